@@ -1,0 +1,50 @@
+version: 1
+name: cert-manager
+controller: {images: [cert-manager-controller]}
+kinds:
+  - group: cert-manager.io
+    kinds: [Certificate]
+    short-names: {cert: Certificate}
+    health: {}
+    needs:
+      - group: "{spec.issuerRef.group|'cert-manager.io'}"
+        kind: "{spec.issuerRef.kind|'Issuer'}"
+        name: "{spec.issuerRef.name}"
+        state: ready
+      - {kind: Secret, name: "{spec.keystores.*.passwordSecretRef.name}"}
+    makes: [{kind: Secret, name: "{spec.secretName}"}]
+  - {group: cert-manager.io, kinds: [Issuer], health: {degrades: true}}
+  - {group: cert-manager.io, kinds: [ClusterIssuer], cluster-scoped: true, health: {since: v2.8.0, degrades: true}}
+  # A ClusterIssuer keeps its Secrets in cert-manager's own namespace.
+  - group: cert-manager.io
+    kinds: [Issuer, ClusterIssuer]
+    health: {degrades: true}
+    needs:
+      - {kind: Secret, name: "{spec.ca.secretName}", when: [kind=Issuer]}
+      - {kind: Secret, name: "{spec.ca.secretName}", namespace: cert-manager, when: [kind=ClusterIssuer]}
+      - {kind: Secret, name: "{spec.vault.auth.**.secretRef.name}", when: [kind=Issuer]}
+      - {kind: Secret, name: "{spec.acme.externalAccountBinding.keySecretRef.name}", when: [kind=Issuer]}
+    makes:
+      - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", when: [kind=Issuer]}
+      - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", namespace: cert-manager, when: [kind=ClusterIssuer]}
+  - group: "*networking.k8s.io"
+    kinds: [Ingress, Gateway]
+    when: ["metadata.annotations.~=cert-manager.io/issuer|cert-manager.io/cluster-issuer|kubernetes.io/tls-acme"]
+    needs:
+      - {group: cert-manager.io, kind: Issuer, name: "{metadata.annotations[cert-manager.io/issuer]}", state: ready}
+      - {group: cert-manager.io, kind: ClusterIssuer, name: "{metadata.annotations[cert-manager.io/cluster-issuer]}",
+        state: ready}
+    makes: [{kind: Secret, name: "{spec.tls[].secretName|spec.listeners[].tls.certificateRefs[].name}"}]
+  - group: admissionregistration.k8s.io
+    kinds: ["*WebhookConfiguration"]
+    when: ["metadata.annotations[cert-manager.io/inject-ca-from]"]
+    needs:
+      - group: cert-manager.io
+        kind: Certificate
+        name: "{metadata.annotations[cert-manager.io/inject-ca-from]:after-slash}"
+        namespace: "{metadata.annotations[cert-manager.io/inject-ca-from]:before-slash}"
+        state: ready
+    makes: [{group: admissionregistration.k8s.io, kind: "{kind}", name: "{metadata.name}", state: trusted}]
+tools:
+  - images: [cert-manager-webhook]
+    commands: [{background: true, makes: [{kind: Secret, name: "{--dynamic-serving-ca-secret-name}"}]}]

@@ -1,0 +1,17 @@
+version: 1
+name: KEDA
+controller: {images: [kedacore/keda]}
+kinds:
+  - group: keda.sh
+    kinds: [ScaledObject]
+    health: {since: v2.12.0, degrades: true}
+    needs:
+      - group: "{spec.scaleTargetRef.apiVersion|'apps/v1':before-slash}"
+        kind: "{spec.scaleTargetRef.kind|'Deployment'}"
+        name: "{spec.scaleTargetRef.name}"
+tools:
+  - images: [kedacore/keda]
+    commands:
+      - background: true
+        when: [--enable-cert-rotation]
+        makes: [{kind: Secret, name: "{--cert-secret-name|'kedaorg-certs'}"}]

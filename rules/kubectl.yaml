@@ -1,0 +1,34 @@
+version: 1
+name: kubectl
+tools:
+  - programs: [kubectl, oc]
+    images: [kubectl, kubectl-shell, ose-cli, origin-cli]
+    flags: [-n, --namespace, -l, --selector, -o, --output, -f, --filename, --for, --timeout, --context, --kubeconfig,
+      --from-literal, --from-file, --from-env-file, --cert, --key, --type, --replicas, -p, --patch, --field-selector,
+      --docker-server, --docker-username, --docker-password, --docker-email, --request-timeout, --grace-period]
+    commands:
+      - words: [create, secret, generic|tls|docker-registry]
+        unless: [--dry-run]
+        api: [{verb: create, resource: secrets, namespace: "{-n|--namespace}"}]
+        makes: [{kind: Secret, name: "{1}", namespace: "{-n|--namespace}"}]
+      - words: [create, configmap|cm]
+        unless: [--dry-run]
+        api: [{verb: create, resource: configmaps, namespace: "{-n|--namespace}"}]
+        makes: [{kind: ConfigMap, name: "{1}", namespace: "{-n|--namespace}"}]
+      - words: [create, namespace|ns]
+        unless: [--dry-run]
+        makes: [{kind: Namespace, name: "{1}"}]
+      - {words: [apply|create], when: [-f=-], applies: true}
+      - {words: [wait], unless: [--for=delete|create], insists: true, awaits: ready}
+      - {words: [wait], when: [--for=create], insists: true, awaits: exists}
+      - {words: [rollout, status], insists: true, awaits: ready}
+      - {words: [get], unless: [--ignore-not-found], awaits: exists}
+      - {words: [rollout, restart], disrupts: restarts}
+      - {words: [delete], disrupts: deletes}
+      - {words: [scale], disrupts: scales}
+      - {words: [replace], disrupts: replaces}
+      - {words: [set, env|image], disrupts: restarts}
+  - programs: [wait_for.sh]
+    images: [k8s-wait-for]
+    flags: [-l, -n, --namespace]
+    commands: [{insists: true, awaits: ready}]

@@ -1,0 +1,110 @@
+version: 1
+name: Kubernetes
+built-in:
+  groups:
+    - admissionregistration.k8s.io
+    - apiextensions.k8s.io
+    - apiregistration.k8s.io
+    - certificates.k8s.io
+    - coordination.k8s.io
+    - discovery.k8s.io
+    - flowcontrol.apiserver.k8s.io
+    - networking.k8s.io
+    - node.k8s.io
+    - rbac.authorization.k8s.io
+    - resource.k8s.io
+    - scheduling.k8s.io
+    - storage.k8s.io
+  objects:
+    - ServiceAccount/default
+    - ConfigMap/kube-root-ca.crt
+    - Namespace/default
+    - Namespace/kube-*
+    - PriorityClass/system-*
+    - Service/kubernetes
+kinds:
+  - {kinds: [Namespace, Node, PersistentVolume], cluster-scoped: true, short-names: {ns: Namespace}}
+  - {group: rbac.authorization.k8s.io, kinds: [ClusterRole, ClusterRoleBinding], cluster-scoped: true}
+  - {group: admissionregistration.k8s.io, kinds: ["*"], cluster-scoped: true}
+  - {group: flowcontrol.apiserver.k8s.io, kinds: ["*"], cluster-scoped: true}
+  - {group: scheduling.k8s.io, kinds: [PriorityClass], cluster-scoped: true, immutable: [value]}
+  - {group: node.k8s.io, kinds: [RuntimeClass], cluster-scoped: true, immutable: [handler]}
+  - {group: networking.k8s.io, kinds: [IngressClass], cluster-scoped: true, immutable: [spec.controller]}
+  - {group: storage.k8s.io, kinds: [CSIDriver, VolumeAttributesClass], cluster-scoped: true}
+  - {group: policy, kinds: [PodSecurityPolicy], cluster-scoped: true}
+  - group: storage.k8s.io
+    kinds: [StorageClass]
+    cluster-scoped: true
+    immutable: [provisioner, parameters, reclaimPolicy=Delete, volumeBindingMode=Immediate]
+  - group: apiextensions.k8s.io
+    kinds: [CustomResourceDefinition]
+    cluster-scoped: true
+    short-names: {crd: CustomResourceDefinition, crds: CustomResourceDefinition}
+    health: {since: v3.0.0}
+    immutable: [spec.scope]
+  - kinds: [Secret, ConfigMap, ServiceAccount]
+    short-names: {cm: ConfigMap, sa: ServiceAccount}
+  - {kinds: [Secret], immutable: [type=Opaque]}
+  - kinds: [Secret]
+    when: [type=kubernetes.io/service-account-token]
+    needs: [{kind: ServiceAccount, name: "{metadata.annotations[kubernetes.io/service-account.name]}"}]
+    makes: [{kind: Secret, name: "{metadata.name}", state: filled, keys: [token, ca.crt, namespace]}]
+  - {kinds: [Service], short-names: {svc: Service}, immutable: [spec.clusterIP]}
+  - {kinds: [Service], when: [spec.type=LoadBalancer], health: {}}
+  - kinds: [PersistentVolumeClaim]
+    short-names: {pvc: PersistentVolumeClaim}
+    health: {}
+    immutable: [spec.storageClassName, spec.accessModes, spec.volumeMode=Filesystem, spec.volumeName, spec.selector]
+    needs:
+      - {group: storage.k8s.io, kind: StorageClass, name: "{spec.storageClassName}", unless: [spec.volumeName]}
+      - {kind: PersistentVolume, name: "{spec.volumeName}"}
+  - {kinds: [Pod], short-names: {po: Pod}, pod: "", health: {}}
+  - {kinds: [ReplicationController], pod: spec.template}
+  - group: apps
+    kinds: [Deployment]
+    short-names: {deploy: Deployment}
+    pod: spec.template
+    health: {}
+    never-healthy: [{when: spec.paused, is: paused}]
+    immutable: [spec.selector]
+  - group: apps
+    kinds: [StatefulSet]
+    short-names: {sts: StatefulSet}
+    pod: spec.template
+    health: {}
+    immutable: [spec.selector, spec.serviceName, spec.volumeClaimTemplates, spec.podManagementPolicy=OrderedReady]
+    needs: [{group: storage.k8s.io, kind: StorageClass, name: "{spec.volumeClaimTemplates[].spec.storageClassName}"}]
+  - group: apps
+    kinds: [DaemonSet, ReplicaSet]
+    short-names: {ds: DaemonSet, rs: ReplicaSet}
+    pod: spec.template
+    health: {}
+    immutable: [spec.selector]
+  - group: batch
+    kinds: [Job]
+    pod: spec.template
+    health: {}
+    never-healthy: [{when: spec.suspend, since: v2.6.0, is: suspended}]
+    immutable: [spec.template, spec.selector, spec.completionMode=NonIndexed, spec.podFailurePolicy]
+  - {group: batch, kinds: [CronJob], pod: spec.jobTemplate.spec.template, health: {since: v3.2.0}}
+  - {group: policy, kinds: [PodDisruptionBudget], health: {since: v2.13.0}}
+  - group: autoscaling
+    kinds: [HorizontalPodAutoscaler]
+    health: {since: v2.0.0, degrades: true}
+    needs:
+      - group: "{spec.scaleTargetRef.apiVersion|'apps/v1':before-slash}"
+        kind: "{spec.scaleTargetRef.kind}"
+        name: "{spec.scaleTargetRef.name}"
+  - group: networking.k8s.io
+    kinds: [Ingress]
+    health: {}
+    needs:
+      - group: networking.k8s.io
+        kind: IngressClass
+        name: "{spec.ingressClassName|metadata.annotations[kubernetes.io/ingress.class]|'(default)'}"
+        state: ready
+  - group: apiregistration.k8s.io
+    kinds: [APIService]
+    cluster-scoped: true
+    health: {}
+    needs: [{kind: Service, name: "{spec.service.name}", namespace: "{spec.service.namespace}", state: serving}]

@@ -1,0 +1,10 @@
+version: 1
+name: Traefik
+controller: {images: [traefik]}
+kinds:
+  - group: networking.k8s.io
+    kinds: [IngressClass]
+    when: [spec.controller=traefik.io/ingress-controller]
+    makes:
+      - {group: networking.k8s.io, kind: IngressClass, name: (default), state: ready,
+        when: ["metadata.annotations[ingressclass.kubernetes.io/is-default-class]"]}

@@ -1,0 +1,71 @@
+//! What pods require and nothing in view provides.
+
+use indexmap::IndexMap;
+
+use super::{Finding, Mention, Severity, View, rule};
+use crate::graph::{Aspect, Certainty, Fact, Via};
+use crate::sync::Hop;
+
+pub fn check(view: View) -> Vec<Finding> {
+    let (scene, world) = (view.scene, view.scene.world);
+    let is_elsewhere = |fact: &Fact| {
+        world.units.len() > 1
+            && (world.all().get(&fact.key).is_some() || world.all().makings(&fact.key).next().is_some())
+    };
+    let mut by_fact: IndexMap<Fact, Vec<Hop>, foldhash::fast::RandomState> = IndexMap::default();
+    for &(member, need) in &scene.unprovided {
+        let is_reference = matches!(need.via, Via::Env | Via::Volume | Via::PullSecret | Via::PodSpec);
+        if is_reference && need.certainty >= Certainty::Likely && !matches!(need.fact.aspect, Aspect::Permits(_)) {
+            by_fact.entry(Aspect::Exists.of(need.fact.key)).or_default().push(Hop { member, need });
+        }
+    }
+    for (member, own) in scene.own() {
+        for need in own.profile.needs().filter(|need| is_missing_key(view, &need.fact)) {
+            by_fact.entry(need.fact).or_default().push(Hop { member, need });
+        }
+    }
+    by_fact
+        .into_iter()
+        .filter(|(fact, _)| fact.aspect != Aspect::Exists || !is_elsewhere(fact))
+        .map(|(fact, hops)| describe(view, fact, hops))
+        .collect()
+}
+
+fn is_missing_key(view: View, fact: &Fact) -> bool {
+    let (scene, Aspect::HasKey(name)) = (view.scene, fact.aspect) else { return false };
+    scene.catalog.get(&fact.key).is_some_and(|entry| entry.resource.has_data() && !entry.resource.has_data_key(&name))
+        && scene.catalog.makings(&fact.key).next().is_none()
+        && scene.world.live.get(&fact.key).is_none_or(|live| !live.resource.is_dumped())
+        && !scene.world.is_given(&fact.key)
+}
+
+fn describe(view: View, fact: Fact, mut hops: Vec<Hop>) -> Finding {
+    let scene = view.scene;
+    let is_argo = |hop: &Hop| {
+        let member = &scene.members[hop.member];
+        let is_part =
+            || scene.manages_itself && member.resource.labels().get("app.kubernetes.io/part-of") == Some("argocd");
+        fact.key.kind == "Secret"
+            && hop.need.certainty == Certainty::Certain
+            && !scene.unit.is_partial
+            && member.profile.pod_stage.is_some()
+            && (member.profile.component.is_some() || is_part())
+    };
+    hops.dedup_by_key(|hop| hop.member);
+    hops.sort_by_cached_key(|hop| !is_argo(hop));
+    let (consumer, key) = (scene.key(hops[0].member), fact.key);
+    let message = match fact.aspect {
+        Aspect::HasKey(name) => format!("{consumer} needs key `{name}` of {key}, which its manifest lacks"),
+        _ => format!("{consumer} needs {key}, which nothing in view provides"),
+    };
+    let finding = match is_argo(&hops[0]) {
+        true => Finding::new(rule::MISSING_ARGOCD_SECRET, Severity::Warning, view.needing(hops[0]), message)
+            .effect("Argo CD's own pods cannot start without it, and a stopped Argo CD cannot sync the cure.")
+            .help(format!("Add the Secret or what makes it. If it is there already, list `{key}` under provided.objects in .wavelint.yaml.")),
+        false => Finding::new(rule::EXTERNAL_NEED, Severity::Note, view.needing(hops[0]), message)
+            .effect("It is taken to come from outside.")
+            .help("List it under provided.objects in .wavelint.yaml."),
+    };
+    let others = hops[1..].iter().map(|hop| Mention::at(view.resource(hop.member), hop.need.offset as usize, ""));
+    finding.with(view.needed(hops[0].need)).with(others)
+}

@@ -1,0 +1,184 @@
+//! `.wavelint.yaml`. Users store this file, so a key is never removed or given another meaning.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use indexmap::IndexMap;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer};
+
+use super::args::FailOn;
+use crate::argo::Version;
+use crate::checks::Rule;
+use crate::input::Grouping;
+use crate::yaml::typed::{self, FormatVersion};
+
+pub const FILE_NAME: &str = ".wavelint.yaml";
+
+/// Settings for wavelint. Paths are relative to this file, and flags win over it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// The version of this format: 1.
+    #[serde(rename = "version")]
+    #[schemars(with = "u8", range(min = 1, max = 1))]
+    _version: FormatVersion,
+    /// A level for each rule that should not have its own.
+    #[schemars(schema_with = "levels_schema")]
+    pub rules: IndexMap<RuleId, Level>,
+    /// The level that makes the exit code 1.
+    pub fail_on: Option<FailOn>,
+    /// Files and folders to leave out.
+    pub exclude: Vec<Pattern>,
+    /// How manifests that no Application claims form units.
+    pub group: Option<Grouping>,
+    /// Manifests that are synced together, although no Application in view says so.
+    pub units: Vec<UnitConfig>,
+    /// Destination namespace for objects that name none.
+    pub namespace: Option<String>,
+    pub render: Render,
+    pub argocd: ArgoCd,
+    pub provided: Provided,
+    /// The address of another repository, and the local folder that holds it.
+    #[schemars(with = "std::collections::BTreeMap<String, PathBuf>")]
+    pub repositories: IndexMap<String, PathBuf>,
+    /// Your own rule files.
+    pub rule_files: Vec<PathBuf>,
+    /// Findings to hide.
+    pub ignore: Vec<Ignore>,
+    /// A file made by `--write-baseline`.
+    pub baseline: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UnitConfig {
+    pub name: String,
+    pub paths: Vec<Pattern>,
+    pub namespace: Option<String>,
+}
+
+/// How kustomize and helm are called.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Render {
+    /// As with `--render`.
+    pub enabled: bool,
+    /// As with `--allow-network`.
+    pub allow_network: bool,
+    /// Seconds for each render; 60 by default.
+    pub timeout: Option<u64>,
+    /// False is `--no-cache`.
+    pub cache: Option<bool>,
+    /// For an Argo CD that builds with `--load-restrictor LoadRestrictionsNone`.
+    pub load_outside_root: bool,
+}
+
+/// The Argo CD that does the syncing.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ArgoCd {
+    /// Such as v2.12.3. By default that of the controller image in the input.
+    #[schemars(with = "Option<String>")]
+    pub version: Option<Version>,
+    /// Whether a controller in the input syncs itself.
+    pub self_managed: Option<bool>,
+}
+
+/// What the cluster has from outside.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Provided {
+    pub objects: Vec<ObjectPattern>,
+    /// API groups whose CRDs are installed, with `*` as a wildcard.
+    pub api_groups: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    pub rule: RuleId,
+    pub resource: Option<ObjectPattern>,
+    /// A unit's name, with `*` as a wildcard.
+    pub unit: Option<String>,
+    /// Why the finding is acceptable.
+    #[serde(rename = "reason")]
+    _reason: Reason,
+}
+
+/// A string that is checked where it is read, so that a fault is reported at its own line.
+macro_rules! checked_string {
+    ($name:ident($inner:ty), $schema:expr, $parse:expr) => {
+        #[derive(PartialEq, Eq, Hash)]
+        pub struct $name(pub $inner);
+
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                $parse(text).map(Self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                typed::parsed(deserializer)
+            }
+        }
+
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                $schema
+            }
+        }
+    };
+}
+
+checked_string!(RuleId(Rule), json_schema!({"enum": Rule::all().map(Rule::id).collect::<Vec<_>>()}), Rule::from_str);
+checked_string!(Pattern(globset::Glob), json_schema!({"type": "string", "description": "A path or glob."}), glob);
+checked_string!(Reason(()), json_schema!({"type": "string", "minLength": 1}), reason);
+checked_string!(
+    ObjectPattern(String),
+    json_schema!({"type": "string", "description": "Kind/name or Kind/namespace/name, with `*` as a wildcard."}),
+    object_pattern
+);
+
+fn glob(text: &str) -> Result<globset::Glob, String> {
+    globset::Glob::new(text.trim_start_matches("./").trim_matches('/')).map_err(|error| error.to_string())
+}
+
+fn reason(text: &str) -> Result<(), String> {
+    if text.trim().is_empty() { Err("a reason must not be empty".into()) } else { Ok(()) }
+}
+
+fn object_pattern(text: &str) -> Result<String, String> {
+    match text.split('/').count() {
+        2 | 3 => Ok(text.into()),
+        _ => Err(format!("`{text}` is neither Kind/name nor Kind/namespace/name")),
+    }
+}
+
+fn levels_schema(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "object", "propertyNames": generator.subschema_for::<RuleId>(), "additionalProperties": generator.subschema_for::<Level>()})
+}
+
+pub fn schema() -> String {
+    format!(
+        "{:#}\n",
+        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>().to_value()
+    )
+}

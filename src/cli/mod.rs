@@ -1,0 +1,284 @@
+//! Runs a command. Everything that is printed or written goes through here.
+
+mod args;
+mod config;
+mod files;
+mod hook;
+mod in_place;
+mod overlay;
+mod settings;
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, CommandFactory, Parser};
+
+use crate::checks::{Finding, Severity, View};
+use crate::fix::Fix;
+use crate::graph::{Profiles, World};
+use crate::input::{self, Grouping, Inventory};
+use crate::lint::{self, Outcome, baseline};
+use crate::report::picture::Picture;
+use crate::report::{Report, Style, diagram, html, plan, rules};
+use crate::text::{counted, printable};
+use crate::yaml::InputError;
+use args::{Cli, Command, ConfigChoice, FailOn, GraphFormat, Input, Lint, Output, PlanFormat};
+use settings::Settings;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Passed,
+    Failed,
+    Incomplete,
+}
+
+/// Runs wavelint on the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let verdict = run(cli.command, cli.color).unwrap_or_else(|error| {
+        say(&format!("error: {error}"));
+        Verdict::Incomplete
+    });
+    ExitCode::from(verdict as u8)
+}
+
+fn run(command: Command, colour: ColorChoice) -> Result<Verdict, InputError> {
+    let text = match command {
+        Command::Lint(flags) => return run_lint(flags, colour, false),
+        Command::Hook(mut flags) if hook::can_affect_a_sync(&flags.input.paths) => {
+            flags.input.paths.clear();
+            return run_lint(flags, colour, true);
+        }
+        Command::Hook(_) => return Ok(Verdict::Passed),
+        Command::Triage { paths, config, output } => return run_triage(paths, config, &output, colour),
+        Command::Plan { input, format: PlanFormat::Text } => return draw(input, None, plan::text),
+        Command::Plan { input, format: PlanFormat::Json } => return draw(input, None, plan::json),
+        Command::Graph { input, format, focus } => {
+            let format = match format {
+                GraphFormat::Dot => diagram::dot,
+                GraphFormat::Mermaid => diagram::mermaid,
+                GraphFormat::Json => plan::json,
+                GraphFormat::Html => html::page,
+            };
+            return draw(input, focus, format);
+        }
+        Command::Explain { rule } => rules::explain(rule),
+        Command::Rules { markdown: true } => rules::page(),
+        Command::Rules { markdown: false } => rules::list(),
+        Command::Schema => config::schema(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wavelint", &mut script);
+            String::from_utf8_lossy(&script).into()
+        }
+    };
+    print(|out| out.write_all(text.as_bytes())).map(|()| Verdict::Passed)
+}
+
+/// A line on standard error.
+fn say(line: &str) {
+    // Nothing is left to tell if this fails too.
+    writeln!(io::stderr(), "{}", printable(line)).ok();
+}
+
+/// A reader that has gone away is no error, and leaves the verdict as it is.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), InputError> {
+    let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(InputError::new("standard output", error)),
+        _ => Ok(()),
+    }
+}
+
+/// The process ends soon after, and freeing a large input object by object would take a tenth of the run.
+fn load(settings: &mut Settings) -> Result<ManuallyDrop<Inventory>, InputError> {
+    let inventory = input::load(&settings.inputs, settings.previous.as_ref(), &settings.options, &settings.knowledge)?;
+    let id = |unit: &crate::argo::Unit| {
+        if unit.owner.is_some() { unit.name.clone() } else { settings.paths.in_repository(&unit.name) }
+    };
+    settings.policy.unit_ids = inventory.units.iter().map(id).collect();
+    inventory.notices.iter().for_each(|notice| say(&format!("note: {notice}")));
+    inventory.errors.iter().take(20).for_each(|error| say(&format!("error: {error}")));
+    if let Some(more @ 1..) = inventory.errors.len().checked_sub(20) {
+        say(&format!("error: and {more} more"));
+    }
+    Ok(ManuallyDrop::new(inventory))
+}
+
+fn is_empty(inventory: &Inventory) -> bool {
+    inventory.units.iter().all(|unit| unit.resources.is_empty())
+}
+
+fn nothing_to_check(settings: &Settings, inventory: &Inventory) -> Result<Verdict, InputError> {
+    let cause = match inventory.skipped.first().map(|skipped| skipped.reason.texts()) {
+        _ if !inventory.errors.is_empty() => return Ok(Verdict::Incomplete),
+        Some([_, meaning, remedy]) => format!("nothing was checked: all was skipped ({meaning}); {remedy}"),
+        None => "nothing to check: it holds no Kubernetes object".into(),
+    };
+    Err(InputError::new(settings.inputs[0].display().to_string(), cause))
+}
+
+fn analyse<T: Send>(
+    settings: &Settings,
+    inventory: &Inventory,
+    allows_unsafe: bool,
+    observe: impl Fn(View, &[Finding], &Fix) -> T + Sync,
+) -> Result<(Outcome, Vec<T>), InputError> {
+    let profiles = ManuallyDrop::new(Profiles::of(&settings.knowledge, &inventory.units, &inventory.live));
+    let world = World::new(&settings.knowledge, &inventory.units, &inventory.live, &profiles, &settings.assumptions);
+    lint::run(&world, &inventory.missing_paths, &settings.policy, allows_unsafe, observe)
+}
+
+fn run_lint(
+    Lint { input, output, fixing }: Lint,
+    colour: ColorChoice,
+    may_be_empty: bool,
+) -> Result<Verdict, InputError> {
+    let mut settings = Settings::resolve(input)?;
+    if output.write_baseline.is_none() {
+        settings.load_baseline(output.baseline.as_deref())?;
+    }
+    let inventory = load(&mut settings)?;
+    if is_empty(&inventory) && inventory.skipped.is_empty() {
+        return if may_be_empty && inventory.errors.is_empty() {
+            Ok(Verdict::Passed)
+        } else {
+            nothing_to_check(&settings, &inventory)
+        };
+    }
+    let outcome = ManuallyDrop::new(analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0);
+    let offers_fix = !(fixing.fix || fixing.emit_patch);
+    if fixing.diff {
+        let diff = in_place::diff(&inventory, &outcome)?;
+        print(|out| out.write_all(diff.as_bytes()))?;
+    } else {
+        let style = Style { offers_fix, ..style(&output, colour) };
+        print(|out| {
+            Report { outcome: &outcome, inventory: &inventory, paths: &settings.paths, style }.write(output.format, out)
+        })?;
+    }
+    if is_empty(&inventory) {
+        return nothing_to_check(&settings, &inventory);
+    }
+    let verdict = conclude(&settings, &inventory, &outcome, &output)?;
+    if fixing.emit_patch {
+        overlay::write(&inventory, &outcome, &fixing.patch_dir)?;
+    } else if fixing.fix && !fixing.diff && in_place::write(&inventory, &outcome)? {
+        let inventory = load(&mut settings)?;
+        in_place::warn_of_ineffective(
+            &inventory,
+            &analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0,
+        );
+    }
+    if fixing.fix || fixing.emit_patch || fixing.diff {
+        in_place::explain_unsafe(&inventory, &outcome, fixing.unsafe_fixes);
+    }
+    Ok(verdict)
+}
+
+fn run_triage(
+    paths: Vec<PathBuf>,
+    config: ConfigChoice,
+    output: &Output,
+    colour: ColorChoice,
+) -> Result<Verdict, InputError> {
+    let mut settings =
+        Settings::resolve(Input { paths, config, group: Some(Grouping::All), no_render: true, ..Input::default() })?;
+    // The config's suppressions and baseline are about the repository, not about a dump.
+    settings.policy.ignored.clear();
+    output.baseline.as_deref().map_or(Ok(()), |file| settings.load_baseline(Some(file)))?;
+    let mut inventory = load(&mut settings)?;
+    inventory.units.truncate(1);
+    inventory.units.iter_mut().for_each(|unit| unit.children.clear());
+    if is_empty(&inventory) {
+        return nothing_to_check(&settings, &inventory);
+    }
+    if inventory.units[0].resources.iter().all(|resource| resource.at("status").is_null()) {
+        return Err(InputError::new(
+            &inventory.units[0].name,
+            "no object has a status, so this is no cluster dump; see `wavelint triage --help`",
+        ));
+    }
+    let profiles = Profiles::of(&settings.knowledge, &inventory.units, &[]);
+    let world = World::new(&settings.knowledge, &inventory.units, &[], &profiles, &settings.assumptions);
+    let outcome = lint::judged(crate::triage::check(&world), &settings.policy)?;
+    print(|out| {
+        Report { outcome: &outcome, inventory: &inventory, paths: &settings.paths, style: style(output, colour) }
+            .write(output.format, out)
+    })?;
+    conclude(&settings, &inventory, &outcome, output)
+}
+
+fn conclude(
+    settings: &Settings,
+    inventory: &Inventory,
+    outcome: &Outcome,
+    output: &Output,
+) -> Result<Verdict, InputError> {
+    let count = |from: Severity| outcome.findings.iter().filter(|reported| reported.finding.severity >= from).count();
+    if !inventory.errors.is_empty() {
+        return Ok(Verdict::Incomplete);
+    }
+    if let Some(file) = &output.write_baseline {
+        if file.exists() {
+            let (name, text) = settings::read_text(file)?;
+            baseline::read(&name, &text)
+                .map_err(|_| InputError::new(name, "is not a baseline, so it is left alone"))?;
+        }
+        files::replace(file, baseline::write(&outcome.findings).as_bytes(), false)?;
+        say(&format!("wrote {} to {}", counted(count(Severity::Warning), "finding"), file.display()));
+        return Ok(Verdict::Passed);
+    }
+    let failing = match output.fail_on.or(settings.fail_on).unwrap_or(FailOn::Error) {
+        FailOn::Error => count(Severity::Error),
+        FailOn::Warning => count(Severity::Warning),
+        FailOn::Never => 0,
+    };
+    Ok(if failing > 0 { Verdict::Failed } else { Verdict::Passed })
+}
+
+fn draw(input: Input, focus: Option<String>, format: fn(&[Picture]) -> String) -> Result<Verdict, InputError> {
+    let mut settings = Settings::resolve(input)?;
+    let inventory = load(&mut settings)?;
+    if is_empty(&inventory) {
+        return nothing_to_check(&settings, &inventory);
+    }
+    let mut pictures = analyse(&settings, &inventory, false, Picture::of)?.1;
+    if let Some(pattern) = focus {
+        pictures.retain_mut(|picture| picture.focus(&pattern));
+        pictures.iter_mut().for_each(|picture| picture.children.clear());
+        if pictures.is_empty() {
+            let names: Vec<_> = inventory
+                .units
+                .iter()
+                .flat_map(|unit| &unit.resources)
+                .map(|resource| resource.key.to_string())
+                .collect();
+            return Err(InputError::new(
+                "--focus",
+                format!("there is no {pattern}{}", crate::text::suggestion(&pattern, names.iter().map(String::as_str))),
+            ));
+        }
+    }
+    print(|out| out.write_all(format(&pictures).as_bytes()))?;
+    if !inventory.skipped.is_empty() {
+        say(&format!("note: {} not shown; `wavelint lint` says why", counted(inventory.skipped.len(), "skipped unit")));
+    }
+    Ok(if inventory.errors.is_empty() { Verdict::Passed } else { Verdict::Incomplete })
+}
+
+fn style(output: &Output, colour: ColorChoice) -> Style {
+    let is_terminal = io::stdout().is_terminal();
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let wants_colour = is_terminal && !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let columns = is_terminal.then(terminal_size::terminal_size).flatten().map(|(width, _)| usize::from(width.0));
+    Style {
+        has_colour: colour == ColorChoice::Always || (colour == ColorChoice::Auto && wants_colour),
+        width: columns.unwrap_or(100).clamp(40, 120),
+        shows_notes: output.notes,
+        is_quiet: output.quiet,
+        offers_fix: false,
+    }
+}

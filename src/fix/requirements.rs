@@ -1,0 +1,45 @@
+//! What must come along when a task changes its wave.
+
+use petgraph::visit::EdgeRef;
+
+use crate::checks::Order;
+use crate::graph::{Certainty, Node, Scene};
+use crate::kube::rbac;
+use crate::sync::{Play, Premise, Schedule};
+
+/// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
+pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
+    let play = Play::new(scene, schedule, Premise { from: Certainty::Likely, has_live: false });
+    let mut orders = Vec::new();
+    for entry in scene.catalog.entries() {
+        let then = scene.members[entry.id].task;
+        let needs =
+            scene.nodes_of(entry.id).flat_map(|node| play.inputs(node)).filter(|edge| edge.weight().need.is_some());
+        for node in needs.flat_map(|edge| play.suppliers(edge.target())).map(|node| scene.graph[node]) {
+            let Some(supplier) = node.member().filter(|&supplier| !is_hoisted(scene, supplier)) else { continue };
+            let first = scene.members[supplier].task;
+            // Where the author made the sync wait between the two, it goes on waiting.
+            let is_strict = !matches!(node, Node::Applied(_)) && schedule.step_of(first) < schedule.step_of(then);
+            if first != then && schedule.step(first).phase == schedule.step(then).phase {
+                orders.push(Order { first, then, is_strict });
+            }
+        }
+    }
+    orders.sort_unstable();
+    orders.dedup();
+    orders
+}
+
+fn is_hoisted(scene: &Scene, member: usize) -> bool {
+    scene.is_own(member) && (scene.key(member).is_crd() || scene.key(member).is_namespace())
+}
+
+/// What a workload uses without naming it: its RBAC, and the NetworkPolicies that select it.
+pub fn companions(scene: &Scene, member: usize) -> Vec<usize> {
+    let entry = scene.entry(member);
+    let Some(pod) = entry.profile.pod(entry.resource) else { return Vec::new() };
+    let bindings = scene.catalog.bindings_naming(&pod.account(&entry.resource.key));
+    let rbac =
+        bindings.flat_map(|binding| [Some(binding), scene.catalog.get(&rbac::role_of(binding.resource))]).flatten();
+    rbac.chain(scene.catalog.policies_selecting(entry)).map(|entry| entry.id).filter(|&id| scene.is_own(id)).collect()
+}

@@ -1,0 +1,270 @@
+//! Chooses waves. Each order is met by pulling its first task earlier, pushing its second later, or both; a bounded
+//! search picks the cheapest combination.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::Excluded;
+
+use foldhash::HashMap;
+
+use super::{Move, requirements};
+use crate::argo::Phase;
+use crate::checks::Order;
+use crate::graph::Scene;
+use crate::sync::Schedule;
+
+/// Orders are searched together in groups of this size, with at most so many tries for a group.
+const GROUP: usize = 8;
+const TRIES: usize = 2_000;
+const MEETING_POINTS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strategy {
+    Cheapest,
+    Pull,
+    Push,
+}
+
+/// Compared field by field.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    /// Workloads whose written place among other workloads changes.
+    reordered: i64,
+    new_waits: i64,
+    annotations: i64,
+    /// Those of the annotations that overwrite a wave that the author wrote.
+    overwritten: i64,
+    pushed: i64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Load {
+    tasks: i64,
+    hooks: i64,
+    /// Tasks with a health check that the unpatched sync does not wait for.
+    unawaited: i64,
+}
+
+struct Task {
+    phase: Phase,
+    original: i64,
+    wave: i64,
+    load: Load,
+    /// The other end of each order, and how many waves must lie between.
+    earlier: Vec<(usize, i64)>,
+    later: Vec<(usize, i64)>,
+}
+
+pub struct Solver<'s, 'w> {
+    scene: &'s Scene<'w>,
+    strategy: Strategy,
+    tasks: HashMap<usize, Task>,
+    steps: BTreeMap<(Phase, i64), Load>,
+    /// The original steps that hold a workload, and whether a Job is among them.
+    workloads: BTreeMap<(Phase, i64), bool>,
+    unawaited: i64,
+    cost: Cost,
+    /// Each change, with the wave before it.
+    trail: Vec<(usize, i64)>,
+    /// The finding that each task was first moved for.
+    purposes: BTreeMap<usize, usize>,
+    tries_left: usize,
+}
+
+impl<'s, 'w> Solver<'s, 'w> {
+    pub fn new(scene: &'s Scene<'w>, schedule: &Schedule, strategy: Strategy) -> Self {
+        let (tasks, steps, workloads, cost, trail, purposes) = Default::default();
+        let mut solver =
+            Self { scene, strategy, tasks, steps, workloads, unawaited: 0, cost, trail, purposes, tries_left: 0 };
+        for (step, task) in schedule.steps.iter().flat_map(|step| step.tasks.iter().map(move |task| (step, task))) {
+            let (member, own) = (task.member, &scene.members[task.member]);
+            let is_unawaited = !own.is_pruned && scene.is_checked(member) && !schedule.awaits(scene, member);
+            let load = Load {
+                tasks: i64::from(!task.is_hoisted),
+                hooks: own.directives.is_hook.into(),
+                unawaited: is_unawaited.into(),
+            };
+            let wave = if task.is_hoisted { own.directives.wave } else { step.wave };
+            solver.unawaited += load.unawaited;
+            solver.shift((step.phase, step.wave), load, 1);
+            solver.tasks.entry(member).or_insert(Task {
+                phase: step.phase,
+                original: wave,
+                wave,
+                load,
+                earlier: Vec::new(),
+                later: Vec::new(),
+            });
+            if solver.is_workload(member) {
+                *solver.workloads.entry((step.phase, wave)).or_default() |= scene.key(member).is_job();
+            }
+        }
+        requirements::of(scene, schedule).into_iter().for_each(|order| solver.bind(order));
+        solver
+    }
+
+    pub fn wave(&self, member: usize) -> i64 {
+        self.tasks.get(&member).map_or(self.scene.members[member].directives.wave, |task| task.wave)
+    }
+
+    pub fn moves(&self) -> Vec<(usize, Move)> {
+        let moved = |(&member, &purpose): (&usize, &usize)| {
+            let Task { original, wave, .. } = self.tasks[&member];
+            (wave != original)
+                .then_some((purpose, Move { member, key: self.scene.key(member), from: original, to: wave }))
+        };
+        self.purposes.iter().filter_map(moved).collect()
+    }
+
+    /// Meets all of the orders, each given with the finding that it is for.
+    pub fn satisfy(&mut self, orders: Vec<(Order, usize)>) -> Option<()> {
+        for group in orders.chunks(GROUP) {
+            let mut best = None;
+            self.tries_left = TRIES;
+            self.search(group, &mut Vec::new(), &mut best);
+            for (&(order, purpose), wave) in group.iter().zip(best?.1) {
+                self.bind(order);
+                self.meet(order, wave)?;
+                for (member, _) in self.trail.drain(..) {
+                    self.purposes.entry(member).or_insert(purpose);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn search(&mut self, orders: &[(Order, usize)], chosen: &mut Vec<i64>, best: &mut Option<(Cost, Vec<i64>)>) {
+        let cost = self.total_cost();
+        let Some((&(order, _), rest)) = orders.split_first() else {
+            if best.as_ref().is_none_or(|(lowest, _)| cost < *lowest) {
+                *best = Some((cost, chosen.clone()));
+            }
+            return;
+        };
+        // Further moves seldom undo a cost, except that they can empty the last step and so lift its waits.
+        let is_hopeless = best.as_ref().is_some_and(|(lowest, _)| Cost { new_waits: 0, ..cost } >= *lowest);
+        for wave in self.meeting_points(order) {
+            if is_hopeless || (self.tries_left == 0 && best.is_some()) {
+                return;
+            }
+            self.tries_left = self.tries_left.saturating_sub(1);
+            let mark = self.trail.len();
+            self.bind(order);
+            if self.meet(order, wave).is_some() {
+                chosen.push(wave);
+                self.search(rest, chosen, best);
+                chosen.pop();
+            }
+            self.task(order.first).later.pop();
+            self.task(order.then).earlier.pop();
+            for (member, wave) in self.trail.split_off(mark).into_iter().rev() {
+                self.place(member, wave);
+            }
+        }
+    }
+
+    /// The waves worth trying for the order's second task, its own first.
+    fn meeting_points(&self, order: Order) -> Vec<i64> {
+        let (phase, own) = (self.tasks[&order.then].phase, self.wave(order.then));
+        let latest = self.wave(order.first).saturating_add(order.is_strict.into());
+        if own >= latest {
+            return vec![own];
+        }
+        let between = self.steps.range((Excluded((phase, own)), Excluded((phase, latest)))).map(|((_, wave), _)| *wave);
+        match self.strategy {
+            Strategy::Pull => vec![own],
+            Strategy::Push => vec![latest],
+            Strategy::Cheapest => [own, latest].into_iter().chain(between.take(MEETING_POINTS)).collect(),
+        }
+    }
+
+    fn meet(&mut self, order: Order, wave: i64) -> Option<()> {
+        self.drag(order.first, wave.checked_sub(order.is_strict.into())?, -1, order.then)?;
+        self.drag(order.then, wave, 1, order.first)
+    }
+
+    /// Moves `start` to `wave`, earlier or later by `direction`, with all that must go along. `anchor` must stay.
+    fn drag(&mut self, start: usize, wave: i64, direction: i64, anchor: usize) -> Option<()> {
+        let (mut pending, mut budget) = (vec![(start, wave)], 16 * self.tasks.len() + 64);
+        while let Some((member, wave)) = pending.pop() {
+            let (old, phase) = (self.wave(member), self.tasks[&member].phase);
+            if wave.cmp(&old) != direction.cmp(&0) {
+                continue;
+            }
+            budget = budget.checked_sub(1).filter(|_| member != anchor && !self.scene.members[member].is_pruned)?;
+            self.trail.push((member, old));
+            self.place(member, wave);
+            let task = &self.tasks[&member];
+            for &(other, gap) in if direction < 0 { &task.earlier } else { &task.later } {
+                // What was ahead of its supplier already relies on the live one, and is no concern of this move.
+                if direction < 0 || self.wave(other) >= old {
+                    pending.push((other, wave.checked_add(gap * direction)?));
+                }
+            }
+            if direction < 0 {
+                let companions = requirements::companions(self.scene, member).into_iter();
+                pending.extend(companions.filter(|other| self.tasks[other].phase == phase).map(|other| (other, wave)));
+            }
+        }
+        Some(())
+    }
+
+    fn task(&mut self, member: usize) -> &mut Task {
+        self.tasks.get_mut(&member).expect("orders are between tasks")
+    }
+
+    fn bind(&mut self, Order { first, then, is_strict }: Order) {
+        self.task(first).later.push((then, is_strict.into()));
+        self.task(then).earlier.push((first, is_strict.into()));
+    }
+
+    fn place(&mut self, member: usize, wave: i64) {
+        for sign in [-1, 1] {
+            let Task { phase, load, wave: now, .. } = *self.task(member);
+            self.shift((phase, now), load, sign);
+            self.charge(member, sign);
+            self.task(member).wave = wave;
+        }
+    }
+
+    fn shift(&mut self, step: (Phase, i64), load: Load, sign: i64) {
+        let total = self.steps.entry(step).or_default();
+        *total = Load {
+            tasks: total.tasks + sign * load.tasks,
+            hooks: total.hooks + sign * load.hooks,
+            unawaited: total.unawaited + sign * load.unawaited,
+        };
+        if total.tasks == 0 {
+            self.steps.remove(&step);
+        }
+    }
+
+    fn is_workload(&self, member: usize) -> bool {
+        let own = &self.scene.members[member];
+        !own.is_pruned
+            && (own.profile.pod_stage.is_some() || crate::argo::application::is_application(&own.resource.key))
+    }
+
+    /// Adds or takes away what the member costs at its present wave.
+    fn charge(&mut self, member: usize, sign: i64) {
+        let Task { phase, original, wave, .. } = self.tasks[&member];
+        if wave == original {
+            return;
+        }
+        let passes = self
+            .workloads
+            .range((Excluded((phase, original.min(wave))), Excluded((phase, original.max(wave)))))
+            .next()
+            .is_some();
+        let joins_job =
+            self.workloads.get(&(phase, wave)).is_some_and(|&has_job| has_job || self.scene.key(member).is_job());
+        self.cost.reordered += sign * i64::from(self.is_workload(member) && (passes || joins_job));
+        self.cost.annotations += sign;
+        self.cost.overwritten += sign * i64::from(self.scene.members[member].directives.has_written_wave);
+        self.cost.pushed += sign * i64::from(wave > original);
+    }
+
+    fn total_cost(&self) -> Cost {
+        let last = self.steps.values().next_back().filter(|last| last.hooks == 0 || self.steps.len() == 1);
+        Cost { new_waits: self.unawaited - last.map_or(0, |last| last.unawaited), ..self.cost }
+    }
+}

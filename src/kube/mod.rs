@@ -1,0 +1,17 @@
+//! Typed views of Kubernetes objects.
+
+mod key;
+mod name;
+pub mod network;
+mod object;
+pub mod pod;
+pub mod rbac;
+mod selector;
+mod shape;
+pub mod webhook;
+
+pub use key::Key;
+pub use name::Name;
+pub use object::{Object, Origin, Resource, Site, objects_of};
+pub use selector::{Labels, Selector};
+pub use shape::check_shape;

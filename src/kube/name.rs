@@ -1,0 +1,95 @@
+//! Interned strings, which make keys small, `Copy` and quick to compare.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+/// Hashes by address, so never let the order of a hash map of names reach the output.
+#[derive(Clone, Copy)]
+pub struct Name(&'static &'static str);
+
+static EMPTY: &str = "";
+static SHARDS: LazyLock<[Mutex<HashMap<&'static str, Name>>; 32]> = LazyLock::new(Default::default);
+
+impl Name {
+    pub fn new(text: &str) -> Self {
+        if text.is_empty() {
+            return Self::default();
+        }
+        let shard = &SHARDS[FixedState::default().hash_one(text) as usize % SHARDS.len()];
+        let mut names = shard.lock().unwrap_or_else(PoisonError::into_inner);
+        names.get(text).copied().unwrap_or_else(|| {
+            let name = Self(Box::leak(Box::new(&*String::from(text).leak())));
+            names.insert(name.0, name);
+            name
+        })
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl Default for Name {
+    fn default() -> Self {
+        Self(&EMPTY)
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.0
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Name {}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, other: &&str) -> bool {
+        self.0 == other
+    }
+}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other { Ordering::Equal } else { self.0.cmp(other.0) }
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // No valid name is longer.
+        f.write_str(&crate::text::clipped(self.0, 253))
+    }
+}

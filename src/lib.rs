@@ -1,0 +1,23 @@
+//! An offline linter for the order in which Argo CD syncs manifests. The command line is the only interface;
+//! `docs/architecture.md` has the map.
+
+mod argo;
+mod checks;
+mod cli;
+mod fix;
+mod graph;
+mod input;
+mod knowledge;
+mod kube;
+mod lint;
+mod report;
+mod shell;
+mod sync;
+mod text;
+mod triage;
+mod yaml;
+
+#[cfg(fuzzing)]
+pub mod fuzz;
+
+pub use cli::main;
