@@ -37,14 +37,14 @@ fn installer(view: View, kind: &Key, user: usize) -> Option<(usize, Severity)> {
     if world.is_given_kind(kind) || definitions.iter().any(|&crd| scene.is_own(crd)) {
         return None;
     }
-    let sure =
-        definitions.first().copied().or_else(|| scene.catalog.installers(kind).next().map(|making| making.maker.id));
+    let is_before = |installer: usize| view.schedule.step_of(installer) < view.schedule.step_of(user);
+    let exact = definitions.first().copied().or(scene.catalog.makings(kind).next().map(|making| making.maker.id));
+    // A package's kinds are in no manifest. Its name is one sign of them, and an earlier wave another.
+    let by_name = scene.catalog.installers(kind).next().map(|making| making.maker.id);
     let mut packages = scene.catalog.package_installers(kind).map(|making| making.maker.id);
-    // An author who puts an unknown kind in a wave after a package expects the package to bring it.
-    let guessed = || {
-        packages.find(|&package| scene.is_own(package) && view.schedule.step_of(package) < view.schedule.step_of(user))
-    };
-    let installer = sure.or_else(guessed)?;
+    let sure = exact.or(by_name.filter(|&package| is_before(package)));
+    let installer =
+        sure.or(by_name).or_else(|| packages.find(|&package| scene.is_own(package) && is_before(package)))?;
     if world.units.len() > 1 && world.all().definitions(kind).count() > definitions.len() {
         return None;
     }

@@ -117,6 +117,7 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
         _ => Severity::Warning,
     };
     let verb = match hop.need.fact.aspect {
+        _ if task != supplier => format!("and nothing waits for {} to deliver it", scene.key(task)),
         _ if producer == needed => format!("which is applied after it in {}", view.when(supplier)),
         _ if hop.need.via == Via::Webhook => format!("whose backend {producer} is only starting"),
         _ if position.is_lt() => format!("and no wave waits for {producer} to deliver it"),
@@ -149,7 +150,7 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
         effect += &format!(" Also waiting: {}.", listed(races[1..].iter().map(|race| scene.key(race.hop.member)), 2));
     }
     let help = match waves_help {
-        true => format!("Put {} in an earlier wave than {consumer}.", scene.key(task)),
+        true => format!("{} must be in an earlier wave than {consumer}.", scene.key(task)),
         false if scene.is_checked(task) => {
             format!("{producer} is healthy before it delivers, so no wave helps. Let an init container wait for it.")
         }

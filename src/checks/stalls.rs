@@ -110,7 +110,7 @@ fn effect(view: View, stall: &Stall, rule: Rule) -> String {
     } else if rule == rule::REPO_SERVER_OUTAGE {
         "The old repo-server is stopped first, and without one the sync cannot render its next step.".into()
     } else if stall.premise.from == Certainty::Passing {
-        format!("Nothing waits for {gate}, so it fails or waits until a retry comes late enough.")
+        format!("The sync does not wait for {gate}, which fails or waits until a retry comes late enough.")
     } else if is_refused && scene.members[member].profile.pod_stage.is_some() && need.via == Via::Webhook {
         format!("The API server refuses it or its pods, so the sync does not get past {when}.")
     } else if is_refused {
@@ -182,10 +182,7 @@ fn late(view: View, stall: &Stall, supplier: usize, finding: &mut Finding) {
         finding
             .orders
             .extend(waiting.filter_map(|hop| view.order(supplier, hop.member, is_strict && hop.member == victim)));
-        format!(
-            "Put {first} in {} {then}.",
-            if is_strict { "an earlier wave than" } else { "the same wave as, or an earlier one than," }
-        )
+        format!("{first} must {} wave than {then}.", if is_strict { "be in an earlier" } else { "not be in a later" })
     } else {
         let hooks = [(from, early), (to, late)].into_iter().filter(|(_, phase)| *phase != Phase::Sync);
         let to_sync = |(member, _)| Repair {

@@ -25,10 +25,10 @@ Examples:
   wavelint lint install.yaml --emit-patch  write a kustomize overlay
   wavelint lint apps --fix                 edit the manifests in place";
 
-const TRIAGE_EXAMPLES: &str = "\
-Save a dump from the cluster that Argo CD runs in. It reads no Secret:
+const TRIAGE_EXAMPLES: &str = r"Save a dump from the cluster that Argo CD runs in. It reads no Secret:
 
-  kubectl get -A -o yaml applications.argoproj.io,applicationsets.argoproj.io,deployments,statefulsets,daemonsets,jobs,pods,configmaps > dump.yaml
+  kinds=applications.argoproj.io,applicationsets.argoproj.io,configmaps,pods
+  kubectl get -A -o yaml $kinds,deploy,sts,ds,jobs > dump.yaml
   wavelint triage dump.yaml";
 
 /// Tells you whether Argo CD will finish syncing these manifests, and the smallest change that makes it.

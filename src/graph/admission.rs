@@ -8,6 +8,8 @@ use super::fact::{Aspect, Certainty, Need, Via};
 use super::link::{Linker, already, always};
 use super::scene::Node;
 use super::world::World;
+use crate::argo::Version;
+use crate::argo::application::{is_application, is_set};
 use crate::knowledge::plural;
 use crate::kube::webhook::{self, Request, Webhook};
 use crate::kube::{Key, Labels};
@@ -52,7 +54,11 @@ impl<'w> Linker<'_, 'w> {
                     .push(member.parent.map_or(always(), |parent| self.applied[parent]));
             }
         }
-        let mut providers = HashMap::default();
+        // Argo CD reads Applications from namespaces that exist before it syncs anything.
+        let applications =
+            scene.members.iter().map(|member| member.resource.key).filter(|key| is_application(key) || is_set(key));
+        let mut providers: HashMap<Key, Option<NodeIndex>> =
+            applications.map(|key| (key.global("", "Namespace", &key.namespace), None)).collect();
         for &Entry { id, resource, .. } in
             scene.catalog.entries().iter().filter(|entry| entry.resource.key.namespace != "")
         {
@@ -60,10 +66,7 @@ impl<'w> Linker<'_, 'w> {
             let unit = &world.units[scene.members[id].unit];
             let is_hoisted =
                 scene.catalog.with_key(&namespace).any(|entry| scene.members[entry.id].unit == scene.members[id].unit);
-            if is_hoisted
-                || world.is_argo_namespace(unit, &namespace)
-                || World::created_namespace(unit) == Some(namespace)
-            {
+            if is_hoisted || World::created_namespace(unit) == Some(namespace) {
                 continue;
             }
             let provider = *providers.entry(namespace).or_insert_with(|| {
@@ -79,7 +82,11 @@ impl<'w> Linker<'_, 'w> {
             if let Some(provider) = provider {
                 let need =
                     Need::new(Aspect::Exists.of(namespace), Via::Apply, resource.at("metadata.namespace").offset());
-                self.depend_anew(self.applied[id], provider, need);
+                self.depend_anew(
+                    self.applied[id],
+                    provider,
+                    need.at_most(self.weight_of_refusal(id, |other| other.namespace == namespace.name)),
+                );
             }
         }
     }
@@ -97,11 +104,29 @@ impl<'w> Linker<'_, 'w> {
             let elsewhere = scene.world.all().definitions(&key).count() > scene.catalog.definitions(&key).count();
             let live = scene.world.live.of_kind(&key).next().map(|_| already());
             let provider = self.any([provider].into_iter().chain(live).chain(elsewhere.then_some(always())).collect());
-            self.depend_anew(
-                self.applied[id],
-                provider.unwrap_or(always()),
-                Need::new(fact, Via::Apply, resource.at("kind").offset()),
-            );
+            let options = scene.world.units[scene.members[id].unit].options();
+            let fails_validation = !scene.members[id].directives.options.skip_dry_run && !options.skip_dry_run;
+            let certainty = self.weight_of_refusal(id, |other| fails_validation || other.of_kind() == key.of_kind());
+            let need = Need::new(fact, Via::Apply, resource.at("kind").offset()).at_most(certainty);
+            self.depend_anew(self.applied[id], provider.unwrap_or(always()), need);
+        }
+    }
+
+    /// How surely the sync stops when a member is refused. A child Application can read Healthy without it.
+    fn weight_of_refusal(&self, id: usize, is_refused_too: impl Fn(&Key) -> bool) -> Certainty {
+        let scene = self.scene;
+        let mut siblings = scene.world.unit_entries(scene.members[id].unit);
+        let counts_as_missing = |entry: &Entry| {
+            entry.profile.health.is_some_and(|it| it.since.is_none()) && scene.world.is_given_kind(&entry.resource.key)
+        };
+        let is_missing = match scene.version >= Version(3, 4, 0) {
+            true => siblings.all(|entry| is_refused_too(&entry.resource.key)),
+            false => siblings.any(|entry| is_refused_too(&entry.resource.key) && counts_as_missing(&entry)),
+        };
+        match scene.members[id].profile.pod_stage {
+            _ if is_missing || scene.is_own(id) => Certainty::Certain,
+            Some(_) => Certainty::Likely,
+            None => Certainty::Passing,
         }
     }
 

@@ -38,7 +38,7 @@ pub fn add_stages(
         Reader { context, environment, offset: line.items().last().unwrap_or(container.get("image")).offset() };
 
     let mut calls = shell::calls(words.clone(), &environment);
-    calls.iter_mut().for_each(drop_piped_dry_run);
+    calls.iter_mut().for_each(follow_pipe);
     let mut runs: Vec<(&'static Tool, &Call, &[String])> = Vec::new();
     for call in &calls {
         runs.extend(knowledge.tools_named(program_name(&call.words[0])).map(|tool| (tool, call, &call.words[1..])));
@@ -83,8 +83,12 @@ pub fn add_stages(
     last
 }
 
-/// `kubectl create … --dry-run | kubectl apply -f -` does create.
-fn drop_piped_dry_run(call: &mut Call) {
+/// `kubectl create … --dry-run | kubectl apply -f -` does create, and `get … | replace -f -` replaces what it gets.
+fn follow_pipe(call: &mut Call) {
+    let next_verb = call.piped_to.iter().find(|word| ["replace", "delete"].contains(&word.as_str()));
+    if let Some((get, verb)) = call.words.iter_mut().find(|word| *word == "get").zip(next_verb) {
+        get.clone_from(verb);
+    }
     if !call.piped_to.is_empty() {
         call.words.retain(|word| !word.starts_with("--dry-run"));
     }

@@ -213,12 +213,6 @@ impl<'w> World<'w> {
         Some(patterns.iter().any(|pattern| wildcard(pattern, &name())))
     }
 
-    /// The namespaces that Argo CD runs in or reads Applications from, which therefore exist.
-    pub fn is_argo_namespace(&self, unit: &Unit, namespace: &Key) -> bool {
-        let owner = unit.owner.as_ref().filter(|_| namespace.cluster.is_empty());
-        owner.is_some_and(|owner| owner.written.namespace == namespace.name)
-    }
-
     /// The unit's Application makes this Namespace with `CreateNamespace=true`.
     pub fn created_namespace(unit: &Unit) -> Option<Key> {
         let name = unit.application().filter(|app| app.options().create_namespace).and_then(Application::namespace)?;

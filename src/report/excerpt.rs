@@ -56,7 +56,7 @@ impl Excerpts {
         );
         self.text += if line.end == near.end && near.end < document.end { "…\n" } else { " \n" };
         let name = match site.origin.as_deref() {
-            Some(Origin::File(file)) => format!("{file}, in the render at"),
+            Some(Origin::File(file)) => format!("the render of {file}"),
             _ => source.name.clone(),
         };
         let (line, first_line) = (number - 1, number - 1 - usize::from(before.is_some()));

@@ -157,8 +157,10 @@ fn run(mut command: Command, settings: &Rendering) -> std::io::Result<Output> {
         return Ok(Ok(bytes));
     }
     let text = String::from_utf8_lossy(&bytes);
+    let complaint = &text[text.find("Error: ").unwrap_or(0)..];
     let line =
-        text.lines().find(|line| line.to_lowercase().starts_with("error")).or(text.lines().next_back()).unwrap_or("");
+        complaint.lines().take_while(|line| !line.is_empty()).take(4).map(str::trim).collect::<Vec<_>>().join(" ");
+    let line = line.as_str();
     // The tools quote whole objects and literals in some messages, and those may be Secret values.
     let cut = ["{", "map[", "literal", "unmarshal", "`"].iter().filter_map(|start| line.find(start)).min();
     let shown = cut.map_or_else(|| line.into(), |cut| format!("{}… (run {tool} for the rest)", &line[..cut]));

@@ -1,0 +1,2 @@
+indexing: false
+settingsWave: 0

@@ -1,0 +1,5 @@
+# Production.
+namespace: shop
+namePrefix: prod-
+resources:
+  - ../base

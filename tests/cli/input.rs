@@ -1,0 +1,140 @@
+//! Reading whatever Kubernetes reads, and refusing the rest clearly.
+
+use crate::support::manifests::*;
+use crate::support::{Project, alarms, expect, lint};
+
+const STALLED: &[&str] = &["error need-in-later-wave Deployment/web"];
+
+fn hazard() -> String {
+    [workload("Deployment/web", "", &reading("db")), core("Secret/db", "1")].join("---\n")
+}
+
+fn run_on(bytes: impl AsRef<[u8]>, flags: &str) -> crate::support::Run {
+    let project = Project::new();
+    project.write("a.yaml", bytes);
+    project.run(&format!("lint a.yaml {flags}"))
+}
+
+#[test]
+fn saved_forms_give_the_same_result() {
+    let (text, bom) = (hazard(), '\u{feff}');
+    let json = r#"{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"web"},"spec":{"template":{"spec":{"containers":[{"envFrom":[{"secretRef":{"name":"d\u0062"}}]}]}}}}"#;
+    let secret = r#"{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db","annotations":{"argocd.argoproj.io/sync-wave":"1"}}}"#;
+    let forms: Vec<Vec<u8>> = vec![
+        text.replace('\n', "\r\n").into(),
+        format!("{bom}{}", text.replace("---\n", &format!("---\n{bom}"))).into(),
+        format!("{bom}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("%YAML 1.1\n---\n# only a comment\n---\n---\n{}...\n", text.replace("---\n", "---# next\n")).into(),
+        format!("{json}{secret}").into(),
+        format!("{{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[{json},\n\t{secret}]}}").into(),
+    ];
+    for form in forms {
+        expect(run_on(form, "--format json").json(), STALLED);
+    }
+    expect(Project::with(&[("mes déploiements/a b.yml", &text)]).report(""), STALLED);
+}
+
+#[test]
+fn yaml_that_only_go_accepts_is_read_whole() {
+    for awkward in ["x: [\"a\"\n]", "x: \"a\nb\"", "x:\ty", "x: [sh, -]", "x: \"a\"# note", "x: \"it\\'s\""] {
+        let text = hazard().replace("\nmetadata:", &format!("\n{awkward}\nmetadata:"));
+        let report = run_on(&text, "--format json").json();
+        let line = text.lines().position(|line| line.contains("secretRef")).unwrap() + 1;
+        assert_eq!(report["findings"][0]["location"]["line"], line, "{awkward}");
+        expect(report, STALLED);
+    }
+}
+
+#[test]
+fn scalars_repeats_and_merges_resolve_as_for_kubectl() {
+    let stalls = |reference: &str| {
+        let web = workload(
+            "Deployment/web",
+            "",
+            &format!("x: &other {{name: other}}, containers: [{{envFrom: [{{secretRef: {{{reference}}}}}]}}]"),
+        );
+        !alarms(&lint(&[&web, &core("Secret/db", "1")], "")).is_empty()
+    };
+    let references = [
+        "name: db, optional: Off",
+        "name: db, optional: y",
+        "name: other, name: db",
+        "<<: *other, name: db",
+        "name: db, <<: *other",
+        "<<: [{name: db}, *other]",
+    ];
+    assert_eq!(references.map(stalls), [true, false, true, true, false, true]);
+}
+
+#[test]
+fn positions_count_characters() {
+    let text = hazard()
+        .replacen("spec:", "note: |\n  größer ✉\n  ✉\nspec:", 1)
+        .replace("image: app", "image: äpp✉")
+        .replace('\n', "\r\n");
+    let (line, content) = text.lines().enumerate().find(|(_, line)| line.contains("secretRef")).unwrap();
+    let column = content[..content.find("db}").unwrap()].chars().count() + 1;
+    assert_eq!(
+        run_on(&text, "--format json").json()["findings"][0]["location"],
+        serde_json::json!({"file": "a.yaml", "line": line + 1, "column": column})
+    );
+}
+
+#[test]
+fn long_lines_are_clipped() {
+    let padding = format!("x: {}, containers", "y".repeat(100_000));
+    let run = run_on(hazard().replacen("containers", &padding, 1), "");
+    assert!(run.code == 1 && run.out.len() < 4000, "{}", run.out.len());
+}
+
+#[test]
+fn bad_input_names_the_file_the_line_and_the_cause() {
+    let object = |rest: &str| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n{rest}\n").into_bytes();
+    let bomb: String =
+        (0..12).map(|n| format!("a{}: &a{} [{}]\n", n + 1, n + 1, format!("*a{n},").repeat(9))).collect();
+    let inputs: Vec<Vec<u8>> = vec![
+        b"".into(),
+        b"# only a comment\n---\n".into(),
+        b"replicas: 3\n".into(),
+        b"Error: chart not found".into(),
+        b"- a\n- b\n".into(),
+        b"apiVersion: v1\nkind: List\nitems: []\n".into(),
+        object("  name: {{ .Values.name }}"),
+        object("  name: a\n{{- if .Values.x }}\ndata: {}\n{{- end }}"),
+        object("<<<<<<< HEAD\n  name: a\n=======\n  name: b\n>>>>>>> theirs"),
+        object("\tname: a"),
+        object("  name: a\n\0---"),
+        object("  name: &self [*self]"),
+        object(&format!("  name: a\na0: &a0 x\n{bomb}")),
+        object(&format!("  name: a\nx:\n{}x", "- ".repeat(100_000))),
+        object(&format!("  name: a\nx: {}", "[".repeat(100_000))),
+        object("  name: 7"),
+        [object("  name: a"), b"# caf\xe9\n".to_vec()].concat(),
+        hazard().replace('\n', "\r").into(),
+        hazard().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        b"\x1f\x8b\x08\x00".into(),
+        br#"{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"#.into(),
+        workload("Deployment/web", "", "containers: [{envFrom: {secretRef: {name: db}}}]").into(),
+        workload("Deployment/web", "", "containers: [{envFrom: [{secretRef: {name: db, optional: 'true'}}]}]").into(),
+    ];
+    let runs: Vec<_> = inputs.iter().map(|input| run_on(input, "")).collect();
+    assert!(runs.iter().all(|run| run.code == 2 && run.out.is_empty()));
+    insta::assert_snapshot!(runs.iter().map(|run| &*run.err).collect::<String>());
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_refused_unread() {
+    let project = Project::new();
+    std::fs::File::create(project.path("a.yaml")).unwrap().set_len(513 << 20).unwrap();
+    assert_eq!(project.run("lint a.yaml").screen(), "error: a.yaml: larger than the limit of 512 MiB\n[exit 2]");
+}
+
+#[test]
+#[cfg(unix)]
+fn symlink_loops_and_broken_links_get_a_message() {
+    let project = Project::with(&[("apps/a.yaml", &core("ConfigMap/it", ""))]);
+    std::os::unix::fs::symlink("..", project.path("apps/up")).unwrap();
+    let looped = project.run("lint").screen();
+    std::os::unix::fs::symlink("b.yaml", project.path("apps/b.yaml")).unwrap();
+    insta::assert_snapshot!(format!("{looped}\n{}", project.run("lint").screen()));
+}

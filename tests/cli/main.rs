@@ -1,0 +1,17 @@
+//! Tests through the real binary. Those that need another program are ignored, and `.ci/run` runs them.
+
+mod commands;
+mod config;
+mod examples;
+mod fixing;
+mod formats;
+mod input;
+mod layers;
+mod order;
+mod properties;
+mod rendering;
+mod repository;
+mod self_managed;
+mod support;
+mod triage;
+mod views;

@@ -1,0 +1,270 @@
+//! Whole repositories: finding the units, and hazards between them.
+
+use crate::support::manifests::*;
+use crate::support::{Project, expect, findings};
+
+/// A root with two children: `shop` in wave 0 holds `user`, and `base` in wave 1 holds `provider`.
+fn siblings(settings: &str, user: &str, provider: &str) -> Project {
+    let root = [
+        application("root", "", "apps", ""),
+        application("shop", "", "shop", ""),
+        application("base", "1", "base", ""),
+        settings.into(),
+    ];
+    Project::with(&[("apps/all.yaml", &root.join("---\n")), ("shop/all.yaml", user), ("base/all.yaml", provider)])
+}
+
+fn crd() -> String {
+    object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition/queues.example.com",
+        "",
+        "spec: {group: example.com, names: {kind: Queue}}",
+    )
+}
+
+#[test]
+fn needs_that_only_a_later_application_meets() {
+    let pairs = [
+        ("Deployment/web", workload("Deployment/web", "", &reading("db")), core("Secret/db", "")),
+        ("Queue/orders", object("example.com/v1", "Queue/orders", "", ""), crd()),
+        (
+            "ConfigMap/it",
+            core("ConfigMap/it", "").replace("name: it", "name: it\n  namespace: new"),
+            core("Namespace/new", ""),
+        ),
+        (
+            "Application/x",
+            application("x", "", "x, targetRevision: v1", "project: team"),
+            object("argoproj.io/v1alpha1", "AppProject/team", "", ""),
+        ),
+    ];
+    for (victim, user, provider) in pairs {
+        let project = siblings(&application_health(), &user, &provider);
+        expect(project.report(""), &[&format!("error need-in-later-application {victim}")]);
+        project.run("lint --fix");
+        expect(project.report(""), &[]);
+    }
+}
+
+#[test]
+fn the_parent_waits_only_with_a_health_check_in_either_form() {
+    let with = |settings: &str| {
+        siblings(settings, &workload("Deployment/web", "", &reading("db")), &core("Secret/db", "")).report("")
+    };
+    let legacy = object(
+        "v1",
+        "ConfigMap/argocd-cm",
+        "",
+        "data:\n  resource.customizations: |\n    argoproj.io/*:\n      health.lua: return {}",
+    );
+    expect(with(&legacy), &["error need-in-later-application Deployment/web"]);
+    expect(with(""), &["warning need-in-later-application Deployment/web"]);
+    let unrelated = object(
+        "v1",
+        "ConfigMap/argocd-cm",
+        "",
+        "data: {resource.customizations.ignoreResourceUpdates.argoproj.io_Application: x}",
+    );
+    expect(with(&unrelated), &["warning application-waves-ignored Application/root"]);
+}
+
+#[test]
+fn a_child_that_reads_healthy_without_a_refused_object_holds_nothing_up() {
+    let user = [core("ConfigMap/fine", ""), core("ConfigMap/it", "").replace("name: it", "name: it\n  namespace: new")]
+        .join("---\n");
+    let report = siblings(&application_health(), &user, &core("Namespace/new", "")).report("");
+    assert!(findings(&report).contains(&"note need-in-later-application ConfigMap/it".into()));
+    expect(report, &[]);
+}
+
+#[test]
+fn clusters_are_apart() {
+    let project =
+        siblings(&application_health(), &workload("Deployment/web", "", &reading("db")), &core("Secret/db", ""));
+    project.edit("apps/all.yaml", "path: base}, destination: {", "path: base}, destination: {name: edge, ");
+    expect(project.report(""), &[]);
+}
+
+#[test]
+fn a_parent_cannot_hold_a_kind_that_its_child_installs() {
+    let with = |at| {
+        siblings(&[application_health(), object("example.com/v1", "Queue/q", at, "")].join("---\n"), &crd(), "")
+            .report("")
+    };
+    expect(with("5"), &["error kind-not-served Queue/q"]);
+    expect(with("5,sync-options=SkipDryRunOnMissingResource=true"), &[]);
+}
+
+#[test]
+fn folders_are_never_merged_unless_asked() {
+    let project = Project::with(&[
+        ("a/web.yaml", &workload("Deployment/web", "", &reading("db"))),
+        ("b/db.yaml", &core("Secret/db", "1")),
+    ]);
+    let stalled = &["error need-in-later-wave Deployment/web"];
+    expect(project.report(""), &[]);
+    expect(project.report("--group all"), stalled);
+    project.write(".wavelint.yaml", "units: [{name: both, paths: [a, 'b/*.yaml']}]");
+    expect(project.report(""), stalled);
+    project.write(".wavelint.yaml", "group: all\nexclude: [b]");
+    expect(project.report(""), &[]);
+}
+
+#[test]
+fn a_helm_output_tree_is_one_unit() {
+    let file = |path: &str, text: String| (format!("out/{path}"), format!("---\n# Source: {path}\n{text}"));
+    let files = [
+        file("shop/templates/web.yaml", workload("Deployment/web", "", &reading("db"))),
+        file("shop/charts/db/templates/s.yaml", core("Secret/db", "1")),
+    ];
+    expect(
+        Project::with(&files.each_ref().map(|(name, text)| (&**name, &**text))).report(""),
+        &["error need-in-later-wave Deployment/web"],
+    );
+}
+
+#[test]
+fn directory_sources_recurse_include_and_exclude() {
+    let with = |directory: &str| {
+        let app = application("shop", "", &format!("shop, directory: {{{directory}}}"), "");
+        let files = [
+            ("app.yaml", &*app),
+            ("shop/web.yaml", &workload("Deployment/web", "", &reading("db"))),
+            ("shop/a/b/db.yaml", &core("Secret/db", "1")),
+        ];
+        Project::with(&files).alarms("").len()
+    };
+    let counts = [
+        "",
+        "recurse: true",
+        "recurse: true, exclude: 'a/*'",
+        "recurse: true, include: '{web,*/db}.yaml'",
+        "recurse: true, include: web.yaml",
+    ]
+    .map(with);
+    assert_eq!(counts, [0, 1, 0, 1, 0]);
+}
+
+#[test]
+fn several_sources_are_one_sync_and_another_repository_can_be_mapped() {
+    let sources = "spec: {sources: [{repoURL: 'git@git.example.com:ops.git', path: web}, {repoURL: https://git.example.com/other, path: db}]}";
+    let project = Project::with(&[
+        ("ops/app.yaml", &object("argoproj.io/v1alpha1", "Application/shop", "", sources)),
+        ("ops/web/web.yaml", &workload("Deployment/web", "", &reading("db"))),
+        ("other/db/db.yaml", &core("Secret/db", "1")),
+    ]);
+    assert_eq!(project.report("ops")["summary"]["skipped"][0]["reason"], "other-repository");
+    project.write("ops/.wavelint.yaml", "repositories: {https://git.example.com/other.git: ../other}");
+    expect(project.report("ops"), &["error need-in-later-wave Deployment/web"]);
+}
+
+#[test]
+fn application_sets_are_expanded() {
+    const URL: &str = "repoURL: https://git.example.com/ops.git";
+    let directories = format!("{{git: {{{URL}, directories: [{{path: 'apps/*'}}, {{path: apps/c, exclude: true}}]}}}}");
+    let stages = "{list: {elements: [{stage: dev}, {stage: prod}]}}";
+    let sets = [
+        (directories.clone(), "{{path.basename}}", "{{path}}", "a b"),
+        (directories.clone(), "{{ index .path.segments 1 }}", "{{ .path.path }}", "a b"),
+        (format!("{{git: {{{URL}, files: [{{path: 'apps/**/config.json'}}]}}}}"), "{{team.name}}", "{{path}}", "red"),
+        (format!("{{matrix: {{generators: [{directories}, {stages}]}}}}"), "{{stage}}-{{path.basename}}", "{{path}}", "dev-a dev-b prod-a prod-b"),
+        (
+            "{merge: {mergeKeys: [n], generators: [{list: {elements: [{n: p, to: a}, {n: q, to: a}]}}, {list: {elements: [{n: q, to: b}]}}]}}".replace("n:", "id:").replace("[n]", "[id]"),
+            "{{id}}-{{to}}",
+            "apps/{{to}}",
+            "p-a q-b",
+        ),
+    ];
+    for (generator, name, path, wanted) in sets {
+        let template = format!(
+            "{{metadata: {{name: '{name}'}}, spec: {{source: {{{URL}, path: '{path}'}}, destination: {{namespace: '{name}'}}}}}}"
+        );
+        let fields = format!(
+            "spec: {{goTemplate: {}, generators: [{generator}], template: {template}}}",
+            name.contains("index")
+        );
+        let project =
+            Project::with(&[("set.yaml", &object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields))]);
+        ["a", "b", "c"]
+            .iter()
+            .for_each(|name| project.write(&format!("apps/{name}/all.yaml"), core("ConfigMap/it", "")));
+        project.write("apps/a/config.json", r#"{"team": {"name": "red"}}"#);
+        let plan = project.run("plan --format json").json();
+        let set = plan["units"].as_array().unwrap().iter().find(|unit| unit["name"] == "ApplicationSet/all").unwrap();
+        assert_eq!(
+            set["children"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect::<Vec<_>>().join(" "),
+            wanted
+        );
+    }
+}
+
+#[test]
+fn an_early_rolling_step_that_needs_a_later_one() {
+    let with = |first: &str| {
+        let template = "{metadata: {name: '{{id}}', labels: {id: '{{id}}'}}, spec: {source: {repoURL: r, path: '{{id}}'}, destination: {namespace: shop}}}";
+        let strategy = format!(
+            "{{type: RollingSync, rollingSync: {{steps: [{{matchExpressions: [{{key: id, operator: In, values: [{first}]}}]}}, {{}}]}}}}"
+        );
+        let fields = format!(
+            "spec: {{generators: [{{list: {{elements: [{{id: web}}, {{id: db}}]}}}}], template: {template}, strategy: {strategy}}}"
+        );
+        let set = object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields);
+        Project::with(&[
+            ("set.yaml", &set),
+            ("web/a.yaml", &workload("Deployment/web", "", &reading("db"))),
+            ("db/a.yaml", &core("Secret/db", "")),
+        ])
+        .report("")
+    };
+    expect(with("web"), &["error need-in-later-application Deployment/web"]);
+    expect(with("db"), &[]);
+}
+
+#[test]
+fn the_summary_says_what_was_not_seen() {
+    insta::assert_snapshot!(Project::from_testdata("repository").run("lint").screen());
+}
+
+#[test]
+fn a_broken_file_fails_only_inside_a_unit() {
+    let project =
+        siblings(&application_health(), &workload("Deployment/web", "", &reading("db")), &core("Secret/db", ""));
+    let broken = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: [oops\n";
+    project.write("notes/draft.yaml", broken);
+    project.write("shop/values.yaml", "replicas: [oops");
+    project.write(".gitignore", "scratch/");
+    project.write("scratch/a.yaml", core("ConfigMap/it", "sync-waves=1"));
+    assert_eq!((project.run("lint").code, project.alarms("").len()), (1, 1));
+    project.write("base/broken.yaml", broken);
+    let run = project.run("lint -q");
+    assert!(
+        run.code == 2
+            && run.err.starts_with("error: base/broken.yaml:")
+            && run.out.contains("need-in-later-application"),
+        "{}",
+        run.screen()
+    );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn from_git_judges_a_change_as_an_upgrade_and_touches_nothing() {
+    let project = Project::with(&[
+        ("apps/shop.yaml", &application("shop", "", "shop", "")),
+        ("shop/job.yaml", &workload("Job/seed", "", IDLE)),
+    ]);
+    project.tool("git init -q");
+    assert!(project.run("lint --from-git HEAD").err.contains("no commit yet"));
+    project.commit();
+    project.edit("shop/job.yaml", "image: app", "image: app:2");
+    let index = std::fs::read(project.path(".git/index")).unwrap();
+    expect(project.report(""), &[]);
+    for path in ["", "apps", "shop/job.yaml"] {
+        let report = project.report(&format!("{path} --from-git HEAD"));
+        assert_eq!(report["findings"][0]["rule"], "immutable-field-changed", "{path}");
+    }
+    assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
+    assert_eq!(project.tool("git status --porcelain"), " M shop/job.yaml\n");
+    assert_eq!(project.run("lint --from-git=--output=x").code, 2);
+}

@@ -1,0 +1,165 @@
+//! A scratch folder to run wavelint in, and short ways to write manifests.
+
+pub mod manifests;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub const SELF_MANAGED: &str = include_str!("../../../testdata/self-managed/argocd.yaml");
+
+pub struct Project {
+    folder: tempfile::TempDir,
+}
+
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("work")).unwrap();
+        Self { folder }
+    }
+
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    /// A copy of a folder in `testdata/`.
+    pub fn from_testdata(name: &str) -> Self {
+        let (project, source) = (Self::new(), repository_file("testdata").join(name));
+        for entry in walkdir::WalkDir::new(&source).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+            project
+                .write(entry.path().strip_prefix(&source).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+        }
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join("work").join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn edit(&self, name: &str, from: &str, to: &str) {
+        assert!(self.read(name).contains(from), "{name} has no {from:?}");
+        self.write(name, self.read(name).replace(from, to));
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(if program == "wavelint" { env!("CARGO_BIN_EXE_wavelint") } else { program });
+        command
+            .current_dir(self.path(""))
+            .env("WAVELINT_CACHE_DIR", self.folder.path().join("cache"))
+            .env_remove("NO_COLOR");
+        command
+            .env("GIT_CONFIG_GLOBAL", self.folder.path().join("gitconfig"))
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_INDEX_FILE");
+        command
+    }
+
+    /// Runs wavelint with the words of `line`.
+    pub fn run(&self, line: &str) -> Run {
+        self.pipe("", line)
+    }
+
+    pub fn pipe(&self, input: &str, line: &str) -> Run {
+        finish(self.command("wavelint").args(line.split_whitespace()), input)
+    }
+
+    /// Runs another program, which must be there and succeed.
+    pub fn tool(&self, line: &str) -> String {
+        let (program, arguments) = line.split_once(' ').unwrap();
+        let run = finish(self.command(program).args(arguments.split_whitespace()), "");
+        assert_eq!(run.code, 0, "{line}: {}", run.err);
+        run.out
+    }
+
+    pub fn commit(&self) {
+        self.tool("git init -q");
+        self.tool("git add -A");
+        self.tool("git -c user.name=test -c user.email=test@example.com commit -q -m test");
+    }
+
+    pub fn report(&self, arguments: &str) -> Value {
+        self.run(&format!("lint --format json {arguments}")).json()
+    }
+
+    /// The errors and warnings of a lint.
+    pub fn alarms(&self, arguments: &str) -> Vec<String> {
+        alarms(&self.report(arguments))
+    }
+}
+
+pub fn finish(command: &mut Command, input: &str) -> Run {
+    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+    child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
+    let done = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: done.status.code().unwrap_or(-1), out: text(done.stdout), err: text(done.stderr) }
+}
+
+impl Run {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON: {}{}", self.out, self.err))
+    }
+
+    /// All that the user sees.
+    pub fn screen(&self) -> String {
+        format!("{}{}[exit {}]", self.out, self.err, self.code)
+    }
+}
+
+pub fn repository_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// Each finding as "severity rule Kind/name", sorted.
+pub fn findings(report: &Value) -> Vec<String> {
+    let describe = |it: &Value| {
+        let text = |path: &str| it.pointer(path).unwrap().as_str().unwrap();
+        format!("{} {} {}/{}", text("/severity"), text("/rule"), text("/resource/kind"), text("/resource/name"))
+    };
+    let mut all: Vec<_> = report["findings"].as_array().unwrap().iter().map(describe).collect();
+    all.sort();
+    all
+}
+
+pub fn alarms(report: &Value) -> Vec<String> {
+    findings(report).into_iter().filter(|finding| !finding.starts_with("note")).collect()
+}
+
+/// Lints the documents as one unit in the namespace `shop`.
+pub fn lint(documents: &[&str], arguments: &str) -> Value {
+    Project::new().pipe(&documents.join("---\n"), &format!("lint - -n shop --format json {arguments}")).json()
+}
+
+/// The same, as an upgrade from `live`.
+pub fn upgrade(live: &[&str], documents: &[&str]) -> Value {
+    Project::with(&[("live.yaml", &live.join("---\n")), ("new.yaml", &documents.join("---\n"))])
+        .report("new.yaml -n shop --from live.yaml")
+}
+
+/// Asserts the errors and warnings of a report.
+#[track_caller]
+pub fn expect(report: Value, wanted: &[&str]) {
+    assert_eq!(alarms(&report), wanted, "{:#}", report["findings"]);
+}

@@ -1,0 +1,77 @@
+//! `wavelint triage` on a dump with one fault of each kind.
+
+use crate::support::{Project, findings};
+
+/// What is no longer found after the edit, and what is newly found.
+fn effect_of(edits: &[(&str, &str)]) -> String {
+    let project = Project::from_testdata("dumps");
+    let rules = || {
+        findings(&project.run("triage stuck.yaml --format json").json())
+            .iter()
+            .map(|it| it.split(' ').nth(1).unwrap().to_string())
+            .collect::<Vec<_>>()
+    };
+    let before = rules();
+    edits.iter().for_each(|(from, to)| project.edit("stuck.yaml", from, to));
+    let after = rules();
+    let gone = before.iter().filter(|rule| !after.contains(rule)).map(|rule| format!("-{rule}"));
+    gone.chain(after.iter().filter(|rule| !before.contains(rule)).map(|rule| format!("+{rule}")))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn the_report() {
+    insta::assert_snapshot!(Project::from_testdata("dumps").run("triage stuck.yaml").screen());
+}
+
+#[test]
+fn health_is_stale_only_if_the_workload_is_healthy() {
+    assert_eq!(effect_of(&[("availableReplicas: 2", "availableReplicas: 1")]), "-stale-health");
+    assert_eq!(
+        effect_of(&[("observedGeneration: 7", "observedGeneration: 6")]),
+        "-stale-health +cluster-controller-behind"
+    );
+}
+
+#[test]
+fn a_pod_that_waits_for_something_else_lacks_no_secret() {
+    assert_eq!(
+        effect_of(&[("secret \"argocd-redis\" not found", "Back-off pulling image")]),
+        "-controller-missing-secret"
+    );
+    assert_eq!(
+        effect_of(&[("secret \"argocd-redis\" not found", "couldn't find key auth in Secret argocd/argocd-redis")]),
+        ""
+    );
+}
+
+#[test]
+fn shard_claims() {
+    let claimed = ("controller-old", "controller-b");
+    assert_eq!(effect_of(&[claimed]), "-shard-unclaimed");
+    assert_eq!(effect_of(&[claimed, ("09:59:58", "09:58:00")]), "");
+    assert_eq!(effect_of(&[("controller-old", "")]), "");
+}
+
+#[test]
+fn pending_is_right_while_the_application_is_out_of_sync() {
+    assert_eq!(effect_of(&[("sync: {status: Synced}", "sync: {status: OutOfSync}")]), "-rollout-stuck-pending");
+}
+
+#[test]
+fn a_later_object_that_is_already_live_holds_nothing_up() {
+    assert_eq!(
+        effect_of(&[("status: OutOfSync, syncWave: 1, health: {status: Missing}", "status: Synced, syncWave: 1")]),
+        "-waiting-on-later-wave"
+    );
+}
+
+#[test]
+fn manifests_are_no_dump_and_the_suggested_command_reads_no_secret() {
+    let project = Project::from_testdata("self-managed");
+    assert_eq!(project.run("triage argocd.yaml").code, 2);
+    let help = project.run("triage --help").out;
+    let command = &help[help.find("kinds=").unwrap()..];
+    assert!(command.contains("kubectl get -A -o yaml $kinds") && !command.to_lowercase().contains("secret"), "{help}");
+}
