@@ -84,7 +84,7 @@ fn a_fix_mends_what_it_claims_and_brings_nothing_new() {
 
 #[test]
 fn brute_force_finds_no_cheaper_fix() {
-    let apps: Vec<App> = generate(5, 600, 5, false).into_iter().filter(|app| !app.converges()).collect();
+    let apps: Vec<App> = generate(5, 3000, 5, false).into_iter().filter(|app| !app.converges()).collect();
     let reports = lint_each(&project_of(apps.iter().map(App::text)), apps.len(), "");
     let mut compared = 0;
     for (app, findings) in apps.iter().zip(reports) {
