@@ -42,7 +42,11 @@ defects:
     effect: an Application of a RollingSync can stay Pending for good although its sync succeeded
     link: https://github.com/argoproj/argo-cd/issues/12202
   - condition: server-side-apply-with-waves
-    affected: [v2.5.0..v2.10.0, v2.14.0..v2.14.7]
+    affected: [v2.14.0..v2.14.7]
+    effect: the dry run really applies every ServerSideApply resource, whatever its wave or phase
+    link: https://github.com/argoproj/argo-cd/issues/21858
+  - condition: server-side-apply-with-waves
+    affected: [v2.5.0..v2.10.0]
     effect: the dry run really applies every ServerSideApply resource, whatever its wave or phase
     link: https://github.com/argoproj/argo-cd/issues/13667
   - condition: producer-cut-off

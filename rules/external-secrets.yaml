@@ -29,6 +29,8 @@ kinds:
         unless: [spec.target.creationPolicy=Merge|None]
         keys: ["{spec.target.template.data.~}", "{spec.data[].secretKey}"]
       - {kind: Secret, name: "{spec.target.name|metadata.name}", when: [spec.target.creationPolicy=Merge], state: filled}
+  - {group: external-secrets.io, kinds: [ExternalSecret], unless: [spec.target.creationPolicy=Orphan|*Merge],
+    owns-products: true}
   - {group: external-secrets.io, kinds: [ClusterSecretStore], cluster-scoped: true, health: {since: v2.8.0, degrades: true}}
   - group: external-secrets.io
     kinds: [SecretStore, ClusterSecretStore]

@@ -22,12 +22,13 @@ tools:
       - {words: [wait], unless: [--for=delete|create], insists: true, awaits: ready}
       - {words: [wait], when: [--for=create], insists: true, awaits: exists}
       - {words: [rollout, status], insists: true, awaits: ready}
-      - {words: [get], unless: [--ignore-not-found], awaits: exists}
-      - {words: [rollout, restart], disrupts: restarts}
-      - {words: [delete], disrupts: deletes}
+      - {words: [get], unless: [--ignore-not-found], verb: get, awaits: exists}
+      - {words: [rollout, restart], verb: patch, disrupts: restarts}
+      - {words: [delete], verb: delete, disrupts: deletes}
       - {words: [scale], disrupts: scales}
       - {words: [replace], disrupts: replaces}
-      - {words: [set, env|image], disrupts: restarts}
+      - {words: [set, env|image], verb: patch, disrupts: restarts}
+      - {words: [patch|label|annotate], unless: [--local], verb: patch, awaits: exists}
   - programs: [wait_for.sh]
     images: [k8s-wait-for]
     flags: [-l, -n, --namespace]

@@ -15,6 +15,7 @@ built-in:
     - resource.k8s.io
     - scheduling.k8s.io
     - storage.k8s.io
+  widespread: [monitoring.coreos.com, cert-manager.io, external-secrets.io, bitnami.com, gateway.networking.k8s.io]
   objects:
     - ServiceAccount/default
     - ConfigMap/kube-root-ca.crt

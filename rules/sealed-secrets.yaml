@@ -5,4 +5,5 @@ kinds:
   - group: bitnami.com
     kinds: [SealedSecret]
     health: {since: v2.0.0, degrades: true}
+    owns-products: true
     makes: [{kind: Secret, name: "{metadata.name}", keys: ["{spec.encryptedData.~}", "{spec.template.data.~}"]}]

@@ -1,3 +1,7 @@
+// Parsing is mostly small allocations, and this allocator takes about a fifth off a run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     wavelint::main()
 }

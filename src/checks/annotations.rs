@@ -178,10 +178,12 @@ impl Checker<'_> {
 
     fn misplaced(&mut self) {
         let (resource, pod) = (self.member.resource, self.member.profile.kind.pod_path.filter(|path| !path.is_empty()));
-        let in_pod = pod.into_iter().flat_map(|path| {
+        // A CronJob has a Job template around its pod's.
+        let job = pod.and_then(|path| path.strip_suffix(".spec.template"));
+        let in_pod = job.into_iter().chain(pod).flat_map(|path| {
             let metadata = resource.at(path).get("metadata");
             [
-                (Place::PodAnnotations(path), metadata.get("annotations"), "on its pod template"),
+                (Place::PodAnnotations(path), metadata.get("annotations"), "on a template inside it"),
                 (Place::PodLabels(path), metadata.get("labels"), "as a label of its pods"),
             ]
         });

@@ -33,8 +33,13 @@ pub fn check(view: View) -> Vec<Finding> {
 
 fn is_missing_key(view: View, fact: &Fact) -> bool {
     let (scene, Aspect::HasKey(name)) = (view.scene, fact.aspect) else { return false };
-    scene.catalog.get(&fact.key).is_some_and(|entry| entry.resource.has_data() && !entry.resource.has_data_key(&name))
-        && scene.catalog.makings(&fact.key).next().is_none()
+    let written =
+        scene.catalog.get(&fact.key).map(|entry| entry.resource.has_data() && !entry.resource.has_data_key(&name));
+    let made = scene
+        .catalog
+        .makings(&fact.key)
+        .map(|it| it.product.keys.as_ref().is_some_and(|keys| !keys.is_empty() && !keys.contains(&name)));
+    written.into_iter().chain(made).reduce(|a, b| a && b).unwrap_or(false)
         && scene.world.live.get(&fact.key).is_none_or(|live| !live.resource.is_dumped())
         && !scene.world.is_given(&fact.key)
 }
@@ -55,13 +60,20 @@ fn describe(view: View, fact: Fact, mut hops: Vec<Hop>) -> Finding {
     hops.sort_by_cached_key(|hop| !is_argo(hop));
     let (consumer, key) = (scene.key(hops[0].member), fact.key);
     let message = match fact.aspect {
-        Aspect::HasKey(name) => format!("{consumer} needs key `{name}` of {key}, which its manifest lacks"),
+        Aspect::HasKey(name) => {
+            format!("{consumer} needs key `{name}` of {key}, which has other keys but not that one")
+        }
         _ => format!("{consumer} needs {key}, which nothing in view provides"),
     };
     let finding = match is_argo(&hops[0]) {
         true => Finding::new(rule::MISSING_ARGOCD_SECRET, Severity::Warning, view.needing(hops[0]), message)
             .effect("Argo CD's own pods cannot start without it, and a stopped Argo CD cannot sync the cure.")
             .help(format!("Add the Secret or what makes it. If it is there already, list `{key}` under provided.objects in .wavelint.yaml.")),
+        false if scene.world.live.get(&key).is_some_and(|live| matches!(fact.aspect, Aspect::HasKey(name) if live.resource.has_data_key(&name))) => {
+            Finding::new(rule::PRUNED_WHILE_NEEDED, Severity::Warning, view.needing(hops[0]), message)
+                .effect("This release removes the key, so the next pod cannot start.")
+                .help("Keep the key, or drop the reference.")
+        }
         false => Finding::new(rule::EXTERNAL_NEED, Severity::Note, view.needing(hops[0]), message)
             .effect("It is taken to come from outside.")
             .help("List it under provided.objects in .wavelint.yaml."),

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use super::{Finding, Mention, Severity, View, rule};
 use crate::argo::{Directives, annotation, values};
-use crate::graph::{Aspect, Certainty};
+use crate::graph::{Aspect, Certainty, Entry};
+use crate::knowledge::template::{ObjectScope, applies};
 use crate::sync::Hop;
 
 pub fn check(view: View) -> Vec<Finding> {
@@ -23,7 +24,16 @@ pub fn check(view: View) -> Vec<Finding> {
             need.certainty >= Certainty::Likely && matches!(need.fact.aspect, Aspect::Exists | Aspect::HasKey(_))
         };
         for need in own.profile.needs().filter(is_lasting).filter(|_| !key.is_job()) {
-            if let Some(hook) = scene.find(&need.fact.key).filter(is_deleted).filter(|&hook| !scene.key(hook).is_job())
+            let owner = || {
+                scene
+                    .catalog
+                    .makings(&need.fact.key)
+                    .map(|making| making.maker)
+                    .find(owns_products)
+                    .map(|maker| maker.id)
+            };
+            if let Some(hook) =
+                scene.find(&need.fact.key).or_else(owner).filter(is_deleted).filter(|&hook| !scene.key(hook).is_job())
             {
                 users.entry(hook).or_default().push(view.needing(Hop { member, need }));
             }
@@ -34,6 +44,11 @@ pub fn check(view: View) -> Vec<Finding> {
         }
     }
     users.into_iter().map(|(hook, users)| describe(view, hook, users)).collect()
+}
+
+fn owns_products(maker: &Entry) -> bool {
+    let scope = ObjectScope::of(maker.resource.root());
+    maker.profile.kind.rules.iter().any(|(_, rule)| rule.owns_products && applies(&rule.when, &rule.unless, &scope))
 }
 
 fn describe(view: View, hook: usize, mut users: Vec<Mention>) -> Finding {

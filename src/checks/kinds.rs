@@ -43,8 +43,9 @@ fn installer(view: View, kind: &Key, user: usize) -> Option<(usize, Severity)> {
     let by_name = scene.catalog.installers(kind).next().map(|making| making.maker.id);
     let mut packages = scene.catalog.package_installers(kind).map(|making| making.maker.id);
     let sure = exact.or(by_name.filter(|&package| is_before(package)));
-    let installer =
-        sure.or(by_name).or_else(|| packages.find(|&package| scene.is_own(package) && is_before(package)))?;
+    let installer = sure
+        .or(by_name)
+        .or_else(|| packages.find(|&package| may_install(view, package, kind) && is_before(package)))?;
     if world.units.len() > 1 && world.all().definitions(kind).count() > definitions.len() {
         return None;
     }
@@ -60,6 +61,16 @@ fn installer(view: View, kind: &Key, user: usize) -> Option<(usize, Severity)> {
             Severity::Warning
         },
     ))
+}
+
+/// Whether a package whose name does not fit the kind may still be there for it.
+fn may_install(view: View, package: usize, kind: &Key) -> bool {
+    let scene = view.scene;
+    let mut widespread = scene.world.knowledge.files().flat_map(|file| &file.built_in.widespread);
+    let is_there_for = |other: &Key| scene.catalog.installers(other).any(|making| making.maker.id == package);
+    scene.is_own(package)
+        && !widespread.any(|group| kind.group == group.as_str())
+        && !scene.own().any(|(_, own)| is_there_for(&own.resource.key))
 }
 
 fn describe(view: View, installer: usize, severity: Severity, members: &[usize]) -> Finding {

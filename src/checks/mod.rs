@@ -37,6 +37,10 @@ pub fn of_order(view: View) -> Vec<Finding> {
         applications::check_waves,
     ];
     let mut findings: Vec<Finding> = checks.iter().flat_map(|check| check(view)).collect();
+    let grave = findings.iter().filter(|finding| finding.severity > Severity::Note);
+    let grave: foldhash::HashSet<_> = grave.map(|finding| (finding.rule, finding.subject.key)).collect();
+    findings
+        .retain(|finding| finding.severity > Severity::Note || !grave.contains(&(finding.rule, finding.subject.key)));
     hooks::add_duplicates(view, &mut findings);
     defects::add(view, &mut findings);
     findings

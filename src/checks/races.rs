@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
-use super::view::wanted;
+use super::view::{degrades, wanted};
 use super::{Finding, Mention, Severity, View, rule};
 use crate::graph::{Aspect, Certainty, Node, Via};
 use crate::knowledge::schema::Component;
@@ -57,7 +57,7 @@ fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
         _ if is_required && view.loses_its_pod(member, Component::ApplicationController) => Some(Loss::ControllerDown),
         _ if is_required && view.loses_its_pod(member, Component::RepoServer) => Some(Loss::RepoServerDown),
         Via::Env if need.certainty == Certainty::Optional => Some(Loss::StartsWithout),
-        Via::Webhook | Via::Apply if matches!(node, Node::Applied(_)) => {
+        _ if matches!(node, Node::Applied(_)) || degrades(view, Hop { member, need }) && view.is_gate(member) => {
             Some(if never_retries { Loss::SyncFails } else { Loss::SyncRetries })
         }
         Via::Env | Via::Volume if view.resource(member).at("spec.activeDeadlineSeconds").exists() => {
@@ -82,7 +82,8 @@ fn unguarded(view: View, hop: Hop, node: NodeIndex, loss: Loss) -> Option<usize>
         std::cmp::Ordering::Less => is_at_run_time && !(holds_health && view.is_gate(task)),
         std::cmp::Ordering::Equal if is_at_run_time => true,
         std::cmp::Ordering::Equal => {
-            loss >= Loss::RepoServerDown && !schedule.applies_before(scene, supplier, hop.member)
+            (loss >= Loss::SyncFails || loss == Loss::SyncRetries)
+                && !schedule.applies_before(scene, supplier, hop.member)
         }
         // Any other need on a later step is a stall.
         std::cmp::Ordering::Greater => is_at_run_time && loss == Loss::StartsWithout,
@@ -118,9 +119,12 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
     };
     let verb = match hop.need.fact.aspect {
         _ if task != supplier => format!("and nothing waits for {} to deliver it", scene.key(task)),
-        _ if producer == needed => format!("which is applied after it in {}", view.when(supplier)),
+        Aspect::Exists | Aspect::HasKey(_) if producer == needed => {
+            format!("which is applied after it in {}", view.when(supplier))
+        }
         _ if hop.need.via == Via::Webhook => format!("whose backend {producer} is only starting"),
         _ if position.is_lt() => format!("and no wave waits for {producer} to deliver it"),
+        Aspect::Ready if producer == needed => "and both start in the same wave".into(),
         Aspect::Serving | Aspect::Ready => format!("and {producer} only starts in the same wave"),
         _ if position.is_gt() => format!("which {producer} makes later"),
         _ => format!("which {producer} makes in the same wave"),
@@ -133,7 +137,7 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
             "The old repo-server is stopped first. Until the new one starts, the sync cannot render its next step and ends in an error."
         }
         Loss::SyncFails => {
-            "The first attempt is likely to be refused, and the Application's retry block allows no second one."
+            "The first attempt is likely to fail, and the Application's retry block allows no second one."
         }
         Loss::StartsWithout => {
             "The reference is optional, so a container that starts first runs without the value until something restarts it."
@@ -142,7 +146,7 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
             "The pod waits for it, but the Job fails for good once its activeDeadlineSeconds have passed."
         }
         Loss::SyncRetries => {
-            "The first attempt may be refused. An automated sync retries and gets through; a manual one must be run again."
+            "The first attempt may fail. An automated sync retries and gets through; a manual one must be run again."
         }
         Loss::PodRetries => "The pod waits and starts once it is there.",
     });

@@ -23,8 +23,11 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
     let hit =
         |component| scene.world.running(component, scene.index).into_iter().find(|workload| is_hit(target, workload));
     let by_name = |suffix| {
-        (target.key.cluster.is_empty() && target.key.name.starts_with("argo") && target.key.name.ends_with(suffix))
-            .then(|| Mention::bare(target.key))
+        (scene.world.running(Component::ApplicationController, scene.index).is_empty()
+            && target.key.cluster.is_empty()
+            && target.key.name.starts_with("argo")
+            && target.key.name.ends_with(suffix))
+        .then(|| Mention::bare(target.key))
     };
     let shown = |workload: Entry| Mention::whole(workload.resource, "");
     let is_own_hook = scene.manages_itself && scene.members[job].directives.is_hook;

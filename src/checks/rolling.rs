@@ -127,7 +127,17 @@ fn faulty_expressions(set: &Resource) -> Vec<Finding> {
         );
         Some(finding.effect("Steps see only the generated Application's labels, not those of a cluster or of the ApplicationSet.").help("Set it under spec.template.metadata.labels."))
     };
-    steps(set).into_iter().flat_map(|step| step.get("matchExpressions").items()).filter_map(check).collect()
+    let by_labels = steps(set).into_iter().find_map(|step| step.entry("matchLabels")).map(|(key, _)| {
+        finding(set, key, "a step has no such field", "has a step with `matchLabels`".into())
+            .effect("A step without expressions selects every Application.")
+            .help("Write it as `matchExpressions`.")
+    });
+    steps(set)
+        .into_iter()
+        .flat_map(|step| step.get("matchExpressions").items())
+        .filter_map(check)
+        .chain(by_labels)
+        .collect()
 }
 
 fn membership(view: View, member: usize) -> Vec<Finding> {

@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::view::wanted;
+use super::view::{degrades, wanted};
 use super::{Finding, Mention, Repair, Rule, Severity, View, rule};
 use crate::argo::{Layout, Phase, annotation};
 use crate::graph::{Aspect, Certainty, Via};
 use crate::knowledge::schema::Component;
 use crate::kube::network::{ApiEgress, api_egress};
-use crate::sync::{Cause, Hop, Stall, stalls};
+use crate::sync::{Cause, Hop, Stall, kind_rank, stalls};
 use crate::text::listed;
 
 pub fn check(view: View) -> Vec<Finding> {
@@ -117,9 +117,7 @@ fn effect(view: View, stall: &Stall, rule: Rule) -> String {
         format!("The API server refuses it, so the sync fails in {when} on every attempt.")
     } else if !view.schedule.awaits(scene, member) {
         "The sync does not wait for its last step and succeeds, but the Application never becomes healthy.".into()
-    } else if scene.members[member].profile.health.is_some_and(|health| health.degrades)
-        && need.fact.aspect != Aspect::Operated
-    {
+    } else if degrades(view, stall.chain[0]) {
         format!("It turns Degraded, so the sync fails in {when} on every attempt.")
     } else {
         format!(
@@ -152,19 +150,30 @@ fn doubt(view: View, stall: &Stall) -> &'static str {
 
 fn late(view: View, stall: &Stall, supplier: usize, finding: &mut Finding) {
     let (scene, victim, last) = (view.scene, stall.chain[0].member, stall.chain[stall.chain.len() - 1]);
-    let (source, when) = (scene.key(supplier), view.when(supplier));
-    finding.message += &match source == stall.chain[0].need.fact.key && stall.chain.len() == 1 {
-        true => format!(", which comes later ({when})"),
-        false => format!(", but {source} comes later ({when})"),
+    let (source, needed) = (scene.key(supplier), stall.chain[0].need.fact.key);
+    let when = match view.schedule.step(supplier).phase {
+        phase if phase != view.schedule.step(victim).phase && scene.is_own(supplier) => format!("the {phase} phase"),
+        _ => view.when(supplier),
+    };
+    finding.message += &match source == needed && stall.chain.len() == 1 {
+        true => format!(", which comes later, in {when}"),
+        false if source.in_namespace(Some(&needed.namespace)) == needed && source != needed => {
+            format!(", but its source in namespace {} comes later, in {when}", source.namespace)
+        }
+        false => format!(", but {source} comes later, in {when}"),
     };
     finding.related.push(view.providing(supplier, &last.need.fact.key));
     if last.need.fact.aspect == Aspect::Egress {
         finding.related.extend(blocking_policies(view, last.member));
     }
-    // A controller must not race, and an apply is not retried within its step.
-    let is_made = source != last.need.fact.key && !matches!(last.need.fact.aspect, Aspect::Permits(_) | Aspect::Egress);
-    let is_strict = is_made
-        && (matches!(finding.rule, rule::CONTROLLER_LOCKOUT | rule::WEBHOOK_NOT_READY) || last.need.via == Via::Apply);
+    // Only a pod that is merely starting can afford to race with its supplier.
+    let is_made = last.need.fact.aspect == Aspect::Ready
+        || (source != last.need.fact.key && !matches!(last.need.fact.aspect, Aspect::Permits(_) | Aspect::Egress));
+    let cannot_wait = matches!(finding.rule, rule::CONTROLLER_LOCKOUT | rule::WEBHOOK_NOT_READY)
+        || last.need.via == Via::Apply
+        || degrades(view, stall.chain[0])
+        || (scene.key(victim).kind == "Pod" && last.need.via == Via::PodSpec);
+    let is_strict = cannot_wait && (is_made || kind_rank(&source) >= kind_rank(&scene.key(victim)));
     let waiting = stall
         .chain
         .iter()
@@ -242,7 +251,7 @@ fn unmet(view: View, last: Hop, finding: &mut Finding) {
             )
         }
         _ => (
-            ", but no pod in view does".into(),
+            ", but no pod that this sync starts does".into(),
             "Put the claim in the last wave, or use a StorageClass with volumeBindingMode Immediate.",
         ),
     };

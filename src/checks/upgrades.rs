@@ -1,13 +1,19 @@
 //! Changes that the API server refuses to make to a live object.
 
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::{Finding, Mention, Severity, View, rule};
 use crate::argo::annotation;
 use crate::graph::Member;
-use crate::kube::Resource;
+use crate::kube::{Resource, quantity};
 use crate::yaml::Node;
 
 /// The server fills these in or rewrites them, so a difference in them is none.
 const NORMALISED: [&str; 6] = ["apiVersion", "kind", "status", "creationTimestamp", "volumeMode", "defaultMode"];
+
+const QUANTITIES: [&str; 5] = ["cpu", "memory", "storage", "ephemeral-storage", "sizeLimit"];
 
 pub fn check(view: View) -> Vec<Finding> {
     view.scene.own().filter_map(|(_, member)| check_member(view, member)).collect()
@@ -74,30 +80,42 @@ fn changed_field<'r>(member: &Member<'r>, old: &'r Resource) -> Option<(&'static
         let (after, before) = (new.at(path), old.at(path));
         let changed = match (after.text().or(default), before.text().or(default)) {
             (Some(a), Some(b)) => (a != b).then_some((after, before)),
+            (Some("None"), None) => Some((after, before)),
             // The server picks a value for a missing one, and which is not known.
             (Some(_), None) | (None, Some(_)) => None,
             (None, None) => difference(after, before, is_dump),
         };
         changed.map(|(after, before)| (path, after, before))
     });
-    by_rule.or_else(|| {
-        (new.key.holds_keys() && old.at("immutable").is_true() && (old.has_data() || !is_dump)).then_some(())?;
-        let is_comparable =
-            |path: &&str| old.at("stringData").exists() == new.at("stringData").exists() || *path == "immutable";
-        let paths = ["data", "stringData", "binaryData", "immutable"].into_iter().filter(is_comparable);
-        paths
-            .into_iter()
-            .find(|path| difference(new.at(path), old.at(path), false).is_some())
-            .map(|path| (path, new.at("metadata.name"), old.at("immutable")))
-    })
+    let [size, old_size] = [new, old].map(|claim| claim.at("spec.resources.requests.storage"));
+    let shrinks = new.key.is_claim() && quantity(size.str()).is_some_and(|size| Some(size) < quantity(old_size.str()));
+    let is_frozen = new.key.holds_keys() && old.at("immutable").is_true() && (old.has_data() || !is_dump);
+    let thaws = || !new.at("immutable").is_true() || content(new) != content(old);
+    by_rule
+        .or(shrinks.then_some(("spec.resources.requests.storage", size, old_size)))
+        .or_else(|| (is_frozen && thaws()).then(|| ("data", new.at("metadata.name"), old.at("immutable"))))
+}
+
+/// The values of a Secret or ConfigMap as the server stores them.
+fn content(resource: &Resource) -> BTreeMap<&str, String> {
+    let [data, plain, binary] = resource.data_maps();
+    let stored = data.entries().chain(binary.entries()).map(|(key, value)| (key.str(), value.str().trim_end().into()));
+    stored.chain(plain.entries().map(|(key, value)| (key.str(), BASE64_STANDARD.encode(value.str())))).collect()
 }
 
 /// A dump holds defaults that no manifest does, so against one, only what the manifest says is compared.
 fn difference<'r>(new: Node<'r>, old: Node<'r>, is_dump: bool) -> Option<(Node<'r>, Node<'r>)> {
     if new.is_map() || old.is_map() {
         let removed = old.entries().filter(|(key, _)| !is_dump && new.entry(key.str()).is_none());
-        let is_rewritten = |key: &str| NORMALISED.contains(&key) || (is_dump && ["cpu", "memory"].contains(&key));
-        let mut keys = new.entries().chain(removed).map(|(key, _)| key.str()).filter(|key| !is_rewritten(key));
+        let is_same_amount = |key: &str| {
+            QUANTITIES.contains(&key)
+                && quantity(new.get(key).str()).is_some_and(|it| Some(it) == quantity(old.get(key).str()))
+        };
+        let mut keys = new
+            .entries()
+            .chain(removed)
+            .map(|(key, _)| key.str())
+            .filter(|key| !NORMALISED.contains(key) && !is_same_amount(key));
         return keys.find_map(|key| difference(new.get(key), old.get(key), is_dump));
     }
     if new.items().count() != old.items().count() {

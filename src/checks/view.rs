@@ -115,6 +115,12 @@ pub fn wanted(need: &Need) -> String {
     }
 }
 
+/// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
+pub fn degrades(view: View, Hop { member, need }: Hop) -> bool {
+    let health = view.scene.members[member].profile.health;
+    need.via == Via::Field && need.fact.aspect != Aspect::Operated && health.is_some_and(|health| health.degrades)
+}
+
 fn brought(aspect: Aspect) -> &'static str {
     match aspect {
         Aspect::Consumed => "uses the claim",

@@ -16,6 +16,8 @@ use crate::sync::Schedule;
 const GROUP: usize = 8;
 const TRIES: usize = 2_000;
 const MEETING_POINTS: usize = 3;
+/// A move that drags more tasks than this along is tried only when no smaller one works, which keeps the cost linear.
+const SHORT_DRAG: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
@@ -68,13 +70,25 @@ pub struct Solver<'s, 'w> {
     /// The finding that each task was first moved for.
     purposes: BTreeMap<usize, usize>,
     tries_left: usize,
+    drag_limit: usize,
 }
 
 impl<'s, 'w> Solver<'s, 'w> {
     pub fn new(scene: &'s Scene<'w>, schedule: &Schedule, strategy: Strategy) -> Self {
         let (tasks, steps, workloads, cost, trail, purposes) = Default::default();
-        let mut solver =
-            Self { scene, strategy, tasks, steps, workloads, unawaited: 0, cost, trail, purposes, tries_left: 0 };
+        let mut solver = Self {
+            scene,
+            strategy,
+            tasks,
+            steps,
+            workloads,
+            unawaited: 0,
+            cost,
+            trail,
+            purposes,
+            tries_left: 0,
+            drag_limit: 0,
+        };
         for (step, task) in schedule.steps.iter().flat_map(|step| step.tasks.iter().map(move |task| (step, task))) {
             let (member, own) = (task.member, &scene.members[task.member]);
             let is_unawaited = !own.is_pruned && scene.is_checked(member) && !schedule.awaits(scene, member);
@@ -119,8 +133,14 @@ impl<'s, 'w> Solver<'s, 'w> {
     pub fn satisfy(&mut self, orders: Vec<(Order, usize)>) -> Option<()> {
         for group in orders.chunks(GROUP) {
             let mut best = None;
-            self.tries_left = TRIES;
-            self.search(group, &mut Vec::new(), &mut best);
+            let longest = 16 * self.tasks.len() + SHORT_DRAG;
+            for limit in std::iter::successors(Some(SHORT_DRAG), |&limit| (limit < longest).then_some(limit * 8)) {
+                (self.drag_limit, self.tries_left) = (limit, TRIES);
+                self.search(group, &mut Vec::new(), &mut best);
+                if best.is_some() {
+                    break;
+                }
+            }
             for (&(order, purpose), wave) in group.iter().zip(best?.1) {
                 self.bind(order);
                 self.meet(order, wave)?;
@@ -143,7 +163,7 @@ impl<'s, 'w> Solver<'s, 'w> {
         // Further moves seldom undo a cost, except that they can empty the last step and so lift its waits.
         let is_hopeless = best.as_ref().is_some_and(|(lowest, _)| Cost { new_waits: 0, ..cost } >= *lowest);
         for wave in self.meeting_points(order) {
-            if is_hopeless || (self.tries_left == 0 && best.is_some()) {
+            if is_hopeless || self.tries_left == 0 {
                 return;
             }
             self.tries_left = self.tries_left.saturating_sub(1);
@@ -184,7 +204,7 @@ impl<'s, 'w> Solver<'s, 'w> {
 
     /// Moves `start` to `wave`, earlier or later by `direction`, with all that must go along. `anchor` must stay.
     fn drag(&mut self, start: usize, wave: i64, direction: i64, anchor: usize) -> Option<()> {
-        let (mut pending, mut budget) = (vec![(start, wave)], 16 * self.tasks.len() + 64);
+        let (mut pending, mut budget) = (vec![(start, wave)], self.drag_limit);
         while let Some((member, wave)) = pending.pop() {
             let (old, phase) = (self.wave(member), self.tasks[&member].phase);
             if wave.cmp(&old) != direction.cmp(&0) {

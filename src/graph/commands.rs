@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::container::{Arguments, Environment};
+use super::databases;
 use super::fact::{Aspect, Certainty, Disruption, Need, Product, Stage, Target, Via};
 use super::profile::{Context, Profile};
+use crate::knowledge::plural;
 use crate::knowledge::schema::{Command, State, Tool};
 use crate::knowledge::template::{Template, applies};
 use crate::kube::pod::{Pod, split_image};
@@ -73,11 +75,16 @@ pub fn add_stages(
                 profile.disruptions.extend(targets.map(|target| Disruption { verb, target, offset: reader.offset }));
             }
             if !stage.needs.is_empty() || !stage.makes.is_empty() {
-                add(stage, stake != Stake::Tolerated && !command.background);
+                let blocks = (stake >= Stake::Wanted || !stage.makes.is_empty()) && !command.background;
+                add(stage, blocks);
             }
         }
     }
-    if let Some(stage) = reader.migration_stage(&whole.words) {
+    if let Some(mut stage) = databases::migration_stage(&environment, &whole.words, reader.offset) {
+        let addresses =
+            if stage.makes.is_empty() { Vec::new() } else { databases::addresses(&environment, &whole.words) };
+        let services = addresses.iter().flat_map(|address| reader.services(address));
+        stage.needs.extend(services.map(|key| reader.need(Aspect::Serving, key).at_most(Certainty::Likely)));
         add(stage, true);
     }
     last
@@ -138,13 +145,21 @@ impl Reader<'_> {
             stage.needs.iter_mut().for_each(|need| *need = need.at_most(Certainty::Likely));
         }
         let account = self.environment.pod.account(&self.owner());
+        let permit = |verb: &str, target: Key| {
+            let access = Box::leak(Box::new(Access { verb: Name::new(verb), target }));
+            self.need(Aspect::Permits(Some(access)), account)
+        };
         for request in &command.api {
             let value = |template: &Option<Template>| template.as_ref().and_then(|template| template.first(arguments));
             let target =
                 self.owner().sibling(&request.group, &request.resource, &value(&request.name).unwrap_or_default());
-            let target = self.context.place(target, value(&request.namespace).as_deref());
-            let access = Box::leak(Box::new(Access { verb: Name::new(&request.verb), target }));
-            stage.needs.push(self.need(Aspect::Permits(Some(access)), account));
+            stage.needs.push(permit(&request.verb, self.context.place(target, value(&request.namespace).as_deref())));
+        }
+        if let Some(verb) = command.verb.as_ref().filter(|_| self.environment.pod.account_field().exists()) {
+            let named = self.targets(arguments).into_iter().map(|target| target.key).filter(|key| !key.name.is_empty());
+            let certainty = if stake == Stake::Required { Certainty::Certain } else { Certainty::Likely };
+            let requests = named.take(1).map(|key| permit(verb, Key { kind: Name::new(&plural(&key.kind)), ..key }));
+            stage.needs.extend(requests.map(|need| need.at_most(certainty)));
         }
         if !command.api.is_empty() || (command.awaits.is_some() && !stage.needs.is_empty()) {
             // Whether a policy is enforced, and against which address, is up to the network plugin.
@@ -206,29 +221,5 @@ impl Reader<'_> {
             self.context.place(self.owner().sibling(&key.group, &key.kind, &key.name), namespace)
         };
         written.map(place).collect()
-    }
-
-    /// Every framework has its own migration command, so both ends are known by their wording alone.
-    fn migration_stage(&self, words: &[String]) -> Option<Stage> {
-        let Environment { pod, container, .. } = self.environment;
-        let (owner, name) = (self.owner(), container.get("name").str());
-        let job_name = Some(owner.name.as_str())
-            .filter(|_| owner.is_job() && pod.containers().any(|c| c.index() == container.index()));
-        let lines = std::iter::once(name).chain(job_name).chain(words.iter().flat_map(|word| word.lines()));
-        let mentions: Vec<&str> = lines.filter(|line| line.contains("migrat")).collect();
-        if mentions.is_empty() {
-            return None;
-        }
-        let fact = Aspect::Migrated.of(owner.sibling("", "database", "migrations"));
-        let checks = |text: &&str| ["wait", "check", "until"].iter().any(|word| text.contains(word));
-        let is_init = pod.init_containers().any(|init| init.index() == container.index());
-        let waits = is_init
-            && (name.contains("wait") || mentions.iter().all(checks) || words.iter().any(|word| word == "--check"));
-        let mut stage = Stage::default();
-        match waits {
-            true => stage.needs.push(Need::new(fact, Via::Command, self.offset).at_most(Certainty::Likely)),
-            false => stage.makes.push(Product::new(fact, self.offset)),
-        }
-        Some(stage)
     }
 }

@@ -30,6 +30,13 @@ impl<'e> Environment<'e> {
         self.container.get("env").items().filter(|entry| entry.get("name").is(name)).last()
     }
 
+    pub fn variable_names(&self) -> impl Iterator<Item = &'e str> {
+        let maps =
+            self.container.get("envFrom").items().filter_map(|source| self.config_map(source.at("configMapRef.name")));
+        let own = self.container.get("env").items().map(|entry| entry.get("name"));
+        own.chain(maps.flat_map(Node::entries).map(|(key, _)| key)).map(Node::str)
+    }
+
     /// None if unset; [`UNKNOWN`] if it is set from something out of view.
     pub fn value(&self, name: &str) -> Option<&'e str> {
         let Some(entry) = self.entry(name) else {

@@ -117,6 +117,13 @@ impl<'s, 'w> Linker<'s, 'w> {
             Aspect::Serving if catalog.with_key(&key).any(|service| selects(service, entry)) => {
                 self.resolve(Aspect::Exists.of(key))
             }
+            Aspect::Exists
+                if catalog
+                    .with_key(&key)
+                    .any(|service| resolves_only_when_ready(service) && !selects(service, entry)) =>
+            {
+                self.resolve(Aspect::Serving.of(key))
+            }
             Aspect::Selected | Aspect::Ready if is_awaiting_itself(entry, &need.fact) => Some(always()),
             _ => self.resolve(need.fact),
         }
@@ -316,6 +323,11 @@ fn selects(service: Entry, workload: Entry) -> bool {
         && !selector.equal.0.is_empty()
         && workload.profile.is_service(workload.resource)
         && workload.profile.pod(workload.resource).is_some_and(|pod| selector.matches(&pod.labels()))
+}
+
+/// A headless Service has no address of its own.
+fn resolves_only_when_ready(Entry { resource, .. }: Entry) -> bool {
+    resource.at("spec.clusterIP").is("None") && !resource.at("spec.publishNotReadyAddresses").is_true()
 }
 
 fn is_awaiting_itself(entry: Entry, fact: &Fact) -> bool {

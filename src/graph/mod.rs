@@ -8,6 +8,7 @@ mod admission;
 mod catalog;
 mod commands;
 mod container;
+mod databases;
 mod fact;
 mod index;
 mod link;

@@ -40,6 +40,8 @@ pub struct Controller {
 pub struct BuiltIn {
     pub groups: Vec<String>,
     pub objects: Vec<String>,
+    /// Groups that so many clusters have that no package is taken for their source without its name saying so.
+    pub widespread: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,6 +61,8 @@ pub struct KindRule {
     pub unless: Vec<Condition>,
     pub needs: Vec<Link>,
     pub makes: Vec<Link>,
+    /// What it makes is deleted with it.
+    pub owns_products: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -159,6 +163,8 @@ pub struct Command {
     pub resolves: Vec<Template>,
     /// The state in which it needs the objects that its arguments name, as kubectl names them.
     pub awaits: Option<State>,
+    /// The RBAC verb that it uses on those objects.
+    pub verb: Option<String>,
     /// What it does to those objects, as a verb.
     pub disrupts: Option<String>,
     /// It applies the manifests on its standard input.

@@ -149,6 +149,9 @@ impl Blocks {
         let is_tested =
             self.open.last() == Some(&Block::Condition) || matches!(statement.ends_with, Token::And | Token::Or);
         let is_last = rest.iter().all(|next| next.words.is_empty());
+        let only_talks = |next: &Statement| ["", "echo", "printf", "sleep", "break", "true"].contains(&next.program());
+        let gives_up =
+            if rest.len() < 32 && rest.iter().all(only_talks) && !is_last { Stake::Unchecked } else { Stake::Wanted };
         match self.open.iter().rfind(|block| !matches!(block, Block::Condition | Block::Branch)) {
             // `while probe; do` runs until the probe fails: it waits for something to go away.
             Some(Block::LoopCondition { .. })
@@ -159,11 +162,12 @@ impl Blocks {
             }
             Some(Block::LoopCondition { .. }) => Stake::Required,
             Some(Block::LoopBody { is_endless: true }) if is_tested => Stake::Required,
+            Some(Block::ForBody) if is_tested => gives_up,
             Some(_) => Stake::Wanted,
             None if has_fallback && fallback_exits => Stake::Required,
             None if has_fallback || self.open.last() == Some(&Block::Condition) => Stake::Tolerated,
             None if is_last || self.exits_on_error || statement.ends_with == Token::And => Stake::Required,
-            None => Stake::Wanted,
+            None => gives_up,
         }
     }
 }

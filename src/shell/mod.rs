@@ -22,6 +22,8 @@ const MAX_STATEMENTS: usize = 5_000;
 pub enum Stake {
     /// The script expects it and goes on.
     Tolerated,
+    /// Nothing looks at the result, and nothing that matters follows.
+    Unchecked,
     /// It gives up after a while, or may not get there.
     Wanted,
     /// The container fails, or never gets past it.

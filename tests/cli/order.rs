@@ -104,7 +104,9 @@ fn waits_in_commands() {
         ("for host in cache db; do until wget -qO- $host; do sleep 1; done; done", STALLED),
         ("timeout 300 kubectl rollout status sts/db; echo done", STALLED),
         ("kubectl wait --for=condition=ready pod -l app=db", STALLED),
-        ("for i in 1 2 3; do nc -z db 5432 && break; done; echo go", MAY_STALL),
+        ("for i in 1 2 3; do nc -z db 5432 && break; done; exec migrate", MAY_STALL),
+        ("for i in 1 2 3; do nc -z db 5432 && break; done; echo go", &[]),
+        ("curl -s db; echo done", &[]),
         ("nc -z db 5432 || true", &[]),
         ("# until nc -z db 5432\necho 'until nc -z db 5432; do :; done'", &[]),
         ("until nc -z db.example.com 5432; do sleep 1; done", &[]),
@@ -317,7 +319,8 @@ fn kinds_from_packages() {
     expect(lint(&[&package, &kafka("1")], ""), &["error kind-not-served Kafka/main"]);
     expect(lint(&[&package, &kafka("")], ""), &["warning kind-not-served Kafka/main"]);
     expect(lint(&[&package, &kafka("1,sync-options=SkipDryRunOnMissingResource=true")], ""), &[]);
-    expect(lint(&[&package, &object("monitoring.coreos.com/v1", "ServiceMonitor/x", "", "")], ""), &[]);
+    expect(lint(&[&package, &object("monitoring.coreos.com/v1", "ServiceMonitor/x", "1", "")], ""), &[]);
+    expect(lint(&[&package, &object("example.com/v1", "Queue/x", "1", "")], ""), &["warning kind-not-served Queue/x"]);
 }
 
 #[test]
@@ -395,6 +398,104 @@ fn hook_namespaces_and_claims_are_recreated_by_default() {
         lint(&[&core("PersistentVolumeClaim/data", "PreSync"), &web], ""),
         &["error hook-deleted-in-use PersistentVolumeClaim/data"],
     );
+}
+
+#[test]
+fn quantities_and_secret_values_are_compared_by_value() {
+    let job = |cpu: &str| workload("Job/it", "", &format!("containers: [{{resources: {{limits: {{cpu: {cpu}}}}}}}]"));
+    let claim = |size: &str| {
+        object("v1", "PersistentVolumeClaim/it", "", &format!("spec: {{resources: {{requests: {{storage: {size}}}}}}}"))
+    };
+    let secret = |data: &str| object("v1", "Secret/it", "", &format!("immutable: true\n{data}"));
+    let rows = [
+        (job("500m"), job("0.5"), job("1")),
+        (claim("1Gi"), claim("2048Mi"), claim("1G")),
+        (secret("data: {a: eA==}"), secret("stringData: {a: x}"), secret("stringData: {a: z}")),
+    ];
+    for (old, allowed, refused) in rows {
+        expect(upgrade(&[&old], &[&allowed]), &[]);
+        assert!(findings(&upgrade(&[&old], &[&refused]))[0].starts_with("error immutable-field-changed"), "{refused}");
+    }
+}
+
+#[test]
+fn a_migration_needs_the_database_in_its_address() {
+    let with = |name: &str, container: &str| {
+        let hook = workload(&format!("Job/{name}"), "PreSync", &format!("containers: [{{{container}}}]"));
+        lint(&[&hook, &service("db", ""), &workload("StatefulSet/db", "", IDLE)], "")
+    };
+    let from_variable = "env: [{name: DB_HOST, value: db}]";
+    expect(
+        with("it", "image: flyway, args: ['-url=jdbc:postgresql://db:5432/shop']"),
+        &["warning need-in-later-phase Job/it"],
+    );
+    expect(with("migrate", from_variable), &["warning need-in-later-phase Job/migrate"]);
+    expect(with("assets", from_variable), &[]);
+}
+
+#[test]
+fn a_headless_service_resolves_only_with_a_ready_pod() {
+    let (web, database) = (
+        workload("Deployment/web", "", &running("until nslookup db; do :; done")),
+        workload("StatefulSet/db", "1", IDLE),
+    );
+    let headless = |more: &str| service("db", "").replace("spec: {", &format!("spec: {{clusterIP: None, {more}"));
+    expect(lint(&[&web, &database, &headless("")], ""), STALLED);
+    expect(lint(&[&web, &database, &headless("publishNotReadyAddresses: true, ")], ""), &[]);
+}
+
+#[test]
+fn a_hook_needs_the_verb_that_this_release_adds() {
+    let rbac = |verbs: &str| {
+        let role = object(
+            "rbac.authorization.k8s.io/v1",
+            "Role/it",
+            "",
+            &format!("rules: [{{apiGroups: [apps], resources: [deployments], verbs: [{verbs}]}}]"),
+        );
+        let binding = object(
+            "rbac.authorization.k8s.io/v1",
+            "RoleBinding/it",
+            "",
+            "roleRef: {kind: Role, name: it}\nsubjects: [{kind: ServiceAccount, name: it}]",
+        );
+        [role, binding, core("ServiceAccount/it", "")].join("---\n")
+    };
+    let hook =
+        workload("Job/x", "PreSync", &format!("serviceAccountName: it, {}", running("kubectl patch deploy web -p {}")));
+    expect(upgrade(&[&rbac("get")], &[&rbac("get, patch"), &hook]), &["error need-in-later-phase Job/x"]);
+    expect(upgrade(&[&rbac("patch")], &[&rbac("get, patch"), &hook]), &[]);
+}
+
+#[test]
+fn a_hook_takes_the_secret_that_it_owns_with_it() {
+    let with = |policy: &str| {
+        let fields = format!("spec: {{target: {{creationPolicy: {policy}}}}}");
+        let hook =
+            object("external-secrets.io/v1", "ExternalSecret/it", "PreSync,hook-delete-policy=HookSucceeded", &fields);
+        lint(&[&hook, &workload("Deployment/web", "", &reading("it"))], "")
+    };
+    expect(with("Owner"), &["warning hook-deleted-in-use ExternalSecret/it"]);
+    expect(with("Orphan"), &[]);
+}
+
+#[test]
+fn what_cannot_wait_is_fixed_with_a_strictly_earlier_wave() {
+    let pairs = [
+        (
+            object("v1", "Pod/it", "0", &format!("spec: {{priorityClassName: high, {IDLE}}}")),
+            object("scheduling.k8s.io/v1", "PriorityClass/high", "5", ""),
+        ),
+        (
+            object("external-secrets.io/v1", "ExternalSecret/it", "0", "spec: {secretStoreRef: {name: s}}"),
+            object("external-secrets.io/v1", "SecretStore/s", "5", ""),
+        ),
+    ];
+    for (user, supplier) in pairs {
+        let moved =
+            lint(&[&user, &supplier, &core("ConfigMap/last", "9")], "")["findings"][0]["waves"][0]["to"].clone();
+        assert_eq!(moved, -1, "{user}");
+    }
 }
 
 #[test]
