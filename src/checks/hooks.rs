@@ -86,6 +86,27 @@ fn describe(view: View, hook: usize, mut users: Vec<Mention>) -> Finding {
         .with(users)
 }
 
+/// Two objects in one document, of which the repeated keys leave only the second.
+pub fn check_separators(view: View) -> Vec<Finding> {
+    let check = |resource: &crate::kube::Resource| {
+        let mut kinds = resource.root().pairs().filter(|(key, _)| key.is("kind"));
+        let ((_, lost), (second, _)) = kinds.next().zip(kinds.next())?;
+        let message = format!("{} shares its document with a {}", resource.key, lost.str());
+        let finding = Finding::new(
+            rule::DUPLICATE_RESOURCE,
+            Severity::Warning,
+            Mention::at(resource, second.offset(), "a second `kind`"),
+            message,
+        );
+        Some(
+            finding
+                .effect("The last of a repeated key wins, so the first object is silently never applied.")
+                .help("Put a `---` line between them."),
+        )
+    };
+    view.scene.unit.resources.iter().filter_map(check).collect()
+}
+
 /// Adds the duplicates that no stall has been traced to.
 pub fn add_duplicates(view: View, findings: &mut Vec<Finding>) {
     let traced = findings.iter().filter(|finding| finding.rule == rule::DUPLICATE_RESOURCE).flat_map(Finding::mentions);

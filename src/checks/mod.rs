@@ -51,6 +51,7 @@ pub fn of_content(view: View) -> Vec<Finding> {
     let checks = [
         annotations::check,
         external::check,
+        hooks::check_separators,
         upgrades::check,
         kinds::check_sizes,
         applications::check_status,

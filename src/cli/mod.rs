@@ -19,7 +19,7 @@ use crate::checks::{Finding, Severity, View};
 use crate::fix::Fix;
 use crate::graph::{Profiles, World};
 use crate::input::{self, Grouping, Inventory};
-use crate::lint::{self, Outcome, baseline};
+use crate::lint::{self, Outcome, Reported, baseline};
 use crate::report::picture::Picture;
 use crate::report::{Report, Style, diagram, html, plan, rules};
 use crate::text::{counted, printable};
@@ -83,6 +83,14 @@ fn say(line: &str) {
     writeln!(io::stderr(), "{}", printable(line)).ok();
 }
 
+fn say_each(level: &str, lines: &[impl std::fmt::Display]) {
+    const MOST: usize = 20;
+    lines.iter().take(MOST).for_each(|line| say(&format!("{level}: {line}")));
+    if lines.len() > MOST {
+        say(&format!("{level}: and {} more; --format json has them all", lines.len() - MOST));
+    }
+}
+
 /// A reader that has gone away is no error, and leaves the verdict as it is.
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), InputError> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
@@ -99,11 +107,8 @@ fn load(settings: &mut Settings) -> Result<ManuallyDrop<Inventory>, InputError> 
         if unit.owner.is_some() { unit.name.clone() } else { settings.paths.in_repository(&unit.name) }
     };
     settings.policy.unit_ids = inventory.units.iter().map(id).collect();
-    inventory.notices.iter().for_each(|notice| say(&format!("note: {notice}")));
-    inventory.errors.iter().take(20).for_each(|error| say(&format!("error: {error}")));
-    if let Some(more @ 1..) = inventory.errors.len().checked_sub(20) {
-        say(&format!("error: and {more} more"));
-    }
+    say_each("note", &inventory.notices);
+    say_each("error", &inventory.errors);
     Ok(ManuallyDrop::new(inventory))
 }
 
@@ -149,9 +154,12 @@ fn run_lint(
         };
     }
     let outcome = ManuallyDrop::new(analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0);
+    let mut edits =
+        (fixing.fix || fixing.diff).then(|| in_place::Edits::plan(&inventory, &outcome, fixing.diff)).transpose()?;
+    let refusals = edits.as_ref().map(|edits| edits.refusals.clone()).unwrap_or_default();
     let offers_fix = !(fixing.fix || fixing.emit_patch);
     if fixing.diff {
-        let diff = in_place::diff(&inventory, &outcome)?;
+        let diff = edits.take().map(in_place::Edits::diff).unwrap_or_default();
         print(|out| out.write_all(diff.as_bytes()))?;
     } else {
         let style = Style { offers_fix, ..style(&output, colour) };
@@ -165,17 +173,41 @@ fn run_lint(
     let verdict = conclude(&settings, &inventory, &outcome, &output)?;
     if fixing.emit_patch {
         overlay::write(&inventory, &outcome, &fixing.patch_dir)?;
-    } else if fixing.fix && !fixing.diff && in_place::write(&inventory, &outcome)? {
+    } else if let Some(edits) = edits
+        && edits.write()?
+    {
         let inventory = load(&mut settings)?;
-        in_place::warn_of_ineffective(
-            &inventory,
-            &analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0,
-        );
+        edits.undo_ineffective(&inventory, &analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0)?;
     }
     if fixing.fix || fixing.emit_patch || fixing.diff {
-        in_place::explain_unsafe(&inventory, &outcome, fixing.unsafe_fixes);
+        explain_what_is_left(&inventory, &outcome, fixing.unsafe_fixes);
     }
-    Ok(verdict)
+    refusals.iter().for_each(|refusal| say(&format!("error: {refusal}")));
+    Ok(if refusals.is_empty() { verdict } else { Verdict::Incomplete })
+}
+
+/// Says what a change of phase means, that one is on offer, or why a finding was not mended.
+fn explain_what_is_left(inventory: &Inventory, outcome: &Outcome, allows_unsafe: bool) {
+    for Reported { finding, unit, moves, .. } in
+        outcome.findings.iter().filter(|it| it.finding.severity > Severity::Note)
+    {
+        let hook = finding.repairs.iter().find(|repair| repair.is_unsafe).zip(*unit);
+        match (hook.map(|(repair, unit)| inventory.units[unit].resources[repair.member].key), moves) {
+            (Some(hook), Some(_)) => say(&format!(
+                "note: {hook} becomes a Sync hook: waves now order it among the plain resources, where its phase kept it apart"
+            )),
+            (Some(hook), None) if !allows_unsafe => {
+                say(&format!("note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"))
+            }
+            (_, None) if !finding.repairs.is_empty() || !finding.orders.is_empty() => {
+                say(&format!(
+                    "note: {} on {} was not mended: every change tried brings another error or warning",
+                    finding.rule, finding.subject.key
+                ));
+            }
+            _ => {}
+        }
+    }
 }
 
 fn run_triage(

@@ -247,8 +247,12 @@ impl<'e> Editor<'e> {
                 self.text[end..].trim_start().strip_prefix(',').map(|rest| self.text.len() - rest.trim_start().len());
             let preceding = self.text[..start].trim_end().strip_suffix(',').map_or(start, str::len);
             self.splice(following.map_or(preceding..end, |next| start..next), String::new());
+        } else if let Some(comment) = self.text[end..self.line_end(end)].find('#') {
+            self.splice(start..end + comment, String::new());
         } else {
-            let is_only = map.pairs().count() == 1 && self.line_end(map_key.offset()) == self.line_start(start);
+            let is_only = map.pairs().count() == 1
+                && self.text[map_key.offset()..start].trim_end().ends_with(':')
+                && !self.text[map_key.offset()..start].contains('#');
             self.splice(
                 self.line_start(if is_only { map_key.offset() } else { start })..self.line_end(end),
                 String::new(),

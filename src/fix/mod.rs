@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::argo::{Directives, annotation};
+use crate::argo::{Directives, Phase, annotation};
 use crate::checks::{self, Finding, Place, Repair, Rule, Severity, View};
 use crate::graph::Scene;
 use crate::kube::{Key, Resource};
@@ -138,6 +138,15 @@ impl Planner<'_, '_> {
             solver.satisfy(
                 chosen.iter().flat_map(|&n| self.findings[n].orders.iter().map(move |&order| (order, n))).collect(),
             )?;
+        }
+        for (n, repair) in chosen
+            .iter()
+            .flat_map(|&n| self.repairs(&self.findings[n]).map(move |repair| (n, repair)))
+            .filter(|(_, it)| it.is_unsafe)
+        {
+            let was_before = self.view.schedule.step(repair.member).phase == Phase::PreSync;
+            let orders = requirements::of_former_phase(scene, own_schedule.as_ref()?, repair.member, was_before);
+            solver.satisfy(orders.into_iter().map(|order| (order, n)).collect())?;
         }
         for _ in 0..MAX_ROUNDS {
             let schedule = Schedule::with_waves(scene, &|member| solver.wave(member));

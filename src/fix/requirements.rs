@@ -1,6 +1,7 @@
 //! What must come along when a task changes its wave.
 
-use petgraph::visit::EdgeRef;
+use petgraph::graph::NodeIndex;
+use petgraph::visit::{Dfs, EdgeRef, Walker};
 
 use crate::checks::Order;
 use crate::graph::{Certainty, Node, Scene};
@@ -28,6 +29,29 @@ pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
     orders.sort_unstable();
     orders.dedup();
     orders
+}
+
+/// The orders that keep a hook which moves into the Sync phase before or after the workloads, as its phase did.
+/// Those that it depends on, or that depend on it, are the fault and are left out.
+pub fn of_former_phase(scene: &Scene, schedule: &Schedule, hook: usize, was_before: bool) -> Vec<Order> {
+    let orders = of(scene, schedule);
+    let ends = |order: &Order| if was_before { (order.then, order.first) } else { (order.first, order.then) };
+    let graph = petgraph::graph::DiGraph::<(), ()>::from_edges(
+        orders.iter().map(ends).chain([(hook, hook)]).map(|(a, b)| (a as u32, b as u32)),
+    );
+    let linked: foldhash::HashSet<_> =
+        Dfs::new(&graph, NodeIndex::new(hook)).iter(&graph).map(|node| node.index()).collect();
+    let workloads = scene
+        .own()
+        .filter(|(member, own)| own.profile.pod_stage.is_some() && !own.directives.is_hook && !linked.contains(member));
+    let order = |(other, _)| {
+        if was_before {
+            Order { first: hook, then: other, is_strict: true }
+        } else {
+            Order { first: other, then: hook, is_strict: true }
+        }
+    };
+    workloads.map(order).collect()
 }
 
 fn is_hoisted(scene: &Scene, member: usize) -> bool {

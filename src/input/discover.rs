@@ -76,8 +76,11 @@ pub fn folder(path: &Path, options: &Options, namer: &Namer, found: &mut Found) 
                 continue;
             }
             Err(Refusal::Skipped(reason, detail)) => (reason, detail),
-            // No Application syncs it, so it may be a base that was never meant to build alone.
-            Err(Refusal::Failed(error)) if root != folder => (Reason::Broken, error.to_string()),
+            // The Applications say what is synced, and none of them syncs this.
+            Err(Refusal::Failed(error)) if root != folder && search.has_applications() => {
+                search.found.inventory.notices.push(format!("skipped {error}"));
+                (Reason::Broken, error.to_string())
+            }
             Err(Refusal::Failed(error)) => {
                 search.found.inventory.errors.push(error);
                 continue;
@@ -167,8 +170,12 @@ impl Search<'_> {
         roots.into_par_iter().filter_map(render).collect()
     }
 
+    fn has_applications(&self) -> bool {
+        !self.seen.is_empty()
+    }
+
     fn group_leftovers(&mut self, top: &Path, files: Vec<PathBuf>) {
-        let has_applications = self.found.drafts.iter().any(|draft| draft.owner.is_some());
+        let has_applications = self.has_applications();
         let mut groups: IndexMap<String, (Draft, Vec<InputError>)> = IndexMap::new();
         for file in files.into_iter().filter(|file| !self.claimed.contains(file)) {
             let (objects, error) = match self.known.remove(&file) {
@@ -189,15 +196,13 @@ impl Search<'_> {
             for (n, error) in errors.into_iter().enumerate() {
                 let reason = if error.cause.contains("{{") { Reason::Template } else { Reason::Broken };
                 let is_whole_unit = !is_unit && n == 0;
-                match reason == Reason::Broken && (is_unit || !has_applications) {
-                    true => self.found.inventory.errors.push(error),
-                    false => self.found.inventory.skipped.push(Skipped {
-                        name: name.clone(),
-                        reason,
-                        detail: error.to_string(),
-                        is_whole_unit,
-                    }),
+                let (inventory, detail) = (&mut self.found.inventory, error.to_string());
+                if reason == Reason::Broken && (is_unit || !has_applications) {
+                    inventory.errors.push(error);
+                    continue;
                 }
+                inventory.notices.extend((reason == Reason::Broken).then(|| format!("skipped {error}")));
+                inventory.skipped.push(Skipped { name: name.clone(), reason, detail, is_whole_unit });
             }
             self.found.drafts.extend(is_unit.then_some(Draft { is_partial, ..draft }));
         }

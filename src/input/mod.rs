@@ -93,9 +93,11 @@ impl Reason {
         match self {
             Self::NotRendered => ["not-rendered", "kustomize or Helm source", "pass --render"],
             Self::Remote => ["remote", "remote base or chart", "pass --render --allow-network, or pipe its render in"],
-            Self::OtherRepository => {
-                ["other-repository", "source in another repository", "map it under `repositories` in .wavelint.yaml"]
-            }
+            Self::OtherRepository => [
+                "other-repository",
+                "source in another repository or revision",
+                "map it under `repositories` in .wavelint.yaml",
+            ],
             Self::NotExpandable => [
                 "not-expandable",
                 "ApplicationSet that cannot be expanded offline",
@@ -104,7 +106,7 @@ impl Reason {
             Self::Plugin => ["plugin", "plugin or Jsonnet source", "pipe its render in"],
             Self::Template => ["template", "unrendered template", "pipe its render in"],
             Self::MissingPath => ["missing-path", "path that does not exist", "correct the path"],
-            Self::Broken => ["broken", "cannot be read or built", "--format json has each cause"],
+            Self::Broken => ["broken", "cannot be read or built", "mend it; the cause is on standard error"],
         }
     }
 }

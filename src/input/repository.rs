@@ -69,7 +69,8 @@ impl<'r> Repository<'r> {
         }
         let (here, missing) = self.evidence.get(&id).copied().unwrap_or_default();
         // A cluster may reach this repository by another address than the remote, such as a mirror's.
-        let is_this = (here > 0 && here >= missing) || self.remotes().contains(&id);
+        let is_remote_in_use = self.remotes().iter().any(|remote| self.evidence.contains_key(remote));
+        let is_this = self.remotes().contains(&id) || (!is_remote_in_use && here > 0 && here >= missing);
         self.bases.iter().map(PathBuf::as_path).filter(|_| is_this).collect()
     }
 

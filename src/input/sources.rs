@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use globset::Glob;
 use serde_json::Value;
-use walkdir::WalkDir;
 
 use super::files::{Content, Namer, is_manifest_name, read_found, read_source};
 use super::render::{Chart, Refusal, Renderer};
 use super::repository::{Repository, inside, is_templated};
-use super::walk::is_excluded;
+use super::walk::{is_excluded, walker};
 use super::{Draft, Options, Reason, kustomization};
 use crate::argo::application::Application;
 use crate::argo::{Layout, MissingPath, appset};
@@ -50,7 +49,11 @@ impl Reader<'_> {
             match self.source(owner, source, &mut outcome) {
                 Ok(part) => parts.extend(part),
                 Err(Refusal::Skipped(reason, detail)) => outcome.refusals.push((reason, detail)),
-                Err(Refusal::Failed(error)) => outcome.errors.push(error),
+                Err(Refusal::Failed(error)) => {
+                    outcome
+                        .errors
+                        .push(InputError { cause: format!("{} (for {})", error.cause, owner.written), ..error });
+                }
             }
         }
         if !parts.is_empty() {
@@ -103,7 +106,8 @@ impl Reader<'_> {
                     });
                     skip(Reason::MissingPath, path)
                 }
-                _ => skip(Reason::OtherRepository, &crate::argo::application::repository_id(url)),
+                false => skip(Reason::OtherRepository, &format!("{path} at {}", node.get("targetRevision").str())),
+                true => skip(Reason::OtherRepository, &crate::argo::application::repository_id(url)),
             };
         };
         if is_excluded(&folder, self.options, self.namer) {
@@ -167,21 +171,17 @@ impl Reader<'_> {
         };
         let (include, exclude) = (pattern("include"), pattern("exclude"));
         let depth = if settings["recurse"] == true { usize::MAX } else { 1 };
-        let walk = WalkDir::new(folder)
-            .max_depth(depth)
-            .sort_by_file_name()
-            .into_iter()
+        // Argo CD reads hidden files too, but what git ignores never reaches it.
+        let mut walk = walker(folder);
+        walk.hidden(false)
+            .max_depth(Some(depth))
+            .sort_by_file_name(Ord::cmp)
             .filter_entry(|entry| entry.file_name() != ".git");
         let mut objects = Vec::new();
-        for entry in walk {
-            let file = match entry {
-                Ok(entry) => entry.into_path(),
-                Err(error) => {
-                    outcome
-                        .errors
-                        .push(InputError::new(self.namer.name(error.path().unwrap_or(folder)), "cannot be read"));
-                    continue;
-                }
+        for entry in walk.build() {
+            let Ok(file) = entry.map(ignore::DirEntry::into_path) else {
+                outcome.errors.push(InputError::new(self.namer.name(folder), "holds a folder that cannot be read"));
+                continue;
             };
             let name = file.strip_prefix(folder).unwrap_or(&file);
             let is_chosen = include.as_ref().is_none_or(|it| it.as_ref().is_ok_and(|glob| glob.is_match(name)))

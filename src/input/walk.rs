@@ -27,12 +27,16 @@ pub fn is_excluded(path: &Path, options: &Options, namer: &Namer) -> bool {
             .is_ok_and(|path| path.ancestors().any(|it| options.exclude.is_match(it)))
 }
 
-pub fn list(folder: &Path, options: &Options, namer: &Namer, inventory: &mut Inventory) -> Listing {
+/// Honours `.gitignore`. The user's global ignore file is left out, so that a hook and CI see the same files.
+pub fn walker(folder: &Path) -> ignore::WalkBuilder {
     let mut walker = ignore::WalkBuilder::new(folder);
-    // The user's global ignore file is left out, so that a hook and CI see the same files.
-    walker.follow_links(true).git_global(false).ignore(false).require_git(super::git::root_of(folder).is_some());
+    walker.git_global(false).ignore(false).require_git(super::git::root_of(folder).is_some());
+    walker
+}
+
+pub fn list(folder: &Path, options: &Options, namer: &Namer, inventory: &mut Inventory) -> Listing {
     let mut files = Vec::new();
-    for entry in walker.build() {
+    for entry in walker(folder).follow_links(true).build() {
         match entry {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => files.push(entry.into_path()),
             Ok(_) => {}
@@ -65,6 +69,8 @@ pub fn list(folder: &Path, options: &Options, namer: &Namer, inventory: &mut Inv
     };
     let is_own_chart = |chart: &&PathBuf| {
         !in_chart(chart)
+            && !std::fs::read_to_string(chart.join("Chart.yaml"))
+                .is_ok_and(|text| text.lines().any(|line| line.trim_end() == "type: library"))
             && !kustomized.contains(*chart)
             && !chart.ancestors().any(|it| used.contains(it) && !kustomized.contains(it))
     };

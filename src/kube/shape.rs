@@ -1,6 +1,6 @@
 //! The types of the fields that needs are read from. A field of another type would hide a need, so it is an error.
 
-use super::Object;
+use super::{Key, Object};
 use crate::yaml::{InputError, Node};
 
 enum Shape {
@@ -68,7 +68,11 @@ const APPLICATION: Shape = Fields(&[(
 /// `pod_path` leads to the object's pod template, if it has one.
 pub fn check_shape(object: &Object, pod_path: Option<&str>) -> Result<(), InputError> {
     let root = object.root();
-    let of_kind = match (&*object.written.group, &*object.written.kind) {
+    let Key { group, kind, .. } = object.written;
+    if !group.contains('.') && kind.starts_with(char::is_lowercase) {
+        return Err(object.error_at(root.get("kind"), format!("there is no kind `{kind}`; kinds start with a capital")));
+    }
+    let of_kind = match (&*group, &*kind) {
         ("", "Secret" | "ConfigMap") => &DATA,
         ("", "Service") => &SERVICE,
         ("apps" | "batch", _) => &WORKLOAD,
@@ -103,6 +107,9 @@ fn check(field: &str, node: Node, shape: &Shape) -> Result<(), (usize, String)> 
                 // A repeated key that loses is never decoded.
                 Some((name, shape)) => check(name, value, shape).or_else(|_| check(name, node.get(name), shape)),
                 None if key.is("<<") => fields.iter().try_for_each(|(name, shape)| check(name, node.get(name), shape)),
+                None if key.str().contains('\u{a0}') => {
+                    Err((key.offset(), "a no-break space stands where a space should".into()))
+                }
                 None => Ok(()),
             });
         }

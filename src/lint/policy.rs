@@ -153,8 +153,12 @@ impl<'j> Judge<'j> {
     /// Users store these, so what goes into one must never change.
     fn fingerprint(&self, finding: &Finding, unit: Option<usize>, repeat: usize) -> String {
         let mut hasher = blake3::Hasher::new();
-        let other = finding.related.iter().map(|mention| mention.key).find(|&key| key != finding.subject.key);
-        let keys = [finding.subject.key, other.unwrap_or_default()];
+        // Every object that the report points at, so that a further cause makes it a new finding.
+        let shown = finding.related.iter().filter(|mention| !mention.label.is_empty() || mention.site.is_none());
+        let mut keys: Vec<Key> = shown.map(|mention| mention.key).collect();
+        keys.sort();
+        keys.dedup();
+        keys.insert(0, finding.subject.key);
         let names = keys.iter().flat_map(|key| {
             [
                 key.cluster.as_str(),

@@ -11,7 +11,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let place = report.repository_location(&reported.finding.subject);
         let place = place
             .map_or_else(String::new, |at| format!("file={},line={},col={},", property(&at.file), at.line, at.column));
-        writeln!(out, "::{level} {place}title={}::{}", reported.finding.rule, data(&full_text(reported)))?;
+        let title = property(&format!("{}{}", reported.finding.rule, report.in_unit(reported)));
+        writeln!(out, "::{level} {place}title={title}::{}", data(&full_text(reported)))?;
     }
     for error in &report.inventory.errors {
         let (file, line) =

@@ -18,5 +18,15 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "location": {"path": at.file, "lines": {"begin": at.line}},
         }))
     });
-    writeln!(out, "{:#}", issues.collect::<Value>())
+    let unreadable = report.inventory.errors.iter().map(|error| {
+        let path = report.paths.in_repository(&error.file);
+        json!({
+            "description": error.cause,
+            "check_name": "unreadable",
+            "fingerprint": &blake3::hash(format!("{path} {}", error.cause).as_bytes()).to_hex()[..32],
+            "severity": "blocker",
+            "location": {"path": path, "lines": {"begin": error.position.map_or(1, |(line, _)| line)}},
+        })
+    });
+    writeln!(out, "{:#}", issues.chain(unreadable).collect::<Value>())
 }

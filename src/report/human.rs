@@ -17,7 +17,7 @@ const MOST_SNIPPETS: usize = 5;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.style.is_quiet {
-        return report.shown().try_for_each(|reported| writeln!(out, "{}", one_line(reported)));
+        return report.shown().try_for_each(|reported| writeln!(out, "{}", one_line(report, reported)));
     }
     let theme = if report.style.has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme)
@@ -40,14 +40,15 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     summary(report).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
 }
 
-fn one_line(Reported { finding, .. }: &Reported) -> String {
+fn one_line(report: &Report, reported: &Reported) -> String {
+    let (finding, unit) = (&reported.finding, report.in_unit(reported));
     let place = finding
         .subject
         .site
         .as_ref()
         .map(Location::of)
         .map_or_else(String::new, |at| format!("{}:{}:{}: ", at.file, at.line, at.column));
-    printable(&format!("{place}{}[{}]: {}", finding.severity, finding.rule, finding.message)).into()
+    printable(&format!("{place}{}[{}]{unit}: {}", finding.severity, finding.rule, finding.message)).into()
 }
 
 fn summary(report: &Report) -> Vec<String> {
@@ -114,10 +115,7 @@ impl Rendered {
             let span = excerpts.add(mention.site.as_ref()?);
             Some(LabeledSpan::new_with_span(Some(printable(&clipped(&mention.label, 160)).into()), span))
         };
-        let unit = report
-            .unit_name(reported)
-            .filter(|_| report.inventory.units.len() > 1)
-            .map_or_else(String::new, |name| format!(" in {name}"));
+        let unit = report.in_unit(reported);
         Self {
             severity: finding.severity,
             heading: printable(&format!("{}[{}]{unit}", finding.severity, finding.rule)).into(),

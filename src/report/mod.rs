@@ -123,6 +123,13 @@ impl Report<'_> {
         reported.unit.map(|unit| &*self.inventory.units[unit].name)
     }
 
+    /// " in NAME", where there is more than one unit.
+    fn in_unit(&self, reported: &Reported) -> String {
+        self.unit_name(reported)
+            .filter(|_| self.inventory.units.len() > 1)
+            .map_or_else(String::new, |name| format!(" in {name}"))
+    }
+
     fn repository_location(&self, mention: &Mention) -> Option<Location> {
         let location = Location::of(mention.site.as_ref()?);
         Some(Location { file: self.paths.in_repository(&location.file), ..location })

@@ -15,14 +15,16 @@ const FOLD_ABOVE: usize = 4;
 
 pub fn text(pictures: &[Picture]) -> String {
     let mut out = String::new();
-    if pictures.len() > 1 {
-        let children: foldhash::HashSet<usize> =
-            pictures.iter().flat_map(|picture| &picture.children).map(|&(_, unit)| unit).collect();
-        (0..pictures.len())
-            .filter(|unit| !children.contains(unit))
-            .for_each(|root| tree(pictures, root, "", "", &mut out));
+    let children: foldhash::HashSet<usize> =
+        pictures.iter().flat_map(|picture| &picture.children).map(|&(_, unit)| unit).collect();
+    let mut order = Vec::new();
+    (0..pictures.len())
+        .filter(|unit| !children.contains(unit))
+        .for_each(|root| tree(pictures, root, "", "", &mut order, &mut out));
+    if pictures.len() == 1 {
+        out.clear();
     }
-    for picture in pictures {
+    for picture in order.into_iter().map(|unit| &pictures[unit]) {
         out += if out.is_empty() { "" } else { "\n" };
         unit(picture, &mut out);
     }
@@ -39,7 +41,9 @@ fn line(out: &mut String, indent: usize, text: &str) {
     out.push('\n');
 }
 
-fn tree(pictures: &[Picture], unit: usize, lead: &str, indent: &str, out: &mut String) {
+/// Also notes the `order` in which it meets the units.
+fn tree(pictures: &[Picture], unit: usize, lead: &str, indent: &str, order: &mut Vec<usize>, out: &mut String) {
+    order.push(unit);
     let picture = &pictures[unit];
     let hazards = Some(picture.hazards.len())
         .filter(|&count| count > 0)
@@ -56,7 +60,7 @@ fn tree(pictures: &[Picture], unit: usize, lead: &str, indent: &str, out: &mut S
         let (branch, trunk) = if n + 1 == below.len() { ("└─", "   ") } else { ("├─", "│  ") };
         let lead = format!("{indent}{branch} {}: ", step.title.trim_start_matches("Sync ").to_lowercase());
         match unit_of.get(member) {
-            Some(&child) => tree(pictures, child, &lead, &format!("{indent}{trunk}"), out),
+            Some(&child) => tree(pictures, child, &lead, &format!("{indent}{trunk}"), order, out),
             None => *out += &format!("{lead}{} (not shown here)\n", printable(&picture.objects[member].key.name)),
         }
     }

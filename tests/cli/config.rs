@@ -68,6 +68,17 @@ fn a_baseline_survives_moved_lines_and_hides_nothing_new() {
     assert_eq!(project.run("lint --write-baseline deploy/argocd/new.yaml").code, 2);
 }
 
+#[test]
+fn a_further_cause_is_not_hidden_by_the_baseline() {
+    let web = workload("Deployment/web", "", &reading("a}}, {secretRef: {name: b"));
+    let project =
+        Project::with(&[("web.yaml", &web), ("a.yaml", &core("Secret/a", "1")), ("b.yaml", &core("Secret/b", ""))]);
+    project.run("lint --write-baseline accepted.json");
+    assert_eq!(project.run("lint --baseline accepted.json").code, 0);
+    project.write("b.yaml", core("Secret/b", "2"));
+    assert_eq!(project.run("lint --baseline accepted.json").code, 1);
+}
+
 /// Files as version 1 of each format wrote them. They must keep opening, so they are never regenerated.
 #[test]
 fn stored_files_of_version_1_still_open() {

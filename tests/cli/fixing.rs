@@ -87,6 +87,12 @@ fn mechanical_faults_are_mended() {
     let faults = [
         core("ConfigMap/it", "sync-waves=1"),
         core("ConfigMap/it", "sync-wave= 1"),
+        object(
+            "v1",
+            "ConfigMap/it",
+            "",
+            "  labels:\n    a: b\n    argocd.argoproj.io/sync-wave: '1'  # after the database",
+        ),
         workload("Job/it", "presync,hook-delete-policy=hook-succeeded", IDLE),
         object("v1", "ConfigMap/it", "", "  labels:\n    argocd.argoproj.io/sync-wave: '1'"),
         workload("Deployment/it", "", IDLE)
@@ -138,8 +144,12 @@ fn a_file_that_changed_after_it_was_read_is_left_alone() {
 
 #[test]
 fn a_change_of_phase_is_only_made_on_request() {
-    let text =
-        [workload("Job/migrate", "helm.sh/hook=pre-install,-5", &reading("db")), core("Secret/db", "")].join("---\n");
+    let text = [
+        workload("Job/migrate", "helm.sh/hook=pre-install,5", &reading("db")),
+        core("Secret/db", ""),
+        workload("Deployment/web", "", IDLE),
+    ]
+    .join("---\n");
     let project = Project::with(&[("a.yaml", &text)]);
     let declined = project.run("lint -q --fix").screen();
     assert_eq!(project.read("a.yaml"), text);
@@ -177,6 +187,26 @@ fn the_overlay_never_overwrites_what_it_did_not_write() {
         !project.path("mine/component").exists()
             && project.read("wavelint-overlay/component/kustomization.yaml").contains("'-2'")
     );
+}
+
+#[test]
+fn a_file_that_cannot_be_edited_holds_back_only_its_own_unit() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  annotations:\n    argocd.argoproj.io/sync-wave: >-\n      1\n";
+    let project = Project::with(&[("a/db.yaml", secret), ("a/user.yaml", &user()), ("b/all.yaml", SELF_MANAGED)]);
+    project.write("a/other.yaml", core("ConfigMap/it", "sync-waves=1"));
+    project.edit(
+        "a/db.yaml",
+        "  annotations:\n",
+        "  labels: &l {argocd.argoproj.io/hook: Sync}\n  x: *l\n  annotations:\n",
+    );
+    let run = project.run("lint --fix -q");
+    assert!(
+        run.code == 2 && run.err.contains("a/db.yaml: the annotations of Secret/db cannot be edited safely"),
+        "{}",
+        run.err
+    );
+    assert!(project.read("a/other.yaml").contains("sync-waves"));
+    expect(project.report("b"), &[]);
 }
 
 #[test]

@@ -81,6 +81,11 @@ fn positions_count_characters() {
 }
 
 #[test]
+fn a_forgotten_separator_is_pointed_out() {
+    expect(run_on(hazard().replace("---\n", ""), "--format json").json(), &["warning duplicate-resource Secret/db"]);
+}
+
+#[test]
 fn long_lines_are_clipped() {
     let padding = format!("x: {}, containers", "y".repeat(100_000));
     let run = run_on(hazard().replacen("containers", &padding, 1), "");
@@ -109,6 +114,8 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         object(&format!("  name: a\nx:\n{}x", "- ".repeat(100_000))),
         object(&format!("  name: a\nx: {}", "[".repeat(100_000))),
         object("  name: 7"),
+        hazard().replace("kind: Deployment", "kind: deployment").replace("Secret", "secret").into(),
+        workload("Deployment/web", "", &reading("db")).replace(" envFrom", " \u{a0}envFrom").into(),
         [object("  name: a"), b"# caf\xe9\n".to_vec()].concat(),
         hazard().replace('\n', "\r").into(),
         hazard().encode_utf16().flat_map(u16::to_le_bytes).collect(),

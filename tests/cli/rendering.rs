@@ -51,6 +51,31 @@ fn each_unit_gets_an_overlay_that_builds_clean() {
 
 #[test]
 #[ignore = "needs kustomize"]
+fn a_component_that_its_parent_overrides_is_taken_back() {
+    let project = Project::from_testdata("repository/shop");
+    let patch = "patches:\n- target: {kind: ConfigMap}\n  patch: |\n    - {op: add, path: /metadata/annotations/argocd.argoproj.io~1sync-wave, value: '1'}\n";
+    project.write("prod/kustomization.yaml", format!("resources: [../base]\n{patch}"));
+    let (before, run) =
+        ((files(&project), project.read("prod/kustomization.yaml")), project.run("lint --render --fix -q"));
+    assert!(run.err.contains("overrides"), "{}", run.err);
+    assert_eq!((files(&project), project.read("prod/kustomization.yaml")), before);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_root_that_does_not_build_fails_unless_applications_say_what_is_synced() {
+    let project = Project::with(&[
+        ("a/kustomization.yaml", "resources: [absent.yaml]"),
+        ("b/it.yaml", &core("ConfigMap/it", "")),
+    ]);
+    assert_eq!(project.run("lint --render").code, 2);
+    project.write("app.yaml", crate::support::manifests::application("b", "", "b", ""));
+    let run = project.run("lint --render");
+    assert!(run.code == 0 && run.err.contains("absent.yaml"), "{}", run.screen());
+}
+
+#[test]
+#[ignore = "needs kustomize"]
 fn an_exec_plugin_is_never_run() {
     let generator = "apiVersion: example.com/v1\nkind: Run\nmetadata:\n  name: run\n  annotations:\n    config.kubernetes.io/function: |\n      exec: {path: ./run.sh}\n";
     let project = Project::with(&[

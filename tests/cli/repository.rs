@@ -239,12 +239,26 @@ fn a_broken_file_fails_only_inside_a_unit() {
     project.write("base/broken.yaml", broken);
     let run = project.run("lint -q");
     assert!(
-        run.code == 2
-            && run.err.starts_with("error: base/broken.yaml:")
-            && run.out.contains("need-in-later-application"),
+        run.code == 2 && run.err.contains("error: base/broken.yaml:") && run.out.contains("need-in-later-application"),
         "{}",
         run.screen()
     );
+}
+
+#[test]
+#[ignore = "needs git"]
+fn another_repository_is_not_read_from_here_because_a_path_happens_to_exist() {
+    let vendor = application("vendor", "", "deploy", "").replace("ops.git", "vendor.git");
+    let project = Project::with(&[
+        ("apps/all.yaml", &[application("own", "", "deploy", ""), vendor].join("---\n")),
+        ("deploy/a.yaml", &core("ConfigMap/it", "")),
+    ]);
+    project.write("deploy/mine.local.yaml", core("ConfigMap/it", "sync-waves=1"));
+    project.write(".gitignore", "*.local.yaml");
+    project.tool("git init -q");
+    project.tool("git remote add origin git@git.example.com:ops.git");
+    assert_eq!(project.report("")["summary"]["skipped"][0]["unit"], "vendor");
+    expect(project.report(""), &[]);
 }
 
 #[test]

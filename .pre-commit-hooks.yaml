@@ -1,0 +1,25 @@
+# Each hook lints the whole repository in one process; the changed files only decide whether it does.
+# `always_run` is for commits that only delete a manifest, which pre-commit would otherwise skip.
+- id: wavelint
+  name: wavelint
+  description: Check the order in which Argo CD will sync the manifests.
+  entry: wavelint hook
+  language: rust
+  always_run: true
+  require_serial: true
+
+- id: wavelint-render
+  name: wavelint (with kustomize and helm)
+  description: The same, rendering kustomizations and charts with the kustomize and helm on PATH.
+  entry: wavelint hook --render
+  language: rust
+  always_run: true
+  require_serial: true
+
+- id: wavelint-system
+  name: wavelint
+  description: The same with the wavelint on PATH, so that nothing is compiled.
+  entry: wavelint hook
+  language: system
+  always_run: true
+  require_serial: true
