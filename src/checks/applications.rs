@@ -222,7 +222,7 @@ pub fn check_namespaces(world: &World) -> Vec<Finding> {
     }
     known.extend(world.units.iter().filter_map(World::created_namespace));
     let mut findings = Vec::new();
-    for resource in owned().flat_map(|unit| &unit.resources).filter(|resource| resource.key.namespace != "") {
+    for resource in owned().flat_map(|unit| &unit.resources).filter(|resource| !resource.key.namespace.is_empty()) {
         let namespace = namespace_of(&resource.key);
         if known.insert(namespace)
             && world.all().get(&namespace).is_none()

@@ -3,6 +3,7 @@
 mod annotations;
 mod applications;
 mod defects;
+mod duplicates;
 mod external;
 mod finding;
 mod gates;
@@ -41,7 +42,7 @@ pub fn of_order(view: View) -> Vec<Finding> {
     let grave: foldhash::HashSet<_> = grave.map(|finding| (finding.rule, finding.subject.key)).collect();
     findings
         .retain(|finding| finding.severity > Severity::Note || !grave.contains(&(finding.rule, finding.subject.key)));
-    hooks::add_duplicates(view, &mut findings);
+    duplicates::add(view, &mut findings);
     defects::add(view, &mut findings);
     findings
 }
@@ -51,7 +52,7 @@ pub fn of_content(view: View) -> Vec<Finding> {
     let checks = [
         annotations::check,
         external::check,
-        hooks::check_separators,
+        duplicates::check_separators,
         upgrades::check,
         kinds::check_sizes,
         applications::check_status,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{files, say};
+use super::console::say;
+use super::files;
 use crate::argo::{Layout, Unit};
 use crate::fix::{Change, component, edit};
 use crate::input::{Inventory, Namer, find_kustomization, read_source, relative};
@@ -36,7 +37,7 @@ impl Edits {
     pub fn plan(inventory: &Inventory, outcome: &Outcome, as_diff: bool) -> Result<Self, InputError> {
         let namer = Namer::here()?;
         let mut by_file: BTreeMap<&PathBuf, (Vec<usize>, Vec<&Change>)> = BTreeMap::new();
-        let mut attempts: Vec<(Vec<usize>, Result<Vec<Rewrite>, InputError>)> = Vec::new();
+        let mut attempts = Vec::new();
         for (index, changes) in &outcome.fixes {
             let (unit, mut rendered) = (&inventory.units[*index], Vec::new());
             for change in changes {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{files, say};
+use super::console::say;
+use super::files;
 use crate::argo::{Layout, Unit};
 use crate::fix::{Change, component};
 use crate::input::{Inventory, find_kustomization, normalized, relative};

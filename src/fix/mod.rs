@@ -2,6 +2,7 @@
 
 pub mod component;
 pub mod edit;
+mod editor;
 mod requirements;
 mod waves;
 

@@ -60,7 +60,7 @@ impl<'w> Linker<'_, 'w> {
         let mut providers: HashMap<Key, Option<NodeIndex>> =
             applications.map(|key| (key.global("", "Namespace", &key.namespace), None)).collect();
         for &Entry { id, resource, .. } in
-            scene.catalog.entries().iter().filter(|entry| entry.resource.key.namespace != "")
+            scene.catalog.entries().iter().filter(|entry| !entry.resource.key.namespace.is_empty())
         {
             let namespace = resource.key.global("", "Namespace", &resource.key.namespace);
             let unit = &world.units[scene.members[id].unit];

@@ -51,7 +51,9 @@ impl<'e> Environment<'e> {
         match self.config_map(reference.get("name")) {
             _ if source.is_null() => Some(entry.get("value").str()),
             Some(data) => data.get(reference.get("key").str()).text(),
-            None if source.at("fieldRef.fieldPath").is("metadata.namespace") && self.resource.key.namespace != "" => {
+            None if source.at("fieldRef.fieldPath").is("metadata.namespace")
+                && !self.resource.key.namespace.is_empty() =>
+            {
                 Some(self.resource.key.namespace.as_str())
             }
             None => Some(UNKNOWN),

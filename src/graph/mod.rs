@@ -14,6 +14,7 @@ mod index;
 mod link;
 mod pods;
 mod profile;
+mod providers;
 mod scene;
 mod settings;
 mod world;

@@ -37,7 +37,8 @@ fn line(out: &mut String, indent: usize, text: &str) {
         .initial_indent(&first)
         .subsequent_indent(&rest)
         .word_separator(textwrap::WordSeparator::AsciiSpace);
-    *out += &textwrap::fill(&printable(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation));
+    *out += &textwrap::fill(&printable(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+        .replace('\u{a0}', " ");
     out.push('\n');
 }
 
@@ -130,7 +131,6 @@ fn unit(picture: &Picture, out: &mut String) {
         }
     }
     explain(None, out);
-    *out = out.replace('\u{a0}', " ");
 }
 
 pub(super) fn by_kind(picture: &Picture, tasks: &[ShownTask]) -> indexmap::IndexMap<&'static str, usize> {

@@ -312,6 +312,16 @@ fn webhooks_match_by_rule_and_selector() {
 }
 
 #[test]
+fn certgen_needs_the_webhook_that_it_patches() {
+    let patch = |at| {
+        workload("Job/patch", at, "containers: [{image: kube-webhook-certgen, args: [patch, --webhook-name=guard]}]")
+    };
+    let webhook = object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration/guard", "", "");
+    expect(lint(&[&patch("PreSync"), &webhook], ""), &["error need-in-later-phase Job/patch"]);
+    expect(lint(&[&patch("PostSync"), &webhook], ""), &[]);
+}
+
+#[test]
 fn kinds_from_packages() {
     let package =
         object("operators.coreos.com/v1alpha1", "Subscription/kafka", "", "spec: {name: strimzi-kafka-operator}");

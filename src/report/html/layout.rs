@@ -1,5 +1,5 @@
 //! Places a unit's objects: a column for each step, lanes within it by depth of need, and a band for each group of
-//! objects that are connected.
+//! objects that are connected. Below those, one box stands for all loose objects of a kind.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +9,13 @@ use petgraph::unionfind::UnionFind;
 use crate::report::picture::{Picture, ShownStep, ShownTask};
 
 const MOST_LANES: usize = 4;
-/// With more loose objects of one kind than this, one box stands for them all.
-const FOLD_ABOVE: usize = 1;
 
 pub struct Cell {
     pub lane: usize,
     pub row: usize,
     pub tasks: Vec<ShownTask>,
+    /// Arrows may end here.
+    pub is_linked: bool,
 }
 
 pub struct Grid {
@@ -50,16 +50,15 @@ pub fn arrange(picture: &Picture, steps: &[ShownStep], in_danger: &HashSet<usize
     let endangered: HashSet<usize> = in_danger.iter().map(|&member| groups.find(member)).collect();
     let mut bands: BTreeMap<(bool, usize), Vec<(usize, ShownTask)>> = BTreeMap::new();
     let mut loose = Vec::new();
-    for step in steps {
-        let (first, lanes) = (
-            grid.columns.last().map_or(0, |column| column.end),
-            step.tasks.iter().filter_map(|task| depths.get(&task.member)).max(),
-        );
+    for (n, step) in steps.iter().enumerate() {
+        let depth_of = |task: &ShownTask| depths.get(&task.member).filter(|_| step_of[&task.member] == n);
+        let (first, lanes) =
+            (grid.columns.last().map_or(0, |column| column.end), step.tasks.iter().filter_map(depth_of).max());
         grid.columns.push(first..first + 1 + lanes.unwrap_or(&0));
         let mut by_kind: indexmap::IndexMap<_, Vec<ShownTask>> = indexmap::IndexMap::new();
         for &task in &step.tasks {
             let group = groups.find(task.member);
-            match depths.get(&task.member) {
+            match depth_of(&task) {
                 Some(depth) => {
                     bands.entry((!endangered.contains(&group), group)).or_default().push((first + depth, task))
                 }
@@ -73,11 +72,13 @@ pub fn arrange(picture: &Picture, steps: &[ShownStep], in_danger: &HashSet<usize
     }
     let top = grid.rows;
     for (column, by_kind) in grid.columns.clone().into_iter().zip(loose) {
-        let boxes = by_kind.into_values().flat_map(|tasks| {
-            if tasks.len() > FOLD_ABOVE { vec![tasks] } else { tasks.into_iter().map(|task| vec![task]).collect() }
-        });
-        for (n, tasks) in boxes.enumerate() {
-            grid.add(Cell { lane: column.start + n % column.len(), row: top + n / column.len(), tasks });
+        for (n, tasks) in by_kind.into_values().enumerate() {
+            grid.add(Cell {
+                lane: column.start + n % column.len(),
+                row: top + n / column.len(),
+                tasks,
+                is_linked: false,
+            });
         }
     }
     grid
@@ -108,7 +109,7 @@ impl Grid {
                 for &supplier in suppliers.get(&task.member).into_iter().flatten() {
                     wanted_row.entry(supplier).or_insert(row);
                 }
-                self.add(Cell { lane, row, tasks: vec![task] });
+                self.add(Cell { lane, row, tasks: vec![task], is_linked: true });
             }
         }
     }

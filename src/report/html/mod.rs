@@ -14,7 +14,7 @@ const BOX_HEIGHT: usize = 38;
 const LANE_WIDTH: usize = 300;
 const ROW_HEIGHT: usize = 48;
 const TOP: usize = 60;
-const NAME_LENGTH: usize = 35;
+const NAME_LENGTH: usize = 33;
 
 pub fn page(pictures: &[Picture]) -> String {
     let has_fix = pictures.iter().any(|picture| picture.fixed_steps.is_some());
@@ -101,8 +101,13 @@ impl Drawing<'_> {
                 waits(step)
             );
         }
-        let places: HashMap<usize, _> =
-            grid.cells.iter().rev().map(|cell| (cell.tasks[0].member, corner(cell))).collect();
+        let places: HashMap<usize, _> = grid
+            .cells
+            .iter()
+            .rev()
+            .filter(|cell| cell.is_linked)
+            .map(|cell| (cell.tasks[0].member, corner(cell)))
+            .collect();
         let mut arrows: Vec<_> =
             picture.arrows.iter().map(|arrow| (pairs.contains(&(arrow.from, arrow.to)), arrow)).collect();
         arrows.sort_by_key(|(is_hazard, _)| *is_hazard);
@@ -124,6 +129,8 @@ impl Drawing<'_> {
                 &format!("<li>needed by <a href=\"#{id}n{}\">{user}</a></li>", arrow.from);
         }
         let (written, shown, mut panels) = (waves(&picture.steps), waves(steps), String::new());
+        // A hook of two phases is drawn twice.
+        let mut with_panel = foldhash::HashSet::default();
         for cell in &grid.cells {
             let member = cell.tasks[0].member;
             let is_moved = cell.tasks.iter().any(|task| written.get(&task.member) != shown.get(&task.member));
@@ -137,7 +144,9 @@ impl Drawing<'_> {
                     "plain"
                 },
             );
-            panels += &self.panel(cell, lines.get(&member).map_or("", String::as_str));
+            if with_panel.insert(member) {
+                panels += &self.panel(cell, lines.get(&member).map_or("", String::as_str));
+            }
         }
         format!("<div class=\"drawing {class}\">{svg}</svg>\n{panels}</div>\n")
     }
@@ -198,5 +207,16 @@ fn curve(from: (usize, usize), to: (usize, usize)) -> String {
         std::cmp::Ordering::Less => (from.0 + BOX_WIDTH, bend, to.0, -bend),
         std::cmp::Ordering::Equal => (from.0, -bend, to.0, -bend),
     };
-    format!("M{x1} {y1}C{} {y1} {} {y2} {x2} {y2}", x1 as isize + out, x2 as isize + back)
+    let (x1, x2) = (x1 as isize, x2 as isize);
+    if from.0.abs_diff(to.0) <= LANE_WIDTH {
+        return format!("M{x1} {y1}C{} {y1} {} {y2} {x2} {y2}", x1 + out, x2 + back);
+    }
+    // A longer arrow runs in the gap between two rows, so that it never seems to start at a box that it passes.
+    let gap = if y2 < y1 { y1 - ROW_HEIGHT / 2 } else { y1 + ROW_HEIGHT / 2 };
+    let (leave, arrive) = (x1 + out, x2 + back);
+    format!(
+        "M{x1} {y1}C{leave} {y1} {leave} {gap} {} {gap}H{}C{arrive} {gap} {arrive} {y2} {x2} {y2}",
+        leave + out,
+        arrive + back
+    )
 }
