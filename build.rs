@@ -1,21 +1,22 @@
-//! Embeds every file in `rules/`, so that a new operator is one YAML file and no Rust.
+//! Embeds every file in `rules/`, so that a new operator is one YAML file and no Rust. They go in as JSON, because
+//! parsing them as YAML at each start would be a third of a typical run.
 
+use std::error::Error;
 use std::path::PathBuf;
-use std::{env, fs, io};
+use std::{env, fs};
 
-fn main() -> io::Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    let mut names = Vec::new();
-    for entry in fs::read_dir("rules")? {
-        names.extend(entry?.file_name().into_string().ok().filter(|name| name.ends_with(".yaml")));
+    let mut paths =
+        fs::read_dir("rules")?.map(|entry| entry.map(|entry| entry.path())).collect::<Result<Vec<_>, _>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "yaml"));
+    paths.sort();
+    let mut files: Vec<serde_json::Value> = Vec::new();
+    for path in paths {
+        files.push(
+            serde_yaml::from_str(&fs::read_to_string(&path)?)
+                .map_err(|error| format!("{}: {error}", path.display()))?,
+        );
     }
-    names.sort();
-    let entries: Vec<String> = names
-        .iter()
-        .map(|name| {
-            format!("(\"rules/{name}\", include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/rules/{name}\")))")
-        })
-        .collect();
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(out.join("rules.rs"), format!("&[{}]", entries.join(",\n")))
+    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("rules.json"), serde_json::to_string(&files)?)?)
 }

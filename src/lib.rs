@@ -10,6 +10,7 @@ mod input;
 mod knowledge;
 mod kube;
 mod lint;
+mod parallel;
 mod report;
 mod shell;
 mod sync;

@@ -67,10 +67,9 @@ fn says_what_was_meant(document: &Arc<Document>, text: &str, changes: &[&Change]
                     let map = meant.pointer_mut(&format!("/{}", place.path().replace('.', "/")));
                     map.and_then(Value::as_object_mut).map(|map| map.remove(key));
                 }
-                change
-                    .set
-                    .iter()
-                    .for_each(|(key, value)| meant["metadata"]["annotations"][key] = value.as_str().into());
+                let written = &mut meant["metadata"]["annotations"];
+                *written = written.as_object().cloned().unwrap_or_default().into();
+                change.set.iter().for_each(|(key, value)| written[key] = value.as_str().into());
             }
             without_empties(meant) == without_empties(new.root().to_json())
         });

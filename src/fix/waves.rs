@@ -4,12 +4,10 @@
 use std::collections::BTreeMap;
 use std::ops::Bound::Excluded;
 
-use foldhash::HashMap;
-
 use super::{Move, requirements};
 use crate::argo::Phase;
 use crate::checks::Order;
-use crate::graph::Scene;
+use crate::graph::{Member, Scene};
 use crate::sync::Schedule;
 
 /// Orders are searched together in groups of this size, with at most so many tries for a group.
@@ -51,15 +49,16 @@ struct Task {
     original: i64,
     wave: i64,
     load: Load,
-    /// The other end of each order, and how many waves must lie between.
-    earlier: Vec<(usize, i64)>,
-    later: Vec<(usize, i64)>,
+    /// The other end of each order, and whether it is strict.
+    earlier: Vec<(u32, bool)>,
+    later: Vec<(u32, bool)>,
 }
 
 pub struct Solver<'s, 'w> {
     scene: &'s Scene<'w>,
     strategy: Strategy,
-    tasks: HashMap<usize, Task>,
+    /// By member. One that is no task of this unit has no load and is never moved.
+    tasks: Vec<Task>,
     steps: BTreeMap<(Phase, i64), Load>,
     /// The original steps that hold a workload, and whether a Job is among them.
     workloads: BTreeMap<(Phase, i64), bool>,
@@ -75,7 +74,12 @@ pub struct Solver<'s, 'w> {
 
 impl<'s, 'w> Solver<'s, 'w> {
     pub fn new(scene: &'s Scene<'w>, schedule: &Schedule, strategy: Strategy) -> Self {
-        let (tasks, steps, workloads, cost, trail, purposes) = Default::default();
+        let (steps, workloads, cost, trail, purposes) = Default::default();
+        let idle = |member: &Member| {
+            let (phase, wave) = (member.directives.phase().unwrap_or(Phase::Sync), member.directives.wave);
+            Task { phase, original: wave, wave, load: Load::default(), earlier: Vec::new(), later: Vec::new() }
+        };
+        let tasks = scene.members.iter().map(idle).collect();
         let mut solver = Self {
             scene,
             strategy,
@@ -100,14 +104,8 @@ impl<'s, 'w> Solver<'s, 'w> {
             let wave = if task.is_hoisted { own.directives.wave } else { step.wave };
             solver.unawaited += load.unawaited;
             solver.shift((step.phase, step.wave), load, 1);
-            solver.tasks.entry(member).or_insert(Task {
-                phase: step.phase,
-                original: wave,
-                wave,
-                load,
-                earlier: Vec::new(),
-                later: Vec::new(),
-            });
+            let entry = &mut solver.tasks[member];
+            (entry.original, entry.wave, entry.load) = (wave, wave, load);
             if solver.is_workload(member) {
                 *solver.workloads.entry((step.phase, wave)).or_default() |= scene.key(member).is_job();
             }
@@ -117,12 +115,12 @@ impl<'s, 'w> Solver<'s, 'w> {
     }
 
     pub fn wave(&self, member: usize) -> i64 {
-        self.tasks.get(&member).map_or(self.scene.members[member].directives.wave, |task| task.wave)
+        self.tasks[member].wave
     }
 
     pub fn moves(&self) -> Vec<(usize, Move)> {
         let moved = |(&member, &purpose): (&usize, &usize)| {
-            let Task { original, wave, .. } = self.tasks[&member];
+            let Task { original, wave, .. } = self.tasks[member];
             (wave != original)
                 .then_some((purpose, Move { member, key: self.scene.key(member), from: original, to: wave }))
         };
@@ -174,8 +172,8 @@ impl<'s, 'w> Solver<'s, 'w> {
                 self.search(rest, chosen, best);
                 chosen.pop();
             }
-            self.task(order.first).later.pop();
-            self.task(order.then).earlier.pop();
+            self.tasks[order.first].later.pop();
+            self.tasks[order.then].earlier.pop();
             for (member, wave) in self.trail.split_off(mark).into_iter().rev() {
                 self.place(member, wave);
             }
@@ -184,7 +182,7 @@ impl<'s, 'w> Solver<'s, 'w> {
 
     /// The waves worth trying for the order's second task, its own first.
     fn meeting_points(&self, order: Order) -> Vec<i64> {
-        let (phase, own) = (self.tasks[&order.then].phase, self.wave(order.then));
+        let (phase, own) = (self.tasks[order.then].phase, self.wave(order.then));
         let latest = self.wave(order.first).saturating_add(order.is_strict.into());
         if own >= latest {
             return vec![own];
@@ -206,15 +204,16 @@ impl<'s, 'w> Solver<'s, 'w> {
     fn drag(&mut self, start: usize, wave: i64, direction: i64, anchor: usize) -> Option<()> {
         let (mut pending, mut budget) = (vec![(start, wave)], self.drag_limit);
         while let Some((member, wave)) = pending.pop() {
-            let (old, phase) = (self.wave(member), self.tasks[&member].phase);
+            let (old, phase) = (self.wave(member), self.tasks[member].phase);
             if wave.cmp(&old) != direction.cmp(&0) {
                 continue;
             }
             budget = budget.checked_sub(1).filter(|_| member != anchor && !self.scene.members[member].is_pruned)?;
             self.trail.push((member, old));
             self.place(member, wave);
-            let task = &self.tasks[&member];
-            for &(other, gap) in if direction < 0 { &task.earlier } else { &task.later } {
+            let task = &self.tasks[member];
+            let bound = if direction < 0 { &task.earlier } else { &task.later };
+            for (other, gap) in bound.iter().map(|&(other, is_strict)| (other as usize, i64::from(is_strict))) {
                 // What was ahead of its supplier already relies on the live one, and is no concern of this move.
                 if direction < 0 || self.wave(other) >= old {
                     pending.push((other, wave.checked_add(gap * direction)?));
@@ -222,27 +221,23 @@ impl<'s, 'w> Solver<'s, 'w> {
             }
             if direction < 0 {
                 let companions = requirements::companions(self.scene, member).into_iter();
-                pending.extend(companions.filter(|other| self.tasks[other].phase == phase).map(|other| (other, wave)));
+                pending.extend(companions.filter(|&other| self.tasks[other].phase == phase).map(|other| (other, wave)));
             }
         }
         Some(())
     }
 
-    fn task(&mut self, member: usize) -> &mut Task {
-        self.tasks.get_mut(&member).expect("orders are between tasks")
-    }
-
     fn bind(&mut self, Order { first, then, is_strict }: Order) {
-        self.task(first).later.push((then, is_strict.into()));
-        self.task(then).earlier.push((first, is_strict.into()));
+        self.tasks[first].later.push((then as u32, is_strict));
+        self.tasks[then].earlier.push((first as u32, is_strict));
     }
 
     fn place(&mut self, member: usize, wave: i64) {
         for sign in [-1, 1] {
-            let Task { phase, load, wave: now, .. } = *self.task(member);
+            let Task { phase, load, wave: now, .. } = self.tasks[member];
             self.shift((phase, now), load, sign);
             self.charge(member, sign);
-            self.task(member).wave = wave;
+            self.tasks[member].wave = wave;
         }
     }
 
@@ -266,7 +261,7 @@ impl<'s, 'w> Solver<'s, 'w> {
 
     /// Adds or takes away what the member costs at its present wave.
     fn charge(&mut self, member: usize, sign: i64) {
-        let Task { phase, original, wave, .. } = self.tasks[&member];
+        let Task { phase, original, wave, .. } = self.tasks[member];
         if wave == original {
             return;
         }

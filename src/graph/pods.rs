@@ -56,11 +56,10 @@ pub fn add_stages(profile: &mut Profile, context: Context, pod: Pod) {
 }
 
 /// Adds a stage that holds health, unless it is empty. Returns the stage that whatever comes next follows.
-fn push(profile: &mut Profile, after: Option<u32>, mut stage: Stage) -> u32 {
+fn push(profile: &mut Profile, after: Option<u32>, stage: Stage) -> u32 {
     if let Some(after) = after.filter(|_| stage.needs.is_empty() && stage.makes.is_empty()) {
         return after;
     }
-    stage.needs.shrink_to_fit();
     profile.stages.push(Stage { after, holds_health: true, ..stage });
     profile.stages.len() as u32 - 1
 }

@@ -62,6 +62,10 @@ impl Profile {
             }
         }
         profile.stages.shrink_to_fit();
+        for stage in &mut profile.stages {
+            stage.needs.shrink_to_fit();
+            stage.makes.shrink_to_fit();
+        }
         profile
     }
 

@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use super::catalog::{Catalog, Entry};
 use super::container::Environment;
@@ -38,12 +37,7 @@ impl Profiles {
     /// `live` is sorted by key.
     pub fn of(knowledge: &Knowledge, units: &[Unit], live: &[Resource]) -> Self {
         let all = |neighbours: &[Resource]| -> Vec<Profile> {
-            let profile = |resource| Profile::of(Context { knowledge, resource, neighbours });
-            if neighbours.len() < 200 {
-                neighbours.iter().map(profile).collect()
-            } else {
-                neighbours.par_iter().map(profile).collect()
-            }
+            crate::parallel::map(neighbours, |resource| Profile::of(Context { knowledge, resource, neighbours }))
         };
         Self { units: units.iter().map(|unit| all(&unit.resources)).collect(), live: all(live) }
     }

@@ -1,7 +1,6 @@
 //! Turns drafts into units: gives objects their namespace, drops duplicates, and ties Applications to their units.
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::discover::identity;
 use super::{Draft, Found, Inventory, Options};
@@ -74,10 +73,7 @@ fn is_argo(resource: &Resource) -> bool {
 
 fn drop_malformed(draft: &mut Draft, knowledge: &Knowledge) -> Vec<InputError> {
     let check = |object: &Object| check_shape(object, knowledge.kind(&object.written).pod_path).err();
-    let verdicts: Vec<_> = match draft.objects.len() {
-        ..200 => draft.objects.iter().map(check).collect(),
-        _ => draft.objects.par_iter().map(check).collect(),
-    };
+    let verdicts = crate::parallel::map(&draft.objects, check);
     let mut verdict = verdicts.iter();
     draft.objects.retain(|_| verdict.next().is_some_and(Option::is_none));
     let errors: Vec<_> = verdicts.into_iter().flatten().collect();

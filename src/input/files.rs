@@ -130,9 +130,10 @@ pub fn parse_objects(source: &Arc<Source>) -> Result<Vec<Object>, InputError> {
 fn objects_in(documents: &[Arc<Document>]) -> Result<Vec<Object>, InputError> {
     // Helm prints what it pulled above the manifests.
     let is_banner = |document: &&Arc<Document>| documents.len() > 1 && document.root().get("Pulled").exists();
+    let documents = &documents[documents.iter().take_while(is_banner).count()..];
     let mut objects = Vec::with_capacity(documents.len());
-    for document in documents.iter().skip_while(is_banner) {
-        objects.extend(objects_of(document)?);
+    for found in crate::parallel::map(documents, objects_of) {
+        objects.extend(found?);
     }
     Ok(objects)
 }

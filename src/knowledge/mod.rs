@@ -12,10 +12,9 @@ use crate::text::wildcard;
 use crate::yaml::{InputError, typed};
 use schema::{KindRule, RuleFile, Tool};
 
-const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
-
 static BUILT_IN: LazyLock<Vec<RuleFile>> = LazyLock::new(|| {
-    EMBEDDED.iter().map(|(name, text)| typed::read(name, text).unwrap_or_else(|error| panic!("{error}"))).collect()
+    let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
+    serde_json::from_str(embedded).expect("the test `built_in_rule_files_are_valid` names the file and line")
 });
 
 /// Everything that the rule files say about one kind.
@@ -34,8 +33,6 @@ pub struct Knowledge {
 impl Knowledge {
     /// `user_files` are names and texts. They take precedence over the built-in ones.
     pub fn load(user_files: &[(String, String)]) -> Result<Self, InputError> {
-        // The built-in files are parsed while the input is being read.
-        std::thread::spawn(|| LazyLock::force(&BUILT_IN));
         let parsed: Result<Vec<_>, _> = user_files.iter().map(|(name, text)| typed::read(name, text)).collect();
         Ok(Self { user_files: parsed?.leak(), kinds: RwLock::default(), programs: OnceLock::new() })
     }

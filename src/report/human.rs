@@ -5,7 +5,6 @@ use std::fmt;
 use std::io::{self, Write};
 
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
-use rayon::prelude::*;
 
 use super::excerpt::Excerpts;
 use super::{Location, Report, remedy};
@@ -33,8 +32,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>())
     };
     for batch in report.shown().collect::<Vec<_>>().chunks(256) {
-        let texts: io::Result<Vec<String>> =
-            if batch.len() < 32 { batch.iter().map(render).collect() } else { batch.par_iter().map(render).collect() };
+        let texts: io::Result<Vec<String>> = crate::parallel::map(batch, render).into_iter().collect();
         texts?.iter().try_for_each(|text| writeln!(out, "{text}"))?;
     }
     summary(report).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))

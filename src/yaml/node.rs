@@ -92,7 +92,7 @@ impl<'d> Node<'d> {
     }
 
     pub fn is(self, text: &str) -> bool {
-        self.text() == Some(text)
+        self.is_spelled(text) && self.exists()
     }
 
     pub fn bool(self) -> Option<bool> {
@@ -120,10 +120,10 @@ impl<'d> Node<'d> {
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
         let mut found = None;
         for (name, value) in self.pairs() {
-            match name.text() {
-                Some("<<") => found = value.merged().find_map(|map| map.entry(key)).or(found),
-                Some(text) if text == key => found = Some((name, value)),
-                _ => {}
+            if name.is_spelled(key) {
+                found = Some((name, value));
+            } else if name.is_spelled("<<") {
+                found = value.merged().find_map(|map| map.entry(key)).or(found);
             }
         }
         found
@@ -131,8 +131,16 @@ impl<'d> Node<'d> {
 
     /// A map's keys and values, with merges and repeats resolved.
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + use<'d> {
+        let written: Vec<_> = self.pairs().collect();
+        let is_plain = |n: usize| {
+            !written[n].0.is("<<") && !written[..n].iter().any(|(key, _)| key.is_spelled(written[n].0.str()))
+        };
+        // Nearly every map is small and has neither, and hashing it would cost more than reading it.
+        if written.len() <= 12 && (0..written.len()).all(is_plain) {
+            return written.into_iter();
+        }
         let mut resolved = IndexMap::with_hasher(foldhash::fast::RandomState::default());
-        for (key, value) in self.pairs() {
+        for (key, value) in written {
             if key.is("<<") {
                 let maps: Vec<_> = value.merged().collect();
                 resolved.extend(maps.into_iter().rev().flat_map(Self::entries).map(|entry| (entry.0.str(), entry)));
@@ -140,7 +148,7 @@ impl<'d> Node<'d> {
                 resolved.insert(key.str(), (key, value));
             }
         }
-        resolved.into_values()
+        resolved.into_values().collect::<Vec<_>>().into_iter()
     }
 
     /// A map's keys and values as they are written.
@@ -199,6 +207,15 @@ impl<'d> Node<'d> {
 
     fn cell(self) -> Option<Cell> {
         self.is_present.then(|| self.document.cells[self.index as usize])
+    }
+
+    /// Most keys differ in length, which the cell tells without a look at the text.
+    fn is_spelled(self, text: &str) -> bool {
+        self.cell().is_some_and(|cell| {
+            (cell.owned || cell.data as usize == text.len())
+                && matches!(cell.kind, Kind::Plain | Kind::Quoted)
+                && self.spelling(cell) == text
+        })
     }
 
     fn end(self) -> u32 {

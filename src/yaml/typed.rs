@@ -1,4 +1,4 @@
-//! The only use of serde_yaml, which is no longer maintained: replacing it means changing this file.
+//! serde_yaml is no longer maintained. Replacing it means changing this file, and one call in `build.rs`.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -39,21 +39,22 @@ pub fn parsed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserializer:
 #[derive(Clone, Copy, Default)]
 pub struct FormatVersion;
 
-impl FromStr for FormatVersion {
-    type Err = String;
+impl Visitor<'_> for FormatVersion {
+    type Value = Self;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        if text == "1" {
-            Ok(Self)
-        } else {
-            Err(format!("format version {text} is unknown; this wavelint reads version 1"))
-        }
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("the number 1")
+    }
+
+    fn visit_u64<E: Error>(self, version: u64) -> Result<Self, E> {
+        let unknown = || E::custom(format!("format version {version} is unknown; this wavelint reads version 1"));
+        (version == 1).then_some(self).ok_or_else(unknown)
     }
 }
 
 impl<'de> serde::Deserialize<'de> for FormatVersion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        parsed(deserializer)
+        deserializer.deserialize_u64(Self)
     }
 }
 

@@ -49,6 +49,19 @@ fn each_example_fires_its_rule_and_no_other() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+/// Read as a user's rule files, so that a fault is reported with its file and line.
+#[test]
+fn built_in_rule_files_are_valid() {
+    let paths = fs::read_dir(repository_file("rules"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
+    let project = Project::from_testdata("self-managed");
+    project.write(".wavelint.yaml", serde_json::json!({"rule-files": paths.collect::<Vec<_>>()}).to_string());
+    let run = project.run("lint -q");
+    assert_eq!((run.code, &*run.err), (1, ""));
+}
+
 #[test]
 fn generated_docs_are_current() {
     for (file, command) in [("docs/rules.md", "rules --markdown"), ("docs/config.schema.json", "schema")] {

@@ -114,6 +114,7 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         object(&format!("  name: a\nx:\n{}x", "- ".repeat(100_000))),
         object(&format!("  name: a\nx: {}", "[".repeat(100_000))),
         object("  name: 7"),
+        object("  name: a\n  annotations:\n    sync-wave\"0\""),
         hazard().replace("kind: Deployment", "kind: deployment").replace("Secret", "secret").into(),
         workload("Deployment/web", "", &reading("db")).replace(" envFrom", " \u{a0}envFrom").into(),
         [object("  name: a"), b"# caf\xe9\n".to_vec()].concat(),

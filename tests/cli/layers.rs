@@ -2,7 +2,8 @@
 
 use crate::support::repository_file;
 
-const PIPELINE: [&str; 15] = [
+const PIPELINE: [&str; 16] = [
+    "parallel",
     "text",
     "yaml",
     "shell",
