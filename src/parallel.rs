@@ -1,4 +1,4 @@
-//! Uses threads only where there is enough work to pay for starting them.
+//! Uses threads only where there is enough work to pay for waking them.
 
 use rayon::prelude::*;
 

@@ -11,7 +11,7 @@ use crate::sync::{Play, Premise, Schedule};
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
 pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
     let play = Play::new(scene, schedule, Premise { from: Certainty::Likely, has_live: false });
-    let mut orders = Vec::new();
+    let mut orders = Vec::with_capacity(scene.members.len());
     for entry in scene.catalog.entries() {
         let then = scene.members[entry.id].task;
         let needs =

@@ -61,6 +61,7 @@ fn namespace_of(key: &Key) -> Key {
 impl<'w> Catalog<'w> {
     pub fn new(entries: impl IntoIterator<Item = Entry<'w>>) -> Self {
         let mut catalog = Self { entries: entries.into_iter().collect(), ..Self::default() };
+        catalog.index = Index::with_capacity(catalog.entries.len());
         // Backwards, so that lookups give entries in their own order.
         for (n, &Entry { resource, profile, .. }) in catalog.entries.iter().enumerate().rev() {
             let (key, n) = (resource.key, n as u32);

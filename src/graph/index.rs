@@ -18,6 +18,13 @@ impl<K, V> Default for Index<K, V> {
 }
 
 impl<K: Hash + Eq, V: Copy> Index<K, V> {
+    pub fn with_capacity(keys: usize) -> Self {
+        Self {
+            heads: HashMap::with_capacity_and_hasher(keys, Default::default()),
+            values: Vec::with_capacity(2 * keys),
+        }
+    }
+
     pub fn insert(&mut self, key: K, value: V) {
         let (head, count) = self.heads.entry(key).or_default();
         self.values.push((value, *head));

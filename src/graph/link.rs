@@ -38,7 +38,9 @@ type Linked<'w> = (DiGraph<Node, Edge<'w>>, Vec<NodeIndex>, Vec<NodeIndex>, Vec<
 
 impl<'s, 'w> Linker<'s, 'w> {
     pub fn link(scene: &'s Scene<'w>) -> Linked<'w> {
-        let (graph, applied, ready) = (DiGraph::new(), Vec::new(), Vec::new());
+        // Growing step by step would leave as much again behind in the allocator.
+        let size: usize = scene.members.iter().map(|member| 2 + member.profile.stages.len()).sum();
+        let (graph, applied, ready) = (DiGraph::with_capacity(size + 3, 2 * size), Vec::new(), Vec::new());
         let mut linker = Self {
             scene,
             graph,

@@ -131,7 +131,7 @@ impl Placer<'_> {
         let mut resources: Vec<Resource> = objects.into_iter().map(place).collect();
         // Reversed, the copy that counts comes first among its equals.
         resources.reverse();
-        resources.sort_by_key(|resource| resource.key);
+        resources.sort_by_cached_key(|resource| resource.key);
         let mut shadowed = Vec::new();
         resources.dedup_by(|copy, kept| {
             let is_duplicate = copy.key == kept.key && !copy.has_generated_name();

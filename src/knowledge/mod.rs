@@ -33,6 +33,8 @@ pub struct Knowledge {
 impl Knowledge {
     /// `user_files` are names and texts. They take precedence over the built-in ones.
     pub fn load(user_files: &[(String, String)]) -> Result<Self, InputError> {
+        // The built-in files are parsed while the input is being read.
+        rayon::spawn(|| _ = LazyLock::force(&BUILT_IN));
         let parsed: Result<Vec<_>, _> = user_files.iter().map(|(name, text)| typed::read(name, text)).collect();
         Ok(Self { user_files: parsed?.leak(), kinds: RwLock::default(), programs: OnceLock::new() })
     }

@@ -60,7 +60,7 @@ impl Schedule {
     }
 
     pub fn with_waves(scene: &Scene, wave_of: &dyn Fn(usize) -> i64) -> Self {
-        let mut tasks = Vec::new();
+        let mut tasks = Vec::with_capacity(scene.unit.resources.len());
         for (member, own) in scene.members[..scene.unit.resources.len()].iter().enumerate() {
             tasks.extend(own.directives.phases().map(|phase| Task {
                 member,

@@ -28,8 +28,8 @@ pub enum Schemas {
     Keep,
 }
 
-/// Below this size, starting threads costs more than they save.
-const PARALLEL_FROM_BYTES: usize = 256 * 1024;
+/// Below this size, waking threads costs more than they save.
+const PARALLEL_FROM_BYTES: usize = 32 * 1024;
 
 /// Every document of `source` that is not empty, or the first fault.
 pub fn parse(source: &Arc<Source>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {

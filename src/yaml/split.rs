@@ -94,10 +94,9 @@ fn schemas_in(text: &str, range: Range<usize>, key: &memmem::Finder) -> Vec<Rang
 
 /// Where the lines that are blank or deeper than `indent` end.
 fn end_of_block(bytes: &[u8], start: usize, indent: usize) -> usize {
-    let mut line = start;
+    let (mut line, deeper) = (start, vec![b' '; indent + 1]);
     for end in memchr::memchr_iter(b'\n', &bytes[start..]).map(|n| start + n + 1).chain([bytes.len()]) {
-        let first = bytes[line..end].iter().take(indent + 1).find(|&&byte| byte != b' ');
-        if !matches!(first, None | Some(b'\n' | b'\r')) {
+        if !bytes[line..end].starts_with(&deeper) && !bytes[line..end].trim_ascii().is_empty() {
             return line;
         }
         line = end;
