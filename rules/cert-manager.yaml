@@ -11,6 +11,7 @@ kinds:
         kind: "{spec.issuerRef.kind|'Issuer'}"
         name: "{spec.issuerRef.name}"
         state: ready
+      - {group: cert-manager.io, kind: "{spec.issuerRef.kind|'Issuer'}", name: "{spec.issuerRef.name}", state: trusted}
       - {kind: Secret, name: "{spec.keystores.*.passwordSecretRef.name}"}
     makes: [{kind: Secret, name: "{spec.secretName}"}]
   - {group: cert-manager.io, kinds: [Issuer], health: {degrades: true}}
@@ -27,6 +28,15 @@ kinds:
     makes:
       - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", when: [kind=Issuer]}
       - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", namespace: cert-manager, when: [kind=ClusterIssuer]}
+  # An ACME issuer is ready without its solver's credentials, but issues nothing until they are there.
+  - group: cert-manager.io
+    kinds: [Issuer, ClusterIssuer]
+    when: ["spec.acme.solvers[].dns01"]
+    needs:
+      - {each: "spec.acme.solvers[].dns01.**", when: [.name, .key, kind=Issuer], kind: Secret, name: "{.name}", likely: true}
+      - {each: "spec.acme.solvers[].dns01.**", when: [.name, .key, kind=ClusterIssuer], kind: Secret, name: "{.name}",
+        namespace: cert-manager, likely: true}
+    makes: [{group: cert-manager.io, kind: "{kind}", name: "{metadata.name}", state: trusted}]
   - group: "*networking.k8s.io"
     kinds: [Ingress, Gateway]
     when: ["metadata.annotations.~=cert-manager.io/issuer|cert-manager.io/cluster-issuer|kubernetes.io/tls-acme"]

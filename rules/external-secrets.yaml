@@ -44,6 +44,9 @@ kinds:
     kinds: [ClusterExternalSecret]
     cluster-scoped: true
     health: {since: v2.8.0}
+    needs:
+      - {each: spec.externalSecretSpec.secretStoreRef, when: [.kind=ClusterSecretStore], group: external-secrets.io,
+        kind: ClusterSecretStore, name: "{.name}", state: ready, likely: true}
     makes:
       - kind: Secret
         name: "{spec.externalSecretSpec.target.name|spec.externalSecretName|metadata.name}"

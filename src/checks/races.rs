@@ -72,12 +72,8 @@ fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
 fn unguarded(view: View, hop: Hop, node: NodeIndex, loss: Loss) -> Option<usize> {
     let (scene, schedule) = (view.scene, view.schedule);
     let supplier = scene.graph[node].member().filter(|&supplier| supplier != hop.member)?;
-    let (task, node) = (scene.members[supplier].task, scene.graph[node]);
-    let is_at_run_time = task != supplier || !matches!(node, Node::Applied(_));
-    let holds_health = match node {
-        Node::Stage { stage, .. } => scene.members[supplier].profile.stages[stage as usize].holds_health,
-        _ => true,
-    };
+    let (task, holds_health) = (scene.members[supplier].task, scene.holds_health(node));
+    let is_at_run_time = task != supplier || !matches!(scene.graph[node], Node::Applied(_));
     let is_open = match schedule.step_of(supplier).cmp(&schedule.step_of(hop.member)) {
         std::cmp::Ordering::Less => is_at_run_time && !(holds_health && view.is_gate(task)),
         std::cmp::Ordering::Equal if is_at_run_time => true,

@@ -22,7 +22,7 @@ pub enum Aspect {
     Serving,
     /// The API server knows the key's kind.
     Served,
-    /// The webhook configuration has its CA bundle.
+    /// It has its credentials, as a webhook configuration has its CA bundle.
     Trusted,
     /// The controller of the rule file that the key names is running.
     Operated,

@@ -170,6 +170,14 @@ impl<'w> Scene<'w> {
         }
     }
 
+    /// False for a stage that goes on beside its member's health.
+    pub fn holds_health(&self, node: NodeIndex) -> bool {
+        match self.graph[node] {
+            Node::Stage { member, stage } => self.members[member as usize].profile.stages[stage as usize].holds_health,
+            _ => true,
+        }
+    }
+
     pub fn is_checked(&self, member: usize) -> bool {
         self.gate(member) >= Some(Certainty::Likely)
     }

@@ -72,7 +72,13 @@ fn is_argo(resource: &Resource) -> bool {
 }
 
 fn drop_malformed(draft: &mut Draft, knowledge: &Knowledge) -> Vec<InputError> {
-    let check = |object: &Object| check_shape(object, knowledge.kind(&object.written).pod_path).err();
+    let check = |object: &Object| match knowledge.meant_kind(&object.written) {
+        Some(meant) => Some(object.error_at(
+            object.at("kind"),
+            format!("there is no kind `{}`; did you mean `{meant}`?", object.written.kind),
+        )),
+        None => check_shape(object, knowledge.kind(&object.written).pod_path).err(),
+    };
     let verdicts = crate::parallel::map(&draft.objects, check);
     let mut verdict = verdicts.iter();
     draft.objects.retain(|_| verdict.next().is_some_and(Option::is_none));

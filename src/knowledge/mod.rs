@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock, PoisonError, RwLock};
 use foldhash::HashMap;
 
 use crate::kube::{Key, Name};
-use crate::text::wildcard;
+use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, typed};
 use schema::{KindRule, RuleFile, Tool};
 
@@ -87,6 +87,13 @@ impl Knowledge {
         });
         // Kubernetes' own kinds win, and their groups are the short ones.
         named.min_by_key(|(rule, _)| rule.group.len()).map(|(rule, kind)| (&*rule.group, &**kind))
+    }
+
+    /// The kind of one of Kubernetes' own groups that the key's kind is a misspelling of.
+    pub fn meant_kind(&self, key: &Key) -> Option<&'static str> {
+        (self.kind(key).rules.is_empty() && !key.group.contains('.')).then_some(())?;
+        let rules = self.files().flat_map(|file| &file.kinds).filter(|rule| key.group == rule.group.as_str());
+        nearest(&key.kind, rules.flat_map(|rule| &rule.kinds).map(String::as_str))
     }
 
     /// Whether a cluster serves this API group without any CRD being installed.

@@ -113,7 +113,7 @@ pub enum State {
     Serving,
     /// The API server knows the kind.
     Served,
-    /// A webhook configuration or APIService has its CA bundle.
+    /// It has its credentials: a webhook configuration its CA bundle, or an issuer its solver's Secret.
     Trusted,
     /// An object that is shipped empty has its keys.
     Filled,

@@ -153,6 +153,9 @@ fn object(document: &Arc<Document>, node: Node, list: Node) -> Result<Object, In
     // The API leaves the type out of the items of a typed list.
     let list_kind = list.get("kind").str().strip_suffix("List").filter(|kind| !kind.is_empty());
     let kind = text("kind")?.or(list_kind).ok_or_else(|| missing("kind"))?;
+    if !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+        return Err(fail(node.get("kind"), "`kind` may hold only ASCII letters and digits".into()));
+    }
     let api_version = text("apiVersion")?.or(list_kind.and(list.get("apiVersion").filled()));
     let group = api_version.ok_or_else(|| missing("apiVersion"))?.split_once('/').map_or("", |(group, _)| group);
     if group == "kustomize.config.k8s.io" {

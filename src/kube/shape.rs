@@ -69,9 +69,6 @@ const APPLICATION: Shape = Fields(&[(
 pub fn check_shape(object: &Object, pod_path: Option<&str>) -> Result<(), InputError> {
     let root = object.root();
     let Key { group, kind, .. } = object.written;
-    if !group.contains('.') && kind.starts_with(char::is_lowercase) {
-        return Err(object.error_at(root.get("kind"), format!("there is no kind `{kind}`; kinds start with a capital")));
-    }
     let of_kind = match (&*group, &*kind) {
         ("", "Secret" | "ConfigMap") => &DATA,
         ("", "Service") => &SERVICE,

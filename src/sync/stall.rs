@@ -165,16 +165,16 @@ impl<'s, 'w> Search<'s, 'w> {
     }
 
     /// Whether the sync itself stops at this hop, rather than at something that waits for it.
-    fn stops_sync(&self, hop: Hop) -> bool {
+    fn stops_sync(&self, hop: Hop, node: NodeIndex) -> bool {
         let Play { scene, schedule, premise, .. } = *self.play;
         let is_gate = scene.gate(hop.member) >= Some(premise.from) && schedule.awaits(scene, hop.member);
-        is_gate || matches!(hop.need.via, Via::Apply | Via::Webhook)
+        (is_gate && scene.holds_health(node)) || matches!(hop.need.via, Via::Apply | Via::Webhook)
     }
 
     fn record(&mut self, cause: Cause, at: NodeIndex, last: (Hop<'w>, NodeIndex)) {
         let mut chain = vec![last];
         while let Some(&(hop, node)) = chain.last()
-            && let Some(earlier) = self.visits[&node].hop.filter(|_| !self.stops_sync(hop))
+            && let Some(earlier) = self.visits[&node].hop.filter(|_| !self.stops_sync(hop, node))
         {
             chain.push(earlier);
         }

@@ -89,7 +89,7 @@ fn line_of(source: &Source, fault: &Fault) -> usize {
     source.position(*offset).0
 }
 
-/// Names the two everyday causes of a syntax error, which a parser's own message would hide.
+/// Names the everyday causes of a syntax error, which a parser's own message would hide.
 fn explain(source: &Source, chunk: &Chunk, fault: Fault) -> InputError {
     let (offset, cause) = match fault {
         Fault::Limit(offset, cause) => return source.error_at(offset, cause),
@@ -97,9 +97,14 @@ fn explain(source: &Source, chunk: &Chunk, fault: Fault) -> InputError {
     };
     let text = &source.text()[chunk.range.clone()];
     let starts_line = |at: &usize| *at == 0 || text.as_bytes()[at - 1] == b'\n';
-    if let Some(at) = ["<<<<<<< ", ">>>>>>> "].iter().find_map(|m| text.match_indices(m).map(|m| m.0).find(starts_line))
-    {
-        return source.error_at(chunk.range.start + at, "unresolved merge conflict marker");
+    let conflict = "unresolved merge conflict marker";
+    for (mark, cause) in [("<<<<<<< ", conflict), (">>>>>>> ", conflict), ("```", "a Markdown code fence; remove it")] {
+        if let Some(at) = text.match_indices(mark).map(|(at, _)| at).find(starts_line) {
+            return source.error_at(chunk.range.start + at, cause);
+        }
+    }
+    if let Some(at) = text.find(":\u{a0}").or(text.find("\n\u{a0}")) {
+        return source.error_at(chunk.range.start + at + 1, "a no-break space stands where a space should");
     }
     match split::template_action(text) {
         Some(at) => source.error_at(chunk.range.start + at, tree::UNRENDERED),

@@ -193,6 +193,18 @@ fn operators_make_objects_under_their_own_names() {
 }
 
 #[test]
+fn a_certificate_needs_its_issuers_solver_credentials() {
+    let solver = "spec: {acme: {solvers: [{dns01: {cloudflare: {apiTokenSecretRef: {name: dns, key: token}}}}]}}";
+    let issuer = object("cert-manager.io/v1", "Issuer/acme", "-1", solver);
+    let certificate = |at| object("cert-manager.io/v1", "Certificate/web", at, "spec: {issuerRef: {name: acme}}");
+    expect(
+        lint(&[&issuer, &certificate(""), &core("Secret/dns", "1")], ""),
+        &["warning need-in-later-wave Certificate/web"],
+    );
+    expect(lint(&[&issuer, &certificate("1"), &core("Secret/dns", "1")], ""), &[]);
+}
+
+#[test]
 fn copies_into_other_namespaces() {
     let source = |pattern: &str| {
         core("Secret/it", &format!("1,replicator.v1.mittwald.de/replicate-to={pattern}"))
