@@ -173,7 +173,7 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
                     .iter()
                     .map(|race| Mention::at(view.resource(race.hop.member), race.hop.need.offset as usize, "")),
             );
-    let at_stake = races.iter().filter(|race| waves_help && race.loss > Loss::SyncRetries);
+    let at_stake = races.iter().filter(|race| waves_help && (race.loss > Loss::SyncRetries || race.loss == loss));
     finding.orders.extend(at_stake.filter_map(|race| view.order(supplier, race.hop.member, true)));
     finding
 }

@@ -13,13 +13,10 @@ use crate::yaml::{self, Document, Schemas, Source};
 /// The text of `source` with the changes made, and those that could not be made safely.
 pub fn apply<'c>(source: &Source, changes: &[&'c Change]) -> (String, Vec<&'c Change>) {
     let mut changes = changes.to_vec();
-    changes.sort_by_key(|change| (change.resource.document.range().start, change.resource.root().index()));
+    let place = |change: &Change| (change.resource.document.range().start, change.resource.root().index());
+    changes.sort_by_key(|change| place(change));
     // Two Applications may sync one file.
-    changes.dedup_by(|a, b| {
-        Arc::ptr_eq(&a.resource.document, &b.resource.document)
-            && a.resource.written == b.resource.written
-            && a.set == b.set
-    });
+    changes.dedup_by(|a, b| place(a) == place(b) && a.set == b.set);
     let (mut documents, mut refused) = (Vec::new(), Vec::new());
     for group in changes.chunk_by(|a, b| a.resource.document.range() == b.resource.document.range()) {
         let document = &group[0].resource.document;

@@ -116,6 +116,12 @@ pub fn read_named(path: &Path, namer: &Namer) -> Result<(String, Vec<Object>), I
         let full = normalized(&namer.working_folder.join(path));
         (namer.unit_name(&full), read_source(if path.is_file() { &full } else { path }, namer.name(&full))?)
     };
+    // A small file is parsed all the same, for a message that says what it is instead.
+    if source.text().len() > 1 << 20
+        && !["apiVersion", "kind", "metadata"].iter().all(|field| source.text().contains(field))
+    {
+        return Err(InputError::new(&source.name, "nothing to check: it holds no Kubernetes object"));
+    }
     let documents = yaml::parse(&source, Schemas::Skip)?;
     if documents.is_empty() {
         return Err(InputError::new(&source.name, "is empty: there is no Kubernetes object to check"));

@@ -24,6 +24,17 @@ fn it_is_found_upward_and_flags_win() {
 }
 
 #[test]
+fn a_note_that_is_raised_is_also_fixed() {
+    let manifests =
+        [workload("Deployment/web", "", &reading("db")), object("bitnami.com/v1alpha1", "SealedSecret/db", "", "")]
+            .join("---\n");
+    let project = Project::with(&[("a.yaml", &manifests)]);
+    assert_eq!((project.run("lint --fix").code, project.read("a.yaml")), (0, manifests));
+    project.write(".wavelint.yaml", "rules: {missing-sync-wave: error}");
+    assert_eq!([project.run("lint --fix").code, project.run("lint").code], [1, 0]);
+}
+
+#[test]
 fn what_is_provided_is_not_needed() {
     assert_eq!(findings(&configured("provided: {objects: [Secret/argocd-*]}").report("")), [""; 0]);
 }

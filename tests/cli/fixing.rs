@@ -102,6 +102,12 @@ fn mechanical_faults_are_mended() {
 }
 
 #[test]
+fn objects_of_one_name_in_a_list_are_each_edited() {
+    let item = "- {apiVersion: batch/v1, kind: Job, metadata: {generateName: job-, annotations: {argocd.argoproj.io/hook: postsync}}}\n";
+    assert_eq!(fixed(&format!("apiVersion: v1\nkind: List\nitems:\n{item}{item}")).matches("PostSync").count(), 2);
+}
+
+#[test]
 fn line_ends_encoding_and_mode_stay() {
     let reference = Project::from_testdata("self-managed");
     reference.run("lint --fix");

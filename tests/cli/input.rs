@@ -114,6 +114,7 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         object(&format!("  name: a\nx:\n{}x", "- ".repeat(100_000))),
         object(&format!("  name: a\nx: {}", "[".repeat(100_000))),
         object("  name: 7"),
+        "- a\n".repeat(300_000).into(),
         format!("```yaml\n{}```\n", hazard()).into(),
         hazard().replace("kind: ", "kind:\u{a0}").into(),
         hazard().replace("Deployment", "Deployment.").into(),
