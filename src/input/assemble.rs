@@ -105,12 +105,24 @@ impl Placer<'_> {
             .map(|object| object.written)
             .filter(|key| key.namespace.is_empty() && self.is_namespaced(key));
         let unplaced: HashSet<Key> = unplaced.collect();
+        if unplaced.is_empty() {
+            return only_namespace(objects.iter().map(|object| object.written));
+        }
         let bindings = objects.iter().filter(|object| rbac::is_binding(&object.written));
         let subjects = bindings.flat_map(|object| {
             rbac::subjects(&Resource { key: object.written, object: object.clone() }).collect::<Vec<_>>()
         });
+        let backends = objects.iter().flat_map(|object| {
+            let of_webhooks = object.at("webhooks").items().map(|webhook| webhook.at("clientConfig.service"));
+            let named =
+                of_webhooks.chain([object.at("spec.service")]).filter(|service| service.get("namespace").exists());
+            named.map(|it| {
+                Key::default().sibling("", "Service", it.get("name").str()).in_namespace(it.get("namespace").text())
+            })
+        });
         let is_evidence = |key: &Key| unplaced.contains(&key.in_namespace(Some("")));
-        let of_same_object = live.iter().map(|object| object.written).chain(subjects).filter(is_evidence);
+        let of_same_object =
+            live.iter().map(|object| object.written).chain(subjects).chain(backends).filter(is_evidence);
         let placed = objects
             .iter()
             .map(|object| object.written)

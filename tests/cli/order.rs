@@ -324,6 +324,15 @@ fn webhooks_match_by_rule_and_selector() {
 }
 
 #[test]
+fn without_a_destination_a_reference_by_namespace_tells_it() {
+    let api =
+        object("apiregistration.k8s.io/v1", "APIService/it", "", "spec: {service: {name: web, namespace: metrics}}");
+    let report = |flags| Project::with(&[("a.yaml", &api), ("b.yaml", &service("web", "1"))]).report(flags);
+    expect(report(""), &["error need-in-later-wave APIService/it"]);
+    expect(report("-n other"), &[]);
+}
+
+#[test]
 fn certgen_needs_the_webhook_that_it_patches() {
     let patch = |at| {
         workload("Job/patch", at, "containers: [{image: kube-webhook-certgen, args: [patch, --webhook-name=guard]}]")
