@@ -1,4 +1,4 @@
-// Parsing is mostly small allocations, and this allocator takes about a fifth off a run.
+// Parsing is mostly small allocations, and this allocator takes about a tenth off a large run.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

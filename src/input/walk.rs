@@ -64,8 +64,11 @@ pub fn list(folder: &Path, options: &Options, namer: &Namer, inventory: &mut Inv
             .enumerate()
             .any(|(depth, above)| kustomized.contains(above) && (depth == 0 || above != folder))
     };
+    let top = folder;
     let is_root = |(folder, read): &&(&PathBuf, Result<Kustomization, InputError>)| {
-        !used.contains(folder.as_path()) && !in_chart(folder) && read.as_ref().map_or(true, Kustomization::stands_alone)
+        !used.contains(folder.as_path())
+            && !in_chart(folder)
+            && (*folder == top || read.as_ref().map_or(true, Kustomization::stands_alone))
     };
     let is_own_chart = |chart: &&PathBuf| {
         !in_chart(chart)

@@ -40,6 +40,7 @@ fn fix_adds_a_component_and_leaves_a_chart_alone() {
 fn each_unit_gets_an_overlay_that_builds_clean() {
     let project = Project::from_testdata("repository");
     project.run("lint --render --emit-patch");
+    assert_eq!(project.report("wavelint-overlay/wiki --render")["summary"]["resources"], 2);
     for unit in ["shop", "wiki"] {
         assert_eq!(
             project.pipe(&project.tool(&format!("kustomize build wavelint-overlay/{unit}")), "lint -").code,
