@@ -12,17 +12,18 @@ use crate::sync::{Cause, Hop, Stall, kind_rank, stalls};
 use crate::text::listed;
 
 pub fn check(view: View) -> Vec<Finding> {
-    // A hook that lacks its ConfigMap, its Secret and its account has one fault to mend.
+    // A hook that lacks its ConfigMap, its Secret and its account has one fault to mend. The gravest stall comes first.
     let mut merged: IndexMap<_, Finding> = IndexMap::new();
     for stall in stalls(view.scene, view.schedule) {
         let finding = describe(view, stall);
-        match merged.get_mut(&(finding.subject.key, finding.rule, finding.severity)) {
+        let fault = (finding.subject.key, finding.rule, finding.severity == Severity::Note);
+        match merged.get_mut(&fault) {
             Some(first) => {
                 first.related.push(finding.subject);
                 first.related.extend(finding.related);
                 first.orders.extend(finding.orders);
             }
-            None => drop(merged.insert((finding.subject.key, finding.rule, finding.severity), finding)),
+            None => drop(merged.insert(fault, finding)),
         }
     }
     merged.into_values().collect()

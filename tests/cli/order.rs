@@ -64,6 +64,12 @@ fn one_cause_is_one_finding_and_independent_causes_are_all_found() {
 }
 
 #[test]
+fn a_certain_and_a_likely_lack_of_one_hook_are_one_finding() {
+    let hook = workload("Job/x", "PreSync", &format!("imagePullSecrets: [{{name: pull}}], {}", reading("it")));
+    expect(lint(&[&hook, &core("Secret/it", ""), &core("Secret/pull", "")], ""), &["error need-in-later-phase Job/x"]);
+}
+
+#[test]
 fn any_one_provider_in_time_is_enough() {
     let maker = |name: &str, at| workload(&format!("Job/{name}"), at, &running("kubectl create secret generic it"));
     let web = workload("Deployment/web", "", &reading("it"));
