@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpts;
 use super::{Location, Report, remedy};
-use crate::checks::Severity;
+use crate::checks::{Mention, Severity};
+use crate::kube::Site;
 use crate::lint::Reported;
 use crate::text::{clipped, counted, listed, printable};
 
@@ -108,8 +110,13 @@ struct Rendered {
 impl Rendered {
     fn of(report: &Report, reported: &Reported) -> Self {
         let (finding, mut excerpts) = (&reported.finding, Excerpts::default());
-        let shown = finding.mentions().filter(|mention| !mention.label.is_empty()).take(MOST_SNIPPETS);
-        let label = |mention: &crate::checks::Mention| {
+        let mut places = foldhash::HashSet::default();
+        let place = |site: &Site| (Arc::as_ptr(&site.document), site.offset);
+        let is_new = |mention: &&Mention| {
+            !mention.label.is_empty() && places.insert((mention.key, mention.site.as_ref().map(place)))
+        };
+        let shown = finding.mentions().filter(is_new).take(MOST_SNIPPETS);
+        let label = |mention: &Mention| {
             let span = excerpts.add(mention.site.as_ref()?);
             Some(LabeledSpan::new_with_span(Some(printable(&clipped(&mention.label, 160)).into()), span))
         };

@@ -48,6 +48,16 @@ fn notes_are_counted_unless_asked_for() {
 }
 
 #[test]
+fn a_line_with_several_causes_is_shown_once() {
+    use crate::support::manifests::{IDLE, object, workload};
+    let subjects = "roleRef: {kind: Role, name: it}\nsubjects: [{kind: ServiceAccount, name: it}]";
+    let binding = object("rbac.authorization.k8s.io/v1", "RoleBinding/it", "", subjects);
+    let hook = workload("Job/x", "PreSync", &format!("serviceAccountName: it, {IDLE}"));
+    let out = Project::new().pipe(&[hook, binding, core("ServiceAccount/it", "")].join("---\n"), "lint -").out;
+    assert_eq!((out.matches("PreSync: needs").count(), out.matches("is applied").count()), (1, 2), "{out}");
+}
+
+#[test]
 fn help_and_completions() {
     let project = Project::new();
     insta::assert_snapshot!(project.run("lint -h").out);
