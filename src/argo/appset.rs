@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::kube::{Object, Origin, Selector, objects_of};
-use crate::yaml::{self, Node, Schemas, Source};
+use crate::yaml::{self, Node, Schemas};
 
 /// Values by dotted name, which both template styles can address.
 type Parameters = BTreeMap<String, String>;
@@ -60,8 +60,7 @@ fn has_template(value: &Value) -> bool {
 }
 
 fn parse(value: &Value) -> Option<Object> {
-    let source = Arc::new(Source::from_text("<generated>", value.to_string()));
-    objects_of(yaml::parse(&source, Schemas::Keep).ok()?.first()?).ok()?.pop()
+    objects_of(yaml::parse_text(value.to_string(), Schemas::Keep).ok()?.first()?).ok()?.pop()
 }
 
 struct Expander<'r> {
@@ -142,8 +141,8 @@ impl Expander<'_> {
         let mut sets = Vec::new();
         for outer in self.generate(first)? {
             // The second generator may use the parameters of the first.
-            let source = Arc::new(Source::from_text("<generated>", substitute(&second.to_json(), &outer).to_string()));
-            let documents = yaml::parse(&source, Schemas::Keep).map_err(|error| error.cause)?;
+            let filled = substitute(&second.to_json(), &outer).to_string();
+            let documents = yaml::parse_text(filled, Schemas::Keep).map_err(|error| error.cause)?;
             for mut inner in self.generate(documents.first().ok_or("a generator is empty")?.root())? {
                 inner.extend(outer.clone());
                 sets.push(inner);

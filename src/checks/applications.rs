@@ -210,20 +210,19 @@ pub fn check_namespaces(world: &World) -> Vec<Finding> {
     if owned().next().is_none() {
         return Vec::new();
     }
-    let namespace_of = |key: &Key| key.global("", "Namespace", &key.namespace);
-    let mut known: HashSet<Key> = world.live.entries().iter().map(|entry| namespace_of(&entry.resource.key)).collect();
+    let mut known: HashSet<Key> = world.live.entries().iter().map(|entry| entry.resource.key.home()).collect();
     for entry in world.entries().filter(|entry| is_application(&entry.resource.key) || is_set(&entry.resource.key)) {
         let application = Application::of(entry.resource);
         let created = application.namespace().filter(|_| application.options().create_namespace);
         known.extend(
             created.map(|name| Key { cluster: application.cluster(), ..Key::default() }.global("", "Namespace", name)),
         );
-        known.insert(namespace_of(&entry.resource.key));
+        known.insert(entry.resource.key.home());
     }
     known.extend(world.units.iter().filter_map(World::created_namespace));
     let mut findings = Vec::new();
     for resource in owned().flat_map(|unit| &unit.resources).filter(|resource| !resource.key.namespace.is_empty()) {
-        let namespace = namespace_of(&resource.key);
+        let namespace = resource.key.home();
         if known.insert(namespace)
             && world.all().get(&namespace).is_none()
             && world.live.get(&namespace).is_none()

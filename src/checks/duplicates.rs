@@ -2,10 +2,11 @@
 
 use super::{Finding, Mention, Severity, View, rule};
 use crate::argo::Directives;
+use crate::kube::Resource;
 
 /// Two objects in one document, of which the repeated keys leave only the second.
 pub fn check_separators(view: View) -> Vec<Finding> {
-    let check = |resource: &crate::kube::Resource| {
+    let check = |resource: &Resource| {
         let mut kinds = resource.root().pairs().filter(|(key, _)| key.is("kind"));
         let ((_, lost), (second, _)) = kinds.next().zip(kinds.next())?;
         let message = format!("{} shares its document with a {}", resource.key, lost.str());
@@ -30,10 +31,8 @@ pub fn add(view: View, findings: &mut Vec<Finding>) {
     let traced: foldhash::HashSet<_> = traced.map(|mention| mention.key).collect();
     let unit = view.scene.unit;
     for copies in unit.shadowed.chunk_by(|a, b| a.key == b.key).filter(|copies| !traced.contains(&copies[0].key)) {
-        let Ok(index) = unit.resources.binary_search_by_key(&copies[0].key, |resource| resource.key) else { continue };
-        let (kept, role) = (&unit.resources[index], |directives: Directives| {
-            (directives.is_hook, directives.phases().collect::<Vec<_>>())
-        });
+        let Some(kept) = Resource::find(&unit.resources, &copies[0].key) else { continue };
+        let role = |directives: Directives| (directives.is_hook, directives.phases().collect::<Vec<_>>());
         let other_role = copies
             .iter()
             .find(|copy| role(Directives::of(copy.annotations())) != role(Directives::of(kept.annotations())));

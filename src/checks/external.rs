@@ -2,7 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::view::is_labelled_as_argo;
+use super::{Finding, Severity, View, rule};
 use crate::graph::{Aspect, Certainty, Fact, Via};
 use crate::sync::Hop;
 
@@ -48,8 +49,7 @@ fn describe(view: View, fact: Fact, mut hops: Vec<Hop>) -> Finding {
     let scene = view.scene;
     let is_argo = |hop: &Hop| {
         let member = &scene.members[hop.member];
-        let is_part =
-            || scene.manages_itself && member.resource.labels().get("app.kubernetes.io/part-of") == Some("argocd");
+        let is_part = || scene.manages_itself && is_labelled_as_argo(member.resource);
         fact.key.kind == "Secret"
             && hop.need.certainty == Certainty::Certain
             && !scene.unit.is_partial
@@ -78,6 +78,6 @@ fn describe(view: View, fact: Fact, mut hops: Vec<Hop>) -> Finding {
             .effect("It is taken to come from outside.")
             .help("List it under provided.objects in .wavelint.yaml."),
     };
-    let others = hops[1..].iter().map(|hop| Mention::at(view.resource(hop.member), hop.need.offset as usize, ""));
+    let others = hops[1..].iter().map(|&hop| view.also_needing(hop));
     finding.with(view.needed(hops[0].need)).with(others)
 }

@@ -38,7 +38,7 @@ pub fn check(view: View) -> Vec<Finding> {
                 users.entry(hook).or_default().push(view.needing(Hop { member, need }));
             }
         }
-        let namespace = scene.find(&key.global("", "Namespace", &key.namespace));
+        let namespace = scene.find(&key.home());
         for hook in namespace.into_iter().chain(scene.catalog.definitions(&key).map(|crd| crd.id)).filter(is_deleted) {
             users.entry(hook).or_default().push(Mention::whole(own.resource, "is deleted along with it"));
         }

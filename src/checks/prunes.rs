@@ -58,7 +58,7 @@ fn still_needed(view: View, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
                 users.entry(gone).or_default().push(view.needing(Hop { member, need }));
             }
         }
-        if let Some(&gone) = pruned.get(&own.resource.key.global("", "Namespace", &own.resource.key.namespace)) {
+        if let Some(&gone) = pruned.get(&own.resource.key.home()) {
             users.entry(gone).or_default().push(Mention::whole(own.resource, "lives in that namespace"));
         }
     }

@@ -5,7 +5,7 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use super::view::{degrades, wanted};
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Severity, View, rule};
 use crate::graph::{Aspect, Certainty, Node, Via};
 use crate::knowledge::schema::Component;
 use crate::sync::{Hop, Play, Premise};
@@ -168,11 +168,7 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
             .help(help)
             .with(view.needed(hop.need))
             .with([view.providing(supplier, &needed)])
-            .with(
-                races[1..]
-                    .iter()
-                    .map(|race| Mention::at(view.resource(race.hop.member), race.hop.need.offset as usize, "")),
-            );
+            .with(races[1..].iter().map(|race| view.also_needing(race.hop)));
     let at_stake = races.iter().filter(|race| waves_help && (race.loss > Loss::SyncRetries || race.loss == loss));
     finding.orders.extend(at_stake.filter_map(|race| view.order(supplier, race.hop.member, true)));
     finding

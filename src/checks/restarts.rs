@@ -1,5 +1,6 @@
 //! Jobs that restart the Argo CD that is running them.
 
+use super::view::is_labelled_as_argo;
 use super::{Finding, Mention, Severity, View, rule};
 use crate::graph::{Disruption, Entry, Target};
 use crate::knowledge::schema::Component;
@@ -32,8 +33,7 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
     let shown = |workload: Entry| Mention::whole(workload.resource, "");
     let is_own_hook = scene.manages_itself && scene.members[job].directives.is_hook;
     let own_part = |entry: &Entry| {
-        let is_argo = entry.profile.component.is_some()
-            || entry.resource.labels().get("app.kubernetes.io/part-of") == Some("argocd");
+        let is_argo = entry.profile.component.is_some() || is_labelled_as_argo(entry.resource);
         is_own_hook && is_argo && entry.profile.is_service(entry.resource) && is_hit(target, entry)
     };
     let (workload, is_fatal, effect) = if let Some(controller) =

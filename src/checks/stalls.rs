@@ -59,9 +59,7 @@ fn describe(view: View, mut stall: Stall) -> Finding {
         Cause::Unmet(_) => unmet(view, last, &mut finding),
     }
     finding.related.extend(stall.chain.iter().filter_map(|hop| view.needed(hop.need)));
-    finding
-        .related
-        .extend(stall.others.iter().map(|hop| Mention::at(view.resource(hop.member), hop.need.offset as usize, "")));
+    finding.related.extend(stall.others.iter().map(|&hop| view.also_needing(hop)));
     if !stall.others.is_empty() {
         finding.effect +=
             &format!(" It also stops {}.", listed(stall.others.iter().map(|hop| view.scene.key(hop.member)), 3));

@@ -49,6 +49,11 @@ impl<'w> View<'_, 'w> {
         Mention::at(self.resource(member), need.offset as usize, format!("{}: {}", self.when(member), wanted(need)))
     }
 
+    /// For a member that the same cause affects, whose lines the report does not show.
+    pub fn also_needing(self, Hop { member, need }: Hop) -> Mention {
+        Mention::at(self.resource(member), need.offset as usize, "")
+    }
+
     /// Where `member` provides `key`: by being it, or by making it.
     pub fn providing(self, member: usize, key: &Key) -> Mention {
         let (resource, when) = (self.resource(member), self.when(member));
@@ -88,6 +93,11 @@ impl<'w> View<'_, 'w> {
                 || unavailable.int() >= resource.at("spec.replicas").int().or(Some(1))
         }
     }
+}
+
+/// Redis runs no program of Argo CD's, so only this label shows that it belongs to the install.
+pub fn is_labelled_as_argo(resource: &Resource) -> bool {
+    resource.labels().get("app.kubernetes.io/part-of") == Some("argocd")
 }
 
 /// A need as a predicate: "needs key `auth` of Secret/argocd-redis".

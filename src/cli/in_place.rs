@@ -8,7 +8,7 @@ use super::console::say;
 use super::files;
 use crate::argo::{Layout, Unit};
 use crate::fix::{Change, component, edit};
-use crate::input::{Inventory, Namer, find_kustomization, read_source, relative};
+use crate::input::{Inventory, Namer, find_kustomization, read_source, relative_text, working_folder};
 use crate::lint::Outcome;
 use crate::report::{Location, diff};
 use crate::text::listed;
@@ -152,8 +152,7 @@ impl Rewrite {
     }
 
     fn diff(&self) -> Result<String, InputError> {
-        let here = Path::new(".").canonicalize().map_err(|error| InputError::new(".", error))?;
-        let name = relative(&self.path, &here).to_string_lossy().replace('\\', "/");
+        let name = relative_text(&self.path, &working_folder()?);
         let mark = match self.before.as_ref().map_or(Encoding::Utf8, |source| source.encoding) {
             Encoding::Utf8 => "",
             Encoding::Utf8WithBom => "\u{feff}",

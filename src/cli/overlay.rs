@@ -6,7 +6,7 @@ use super::console::say;
 use super::files;
 use crate::argo::{Layout, Unit};
 use crate::fix::{Change, component};
-use crate::input::{Inventory, find_kustomization, normalized, relative};
+use crate::input::{Inventory, find_kustomization, normalized, relative_text};
 use crate::lint::Outcome;
 use crate::text::counted;
 use crate::yaml::InputError;
@@ -76,9 +76,7 @@ fn overlay(unit: &Unit, changes: &[Change], folder: &Path) -> Result<Vec<Output>
         vec![output("component/kustomization.yaml", component::component(unit, changes, earlier.as_deref()))];
     let base = match &unit.layout {
         // An overlay may not load a file outside its folder, nor have its own parent as a base.
-        Layout::Kustomization(root) if !full.starts_with(root) && !has_overrides(unit) => {
-            relative(root, &full).to_string_lossy().replace('\\', "/")
-        }
+        Layout::Kustomization(root) if !full.starts_with(root) && !has_overrides(unit) => relative_text(root, &full),
         _ => {
             let holds_secrets =
                 unit.resources.iter().any(|resource| resource.key.is("", "Secret") && resource.has_data());

@@ -34,7 +34,7 @@ impl Settings {
         if inputs.iter().chain(&flags.from).filter(|path| *path == Path::new("-")).count() > 1 {
             return Err(InputError::new("-", "standard input can be read only once"));
         }
-        let working_folder = Path::new(".").canonicalize().map_err(|error| InputError::new(".", error))?;
+        let working_folder = input::working_folder()?;
         let start = inputs[0]
             .canonicalize()
             .ok()

@@ -40,8 +40,7 @@ pub fn with_component(source: &Arc<Source>, entry: &str) -> Option<String> {
     let mut meant = root.to_json();
     meant.as_object_mut()?.insert("components".into(), listed.into_iter().chain([entry]).collect());
     let text = spliced(source.text(), vec![(document.range(), editor.finish()?)])?;
-    (yaml::parse(&Arc::new(Source::from_text("", &*text)), Schemas::Keep).ok()?.first()?.root().to_json() == meant)
-        .then_some(text)
+    (yaml::parse_text(&*text, Schemas::Keep).ok()?.first()?.root().to_json() == meant).then_some(text)
 }
 
 fn edited(document: &Document, changes: &[&Change]) -> Option<String> {
@@ -52,7 +51,7 @@ fn edited(document: &Document, changes: &[&Change]) -> Option<String> {
 
 fn says_what_was_meant(document: &Arc<Document>, text: &str, changes: &[&Change]) -> bool {
     let verdict = || {
-        let [edited] = &yaml::parse(&Arc::new(Source::from_text("", text)), Schemas::Skip).ok()?[..] else {
+        let [edited] = &yaml::parse_text(text, Schemas::Skip).ok()?[..] else {
             return None;
         };
         let (before, after) = (objects_of(document).ok()?, objects_of(edited).ok()?);

@@ -57,12 +57,11 @@ impl<'w> Linker<'_, 'w> {
         // Argo CD reads Applications from namespaces that exist before it syncs anything.
         let applications =
             scene.members.iter().map(|member| member.resource.key).filter(|key| is_application(key) || is_set(key));
-        let mut providers: HashMap<Key, Option<NodeIndex>> =
-            applications.map(|key| (key.global("", "Namespace", &key.namespace), None)).collect();
+        let mut providers: HashMap<Key, Option<NodeIndex>> = applications.map(|key| (key.home(), None)).collect();
         for &Entry { id, resource, .. } in
             scene.catalog.entries().iter().filter(|entry| !entry.resource.key.namespace.is_empty())
         {
-            let namespace = resource.key.global("", "Namespace", &resource.key.namespace);
+            let namespace = resource.key.home();
             let unit = &world.units[scene.members[id].unit];
             let is_hoisted =
                 scene.catalog.with_key(&namespace).any(|entry| scene.members[entry.id].unit == scene.members[id].unit);
@@ -133,7 +132,7 @@ impl<'w> Linker<'_, 'w> {
     fn link_webhooks(&mut self, entry: Entry, guards: &[(Entry, Webhook, NodeIndex)]) {
         let (scene, Entry { id, resource, profile }) = (self.scene, entry);
         let key = resource.key;
-        let namespace = if key.is_namespace() { key } else { key.global("", "Namespace", &key.namespace) };
+        let namespace = if key.is_namespace() { key } else { key.home() };
         let declared = [&scene.catalog, &scene.world.live].into_iter().find_map(|catalog| catalog.get(&namespace));
         let mut namespace_labels = declared.map(|entry| entry.resource.labels()).unwrap_or_default();
         namespace_labels.0.push((NAME_LABEL, namespace.name.as_str()));

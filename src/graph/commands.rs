@@ -1,7 +1,5 @@
 //! What a container's commands need and make, by the tools in the rule files.
 
-use std::sync::Arc;
-
 use super::container::{Arguments, Environment};
 use super::databases;
 use super::fact::{Aspect, Certainty, Disruption, Need, Product, Stage, Target, Via};
@@ -13,7 +11,7 @@ use crate::kube::pod::{Pod, split_image};
 use crate::kube::rbac::Access;
 use crate::kube::{Key, Name, objects_of};
 use crate::shell::{self, Call, Stake, UNKNOWN, program_name};
-use crate::yaml::{self, Node, Schemas, Source};
+use crate::yaml::{self, Node, Schemas};
 
 /// Whether an image's repository ends in one of `names`, so that mirrors count.
 pub fn is_one_of(image: &str, names: &[String]) -> bool {
@@ -214,7 +212,7 @@ impl Reader<'_> {
     }
 
     fn applied(&self, manifests: &str, namespace: Option<&str>) -> Vec<Key> {
-        let documents = yaml::parse(&Arc::new(Source::from_text("", manifests)), Schemas::Skip).unwrap_or_default();
+        let documents = yaml::parse_text(manifests, Schemas::Skip).unwrap_or_default();
         let written = documents.iter().flat_map(objects_of).flatten().map(|object| object.written);
         let place = |key: Key| {
             let namespace = Some(key.namespace.as_str()).filter(|name| !name.is_empty()).or(namespace);

@@ -21,8 +21,7 @@ pub struct Environment<'e> {
 impl<'e> Environment<'e> {
     fn config_map(&self, name: Node) -> Option<Node<'e>> {
         let key = self.resource.key.sibling("", "ConfigMap", name.filled()?);
-        let index = self.neighbours.binary_search_by_key(&key, |resource| resource.key).ok()?;
-        Some(self.neighbours[index].at("data"))
+        Some(Resource::find(self.neighbours, &key)?.at("data"))
     }
 
     /// The entry of `env` that sets a variable.

@@ -231,7 +231,7 @@ fn members<'w>(world: &World<'w>, index: usize) -> Vec<Member<'w>> {
     // CRDs are not tracked, so they are never pruned; an object that moved to another unit is taken over.
     for key in unit.previous.iter().filter(|key| !key.is_crd() && unit.layout != Layout::Generated && !unit.is_partial)
     {
-        let is_kept = unit.resources.binary_search_by_key(key, |resource| resource.key).is_ok()
+        let is_kept = Resource::find(&unit.resources, key).is_some()
             || (world.units.len() > 1
                 && world
                     .all()

@@ -1,6 +1,6 @@
 //! Everything in view: all units, what is live, and the Argo CD that syncs them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
@@ -15,7 +15,7 @@ use crate::knowledge::schema::Component;
 use crate::kube::pod::split_image;
 use crate::kube::{Key, Resource};
 use crate::text::wildcard;
-use crate::yaml::{self, Schemas, Source};
+use crate::yaml::{self, Schemas};
 
 /// What the user says about things out of view.
 #[derive(Clone, Default)]
@@ -222,8 +222,7 @@ fn health_patterns(settings: &Resource) -> Vec<String> {
     let data = settings.at("data");
     let split_keys = data.entries().filter_map(|(key, _)| key.str().strip_prefix("resource.customizations.health."));
     let mut patterns: Vec<String> = split_keys.map(|name| name.replacen('_', "/", 1)).collect();
-    let combined = Arc::new(Source::from_text("", data.get("resource.customizations").str()));
-    for document in yaml::parse(&combined, Schemas::Keep).unwrap_or_default() {
+    for document in yaml::parse_text(data.get("resource.customizations").str(), Schemas::Keep).unwrap_or_default() {
         let checked = document.root().entries().filter(|(_, overrides)| overrides.get("health.lua").filled().is_some());
         patterns.extend(checked.map(|(kind, _)| kind.str().into()));
     }

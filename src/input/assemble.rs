@@ -48,7 +48,7 @@ pub fn inventory(found: Found, mut before: Vec<Draft>, options: &Options, knowle
     for (unit, old) in inventory.units.iter_mut().zip(counterparts) {
         let Some(old) = old.map(|old| &old_units[old].resources) else { continue };
         // Anything else is a picture of the cluster at large, of which this unit prunes nothing.
-        let is_kept = |old: &Resource| unit.resources.binary_search_by_key(&old.key, |new| new.key).is_ok();
+        let is_kept = |old: &Resource| Resource::find(&unit.resources, &old.key).is_some();
         let is_same_program = |old: &Resource| {
             unit.resources.iter().take(50).any(|new| new.key.name == old.key.name || is_argo(new) && is_argo(old))
         };

@@ -18,8 +18,7 @@ pub struct Namer {
 
 impl Namer {
     pub fn here() -> Result<Self, InputError> {
-        let working_folder = Path::new(".").canonicalize().map_err(|error| InputError::new(".", error))?;
-        Ok(Self { working_folder, copy: None })
+        Ok(Self { working_folder: working_folder()?, copy: None })
     }
 
     pub(super) fn for_copy(&self, copy: PathBuf, original: PathBuf, revision: &str) -> Self {
@@ -56,6 +55,15 @@ impl Namer {
             .as_ref()
             .map_or_else(|| self.unit_name(path), |(.., revision)| format!("{revision}:{}", self.unit_name(path)))
     }
+}
+
+pub fn working_folder() -> Result<PathBuf, InputError> {
+    Path::new(".").canonicalize().map_err(|error| InputError::new(".", error))
+}
+
+/// A [`relative`] path as git and kustomize write it on every system.
+pub fn relative_text(path: &Path, base: &Path) -> String {
+    relative(path, base).to_string_lossy().replace('\\', "/")
 }
 
 /// The way from the folder `base` to `path`, both absolute.

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use globset::GlobSet;
 
-pub use files::{Namer, is_manifest_name, normalized, read_source, relative};
+pub use files::{Namer, is_manifest_name, normalized, read_source, relative_text, working_folder};
 pub use kustomization::find as find_kustomization;
 
 use crate::argo::{Layout, MissingPath, Unit};

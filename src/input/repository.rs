@@ -8,7 +8,7 @@ use globset::GlobBuilder;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::files::{Namer, normalized, read_source, relative};
+use super::files::{Namer, normalized, read_source, relative_text};
 use super::{Options, git};
 use crate::argo::application::repository_id;
 use crate::argo::appset;
@@ -111,7 +111,7 @@ impl<'r> Repository<'r> {
                 .flatten();
             let named = entries
                 .filter(|entry| entry.file_type().is_dir() == wants_folders)
-                .map(|entry| (relative(entry.path(), base).to_string_lossy().replace('\\', "/"), entry.into_path()));
+                .map(|entry| (relative_text(entry.path(), base), entry.into_path()));
             Some(named.filter(|(name, _)| !name.is_empty() && matcher.is_match(name)).collect::<Vec<_>>())
         };
         bases

@@ -31,6 +31,11 @@ impl Key {
         Self { namespace: Name::default(), ..self.sibling(group, kind, name) }
     }
 
+    /// The Namespace that the object lives in.
+    pub fn home(&self) -> Self {
+        self.global("", "Namespace", &self.namespace)
+    }
+
     /// The same key in `namespace`, if one is given.
     pub fn in_namespace(self, namespace: Option<&str>) -> Self {
         Self { namespace: namespace.map_or(self.namespace, Name::new), ..self }

@@ -39,6 +39,13 @@ pub struct Resource {
     pub object: Object,
 }
 
+impl Resource {
+    /// Looks a key up in resources that are sorted by key.
+    pub fn find<'r>(sorted: &'r [Self], key: &Key) -> Option<&'r Self> {
+        sorted.binary_search_by_key(key, |resource| resource.key).ok().map(|index| &sorted[index])
+    }
+}
+
 impl Deref for Resource {
     type Target = Object;
 

@@ -48,6 +48,11 @@ pub fn parse(source: &Arc<Source>, schemas: Schemas) -> Result<Vec<Arc<Document>
     Ok(documents)
 }
 
+/// The same for text that is in no file.
+pub fn parse_text(text: impl Into<String>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
+    parse(&Arc::new(Source::from_text("<generated>", text)), schemas)
+}
+
 /// `document` with nothing left out.
 pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
     if !document.skips_schemas {
