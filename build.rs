@@ -7,9 +7,13 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    let mut paths =
-        fs::read_dir("rules")?.map(|entry| entry.map(|entry| entry.path())).collect::<Result<Vec<_>, _>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "yaml"));
+    let mut paths = fs::read_dir("rules")?
+        .map(|entry| entry.map(|entry| entry.path()))
+        .collect::<Result<Vec<_>, _>>()?;
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "yaml")
+    });
     paths.sort();
     let mut files: Vec<serde_json::Value> = Vec::new();
     for path in paths {
@@ -18,5 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .map_err(|error| format!("{}: {error}", path.display()))?,
         );
     }
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("rules.json"), serde_json::to_string(&files)?)?)
+    Ok(fs::write(
+        PathBuf::from(env::var("OUT_DIR")?).join("rules.json"),
+        serde_json::to_string(&files)?,
+    )?)
 }

@@ -8,7 +8,9 @@ use crate::kube::{Resource, objects_of};
 use crate::yaml::{self, Schemas, Source};
 
 fn decode(bytes: &[u8]) -> Option<Arc<Source>> {
-    Source::decode(String::new(), None, bytes.into()).ok().map(Arc::new)
+    Source::decode(String::new(), None, bytes.into())
+        .ok()
+        .map(Arc::new)
 }
 
 /// Decoding, splitting and parsing. Skipping schemas must not change which objects there are, or where.
@@ -24,7 +26,13 @@ pub fn read(bytes: &[u8]) {
         let objects = documents.iter().flat_map(objects_of).flatten();
         Some(
             objects
-                .map(|it| (it.written.to_string(), it.at("metadata").to_json(), source.position(it.name_offset())))
+                .map(|it| {
+                    (
+                        it.written.to_string(),
+                        it.at("metadata").to_json(),
+                        source.position(it.name_offset()),
+                    )
+                })
                 .collect::<Vec<_>>(),
         )
     });
@@ -48,7 +56,10 @@ pub fn shell(script: &str) {
             program == "env"
         }
     }
-    let calls = crate::shell::calls(vec!["sh".into(), "-c".into(), script.into()], &Mounted(script));
+    let calls = crate::shell::calls(
+        vec!["sh".into(), "-c".into(), script.into()],
+        &Mounted(script),
+    );
     assert!(calls.iter().all(|call| !call.words.is_empty()));
 }
 
@@ -57,20 +68,34 @@ pub fn edit(bytes: &[u8]) {
     let Some(source) = decode(bytes) else { return };
     edit::with_component(&source, "waves");
     let objects = |source: &Arc<Source>| {
-        let lists: Result<Vec<_>, _> = yaml::parse(source, Schemas::Skip)?.iter().map(objects_of).collect();
+        let lists: Result<Vec<_>, _> = yaml::parse(source, Schemas::Skip)?
+            .iter()
+            .map(objects_of)
+            .collect();
         lists.map(|lists| lists.concat())
     };
     let Ok(before) = objects(&source) else { return };
     let change = |object: &crate::kube::Object| Change {
-        resource: Resource { key: object.written, object: object.clone() },
+        resource: Resource {
+            key: object.written,
+            object: object.clone(),
+        },
         set: [("wave".into(), "1".into())].into(),
         remove: Vec::from_iter(
-            object.at("metadata.labels").entry("wave").map(|_| (Place::Labels, "wave".into(), "wave".into())),
+            object
+                .at("metadata.labels")
+                .entry("wave")
+                .map(|_| (Place::Labels, "wave".into(), "wave".into())),
         ),
     };
     let changes: Vec<_> = before.iter().map(change).collect();
     let (text, refused) = edit::apply(&source, &changes.iter().collect::<Vec<_>>());
     let after = objects(&Arc::new(Source::from_text("", text))).expect("the edited text parses");
-    assert!(before.iter().map(|it| it.written).eq(after.iter().map(|it| it.written)));
+    assert!(
+        before
+            .iter()
+            .map(|it| it.written)
+            .eq(after.iter().map(|it| it.written))
+    );
     assert!(!refused.is_empty() || after.iter().all(|it| it.annotations().get("wave").is("1")));
 }

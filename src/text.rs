@@ -4,13 +4,27 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 /// The candidate that `written` is most likely a misspelling of.
-pub fn nearest<'c>(written: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+pub fn nearest<'c>(
+    written: &str,
+    candidates: impl IntoIterator<Item = &'c str>,
+) -> Option<&'c str> {
+    let letters = |text: &str| {
+        text.chars()
+            .filter(|c| c.is_alphanumeric())
+            .collect::<String>()
+            .to_lowercase()
+    };
     let written = letters(written);
     candidates
         .into_iter()
         .map(|candidate| {
-            (strsim::damerau_levenshtein(&written[..written.floor_char_boundary(200)], &letters(candidate)), candidate)
+            (
+                strsim::damerau_levenshtein(
+                    &written[..written.floor_char_boundary(200)],
+                    &letters(candidate),
+                ),
+                candidate,
+            )
         })
         .filter(|(distance, _)| *distance <= (written.len() / 4).clamp(1, 3))
         .min_by_key(|(distance, _)| *distance)
@@ -19,28 +33,51 @@ pub fn nearest<'c>(written: &str, candidates: impl IntoIterator<Item = &'c str>)
 
 /// "; did you mean …?" where something is near.
 pub fn suggestion<'c>(written: &str, candidates: impl IntoIterator<Item = &'c str>) -> String {
-    nearest(written, candidates).map_or_else(String::new, |nearest| format!("; did you mean `{nearest}`?"))
+    nearest(written, candidates).map_or_else(String::new, |nearest| {
+        format!("; did you mean `{nearest}`?")
+    })
 }
 
 /// Escapes whatever could steer a terminal, start a line or reorder the text around it.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// Text that is safe inside an HTML or XML element or attribute.
 pub fn markup(text: &str) -> String {
-    let escapes = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-    escapes.into_iter().fold(printable(text).into_owned(), |text, (c, escaped)| text.replace(c, escaped))
+    let escapes = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('"', "&quot;"),
+        ('\'', "&#39;"),
+    ];
+    escapes
+        .into_iter()
+        .fold(printable(text).into_owned(), |text, (c, escaped)| {
+            text.replace(c, escaped)
+        })
 }
 
 pub fn clipped(text: &str, characters: usize) -> Cow<'_, str> {
-    text.char_indices().nth(characters).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
+    text.char_indices()
+        .nth(characters)
+        .map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
 /// "1 unit", "2 units".
@@ -51,7 +88,11 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// "a, b and c", or with more than `most` items "a, b and 7 more".
 pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect();
     if let rest @ 1.. = items.count() {
         shown.push(format!("{rest} more"));
     }
@@ -63,10 +104,19 @@ pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> St
 
 /// Whether `text` fits `pattern`, in which `*` stands for any run of characters.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let between = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    let between = text
+        .strip_prefix(head)
+        .and_then(|rest| rest.strip_suffix(last));
     between.is_some_and(|between| {
-        middle.split('*').try_fold(between, |rest, part| rest.split_once(part).map(|(_, after)| after)).is_some()
+        middle
+            .split('*')
+            .try_fold(between, |rest, part| {
+                rest.split_once(part).map(|(_, after)| after)
+            })
+            .is_some()
     })
 }

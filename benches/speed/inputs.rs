@@ -17,7 +17,14 @@ pub fn install() -> String {
             (0..2900).map(field).collect::<String>()
         )
     };
-    [EXAMPLE.into(), workloads(70_000), crd("a"), crd("b"), crd("c")].concat()
+    [
+        EXAMPLE.into(),
+        workloads(70_000),
+        crd("a"),
+        crd("b"),
+        crd("c"),
+    ]
+    .concat()
 }
 
 /// Deployments with many settings, each with its Service, account and ConfigMap.
@@ -83,14 +90,29 @@ pub fn crowd(objects: usize) -> String {
 /// A hundred Applications of thirty files each.
 pub fn repository(is_kustomized: bool) -> Vec<(String, String)> {
     let mut files = Vec::new();
-    for (app, chunk) in crowd(3000).split("---\n").skip(1).collect::<Vec<_>>().chunks(30).enumerate() {
+    for (app, chunk) in crowd(3000)
+        .split("---\n")
+        .skip(1)
+        .collect::<Vec<_>>()
+        .chunks(30)
+        .enumerate()
+    {
         let names: Vec<_> = (0..chunk.len()).map(|n| format!("{n}.yaml")).collect();
-        files.extend(names.iter().zip(chunk).map(|(name, text)| (format!("src/{app}/{name}"), text.to_string())));
         files.extend(
-            is_kustomized
-                .then(|| (format!("src/{app}/kustomization.yaml"), format!("resources: [{}]", names.join(", ")))),
+            names
+                .iter()
+                .zip(chunk)
+                .map(|(name, text)| (format!("src/{app}/{name}"), text.to_string())),
         );
-        let spec = format!("spec:\n  source: {{repoURL: https://git.example.com/ops.git, path: src/{app}}}\n");
+        files.extend(is_kustomized.then(|| {
+            (
+                format!("src/{app}/kustomization.yaml"),
+                format!("resources: [{}]", names.join(", ")),
+            )
+        }));
+        let spec = format!(
+            "spec:\n  source: {{repoURL: https://git.example.com/ops.git, path: src/{app}}}\n"
+        );
         files.push((
             format!("apps/{app}.yaml"),
             format!("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: app-{app}\n{spec}"),

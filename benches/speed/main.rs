@@ -35,7 +35,10 @@ impl Bench {
             .args(arguments.split(' '))
             .status()
             .unwrap_or_else(|error| panic!("{program}: {error}"));
-        assert!(status.success() || (program == WAVELINT && status.code() == Some(1)), "{program} {arguments} failed");
+        assert!(
+            status.success() || (program == WAVELINT && status.code() == Some(1)),
+            "{program} {arguments} failed"
+        );
     }
 
     fn peak_megabytes(&self, arguments: &str) -> f64 {
@@ -44,7 +47,13 @@ impl Bench {
             .args(arguments.split(' '))
             .status()
             .expect("GNU time runs");
-        fs::read_to_string(self.0.join("peak")).unwrap().trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+        fs::read_to_string(self.0.join("peak"))
+            .unwrap()
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+            * 1024.0
+            / 1e6
     }
 }
 
@@ -60,7 +69,10 @@ fn side_by_side<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [f64; N]
 }
 
 fn row(work: &str, measured: String, target: &str, is_met: bool) {
-    println!("| {work} | {measured} | {target} | {} |", if is_met { "met" } else { "**missed**" });
+    println!(
+        "| {work} | {measured} | {target} | {} |",
+        if is_met { "met" } else { "**missed**" }
+    );
 }
 
 fn main() {
@@ -75,10 +87,22 @@ fn main() {
         .map_or_else(inputs::install, |path| fs::read_to_string(path).unwrap());
     bench.write("install/all.yaml", &install);
     bench.write("install/kustomization.yaml", "resources: [all.yaml]");
-    let [kustomize, own] =
-        side_by_side(11, [&|| bench.run("kustomize", "build install"), &|| lint("install/all.yaml")]);
-    let measured = format!("{own:.1} ms against {kustomize:.0} ms: {:.0} times faster", kustomize / own);
-    row("The install, against `kustomize build`", measured, "100 times", kustomize / own >= 100.0);
+    let [kustomize, own] = side_by_side(
+        11,
+        [&|| bench.run("kustomize", "build install"), &|| {
+            lint("install/all.yaml")
+        }],
+    );
+    let measured = format!(
+        "{own:.1} ms against {kustomize:.0} ms: {:.0} times faster",
+        kustomize / own
+    );
+    row(
+        "The install, against `kustomize build`",
+        measured,
+        "100 times",
+        kustomize / own >= 100.0,
+    );
 
     let workloads = inputs::workloads(10_000_000);
     bench.write("workloads.yaml", &workloads);
@@ -98,12 +122,18 @@ fn main() {
     bench.write("small.yaml", &inputs::crowd(4_000));
     bench.write("large.yaml", &crowd);
     for flags in ["", " --emit-patch"] {
-        let [small, large] =
-            side_by_side(7, [&|| lint(&format!("small.yaml{flags}")), &|| lint(&format!("large.yaml{flags}"))]);
+        let [small, large] = side_by_side(
+            7,
+            [&|| lint(&format!("small.yaml{flags}")), &|| {
+                lint(&format!("large.yaml{flags}"))
+            }],
+        );
         let memory = bench.peak_megabytes(&format!("lint large.yaml{flags}"))
             / bench.peak_megabytes(&format!("lint small.yaml{flags}"));
-        let measured =
-            format!("{large:.0} ms against {small:.0} ms: {:.1} times; memory {memory:.1} times", large / small);
+        let measured = format!(
+            "{large:.0} ms against {small:.0} ms: {:.1} times; memory {memory:.1} times",
+            large / small
+        );
         row(
             &format!("40,000 objects against 4,000, `lint{flags}`"),
             measured,
@@ -116,21 +146,39 @@ fn main() {
         ("10 MB of workloads", "workloads.yaml", &workloads),
         ("40,000 objects", "large.yaml", &crowd),
     ] {
-        let (peak, limit) = (bench.peak_megabytes(&format!("lint {file}")), 6.0 * text.len() as f64 / 1e6 + 20.0);
-        row(&format!("Peak memory, {work}"), format!("{peak:.0} MB"), &format!("{limit:.0} MB"), peak <= limit);
+        let (peak, limit) = (
+            bench.peak_megabytes(&format!("lint {file}")),
+            6.0 * text.len() as f64 / 1e6 + 20.0,
+        );
+        row(
+            &format!("Peak memory, {work}"),
+            format!("{peak:.0} MB"),
+            &format!("{limit:.0} MB"),
+            peak <= limit,
+        );
     }
 
     for (name, is_kustomized) in [("plain", false), ("kustomized", true)] {
-        inputs::repository(is_kustomized).iter().for_each(|(file, text)| bench.write(&format!("{name}/{file}"), text));
+        inputs::repository(is_kustomized)
+            .iter()
+            .for_each(|(file, text)| bench.write(&format!("{name}/{file}"), text));
     }
     lint("kustomized --render");
     let after_one_change = || {
         let file = "kustomized/src/0/0.yaml";
-        bench.write(file, &(fs::read_to_string(bench.0.join(file)).unwrap() + "# changed\n"));
+        bench.write(
+            file,
+            &(fs::read_to_string(bench.0.join(file)).unwrap() + "# changed\n"),
+        );
         lint("kustomized --render");
     };
     let [plain, rendered] = side_by_side(7, [&|| lint("plain"), &after_one_change]);
-    row("A repository of 3,100 files", format!("{plain:.0} ms"), "500 ms", plain < 500.0);
+    row(
+        "A repository of 3,100 files",
+        format!("{plain:.0} ms"),
+        "500 ms",
+        plain < 500.0,
+    );
     row(
         "The same as 100 kustomizations, `--render` after one change",
         format!("{rendered:.0} ms"),

@@ -21,7 +21,9 @@ pub struct Application<'d> {
 
 impl<'d> Application<'d> {
     pub fn of(object: &'d Object) -> Self {
-        Self { spec: object.at("spec") }
+        Self {
+            spec: object.at("spec"),
+        }
     }
 
     pub fn sources(self) -> Vec<Node<'d>> {
@@ -29,16 +31,27 @@ impl<'d> Application<'d> {
         match self.spec.get("sources") {
             _ if hydrated.exists() => vec![hydrated],
             sources if !sources.is_empty() => sources.items().collect(),
-            _ => Some(self.spec.get("source")).filter(|source| source.exists()).into_iter().collect(),
+            _ => Some(self.spec.get("source"))
+                .filter(|source| source.exists())
+                .into_iter()
+                .collect(),
         }
     }
 
     /// Empty for the cluster that Argo CD runs in.
     pub fn cluster(self) -> Name {
         let destination = self.spec.get("destination");
-        let cluster = destination.get("server").filled().unwrap_or(destination.get("name").str()).trim_end_matches('/');
+        let cluster = destination
+            .get("server")
+            .filled()
+            .unwrap_or(destination.get("name").str())
+            .trim_end_matches('/');
         let is_own = cluster == "in-cluster" || cluster.starts_with("https://kubernetes.default");
-        if is_own { Name::default() } else { cluster.into() }
+        if is_own {
+            Name::default()
+        } else {
+            cluster.into()
+        }
     }
 
     pub fn namespace(self) -> Option<&'d str> {
@@ -70,5 +83,9 @@ impl<'d> Application<'d> {
 pub fn repository_id(url: &str) -> String {
     let address = url.split_once("://").map_or(url, |(_, rest)| rest);
     let address = address.split_once('@').map_or(address, |(_, rest)| rest);
-    address.trim_end_matches('/').trim_end_matches(".git").replacen(':', "/", 1).to_lowercase()
+    address
+        .trim_end_matches('/')
+        .trim_end_matches(".git")
+        .replacen(':', "/", 1)
+        .to_lowercase()
 }

@@ -24,25 +24,42 @@ pub fn expand(set: &Object, repository: &dyn Repository) -> Result<Vec<Object>, 
     if set.at("spec.templatePatch").filled().is_some() {
         return Err("it has a templatePatch".into());
     }
-    let expander = Expander { repository, is_go: set.at("spec.goTemplate").is_true() };
+    let expander = Expander {
+        repository,
+        is_go: set.at("spec.goTemplate").is_true(),
+    };
     let origin = Arc::new(Origin::Generator(set.site()));
     let mut applications = Vec::new();
     for generator in set.at("spec.generators").items() {
         let mut template = set.at("spec.template").to_json();
-        generator.entries().for_each(|(_, body)| overlay(&mut template, body.get("template").to_json()));
+        generator
+            .entries()
+            .for_each(|(_, body)| overlay(&mut template, body.get("template").to_json()));
         for parameters in expander.generate(generator)? {
             let mut application = substitute(&template, &parameters);
-            let (Value::Object(fields), Some(_)) = (&mut application, template["metadata"].as_object()) else {
+            let (Value::Object(fields), Some(_)) =
+                (&mut application, template["metadata"].as_object())
+            else {
                 return Err("its template has no metadata".into());
             };
             fields.insert("apiVersion".into(), "argoproj.io/v1alpha1".into());
             fields.insert("kind".into(), "Application".into());
             application["metadata"]["namespace"] = set.written.namespace.as_str().into();
-            let decisive = ["/metadata/name", "/spec/source", "/spec/sources", "/spec/destination"];
-            if decisive.iter().filter_map(|path| application.pointer(path)).any(has_template) {
+            let decisive = [
+                "/metadata/name",
+                "/spec/source",
+                "/spec/sources",
+                "/spec/destination",
+            ];
+            if decisive
+                .iter()
+                .filter_map(|path| application.pointer(path))
+                .any(has_template)
+            {
                 return Err("its template does more than substitute values".into());
             }
-            let mut object = parse(&application).ok_or("its template gives no valid Application")?;
+            let mut object =
+                parse(&application).ok_or("its template gives no valid Application")?;
             object.origin = Some(origin.clone());
             applications.push(object);
         }
@@ -60,7 +77,13 @@ fn has_template(value: &Value) -> bool {
 }
 
 fn parse(value: &Value) -> Option<Object> {
-    objects_of(yaml::parse_text(value.to_string(), Schemas::Keep).ok()?.first()?).ok()?.pop()
+    objects_of(
+        yaml::parse_text(value.to_string(), Schemas::Keep)
+            .ok()?
+            .first()?,
+    )
+    .ok()?
+    .pop()
 }
 
 struct Expander<'r> {
@@ -70,33 +93,54 @@ struct Expander<'r> {
 
 impl Expander<'_> {
     fn generate(&self, generator: Node) -> Result<Vec<Parameters>, String> {
-        let (kind, body) = generator.entries().find(|(key, _)| !key.is("selector")).ok_or("a generator is empty")?;
+        let (kind, body) = generator
+            .entries()
+            .find(|(key, _)| !key.is("selector"))
+            .ok_or("a generator is empty")?;
         let mut sets = match kind.str() {
-            "list" if body.get("elementsYaml").is_null() => {
-                body.get("elements").items().map(|element| flatten(&element.to_json())).collect()
-            }
+            "list" if body.get("elementsYaml").is_null() => body
+                .get("elements")
+                .items()
+                .map(|element| flatten(&element.to_json()))
+                .collect(),
             "git" => self.git(body)?,
             "matrix" => self.matrix(body)?,
             "merge" => self.merge(body)?,
-            other => return Err(format!("its `{other}` generator needs a cluster or a service")),
+            other => {
+                return Err(format!(
+                    "its `{other}` generator needs a cluster or a service"
+                ));
+            }
         };
         let selector = Selector::of(generator.get("selector"));
-        sets.retain(|set| selector.matches(&crate::kube::Labels(set.iter().map(|(k, v)| (&**k, &**v)).collect())));
+        sets.retain(|set| {
+            selector.matches(&crate::kube::Labels(
+                set.iter().map(|(k, v)| (&**k, &**v)).collect(),
+            ))
+        });
         Ok(sets)
     }
 
     fn git(&self, body: Node) -> Result<Vec<Parameters>, String> {
-        let (url, elsewhere) = (body.get("repoURL").str(), || "its git generator reads another repository".to_string());
+        let (url, elsewhere) = (body.get("repoURL").str(), || {
+            "its git generator reads another repository".to_string()
+        });
         let mut found: BTreeMap<String, Vec<Parameters>> = BTreeMap::new();
         let mut excluded = Vec::new();
-        for (entry, is_file) in
-            body.get("directories").items().map(|e| (e, false)).chain(body.get("files").items().map(|e| (e, true)))
+        for (entry, is_file) in body
+            .get("directories")
+            .items()
+            .map(|e| (e, false))
+            .chain(body.get("files").items().map(|e| (e, true)))
         {
             let pattern = entry.get("path").str();
             let matches = match is_file {
                 true => self.repository.files(url, pattern).ok_or_else(elsewhere)?,
                 false => {
-                    let paths = self.repository.directories(url, pattern).ok_or_else(elsewhere)?;
+                    let paths = self
+                        .repository
+                        .directories(url, pattern)
+                        .ok_or_else(elsewhere)?;
                     paths.into_iter().map(|path| (path, Value::Null)).collect()
                 }
             };
@@ -106,25 +150,53 @@ impl Expander<'_> {
                     continue;
                 }
                 let contents = content.as_array().cloned().unwrap_or_else(|| vec![content]);
-                let sets = contents.iter().map(|content| self.git_parameters(body, &path, is_file, content)).collect();
+                let sets = contents
+                    .iter()
+                    .map(|content| self.git_parameters(body, &path, is_file, content))
+                    .collect();
                 found.insert(path, sets);
             }
         }
-        Ok(found.into_iter().filter(|(path, _)| !excluded.contains(path)).flat_map(|(_, sets)| sets).collect())
+        Ok(found
+            .into_iter()
+            .filter(|(path, _)| !excluded.contains(path))
+            .flat_map(|(_, sets)| sets)
+            .collect())
     }
 
     fn git_parameters(&self, body: Node, path: &str, is_file: bool, content: &Value) -> Parameters {
-        let (folder, file) = if is_file { path.rsplit_once('/').unwrap_or((".", path)) } else { (path, "") };
-        let prefix = body.get("pathParamPrefix").filled().map_or("path".into(), |prefix| format!("{prefix}.path"));
+        let (folder, file) = if is_file {
+            path.rsplit_once('/').unwrap_or((".", path))
+        } else {
+            (path, "")
+        };
+        let prefix = body
+            .get("pathParamPrefix")
+            .filled()
+            .map_or("path".into(), |prefix| format!("{prefix}.path"));
         let mut set = flatten(content);
-        set.insert(if self.is_go { format!("{prefix}.path") } else { prefix.clone() }, folder.into());
-        for (name, value) in [("basename", folder.rsplit('/').next().unwrap_or("")), ("filename", file)] {
+        set.insert(
+            if self.is_go {
+                format!("{prefix}.path")
+            } else {
+                prefix.clone()
+            },
+            folder.into(),
+        );
+        for (name, value) in [
+            ("basename", folder.rsplit('/').next().unwrap_or("")),
+            ("filename", file),
+        ] {
             set.insert(format!("{prefix}.{name}"), value.into());
             set.insert(format!("{prefix}.{name}Normalized"), normalized(value));
         }
         for (n, segment) in folder.split('/').enumerate() {
             set.insert(
-                if self.is_go { format!("{prefix}.segments.{n}") } else { format!("{prefix}[{n}]") },
+                if self.is_go {
+                    format!("{prefix}.segments.{n}")
+                } else {
+                    format!("{prefix}[{n}]")
+                },
                 segment.into(),
             );
         }
@@ -143,12 +215,16 @@ impl Expander<'_> {
             // The second generator may use the parameters of the first.
             let filled = substitute(&second.to_json(), &outer).to_string();
             let documents = yaml::parse_text(filled, Schemas::Keep).map_err(|error| error.cause)?;
-            for mut inner in self.generate(documents.first().ok_or("a generator is empty")?.root())? {
+            for mut inner in
+                self.generate(documents.first().ok_or("a generator is empty")?.root())?
+            {
                 inner.extend(outer.clone());
                 sets.push(inner);
             }
             if sets.len() > MAX_APPLICATIONS {
-                return Err(format!("it generates more than {MAX_APPLICATIONS} Applications"));
+                return Err(format!(
+                    "it generates more than {MAX_APPLICATIONS} Applications"
+                ));
             }
         }
         Ok(sets)
@@ -159,9 +235,14 @@ impl Expander<'_> {
         let mut sets = self.generate(generators.next().ok_or("a merge generator is empty")?)?;
         for generator in generators {
             for update in self.generate(generator)? {
-                let is_same =
-                    |set: &&mut Parameters| body.get("mergeKeys").texts().all(|k| set.get(k) == update.get(k));
-                sets.iter_mut().filter(is_same).for_each(|set| set.extend(update.clone()));
+                let is_same = |set: &&mut Parameters| {
+                    body.get("mergeKeys")
+                        .texts()
+                        .all(|k| set.get(k) == update.get(k))
+                };
+                sets.iter_mut()
+                    .filter(is_same)
+                    .for_each(|set| set.extend(update.clone()));
             }
         }
         Ok(sets)
@@ -174,7 +255,8 @@ pub fn overlay(base: &mut Value, top: Value) {
         (_, Value::Null) => {}
         (_, Value::String(text)) if text.is_empty() => {}
         (Value::Object(base), Value::Object(top)) => {
-            top.into_iter().for_each(|(key, value)| overlay(base.entry(key).or_insert(Value::Null), value));
+            top.into_iter()
+                .for_each(|(key, value)| overlay(base.entry(key).or_insert(Value::Null), value));
         }
         (base, top) => *base = top,
     }
@@ -182,13 +264,30 @@ pub fn overlay(base: &mut Value, top: Value) {
 
 fn flatten(value: &Value) -> Parameters {
     fn add(name: &str, value: &Value, into: &mut Parameters) {
-        let child =
-            |key: &dyn std::fmt::Display| if name.is_empty() { key.to_string() } else { format!("{name}.{key}") };
+        let child = |key: &dyn std::fmt::Display| {
+            if name.is_empty() {
+                key.to_string()
+            } else {
+                format!("{name}.{key}")
+            }
+        };
         match value {
             Value::Null => {}
-            Value::Object(fields) => fields.iter().for_each(|(key, value)| add(&child(key), value, into)),
-            Value::Array(items) => items.iter().enumerate().for_each(|(n, value)| add(&child(&n), value, into)),
-            scalar => drop(into.insert(name.into(), scalar.as_str().map_or_else(|| scalar.to_string(), Into::into))),
+            Value::Object(fields) => fields
+                .iter()
+                .for_each(|(key, value)| add(&child(key), value, into)),
+            Value::Array(items) => items
+                .iter()
+                .enumerate()
+                .for_each(|(n, value)| add(&child(&n), value, into)),
+            scalar => drop(
+                into.insert(
+                    name.into(),
+                    scalar
+                        .as_str()
+                        .map_or_else(|| scalar.to_string(), Into::into),
+                ),
+            ),
         }
     }
     let mut parameters = Parameters::new();
@@ -199,8 +298,14 @@ fn flatten(value: &Value) -> Parameters {
 fn substitute(template: &Value, parameters: &Parameters) -> Value {
     match template {
         Value::String(text) => fill(text, parameters).into(),
-        Value::Array(items) => items.iter().map(|item| substitute(item, parameters)).collect(),
-        Value::Object(fields) => fields.iter().map(|(k, v)| (fill(k, parameters), substitute(v, parameters))).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| substitute(item, parameters))
+            .collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(k, v)| (fill(k, parameters), substitute(v, parameters)))
+            .collect(),
         other => other.clone(),
     }
 }
@@ -208,31 +313,35 @@ fn substitute(template: &Value, parameters: &Parameters) -> Value {
 /// Replaces the actions that are understood and leaves the others standing.
 fn fill(mut text: &str, parameters: &Parameters) -> String {
     let mut filled = String::new();
-    while let Some((before, (action, after))) =
-        text.split_once("{{").and_then(|(b, rest)| Some((b, rest.split_once("}}")?)))
+    while let Some((before, (action, after))) = text
+        .split_once("{{")
+        .and_then(|(b, rest)| Some((b, rest.split_once("}}")?)))
     {
         filled += before;
-        filled += &evaluate(action.trim_matches(['-', ' ']), parameters).unwrap_or_else(|| format!("{{{{{action}}}}}"));
+        filled += &evaluate(action.trim_matches(['-', ' ']), parameters)
+            .unwrap_or_else(|| format!("{{{{{action}}}}}"));
         text = after;
     }
     filled + text
 }
 
 fn evaluate(action: &str, parameters: &Parameters) -> Option<String> {
-    let mut stages = action.split('|').map(|stage| stage.split_whitespace().collect::<Vec<_>>());
+    let mut stages = action
+        .split('|')
+        .map(|stage| stage.split_whitespace().collect::<Vec<_>>());
     let name = match &stages.next()?[..] {
         [name] => name.to_string(),
-        ["index", name, keys @ ..] => {
-            keys.iter().fold(name.to_string(), |name, key| name + "." + key.trim_matches('"'))
-        }
+        ["index", name, keys @ ..] => keys.iter().fold(name.to_string(), |name, key| {
+            name + "." + key.trim_matches('"')
+        }),
         _ => return None,
     };
     let mut value = parameters.get(name.trim_start_matches('.')).cloned();
     for stage in stages {
         value = match stage[..] {
-            ["default", fallback] if fallback.starts_with('"') => {
-                value.filter(|value| !value.is_empty()).or(Some(fallback.trim_matches('"').into()))
-            }
+            ["default", fallback] if fallback.starts_with('"') => value
+                .filter(|value| !value.is_empty())
+                .or(Some(fallback.trim_matches('"').into())),
             ["lower"] => value.map(|value| value.to_lowercase()),
             ["normalize"] => value.map(|value| normalized(&value)),
             _ => return None,
@@ -242,6 +351,8 @@ fn evaluate(action: &str, parameters: &Parameters) -> Option<String> {
 }
 
 fn normalized(name: &str) -> String {
-    let name = name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+    let name = name
+        .to_lowercase()
+        .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
     name.trim_matches(['-', '.']).into()
 }

@@ -13,12 +13,22 @@ pub mod annotation {
     pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
     pub const HELM_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
 
-    pub const ALL: [&str; 7] = [WAVE, HOOK, DELETE_POLICY, OPTIONS, HELM_HOOK, HELM_WEIGHT, HELM_DELETE_POLICY];
+    pub const ALL: [&str; 7] = [
+        WAVE,
+        HOOK,
+        DELETE_POLICY,
+        OPTIONS,
+        HELM_HOOK,
+        HELM_WEIGHT,
+        HELM_DELETE_POLICY,
+    ];
 }
 
 /// The values of a comma-separated annotation.
 pub fn values(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',').map(str::trim).filter(|value| !value.is_empty())
+    text.split(',')
+        .map(str::trim)
+        .filter(|value| !value.is_empty())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,7 +82,9 @@ impl SyncOptions {
                 "SkipDryRunOnMissingResource=true" => read.skip_dry_run = true,
                 "Replace=true" | "Replace=false" => read.replace = Some(option.ends_with("true")),
                 "Force=true" => read.force = true,
-                "ServerSideApply=true" | "ServerSideApply=false" => read.server_side = Some(option.ends_with("true")),
+                "ServerSideApply=true" | "ServerSideApply=false" => {
+                    read.server_side = Some(option.ends_with("true"))
+                }
                 "PruneLast=true" => read.prune_last = true,
                 "Prune=false" => read.never_prune = true,
                 "CreateNamespace=true" => read.create_namespace = true,
@@ -116,11 +128,18 @@ impl Directives {
     }
 
     pub fn read<'t>(lookup: impl Fn(&str) -> Option<&'t str>) -> Self {
-        use annotation::{DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE};
-        let wave = [WAVE, HELM_WEIGHT].into_iter().find_map(|key| lookup(key)?.parse().ok());
-        let has = |key: &str, wanted: &[&str]| values(lookup(key).unwrap_or("")).any(|value| wanted.contains(&value));
+        use annotation::{
+            DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE,
+        };
+        let wave = [WAVE, HELM_WEIGHT]
+            .into_iter()
+            .find_map(|key| lookup(key)?.parse().ok());
+        let has = |key: &str, wanted: &[&str]| {
+            values(lookup(key).unwrap_or("")).any(|value| wanted.contains(&value))
+        };
 
-        let is_hook = lookup(HOOK).is_some() || lookup(HELM_HOOK).is_some_and(|value| value != "crd-install");
+        let is_hook =
+            lookup(HOOK).is_some() || lookup(HELM_HOOK).is_some_and(|value| value != "crd-install");
         let mut phases = Phase::ALL.map(|phase| has(HOOK, &[phase.name()]));
         if !is_hook {
             phases[Phase::Sync as usize] = true;
@@ -129,22 +148,34 @@ impl Directives {
             phases[Phase::PostSync as usize] = has(HELM_HOOK, &["post-install", "post-upgrade"]);
         }
 
-        let policy = |argo, helm| is_hook && (has(DELETE_POLICY, &[argo]) || has(HELM_DELETE_POLICY, &[helm]));
-        let (before_creation, on_success) =
-            (policy("BeforeHookCreation", "before-hook-creation"), policy("HookSucceeded", "hook-succeeded"));
-        let is_default = is_hook && !(before_creation || on_success || policy("HookFailed", "hook-failed"));
+        let policy = |argo, helm| {
+            is_hook && (has(DELETE_POLICY, &[argo]) || has(HELM_DELETE_POLICY, &[helm]))
+        };
+        let (before_creation, on_success) = (
+            policy("BeforeHookCreation", "before-hook-creation"),
+            policy("HookSucceeded", "hook-succeeded"),
+        );
+        let is_default =
+            is_hook && !(before_creation || on_success || policy("HookFailed", "hook-failed"));
         Self {
             wave: wave.unwrap_or(0),
             has_written_wave: wave.is_some(),
             is_hook,
             phases,
-            delete: DeletePolicy { before_creation: before_creation || is_default, on_success, is_default },
+            delete: DeletePolicy {
+                before_creation: before_creation || is_default,
+                on_success,
+                is_default,
+            },
             options: SyncOptions::read(values(lookup(OPTIONS).unwrap_or(""))),
         }
     }
 
     pub fn phases(&self) -> impl Iterator<Item = Phase> + use<> {
-        Phase::ALL.into_iter().zip(self.phases).filter_map(|(phase, runs)| runs.then_some(phase))
+        Phase::ALL
+            .into_iter()
+            .zip(self.phases)
+            .filter_map(|(phase, runs)| runs.then_some(phase))
     }
 
     /// When a sync that goes well first applies the object. None for what it never applies.

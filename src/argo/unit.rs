@@ -46,10 +46,15 @@ pub struct MissingPath {
 
 impl Unit {
     pub fn application(&self) -> Option<Application<'_>> {
-        self.owner.as_ref().filter(|_| self.layout != Layout::Generated).map(Application::of)
+        self.owner
+            .as_ref()
+            .filter(|_| self.layout != Layout::Generated)
+            .map(Application::of)
     }
 
     pub fn options(&self) -> SyncOptions {
-        self.application().map(Application::options).unwrap_or_default()
+        self.application()
+            .map(Application::options)
+            .unwrap_or_default()
     }
 }

@@ -16,11 +16,23 @@ impl FromStr for Version {
 
     /// Takes `v2.12.3`, `2.12` (its newest patch) and image tags with a suffix such as `-rc1`.
     fn from_str(text: &str) -> Result<Self, String> {
-        let number = text.strip_prefix('v').unwrap_or(text).split(['-', '+', '_']).next().unwrap_or("");
-        match number.split('.').map(str::parse).collect::<Result<Vec<u16>, _>>().as_deref() {
+        let number = text
+            .strip_prefix('v')
+            .unwrap_or(text)
+            .split(['-', '+', '_'])
+            .next()
+            .unwrap_or("");
+        match number
+            .split('.')
+            .map(str::parse)
+            .collect::<Result<Vec<u16>, _>>()
+            .as_deref()
+        {
             Ok(&[major @ 1..=u16::MAX, minor, patch]) => Ok(Self(major, minor, patch)),
             Ok(&[major @ 1..=u16::MAX, minor]) => Ok(Self(major, minor, u16::MAX)),
-            _ => Err(format!("`{text}` is not an Argo CD version such as v2.12.3")),
+            _ => Err(format!(
+                "`{text}` is not an Argo CD version such as v2.12.3"
+            )),
         }
     }
 }

@@ -1,14 +1,24 @@
 //! Annotations that Argo CD silently ignores, or cannot read at all.
 
 use super::{Finding, Mention, Place, Repair, Rule, Severity, View, rule};
-use crate::argo::annotation::{self, DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE};
+use crate::argo::annotation::{
+    self, DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE,
+};
 use crate::argo::application::{is_application, is_set};
 use crate::argo::{Layout, values};
 use crate::graph::Member;
 use crate::text::{clipped, nearest};
 use crate::yaml::Node;
 
-const HOOKS: [&str; 7] = ["PreSync", "Sync", "PostSync", "SyncFail", "Skip", "PostDelete", "PreDelete"];
+const HOOKS: [&str; 7] = [
+    "PreSync",
+    "Sync",
+    "PostSync",
+    "SyncFail",
+    "Skip",
+    "PostDelete",
+    "PreDelete",
+];
 const POLICIES: [&str; 3] = ["BeforeHookCreation", "HookSucceeded", "HookFailed"];
 const HELM_POLICIES: [&str; 3] = ["before-hook-creation", "hook-succeeded", "hook-failed"];
 #[rustfmt::skip]
@@ -28,12 +38,22 @@ const OTHER_OPTIONS: [&str; 5] = [
 ];
 
 pub fn check(view: View) -> Vec<Finding> {
-    let own = view.scene.members[..view.scene.unit.resources.len()].iter().enumerate();
+    let own = view.scene.members[..view.scene.unit.resources.len()]
+        .iter()
+        .enumerate();
     let mut findings = Vec::new();
     // An ApplicationSet's controller, not a sync, applies what it generates.
     for (id, member) in own.filter(|_| view.scene.unit.layout != Layout::Generated) {
-        let mut checker = Checker { id, member, findings: &mut findings };
-        member.resource.annotations().entries().for_each(|(key, value)| checker.annotation(key, value));
+        let mut checker = Checker {
+            id,
+            member,
+            findings: &mut findings,
+        };
+        member
+            .resource
+            .annotations()
+            .entries()
+            .for_each(|(key, value)| checker.annotation(key, value));
         checker.misplaced();
         checker.application_options();
     }
@@ -58,7 +78,13 @@ impl Checker<'_> {
     }
 
     fn repair(&self, key: &str, value: &str, replaces: Option<(Place, String)>) -> Vec<Repair> {
-        vec![Repair { member: self.id, key: key.into(), value: value.into(), replaces, is_unsafe: false }]
+        vec![Repair {
+            member: self.id,
+            key: key.into(),
+            value: value.into(),
+            replaces,
+            is_unsafe: false,
+        }]
     }
 
     fn has(&self, key: &str) -> bool {
@@ -90,9 +116,15 @@ impl Checker<'_> {
             HELM_HOOK if !self.has(HOOK) => self.list(name, value, "Helm hook type", &HELM_HOOKS),
             DELETE_POLICY => self.list(name, value, "delete policy", &POLICIES),
             HELM_DELETE_POLICY => self.list(name, value, "Helm delete policy", &HELM_POLICIES),
-            OPTIONS => {
-                self.list(name, value, "sync option", &sync_options().iter().map(String::as_str).collect::<Vec<_>>())
-            }
+            OPTIONS => self.list(
+                name,
+                value,
+                "sync option",
+                &sync_options()
+                    .iter()
+                    .map(String::as_str)
+                    .collect::<Vec<_>>(),
+            ),
             _ => self.spelling(key, value),
         }
     }
@@ -113,32 +145,50 @@ impl Checker<'_> {
                 rule::INVALID_SYNC_WAVE,
                 value,
                 "not an integer",
-                format!("has the wave {:?}, which Argo CD ignores", clipped(text, 40)),
+                format!(
+                    "has the wave {:?}, which Argo CD ignores",
+                    clipped(text, 40)
+                ),
             )
-            .effect(format!("It silently syncs in wave {}.", self.member.directives.wave))
-            .help(
-                meant.map_or("Write a whole number in quotes, such as \"-1\".".into(), |wave| {
-                    format!("Write \"{wave}\".")
-                }),
-            );
+            .effect(format!(
+                "It silently syncs in wave {}.",
+                self.member.directives.wave
+            ))
+            .help(meant.map_or(
+                "Write a whole number in quotes, such as \"-1\".".into(),
+                |wave| format!("Write \"{wave}\"."),
+            ));
         self.findings.push(Finding {
-            repairs: meant.map(|wave| self.repair(name, &wave.to_string(), None)).unwrap_or_default(),
+            repairs: meant
+                .map(|wave| self.repair(name, &wave.to_string(), None))
+                .unwrap_or_default(),
             ..finding
         });
     }
 
     fn list(&mut self, name: &str, value: Node, what: &str, known: &[&str]) {
-        let is_empty_hook = values(value.str()).next().is_none() && [HOOK, HELM_HOOK].contains(&name);
-        let Some(unknown) = values(value.str()).find(|item| !known.contains(item)).or(is_empty_hook.then_some(""))
+        let is_empty_hook =
+            values(value.str()).next().is_none() && [HOOK, HELM_HOOK].contains(&name);
+        let Some(unknown) = values(value.str())
+            .find(|item| !known.contains(item))
+            .or(is_empty_hook.then_some(""))
         else {
             return;
         };
-        let meant = |item| if known.contains(&item) { Some(item) } else { nearest(item, known.iter().copied()) };
+        let meant = |item| {
+            if known.contains(&item) {
+                Some(item)
+            } else {
+                nearest(item, known.iter().copied())
+            }
+        };
         let effect = match self.member.directives.phases().next() {
             None if [HOOK, HELM_HOOK].contains(&name) => {
                 "A hook of no known type is never applied, not even as a plain resource."
             }
-            _ => "Values are compared exactly, case included, and an unknown one is silently ignored.",
+            _ => {
+                "Values are compared exactly, case included, and an unknown one is silently ignored."
+            }
         };
         let finding = self
             .finding(
@@ -149,16 +199,28 @@ impl Checker<'_> {
             )
             .effect(effect)
             .help(meant(unknown).map_or_else(
-                || format!("Remove it, or use one of {}.", crate::text::listed(known, 7)),
+                || {
+                    format!(
+                        "Remove it, or use one of {}.",
+                        crate::text::listed(known, 7)
+                    )
+                },
                 |meant| format!("Write `{meant}`."),
             ));
         let corrected: Option<Vec<_>> = values(value.str()).map(meant).collect();
-        let repairs = corrected.filter(|_| !is_empty_hook).map(|items| self.repair(name, &items.join(","), None));
-        self.findings.push(Finding { repairs: repairs.unwrap_or_default(), ..finding });
+        let repairs = corrected
+            .filter(|_| !is_empty_hook)
+            .map(|items| self.repair(name, &items.join(","), None));
+        self.findings.push(Finding {
+            repairs: repairs.unwrap_or_default(),
+            ..finding
+        });
     }
 
     fn spelling(&mut self, key: Node, value: Node) {
-        let Some(meant) = meant_key(key.str()) else { return };
+        let Some(meant) = meant_key(key.str()) else {
+            return;
+        };
         let finding = self
             .finding(
                 rule::MISSPELT_ANNOTATION,
@@ -168,31 +230,58 @@ impl Checker<'_> {
             )
             .effect("The annotation is silently ignored.");
         self.findings.push(match self.has(meant) {
-            true => Finding { severity: Severity::Note, ..finding.help("Remove it; the right key is there too.") },
+            true => Finding {
+                severity: Severity::Note,
+                ..finding.help("Remove it; the right key is there too.")
+            },
             false => Finding {
-                repairs: self.repair(meant, value.str(), Some((Place::Annotations, key.str().into()))),
+                repairs: self.repair(
+                    meant,
+                    value.str(),
+                    Some((Place::Annotations, key.str().into())),
+                ),
                 ..finding.help(format!("Rename it to `{meant}`."))
             },
         });
     }
 
     fn misplaced(&mut self) {
-        let (resource, pod) = (self.member.resource, self.member.profile.kind.pod_path.filter(|path| !path.is_empty()));
+        let (resource, pod) = (
+            self.member.resource,
+            self.member
+                .profile
+                .kind
+                .pod_path
+                .filter(|path| !path.is_empty()),
+        );
         // A CronJob has a Job template around its pod's.
         let job = pod.and_then(|path| path.strip_suffix(".spec.template"));
         let in_pod = job.into_iter().chain(pod).flat_map(|path| {
             let metadata = resource.at(path).get("metadata");
             [
-                (Place::PodAnnotations(path), metadata.get("annotations"), "on a template inside it"),
-                (Place::PodLabels(path), metadata.get("labels"), "as a label of its pods"),
+                (
+                    Place::PodAnnotations(path),
+                    metadata.get("annotations"),
+                    "on a template inside it",
+                ),
+                (
+                    Place::PodLabels(path),
+                    metadata.get("labels"),
+                    "as a label of its pods",
+                ),
             ]
         });
         let mut reported = Vec::new();
         for (place, map, whereabouts) in
-            [(Place::Labels, resource.at("metadata.labels"), "as a label")].into_iter().chain(in_pod)
+            [(Place::Labels, resource.at("metadata.labels"), "as a label")]
+                .into_iter()
+                .chain(in_pod)
         {
             // Kustomize's commonAnnotations and many charts write both places, which is harmless.
-            for (key, value) in map.pairs().filter(|(key, _)| annotation::ALL.contains(&key.str())) {
+            for (key, value) in map
+                .pairs()
+                .filter(|(key, _)| annotation::ALL.contains(&key.str()))
+            {
                 if self.has(key.str()) || reported.contains(&key.str()) {
                     continue;
                 }
@@ -207,8 +296,12 @@ impl Checker<'_> {
                     .effect("Argo CD reads it only from the object's own metadata.annotations.")
                     .help("Move it there.");
                 // A selector may depend on a pod's label, so that one stays.
-                let replaces = Some((place, key.str().into())).filter(|_| !matches!(place, Place::PodLabels(_)));
-                self.findings.push(Finding { repairs: self.repair(key.str(), value.str(), replaces), ..finding });
+                let replaces = Some((place, key.str().into()))
+                    .filter(|_| !matches!(place, Place::PodLabels(_)));
+                self.findings.push(Finding {
+                    repairs: self.repair(key.str(), value.str(), replaces),
+                    ..finding
+                });
             }
         }
     }
@@ -235,13 +328,18 @@ impl Checker<'_> {
                     format!("has the unknown sync option `{}`", clipped(option.str(), 60)),
                 )
                 .effect("Options are compared exactly, one to a list item, and an unknown one is silently ignored.");
-            self.findings.push(finding.help(meant.map_or("Remove it.".into(), |meant| format!("Write `{meant}`."))));
+            self.findings.push(
+                finding
+                    .help(meant.map_or("Remove it.".into(), |meant| format!("Write `{meant}`."))),
+            );
         }
     }
 }
 
 fn sync_options() -> Vec<String> {
-    let switches = SWITCHES.iter().flat_map(|name| [format!("{name}=true"), format!("{name}=false")]);
+    let switches = SWITCHES
+        .iter()
+        .flat_map(|name| [format!("{name}=true"), format!("{name}=false")]);
     switches.chain(OTHER_OPTIONS.map(Into::into)).collect()
 }
 
@@ -250,12 +348,14 @@ fn meant_key(written: &str) -> Option<&'static str> {
     let (prefix, name) = written.rsplit_once('/').unwrap_or(("", written));
     let lower = written.to_lowercase();
     if annotation::ALL.contains(&written)
-        || !["wave", "hook", "sync", "argo", "helm"].iter().any(|word| lower.contains(word))
+        || !["wave", "hook", "sync", "argo", "helm"]
+            .iter()
+            .any(|word| lower.contains(word))
     {
         return None;
     }
-    let is_argo =
-        ["argocd.io", "argoproj.io", "argocd"].contains(&prefix) || nearest(prefix, ["argocd.argoproj.io"]).is_some();
+    let is_argo = ["argocd.io", "argoproj.io", "argocd"].contains(&prefix)
+        || nearest(prefix, ["argocd.argoproj.io"]).is_some();
     let by_name = |keys: &[&'static str]| {
         let name_of = |key: &'static str| key.rsplit('/').next().unwrap_or(key);
         let found = nearest(name, keys.iter().copied().map(name_of))?;

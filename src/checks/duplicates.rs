@@ -27,21 +27,34 @@ pub fn check_separators(view: View) -> Vec<Finding> {
 
 /// Adds the duplicates that no stall has been traced to.
 pub fn add(view: View, findings: &mut Vec<Finding>) {
-    let traced = findings.iter().filter(|finding| finding.rule == rule::DUPLICATE_RESOURCE).flat_map(Finding::mentions);
+    let traced = findings
+        .iter()
+        .filter(|finding| finding.rule == rule::DUPLICATE_RESOURCE)
+        .flat_map(Finding::mentions);
     let traced: foldhash::HashSet<_> = traced.map(|mention| mention.key).collect();
     let unit = view.scene.unit;
-    for copies in unit.shadowed.chunk_by(|a, b| a.key == b.key).filter(|copies| !traced.contains(&copies[0].key)) {
-        let Some(kept) = Resource::find(&unit.resources, &copies[0].key) else { continue };
-        let role = |directives: Directives| (directives.is_hook, directives.phases().collect::<Vec<_>>());
-        let other_role = copies
-            .iter()
-            .find(|copy| role(Directives::of(copy.annotations())) != role(Directives::of(kept.annotations())));
+    for copies in unit
+        .shadowed
+        .chunk_by(|a, b| a.key == b.key)
+        .filter(|copies| !traced.contains(&copies[0].key))
+    {
+        let Some(kept) = Resource::find(&unit.resources, &copies[0].key) else {
+            continue;
+        };
+        let role =
+            |directives: Directives| (directives.is_hook, directives.phases().collect::<Vec<_>>());
+        let other_role = copies.iter().find(|copy| {
+            role(Directives::of(copy.annotations())) != role(Directives::of(kept.annotations()))
+        });
         let (severity, effect) = match other_role {
             Some(_) => (
                 Severity::Warning,
                 "Argo CD keeps only the last copy, hook or not, so the other one's phase never gets it.",
             ),
-            None => (Severity::Note, "Argo CD keeps only the last copy, and merges nothing."),
+            None => (
+                Severity::Note,
+                "Argo CD keeps only the last copy, and merges nothing.",
+            ),
         };
         let subject = Mention::whole(other_role.unwrap_or(&copies[0]), "dropped");
         let finding = Finding::new(

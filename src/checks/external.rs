@@ -11,18 +11,35 @@ pub fn check(view: View) -> Vec<Finding> {
     let (scene, world) = (view.scene, view.scene.world);
     let is_elsewhere = |fact: &Fact| {
         world.units.len() > 1
-            && (world.all().get(&fact.key).is_some() || world.all().makings(&fact.key).next().is_some())
+            && (world.all().get(&fact.key).is_some()
+                || world.all().makings(&fact.key).next().is_some())
     };
     let mut by_fact: IndexMap<Fact, Vec<Hop>, foldhash::fast::RandomState> = IndexMap::default();
     for &(member, need) in &scene.unprovided {
-        let is_reference = matches!(need.via, Via::Env | Via::Volume | Via::PullSecret | Via::PodSpec);
-        if is_reference && need.certainty >= Certainty::Likely && !matches!(need.fact.aspect, Aspect::Permits(_)) {
-            by_fact.entry(Aspect::Exists.of(need.fact.key)).or_default().push(Hop { member, need });
+        let is_reference = matches!(
+            need.via,
+            Via::Env | Via::Volume | Via::PullSecret | Via::PodSpec
+        );
+        if is_reference
+            && need.certainty >= Certainty::Likely
+            && !matches!(need.fact.aspect, Aspect::Permits(_))
+        {
+            by_fact
+                .entry(Aspect::Exists.of(need.fact.key))
+                .or_default()
+                .push(Hop { member, need });
         }
     }
     for (member, own) in scene.own() {
-        for need in own.profile.needs().filter(|need| is_missing_key(view, &need.fact)) {
-            by_fact.entry(need.fact).or_default().push(Hop { member, need });
+        for need in own
+            .profile
+            .needs()
+            .filter(|need| is_missing_key(view, &need.fact))
+        {
+            by_fact
+                .entry(need.fact)
+                .or_default()
+                .push(Hop { member, need });
         }
     }
     by_fact
@@ -33,15 +50,29 @@ pub fn check(view: View) -> Vec<Finding> {
 }
 
 fn is_missing_key(view: View, fact: &Fact) -> bool {
-    let (scene, Aspect::HasKey(name)) = (view.scene, fact.aspect) else { return false };
-    let written =
-        scene.catalog.get(&fact.key).map(|entry| entry.resource.has_data() && !entry.resource.has_data_key(&name));
-    let made = scene
+    let (scene, Aspect::HasKey(name)) = (view.scene, fact.aspect) else {
+        return false;
+    };
+    let written = scene
         .catalog
-        .makings(&fact.key)
-        .map(|it| it.product.keys.as_ref().is_some_and(|keys| !keys.is_empty() && !keys.contains(&name)));
-    written.into_iter().chain(made).reduce(|a, b| a && b).unwrap_or(false)
-        && scene.world.live.get(&fact.key).is_none_or(|live| !live.resource.is_dumped())
+        .get(&fact.key)
+        .map(|entry| entry.resource.has_data() && !entry.resource.has_data_key(&name));
+    let made = scene.catalog.makings(&fact.key).map(|it| {
+        it.product
+            .keys
+            .as_ref()
+            .is_some_and(|keys| !keys.is_empty() && !keys.contains(&name))
+    });
+    written
+        .into_iter()
+        .chain(made)
+        .reduce(|a, b| a && b)
+        .unwrap_or(false)
+        && scene
+            .world
+            .live
+            .get(&fact.key)
+            .is_none_or(|live| !live.resource.is_dumped())
         && !scene.world.is_given(&fact.key)
 }
 

@@ -29,7 +29,11 @@ pub struct Mention {
 
 impl Mention {
     pub fn at(resource: &Resource, offset: usize, label: impl Into<Box<str>>) -> Self {
-        Self { key: resource.key, site: Some(resource.site_at(offset)), label: label.into() }
+        Self {
+            key: resource.key,
+            site: Some(resource.site_at(offset)),
+            label: label.into(),
+        }
     }
 
     pub fn whole(resource: &Resource, label: impl Into<Box<str>>) -> Self {
@@ -38,11 +42,19 @@ impl Mention {
 
     /// For an Application that may be in no unit.
     pub fn object(object: &Object, offset: usize, label: impl Into<Box<str>>) -> Self {
-        Self { key: object.written, site: Some(object.site_at(offset)), label: label.into() }
+        Self {
+            key: object.written,
+            site: Some(object.site_at(offset)),
+            label: label.into(),
+        }
     }
 
     pub fn bare(key: Key) -> Self {
-        Self { key, site: None, label: "".into() }
+        Self {
+            key,
+            site: None,
+            label: "".into(),
+        }
     }
 }
 
@@ -104,15 +116,31 @@ pub struct Finding {
 impl Finding {
     pub fn new(rule: Rule, severity: Severity, subject: Mention, message: String) -> Self {
         let (related, effect, help, orders, repairs) = Default::default();
-        Self { rule, severity, message, subject, related, effect, help, orders, repairs }
+        Self {
+            rule,
+            severity,
+            message,
+            subject,
+            related,
+            effect,
+            help,
+            orders,
+            repairs,
+        }
     }
 
     pub fn effect(self, effect: impl Into<String>) -> Self {
-        Self { effect: effect.into(), ..self }
+        Self {
+            effect: effect.into(),
+            ..self
+        }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: help.into(), ..self }
+        Self {
+            help: help.into(),
+            ..self
+        }
     }
 
     pub fn with(mut self, mentions: impl IntoIterator<Item = Mention>) -> Self {

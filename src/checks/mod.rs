@@ -38,10 +38,15 @@ pub fn of_order(view: View) -> Vec<Finding> {
         applications::check_waves,
     ];
     let mut findings: Vec<Finding> = checks.iter().flat_map(|check| check(view)).collect();
-    let grave = findings.iter().filter(|finding| finding.severity > Severity::Note);
-    let grave: foldhash::HashSet<_> = grave.map(|finding| (finding.rule, finding.subject.key)).collect();
-    findings
-        .retain(|finding| finding.severity > Severity::Note || !grave.contains(&(finding.rule, finding.subject.key)));
+    let grave = findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Note);
+    let grave: foldhash::HashSet<_> = grave
+        .map(|finding| (finding.rule, finding.subject.key))
+        .collect();
+    findings.retain(|finding| {
+        finding.severity > Severity::Note || !grave.contains(&(finding.rule, finding.subject.key))
+    });
     duplicates::add(view, &mut findings);
     defects::add(view, &mut findings);
     findings

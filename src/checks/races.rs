@@ -32,35 +32,82 @@ struct Race<'w> {
 
 pub fn check(view: View) -> Vec<Finding> {
     let scene = view.scene;
-    let play = Play::new(scene, view.schedule, Premise { from: Certainty::Likely, has_live: true });
+    let play = Play::new(
+        scene,
+        view.schedule,
+        Premise {
+            from: Certainty::Likely,
+            has_live: true,
+        },
+    );
     let mut by_cause: IndexMap<_, Vec<Race>, foldhash::fast::RandomState> = IndexMap::default();
-    for (member, _) in
-        scene.own().filter(|(_, member)| member.profile.pod_stage.is_some() || member.profile.kind.pod_path.is_none())
-    {
-        for edge in scene.nodes_of(member).flat_map(|node| scene.graph.edges(node)) {
-            let Some(hop) = edge.weight().need.map(|need| Hop { member, need }) else { continue };
-            let Some(loss) = loss(view, hop, scene.graph[edge.source()]) else { continue };
-            let supplier = play.suppliers(edge.target()).into_iter().find_map(|node| unguarded(view, hop, node, loss));
+    for (member, _) in scene.own().filter(|(_, member)| {
+        member.profile.pod_stage.is_some() || member.profile.kind.pod_path.is_none()
+    }) {
+        for edge in scene
+            .nodes_of(member)
+            .flat_map(|node| scene.graph.edges(node))
+        {
+            let Some(hop) = edge.weight().need.map(|need| Hop { member, need }) else {
+                continue;
+            };
+            let Some(loss) = loss(view, hop, scene.graph[edge.source()]) else {
+                continue;
+            };
+            let supplier = play
+                .suppliers(edge.target())
+                .into_iter()
+                .find_map(|node| unguarded(view, hop, node, loss));
             if let Some(supplier) = supplier {
-                by_cause.entry((hop.need.fact.key, supplier)).or_default().push(Race { hop, supplier, loss });
+                by_cause
+                    .entry((hop.need.fact.key, supplier))
+                    .or_default()
+                    .push(Race {
+                        hop,
+                        supplier,
+                        loss,
+                    });
             }
         }
     }
-    by_cause.into_values().map(|races| describe(view, races)).collect()
+    by_cause
+        .into_values()
+        .map(|races| describe(view, races))
+        .collect()
 }
 
 fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
-    let is_required =
-        need.certainty == Certainty::Certain && matches!(node, Node::Stage { .. }) && need.via != Via::Webhook;
-    let never_retries = view.scene.unit.application().is_some_and(|application| application.never_retries());
+    let is_required = need.certainty == Certainty::Certain
+        && matches!(node, Node::Stage { .. })
+        && need.via != Via::Webhook;
+    let never_retries = view
+        .scene
+        .unit
+        .application()
+        .is_some_and(|application| application.never_retries());
     match need.via {
-        _ if is_required && view.loses_its_pod(member, Component::ApplicationController) => Some(Loss::ControllerDown),
-        _ if is_required && view.loses_its_pod(member, Component::RepoServer) => Some(Loss::RepoServerDown),
-        Via::Env if need.certainty == Certainty::Optional => Some(Loss::StartsWithout),
-        _ if matches!(node, Node::Applied(_)) || degrades(view, Hop { member, need }) && view.is_gate(member) => {
-            Some(if never_retries { Loss::SyncFails } else { Loss::SyncRetries })
+        _ if is_required && view.loses_its_pod(member, Component::ApplicationController) => {
+            Some(Loss::ControllerDown)
         }
-        Via::Env | Via::Volume if view.resource(member).at("spec.activeDeadlineSeconds").exists() => {
+        _ if is_required && view.loses_its_pod(member, Component::RepoServer) => {
+            Some(Loss::RepoServerDown)
+        }
+        Via::Env if need.certainty == Certainty::Optional => Some(Loss::StartsWithout),
+        _ if matches!(node, Node::Applied(_))
+            || degrades(view, Hop { member, need }) && view.is_gate(member) =>
+        {
+            Some(if never_retries {
+                Loss::SyncFails
+            } else {
+                Loss::SyncRetries
+            })
+        }
+        Via::Env | Via::Volume
+            if view
+                .resource(member)
+                .at("spec.activeDeadlineSeconds")
+                .exists() =>
+        {
             Some(Loss::JobDeadline)
         }
         Via::Env | Via::Volume | Via::PullSecret => Some(Loss::PodRetries),
@@ -71,10 +118,15 @@ fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
 /// The member behind `node`, if the sync does not make sure that it has delivered before `hop` needs it.
 fn unguarded(view: View, hop: Hop, node: NodeIndex, loss: Loss) -> Option<usize> {
     let (scene, schedule) = (view.scene, view.schedule);
-    let supplier = scene.graph[node].member().filter(|&supplier| supplier != hop.member)?;
+    let supplier = scene.graph[node]
+        .member()
+        .filter(|&supplier| supplier != hop.member)?;
     let (task, holds_health) = (scene.members[supplier].task, scene.holds_health(node));
     let is_at_run_time = task != supplier || !matches!(scene.graph[node], Node::Applied(_));
-    let is_open = match schedule.step_of(supplier).cmp(&schedule.step_of(hop.member)) {
+    let is_open = match schedule
+        .step_of(supplier)
+        .cmp(&schedule.step_of(hop.member))
+    {
         std::cmp::Ordering::Less => is_at_run_time && !(holds_health && view.is_gate(task)),
         std::cmp::Ordering::Equal if is_at_run_time => true,
         std::cmp::Ordering::Equal => {
@@ -90,10 +142,21 @@ fn unguarded(view: View, hop: Hop, node: NodeIndex, loss: Loss) -> Option<usize>
 fn describe(view: View, mut races: Vec<Race>) -> Finding {
     races.sort_by_key(|race| (std::cmp::Reverse(race.loss), race.hop.member));
     races.dedup_by_key(|race| race.hop.member);
-    let Race { hop, supplier, loss } = races[0];
+    let Race {
+        hop,
+        supplier,
+        loss,
+    } = races[0];
     let (scene, needed) = (view.scene, hop.need.fact.key);
-    let (consumer, producer, task) = (scene.key(hop.member), scene.key(supplier), scene.members[supplier].task);
-    let position = view.schedule.step_of(supplier).cmp(&view.schedule.step_of(hop.member));
+    let (consumer, producer, task) = (
+        scene.key(hop.member),
+        scene.key(supplier),
+        scene.members[supplier].task,
+    );
+    let position = view
+        .schedule
+        .step_of(supplier)
+        .cmp(&view.schedule.step_of(hop.member));
     let can_gate = scene.is_checked(task) && position.is_ge();
     // An earlier wave is all that an object with a manifest needs.
     let waves_help = can_gate || producer == needed;
@@ -108,7 +171,9 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
         Loss::ControllerDown => Severity::Error,
         Loss::PodRetries | Loss::SyncRetries => Severity::Note,
         // Its author may mean it to come later, as with a first start that needs none.
-        Loss::StartsWithout if position.is_gt() || scene.members[supplier].profile.component.is_some() => {
+        Loss::StartsWithout
+            if position.is_gt() || scene.members[supplier].profile.component.is_some() =>
+        {
             Severity::Note
         }
         _ => Severity::Warning,
@@ -147,12 +212,20 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
         Loss::PodRetries => "The pod waits and starts once it is there.",
     });
     if races.len() > 1 {
-        effect += &format!(" Also waiting: {}.", listed(races[1..].iter().map(|race| scene.key(race.hop.member)), 2));
+        effect += &format!(
+            " Also waiting: {}.",
+            listed(races[1..].iter().map(|race| scene.key(race.hop.member)), 2)
+        );
     }
     let help = match waves_help {
-        true => format!("{} must be in an earlier wave than {consumer}.", scene.key(task)),
+        true => format!(
+            "{} must be in an earlier wave than {consumer}.",
+            scene.key(task)
+        ),
         false if scene.is_checked(task) => {
-            format!("{producer} is healthy before it delivers, so no wave helps. Let an init container wait for it.")
+            format!(
+                "{producer} is healthy before it delivers, so no wave helps. Let an init container wait for it."
+            )
         }
         false => format!(
             "Argo CD {} has no health check for {}, so a wave buys only its 2 s pause. Add one to argocd-cm as `resource.customizations.health.{}_{}`, and give it an earlier wave.",
@@ -162,14 +235,22 @@ fn describe(view: View, mut races: Vec<Race>) -> Finding {
             scene.key(task).kind
         ),
     };
-    let mut finding =
-        Finding::new(rule, severity, view.needing(hop), format!("{consumer} {}, {verb}", wanted(hop.need)))
-            .effect(effect)
-            .help(help)
-            .with(view.needed(hop.need))
-            .with([view.providing(supplier, &needed)])
-            .with(races[1..].iter().map(|race| view.also_needing(race.hop)));
-    let at_stake = races.iter().filter(|race| waves_help && (race.loss > Loss::SyncRetries || race.loss == loss));
-    finding.orders.extend(at_stake.filter_map(|race| view.order(supplier, race.hop.member, true)));
+    let mut finding = Finding::new(
+        rule,
+        severity,
+        view.needing(hop),
+        format!("{consumer} {}, {verb}", wanted(hop.need)),
+    )
+    .effect(effect)
+    .help(help)
+    .with(view.needed(hop.need))
+    .with([view.providing(supplier, &needed)])
+    .with(races[1..].iter().map(|race| view.also_needing(race.hop)));
+    let at_stake = races
+        .iter()
+        .filter(|race| waves_help && (race.loss > Loss::SyncRetries || race.loss == loss));
+    finding
+        .orders
+        .extend(at_stake.filter_map(|race| view.order(supplier, race.hop.member, true)));
     finding
 }

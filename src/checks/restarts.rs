@@ -8,7 +8,9 @@ use crate::kube::Selector;
 
 pub fn check(view: View) -> Vec<Finding> {
     let scene = view.scene;
-    let jobs = scene.own().filter(|(_, own)| own.profile.pod_stage.is_some() && !own.profile.is_service(own.resource));
+    let jobs = scene.own().filter(|(_, own)| {
+        own.profile.pod_stage.is_some() && !own.profile.is_service(own.resource)
+    });
     let worst = |(job, own): (usize, &crate::graph::Member)| {
         own.profile
             .disruptions
@@ -20,11 +22,26 @@ pub fn check(view: View) -> Vec<Finding> {
 }
 
 fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> {
-    let (scene, Disruption { verb, target, offset }) = (view.scene, disruption);
-    let hit =
-        |component| scene.world.running(component, scene.index).into_iter().find(|workload| is_hit(target, workload));
+    let (
+        scene,
+        Disruption {
+            verb,
+            target,
+            offset,
+        },
+    ) = (view.scene, disruption);
+    let hit = |component| {
+        scene
+            .world
+            .running(component, scene.index)
+            .into_iter()
+            .find(|workload| is_hit(target, workload))
+    };
     let by_name = |suffix| {
-        (scene.world.running(Component::ApplicationController, scene.index).is_empty()
+        (scene
+            .world
+            .running(Component::ApplicationController, scene.index)
+            .is_empty()
             && target.key.cluster.is_empty()
             && target.key.name.starts_with("argo")
             && target.key.name.ends_with(suffix))
@@ -37,7 +54,9 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
         is_own_hook && is_argo && entry.profile.is_service(entry.resource) && is_hit(target, entry)
     };
     let (workload, is_fatal, effect) = if let Some(controller) =
-        hit(Component::ApplicationController).map(shown).or_else(|| by_name("-application-controller"))
+        hit(Component::ApplicationController)
+            .map(shown)
+            .or_else(|| by_name("-application-controller"))
     {
         let is_fatal = ["deletes", "scales"].contains(verb) && target.key.kind != "Pod";
         (
@@ -45,7 +64,10 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
             is_fatal,
             "The controller stops in mid-sync. If it comes back, it repeats the step that it had not stored, which can be this Job again.",
         )
-    } else if let Some(server) = hit(Component::RepoServer).map(shown).or_else(|| by_name("-repo-server")) {
+    } else if let Some(server) = hit(Component::RepoServer)
+        .map(shown)
+        .or_else(|| by_name("-repo-server"))
+    {
         (
             server,
             false,
@@ -59,11 +81,23 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
             "The hook makes the whole install a health gate, and then unsettles a workload that the sync is watching.",
         )
     };
-    let message = format!("{} {verb} Argo CD's own {} during a sync", scene.key(job), workload.key);
-    let subject = Mention::at(view.resource(job), *offset, format!("{}: {verb} {}", view.when(job), workload.key));
+    let message = format!(
+        "{} {verb} Argo CD's own {} during a sync",
+        scene.key(job),
+        workload.key
+    );
+    let subject = Mention::at(
+        view.resource(job),
+        *offset,
+        format!("{}: {verb} {}", view.when(job), workload.key),
+    );
     let finding = Finding::new(
         rule::RESTART_DURING_SYNC,
-        if is_fatal { Severity::Error } else { Severity::Warning },
+        if is_fatal {
+            Severity::Error
+        } else {
+            Severity::Warning
+        },
         subject,
         message,
     );
@@ -73,16 +107,26 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
 fn is_hit(Target { key, selector }: &Target, workload: &Entry) -> bool {
     let (own, is_pod) = (workload.resource.key, key.is("", "Pod"));
     let labels = if is_pod {
-        workload.profile.pod(workload.resource).map(|pod| pod.labels()).unwrap_or_default()
+        workload
+            .profile
+            .pod(workload.resource)
+            .map(|pod| pod.labels())
+            .unwrap_or_default()
     } else {
         workload.resource.labels()
     };
     let is_named = key.name.is_empty()
         || key.name == own.name
-        || (is_pod && key.name.strip_prefix(&*own.name).is_some_and(|rest| rest.starts_with('-')));
+        || (is_pod
+            && key
+                .name
+                .strip_prefix(&*own.name)
+                .is_some_and(|rest| rest.starts_with('-')));
     key.cluster == own.cluster
         && (key.namespace == own.namespace || own.namespace.is_empty())
         && (is_pod || key.kind == own.kind)
         && is_named
-        && selector.is_none_or(|text| Selector::parse(&text).is_some_and(|selector| selector.matches(&labels)))
+        && selector.is_none_or(|text| {
+            Selector::parse(&text).is_some_and(|selector| selector.matches(&labels))
+        })
 }

@@ -12,7 +12,11 @@ const SWITCH: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS"
 
 pub fn check(view: View) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (member, own) in view.scene.own().filter(|(_, own)| is_set(&own.resource.key)) {
+    for (member, own) in view
+        .scene
+        .own()
+        .filter(|(_, own)| is_set(&own.resource.key))
+    {
         let set = own.resource;
         if steps(set).is_empty() {
             findings.extend(inert_strategy(set));
@@ -29,7 +33,12 @@ pub fn check(view: View) -> Vec<Finding> {
             .map(|step| step.get("maxUpdate"))
             .filter(|limit| limit.int() == Some(0) || limit.is("0%"))
         {
-            let finding = finding(set, limit, "a manual gate", "has a step with maxUpdate 0".into());
+            let finding = finding(
+                set,
+                limit,
+                "a manual gate",
+                "has a step with maxUpdate 0".into(),
+            );
             findings.push(Finding {
                 severity: Severity::Note,
                 ..finding
@@ -46,10 +55,15 @@ pub fn disabling_controller<'w>(view: View<'_, 'w>) -> Option<&'w Resource> {
     let world = view.scene.world;
     let controllers = world.running(Component::ApplicationsetController, view.scene.index);
     let is_off = |entry: &crate::graph::Entry<'w>| {
-        world.component_environment(*entry, entry.id).and_then(|it| it.switch("--enable-progressive-syncs", SWITCH))
+        world
+            .component_environment(*entry, entry.id)
+            .and_then(|it| it.switch("--enable-progressive-syncs", SWITCH))
             == Some(false)
     };
-    controllers.first().filter(|_| controllers.iter().all(is_off)).map(|entry| entry.resource)
+    controllers
+        .first()
+        .filter(|_| controllers.iter().all(is_off))
+        .map(|entry| entry.resource)
 }
 
 fn finding(set: &Resource, at: Node, label: &str, fault: String) -> Finding {
@@ -62,7 +76,10 @@ fn finding(set: &Resource, at: Node, label: &str, fault: String) -> Finding {
 }
 
 fn disabled(view: View, set: &Resource) -> Option<Finding> {
-    let controller = Mention::whole(disabling_controller(view)?, "runs without progressive syncs");
+    let controller = Mention::whole(
+        disabling_controller(view)?,
+        "runs without progressive syncs",
+    );
     let finding = finding(
         set,
         set.at("spec.strategy.type"),
@@ -71,7 +88,10 @@ fn disabled(view: View, set: &Resource) -> Option<Finding> {
     )
     .effect("The steps are silently ignored, and the template's own sync policy applies to all Applications at once.")
     .help("Set `applicationsetcontroller.enable.progressive.syncs: \"true\"` in argocd-cmd-params-cm.");
-    Some(Finding { rule: rule::ROLLING_SYNC_DISABLED, ..finding.with([controller]) })
+    Some(Finding {
+        rule: rule::ROLLING_SYNC_DISABLED,
+        ..finding.with([controller])
+    })
 }
 
 fn inert_strategy(set: &Resource) -> Option<Finding> {
@@ -79,8 +99,14 @@ fn inert_strategy(set: &Resource) -> Option<Finding> {
     let (fault, help) = match kind.str() {
         "RollingSync" => ("is a RollingSync with no steps", "Add rollingSync.steps."),
         "AllAtOnce" => return None,
-        other if nearest(other, ["RollingSync"]).is_some() || !set.at("spec.strategy.rollingSync.steps").is_empty() => {
-            ("has steps, but its strategy type is not `RollingSync`", "Write `type: RollingSync`, exactly so.")
+        other
+            if nearest(other, ["RollingSync"]).is_some()
+                || !set.at("spec.strategy.rollingSync.steps").is_empty() =>
+        {
+            (
+                "has steps, but its strategy type is not `RollingSync`",
+                "Write `type: RollingSync`, exactly so.",
+            )
         }
         _ => return None,
     };
@@ -92,7 +118,11 @@ fn inert_strategy(set: &Resource) -> Option<Finding> {
 }
 
 fn faulty_expressions(set: &Resource) -> Vec<Finding> {
-    let labels: Vec<&str> = set.at("spec.template.metadata.labels").entries().map(|(key, _)| key.str()).collect();
+    let labels: Vec<&str> = set
+        .at("spec.template.metadata.labels")
+        .entries()
+        .map(|(key, _)| key.str())
+        .collect();
     let has_more_labels = set.at("spec.templatePatch").exists()
         || labels.iter().any(|key| key.contains("{{"))
         || set
@@ -108,7 +138,11 @@ fn faulty_expressions(set: &Resource) -> Vec<Finding> {
                 set,
                 operator,
                 "only In and NotIn exist",
-                format!("has the unknown operator `{}`{}", operator.str(), suggestion(operator.str(), ["In", "NotIn"])),
+                format!(
+                    "has the unknown operator `{}`{}",
+                    operator.str(),
+                    suggestion(operator.str(), ["In", "NotIn"])
+                ),
             );
             return Some(
                 finding
@@ -116,22 +150,35 @@ fn faulty_expressions(set: &Resource) -> Vec<Finding> {
                     .help("Write `In` or `NotIn`."),
             );
         }
-        (!has_more_labels && !labels.contains(&key.str()) && !reported.contains(&key.str().to_string()))
-            .then_some(())?;
+        (!has_more_labels
+            && !labels.contains(&key.str())
+            && !reported.contains(&key.str().to_string()))
+        .then_some(())?;
         reported.push(key.str().to_string());
         let finding = finding(
             set,
             key,
             "no Application has this label",
-            format!("selects by the label `{}`, which its template does not set", key.str()),
+            format!(
+                "selects by the label `{}`, which its template does not set",
+                key.str()
+            ),
         );
         Some(finding.effect("Steps see only the generated Application's labels, not those of a cluster or of the ApplicationSet.").help("Set it under spec.template.metadata.labels."))
     };
-    let by_labels = steps(set).into_iter().find_map(|step| step.entry("matchLabels")).map(|(key, _)| {
-        finding(set, key, "a step has no such field", "has a step with `matchLabels`".into())
+    let by_labels = steps(set)
+        .into_iter()
+        .find_map(|step| step.entry("matchLabels"))
+        .map(|(key, _)| {
+            finding(
+                set,
+                key,
+                "a step has no such field",
+                "has a step with `matchLabels`".into(),
+            )
             .effect("A step without expressions selects every Application.")
             .help("Write it as `matchExpressions`.")
-    });
+        });
     steps(set)
         .into_iter()
         .flat_map(|step| step.get("matchExpressions").items())
@@ -150,11 +197,19 @@ fn membership(view: View, member: usize) -> Vec<Finding> {
         .filter(|(holder, _)| *holder == member)
         .flat_map(|(_, unit)| &scene.world.units[*unit].resources);
     let is_known = |application: &&Resource| {
-        application.labels().0.iter().all(|(key, value)| !key.contains("{{") && !value.contains("{{"))
+        application
+            .labels()
+            .0
+            .iter()
+            .all(|(key, value)| !key.contains("{{") && !value.contains("{{"))
     };
     // A last step with no expressions is the usual way to say "all the rest".
-    let selective =
-        |selecting: &[usize]| selecting.iter().filter(|&&n| !steps[n].get("matchExpressions").is_empty()).count();
+    let selective = |selecting: &[usize]| {
+        selecting
+            .iter()
+            .filter(|&&n| !steps[n].get("matchExpressions").is_empty())
+            .count()
+    };
     let (mut in_none, mut in_several) = (Vec::new(), Vec::new());
     for application in generated.filter(is_known) {
         match &steps_selecting(&steps, &application.labels())[..] {
@@ -184,7 +239,14 @@ fn membership(view: View, member: usize) -> Vec<Finding> {
             "these steps",
             format!("selects {} in {count}", listed(&keys, 3)),
         );
-        finding.effect(effect).help(help).with(keys.into_iter().map(Mention::bare))
+        finding
+            .effect(effect)
+            .help(help)
+            .with(keys.into_iter().map(Mention::bare))
     };
-    faults.into_iter().filter(|(keys, ..)| !keys.is_empty()).map(describe).collect()
+    faults
+        .into_iter()
+        .filter(|(keys, ..)| !keys.is_empty())
+        .map(describe)
+        .collect()
 }

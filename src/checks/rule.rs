@@ -81,7 +81,10 @@ impl Rule {
 
     /// False for the rules whose usual finding is a note, which a level in the config can raise.
     pub fn can_fail(self) -> bool {
-        !matches!(self, EXTERNAL_NEED | MISSING_NAMESPACE | MISSING_SYNC_WAVE | UNAWAITED_PRODUCER)
+        !matches!(
+            self,
+            EXTERNAL_NEED | MISSING_NAMESPACE | MISSING_SYNC_WAVE | UNAWAITED_PRODUCER
+        )
     }
 
     pub fn summary(self) -> &'static str {
@@ -93,7 +96,12 @@ impl FromStr for Rule {
     type Err = String;
 
     fn from_str(id: &str) -> Result<Self, String> {
-        let unknown = || format!("unknown rule `{id}`{}", suggestion(id, Self::all().map(Self::id)));
+        let unknown = || {
+            format!(
+                "unknown rule `{id}`{}",
+                suggestion(id, Self::all().map(Self::id))
+            )
+        };
         Self::all().find(|rule| rule.id() == id).ok_or_else(unknown)
     }
 }

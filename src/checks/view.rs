@@ -27,7 +27,11 @@ impl<'w> View<'_, 'w> {
             phase if step.wave == 0 => phase.to_string(),
             phase => format!("{phase} wave {}", step.wave),
         };
-        if task == member { place } else { format!("{}, {place}", self.scene.key(task)) }
+        if task == member {
+            place
+        } else {
+            format!("{}, {place}", self.scene.key(task))
+        }
     }
 
     pub fn is_gate(self, member: usize) -> bool {
@@ -38,15 +42,21 @@ impl<'w> View<'_, 'w> {
     pub fn order(self, first: usize, then: usize, is_strict: bool) -> Option<Order> {
         let [first, then] = [first, then].map(|member| self.scene.members[member].task);
         let is_one_phase = self.schedule.step(first).phase == self.schedule.step(then).phase;
-        (first != then && is_one_phase && self.scene.unit.layout != Layout::Generated).then_some(Order {
-            first,
-            then,
-            is_strict,
-        })
+        (first != then && is_one_phase && self.scene.unit.layout != Layout::Generated).then_some(
+            Order {
+                first,
+                then,
+                is_strict,
+            },
+        )
     }
 
     pub fn needing(self, Hop { member, need }: Hop) -> Mention {
-        Mention::at(self.resource(member), need.offset as usize, format!("{}: {}", self.when(member), wanted(need)))
+        Mention::at(
+            self.resource(member),
+            need.offset as usize,
+            format!("{}: {}", self.when(member), wanted(need)),
+        )
     }
 
     /// For a member that the same cause affects, whose lines the report does not show.
@@ -57,9 +67,17 @@ impl<'w> View<'_, 'w> {
     /// Where `member` provides `key`: by being it, or by making it.
     pub fn providing(self, member: usize, key: &Key) -> Mention {
         let (resource, when) = (self.resource(member), self.when(member));
-        let mut made = self.scene.members[member].profile.stages.iter().flat_map(|stage| &stage.makes);
-        let is_it = |made: &Key| made.kind == "*" || (made.kind == key.kind && made.name == key.name);
-        match made.find(|product| is_it(&product.fact.key)).filter(|_| resource.key != *key) {
+        let mut made = self.scene.members[member]
+            .profile
+            .stages
+            .iter()
+            .flat_map(|stage| &stage.makes);
+        let is_it =
+            |made: &Key| made.kind == "*" || (made.kind == key.kind && made.name == key.name);
+        match made
+            .find(|product| is_it(&product.fact.key))
+            .filter(|_| resource.key != *key)
+        {
             Some(product) => Mention::at(
                 resource,
                 product.offset as usize,
@@ -74,20 +92,33 @@ impl<'w> View<'_, 'w> {
         let key = need.fact.key;
         let is_object = !matches!(
             need.fact.aspect,
-            Aspect::Served | Aspect::Operated | Aspect::Selected | Aspect::Migrated | Aspect::Egress
+            Aspect::Served
+                | Aspect::Operated
+                | Aspect::Selected
+                | Aspect::Migrated
+                | Aspect::Egress
         );
         is_object.then(|| {
-            self.scene.catalog.get(&key).map_or(Mention::bare(key), |entry| Mention::whole(entry.resource, ""))
+            self.scene
+                .catalog
+                .get(&key)
+                .map_or(Mention::bare(key), |entry| {
+                    Mention::whole(entry.resource, "")
+                })
         })
     }
 
     /// Whether the member is this part of the Argo CD that runs the sync, and goes down before its successor is up.
     pub fn loses_its_pod(self, member: usize, component: Component) -> bool {
         self.scene.is_own_component(member, component) && {
-            let (resource, options) = (self.resource(member), self.scene.members[member].directives.options);
+            let (resource, options) = (
+                self.resource(member),
+                self.scene.members[member].directives.options,
+            );
             let unavailable = resource.at("spec.strategy.rollingUpdate.maxUnavailable");
             (options.force && options.within(self.scene.unit.options()).replace == Some(true))
-                || (resource.key.kind == "StatefulSet" && !resource.at("spec.updateStrategy.type").is("OnDelete"))
+                || (resource.key.kind == "StatefulSet"
+                    && !resource.at("spec.updateStrategy.type").is("OnDelete"))
                 || resource.at("spec.strategy.type").is("Recreate")
                 || unavailable.is("100%")
                 || unavailable.int() >= resource.at("spec.replicas").int().or(Some(1))
@@ -128,7 +159,9 @@ pub fn wanted(need: &Need) -> String {
 /// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
 pub fn degrades(view: View, Hop { member, need }: Hop) -> bool {
     let health = view.scene.members[member].profile.health;
-    need.via == Via::Field && need.fact.aspect != Aspect::Operated && health.is_some_and(|health| health.degrades)
+    need.via == Via::Field
+        && need.fact.aspect != Aspect::Operated
+        && health.is_some_and(|health| health.degrades)
 }
 
 fn brought(aspect: Aspect) -> &'static str {

@@ -38,7 +38,13 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
     /// When to use colour; `auto` honours NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", alias = "colour")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        alias = "colour"
+    )]
     pub color: ColorChoice,
 }
 
@@ -184,7 +190,12 @@ pub struct Fixing {
     #[arg(long, conflicts_with_all = ["fix", "diff"])]
     pub emit_patch: bool,
     /// Where the overlay goes
-    #[arg(long, value_name = "DIR", default_value = "wavelint-overlay", requires = "emit_patch")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        default_value = "wavelint-overlay",
+        requires = "emit_patch"
+    )]
     pub patch_dir: PathBuf,
     /// Edit manifests in place, and add a Component to rendered kustomizations
     #[arg(long)]

@@ -21,9 +21,18 @@ use crate::yaml::InputError;
 
 /// The process ends soon after, and freeing a large input object by object would take a tenth of the run.
 fn load(settings: &mut Settings) -> Result<ManuallyDrop<Inventory>, InputError> {
-    let inventory = input::load(&settings.inputs, settings.previous.as_ref(), &settings.options, &settings.knowledge)?;
+    let inventory = input::load(
+        &settings.inputs,
+        settings.previous.as_ref(),
+        &settings.options,
+        &settings.knowledge,
+    )?;
     let id = |unit: &crate::argo::Unit| {
-        if unit.owner.is_some() { unit.name.clone() } else { settings.paths.in_repository(&unit.name) }
+        if unit.owner.is_some() {
+            unit.name.clone()
+        } else {
+            settings.paths.in_repository(&unit.name)
+        }
     };
     settings.policy.unit_ids = inventory.units.iter().map(id).collect();
     say_each("note", &inventory.notices);
@@ -36,12 +45,21 @@ fn is_empty(inventory: &Inventory) -> bool {
 }
 
 fn nothing_to_check(settings: &Settings, inventory: &Inventory) -> Result<Verdict, InputError> {
-    let cause = match inventory.skipped.first().map(|skipped| skipped.reason.texts()) {
+    let cause = match inventory
+        .skipped
+        .first()
+        .map(|skipped| skipped.reason.texts())
+    {
         _ if !inventory.errors.is_empty() => return Ok(Verdict::Incomplete),
-        Some([_, meaning, remedy]) => format!("nothing was checked: all was skipped ({meaning}); {remedy}"),
+        Some([_, meaning, remedy]) => {
+            format!("nothing was checked: all was skipped ({meaning}); {remedy}")
+        }
         None => "nothing to check: it holds no Kubernetes object".into(),
     };
-    Err(InputError::new(settings.inputs[0].display().to_string(), cause))
+    Err(InputError::new(
+        settings.inputs[0].display().to_string(),
+        cause,
+    ))
 }
 
 fn analyse<T: Send>(
@@ -50,13 +68,33 @@ fn analyse<T: Send>(
     allows_unsafe: bool,
     observe: impl Fn(View, &[Finding], &Fix) -> T + Sync,
 ) -> Result<(Outcome, Vec<T>), InputError> {
-    let profiles = ManuallyDrop::new(Profiles::of(&settings.knowledge, &inventory.units, &inventory.live));
-    let world = World::new(&settings.knowledge, &inventory.units, &inventory.live, &profiles, &settings.assumptions);
-    lint::run(&world, &inventory.missing_paths, &settings.policy, allows_unsafe, observe)
+    let profiles = ManuallyDrop::new(Profiles::of(
+        &settings.knowledge,
+        &inventory.units,
+        &inventory.live,
+    ));
+    let world = World::new(
+        &settings.knowledge,
+        &inventory.units,
+        &inventory.live,
+        &profiles,
+        &settings.assumptions,
+    );
+    lint::run(
+        &world,
+        &inventory.missing_paths,
+        &settings.policy,
+        allows_unsafe,
+        observe,
+    )
 }
 
 pub fn run_lint(
-    Lint { input, output, fixing }: Lint,
+    Lint {
+        input,
+        output,
+        fixing,
+    }: Lint,
     colour: ColorChoice,
     may_be_empty: bool,
 ) -> Result<Verdict, InputError> {
@@ -72,18 +110,32 @@ pub fn run_lint(
             nothing_to_check(&settings, &inventory)
         };
     }
-    let outcome = ManuallyDrop::new(analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0);
-    let mut edits =
-        (fixing.fix || fixing.diff).then(|| in_place::Edits::plan(&inventory, &outcome, fixing.diff)).transpose()?;
-    let refusals = edits.as_ref().map(|edits| edits.refusals.clone()).unwrap_or_default();
+    let outcome =
+        ManuallyDrop::new(analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0);
+    let mut edits = (fixing.fix || fixing.diff)
+        .then(|| in_place::Edits::plan(&inventory, &outcome, fixing.diff))
+        .transpose()?;
+    let refusals = edits
+        .as_ref()
+        .map(|edits| edits.refusals.clone())
+        .unwrap_or_default();
     let offers_fix = !(fixing.fix || fixing.emit_patch);
     if fixing.diff {
         let diff = edits.take().map(in_place::Edits::diff).unwrap_or_default();
         print(|out| out.write_all(diff.as_bytes()))?;
     } else {
-        let style = Style { offers_fix, ..style(&output, colour) };
+        let style = Style {
+            offers_fix,
+            ..style(&output, colour)
+        };
         print(|out| {
-            Report { outcome: &outcome, inventory: &inventory, paths: &settings.paths, style }.write(output.format, out)
+            Report {
+                outcome: &outcome,
+                inventory: &inventory,
+                paths: &settings.paths,
+                style,
+            }
+            .write(output.format, out)
         })?;
     }
     if is_empty(&inventory) {
@@ -96,28 +148,51 @@ pub fn run_lint(
         && edits.write()?
     {
         let inventory = load(&mut settings)?;
-        edits.undo_ineffective(&inventory, &analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0)?;
+        edits.undo_ineffective(
+            &inventory,
+            &analyse(&settings, &inventory, fixing.unsafe_fixes, |_, _, _| ())?.0,
+        )?;
     }
     if fixing.fix || fixing.emit_patch || fixing.diff {
         explain_what_is_left(&inventory, &outcome, fixing.unsafe_fixes);
     }
-    refusals.iter().for_each(|refusal| say(&format!("error: {refusal}")));
-    Ok(if refusals.is_empty() { verdict } else { Verdict::Incomplete })
+    refusals
+        .iter()
+        .for_each(|refusal| say(&format!("error: {refusal}")));
+    Ok(if refusals.is_empty() {
+        verdict
+    } else {
+        Verdict::Incomplete
+    })
 }
 
 /// Says what a change of phase means, that one is on offer, or why a finding was not mended.
 fn explain_what_is_left(inventory: &Inventory, outcome: &Outcome, allows_unsafe: bool) {
-    for Reported { finding, unit, moves, .. } in
-        outcome.findings.iter().filter(|it| it.finding.severity > Severity::Note)
+    for Reported {
+        finding,
+        unit,
+        moves,
+        ..
+    } in outcome
+        .findings
+        .iter()
+        .filter(|it| it.finding.severity > Severity::Note)
     {
-        let hook = finding.repairs.iter().find(|repair| repair.is_unsafe).zip(*unit);
-        match (hook.map(|(repair, unit)| inventory.units[unit].resources[repair.member].key), moves) {
+        let hook = finding
+            .repairs
+            .iter()
+            .find(|repair| repair.is_unsafe)
+            .zip(*unit);
+        match (
+            hook.map(|(repair, unit)| inventory.units[unit].resources[repair.member].key),
+            moves,
+        ) {
             (Some(hook), Some(_)) => say(&format!(
                 "note: {hook} becomes a Sync hook: waves now order it among the plain resources, where its phase kept it apart"
             )),
-            (Some(hook), None) if !allows_unsafe => {
-                say(&format!("note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"))
-            }
+            (Some(hook), None) if !allows_unsafe => say(&format!(
+                "note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"
+            )),
             (_, None) if !finding.repairs.is_empty() || !finding.orders.is_empty() => {
                 say(&format!(
                     "note: {} on {} was not mended: every change tried brings another error or warning",
@@ -135,29 +210,55 @@ pub fn run_triage(
     output: &Output,
     colour: ColorChoice,
 ) -> Result<Verdict, InputError> {
-    let mut settings =
-        Settings::resolve(Input { paths, config, group: Some(Grouping::All), no_render: true, ..Input::default() })?;
+    let mut settings = Settings::resolve(Input {
+        paths,
+        config,
+        group: Some(Grouping::All),
+        no_render: true,
+        ..Input::default()
+    })?;
     // The config's suppressions and baseline are about the repository, not about a dump.
     settings.policy.ignored.clear();
-    output.baseline.as_deref().map_or(Ok(()), |file| settings.load_baseline(Some(file)))?;
+    output
+        .baseline
+        .as_deref()
+        .map_or(Ok(()), |file| settings.load_baseline(Some(file)))?;
     let mut inventory = load(&mut settings)?;
     inventory.units.truncate(1);
-    inventory.units.iter_mut().for_each(|unit| unit.children.clear());
+    inventory
+        .units
+        .iter_mut()
+        .for_each(|unit| unit.children.clear());
     if is_empty(&inventory) {
         return nothing_to_check(&settings, &inventory);
     }
-    if inventory.units[0].resources.iter().all(|resource| resource.at("status").is_null()) {
+    if inventory.units[0]
+        .resources
+        .iter()
+        .all(|resource| resource.at("status").is_null())
+    {
         return Err(InputError::new(
             &inventory.units[0].name,
             "no object has a status, so this is no cluster dump; see `wavelint triage --help`",
         ));
     }
     let profiles = Profiles::of(&settings.knowledge, &inventory.units, &[]);
-    let world = World::new(&settings.knowledge, &inventory.units, &[], &profiles, &settings.assumptions);
+    let world = World::new(
+        &settings.knowledge,
+        &inventory.units,
+        &[],
+        &profiles,
+        &settings.assumptions,
+    );
     let outcome = lint::judged(crate::triage::check(&world), &settings.policy)?;
     print(|out| {
-        Report { outcome: &outcome, inventory: &inventory, paths: &settings.paths, style: style(output, colour) }
-            .write(output.format, out)
+        Report {
+            outcome: &outcome,
+            inventory: &inventory,
+            paths: &settings.paths,
+            style: style(output, colour),
+        }
+        .write(output.format, out)
     })?;
     conclude(&settings, &inventory, &outcome, output)
 }
@@ -168,7 +269,13 @@ fn conclude(
     outcome: &Outcome,
     output: &Output,
 ) -> Result<Verdict, InputError> {
-    let count = |from: Severity| outcome.findings.iter().filter(|reported| reported.finding.severity >= from).count();
+    let count = |from: Severity| {
+        outcome
+            .findings
+            .iter()
+            .filter(|reported| reported.finding.severity >= from)
+            .count()
+    };
     if !inventory.errors.is_empty() {
         return Ok(Verdict::Incomplete);
     }
@@ -179,7 +286,11 @@ fn conclude(
                 .map_err(|_| InputError::new(name, "is not a baseline, so it is left alone"))?;
         }
         files::replace(file, baseline::write(&outcome.findings).as_bytes(), false)?;
-        say(&format!("wrote {} to {}", counted(count(Severity::Warning), "finding"), file.display()));
+        say(&format!(
+            "wrote {} to {}",
+            counted(count(Severity::Warning), "finding"),
+            file.display()
+        ));
         return Ok(Verdict::Passed);
     }
     let failing = match output.fail_on.or(settings.fail_on).unwrap_or(FailOn::Error) {
@@ -187,10 +298,18 @@ fn conclude(
         FailOn::Warning => count(Severity::Warning),
         FailOn::Never => 0,
     };
-    Ok(if failing > 0 { Verdict::Failed } else { Verdict::Passed })
+    Ok(if failing > 0 {
+        Verdict::Failed
+    } else {
+        Verdict::Passed
+    })
 }
 
-pub fn draw(input: Input, focus: Option<String>, format: fn(&[Picture]) -> String) -> Result<Verdict, InputError> {
+pub fn draw(
+    input: Input,
+    focus: Option<String>,
+    format: fn(&[Picture]) -> String,
+) -> Result<Verdict, InputError> {
     let mut settings = Settings::resolve(input)?;
     let inventory = load(&mut settings)?;
     if is_empty(&inventory) {
@@ -199,7 +318,9 @@ pub fn draw(input: Input, focus: Option<String>, format: fn(&[Picture]) -> Strin
     let mut pictures = analyse(&settings, &inventory, false, Picture::of)?.1;
     if let Some(pattern) = focus {
         pictures.retain_mut(|picture| picture.focus(&pattern));
-        pictures.iter_mut().for_each(|picture| picture.children.clear());
+        pictures
+            .iter_mut()
+            .for_each(|picture| picture.children.clear());
         if pictures.is_empty() {
             let names: Vec<_> = inventory
                 .units
@@ -209,13 +330,23 @@ pub fn draw(input: Input, focus: Option<String>, format: fn(&[Picture]) -> Strin
                 .collect();
             return Err(InputError::new(
                 "--focus",
-                format!("there is no {pattern}{}", crate::text::suggestion(&pattern, names.iter().map(String::as_str))),
+                format!(
+                    "there is no {pattern}{}",
+                    crate::text::suggestion(&pattern, names.iter().map(String::as_str))
+                ),
             ));
         }
     }
     print(|out| out.write_all(format(&pictures).as_bytes()))?;
     if !inventory.skipped.is_empty() {
-        say(&format!("note: {} not shown; `wavelint lint` says why", counted(inventory.skipped.len(), "skipped unit")));
+        say(&format!(
+            "note: {} not shown; `wavelint lint` says why",
+            counted(inventory.skipped.len(), "skipped unit")
+        ));
     }
-    Ok(if inventory.errors.is_empty() { Verdict::Passed } else { Verdict::Incomplete })
+    Ok(if inventory.errors.is_empty() {
+        Verdict::Passed
+    } else {
+        Verdict::Incomplete
+    })
 }

@@ -148,9 +148,21 @@ macro_rules! checked_string {
     };
 }
 
-checked_string!(RuleId(Rule), json_schema!({"enum": Rule::all().map(Rule::id).collect::<Vec<_>>()}), Rule::from_str);
-checked_string!(Pattern(globset::Glob), json_schema!({"type": "string", "description": "A path or glob."}), glob);
-checked_string!(Reason(()), json_schema!({"type": "string", "minLength": 1}), reason);
+checked_string!(
+    RuleId(Rule),
+    json_schema!({"enum": Rule::all().map(Rule::id).collect::<Vec<_>>()}),
+    Rule::from_str
+);
+checked_string!(
+    Pattern(globset::Glob),
+    json_schema!({"type": "string", "description": "A path or glob."}),
+    glob
+);
+checked_string!(
+    Reason(()),
+    json_schema!({"type": "string", "minLength": 1}),
+    reason
+);
 checked_string!(
     ObjectPattern(String),
     json_schema!({"type": "string", "description": "Kind/name or Kind/namespace/name, with `*` as a wildcard."}),
@@ -158,17 +170,24 @@ checked_string!(
 );
 
 fn glob(text: &str) -> Result<globset::Glob, String> {
-    globset::Glob::new(text.trim_start_matches("./").trim_matches('/')).map_err(|error| error.to_string())
+    globset::Glob::new(text.trim_start_matches("./").trim_matches('/'))
+        .map_err(|error| error.to_string())
 }
 
 fn reason(text: &str) -> Result<(), String> {
-    if text.trim().is_empty() { Err("a reason must not be empty".into()) } else { Ok(()) }
+    if text.trim().is_empty() {
+        Err("a reason must not be empty".into())
+    } else {
+        Ok(())
+    }
 }
 
 fn object_pattern(text: &str) -> Result<String, String> {
     match text.split('/').count() {
         2 | 3 => Ok(text.into()),
-        _ => Err(format!("`{text}` is neither Kind/name nor Kind/namespace/name")),
+        _ => Err(format!(
+            "`{text}` is neither Kind/name nor Kind/namespace/name"
+        )),
     }
 }
 
@@ -179,6 +198,9 @@ fn levels_schema(generator: &mut SchemaGenerator) -> Schema {
 pub fn schema() -> String {
     format!(
         "{:#}\n",
-        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>().to_value()
+        schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<Config>()
+            .to_value()
     )
 }

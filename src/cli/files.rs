@@ -15,7 +15,9 @@ pub fn replace(path: &Path, bytes: &[u8], is_private: bool) -> Result<(), InputE
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_private { 0o600 } else { 0o666 }));
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
+            if is_private { 0o600 } else { 0o666 },
+        ));
         let mut file = builder.tempfile_in(folder)?;
         if let Some(old) = target.metadata().ok().filter(|_| !is_private) {
             file.as_file().set_permissions(old.permissions())?;
@@ -24,7 +26,10 @@ pub fn replace(path: &Path, bytes: &[u8], is_private: bool) -> Result<(), InputE
         file.persist(target).map(drop).map_err(|error| error.error)
     };
     write().map_err(|error: std::io::Error| {
-        InputError::new(path.display().to_string(), format!("cannot be written: {}", error.kind()))
+        InputError::new(
+            path.display().to_string(),
+            format!("cannot be written: {}", error.kind()),
+        )
     })
 }
 

@@ -45,10 +45,24 @@ fn run(command: Command, colour: ColorChoice) -> Result<Verdict, InputError> {
             return run_lint(flags, colour, true);
         }
         Command::Hook(_) => return Ok(Verdict::Passed),
-        Command::Triage { paths, config, output } => return run_triage(paths, config, &output, colour),
-        Command::Plan { input, format: PlanFormat::Text } => return draw(input, None, plan::text),
-        Command::Plan { input, format: PlanFormat::Json } => return draw(input, None, plan::json),
-        Command::Graph { input, format, focus } => {
+        Command::Triage {
+            paths,
+            config,
+            output,
+        } => return run_triage(paths, config, &output, colour),
+        Command::Plan {
+            input,
+            format: PlanFormat::Text,
+        } => return draw(input, None, plan::text),
+        Command::Plan {
+            input,
+            format: PlanFormat::Json,
+        } => return draw(input, None, plan::json),
+        Command::Graph {
+            input,
+            format,
+            focus,
+        } => {
             let format = match format {
                 GraphFormat::Dot => diagram::dot,
                 GraphFormat::Mermaid => diagram::mermaid,

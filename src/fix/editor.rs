@@ -30,7 +30,11 @@ pub struct Editor<'e> {
 
 impl<'e> Editor<'e> {
     pub fn new(document: &'e Document) -> Self {
-        Self { document, text: &document.source.text()[..document.range().end], splices: Vec::new() }
+        Self {
+            document,
+            text: &document.source.text()[..document.range().end],
+            splices: Vec::new(),
+        }
     }
 
     /// The document's new text.
@@ -43,11 +47,20 @@ impl<'e> Editor<'e> {
         let (document, root) = (self.document, self.document.root());
         match root.entry("components") {
             Some((_, list)) if self.starts_with(list, '[') => {
-                let at = list.items().last().map_or(Some(list.offset() + 1), |last| self.scalar_end(last))?;
-                self.splice(at..at, format!("{}{entry}", if list.is_empty() { "" } else { ", " }));
+                let at = list
+                    .items()
+                    .last()
+                    .map_or(Some(list.offset() + 1), |last| self.scalar_end(last))?;
+                self.splice(
+                    at..at,
+                    format!("{}{entry}", if list.is_empty() { "" } else { ", " }),
+                );
             }
             Some((key, list)) => {
-                let indent = list.items().next().map_or(self.column(key), |item| self.indent_of(item.offset()));
+                let indent = list
+                    .items()
+                    .next()
+                    .map_or(self.column(key), |item| self.indent_of(item.offset()));
                 self.insert_lines(
                     self.line_end(list.items().last().unwrap_or(key).offset()),
                     indent,
@@ -55,9 +68,22 @@ impl<'e> Editor<'e> {
                 );
             }
             None => {
-                let indent = root.get("resources").items().next().map_or(0, |item| self.indent_of(item.offset()));
-                let end = self.line_end(document.range().start + document.text().trim_end().len().saturating_sub(1));
-                self.insert_lines(end, 0, &["components:".into(), format!("{}- {entry}", " ".repeat(indent))]);
+                let indent = root
+                    .get("resources")
+                    .items()
+                    .next()
+                    .map_or(0, |item| self.indent_of(item.offset()));
+                let end = self.line_end(
+                    document.range().start + document.text().trim_end().len().saturating_sub(1),
+                );
+                self.insert_lines(
+                    end,
+                    0,
+                    &[
+                        "components:".into(),
+                        format!("{}- {entry}", " ".repeat(indent)),
+                    ],
+                );
             }
         }
         Some(())
@@ -66,8 +92,13 @@ impl<'e> Editor<'e> {
     pub fn change(&mut self, change: &Change) -> Option<()> {
         let (root, mut set) = (change.resource.root(), change.set.clone());
         let (metadata_key, metadata) = root.entry("metadata")?;
-        let own = metadata.pairs().filter(|(key, _)| key.is("annotations")).last();
-        let own = own.filter(|(_, map)| !metadata.is_shared() && map.index() == metadata.get("annotations").index());
+        let own = metadata
+            .pairs()
+            .filter(|(key, _)| key.is("annotations"))
+            .last();
+        let own = own.filter(|(_, map)| {
+            !metadata.is_shared() && map.index() == metadata.get("annotations").index()
+        });
         for (place, key, successor) in &change.remove {
             let path = place.path();
             let (parent, name) = path.rsplit_once('.')?;
@@ -75,18 +106,25 @@ impl<'e> Editor<'e> {
             let (key, value) = map.entry(key)?;
             if *place == Place::Annotations {
                 self.splice(key.offset()..self.scalar_end(key)?, self.key(successor));
-                self.splice(value.offset()..self.scalar_end(value)?, quoted(&set.remove(successor)?));
+                self.splice(
+                    value.offset()..self.scalar_end(value)?,
+                    quoted(&set.remove(successor)?),
+                );
             } else {
                 self.remove(map_key, map, key, value)?;
             }
         }
         let Some((key, annotations)) = own else {
             // What is inherited is written out, so that the original stays as its other users know it.
-            let inherited =
-                metadata.get("annotations").entries().map(|(key, value)| (key.str().into(), value.str().into()));
+            let inherited = metadata
+                .get("annotations")
+                .entries()
+                .map(|(key, value)| (key.str().into(), value.str().into()));
             let all: std::collections::BTreeMap<String, String> = inherited.chain(set).collect();
-            let entries: Vec<_> =
-                all.iter().map(|(key, value)| format!("{}: {}", self.key(key), quoted(value))).collect();
+            let entries: Vec<_> = all
+                .iter()
+                .map(|(key, value)| format!("{}: {}", self.key(key), quoted(value)))
+                .collect();
             return self.add(root, metadata_key, metadata, Some("annotations"), &entries);
         };
         let mut added = Vec::new();
@@ -97,37 +135,72 @@ impl<'e> Editor<'e> {
                 .last()
                 .filter(|(_, old)| !annotations.is_shared() && old.exists())
             {
-                Some((key, old)) if old.is_shared() => {
-                    self.splice(self.scalar_end(key)?..self.alias_end(key)?, format!(": {}", quoted(value)))
-                }
-                Some((_, old)) => self.splice(old.offset()..self.scalar_end(old)?, self.quoted_like(old, value)),
+                Some((key, old)) if old.is_shared() => self.splice(
+                    self.scalar_end(key)?..self.alias_end(key)?,
+                    format!(": {}", quoted(value)),
+                ),
+                Some((_, old)) => self.splice(
+                    old.offset()..self.scalar_end(old)?,
+                    self.quoted_like(old, value),
+                ),
                 None => added.push(format!("{}: {}", self.key(name), quoted(value))),
             }
         }
-        if added.is_empty() { Some(()) } else { self.add(metadata, key, annotations, None, &added) }
+        if added.is_empty() {
+            Some(())
+        } else {
+            self.add(metadata, key, annotations, None, &added)
+        }
     }
 
     /// Adds `entries` to `map`, the value of `key` in `parent`; with a `wrapper`, as a new map under that key.
-    fn add(&mut self, parent: Node, key: Node, map: Node, wrapper: Option<&str>, entries: &[String]) -> Option<()> {
-        let inline = wrapper
-            .map_or_else(|| entries.join(", "), |name| format!("{}: {{{}}}", self.key(name), entries.join(", ")));
+    fn add(
+        &mut self,
+        parent: Node,
+        key: Node,
+        map: Node,
+        wrapper: Option<&str>,
+        entries: &[String],
+    ) -> Option<()> {
+        let inline = wrapper.map_or_else(
+            || entries.join(", "),
+            |name| format!("{}: {{{}}}", self.key(name), entries.join(", ")),
+        );
         let (outer, after_key) = (self.column(key), self.scalar_end(key)?);
-        let first = map.pairs().next().map(|(first, _)| first).filter(|_| !map.is_shared());
+        let first = map
+            .pairs()
+            .next()
+            .map(|(first, _)| first)
+            .filter(|_| !map.is_shared());
         let step = first
             .and_then(|first| self.column(first).checked_sub(outer))
             .filter(|step| (1..=8).contains(step))
             .unwrap_or(2);
-        let nested = |entry: &String| format!("{}{entry}", " ".repeat(if wrapper.is_some() { step } else { 0 }));
-        let lines: Vec<_> =
-            wrapper.map(|name| format!("{name}:")).into_iter().chain(entries.iter().map(nested)).collect();
+        let nested = |entry: &String| {
+            format!(
+                "{}{entry}",
+                " ".repeat(if wrapper.is_some() { step } else { 0 })
+            )
+        };
+        let lines: Vec<_> = wrapper
+            .map(|name| format!("{name}:"))
+            .into_iter()
+            .chain(entries.iter().map(nested))
+            .collect();
         let colon = after_key + self.text[after_key..].find(':')? + 1;
         if map.is_shared() && self.starts_with(parent, '{') {
             self.splice(colon..colon, " {<<:".into());
-            self.splice(self.alias_end(key)?..self.alias_end(key)?, format!(", {inline}}}"));
+            self.splice(
+                self.alias_end(key)?..self.alias_end(key)?,
+                format!(", {inline}}}"),
+            );
         } else if map.is_shared() {
             // The shared map moves under a merge key, and the new entries go beside that.
             let end = self.block_end(key);
-            let moved = self.text[colon..end].trim_end().replace('\n', "\n  ").replace("\n  \n", "\n\n");
+            let moved = self.text[colon..end]
+                .trim_end()
+                .replace('\n', "\n  ")
+                .replace("\n  \n", "\n\n");
             self.splice(
                 colon..colon + self.text[colon..end].trim_end().len(),
                 format!("{}{}<<:{moved}", self.newline(), " ".repeat(outer + 2)),
@@ -136,8 +209,11 @@ impl<'e> Editor<'e> {
         } else if self.starts_with(map, '{') {
             let start = map.offset() + 1;
             let gap = first.map_or("", |first| &self.text[start..first.offset().max(start)]);
-            let spacing =
-                if gap.contains('\n') { format!("{}{}", self.newline(), gap.rsplit('\n').next()?) } else { gap.into() };
+            let spacing = if gap.contains('\n') {
+                format!("{}{}", self.newline(), gap.rsplit('\n').next()?)
+            } else {
+                gap.into()
+            };
             self.splice(
                 start..start,
                 format!(
@@ -160,7 +236,11 @@ impl<'e> Editor<'e> {
             // For kubectl a merge overrides the keys written before it.
             let has_merge = map.pairs().any(|(key, _)| key.is("<<"));
             self.insert_lines(
-                if has_merge { self.block_end(key) } else { self.line_end(key.offset()) },
+                if has_merge {
+                    self.block_end(key)
+                } else {
+                    self.line_end(key.offset())
+                },
                 outer + step,
                 &lines,
             );
@@ -171,10 +251,18 @@ impl<'e> Editor<'e> {
     fn remove(&mut self, map_key: Node, map: Node, key: Node, value: Node) -> Option<()> {
         let (start, end) = (key.offset(), self.scalar_end(value)?);
         if self.starts_with(map, '{') {
-            let following =
-                self.text[end..].trim_start().strip_prefix(',').map(|rest| self.text.len() - rest.trim_start().len());
-            let preceding = self.text[..start].trim_end().strip_suffix(',').map_or(start, str::len);
-            self.splice(following.map_or(preceding..end, |next| start..next), String::new());
+            let following = self.text[end..]
+                .trim_start()
+                .strip_prefix(',')
+                .map(|rest| self.text.len() - rest.trim_start().len());
+            let preceding = self.text[..start]
+                .trim_end()
+                .strip_suffix(',')
+                .map_or(start, str::len);
+            self.splice(
+                following.map_or(preceding..end, |next| start..next),
+                String::new(),
+            );
         } else if let Some(comment) = self.text[end..self.line_end(end)].find('#') {
             self.splice(start..end + comment, String::new());
         } else {
@@ -191,7 +279,10 @@ impl<'e> Editor<'e> {
 
     fn splice(&mut self, range: Range<usize>, text: String) {
         let start = self.document.range().start;
-        self.splices.push((range.start.saturating_sub(start)..range.end.saturating_sub(start), text));
+        self.splices.push((
+            range.start.saturating_sub(start)..range.end.saturating_sub(start),
+            text,
+        ));
     }
 
     /// `at` is the start of a line, or the end of a text with no final line end.
@@ -208,7 +299,17 @@ impl<'e> Editor<'e> {
     }
 
     fn newline(&self) -> &'static str {
-        if self.document.text().split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" }
+        if self
+            .document
+            .text()
+            .split('\n')
+            .next()
+            .is_some_and(|line| line.ends_with('\r'))
+        {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 
     fn starts_with(&self, node: Node, bracket: char) -> bool {
@@ -216,29 +317,48 @@ impl<'e> Editor<'e> {
     }
 
     fn line_start(&self, offset: usize) -> usize {
-        self.text[..offset].rfind('\n').map_or(0, |at| at + 1).max(self.document.range().start)
+        self.text[..offset]
+            .rfind('\n')
+            .map_or(0, |at| at + 1)
+            .max(self.document.range().start)
     }
 
     fn line_end(&self, offset: usize) -> usize {
-        memchr::memchr(b'\n', &self.text.as_bytes()[offset..]).map_or(self.text.len(), |at| offset + at + 1)
+        memchr::memchr(b'\n', &self.text.as_bytes()[offset..])
+            .map_or(self.text.len(), |at| offset + at + 1)
     }
 
     /// Bounded, since a format width must be.
     fn column(&self, node: Node) -> usize {
-        self.document.source.position(node.offset()).1.saturating_sub(1).min(1000)
+        self.document
+            .source
+            .position(node.offset())
+            .1
+            .saturating_sub(1)
+            .min(1000)
     }
 
     fn indent_of(&self, offset: usize) -> usize {
-        self.text[self.line_start(offset)..].bytes().take(1000).take_while(|&byte| byte == b' ').count()
+        self.text[self.line_start(offset)..]
+            .bytes()
+            .take(1000)
+            .take_while(|&byte| byte == b' ')
+            .count()
     }
 
     /// The end of the last line of the value of `key`.
     fn block_end(&self, key: Node) -> usize {
-        let (mut end, mut line, column) = (self.line_end(key.offset()), self.line_end(key.offset()), self.column(key));
+        let (mut end, mut line, column) = (
+            self.line_end(key.offset()),
+            self.line_end(key.offset()),
+            self.column(key),
+        );
         while line < self.text.len() {
             let next = self.line_end(line);
             match self.text[line..next].trim() {
-                _ if self.indent_of(line) > column && !self.text[line..next].trim().is_empty() => end = next,
+                _ if self.indent_of(line) > column && !self.text[line..next].trim().is_empty() => {
+                    end = next
+                }
                 content if content.is_empty() || content.starts_with('#') => {}
                 _ => break,
             }
@@ -252,22 +372,39 @@ impl<'e> Editor<'e> {
         let (start, rest) = (node.offset(), &self.text[node.offset()..]);
         let length = match rest.chars().next()? {
             quote @ ('"' | '\'') => rest[1..].find(quote)? + 2,
-            _ if node.is_null() => rest.find(|c: char| !c.is_ascii_alphabetic() && c != '~').unwrap_or(rest.len()),
-            _ => Some(node.str()).filter(|text| rest.starts_with(text))?.len(),
+            _ if node.is_null() => rest
+                .find(|c: char| !c.is_ascii_alphabetic() && c != '~')
+                .unwrap_or(rest.len()),
+            _ => Some(node.str())
+                .filter(|text| rest.starts_with(text))?
+                .len(),
         };
         Some(start + length)
     }
 
     /// The end of the `*alias` that is the value of `key`.
     fn alias_end(&self, key: Node) -> Option<usize> {
-        let name = self.text[self.scalar_end(key)?..].trim_start_matches([':', ' ']).strip_prefix('*')?;
-        Some(self.text.len() - name.trim_start_matches(|c: char| !c.is_whitespace() && !",}".contains(c)).len())
+        let name = self.text[self.scalar_end(key)?..]
+            .trim_start_matches([':', ' '])
+            .strip_prefix('*')?;
+        Some(
+            self.text.len()
+                - name
+                    .trim_start_matches(|c: char| !c.is_whitespace() && !",}".contains(c))
+                    .len(),
+        )
     }
 
     fn key(&self, name: &str) -> String {
         let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "./-_".contains(c));
-        if is_plain && !self.document.text().trim_start().starts_with('{') { name.into() } else { quoted(name) }
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "./-_".contains(c));
+        if is_plain && !self.document.text().trim_start().starts_with('{') {
+            name.into()
+        } else {
+            quoted(name)
+        }
     }
 
     fn quoted_like(&self, old: Node, value: &str) -> String {

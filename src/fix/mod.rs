@@ -61,9 +61,12 @@ type Identity = (Rule, Key);
 impl Planner<'_, '_> {
     pub fn plan(&self) -> Fix {
         let is_mendable = |finding: &Finding| {
-            finding.severity > Severity::Note && (!finding.orders.is_empty() || self.repairs(finding).next().is_some())
+            finding.severity > Severity::Note
+                && (!finding.orders.is_empty() || self.repairs(finding).next().is_some())
         };
-        let all: Vec<usize> = (0..self.findings.len()).filter(|&n| is_mendable(&self.findings[n])).collect();
+        let all: Vec<usize> = (0..self.findings.len())
+            .filter(|&n| is_mendable(&self.findings[n]))
+            .collect();
         if all.is_empty() {
             return Fix::default();
         }
@@ -82,7 +85,10 @@ impl Planner<'_, '_> {
     }
 
     fn repairs<'f>(&self, finding: &'f Finding) -> impl Iterator<Item = &'f Repair> {
-        finding.repairs.iter().filter(|repair| self.allows_unsafe || !repair.is_unsafe)
+        finding
+            .repairs
+            .iter()
+            .filter(|repair| self.allows_unsafe || !repair.is_unsafe)
     }
 
     /// A fix for all of the `chosen` findings that brings no new error or warning.
@@ -95,38 +101,71 @@ impl Planner<'_, '_> {
             remove: Vec::new(),
         };
         for repair in chosen.iter().flat_map(|&n| self.repairs(&self.findings[n])) {
-            let change = changes.entry(repair.member).or_insert_with(|| blank(repair.member));
+            let change = changes
+                .entry(repair.member)
+                .or_insert_with(|| blank(repair.member));
             change.set.insert(repair.key.clone(), repair.value.clone());
-            change.remove.extend(repair.replaces.clone().map(|(place, key)| (place, key, repair.key.clone())));
+            change.remove.extend(
+                repair
+                    .replaces
+                    .clone()
+                    .map(|(place, key)| (place, key, repair.key.clone())),
+            );
         }
-        let repaired = (!changes.is_empty()).then(|| Scene::new(original.world, original.index, &directives(&changes)));
+        let repaired = (!changes.is_empty())
+            .then(|| Scene::new(original.world, original.index, &directives(&changes)));
         let scene = repaired.as_ref().unwrap_or(original);
         let moves = [Strategy::Cheapest, Strategy::Pull, Strategy::Push]
             .into_iter()
             .find_map(|strategy| self.settle(scene, chosen, strategy))?;
 
-        let mut mended: HashMap<usize, Vec<Move>> = chosen.iter().map(|&n| (n, Vec::new())).collect();
+        let mut mended: HashMap<usize, Vec<Move>> =
+            chosen.iter().map(|&n| (n, Vec::new())).collect();
         for (finding, moved) in moves {
-            let change = changes.entry(moved.member).or_insert_with(|| blank(moved.member));
-            change.set.insert(annotation::WAVE.into(), moved.to.to_string());
+            let change = changes
+                .entry(moved.member)
+                .or_insert_with(|| blank(moved.member));
+            change
+                .set
+                .insert(annotation::WAVE.into(), moved.to.to_string());
             mended.entry(finding).or_default().push(moved);
         }
-        Some(Fix { amended: directives(&changes), changes: changes.into_values().collect(), mended })
+        Some(Fix {
+            amended: directives(&changes),
+            changes: changes.into_values().collect(),
+            mended,
+        })
     }
 
     /// Moves waves until a play-through is clean. Returns each move with the finding that it was made for.
-    fn settle(&self, scene: &Scene, chosen: &[usize], strategy: Strategy) -> Option<Vec<(usize, Move)>> {
+    fn settle(
+        &self,
+        scene: &Scene,
+        chosen: &[usize],
+        strategy: Strategy,
+    ) -> Option<Vec<(usize, Move)>> {
         let identity = |finding: &Finding| (finding.rule, finding.subject.key);
-        let targets: HashMap<Identity, usize> = chosen.iter().map(|&n| (identity(&self.findings[n]), n)).collect();
+        let targets: HashMap<Identity, usize> = chosen
+            .iter()
+            .map(|&n| (identity(&self.findings[n]), n))
+            .collect();
         let mut tolerated: HashMap<Identity, Severity> = HashMap::default();
-        for (_, finding) in self.findings.iter().enumerate().filter(|(n, _)| chosen.binary_search(n).is_err()) {
+        for (_, finding) in self
+            .findings
+            .iter()
+            .enumerate()
+            .filter(|(n, _)| chosen.binary_search(n).is_err())
+        {
             tolerated
                 .entry(identity(finding))
                 .and_modify(|worst| *worst = finding.severity.max(*worst))
                 .or_insert(finding.severity);
         }
         let is_open = |finding: &Finding| {
-            let allowed = tolerated.get(&identity(finding)).copied().unwrap_or(Severity::Note);
+            let allowed = tolerated
+                .get(&identity(finding))
+                .copied()
+                .unwrap_or(Severity::Note);
             (self.severity_of)(finding) > Some(allowed)
                 || (targets.contains_key(&identity(finding))
                     && !finding.orders.is_empty()
@@ -134,32 +173,64 @@ impl Planner<'_, '_> {
         };
         let is_repaired = !std::ptr::addr_eq(scene, self.view.scene);
         let own_schedule = is_repaired.then(|| Schedule::of(scene));
-        let mut solver = Solver::new(scene, own_schedule.as_ref().unwrap_or(self.view.schedule), strategy);
+        let mut solver = Solver::new(
+            scene,
+            own_schedule.as_ref().unwrap_or(self.view.schedule),
+            strategy,
+        );
         if !is_repaired {
             solver.satisfy(
-                chosen.iter().flat_map(|&n| self.findings[n].orders.iter().map(move |&order| (order, n))).collect(),
+                chosen
+                    .iter()
+                    .flat_map(|&n| self.findings[n].orders.iter().map(move |&order| (order, n)))
+                    .collect(),
             )?;
         }
         for (n, repair) in chosen
             .iter()
-            .flat_map(|&n| self.repairs(&self.findings[n]).map(move |repair| (n, repair)))
+            .flat_map(|&n| {
+                self.repairs(&self.findings[n])
+                    .map(move |repair| (n, repair))
+            })
             .filter(|(_, it)| it.is_unsafe)
         {
             let was_before = self.view.schedule.step(repair.member).phase == Phase::PreSync;
-            let orders = requirements::of_former_phase(scene, own_schedule.as_ref()?, repair.member, was_before);
+            let orders = requirements::of_former_phase(
+                scene,
+                own_schedule.as_ref()?,
+                repair.member,
+                was_before,
+            );
             solver.satisfy(orders.into_iter().map(|order| (order, n)).collect())?;
         }
         for _ in 0..MAX_ROUNDS {
             let schedule = Schedule::with_waves(scene, &|member| solver.wave(member));
-            let mut open = checks::of_order(View { scene, schedule: &schedule });
+            let mut open = checks::of_order(View {
+                scene,
+                schedule: &schedule,
+            });
             open.retain(is_open);
             if open.is_empty() {
                 return Some(solver.moves());
             }
-            open.iter().all(|finding| !finding.orders.is_empty()).then_some(())?;
-            let purpose = |finding: &Finding| targets.get(&identity(finding)).copied().unwrap_or(chosen[0]);
+            open.iter()
+                .all(|finding| !finding.orders.is_empty())
+                .then_some(())?;
+            let purpose = |finding: &Finding| {
+                targets
+                    .get(&identity(finding))
+                    .copied()
+                    .unwrap_or(chosen[0])
+            };
             solver.satisfy(
-                open.iter().flat_map(|finding| finding.orders.iter().map(|&order| (order, purpose(finding)))).collect(),
+                open.iter()
+                    .flat_map(|finding| {
+                        finding
+                            .orders
+                            .iter()
+                            .map(|&order| (order, purpose(finding)))
+                    })
+                    .collect(),
             )?;
         }
         None
@@ -170,8 +241,15 @@ fn directives(changes: &BTreeMap<usize, Change>) -> Vec<(usize, Directives)> {
     let after = |change: &Change| {
         let written = change.resource.annotations();
         Directives::read(|key| {
-            change.set.get(key).map(String::as_str).or(written.entry(key).map(|(_, value)| value.str()))
+            change
+                .set
+                .get(key)
+                .map(String::as_str)
+                .or(written.entry(key).map(|(_, value)| value.str()))
         })
     };
-    changes.iter().map(|(&member, change)| (member, after(change))).collect()
+    changes
+        .iter()
+        .map(|(&member, change)| (member, after(change)))
+        .collect()
 }

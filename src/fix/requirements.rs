@@ -10,19 +10,41 @@ use crate::sync::{Play, Premise, Schedule};
 
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
 pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
-    let play = Play::new(scene, schedule, Premise { from: Certainty::Likely, has_live: false });
+    let play = Play::new(
+        scene,
+        schedule,
+        Premise {
+            from: Certainty::Likely,
+            has_live: false,
+        },
+    );
     let mut orders = Vec::with_capacity(scene.members.len());
     for entry in scene.catalog.entries() {
         let then = scene.members[entry.id].task;
-        let needs =
-            scene.nodes_of(entry.id).flat_map(|node| play.inputs(node)).filter(|edge| edge.weight().need.is_some());
-        for node in needs.flat_map(|edge| play.suppliers(edge.target())).map(|node| scene.graph[node]) {
-            let Some(supplier) = node.member().filter(|&supplier| !is_hoisted(scene, supplier)) else { continue };
+        let needs = scene
+            .nodes_of(entry.id)
+            .flat_map(|node| play.inputs(node))
+            .filter(|edge| edge.weight().need.is_some());
+        for node in needs
+            .flat_map(|edge| play.suppliers(edge.target()))
+            .map(|node| scene.graph[node])
+        {
+            let Some(supplier) = node
+                .member()
+                .filter(|&supplier| !is_hoisted(scene, supplier))
+            else {
+                continue;
+            };
             let first = scene.members[supplier].task;
             // Where the author made the sync wait between the two, it goes on waiting.
-            let is_strict = !matches!(node, Node::Applied(_)) && schedule.step_of(first) < schedule.step_of(then);
+            let is_strict = !matches!(node, Node::Applied(_))
+                && schedule.step_of(first) < schedule.step_of(then);
             if first != then && schedule.step(first).phase == schedule.step(then).phase {
-                orders.push(Order { first, then, is_strict });
+                orders.push(Order {
+                    first,
+                    then,
+                    is_strict,
+                });
             }
         }
     }
@@ -33,22 +55,47 @@ pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
 
 /// The orders that keep a hook which moves into the Sync phase before or after the workloads, as its phase did.
 /// Those that it depends on, or that depend on it, are the fault and are left out.
-pub fn of_former_phase(scene: &Scene, schedule: &Schedule, hook: usize, was_before: bool) -> Vec<Order> {
+pub fn of_former_phase(
+    scene: &Scene,
+    schedule: &Schedule,
+    hook: usize,
+    was_before: bool,
+) -> Vec<Order> {
     let orders = of(scene, schedule);
-    let ends = |order: &Order| if was_before { (order.then, order.first) } else { (order.first, order.then) };
+    let ends = |order: &Order| {
+        if was_before {
+            (order.then, order.first)
+        } else {
+            (order.first, order.then)
+        }
+    };
     let graph = petgraph::graph::DiGraph::<(), ()>::from_edges(
-        orders.iter().map(ends).chain([(hook, hook)]).map(|(a, b)| (a as u32, b as u32)),
+        orders
+            .iter()
+            .map(ends)
+            .chain([(hook, hook)])
+            .map(|(a, b)| (a as u32, b as u32)),
     );
-    let linked: foldhash::HashSet<_> =
-        Dfs::new(&graph, NodeIndex::new(hook)).iter(&graph).map(|node| node.index()).collect();
-    let workloads = scene
-        .own()
-        .filter(|(member, own)| own.profile.pod_stage.is_some() && !own.directives.is_hook && !linked.contains(member));
+    let linked: foldhash::HashSet<_> = Dfs::new(&graph, NodeIndex::new(hook))
+        .iter(&graph)
+        .map(|node| node.index())
+        .collect();
+    let workloads = scene.own().filter(|(member, own)| {
+        own.profile.pod_stage.is_some() && !own.directives.is_hook && !linked.contains(member)
+    });
     let order = |(other, _)| {
         if was_before {
-            Order { first: hook, then: other, is_strict: true }
+            Order {
+                first: hook,
+                then: other,
+                is_strict: true,
+            }
         } else {
-            Order { first: other, then: hook, is_strict: true }
+            Order {
+                first: other,
+                then: hook,
+                is_strict: true,
+            }
         }
     };
     workloads.map(order).collect()
@@ -61,9 +108,22 @@ fn is_hoisted(scene: &Scene, member: usize) -> bool {
 /// What a workload uses without naming it: its RBAC, and the NetworkPolicies that select it.
 pub fn companions(scene: &Scene, member: usize) -> Vec<usize> {
     let entry = scene.entry(member);
-    let Some(pod) = entry.profile.pod(entry.resource) else { return Vec::new() };
-    let bindings = scene.catalog.bindings_naming(&pod.account(&entry.resource.key));
-    let rbac =
-        bindings.flat_map(|binding| [Some(binding), scene.catalog.get(&rbac::role_of(binding.resource))]).flatten();
-    rbac.chain(scene.catalog.policies_selecting(entry)).map(|entry| entry.id).filter(|&id| scene.is_own(id)).collect()
+    let Some(pod) = entry.profile.pod(entry.resource) else {
+        return Vec::new();
+    };
+    let bindings = scene
+        .catalog
+        .bindings_naming(&pod.account(&entry.resource.key));
+    let rbac = bindings
+        .flat_map(|binding| {
+            [
+                Some(binding),
+                scene.catalog.get(&rbac::role_of(binding.resource)),
+            ]
+        })
+        .flatten();
+    rbac.chain(scene.catalog.policies_selecting(entry))
+        .map(|entry| entry.id)
+        .filter(|&id| scene.is_own(id))
+        .collect()
 }

@@ -76,8 +76,18 @@ impl<'s, 'w> Solver<'s, 'w> {
     pub fn new(scene: &'s Scene<'w>, schedule: &Schedule, strategy: Strategy) -> Self {
         let (steps, workloads, cost, trail, purposes) = Default::default();
         let idle = |member: &Member| {
-            let (phase, wave) = (member.directives.phase().unwrap_or(Phase::Sync), member.directives.wave);
-            Task { phase, original: wave, wave, load: Load::default(), earlier: Vec::new(), later: Vec::new() }
+            let (phase, wave) = (
+                member.directives.phase().unwrap_or(Phase::Sync),
+                member.directives.wave,
+            );
+            Task {
+                phase,
+                original: wave,
+                wave,
+                load: Load::default(),
+                earlier: Vec::new(),
+                later: Vec::new(),
+            }
         };
         let tasks = scene.members.iter().map(idle).collect();
         let mut solver = Self {
@@ -93,24 +103,36 @@ impl<'s, 'w> Solver<'s, 'w> {
             tries_left: 0,
             drag_limit: 0,
         };
-        for (step, task) in schedule.steps.iter().flat_map(|step| step.tasks.iter().map(move |task| (step, task))) {
+        for (step, task) in schedule
+            .steps
+            .iter()
+            .flat_map(|step| step.tasks.iter().map(move |task| (step, task)))
+        {
             let (member, own) = (task.member, &scene.members[task.member]);
-            let is_unawaited = !own.is_pruned && scene.is_checked(member) && !schedule.awaits(scene, member);
+            let is_unawaited =
+                !own.is_pruned && scene.is_checked(member) && !schedule.awaits(scene, member);
             let load = Load {
                 tasks: i64::from(!task.is_hoisted),
                 hooks: own.directives.is_hook.into(),
                 unawaited: is_unawaited.into(),
             };
-            let wave = if task.is_hoisted { own.directives.wave } else { step.wave };
+            let wave = if task.is_hoisted {
+                own.directives.wave
+            } else {
+                step.wave
+            };
             solver.unawaited += load.unawaited;
             solver.shift((step.phase, step.wave), load, 1);
             let entry = &mut solver.tasks[member];
             (entry.original, entry.wave, entry.load) = (wave, wave, load);
             if solver.is_workload(member) {
-                *solver.workloads.entry((step.phase, wave)).or_default() |= scene.key(member).is_job();
+                *solver.workloads.entry((step.phase, wave)).or_default() |=
+                    scene.key(member).is_job();
             }
         }
-        requirements::of(scene, schedule).into_iter().for_each(|order| solver.bind(order));
+        requirements::of(scene, schedule)
+            .into_iter()
+            .for_each(|order| solver.bind(order));
         solver
     }
 
@@ -121,8 +143,15 @@ impl<'s, 'w> Solver<'s, 'w> {
     pub fn moves(&self) -> Vec<(usize, Move)> {
         let moved = |(&member, &purpose): (&usize, &usize)| {
             let Task { original, wave, .. } = self.tasks[member];
-            (wave != original)
-                .then_some((purpose, Move { member, key: self.scene.key(member), from: original, to: wave }))
+            (wave != original).then_some((
+                purpose,
+                Move {
+                    member,
+                    key: self.scene.key(member),
+                    from: original,
+                    to: wave,
+                },
+            ))
         };
         self.purposes.iter().filter_map(moved).collect()
     }
@@ -132,7 +161,9 @@ impl<'s, 'w> Solver<'s, 'w> {
         for group in orders.chunks(GROUP) {
             let mut best = None;
             let longest = 16 * self.tasks.len() + SHORT_DRAG;
-            for limit in std::iter::successors(Some(SHORT_DRAG), |&limit| (limit < longest).then_some(limit * 8)) {
+            for limit in std::iter::successors(Some(SHORT_DRAG), |&limit| {
+                (limit < longest).then_some(limit * 8)
+            }) {
                 (self.drag_limit, self.tries_left) = (limit, TRIES);
                 self.search(group, &mut Vec::new(), &mut best);
                 if best.is_some() {
@@ -150,7 +181,12 @@ impl<'s, 'w> Solver<'s, 'w> {
         Some(())
     }
 
-    fn search(&mut self, orders: &[(Order, usize)], chosen: &mut Vec<i64>, best: &mut Option<(Cost, Vec<i64>)>) {
+    fn search(
+        &mut self,
+        orders: &[(Order, usize)],
+        chosen: &mut Vec<i64>,
+        best: &mut Option<(Cost, Vec<i64>)>,
+    ) {
         let cost = self.total_cost();
         let Some((&(order, _), rest)) = orders.split_first() else {
             if best.as_ref().is_none_or(|(lowest, _)| cost < *lowest) {
@@ -159,7 +195,12 @@ impl<'s, 'w> Solver<'s, 'w> {
             return;
         };
         // Further moves seldom undo a cost, except that they can empty the last step and so lift its waits.
-        let is_hopeless = best.as_ref().is_some_and(|(lowest, _)| Cost { new_waits: 0, ..cost } >= *lowest);
+        let is_hopeless = best.as_ref().is_some_and(|(lowest, _)| {
+            Cost {
+                new_waits: 0,
+                ..cost
+            } >= *lowest
+        });
         for wave in self.meeting_points(order) {
             if is_hopeless || self.tries_left == 0 {
                 return;
@@ -183,20 +224,33 @@ impl<'s, 'w> Solver<'s, 'w> {
     /// The waves worth trying for the order's second task, its own first.
     fn meeting_points(&self, order: Order) -> Vec<i64> {
         let (phase, own) = (self.tasks[order.then].phase, self.wave(order.then));
-        let latest = self.wave(order.first).saturating_add(order.is_strict.into());
+        let latest = self
+            .wave(order.first)
+            .saturating_add(order.is_strict.into());
         if own >= latest {
             return vec![own];
         }
-        let between = self.steps.range((Excluded((phase, own)), Excluded((phase, latest)))).map(|((_, wave), _)| *wave);
+        let between = self
+            .steps
+            .range((Excluded((phase, own)), Excluded((phase, latest))))
+            .map(|((_, wave), _)| *wave);
         match self.strategy {
             Strategy::Pull => vec![own],
             Strategy::Push => vec![latest],
-            Strategy::Cheapest => [own, latest].into_iter().chain(between.take(MEETING_POINTS)).collect(),
+            Strategy::Cheapest => [own, latest]
+                .into_iter()
+                .chain(between.take(MEETING_POINTS))
+                .collect(),
         }
     }
 
     fn meet(&mut self, order: Order, wave: i64) -> Option<()> {
-        self.drag(order.first, wave.checked_sub(order.is_strict.into())?, -1, order.then)?;
+        self.drag(
+            order.first,
+            wave.checked_sub(order.is_strict.into())?,
+            -1,
+            order.then,
+        )?;
         self.drag(order.then, wave, 1, order.first)
     }
 
@@ -208,12 +262,21 @@ impl<'s, 'w> Solver<'s, 'w> {
             if wave.cmp(&old) != direction.cmp(&0) {
                 continue;
             }
-            budget = budget.checked_sub(1).filter(|_| member != anchor && !self.scene.members[member].is_pruned)?;
+            budget = budget
+                .checked_sub(1)
+                .filter(|_| member != anchor && !self.scene.members[member].is_pruned)?;
             self.trail.push((member, old));
             self.place(member, wave);
             let task = &self.tasks[member];
-            let bound = if direction < 0 { &task.earlier } else { &task.later };
-            for (other, gap) in bound.iter().map(|&(other, is_strict)| (other as usize, i64::from(is_strict))) {
+            let bound = if direction < 0 {
+                &task.earlier
+            } else {
+                &task.later
+            };
+            for (other, gap) in bound
+                .iter()
+                .map(|&(other, is_strict)| (other as usize, i64::from(is_strict)))
+            {
                 // What was ahead of its supplier already relies on the live one, and is no concern of this move.
                 if direction < 0 || self.wave(other) >= old {
                     pending.push((other, wave.checked_add(gap * direction)?));
@@ -221,20 +284,36 @@ impl<'s, 'w> Solver<'s, 'w> {
             }
             if direction < 0 {
                 let companions = requirements::companions(self.scene, member).into_iter();
-                pending.extend(companions.filter(|&other| self.tasks[other].phase == phase).map(|other| (other, wave)));
+                pending.extend(
+                    companions
+                        .filter(|&other| self.tasks[other].phase == phase)
+                        .map(|other| (other, wave)),
+                );
             }
         }
         Some(())
     }
 
-    fn bind(&mut self, Order { first, then, is_strict }: Order) {
+    fn bind(
+        &mut self,
+        Order {
+            first,
+            then,
+            is_strict,
+        }: Order,
+    ) {
         self.tasks[first].later.push((then as u32, is_strict));
         self.tasks[then].earlier.push((first as u32, is_strict));
     }
 
     fn place(&mut self, member: usize, wave: i64) {
         for sign in [-1, 1] {
-            let Task { phase, load, wave: now, .. } = self.tasks[member];
+            let Task {
+                phase,
+                load,
+                wave: now,
+                ..
+            } = self.tasks[member];
             self.shift((phase, now), load, sign);
             self.charge(member, sign);
             self.tasks[member].wave = wave;
@@ -256,30 +335,49 @@ impl<'s, 'w> Solver<'s, 'w> {
     fn is_workload(&self, member: usize) -> bool {
         let own = &self.scene.members[member];
         !own.is_pruned
-            && (own.profile.pod_stage.is_some() || crate::argo::application::is_application(&own.resource.key))
+            && (own.profile.pod_stage.is_some()
+                || crate::argo::application::is_application(&own.resource.key))
     }
 
     /// Adds or takes away what the member costs at its present wave.
     fn charge(&mut self, member: usize, sign: i64) {
-        let Task { phase, original, wave, .. } = self.tasks[member];
+        let Task {
+            phase,
+            original,
+            wave,
+            ..
+        } = self.tasks[member];
         if wave == original {
             return;
         }
         let passes = self
             .workloads
-            .range((Excluded((phase, original.min(wave))), Excluded((phase, original.max(wave)))))
+            .range((
+                Excluded((phase, original.min(wave))),
+                Excluded((phase, original.max(wave))),
+            ))
             .next()
             .is_some();
-        let joins_job =
-            self.workloads.get(&(phase, wave)).is_some_and(|&has_job| has_job || self.scene.key(member).is_job());
+        let joins_job = self
+            .workloads
+            .get(&(phase, wave))
+            .is_some_and(|&has_job| has_job || self.scene.key(member).is_job());
         self.cost.reordered += sign * i64::from(self.is_workload(member) && (passes || joins_job));
         self.cost.annotations += sign;
-        self.cost.overwritten += sign * i64::from(self.scene.members[member].directives.has_written_wave);
+        self.cost.overwritten +=
+            sign * i64::from(self.scene.members[member].directives.has_written_wave);
         self.cost.pushed += sign * i64::from(wave > original);
     }
 
     fn total_cost(&self) -> Cost {
-        let last = self.steps.values().next_back().filter(|last| last.hooks == 0 || self.steps.len() == 1);
-        Cost { new_waits: self.unawaited - last.map_or(0, |last| last.unawaited), ..self.cost }
+        let last = self
+            .steps
+            .values()
+            .next_back()
+            .filter(|last| last.hooks == 0 || self.steps.len() == 1);
+        Cost {
+            new_waits: self.unawaited - last.map_or(0, |last| last.unawaited),
+            ..self.cost
+        }
     }
 }

@@ -55,15 +55,28 @@ impl Heading<'_> {
 }
 
 fn namespace_of(key: &Key) -> Key {
-    Key { cluster: key.cluster, namespace: key.namespace, ..Key::default() }
+    Key {
+        cluster: key.cluster,
+        namespace: key.namespace,
+        ..Key::default()
+    }
 }
 
 impl<'w> Catalog<'w> {
     pub fn new(entries: impl IntoIterator<Item = Entry<'w>>) -> Self {
-        let mut catalog = Self { entries: entries.into_iter().collect(), ..Self::default() };
+        let mut catalog = Self {
+            entries: entries.into_iter().collect(),
+            ..Self::default()
+        };
         catalog.index = Index::with_capacity(catalog.entries.len());
         // Backwards, so that lookups give entries in their own order.
-        for (n, &Entry { resource, profile, .. }) in catalog.entries.iter().enumerate().rev() {
+        for (
+            n,
+            &Entry {
+                resource, profile, ..
+            },
+        ) in catalog.entries.iter().enumerate().rev()
+        {
             let (key, n) = (resource.key, n as u32);
             let mut file = |heading: Heading| catalog.index.insert(heading.hash(), n);
             file(Heading::Key(key));
@@ -79,12 +92,18 @@ impl<'w> Catalog<'w> {
             } else if let Some(name) = profile.operates {
                 file(Heading::Operates(key.global("", "controller", &name)));
             }
-            for (stage, product) in
-                (0..).zip(&profile.stages).flat_map(|(n, stage)| stage.makes.iter().map(move |made| (n, made)))
+            for (stage, product) in (0..)
+                .zip(&profile.stages)
+                .flat_map(|(n, stage)| stage.makes.iter().map(move |made| (n, made)))
             {
-                let made =
-                    if product.fact.key.kind == "*" { product.fact.key.global("", "*", "") } else { product.fact.key };
-                catalog.products.insert(Heading::Key(made).hash(), (n, stage, product));
+                let made = if product.fact.key.kind == "*" {
+                    product.fact.key.global("", "*", "")
+                } else {
+                    product.fact.key
+                };
+                catalog
+                    .products
+                    .insert(Heading::Key(made).hash(), (n, stage, product));
             }
         }
         catalog
@@ -95,7 +114,9 @@ impl<'w> Catalog<'w> {
     }
 
     fn under(&self, heading: Heading) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        self.index.get(&heading.hash()).map(|n| self.entries[n as usize])
+        self.index
+            .get(&heading.hash())
+            .map(|n| self.entries[n as usize])
     }
 
     /// More than one only where several Applications hold the key.
@@ -121,9 +142,17 @@ impl<'w> Catalog<'w> {
     }
 
     /// Those that name the account, or a group that it is in.
-    pub fn bindings_covering(&self, account: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        let group = Key { name: "*".into(), ..*account };
-        [*account, group, group.in_namespace(Some("*"))].into_iter().flat_map(|subject| self.bindings_naming(&subject))
+    pub fn bindings_covering(
+        &self,
+        account: &Key,
+    ) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
+        let group = Key {
+            name: "*".into(),
+            ..*account
+        };
+        [*account, group, group.in_namespace(Some("*"))]
+            .into_iter()
+            .flat_map(|subject| self.bindings_naming(&subject))
     }
 
     pub fn controllers(&self, key: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
@@ -138,18 +167,26 @@ impl<'w> Catalog<'w> {
             .flat_map(|key| self.products.get(&Heading::Key(key).hash()));
         found
             .filter(move |(.., made)| {
-                made.namespaces.as_ref().is_none_or(|all| all.iter().any(|it| it.is_match(&namespace)))
+                made.namespaces
+                    .as_ref()
+                    .is_none_or(|all| all.iter().any(|it| it.is_match(&namespace)))
             })
-            .map(|(n, stage, product)| Making { maker: self.entries[n as usize], stage, product })
+            .map(|(n, stage, product)| Making {
+                maker: self.entries[n as usize],
+                stage,
+                product,
+            })
     }
 
     /// Whatever installs the key's kind at run time: for sure, or going by a package's name.
     pub fn installers(&self, key: &Key) -> impl Iterator<Item = Making<'w>> + use<'_, 'w> {
         let group = key.group;
-        let by_package = self.package_installers(key).filter(move |making| match making.product.fact.key {
-            made if made.group.is_empty() => package_fits(&made.name, &group),
-            made => made.group == group,
-        });
+        let by_package =
+            self.package_installers(key)
+                .filter(move |making| match making.product.fact.key {
+                    made if made.group.is_empty() => package_fits(&made.name, &group),
+                    made => made.group == group,
+                });
         self.makings(&key.of_kind()).chain(by_package)
     }
 
@@ -161,44 +198,92 @@ impl<'w> Catalog<'w> {
     /// The workloads in the key's namespace whose pods the selector matches.
     pub fn workloads_selected(&self, near: &Key, selector: &Selector) -> Vec<Entry<'w>> {
         let index = self.by_label();
-        let candidates = index.get(&Heading::Pods(namespace_of(near), rarest_label(index, near, selector)).hash());
-        let matches =
-            |entry: &Entry| entry.profile.pod(entry.resource).is_some_and(|pod| selector.matches(&pod.labels()));
-        candidates.map(|n| self.entries[n as usize]).filter(matches).collect()
+        let candidates = index
+            .get(&Heading::Pods(namespace_of(near), rarest_label(index, near, selector)).hash());
+        let matches = |entry: &Entry| {
+            entry
+                .profile
+                .pod(entry.resource)
+                .is_some_and(|pod| selector.matches(&pod.labels()))
+        };
+        candidates
+            .map(|n| self.entries[n as usize])
+            .filter(matches)
+            .collect()
     }
 
     pub fn policies_selecting(&self, workload: Entry) -> Vec<Entry<'w>> {
         let key = workload.resource.key;
-        let has_policies = self.of_kind(&key.global("networking.k8s.io", "NetworkPolicy", "")).next().is_some();
-        let Some(pod) = workload.profile.pod(workload.resource).filter(|_| has_policies) else { return Vec::new() };
+        let has_policies = self
+            .of_kind(&key.global("networking.k8s.io", "NetworkPolicy", ""))
+            .next()
+            .is_some();
+        let Some(pod) = workload
+            .profile
+            .pod(workload.resource)
+            .filter(|_| has_policies)
+        else {
+            return Vec::new();
+        };
         let labels = pod.labels();
-        let headings =
-            labels.0.iter().copied().map(Some).chain([None]).map(|label| Heading::Policies(namespace_of(&key), label));
-        let candidates =
-            headings.flat_map(|heading| self.by_label().get(&heading.hash())).map(|n| self.entries[n as usize]);
-        candidates.filter(|policy| network::pod_selector(policy.resource).matches(&labels)).collect()
+        let headings = labels
+            .0
+            .iter()
+            .copied()
+            .map(Some)
+            .chain([None])
+            .map(|label| Heading::Policies(namespace_of(&key), label));
+        let candidates = headings
+            .flat_map(|heading| self.by_label().get(&heading.hash()))
+            .map(|n| self.entries[n as usize]);
+        candidates
+            .filter(|policy| network::pod_selector(policy.resource).matches(&labels))
+            .collect()
     }
 
     fn by_label(&self) -> &Index<u64, u32> {
         self.by_label.get_or_init(|| {
-            let (mut index, numbered) = (Index::default(), || self.entries.iter().enumerate().rev());
+            let (mut index, numbered) =
+                (Index::default(), || self.entries.iter().enumerate().rev());
             for (n, entry) in numbered() {
-                let Some(pod) = entry.profile.pod(entry.resource) else { continue };
+                let Some(pod) = entry.profile.pod(entry.resource) else {
+                    continue;
+                };
                 for label in pod.labels().0.into_iter().map(Some).chain([None]) {
-                    index.insert(Heading::Pods(namespace_of(&entry.resource.key), label).hash(), n as u32);
+                    index.insert(
+                        Heading::Pods(namespace_of(&entry.resource.key), label).hash(),
+                        n as u32,
+                    );
                 }
             }
-            for (n, policy) in numbered().filter(|(_, entry)| network::is_policy(&entry.resource.key)) {
-                let label = rarest_label(&index, &policy.resource.key, &network::pod_selector(policy.resource));
-                index.insert(Heading::Policies(namespace_of(&policy.resource.key), label).hash(), n as u32);
+            for (n, policy) in
+                numbered().filter(|(_, entry)| network::is_policy(&entry.resource.key))
+            {
+                let label = rarest_label(
+                    &index,
+                    &policy.resource.key,
+                    &network::pod_selector(policy.resource),
+                );
+                index.insert(
+                    Heading::Policies(namespace_of(&policy.resource.key), label).hash(),
+                    n as u32,
+                );
             }
             index
         })
     }
 }
 
-fn rarest_label<'s>(index: &Index<u64, u32>, near: &Key, selector: &Selector<'s>) -> Option<(&'s str, &'s str)> {
-    let pods_with = |label: &(&str, &str)| index.get(&Heading::Pods(namespace_of(near), Some(*label)).hash()).len();
+fn rarest_label<'s>(
+    index: &Index<u64, u32>,
+    near: &Key,
+    selector: &Selector<'s>,
+) -> Option<(&'s str, &'s str)> {
+    let pods_with = |label: &(&str, &str)| {
+        index
+            .get(&Heading::Pods(namespace_of(near), Some(*label)).hash())
+            .len()
+    };
     selector.equal.0.iter().copied().min_by_key(pods_with)
 }
 
@@ -218,7 +303,10 @@ fn package_fits(package: &str, group: &str) -> bool {
         "manager",
     ];
     let name = package.split([':', '@']).next().unwrap_or(package);
-    let mut words = name.split(['-', '.']).filter(|word| !COMMON.contains(word)).peekable();
+    let mut words = name
+        .split(['-', '.'])
+        .filter(|word| !COMMON.contains(word))
+        .peekable();
     let is_in_group = |word: &str| group.split(['-', '.']).any(|part| part == word);
     if name.starts_with("provider-") {
         words.peek().is_some() && words.all(is_in_group)

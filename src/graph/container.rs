@@ -26,14 +26,26 @@ impl<'e> Environment<'e> {
 
     /// The entry of `env` that sets a variable.
     pub fn entry(&self, name: &str) -> Option<Node<'e>> {
-        self.container.get("env").items().filter(|entry| entry.get("name").is(name)).last()
+        self.container
+            .get("env")
+            .items()
+            .filter(|entry| entry.get("name").is(name))
+            .last()
     }
 
     pub fn variable_names(&self) -> impl Iterator<Item = &'e str> {
-        let maps =
-            self.container.get("envFrom").items().filter_map(|source| self.config_map(source.at("configMapRef.name")));
-        let own = self.container.get("env").items().map(|entry| entry.get("name"));
-        own.chain(maps.flat_map(Node::entries).map(|(key, _)| key)).map(Node::str)
+        let maps = self
+            .container
+            .get("envFrom")
+            .items()
+            .filter_map(|source| self.config_map(source.at("configMapRef.name")));
+        let own = self
+            .container
+            .get("env")
+            .items()
+            .map(|entry| entry.get("name"));
+        own.chain(maps.flat_map(Node::entries).map(|(key, _)| key))
+            .map(Node::str)
     }
 
     /// None if unset; [`UNKNOWN`] if it is set from something out of view.
@@ -41,9 +53,16 @@ impl<'e> Environment<'e> {
         let Some(entry) = self.entry(name) else {
             let from = |source: Node<'e>| {
                 let key = name.strip_prefix(source.get("prefix").str())?;
-                self.config_map(source.at("configMapRef.name"))?.get(key).text()
+                self.config_map(source.at("configMapRef.name"))?
+                    .get(key)
+                    .text()
             };
-            return self.container.get("envFrom").items().filter_map(from).last();
+            return self
+                .container
+                .get("envFrom")
+                .items()
+                .filter_map(from)
+                .last();
         };
         let source = entry.get("valueFrom");
         let reference = source.get("configMapKeyRef");
@@ -61,7 +80,11 @@ impl<'e> Environment<'e> {
 
     /// `command` and `args`, with `$(NAME)` replaced as the kubelet does.
     pub fn command_line(&self) -> Vec<String> {
-        let words = self.container.get("command").texts().chain(self.container.get("args").texts());
+        let words = self
+            .container
+            .get("command")
+            .texts()
+            .chain(self.container.get("args").texts());
         words.map(|word| self.substituted(word)).collect()
     }
 
@@ -69,7 +92,10 @@ impl<'e> Environment<'e> {
         let mut pieces = word.split("$(");
         let mut text = pieces.next().unwrap_or("").to_string();
         for piece in pieces {
-            match piece.split_once(')').and_then(|(name, rest)| Some((self.value(name)?, rest))) {
+            match piece
+                .split_once(')')
+                .and_then(|(name, rest)| Some((self.value(name)?, rest)))
+            {
                 // `$$(` is the escape for a literal `$(`.
                 _ if text.ends_with('$') => text.extend(["(", piece]),
                 Some((value, rest)) if text.len() < 1 << 20 => text.extend([value, rest]),
@@ -86,19 +112,32 @@ impl shell::Container for Environment<'_> {
     }
 
     fn file(&self, path: &str) -> Option<&str> {
-        self.container.get("volumeMounts").items().find_map(|mount| {
-            let file = match path.strip_prefix(mount.get("mountPath").filled()?.trim_end_matches('/'))? {
-                "" => mount.get("subPath").filled()?,
-                below => below.strip_prefix('/')?,
-            };
-            let volume = self.pod.volumes().find(|volume| volume.get("name").is(mount.get("name").str()))?;
-            std::iter::once(volume).chain(volume.at("projected.sources").items()).find_map(|source| {
-                let renamed = source.at("configMap.items").items().find(|item| item.get("path").is(file));
-                self.config_map(source.at("configMap.name"))?
-                    .get(renamed.map_or(file, |item| item.get("key").str()))
-                    .text()
+        self.container
+            .get("volumeMounts")
+            .items()
+            .find_map(|mount| {
+                let file = match path
+                    .strip_prefix(mount.get("mountPath").filled()?.trim_end_matches('/'))?
+                {
+                    "" => mount.get("subPath").filled()?,
+                    below => below.strip_prefix('/')?,
+                };
+                let volume = self
+                    .pod
+                    .volumes()
+                    .find(|volume| volume.get("name").is(mount.get("name").str()))?;
+                std::iter::once(volume)
+                    .chain(volume.at("projected.sources").items())
+                    .find_map(|source| {
+                        let renamed = source
+                            .at("configMap.items")
+                            .items()
+                            .find(|item| item.get("path").is(file));
+                        self.config_map(source.at("configMap.name"))?
+                            .get(renamed.map_or(file, |item| item.get("key").str()))
+                            .text()
+                    })
             })
-        })
     }
 
     fn is_wrapper(&self, program: &str) -> bool {
@@ -116,10 +155,17 @@ pub struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     /// `value_flags` are the options that take the next word as their value.
-    pub fn parse(words: &'a [String], value_flags: &[impl AsRef<str>], environment: &'a Environment<'a>) -> Self {
+    pub fn parse(
+        words: &'a [String],
+        value_flags: &[impl AsRef<str>],
+        environment: &'a Environment<'a>,
+    ) -> Self {
         let takes_value = |flag: &str| value_flags.iter().any(|known| known.as_ref() == flag);
         let (mut operands, mut flags) = (Vec::new(), Vec::new());
-        let mut words = words.iter().map(String::as_str).take_while(|word| *word != "--");
+        let mut words = words
+            .iter()
+            .map(String::as_str)
+            .take_while(|word| *word != "--");
         while let Some(word) = words.next() {
             let is_cluster = !word.starts_with("--") && word.len() > 2 && word.is_ascii();
             match word.split_once('=') {
@@ -128,26 +174,53 @@ impl<'a> Arguments<'a> {
                 Some(pair) => flags.push(pair),
                 None if is_cluster && takes_value(&word[..2]) => flags.push(word.split_at(2)),
                 // `-zw 3`: the last letter takes the value.
-                None if is_cluster && takes_value(&format!("-{}", &word[word.len() - 1..])) => drop(words.next()),
+                None if is_cluster && takes_value(&format!("-{}", &word[word.len() - 1..])) => {
+                    drop(words.next())
+                }
                 None => flags.push((word, "true")),
             }
         }
-        Self { operands, flags, environment }
+        Self {
+            operands,
+            flags,
+            environment,
+        }
     }
 
     pub fn flag(&self, names: &[&str]) -> Option<&'a str> {
-        self.flags.iter().rfind(|(name, _)| names.contains(name)).map(|(_, value)| *value)
+        self.flags
+            .iter()
+            .rfind(|(name, _)| names.contains(name))
+            .map(|(_, value)| *value)
     }
 }
 
 impl Scope for Arguments<'_> {
     fn find(&self, path: &Path) -> Vec<Found<'_>> {
         let texts: Vec<&str> = match (path.text.as_str(), path.text.parse::<usize>()) {
-            (_, Ok(position)) => self.operands.get(position.wrapping_sub(1)).copied().into_iter().collect(),
+            (_, Ok(position)) => self
+                .operands
+                .get(position.wrapping_sub(1))
+                .copied()
+                .into_iter()
+                .collect(),
             ("@", _) => self.operands.clone(),
-            (name, _) if name.starts_with('$') => self.environment.value(&name[1..]).into_iter().collect(),
-            (flag, _) => self.flags.iter().filter(|(name, _)| *name == flag).map(|(_, value)| *value).collect(),
+            (name, _) if name.starts_with('$') => {
+                self.environment.value(&name[1..]).into_iter().collect()
+            }
+            (flag, _) => self
+                .flags
+                .iter()
+                .filter(|(name, _)| *name == flag)
+                .map(|(_, value)| *value)
+                .collect(),
         };
-        texts.into_iter().map(|text| Found { text: text.into(), offset: None }).collect()
+        texts
+            .into_iter()
+            .map(|text| Found {
+                text: text.into(),
+                offset: None,
+            })
+            .collect()
     }
 }

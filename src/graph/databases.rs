@@ -5,30 +5,67 @@ use super::container::Environment;
 use super::fact::{Aspect, Certainty, Need, Product, Stage, Via};
 
 const MIGRATION_WORDS: [&str; 4] = ["migrat", "flyway", "liquibase", "alembic"];
-const SCHEMES: [&str; 7] =
-    ["postgres://", "postgresql://", "mysql://", "mariadb://", "mongodb://", "sqlserver://", "clickhouse://"];
-const HOST_VARIABLES: [&str; 6] =
-    ["PGHOST", "DB_HOST", "DATABASE_HOST", "POSTGRES_HOST", "POSTGRESQL_HOST", "MYSQL_HOST"];
+const SCHEMES: [&str; 7] = [
+    "postgres://",
+    "postgresql://",
+    "mysql://",
+    "mariadb://",
+    "mongodb://",
+    "sqlserver://",
+    "clickhouse://",
+];
+const HOST_VARIABLES: [&str; 6] = [
+    "PGHOST",
+    "DB_HOST",
+    "DATABASE_HOST",
+    "POSTGRES_HOST",
+    "POSTGRESQL_HOST",
+    "MYSQL_HOST",
+];
 
 /// The stage of a container that runs migrations or waits for them.
-pub fn migration_stage(environment: &Environment, words: &[String], offset: usize) -> Option<Stage> {
-    let Environment { pod, container, resource, .. } = *environment;
+pub fn migration_stage(
+    environment: &Environment,
+    words: &[String],
+    offset: usize,
+) -> Option<Stage> {
+    let Environment {
+        pod,
+        container,
+        resource,
+        ..
+    } = *environment;
     let (owner, name) = (resource.key, container.get("name").str());
-    let is_init = pod.init_containers().any(|init| init.index() == container.index());
-    let job_names =
-        [owner.name.as_str(), container.get("image").str()].into_iter().filter(|_| owner.is_job() && !is_init);
-    let lines = std::iter::once(name).chain(job_names).chain(words.iter().flat_map(|word| word.lines()));
-    let mentions: Vec<&str> = lines.filter(|line| MIGRATION_WORDS.iter().any(|word| line.contains(word))).collect();
+    let is_init = pod
+        .init_containers()
+        .any(|init| init.index() == container.index());
+    let job_names = [owner.name.as_str(), container.get("image").str()]
+        .into_iter()
+        .filter(|_| owner.is_job() && !is_init);
+    let lines = std::iter::once(name)
+        .chain(job_names)
+        .chain(words.iter().flat_map(|word| word.lines()));
+    let mentions: Vec<&str> = lines
+        .filter(|line| MIGRATION_WORDS.iter().any(|word| line.contains(word)))
+        .collect();
     if mentions.is_empty() {
         return None;
     }
     let fact = Aspect::Migrated.of(owner.sibling("", "database", "migrations"));
-    let checks = |text: &&str| ["wait", "check", "until"].iter().any(|word| text.contains(word));
-    let waits =
-        is_init && (name.contains("wait") || mentions.iter().all(checks) || words.iter().any(|word| word == "--check"));
+    let checks = |text: &&str| {
+        ["wait", "check", "until"]
+            .iter()
+            .any(|word| text.contains(word))
+    };
+    let waits = is_init
+        && (name.contains("wait")
+            || mentions.iter().all(checks)
+            || words.iter().any(|word| word == "--check"));
     let mut stage = Stage::default();
     match waits {
-        true => stage.needs.push(Need::new(fact, Via::Command, offset).at_most(Certainty::Likely)),
+        true => stage
+            .needs
+            .push(Need::new(fact, Via::Command, offset).at_most(Certainty::Likely)),
         false => stage.makes.push(Product::new(fact, offset)),
     }
     Some(stage)
@@ -44,7 +81,16 @@ pub fn addresses(environment: &Environment, words: &[String]) -> Vec<String> {
             .iter()
             .find_map(|scheme| value.find(scheme))
             .and_then(|at| value[at..].split([' ', ';', '"', '\'']).next());
-        url.or(HOST_VARIABLES.iter().any(|known| name.ends_with(known)).then_some(&value)).map(String::from)
+        url.or(HOST_VARIABLES
+            .iter()
+            .any(|known| name.ends_with(known))
+            .then_some(&value))
+            .map(String::from)
     };
-    words.iter().map(|word| ("", word.clone())).chain(variables).filter_map(address).collect()
+    words
+        .iter()
+        .map(|word| ("", word.clone()))
+        .chain(variables)
+        .filter_map(address)
+        .collect()
 }

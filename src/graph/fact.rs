@@ -95,11 +95,19 @@ pub struct Need {
 
 impl Need {
     pub fn new(fact: Fact, via: Via, offset: usize) -> Self {
-        Self { fact, via, certainty: Certainty::Certain, offset: offset as u32 }
+        Self {
+            fact,
+            via,
+            certainty: Certainty::Certain,
+            offset: offset as u32,
+        }
     }
 
     pub fn at_most(self, certainty: Certainty) -> Self {
-        Self { certainty: self.certainty.min(certainty), ..self }
+        Self {
+            certainty: self.certainty.min(certainty),
+            ..self
+        }
     }
 }
 
@@ -115,7 +123,12 @@ pub struct Product {
 
 impl Product {
     pub fn new(fact: Fact, offset: usize) -> Self {
-        Self { fact, keys: None, namespaces: None, offset: offset as u32 }
+        Self {
+            fact,
+            keys: None,
+            namespaces: None,
+            offset: offset as u32,
+        }
     }
 }
 

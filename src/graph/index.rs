@@ -13,7 +13,10 @@ pub struct Index<K, V> {
 
 impl<K, V> Default for Index<K, V> {
     fn default() -> Self {
-        Self { heads: HashMap::default(), values: Vec::new() }
+        Self {
+            heads: HashMap::default(),
+            values: Vec::new(),
+        }
     }
 }
 

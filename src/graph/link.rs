@@ -34,13 +34,26 @@ pub(super) struct Linker<'s, 'w> {
     pub named_secrets: Option<HashMap<Key, usize>>,
 }
 
-type Linked<'w> = (DiGraph<Node, Edge<'w>>, Vec<NodeIndex>, Vec<NodeIndex>, Vec<(usize, &'w Need)>);
+type Linked<'w> = (
+    DiGraph<Node, Edge<'w>>,
+    Vec<NodeIndex>,
+    Vec<NodeIndex>,
+    Vec<(usize, &'w Need)>,
+);
 
 impl<'s, 'w> Linker<'s, 'w> {
     pub fn link(scene: &'s Scene<'w>) -> Linked<'w> {
         // Growing step by step would leave as much again behind in the allocator.
-        let size: usize = scene.members.iter().map(|member| 2 + member.profile.stages.len()).sum();
-        let (graph, applied, ready) = (DiGraph::with_capacity(size + 3, 2 * size), Vec::new(), Vec::new());
+        let size: usize = scene
+            .members
+            .iter()
+            .map(|member| 2 + member.profile.stages.len())
+            .sum();
+        let (graph, applied, ready) = (
+            DiGraph::with_capacity(size + 3, 2 * size),
+            Vec::new(),
+            Vec::new(),
+        );
         let mut linker = Self {
             scene,
             graph,
@@ -54,14 +67,23 @@ impl<'s, 'w> Linker<'s, 'w> {
             linker.graph.add_node(source);
         }
         let mut is_parent = vec![false; scene.members.len()];
-        scene.members.iter().filter_map(|member| member.parent).for_each(|parent| is_parent[parent] = true);
+        scene
+            .members
+            .iter()
+            .filter_map(|member| member.parent)
+            .for_each(|parent| is_parent[parent] = true);
         (0..scene.members.len()).for_each(|member| linker.add_member(member, is_parent[member]));
         for entry in scene.catalog.entries() {
             linker.link_stages(*entry);
             linker.link_to_parent(entry.id);
         }
         linker.link_admission();
-        (linker.graph, linker.applied, linker.ready, linker.unprovided)
+        (
+            linker.graph,
+            linker.applied,
+            linker.ready,
+            linker.unprovided,
+        )
     }
 
     fn add_member(&mut self, id: usize, is_parent: bool) {
@@ -70,7 +92,10 @@ impl<'s, 'w> Linker<'s, 'w> {
         self.applied.push(applied);
         for (n, stage) in (0..).zip(stages) {
             let node = self.graph.add_node(Node::Stage { member, stage: n });
-            self.join(node, stage.after.map_or(applied, |after| self.stage(id, after)));
+            self.join(
+                node,
+                stage.after.map_or(applied, |after| self.stage(id, after)),
+            );
         }
         if stages.is_empty() && !is_parent && !self.scene.key(id).is_claim() {
             return self.ready.push(applied);
@@ -89,11 +114,19 @@ impl<'s, 'w> Linker<'s, 'w> {
     }
 
     fn link_stages(&mut self, entry: Entry<'w>) {
-        let Entry { id, resource, profile } = entry;
+        let Entry {
+            id,
+            resource,
+            profile,
+        } = entry;
         for (n, stage) in (0..).zip(&profile.stages) {
             // The API server itself refuses a bare Pod whose account or class is missing.
             let is_admission = resource.key.is("", "Pod") && profile.pod_stage == Some(n);
-            let node = if is_admission { self.applied[id] } else { self.stage(id, n) };
+            let node = if is_admission {
+                self.applied[id]
+            } else {
+                self.stage(id, n)
+            };
             for need in &stage.needs {
                 match self.provider_for(entry, need) {
                     Some(provider) => self.depend(node, provider, need),
@@ -110,35 +143,64 @@ impl<'s, 'w> Linker<'s, 'w> {
     /// An Application is healthy once what it holds is, PostSync hooks aside.
     fn link_to_parent(&mut self, id: usize) {
         let member = &self.scene.members[id];
-        let Some(parent) = member.parent.filter(|_| member.directives.phase() != Some(Phase::PostSync)) else { return };
+        let Some(parent) = member
+            .parent
+            .filter(|_| member.directives.phase() != Some(Phase::PostSync))
+        else {
+            return;
+        };
         let gate = self.scene.gate(id);
         let is_generated = crate::argo::application::is_set(&self.scene.key(parent));
         if !is_generated {
             self.join(self.ready[parent], self.applied[id]);
         }
         if let Some(certainty) = gate {
-            self.graph.add_edge(self.ready[parent], self.ready[id], Edge { certainty, need: None });
+            self.graph.add_edge(
+                self.ready[parent],
+                self.ready[id],
+                Edge {
+                    certainty,
+                    need: None,
+                },
+            );
         }
     }
 
     fn link_first_consumer(&mut self, claim: Entry) {
         let (scene, resource) = (self.scene, claim.resource);
         let name = resource.at("spec.storageClassName");
-        let wanted = resource.key.global("storage.k8s.io", "StorageClass", name.str());
-        let is_default =
-            |class: &Entry| class.resource.annotations().get("storageclass.kubernetes.io/is-default-class").is("true");
-        let class = [&scene.catalog, scene.world.all(), &scene.world.live].into_iter().find_map(|catalog| {
-            match name.exists() {
+        let wanted = resource
+            .key
+            .global("storage.k8s.io", "StorageClass", name.str());
+        let is_default = |class: &Entry| {
+            class
+                .resource
+                .annotations()
+                .get("storageclass.kubernetes.io/is-default-class")
+                .is("true")
+        };
+        let class = [&scene.catalog, scene.world.all(), &scene.world.live]
+            .into_iter()
+            .find_map(|catalog| match name.exists() {
                 true => catalog.get(&wanted),
                 false => catalog.of_kind(&wanted).find(is_default),
-            }
+            });
+        let binds_late = class.is_some_and(|class| {
+            class
+                .resource
+                .at("volumeBindingMode")
+                .is("WaitForFirstConsumer")
         });
-        let binds_late = class.is_some_and(|class| class.resource.at("volumeBindingMode").is("WaitForFirstConsumer"));
         let is_prebound = resource.at("spec.volumeName").filled().is_some()
             || scene
                 .catalog
                 .of_kind(&resource.key.global("", "PersistentVolume", ""))
-                .any(|volume| volume.resource.at("spec.claimRef.name").is(&resource.key.name));
+                .any(|volume| {
+                    volume
+                        .resource
+                        .at("spec.claimRef.name")
+                        .is(&resource.key.name)
+                });
         if !binds_late || is_prebound {
             return;
         }
@@ -152,19 +214,41 @@ impl<'s, 'w> Linker<'s, 'w> {
             Some(provider) => self.depend_anew(self.ready[claim.id], provider, need),
             None if scene.world.all().makings(&resource.key).next().is_some()
                 || scene.catalog.entries().iter().any(may_use) => {}
-            None => self.depend_anew(self.ready[claim.id], never(), need.at_most(Certainty::Likely)),
+            None => self.depend_anew(
+                self.ready[claim.id],
+                never(),
+                need.at_most(Certainty::Likely),
+            ),
         }
     }
 
     pub fn join(&mut self, from: NodeIndex, to: NodeIndex) {
-        self.graph.add_edge(from, to, Edge { certainty: Certainty::Certain, need: None });
+        self.graph.add_edge(
+            from,
+            to,
+            Edge {
+                certainty: Certainty::Certain,
+                need: None,
+            },
+        );
     }
 
     fn depend(&mut self, from: NodeIndex, to: NodeIndex, need: &'w Need) {
         // What nothing in view grants may still be granted from outside.
-        let certainty = if to == never() { need.certainty.min(Certainty::Likely) } else { need.certainty };
+        let certainty = if to == never() {
+            need.certainty.min(Certainty::Likely)
+        } else {
+            need.certainty
+        };
         if to != always() {
-            self.graph.add_edge(from, to, Edge { certainty, need: Some(need) });
+            self.graph.add_edge(
+                from,
+                to,
+                Edge {
+                    certainty,
+                    need: Some(need),
+                },
+            );
         }
     }
 
@@ -176,13 +260,18 @@ impl<'s, 'w> Linker<'s, 'w> {
     }
 
     pub fn all(&mut self, inputs: impl IntoIterator<Item = NodeIndex>) -> NodeIndex {
-        let inputs: Vec<_> = inputs.into_iter().filter(|&input| input != always()).collect();
+        let inputs: Vec<_> = inputs
+            .into_iter()
+            .filter(|&input| input != always())
+            .collect();
         self.combine(Node::All, inputs).unwrap_or(always())
     }
 
     pub fn any(&mut self, inputs: Vec<NodeIndex>) -> Option<NodeIndex> {
         // With no other provider it is not the input's to rebuild.
-        if inputs.contains(&always()) || (!inputs.is_empty() && inputs.iter().all(|&input| input == already())) {
+        if inputs.contains(&always())
+            || (!inputs.is_empty() && inputs.iter().all(|&input| input == already()))
+        {
             return Some(always());
         }
         self.combine(Node::Any, inputs)
@@ -194,7 +283,10 @@ impl<'s, 'w> Linker<'s, 'w> {
             return inputs.pop();
         }
         let node = self.graph.add_node(kind);
-        inputs.into_iter().rev().for_each(|input| self.join(node, input));
+        inputs
+            .into_iter()
+            .rev()
+            .for_each(|input| self.join(node, input));
         Some(node)
     }
 }

@@ -35,9 +35,20 @@ pub struct Context<'c> {
 
 impl Profile {
     pub fn of(context: Context) -> Self {
-        let Context { knowledge, resource, .. } = context;
-        let (kind, scope) = (knowledge.kind(&resource.key), ObjectScope::of(resource.root()));
-        let rules = || kind.rules.iter().filter(|(_, rule)| applies(&rule.when, &rule.unless, &scope));
+        let Context {
+            knowledge,
+            resource,
+            ..
+        } = context;
+        let (kind, scope) = (
+            knowledge.kind(&resource.key),
+            ObjectScope::of(resource.root()),
+        );
+        let rules = || {
+            kind.rules
+                .iter()
+                .filter(|(_, rule)| applies(&rule.when, &rule.unless, &scope))
+        };
         let mut profile = Self {
             kind,
             directives: Directives::of(resource.annotations()),
@@ -74,7 +85,8 @@ impl Profile {
     }
 
     pub fn has_health_check(&self, version: Version) -> bool {
-        self.health.is_some_and(|health| health.since.is_none_or(|since| since <= version))
+        self.health
+            .is_some_and(|health| health.since.is_none_or(|since| since <= version))
     }
 
     pub fn needs(&self) -> impl Iterator<Item = &Need> {
@@ -95,38 +107,81 @@ impl Context<'_> {
     fn stage_of(self, file: &RuleFile, rule: &KindRule) -> Option<Stage> {
         let root = self.resource.root();
         let scopes = |link: &Link| match &link.each {
-            Some(path) => path.select(root).into_iter().map(|item| ObjectScope { root, item }).collect(),
+            Some(path) => path
+                .select(root)
+                .into_iter()
+                .map(|item| ObjectScope { root, item })
+                .collect(),
             None => vec![ObjectScope::of(root)],
         };
         let mut stage = Stage::default();
         for link in &rule.needs {
-            scopes(link).iter().for_each(|scope| self.add_needs(&mut stage, link, scope, Via::Field, None));
+            scopes(link)
+                .iter()
+                .for_each(|scope| self.add_needs(&mut stage, link, scope, Via::Field, None));
         }
         for link in &rule.makes {
-            scopes(link).iter().for_each(|scope| self.add_products(&mut stage, link, scope, None));
+            scopes(link)
+                .iter()
+                .for_each(|scope| self.add_products(&mut stage, link, scope, None));
         }
-        let is_reconciled = rule.health.is_some() || !rule.when.is_empty() || !stage.makes.is_empty();
+        let is_reconciled =
+            rule.health.is_some() || !rule.when.is_empty() || !stage.makes.is_empty();
         if file.controller.is_some() && is_reconciled {
             let controller = self.resource.key.global("", "controller", &file.name);
-            stage.needs.push(Need::new(Aspect::Operated.of(controller), Via::Field, root.get("kind").offset()));
+            stage.needs.push(Need::new(
+                Aspect::Operated.of(controller),
+                Via::Field,
+                root.get("kind").offset(),
+            ));
         }
         Some(stage).filter(|stage| !stage.needs.is_empty() || !stage.makes.is_empty())
     }
 
-    pub(super) fn add_needs(self, stage: &mut Stage, link: &Link, scope: &dyn Scope, via: Via, at: Option<usize>) {
-        let certainty = if link.likely { Certainty::Likely } else { Certainty::Certain };
+    pub(super) fn add_needs(
+        self,
+        stage: &mut Stage,
+        link: &Link,
+        scope: &dyn Scope,
+        via: Via,
+        at: Option<usize>,
+    ) {
+        let certainty = if link.likely {
+            Certainty::Likely
+        } else {
+            Certainty::Certain
+        };
         for (key, offset) in self.targets(link, scope, at) {
             let keys = keys(link, scope).unwrap_or_default();
-            let aspects = keys.iter().map(|&key| Aspect::HasKey(key)).chain(keys.is_empty().then(|| link.state.into()));
-            stage.needs.extend(aspects.map(|aspect| Need::new(aspect.of(key), via, offset).at_most(certainty)));
+            let aspects = keys
+                .iter()
+                .map(|&key| Aspect::HasKey(key))
+                .chain(keys.is_empty().then(|| link.state.into()));
+            stage.needs.extend(
+                aspects.map(|aspect| Need::new(aspect.of(key), via, offset).at_most(certainty)),
+            );
         }
     }
 
-    pub(super) fn add_products(self, stage: &mut Stage, link: &Link, scope: &dyn Scope, at: Option<usize>) {
+    pub(super) fn add_products(
+        self,
+        stage: &mut Stage,
+        link: &Link,
+        scope: &dyn Scope,
+        at: Option<usize>,
+    ) {
         for (key, offset) in self.targets(link, scope, at) {
-            let lists = link.namespaces.as_ref().map(|template| template.expand(scope));
-            let namespaces =
-                lists.map(|lists| lists.iter().flat_map(|list| list.text.split(',')).filter_map(pattern).collect());
+            let lists = link
+                .namespaces
+                .as_ref()
+                .map(|template| template.expand(scope));
+            let namespaces = lists.map(|lists| {
+                lists
+                    .iter()
+                    .flat_map(|list| list.text.split(','))
+                    .filter_map(pattern)
+                    .collect()
+            });
             let key = key.in_namespace(namespaces.as_ref().map(|_| "*"));
             stage.makes.push(Product {
                 keys: keys(link, scope),
@@ -138,20 +193,43 @@ impl Context<'_> {
 
     fn targets(self, link: &Link, scope: &dyn Scope, at: Option<usize>) -> Vec<(Key, usize)> {
         let names = link.name.as_ref().unwrap_or(&link.kind).expand(scope);
-        let kind = (!names.is_empty() && applies(&link.when, &link.unless, scope)).then(|| link.kind.first(scope));
-        let Some(Some(kind)) = kind else { return Vec::new() };
-        let group = link.group.as_ref().and_then(|group| group.first(scope)).unwrap_or_default();
-        let namespace = link.namespace.as_ref().and_then(|namespace| namespace.first(scope));
-        let known = names.into_iter().filter(|name| !name.text.contains(UNKNOWN));
+        let kind = (!names.is_empty() && applies(&link.when, &link.unless, scope))
+            .then(|| link.kind.first(scope));
+        let Some(Some(kind)) = kind else {
+            return Vec::new();
+        };
+        let group = link
+            .group
+            .as_ref()
+            .and_then(|group| group.first(scope))
+            .unwrap_or_default();
+        let namespace = link
+            .namespace
+            .as_ref()
+            .and_then(|namespace| namespace.first(scope));
+        let known = names
+            .into_iter()
+            .filter(|name| !name.text.contains(UNKNOWN));
         known
             .map(|name| {
-                let key = self.resource.key.sibling(&group, &kind, if link.name.is_some() { &name.text } else { "" });
+                let key = self.resource.key.sibling(
+                    &group,
+                    &kind,
+                    if link.name.is_some() { &name.text } else { "" },
+                );
                 let key = if link.state == State::Served {
-                    Key { name: key.name, ..key.of_kind() }
+                    Key {
+                        name: key.name,
+                        ..key.of_kind()
+                    }
                 } else {
                     self.place(key, namespace.as_deref())
                 };
-                (key, at.or(name.offset).unwrap_or_else(|| self.resource.name_offset()))
+                (
+                    key,
+                    at.or(name.offset)
+                        .unwrap_or_else(|| self.resource.name_offset()),
+                )
             })
             .collect()
     }
@@ -159,16 +237,31 @@ impl Context<'_> {
     /// Puts a key in `namespace`, or in the resource's own where that is not known, unless its kind has none.
     pub(super) fn place(self, key: Key, namespace: Option<&str>) -> Key {
         let namespace = namespace.filter(|name| !name.is_empty() && !name.contains(UNKNOWN));
-        key.in_namespace(if self.knowledge.kind(&key).is_cluster_scoped { Some("") } else { namespace })
+        key.in_namespace(if self.knowledge.kind(&key).is_cluster_scoped {
+            Some("")
+        } else {
+            namespace
+        })
     }
 }
 
 fn keys(link: &Link, scope: &dyn Scope) -> Option<Box<[Name]>> {
-    Some(link.keys.as_ref()?.iter().flat_map(|key| key.expand(scope)).map(|key| Name::new(&key.text)).collect())
+    Some(
+        link.keys
+            .as_ref()?
+            .iter()
+            .flat_map(|key| key.expand(scope))
+            .map(|key| Name::new(&key.text))
+            .collect(),
+    )
 }
 
 /// A pattern that is no regular expression, such as a template's variable, may stand for any namespace.
 fn pattern(text: &str) -> Option<regex_lite::Regex> {
-    let text = if text.contains("{{") { ".*" } else { text.trim() };
+    let text = if text.contains("{{") {
+        ".*"
+    } else {
+        text.trim()
+    };
     regex_lite::Regex::new(&format!("^(?:{text})$")).ok()
 }

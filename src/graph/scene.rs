@@ -53,7 +53,9 @@ pub enum Node {
 impl Node {
     pub fn member(self) -> Option<usize> {
         match self {
-            Self::Applied(member) | Self::Stage { member, .. } | Self::Ready(member) => Some(member as usize),
+            Self::Applied(member) | Self::Stage { member, .. } | Self::Ready(member) => {
+                Some(member as usize)
+            }
             _ => None,
         }
     }
@@ -88,14 +90,20 @@ impl<'w> Scene<'w> {
     pub fn new(world: &'w World<'w>, index: usize, amended: &[(usize, Directives)]) -> Self {
         let unit = &world.units[index];
         let mut members = members(world, index);
-        amended.iter().for_each(|&(member, directives)| members[member].directives = directives);
-        let applied =
-            members.iter().enumerate().filter(|(_, member)| !member.is_pruned && member.directives.phase().is_some());
+        amended
+            .iter()
+            .for_each(|&(member, directives)| members[member].directives = directives);
+        let applied = members
+            .iter()
+            .enumerate()
+            .filter(|(_, member)| !member.is_pruned && member.directives.phase().is_some());
         let mut scene = Self {
             world,
             index,
             unit,
-            version: world.known_version(Component::ApplicationController, index).unwrap_or(Version::NEWEST),
+            version: world
+                .known_version(Component::ApplicationController, index)
+                .unwrap_or(Version::NEWEST),
             manages_itself: world.manages_itself(index),
             catalog: Catalog::new(applied.map(|(id, member)| Entry {
                 id,
@@ -119,7 +127,10 @@ impl<'w> Scene<'w> {
     }
 
     pub fn pruned(&self) -> impl Iterator<Item = (usize, &Member<'w>)> {
-        self.members.iter().enumerate().filter(|(_, member)| member.is_pruned)
+        self.members
+            .iter()
+            .enumerate()
+            .filter(|(_, member)| member.is_pruned)
     }
 
     pub fn is_own(&self, member: usize) -> bool {
@@ -128,7 +139,10 @@ impl<'w> Scene<'w> {
 
     /// The unit's own applied member with this key.
     pub fn find(&self, key: &Key) -> Option<usize> {
-        self.catalog.with_key(key).map(|entry| entry.id).find(|&id| self.is_own(id))
+        self.catalog
+            .with_key(key)
+            .map(|entry| entry.id)
+            .find(|&id| self.is_own(id))
     }
 
     pub fn key(&self, member: usize) -> Key {
@@ -136,7 +150,11 @@ impl<'w> Scene<'w> {
     }
 
     pub fn entry(&self, id: usize) -> Entry<'w> {
-        Entry { id, resource: self.members[id].resource, profile: self.members[id].profile }
+        Entry {
+            id,
+            resource: self.members[id].resource,
+            profile: self.members[id].profile,
+        }
     }
 
     pub fn applied(&self, member: usize) -> NodeIndex {
@@ -149,31 +167,48 @@ impl<'w> Scene<'w> {
 
     /// All nodes of a member: its apply, its stages and its health.
     pub fn nodes_of(&self, member: usize) -> impl Iterator<Item = NodeIndex> + use<> {
-        let last =
-            self.ready[member].index().max(self.applied[member].index() + self.members[member].profile.stages.len());
+        let last = self.ready[member]
+            .index()
+            .max(self.applied[member].index() + self.members[member].profile.stages.len());
         (self.applied[member].index()..=last).map(NodeIndex::new)
     }
 
     /// How surely Argo CD waits for the member's health when it awaits its step. None for a kind with no check.
     pub fn gate(&self, member: usize) -> Option<Certainty> {
-        let Member { resource, profile, unit, .. } = &self.members[member];
+        let Member {
+            resource,
+            profile,
+            unit,
+            ..
+        } = &self.members[member];
         let owner = &self.world.units[*unit];
         if owner.layout == Layout::Generated {
-            let is_rolling = owner.owner.as_ref().is_some_and(|set| !rolling::steps(set).is_empty());
-            return Some(if is_rolling && *unit == self.index { Certainty::Certain } else { Certainty::Passing });
+            let is_rolling = owner
+                .owner
+                .as_ref()
+                .is_some_and(|set| !rolling::steps(set).is_empty());
+            return Some(if is_rolling && *unit == self.index {
+                Certainty::Certain
+            } else {
+                Certainty::Passing
+            });
         }
         match self.world.has_custom_health(&resource.key) {
             Some(true) => Some(Certainty::Certain),
             Some(false) if is_application(&resource.key) => Some(Certainty::Passing),
             None if is_application(&resource.key) => Some(Certainty::Likely),
-            _ => profile.has_health_check(self.version).then_some(Certainty::Certain),
+            _ => profile
+                .has_health_check(self.version)
+                .then_some(Certainty::Certain),
         }
     }
 
     /// False for a stage that goes on beside its member's health.
     pub fn holds_health(&self, node: NodeIndex) -> bool {
         match self.graph[node] {
-            Node::Stage { member, stage } => self.members[member as usize].profile.stages[stage as usize].holds_health,
+            Node::Stage { member, stage } => {
+                self.members[member as usize].profile.stages[stage as usize].holds_health
+            }
             _ => true,
         }
     }
@@ -203,7 +238,10 @@ fn members<'w>(world: &World<'w>, index: usize) -> Vec<Member<'w>> {
     let mut pending = std::collections::VecDeque::from([(index, None::<usize>)]);
     while let Some((unit, parent)) = pending.pop_front() {
         let first = members.len();
-        for Entry { resource, profile, .. } in world.unit_entries(unit) {
+        for Entry {
+            resource, profile, ..
+        } in world.unit_entries(unit)
+        {
             let task = parent.map_or(members.len(), |parent| members[parent].task);
             members.push(Member {
                 resource,
@@ -215,7 +253,10 @@ fn members<'w>(world: &World<'w>, index: usize) -> Vec<Member<'w>> {
                 is_pruned: false,
             });
         }
-        let children = world.units[unit].children.iter().map(|&(resource, child)| (child, first + resource));
+        let children = world.units[unit]
+            .children
+            .iter()
+            .map(|&(resource, child)| (child, first + resource));
         let applied = children.filter(|&(_, parent)| members[parent].directives.phase().is_some());
         pending.extend(applied.map(|(child, parent)| (child, Some(parent))));
     }
@@ -223,26 +264,40 @@ fn members<'w>(world: &World<'w>, index: usize) -> Vec<Member<'w>> {
     if let Some(set) = unit.owner.as_ref().filter(|owner| is_set(&owner.written)) {
         let steps = rolling::steps(set);
         for member in &mut members[..unit.resources.len()] {
-            let first_step = rolling::steps_selecting(&steps, &member.resource.labels()).first().copied();
+            let first_step = rolling::steps_selecting(&steps, &member.resource.labels())
+                .first()
+                .copied();
             member.directives = Directives::read(|_| None);
             member.directives.wave = first_step.unwrap_or(steps.len()) as i64 + 1;
         }
     }
     // CRDs are not tracked, so they are never pruned; an object that moved to another unit is taken over.
-    for key in unit.previous.iter().filter(|key| !key.is_crd() && unit.layout != Layout::Generated && !unit.is_partial)
+    for key in unit
+        .previous
+        .iter()
+        .filter(|key| !key.is_crd() && unit.layout != Layout::Generated && !unit.is_partial)
     {
         let is_kept = Resource::find(&unit.resources, key).is_some()
             || (world.units.len() > 1
-                && world
-                    .all()
-                    .get(key)
-                    .is_some_and(|entry| entry.id != index && world.units[entry.id].owner.is_some()));
-        if let Some(Entry { resource, profile, .. }) = world.live.get(key).filter(|_| !is_kept)
+                && world.all().get(key).is_some_and(|entry| {
+                    entry.id != index && world.units[entry.id].owner.is_some()
+                }));
+        if let Some(Entry {
+            resource, profile, ..
+        }) = world.live.get(key).filter(|_| !is_kept)
             && !profile.directives.is_hook
             && profile.directives.phase() == Some(Phase::Sync)
         {
             let (directives, task) = (profile.directives, members.len());
-            members.push(Member { resource, profile, directives, unit: index, task, parent: None, is_pruned: true });
+            members.push(Member {
+                resource,
+                profile,
+                directives,
+                unit: index,
+                task,
+                parent: None,
+                is_pruned: true,
+            });
         }
     }
     members

@@ -26,24 +26,42 @@ pub fn identity(object: &Object) -> Option<blake3::Hash> {
 
 /// A file or standard input: one unit, and the Applications that its ApplicationSets are known to generate.
 pub fn single(draft: Draft, found: &mut Found) {
-    let sets = draft.objects.iter().filter(|object| is_set(&object.written));
-    let generated: Vec<_> = sets.filter_map(|set| generate(set, &NoRepository).ok()).collect();
+    let sets = draft
+        .objects
+        .iter()
+        .filter(|object| is_set(&object.written));
+    let generated: Vec<_> = sets
+        .filter_map(|set| generate(set, &NoRepository).ok())
+        .collect();
     found.drafts.push(draft);
     found.drafts.extend(generated);
 }
 
 fn generate(set: &Object, repository: &dyn appset::Repository) -> Result<Draft, String> {
     let draft = Draft::plain(set.written.to_string(), appset::expand(set, repository)?);
-    Ok(Draft { owner: Some(set.clone()), layout: Layout::Generated, ..draft })
+    Ok(Draft {
+        owner: Some(set.clone()),
+        layout: Layout::Generated,
+        ..draft
+    })
 }
 
 pub fn folder(path: &Path, options: &Options, namer: &Namer, found: &mut Found) {
     let folder = match path.canonicalize() {
         Ok(folder) => folder,
-        Err(error) => return found.inventory.errors.push(InputError::new(path.display().to_string(), error)),
+        Err(error) => {
+            return found
+                .inventory
+                .errors
+                .push(InputError::new(path.display().to_string(), error));
+        }
     };
     let listing = walk::list(&folder, options, namer, &mut found.inventory);
-    let contents: Vec<Content> = listing.plain.par_iter().map(|file| read_found(file, namer)).collect();
+    let contents: Vec<Content> = listing
+        .plain
+        .par_iter()
+        .map(|file| read_found(file, namer))
+        .collect();
     let mut search = Search {
         repository: Repository::new(&folder, options, namer),
         renderer: Renderer::new(options.rendering.as_ref(), namer),
@@ -54,11 +72,20 @@ pub fn folder(path: &Path, options: &Options, namer: &Namer, found: &mut Found) 
         namer,
         found,
     };
-    let manifests = listing
-        .plain
-        .iter()
-        .filter_map(|file| if let Content::Manifests(objects) = &search.known[file] { Some(objects) } else { None });
-    search.follow(manifests.flatten().filter(|object| object.written.group == "argoproj.io").cloned().collect());
+    let manifests = listing.plain.iter().filter_map(|file| {
+        if let Content::Manifests(objects) = &search.known[file] {
+            Some(objects)
+        } else {
+            None
+        }
+    });
+    search.follow(
+        manifests
+            .flatten()
+            .filter(|object| object.written.group == "argoproj.io")
+            .cloned()
+            .collect(),
+    );
 
     // A root may render Applications that claim other roots.
     let roots = listing
@@ -67,18 +94,35 @@ pub fn folder(path: &Path, options: &Options, namer: &Namer, found: &mut Found) 
         .map(Layout::Kustomization)
         .chain(listing.charts.into_iter().map(Layout::Chart));
     let rendered = search.render(roots.collect());
-    search.follow(rendered.iter().filter_map(|(.., result)| result.as_ref().ok()).flatten().cloned().collect());
-    for (root, layout, result) in rendered.into_iter().filter(|(root, ..)| !search.claimed.contains(root)) {
+    search.follow(
+        rendered
+            .iter()
+            .filter_map(|(.., result)| result.as_ref().ok())
+            .flatten()
+            .cloned()
+            .collect(),
+    );
+    for (root, layout, result) in rendered
+        .into_iter()
+        .filter(|(root, ..)| !search.claimed.contains(root))
+    {
         let name = namer.unit_name(&root);
         let (reason, detail) = match result {
             Ok(objects) => {
-                search.found.drafts.push(Draft { layout, ..Draft::plain(name, objects) });
+                search.found.drafts.push(Draft {
+                    layout,
+                    ..Draft::plain(name, objects)
+                });
                 continue;
             }
             Err(Refusal::Skipped(reason, detail)) => (reason, detail),
             // The Applications say what is synced, and none of them syncs this.
             Err(Refusal::Failed(error)) if root != folder && search.has_applications() => {
-                search.found.inventory.notices.push(format!("skipped {error}"));
+                search
+                    .found
+                    .inventory
+                    .notices
+                    .push(format!("skipped {error}"));
                 (Reason::Broken, error.to_string())
             }
             Err(Refusal::Failed(error)) => {
@@ -86,9 +130,18 @@ pub fn folder(path: &Path, options: &Options, namer: &Namer, found: &mut Found) 
                 continue;
             }
         };
-        search.found.inventory.skipped.push(Skipped { name, reason, detail, is_whole_unit: true });
+        search.found.inventory.skipped.push(Skipped {
+            name,
+            reason,
+            detail,
+            is_whole_unit: true,
+        });
     }
-    search.found.inventory.errors.extend(search.renderer.missing_tools());
+    search
+        .found
+        .inventory
+        .errors
+        .extend(search.renderer.missing_tools());
     search.group_leftovers(&folder, listing.plain);
 }
 
@@ -108,14 +161,35 @@ impl Search<'_> {
     fn follow(&mut self, mut objects: Vec<Object>) {
         while !objects.is_empty() {
             objects.retain(|object| identity(object).is_some_and(|id| self.seen.insert(id)));
-            let (sets, applications): (Vec<_>, Vec<_>) =
-                std::mem::take(&mut objects).into_iter().partition(|object| is_set(&object.written));
-            for source in applications.iter().flat_map(|application| Application::of(application).sources()) {
-                self.repository.observe(source.get("repoURL").str(), source.get("path").str());
+            let (sets, applications): (Vec<_>, Vec<_>) = std::mem::take(&mut objects)
+                .into_iter()
+                .partition(|object| is_set(&object.written));
+            for source in applications
+                .iter()
+                .flat_map(|application| Application::of(application).sources())
+            {
+                self.repository
+                    .observe(source.get("repoURL").str(), source.get("path").str());
             }
-            let Self { repository, renderer, known, options, namer, .. } = &*self;
-            let reader = Reader { repository, renderer, options, namer, known };
-            let outcomes: Vec<_> = applications.par_iter().map(|application| reader.read(application)).collect();
+            let Self {
+                repository,
+                renderer,
+                known,
+                options,
+                namer,
+                ..
+            } = &*self;
+            let reader = Reader {
+                repository,
+                renderer,
+                options,
+                namer,
+                known,
+            };
+            let outcomes: Vec<_> = applications
+                .par_iter()
+                .map(|application| reader.read(application))
+                .collect();
             let (inventory, first) = (&mut self.found.inventory, self.found.drafts.len());
             for (application, outcome) in applications.iter().zip(outcomes) {
                 let failure = outcome
@@ -123,14 +197,19 @@ impl Search<'_> {
                     .first()
                     .filter(|_| outcome.draft.is_none())
                     .map(|error| (Reason::Broken, error.to_string()));
-                let (name, is_whole_unit) = (application.written.name.to_string(), outcome.draft.is_none());
+                let (name, is_whole_unit) = (
+                    application.written.name.to_string(),
+                    outcome.draft.is_none(),
+                );
                 let refusal = outcome.refusals.into_iter().next().or(failure);
-                inventory.skipped.extend(refusal.map(|(reason, detail)| Skipped {
-                    name,
-                    reason,
-                    detail,
-                    is_whole_unit,
-                }));
+                inventory
+                    .skipped
+                    .extend(refusal.map(|(reason, detail)| Skipped {
+                        name,
+                        reason,
+                        detail,
+                        is_whole_unit,
+                    }));
                 inventory.errors.extend(outcome.errors);
                 inventory.missing_paths.extend(outcome.missing_paths);
                 self.claimed.extend(outcome.claims);
@@ -147,22 +226,39 @@ impl Search<'_> {
                     }),
                 }
             }
-            let held = self.found.drafts[first..].iter().flat_map(|draft| &draft.objects);
-            objects.extend(held.filter(|object| object.written.group == "argoproj.io").cloned());
+            let held = self.found.drafts[first..]
+                .iter()
+                .flat_map(|draft| &draft.objects);
+            objects.extend(
+                held.filter(|object| object.written.group == "argoproj.io")
+                    .cloned(),
+            );
         }
     }
 
     fn render(&self, roots: Vec<Layout>) -> Vec<(PathBuf, Layout, Result<Vec<Object>, Refusal>)> {
-        let (renderer, base, namespace) = (&self.renderer, self.repository.root(), self.options.namespace.as_deref());
+        let (renderer, base, namespace) = (
+            &self.renderer,
+            self.repository.root(),
+            self.options.namespace.as_deref(),
+        );
         let claimed = &self.claimed;
         let render = |layout: Layout| {
             let (root, result) = match &layout {
                 Layout::Kustomization(root) if !claimed.contains(root) => {
                     (root, renderer.kustomize(root, &Value::Null, base))
                 }
-                Layout::Chart(root) if !claimed.contains(root) => {
-                    (root, renderer.helm(Chart::Local(root), "release", namespace, &Value::Null, base, &|_| None))
-                }
+                Layout::Chart(root) if !claimed.contains(root) => (
+                    root,
+                    renderer.helm(
+                        Chart::Local(root),
+                        "release",
+                        namespace,
+                        &Value::Null,
+                        base,
+                        &|_| None,
+                    ),
+                ),
                 _ => return None,
             };
             Some((root.clone(), layout, result))
@@ -177,15 +273,27 @@ impl Search<'_> {
     fn group_leftovers(&mut self, top: &Path, files: Vec<PathBuf>) {
         let has_applications = self.has_applications();
         let mut groups: IndexMap<String, (Draft, Vec<InputError>)> = IndexMap::new();
-        for file in files.into_iter().filter(|file| !self.claimed.contains(file)) {
+        for file in files
+            .into_iter()
+            .filter(|file| !self.claimed.contains(file))
+        {
             let (objects, error) = match self.known.remove(&file) {
                 Some(Content::Manifests(objects)) if !objects.is_empty() => (objects, None),
-                Some(Content::Broken { error, is_manifest: true }) => (Vec::new(), Some(error)),
+                Some(Content::Broken {
+                    error,
+                    is_manifest: true,
+                }) => (Vec::new(), Some(error)),
                 _ => continue,
             };
             let (name, namespace) = self.group_of(top, &file, &objects);
             let new = || {
-                (Draft { namespace: namespace.map(Into::into), ..Draft::plain(name.clone(), Vec::new()) }, Vec::new())
+                (
+                    Draft {
+                        namespace: namespace.map(Into::into),
+                        ..Draft::plain(name.clone(), Vec::new())
+                    },
+                    Vec::new(),
+                )
             };
             let (draft, errors) = groups.entry(name.clone()).or_insert_with(new);
             draft.objects.extend(objects);
@@ -194,36 +302,60 @@ impl Search<'_> {
         for (name, (draft, errors)) in groups {
             let (is_partial, is_unit) = (!errors.is_empty(), !draft.objects.is_empty());
             for (n, error) in errors.into_iter().enumerate() {
-                let reason = if error.cause.contains("{{") { Reason::Template } else { Reason::Broken };
+                let reason = if error.cause.contains("{{") {
+                    Reason::Template
+                } else {
+                    Reason::Broken
+                };
                 let is_whole_unit = !is_unit && n == 0;
                 let (inventory, detail) = (&mut self.found.inventory, error.to_string());
                 if reason == Reason::Broken && (is_unit || !has_applications) {
                     inventory.errors.push(error);
                     continue;
                 }
-                inventory.notices.extend((reason == Reason::Broken).then(|| format!("skipped {error}")));
-                inventory.skipped.push(Skipped { name: name.clone(), reason, detail, is_whole_unit });
+                inventory
+                    .notices
+                    .extend((reason == Reason::Broken).then(|| format!("skipped {error}")));
+                inventory.skipped.push(Skipped {
+                    name: name.clone(),
+                    reason,
+                    detail,
+                    is_whole_unit,
+                });
             }
-            self.found.drafts.extend(is_unit.then_some(Draft { is_partial, ..draft }));
+            self.found.drafts.extend(is_unit.then_some(Draft {
+                is_partial,
+                ..draft
+            }));
         }
     }
 
     /// The name of the unit that a leftover file belongs to, and the namespace that the config gives it.
     fn group_of(&self, top: &Path, file: &Path, objects: &[Object]) -> (String, Option<&str>) {
         let original = self.namer.original(file);
-        let in_config = original.strip_prefix(&self.options.base).unwrap_or(&original);
-        if let Some(unit) =
-            self.options.units.iter().find(|unit| in_config.ancestors().any(|it| unit.paths.is_match(it)))
+        let in_config = original
+            .strip_prefix(&self.options.base)
+            .unwrap_or(&original);
+        if let Some(unit) = self
+            .options
+            .units
+            .iter()
+            .find(|unit| in_config.ancestors().any(|it| unit.paths.is_match(it)))
         {
             return (unit.name.clone(), unit.namespace.as_deref());
         }
         // `helm template --output-dir` writes each template to the path that its comment names.
-        let template =
-            objects.first().and_then(Object::helm_template).map(Path::new).filter(|template| file.ends_with(template));
+        let template = objects
+            .first()
+            .and_then(Object::helm_template)
+            .map(Path::new)
+            .filter(|template| file.ends_with(template));
         let root = match self.options.grouping {
             Grouping::All => Some(top),
             Grouping::File => Some(file),
-            Grouping::Folder => file.ancestors().nth(template.map_or(1, |template| template.components().count() - 1)),
+            Grouping::Folder => file
+                .ancestors()
+                .nth(template.map_or(1, |template| template.components().count() - 1)),
         };
         (self.namer.unit_name(root.unwrap_or(top)), None)
     }

@@ -18,17 +18,25 @@ pub struct Namer {
 
 impl Namer {
     pub fn here() -> Result<Self, InputError> {
-        Ok(Self { working_folder: working_folder()?, copy: None })
+        Ok(Self {
+            working_folder: working_folder()?,
+            copy: None,
+        })
     }
 
     pub(super) fn for_copy(&self, copy: PathBuf, original: PathBuf, revision: &str) -> Self {
-        Self { copy: Some((copy, original, revision.into())), ..self.clone() }
+        Self {
+            copy: Some((copy, original, revision.into())),
+            ..self.clone()
+        }
     }
 
     /// The path in the working tree that `path` is, or is a copy of.
     pub fn original(&self, path: &Path) -> PathBuf {
-        let in_copy =
-            self.copy.as_ref().and_then(|(copy, original, _)| Some(original.join(path.strip_prefix(copy).ok()?)));
+        let in_copy = self
+            .copy
+            .as_ref()
+            .and_then(|(copy, original, _)| Some(original.join(path.strip_prefix(copy).ok()?)));
         in_copy.unwrap_or_else(|| path.into())
     }
 
@@ -39,26 +47,35 @@ impl Namer {
     /// The same at every revision, so that units can be matched.
     pub fn unit_name(&self, path: &Path) -> String {
         let path = self.original(path);
-        let is_near =
-            self.working_folder.parent().is_some_and(|parent| parent.parent().is_some() && path.starts_with(parent));
+        let is_near = self
+            .working_folder
+            .parent()
+            .is_some_and(|parent| parent.parent().is_some() && path.starts_with(parent));
         let shown = if is_near || path.starts_with(&self.working_folder) {
             relative(&path, &self.working_folder)
         } else {
             path
         };
         let parts: Vec<_> = shown.iter().map(|part| part.to_string_lossy()).collect();
-        if parts.is_empty() { ".".into() } else { parts.join("/").replacen("//", "/", 1) }
+        if parts.is_empty() {
+            ".".into()
+        } else {
+            parts.join("/").replacen("//", "/", 1)
+        }
     }
 
     pub fn name(&self, path: &Path) -> String {
-        self.copy
-            .as_ref()
-            .map_or_else(|| self.unit_name(path), |(.., revision)| format!("{revision}:{}", self.unit_name(path)))
+        self.copy.as_ref().map_or_else(
+            || self.unit_name(path),
+            |(.., revision)| format!("{revision}:{}", self.unit_name(path)),
+        )
     }
 }
 
 pub fn working_folder() -> Result<PathBuf, InputError> {
-    Path::new(".").canonicalize().map_err(|error| InputError::new(".", error))
+    Path::new(".")
+        .canonicalize()
+        .map_err(|error| InputError::new(".", error))
 }
 
 /// A [`relative`] path as git and kustomize write it on every system.
@@ -68,8 +85,16 @@ pub fn relative_text(path: &Path, base: &Path) -> String {
 
 /// The way from the folder `base` to `path`, both absolute.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    base.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
+    let shared = path
+        .components()
+        .zip(base.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    base.components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(path.components().skip(shared))
+        .collect()
 }
 
 /// `path` without its `.` and `..`, resolved as text.
@@ -84,7 +109,11 @@ pub fn normalized(path: &Path) -> PathBuf {
 }
 
 pub fn is_manifest_name(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["yaml", "yml", "json"].iter().any(|known| extension == *known))
+    path.extension().is_some_and(|extension| {
+        ["yaml", "yml", "json"]
+            .iter()
+            .any(|known| extension == *known)
+    })
 }
 
 fn read_bytes(name: &str, from: impl Read, size: u64) -> Result<Vec<u8>, InputError> {
@@ -92,18 +121,30 @@ fn read_bytes(name: &str, from: impl Read, size: u64) -> Result<Vec<u8>, InputEr
         return Err(Source::too_large(name.into()));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    from.take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))?;
+    from.take(MAX_INPUT_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(name, &error))?;
     Ok(bytes)
 }
 
 fn unreadable(name: &str, error: &std::io::Error) -> InputError {
     let message = error.to_string();
-    InputError::new(name, format!("cannot be read: {}", message.split(" (os error").next().unwrap_or(&message)))
+    InputError::new(
+        name,
+        format!(
+            "cannot be read: {}",
+            message.split(" (os error").next().unwrap_or(&message)
+        ),
+    )
 }
 
 fn file_bytes(path: &Path, name: &str) -> Result<Vec<u8>, InputError> {
     let file = File::open(path).map_err(|error| unreadable(name, &error))?;
-    read_bytes(name, &file, file.metadata().map_or(0, |metadata| metadata.len()))
+    read_bytes(
+        name,
+        &file,
+        file.metadata().map_or(0, |metadata| metadata.len()),
+    )
 }
 
 pub fn read_source(path: &Path, name: String) -> Result<Arc<Source>, InputError> {
@@ -116,23 +157,37 @@ pub fn read_named(path: &Path, namer: &Namer) -> Result<(String, Vec<Object>), I
     let (unit, source) = if path == Path::new("-") {
         let name = String::from("<stdin>");
         if std::io::stdin().is_terminal() {
-            return Err(InputError::new(name, "is a terminal; pipe manifests in, or name a file"));
+            return Err(InputError::new(
+                name,
+                "is a terminal; pipe manifests in, or name a file",
+            ));
         }
         let bytes = read_bytes(&name, std::io::stdin().lock(), 0)?;
         (name.clone(), Arc::new(Source::decode(name, None, bytes)?))
     } else {
         let full = normalized(&namer.working_folder.join(path));
-        (namer.unit_name(&full), read_source(if path.is_file() { &full } else { path }, namer.name(&full))?)
+        (
+            namer.unit_name(&full),
+            read_source(if path.is_file() { &full } else { path }, namer.name(&full))?,
+        )
     };
     // A small file is parsed all the same, for a message that says what it is instead.
     if source.text().len() > 1 << 20
-        && !["apiVersion", "kind", "metadata"].iter().all(|field| source.text().contains(field))
+        && !["apiVersion", "kind", "metadata"]
+            .iter()
+            .all(|field| source.text().contains(field))
     {
-        return Err(InputError::new(&source.name, "nothing to check: it holds no Kubernetes object"));
+        return Err(InputError::new(
+            &source.name,
+            "nothing to check: it holds no Kubernetes object",
+        ));
     }
     let documents = yaml::parse(&source, Schemas::Skip)?;
     if documents.is_empty() {
-        return Err(InputError::new(&source.name, "is empty: there is no Kubernetes object to check"));
+        return Err(InputError::new(
+            &source.name,
+            "is empty: there is no Kubernetes object to check",
+        ));
     }
     Ok((unit, objects_in(&documents)?))
 }
@@ -143,7 +198,8 @@ pub fn parse_objects(source: &Arc<Source>) -> Result<Vec<Object>, InputError> {
 
 fn objects_in(documents: &[Arc<Document>]) -> Result<Vec<Object>, InputError> {
     // Helm prints what it pulled above the manifests.
-    let is_banner = |document: &&Arc<Document>| documents.len() > 1 && document.root().get("Pulled").exists();
+    let is_banner =
+        |document: &&Arc<Document>| documents.len() > 1 && document.root().get("Pulled").exists();
     let documents = &documents[documents.iter().take_while(is_banner).count()..];
     let mut objects = Vec::with_capacity(documents.len());
     for found in crate::parallel::map(documents, objects_of) {
@@ -168,27 +224,48 @@ pub fn read_found(path: &Path, namer: &Namer) -> Content {
     let name = namer.name(path);
     let bytes = match file_bytes(path, &name) {
         Ok(bytes) => bytes,
-        Err(error) => return Content::Broken { error, is_manifest: true },
+        Err(error) => {
+            return Content::Broken {
+                error,
+                is_manifest: true,
+            };
+        }
     };
     let is_wide = bytes.iter().take(4).any(|&byte| byte == 0);
-    let narrow: Vec<u8> = if is_wide { bytes.iter().copied().filter(|&byte| byte != 0).collect() } else { Vec::new() };
+    let narrow: Vec<u8> = if is_wide {
+        bytes.iter().copied().filter(|&byte| byte != 0).collect()
+    } else {
+        Vec::new()
+    };
     let text = if is_wide { &narrow } else { &bytes };
     let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
-    if !["apiVersion", "kind", "metadata"].into_iter().all(has) || has("+argocd:skip-file-rendering") {
+    if !["apiVersion", "kind", "metadata"].into_iter().all(has)
+        || has("+argocd:skip-file-rendering")
+    {
         return Content::Other;
     }
     let is_top_level = |key: &str| {
         let mut places = memchr::memmem::find_iter(text, key.as_bytes());
         places.any(|at| at <= 3 || text[at - 1] == b'\n')
     };
-    let is_json =
-        text.trim_ascii_start().starts_with(b"{\"") || path.extension().is_some_and(|extension| extension == "json");
-    let is_manifest = is_top_level("apiVersion:") && is_top_level("kind:") && is_top_level("metadata:");
+    let is_json = text.trim_ascii_start().starts_with(b"{\"")
+        || path
+            .extension()
+            .is_some_and(|extension| extension == "json");
+    let is_manifest =
+        is_top_level("apiVersion:") && is_top_level("kind:") && is_top_level("metadata:");
     let fails_argo = is_json || ["apiVersion:", "kind:", "metadata:"].into_iter().all(has);
-    match Source::decode(name, Some(path.into()), bytes).and_then(|source| parse_objects(&Arc::new(source))) {
+    match Source::decode(name, Some(path.into()), bytes)
+        .and_then(|source| parse_objects(&Arc::new(source)))
+    {
         Ok(objects) => Content::Manifests(objects),
-        Err(error) if is_json && error.cause.starts_with("not a Kubernetes object") => Content::Other,
-        Err(error) if fails_argo => Content::Broken { is_manifest: is_manifest || is_json, error },
+        Err(error) if is_json && error.cause.starts_with("not a Kubernetes object") => {
+            Content::Other
+        }
+        Err(error) if fails_argo => Content::Broken {
+            is_manifest: is_manifest || is_json,
+            error,
+        },
         Err(_) => Content::Other,
     }
 }

@@ -18,7 +18,10 @@ const PATH_FIELDS: [&str; 17] = [
 ];
 
 pub fn find(folder: &Path) -> Option<PathBuf> {
-    FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| file.is_file())
+    FILE_NAMES
+        .iter()
+        .map(|name| folder.join(name))
+        .find(|file| file.is_file())
 }
 
 pub struct Kustomization {
@@ -33,7 +36,8 @@ pub struct Kustomization {
 
 impl Kustomization {
     pub fn read(folder: &Path, namer: &Namer) -> Result<Self, InputError> {
-        let file = find(folder).ok_or_else(|| InputError::new(namer.name(folder), "has no kustomization file"))?;
+        let file = find(folder)
+            .ok_or_else(|| InputError::new(namer.name(folder), "has no kustomization file"))?;
         let source = read_source(&file, namer.name(&file))?;
         let content = yaml::parse(&source, Schemas::Keep)?
             .first()
@@ -57,17 +61,31 @@ impl Kustomization {
 
     pub fn add_references(&mut self, content: &Value, folder: &Path, namer: &Namer) {
         self.collect(content, "", folder, Some(namer));
-        let home = folder.join(content["helmGlobals"]["chartHome"].as_str().unwrap_or("charts"));
+        let home = folder.join(
+            content["helmGlobals"]["chartHome"]
+                .as_str()
+                .unwrap_or("charts"),
+        );
         for chart in content["helmCharts"].as_array().into_iter().flatten() {
-            let [name, version] = ["name", "version"].map(|field| chart[field].as_str().unwrap_or(""));
+            let [name, version] =
+                ["name", "version"].map(|field| chart[field].as_str().unwrap_or(""));
             match [home.join(format!("{name}-{version}")), home.join(name)]
                 .into_iter()
                 .find(|vendored| vendored.is_dir())
             {
-                Some(vendored) if chart["repo"].is_null() || version.is_empty() || !vendored.ends_with(name) => {
+                Some(vendored)
+                    if chart["repo"].is_null()
+                        || version.is_empty()
+                        || !vendored.ends_with(name) =>
+                {
                     self.local.push(normalized(&vendored))
                 }
-                _ => self.remote = self.remote.take().or(chart["repo"].as_str().map(|_| format!("the chart {name}"))),
+                _ => {
+                    self.remote = self
+                        .remote
+                        .take()
+                        .or(chart["repo"].as_str().map(|_| format!("the chart {name}")))
+                }
             }
         }
         if content["helmChartInflationGenerator"].is_array() {
@@ -78,17 +96,24 @@ impl Kustomization {
     /// With a `namer`, it also looks into the plugin configurations that it finds.
     fn collect(&mut self, value: &Value, field: &str, folder: &Path, namer: Option<&Namer>) {
         match value {
-            Value::Object(fields) if field != "valuesInline" => {
-                fields.iter().for_each(|(key, value)| self.collect(value, key, folder, namer))
-            }
-            Value::Array(items) => items.iter().for_each(|item| self.collect(item, field, folder, namer)),
+            Value::Object(fields) if field != "valuesInline" => fields
+                .iter()
+                .for_each(|(key, value)| self.collect(value, key, folder, namer)),
+            Value::Array(items) => items
+                .iter()
+                .for_each(|item| self.collect(item, field, folder, namer)),
             Value::String(text) if field == "repo" && namer.is_none() => {
                 self.remote = Some(format!("a chart from {text}"))
             }
             Value::String(text) if PATH_FIELDS.contains(&field) => {
-                let text = text.split_once('=').filter(|_| field == "files").map_or(text.as_str(), |(_, path)| path);
-                let (path, is_plugin) =
-                    (normalized(&folder.join(text)), ["generators", "transformers", "validators"].contains(&field));
+                let text = text
+                    .split_once('=')
+                    .filter(|_| field == "files")
+                    .map_or(text.as_str(), |(_, path)| path);
+                let (path, is_plugin) = (
+                    normalized(&folder.join(text)),
+                    ["generators", "transformers", "validators"].contains(&field),
+                );
                 if let Some(namer) = namer.filter(|_| is_plugin) {
                     let inline = || std::sync::Arc::new(yaml::Source::from_text("", text));
                     let source = read_source(&path, namer.name(&path)).unwrap_or_else(|_| inline());
@@ -99,8 +124,15 @@ impl Kustomization {
                 if path.exists() && path != folder {
                     self.local.push(path);
                 } else if !text.contains('\n') && is_remote(text) {
-                    self.remote
-                        .get_or_insert(text.rsplit('@').next().unwrap_or(text).split('?').next().unwrap_or("").into());
+                    self.remote.get_or_insert(
+                        text.rsplit('@')
+                            .next()
+                            .unwrap_or(text)
+                            .split('?')
+                            .next()
+                            .unwrap_or("")
+                            .into(),
+                    );
                 }
             }
             _ => {}

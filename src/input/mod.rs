@@ -28,7 +28,9 @@ use crate::yaml::InputError;
 pub const GENERATED_MARK: &str = "# Written by wavelint";
 
 /// How plain manifests that no Application claims form units.
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Grouping {
     /// One unit for each folder
@@ -92,7 +94,11 @@ impl Reason {
     pub fn texts(self) -> [&'static str; 3] {
         match self {
             Self::NotRendered => ["not-rendered", "kustomize or Helm source", "pass --render"],
-            Self::Remote => ["remote", "remote base or chart", "pass --render --allow-network, or pipe its render in"],
+            Self::Remote => [
+                "remote",
+                "remote base or chart",
+                "pass --render --allow-network, or pipe its render in",
+            ],
             Self::OtherRepository => [
                 "other-repository",
                 "source in another repository or revision",
@@ -105,8 +111,16 @@ impl Reason {
             ],
             Self::Plugin => ["plugin", "plugin or Jsonnet source", "pipe its render in"],
             Self::Template => ["template", "unrendered template", "pipe its render in"],
-            Self::MissingPath => ["missing-path", "path that does not exist", "correct the path"],
-            Self::Broken => ["broken", "cannot be read or built", "mend it; the cause is on standard error"],
+            Self::MissingPath => [
+                "missing-path",
+                "path that does not exist",
+                "correct the path",
+            ],
+            Self::Broken => [
+                "broken",
+                "cannot be read or built",
+                "mend it; the cause is on standard error",
+            ],
         }
     }
 }
@@ -181,7 +195,9 @@ pub fn load(
             }
             before
         }
-        Some(Previous::Revision(revision)) => at_revision(paths, revision, options, &namer, &mut notices)?,
+        Some(Previous::Revision(revision)) => {
+            at_revision(paths, revision, options, &namer, &mut notices)?
+        }
     };
     let mut inventory = assemble::inventory(found, before.drafts, options, knowledge);
     inventory.notices.extend(notices);
@@ -202,10 +218,14 @@ fn find(paths: &[PathBuf], options: &Options, namer: &Namer) -> Found {
             (Ok((name, objects)), None) if options.grouping == Grouping::All => {
                 merged = Some(Draft::plain(name, objects))
             }
-            (Ok((name, objects)), None) => discover::single(Draft::plain(name, objects), &mut found),
+            (Ok((name, objects)), None) => {
+                discover::single(Draft::plain(name, objects), &mut found)
+            }
         }
     }
-    merged.into_iter().for_each(|draft| discover::single(draft, &mut found));
+    merged
+        .into_iter()
+        .for_each(|draft| discover::single(draft, &mut found));
     found
 }
 
@@ -217,18 +237,40 @@ fn at_revision(
     notices: &mut Vec<String>,
 ) -> Result<Found, InputError> {
     let fail = |cause: String| InputError::new("--from-git", cause);
-    let real: Vec<PathBuf> =
-        paths.iter().filter(|path| *path != Path::new("-")).filter_map(|path| path.canonicalize().ok()).collect();
-    let first = real.first().ok_or_else(|| fail("needs a file or folder; for standard input use --from".into()))?;
-    let root = git::root_of(first).ok_or_else(|| fail(format!("{} is in no git repository", namer.name(first))))?;
-    let Some(export) = git::export(&root, revision, options.rendering.is_some()).map_err(fail)? else {
+    let real: Vec<PathBuf> = paths
+        .iter()
+        .filter(|path| *path != Path::new("-"))
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
+    let first = real
+        .first()
+        .ok_or_else(|| fail("needs a file or folder; for standard input use --from".into()))?;
+    let root = git::root_of(first)
+        .ok_or_else(|| fail(format!("{} is in no git repository", namer.name(first))))?;
+    let Some(export) = git::export(&root, revision, options.rendering.is_some()).map_err(fail)?
+    else {
         notices.push("the repository has no commit yet, so nothing is taken to be live".into());
         return Ok(Found::default());
     };
-    let copy = export.path().canonicalize().map_err(|error| fail(error.to_string()))?;
-    let moved =
-        real.iter().filter_map(|path| Some(copy.join(path.strip_prefix(&root).ok()?))).filter(|path| path.exists());
-    let found = find(&moved.collect::<Vec<_>>(), options, &namer.for_copy(copy.clone(), root, revision));
-    notices.extend(found.inventory.errors.iter().map(|error| format!("not taken as live: {error}")));
+    let copy = export
+        .path()
+        .canonicalize()
+        .map_err(|error| fail(error.to_string()))?;
+    let moved = real
+        .iter()
+        .filter_map(|path| Some(copy.join(path.strip_prefix(&root).ok()?)))
+        .filter(|path| path.exists());
+    let found = find(
+        &moved.collect::<Vec<_>>(),
+        options,
+        &namer.for_copy(copy.clone(), root, revision),
+    );
+    notices.extend(
+        found
+            .inventory
+            .errors
+            .iter()
+            .map(|error| format!("not taken as live: {error}")),
+    );
     Ok(found)
 }

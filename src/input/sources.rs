@@ -45,14 +45,19 @@ impl Reader<'_> {
                 && source.get("chart").filled().is_none()
                 && source.get("ref").exists()
         };
-        for source in application.sources().into_iter().filter(|source| !is_only_a_reference(source)) {
+        for source in application
+            .sources()
+            .into_iter()
+            .filter(|source| !is_only_a_reference(source))
+        {
             match self.source(owner, source, &mut outcome) {
                 Ok(part) => parts.extend(part),
                 Err(Refusal::Skipped(reason, detail)) => outcome.refusals.push((reason, detail)),
                 Err(Refusal::Failed(error)) => {
-                    outcome
-                        .errors
-                        .push(InputError { cause: format!("{} (for {})", error.cause, owner.written), ..error });
+                    outcome.errors.push(InputError {
+                        cause: format!("{} (for {})", error.cause, owner.written),
+                        ..error
+                    });
                 }
             }
         }
@@ -83,21 +88,38 @@ impl Reader<'_> {
         outcome: &mut Outcome,
     ) -> Result<Option<(Layout, Vec<Object>)>, Refusal> {
         let skip = |reason, detail: &str| Err(Refusal::Skipped(reason, detail.into()));
-        let url = node.get("repoURL").filled().unwrap_or(owner.at("spec.sourceHydrator.drySource.repoURL").str());
+        let url = node
+            .get("repoURL")
+            .filled()
+            .unwrap_or(owner.at("spec.sourceHydrator.drySource.repoURL").str());
         let (path, mut source) = (node.get("path").filled().unwrap_or("."), node.to_json());
         if let Some(name) = node.get("chart").filled() {
-            let chart = Chart::Remote { repository: url, name, version: node.get("targetRevision").str() };
+            let chart = Chart::Remote {
+                repository: url,
+                name,
+                version: node.get("targetRevision").str(),
+            };
             return Ok(Some((
                 Layout::Chart(name.into()),
                 self.helm(owner, chart, &source["helm"], self.repository.root())?,
             )));
         }
-        let Some((base, folder)) = self.repository.resolve(url, path).filter(|(_, folder)| folder.is_dir()) else {
-            let is_current = matches!(node.get("targetRevision").str(), "" | "HEAD" | "main" | "master");
+        let Some((base, folder)) = self
+            .repository
+            .resolve(url, path)
+            .filter(|(_, folder)| folder.is_dir())
+        else {
+            let is_current = matches!(
+                node.get("targetRevision").str(),
+                "" | "HEAD" | "main" | "master"
+            );
             return match self.repository.bases_of(url).is_empty() {
                 _ if is_templated(path) => skip(Reason::Template, path),
                 false if is_current => {
-                    let (offset, nearest) = (node.get("path").offset(), self.repository.nearest(url, path));
+                    let (offset, nearest) = (
+                        node.get("path").offset(),
+                        self.repository.nearest(url, path),
+                    );
                     outcome.missing_paths.push(MissingPath {
                         application: owner.clone(),
                         offset,
@@ -106,48 +128,89 @@ impl Reader<'_> {
                     });
                     skip(Reason::MissingPath, path)
                 }
-                false => skip(Reason::OtherRepository, &format!("{path} at {}", node.get("targetRevision").str())),
-                true => skip(Reason::OtherRepository, &crate::argo::application::repository_id(url)),
+                false => skip(
+                    Reason::OtherRepository,
+                    &format!("{path} at {}", node.get("targetRevision").str()),
+                ),
+                true => skip(
+                    Reason::OtherRepository,
+                    &crate::argo::application::repository_id(url),
+                ),
             };
         };
         if is_excluded(&folder, self.options, self.namer) {
             return Ok(None);
         }
-        for name in [".argocd-source.yaml".into(), format!(".argocd-source-{}.yaml", owner.written.name)] {
+        for name in [
+            ".argocd-source.yaml".into(),
+            format!(".argocd-source-{}.yaml", owner.written.name),
+        ] {
             if let Some(file) = inside(&folder, &name) {
-                let documents = yaml::parse(&read_source(&file, self.namer.name(&file))?, Schemas::Keep)?;
-                documents.iter().for_each(|document| appset::overlay(&mut source, document.root().to_json()));
+                let documents =
+                    yaml::parse(&read_source(&file, self.namer.name(&file))?, Schemas::Keep)?;
+                documents
+                    .iter()
+                    .for_each(|document| appset::overlay(&mut source, document.root().to_json()));
             }
         }
         let is_set = |field: &str| {
-            source[field]
-                .as_object()
-                .is_some_and(|block| block.values().any(|value| !value.is_null() && *value != false))
+            source[field].as_object().is_some_and(|block| {
+                block
+                    .values()
+                    .any(|value| !value.is_null() && *value != false)
+            })
         };
         let is_directory = source["directory"]["recurse"] == true
-            || ["include", "exclude"].iter().any(|it| source["directory"][it].is_string());
-        let is_kustomized = is_set("kustomize") || (!is_set("helm") && kustomization::find(&folder).is_some());
+            || ["include", "exclude"]
+                .iter()
+                .any(|it| source["directory"][it].is_string());
+        let is_kustomized =
+            is_set("kustomize") || (!is_set("helm") && kustomization::find(&folder).is_some());
         let is_chart = is_set("helm") || folder.join("Chart.yaml").is_file();
         outcome.claims.push(folder.clone());
         if is_set("plugin") {
-            outcome.claims.extend(folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+            outcome.claims.extend(
+                folder
+                    .read_dir()
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|entry| entry.path()),
+            );
             skip(Reason::Plugin, path)
         } else if is_kustomized && !is_directory {
-            let objects = self.renderer.kustomize(&folder, &source["kustomize"], base)?;
+            let objects = self
+                .renderer
+                .kustomize(&folder, &source["kustomize"], base)?;
             Ok(Some((Layout::Kustomization(folder), objects)))
         } else if is_chart && !is_directory {
             let objects = self.helm(owner, Chart::Local(&folder), &source["helm"], base)?;
             Ok(Some((Layout::Chart(folder), objects)))
         } else {
-            Ok(Some((Layout::Manifests, self.directory(&folder, &source["directory"], base, outcome))))
+            Ok(Some((
+                Layout::Manifests,
+                self.directory(&folder, &source["directory"], base, outcome),
+            )))
         }
     }
 
-    fn helm(&self, owner: &Object, chart: Chart, settings: &Value, base: &Path) -> Result<Vec<Object>, Refusal> {
+    fn helm(
+        &self,
+        owner: &Object,
+        chart: Chart,
+        settings: &Value,
+        base: &Path,
+    ) -> Result<Vec<Object>, Refusal> {
         let application = Application::of(owner);
-        let locate = |file: &str| match (file.strip_prefix('$').and_then(|rest| rest.split_once('/')), chart) {
+        let locate = |file: &str| match (
+            file.strip_prefix('$').and_then(|rest| rest.split_once('/')),
+            chart,
+        ) {
             (Some((name, path)), _) => {
-                let source = application.sources().into_iter().find(|source| source.get("ref").is(name))?;
+                let source = application
+                    .sources()
+                    .into_iter()
+                    .find(|source| source.get("ref").is(name))?;
                 let url = source.get("repoURL").str();
                 self.repository.resolve(url, path).map(|(_, file)| file)
             }
@@ -155,13 +218,25 @@ impl Reader<'_> {
             (None, Chart::Local(folder)) => inside(base, folder.join(file).to_str()?),
             (None, Chart::Remote { .. }) => None,
         };
-        let release = settings["releaseName"].as_str().filter(|name| !name.is_empty()).unwrap_or(&owner.written.name);
-        let namespace =
-            settings["namespace"].as_str().or(application.namespace()).or(self.options.namespace.as_deref());
-        self.renderer.helm(chart, release, namespace, settings, base, &locate)
+        let release = settings["releaseName"]
+            .as_str()
+            .filter(|name| !name.is_empty())
+            .unwrap_or(&owner.written.name);
+        let namespace = settings["namespace"]
+            .as_str()
+            .or(application.namespace())
+            .or(self.options.namespace.as_deref());
+        self.renderer
+            .helm(chart, release, namespace, settings, base, &locate)
     }
 
-    fn directory(&self, folder: &Path, settings: &Value, base: &Path, outcome: &mut Outcome) -> Vec<Object> {
+    fn directory(
+        &self,
+        folder: &Path,
+        settings: &Value,
+        base: &Path,
+        outcome: &mut Outcome,
+    ) -> Vec<Object> {
         // A bad pattern matches nothing.
         let pattern = |field: &str| {
             settings[field]
@@ -170,7 +245,11 @@ impl Reader<'_> {
                 .map(|it| Glob::new(it).map(|glob| glob.compile_matcher()))
         };
         let (include, exclude) = (pattern("include"), pattern("exclude"));
-        let depth = if settings["recurse"] == true { usize::MAX } else { 1 };
+        let depth = if settings["recurse"] == true {
+            usize::MAX
+        } else {
+            1
+        };
         // Argo CD reads hidden files too, but what git ignores never reaches it.
         let mut walk = walker(folder);
         walk.hidden(false)
@@ -180,25 +259,47 @@ impl Reader<'_> {
         let mut objects = Vec::new();
         for entry in walk.build() {
             let Ok(file) = entry.map(ignore::DirEntry::into_path) else {
-                outcome.errors.push(InputError::new(self.namer.name(folder), "holds a folder that cannot be read"));
+                outcome.errors.push(InputError::new(
+                    self.namer.name(folder),
+                    "holds a folder that cannot be read",
+                ));
                 continue;
             };
             let name = file.strip_prefix(folder).unwrap_or(&file);
-            let is_chosen = include.as_ref().is_none_or(|it| it.as_ref().is_ok_and(|glob| glob.is_match(name)))
-                && !exclude.as_ref().is_some_and(|it| it.as_ref().is_ok_and(|glob| glob.is_match(name)))
+            let is_chosen = include
+                .as_ref()
+                .is_none_or(|it| it.as_ref().is_ok_and(|glob| glob.is_match(name)))
+                && !exclude
+                    .as_ref()
+                    .is_some_and(|it| it.as_ref().is_ok_and(|glob| glob.is_match(name)))
                 && !is_excluded(&file, self.options, self.namer);
-            if is_chosen && file.extension().is_some_and(|extension| extension == "jsonnet") {
-                outcome.refusals.push((Reason::Plugin, self.namer.name(&file)));
+            if is_chosen
+                && file
+                    .extension()
+                    .is_some_and(|extension| extension == "jsonnet")
+            {
+                outcome
+                    .refusals
+                    .push((Reason::Plugin, self.namer.name(&file)));
             } else if is_chosen && is_manifest_name(&file) && !file.is_dir() {
-                match self.known.get(&file).cloned().unwrap_or_else(|| read_found(&file, self.namer)) {
-                    _ if file.is_symlink() && !file.canonicalize().is_ok_and(|real| real.starts_with(base)) => {
+                match self
+                    .known
+                    .get(&file)
+                    .cloned()
+                    .unwrap_or_else(|| read_found(&file, self.namer))
+                {
+                    _ if file.is_symlink()
+                        && !file.canonicalize().is_ok_and(|real| real.starts_with(base)) =>
+                    {
                         outcome.errors.push(InputError::new(
                             self.namer.name(&file),
                             "a symlink that is broken or leaves the repository",
                         ));
                     }
                     Content::Manifests(found) => objects.extend(found),
-                    Content::Broken { error, .. } if !error.cause.starts_with("a kustomization") => {
+                    Content::Broken { error, .. }
+                        if !error.cause.starts_with("a kustomization") =>
+                    {
                         outcome.errors.push(error)
                     }
                     _ => {}

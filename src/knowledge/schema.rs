@@ -207,7 +207,9 @@ impl FromStr for Affected {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (first, fixed) = text.split_once("..").ok_or("expected a range such as v2.9.0..v3.0.0")?;
+        let (first, fixed) = text
+            .split_once("..")
+            .ok_or("expected a range such as v2.9.0..v3.0.0")?;
         Ok(Self(first.parse()?..fixed.parse()?))
     }
 }

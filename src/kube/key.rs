@@ -23,12 +23,20 @@ impl Key {
 
     /// Another object in the same namespace.
     pub fn sibling(&self, group: &str, kind: &str, name: &str) -> Self {
-        Self { group: group.into(), kind: kind.into(), name: name.into(), ..*self }
+        Self {
+            group: group.into(),
+            kind: kind.into(),
+            name: name.into(),
+            ..*self
+        }
     }
 
     /// A cluster-scoped object in the same cluster.
     pub fn global(&self, group: &str, kind: &str, name: &str) -> Self {
-        Self { namespace: Name::default(), ..self.sibling(group, kind, name) }
+        Self {
+            namespace: Name::default(),
+            ..self.sibling(group, kind, name)
+        }
     }
 
     /// The Namespace that the object lives in.
@@ -38,12 +46,19 @@ impl Key {
 
     /// The same key in `namespace`, if one is given.
     pub fn in_namespace(self, namespace: Option<&str>) -> Self {
-        Self { namespace: namespace.map_or(self.namespace, Name::new), ..self }
+        Self {
+            namespace: namespace.map_or(self.namespace, Name::new),
+            ..self
+        }
     }
 
     /// The key that stands for this object's kind in its cluster.
     pub fn of_kind(&self) -> Self {
-        Self { namespace: Name::default(), name: Name::default(), ..*self }
+        Self {
+            namespace: Name::default(),
+            name: Name::default(),
+            ..*self
+        }
     }
 
     /// Whether it is `Kind/name` or `Kind/namespace/name`, where `*` stands for anything.
@@ -57,9 +72,12 @@ impl Key {
 
     /// The name without the hash that kustomize adds to what it generates, spelled with no vowels and no 0, 1 or 3.
     pub fn name_without_hash(&self) -> &'static str {
-        let is_hash = |hash: &str| hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
+        let is_hash =
+            |hash: &str| hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
         let name = self.name.as_str();
-        name.rsplit_once('-').filter(|(_, hash)| self.holds_keys() && is_hash(hash)).map_or(name, |(rest, _)| rest)
+        name.rsplit_once('-')
+            .filter(|(_, hash)| self.holds_keys() && is_hash(hash))
+            .map_or(name, |(rest, _)| rest)
     }
 
     pub fn is_crd(&self) -> bool {

@@ -24,7 +24,11 @@ pub fn pod_selector(policy: &Resource) -> Selector<'_> {
 
 pub fn api_egress(policy: &Resource) -> ApiEgress {
     let (types, rules) = (policy.at("spec.policyTypes"), policy.at("spec.egress"));
-    let limits_egress = if types.is_empty() { !rules.is_empty() } else { types.texts().any(|kind| kind == "Egress") };
+    let limits_egress = if types.is_empty() {
+        !rules.is_empty()
+    } else {
+        types.texts().any(|kind| kind == "Egress")
+    };
     match limits_egress {
         false => ApiEgress::Untouched,
         true if rules.items().any(may_reach_api) => ApiEgress::Allowed,
@@ -34,11 +38,17 @@ pub fn api_egress(policy: &Resource) -> ApiEgress {
 
 /// The server's address is unknown offline, so every peer that could be it counts.
 fn may_reach_api(rule: Node) -> bool {
-    let is_open = |field: &str, fits: fn(Node) -> bool| rule.get(field).is_empty() || rule.get(field).items().any(fits);
-    is_open("to", |peer| peer.get("ipBlock").exists() || peer.get("namespaceSelector").exists())
-        && is_open("ports", |port| {
-            let covers =
-                |first| API_PORTS.iter().any(|api| (first..=port.get("endPort").int().unwrap_or(first)).contains(api));
-            !port.get("protocol").is("UDP") && port.get("port").int().is_none_or(covers)
-        })
+    let is_open = |field: &str, fits: fn(Node) -> bool| {
+        rule.get(field).is_empty() || rule.get(field).items().any(fits)
+    };
+    is_open("to", |peer| {
+        peer.get("ipBlock").exists() || peer.get("namespaceSelector").exists()
+    }) && is_open("ports", |port| {
+        let covers = |first| {
+            API_PORTS
+                .iter()
+                .any(|api| (first..=port.get("endPort").int().unwrap_or(first)).contains(api))
+        };
+        !port.get("protocol").is("UDP") && port.get("port").int().is_none_or(covers)
+    })
 }

@@ -42,7 +42,10 @@ pub struct Resource {
 impl Resource {
     /// Looks a key up in resources that are sorted by key.
     pub fn find<'r>(sorted: &'r [Self], key: &Key) -> Option<&'r Self> {
-        sorted.binary_search_by_key(key, |resource| resource.key).ok().map(|index| &sorted[index])
+        sorted
+            .binary_search_by_key(key, |resource| resource.key)
+            .ok()
+            .map(|index| &sorted[index])
     }
 }
 
@@ -96,7 +99,13 @@ impl Object {
 
     pub fn name_offset(&self) -> usize {
         let metadata = self.root().get("metadata");
-        metadata.get(if self.has_generated_name() { "generateName" } else { "name" }).offset()
+        metadata
+            .get(if self.has_generated_name() {
+                "generateName"
+            } else {
+                "name"
+            })
+            .offset()
     }
 
     /// The place that stands for the whole object.
@@ -107,16 +116,29 @@ impl Object {
     /// A place in this object, traced back to the file that its author edits.
     pub fn site_at(&self, offset: usize) -> Site {
         match self.origin.as_deref() {
-            Some(Origin::Manifest(source)) => source.site_at(self.root().counterpart(offset, source.root()).offset()),
+            Some(Origin::Manifest(source)) => {
+                source.site_at(self.root().counterpart(offset, source.root()).offset())
+            }
             Some(Origin::Generator(site)) => site.clone(),
-            _ => Site { document: self.document.clone(), offset, origin: self.origin.clone() },
+            _ => Site {
+                document: self.document.clone(),
+                offset,
+                origin: self.origin.clone(),
+            },
         }
     }
 
     /// The template named in the comment that Helm writes above each object.
     pub fn helm_template(&self) -> Option<&str> {
-        let comments = self.document.text().lines().take_while(|line| line.starts_with('#') || line.trim().is_empty());
-        comments.filter_map(|line| line.strip_prefix("# Source: ")).map(str::trim).next()
+        let comments = self
+            .document
+            .text()
+            .lines()
+            .take_while(|line| line.starts_with('#') || line.trim().is_empty());
+        comments
+            .filter_map(|line| line.strip_prefix("# Source: "))
+            .map(str::trim)
+            .next()
     }
 
     pub fn error_at(&self, node: Node, cause: impl std::fmt::Display) -> InputError {
@@ -129,9 +151,14 @@ pub fn objects_of(document: &Arc<Document>) -> Result<Vec<Object>, InputError> {
     let root = document.root();
     let items = root.get("items");
     if items.is_list() {
-        return items.items().filter(|item| item.exists()).map(|item| object(document, item, root)).collect();
+        return items
+            .items()
+            .filter(|item| item.exists())
+            .map(|item| object(document, item, root))
+            .collect();
     }
-    let is_empty_list = root.get("kind").str().ends_with("List") && items.is_null() && root.get("spec").is_null();
+    let is_empty_list =
+        root.get("kind").str().ends_with("List") && items.is_null() && root.get("spec").is_null();
     if is_empty_list || (root.is_map() && root.is_empty()) {
         Ok(Vec::new())
     } else {
@@ -144,38 +171,82 @@ fn object(document: &Arc<Document>, node: Node, list: Node) -> Result<Object, In
     if !node.is_map() {
         let cause = match node.str().contains("{{") {
             true => "unrendered `{{ }}` template".into(),
-            false => format!("not a Kubernetes object: the document is {}, not a map", node.type_name()),
+            false => format!(
+                "not a Kubernetes object: the document is {}, not a map",
+                node.type_name()
+            ),
         };
         return Err(fail(node, cause));
     }
     let text = |path: &str| match node.at(path) {
         field if field.is_null() || field.is_string() => Ok(field.filled()),
-        field => Err(fail(field, format!("`{path}` must be a string, not {}", field.type_name()))),
+        field => Err(fail(
+            field,
+            format!("`{path}` must be a string, not {}", field.type_name()),
+        )),
     };
     let missing = |path: &str| {
-        let is_mistyped = node.pairs().any(|(key, _)| key.str().contains(['\u{a0}', '\u{feff}', '\u{200b}']));
-        let hint = if is_mistyped { " (a key holds a no-break space or another invisible character)" } else { "" };
-        fail(node, format!("not a Kubernetes object: it has no `{path}`{hint}"))
+        let is_mistyped = node
+            .pairs()
+            .any(|(key, _)| key.str().contains(['\u{a0}', '\u{feff}', '\u{200b}']));
+        let hint = if is_mistyped {
+            " (a key holds a no-break space or another invisible character)"
+        } else {
+            ""
+        };
+        fail(
+            node,
+            format!("not a Kubernetes object: it has no `{path}`{hint}"),
+        )
     };
     // The API leaves the type out of the items of a typed list.
-    let list_kind = list.get("kind").str().strip_suffix("List").filter(|kind| !kind.is_empty());
+    let list_kind = list
+        .get("kind")
+        .str()
+        .strip_suffix("List")
+        .filter(|kind| !kind.is_empty());
     let kind = text("kind")?.or(list_kind).ok_or_else(|| missing("kind"))?;
     if !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
-        return Err(fail(node.get("kind"), "`kind` may hold only ASCII letters and digits".into()));
+        return Err(fail(
+            node.get("kind"),
+            "`kind` may hold only ASCII letters and digits".into(),
+        ));
     }
     let api_version = text("apiVersion")?.or(list_kind.and(list.get("apiVersion").filled()));
-    let group = api_version.ok_or_else(|| missing("apiVersion"))?.split_once('/').map_or("", |(group, _)| group);
+    let group = api_version
+        .ok_or_else(|| missing("apiVersion"))?
+        .split_once('/')
+        .map_or("", |(group, _)| group);
     if group == "kustomize.config.k8s.io" {
-        return Err(fail(node, "a kustomization, not a manifest; lint its folder with --render".into()));
+        return Err(fail(
+            node,
+            "a kustomization, not a manifest; lint its folder with --render".into(),
+        ));
     }
-    let name = text("metadata.name")?.or(text("metadata.generateName")?).ok_or_else(|| missing("metadata.name"))?;
+    let name = text("metadata.name")?
+        .or(text("metadata.generateName")?)
+        .ok_or_else(|| missing("metadata.name"))?;
     let namespace = text("metadata.namespace")?.unwrap_or("");
     for (path, value) in [("metadata.name", name), ("metadata.namespace", namespace)] {
         if value.contains("{{") {
-            return Err(fail(node.at(path), format!("unrendered `{{{{ }}}}` template in `{path}`")));
+            return Err(fail(
+                node.at(path),
+                format!("unrendered `{{{{ }}}}` template in `{path}`"),
+            ));
         }
     }
     let (group, kind, name, namespace) = (group.into(), kind.into(), name.into(), namespace.into());
-    let written = Key { cluster: Name::default(), group, kind, namespace, name };
-    Ok(Object { document: document.clone(), root: node.index(), written, origin: None })
+    let written = Key {
+        cluster: Name::default(),
+        group,
+        kind,
+        namespace,
+        name,
+    };
+    Ok(Object {
+        document: document.clone(),
+        root: node.index(),
+        written,
+        origin: None,
+    })
 }

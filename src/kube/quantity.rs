@@ -2,8 +2,16 @@
 
 /// In millionths, so that `500m` and `0.5`, or `1Gi` and `1024Mi`, come out equal.
 pub fn quantity(text: &str) -> Option<i128> {
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-    let power = |units: [&str; 6]| units.iter().position(|known| *known == unit).map(|n| n as i32 + 1);
+    let (number, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(text.len()),
+    );
+    let power = |units: [&str; 6]| {
+        units
+            .iter()
+            .position(|known| *known == unit)
+            .map(|n| n as i32 + 1)
+    };
     let factor = match unit {
         "" => 1.0,
         "m" => 1e-3,

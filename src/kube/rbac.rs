@@ -26,15 +26,27 @@ pub fn is_binding(key: &Key) -> bool {
 
 /// The accounts that a binding names. For a group of accounts the name, and maybe the namespace, is `*`.
 pub fn subjects(binding: &Resource) -> impl Iterator<Item = Key> {
-    let account =
-        |namespace: Option<&str>, name| binding.key.sibling("", "ServiceAccount", name).in_namespace(namespace);
+    let account = |namespace: Option<&str>, name| {
+        binding
+            .key
+            .sibling("", "ServiceAccount", name)
+            .in_namespace(namespace)
+    };
     binding.at("subjects").items().filter_map(move |subject| {
         let name = subject.get("name").str();
         match (subject.get("kind").str(), name) {
             ("ServiceAccount", _) => Some(account(subject.get("namespace").filled(), name)),
-            ("Group", "system:serviceaccounts" | "system:authenticated") => Some(account(Some("*"), "*")),
-            ("Group", _) => Some(account(Some(name.strip_prefix("system:serviceaccounts:")?), "*")),
-            _ => name.strip_prefix("system:serviceaccount:")?.split_once(':').map(|(ns, name)| account(Some(ns), name)),
+            ("Group", "system:serviceaccounts" | "system:authenticated") => {
+                Some(account(Some("*"), "*"))
+            }
+            ("Group", _) => Some(account(
+                Some(name.strip_prefix("system:serviceaccounts:")?),
+                "*",
+            )),
+            _ => name
+                .strip_prefix("system:serviceaccount:")?
+                .split_once(':')
+                .map(|(ns, name)| account(Some(ns), name)),
         }
     })
 }
@@ -57,8 +69,8 @@ pub fn grants(role: &Resource, access: &Access) -> bool {
         || role.at("rules").items().any(|rule| {
             let names = rule.get("resourceNames");
             // A create request has no name yet, so a rule limited to names never allows it.
-            let fits_name =
-                names.is_empty() || (access.verb != "create" && names.texts().any(|n| access.target.name == n));
+            let fits_name = names.is_empty()
+                || (access.verb != "create" && names.texts().any(|n| access.target.name == n));
             fits_name
                 && lists(rule.get("verbs"), &access.verb)
                 && lists(rule.get("apiGroups"), &access.target.group)

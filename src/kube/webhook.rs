@@ -30,17 +30,25 @@ pub fn is_configuration(key: &Key) -> bool {
 /// The webhooks of a configuration that refuse requests while their Service in the cluster does not answer.
 pub fn fail_closed(configuration: &Resource) -> impl Iterator<Item = Webhook<'_>> {
     let fails_by_default = !configuration.at("apiVersion").str().ends_with("v1beta1");
-    configuration.at("webhooks").items().filter_map(move |node| {
-        node.get("failurePolicy").filled().map_or(fails_by_default, |policy| policy == "Fail").then_some(())?;
-        let service = node.at("clientConfig.service");
-        let key = configuration.key.sibling("", "Service", service.get("name").filled()?);
-        Some(Webhook {
-            node,
-            service: key.in_namespace(service.get("namespace").filled()),
-            namespaces: Selector::of(node.get("namespaceSelector")),
-            objects: Selector::of(node.get("objectSelector")),
+    configuration
+        .at("webhooks")
+        .items()
+        .filter_map(move |node| {
+            node.get("failurePolicy")
+                .filled()
+                .map_or(fails_by_default, |policy| policy == "Fail")
+                .then_some(())?;
+            let service = node.at("clientConfig.service");
+            let key = configuration
+                .key
+                .sibling("", "Service", service.get("name").filled()?);
+            Some(Webhook {
+                node,
+                service: key.in_namespace(service.get("namespace").filled()),
+                namespaces: Selector::of(node.get("namespaceSelector")),
+                objects: Selector::of(node.get("objectSelector")),
+            })
         })
-    })
 }
 
 impl Webhook<'_> {
@@ -55,13 +63,23 @@ impl Webhook<'_> {
 
     pub fn has_ca_bundle(&self) -> bool {
         // Charts write a base64 newline as a placeholder.
-        self.node.at("clientConfig.caBundle").filled().is_some_and(|bundle| bundle != "Cg==")
+        self.node
+            .at("clientConfig.caBundle")
+            .filled()
+            .is_some_and(|bundle| bundle != "Cg==")
     }
 
     pub fn matches(&self, request: &Request) -> bool {
-        let lists = |list: Node, wanted: &str| list.texts().any(|text| text == wanted || text == "*" || text == "*/*");
+        let lists = |list: Node, wanted: &str| {
+            list.texts()
+                .any(|text| text == wanted || text == "*" || text == "*/*")
+        };
         let is_exact = self.node.get("matchPolicy").is("Exact");
-        let other_scope = if request.is_namespaced { "Cluster" } else { "Namespaced" };
+        let other_scope = if request.is_namespaced {
+            "Cluster"
+        } else {
+            "Namespaced"
+        };
         let matches_rule = |rule: Node| {
             lists(rule.get("resources"), request.plural)
                 && lists(rule.get("apiGroups"), request.group)
@@ -73,6 +91,8 @@ impl Webhook<'_> {
         request.group != GROUP
             && self.node.get("rules").items().any(matches_rule)
             && self.objects.matches(request.labels)
-            && request.namespace_labels.is_none_or(|labels| self.namespaces.matches(labels))
+            && request
+                .namespace_labels
+                .is_none_or(|labels| self.namespaces.matches(labels))
     }
 }

@@ -47,12 +47,21 @@ pub fn run<'w, T: Send>(
     let lint_unit = |index: usize| {
         let scene = Scene::new(world, index, &[]);
         let schedule = Schedule::of(&scene);
-        let view = View { scene: &scene, schedule: &schedule };
+        let view = View {
+            scene: &scene,
+            schedule: &schedule,
+        };
         let mut findings = checks::of_order(view);
         findings.extend(checks::of_content(view));
         let (findings, fingerprints) = judge.admit(findings, Some(index));
         let severity_of = |finding: &Finding| judge.severity(finding, Some(index));
-        let mut fix = Planner { view, findings: &findings, allows_unsafe, severity_of: &severity_of }.plan();
+        let mut fix = Planner {
+            view,
+            findings: &findings,
+            allows_unsafe,
+            severity_of: &severity_of,
+        }
+        .plan();
         let observed = observe(view, &findings, &fix);
         let report = |(n, (finding, fingerprint))| Reported {
             finding,
@@ -60,7 +69,16 @@ pub fn run<'w, T: Send>(
             fingerprint,
             moves: fix.mended.remove(&n),
         };
-        (findings.into_iter().zip(fingerprints).enumerate().map(report).collect::<Vec<_>>(), fix.changes, observed)
+        (
+            findings
+                .into_iter()
+                .zip(fingerprints)
+                .enumerate()
+                .map(report)
+                .collect::<Vec<_>>(),
+            fix.changes,
+            observed,
+        )
     };
     let per_unit: Vec<_> = match world.units.len() {
         1 => vec![lint_unit(0)],
@@ -70,26 +88,55 @@ pub fn run<'w, T: Send>(
     for (index, (findings, changes, observed)) in per_unit.into_iter().enumerate() {
         outcome.findings.extend(findings);
         outcome.fixes.extend(
-            (!changes.is_empty() && world.units[index].layout != Layout::Generated).then_some((index, changes)),
+            (!changes.is_empty() && world.units[index].layout != Layout::Generated)
+                .then_some((index, changes)),
         );
         observations.push(observed);
     }
-    Ok((finish(outcome, checks::of_world(world, missing_paths), judge), observations))
+    Ok((
+        finish(outcome, checks::of_world(world, missing_paths), judge),
+        observations,
+    ))
 }
 
 /// For findings that were made without playing a sync.
 pub fn judged(findings: Vec<Finding>, policy: &Policy) -> Result<Outcome, InputError> {
-    Ok(finish(Outcome::default(), findings, Judge::new(policy, &[])?))
+    Ok(finish(
+        Outcome::default(),
+        findings,
+        Judge::new(policy, &[])?,
+    ))
 }
 
 fn finish(mut outcome: Outcome, unitless: Vec<Finding>, judge: Judge) -> Outcome {
     let (findings, fingerprints) = judge.admit(unitless, None);
-    let report = |(finding, fingerprint)| Reported { finding, unit: None, fingerprint, moves: None };
-    outcome.findings.extend(findings.into_iter().zip(fingerprints).map(report));
-    let place =
-        |finding: &Finding| finding.subject.site.as_ref().map(|site| (site.document.source.name.clone(), site.offset));
-    outcome.findings.sort_by_cached_key(|Reported { finding, .. }| {
-        (std::cmp::Reverse(finding.severity), place(finding), finding.rule)
-    });
-    Outcome { tally: judge.tally(), ..outcome }
+    let report = |(finding, fingerprint)| Reported {
+        finding,
+        unit: None,
+        fingerprint,
+        moves: None,
+    };
+    outcome
+        .findings
+        .extend(findings.into_iter().zip(fingerprints).map(report));
+    let place = |finding: &Finding| {
+        finding
+            .subject
+            .site
+            .as_ref()
+            .map(|site| (site.document.source.name.clone(), site.offset))
+    };
+    outcome
+        .findings
+        .sort_by_cached_key(|Reported { finding, .. }| {
+            (
+                std::cmp::Reverse(finding.severity),
+                place(finding),
+                finding.rule,
+            )
+        });
+    Outcome {
+        tally: judge.tally(),
+        ..outcome
+    }
 }

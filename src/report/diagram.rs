@@ -19,16 +19,32 @@ pub fn dot(pictures: &[Picture]) -> String {
     let language = Language {
         head: "digraph sync {\n  rankdir=RL;\n  node [shape=box];\n",
         tail: "}\n",
-        escape: |text| printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"),
+        escape: |text| {
+            printable(text)
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"")
+                .replace('&', "&amp;")
+        },
         open: |id, title| format!("  subgraph cluster_{id} {{\n    label=\"{title}\";\n"),
         close: "  }\n",
         node: |id, label, is_red| {
-            format!("    {id} [label=\"{label}\"{}];\n", if is_red { ", color=red, penwidth=2" } else { "" })
+            format!(
+                "    {id} [label=\"{label}\"{}];\n",
+                if is_red {
+                    ", color=red, penwidth=2"
+                } else {
+                    ""
+                }
+            )
         },
         arrow: |from, to, text, is_red| {
             format!(
                 "  {from} -> {to} [{}=\"{text}\"];\n",
-                if is_red { "color=red, penwidth=2, label" } else { "tooltip" }
+                if is_red {
+                    "color=red, penwidth=2, label"
+                } else {
+                    "tooltip"
+                }
             )
         },
     };
@@ -43,14 +59,29 @@ pub fn mermaid(pictures: &[Picture]) -> String {
             let is_plain = |c: char| c.is_alphanumeric() || " /-.,".contains(c);
             printable(text)
                 .chars()
-                .map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
+                .map(|c| {
+                    if is_plain(c) {
+                        c.to_string()
+                    } else {
+                        format!("#{};", u32::from(c))
+                    }
+                })
                 .collect()
         },
         open: |id, title| format!("  subgraph {id}[\"{title}\"]\n"),
         close: "  end\n",
-        node: |id, label, is_red| format!("    {id}[\"{label}\"]{}\n", if is_red { ":::hazard" } else { "" }),
+        node: |id, label, is_red| {
+            format!(
+                "    {id}[\"{label}\"]{}\n",
+                if is_red { ":::hazard" } else { "" }
+            )
+        },
         arrow: |from, to, text, is_red| {
-            if is_red { format!("  {from} ==>|\"{text}\"| {to}\n") } else { format!("  {from} --> {to}\n") }
+            if is_red {
+                format!("  {from} ==>|\"{text}\"| {to}\n")
+            } else {
+                format!("  {from} --> {to}\n")
+            }
         },
     };
     draw(pictures, &language)
@@ -60,14 +91,23 @@ fn draw(pictures: &[Picture], language: &Language) -> String {
     let mut out = String::from(language.head);
     for (unit, picture) in pictures.iter().enumerate() {
         let (in_danger, pairs) = picture.danger(false);
-        let linked: foldhash::HashSet<usize> =
-            picture.arrows.iter().flat_map(|arrow| [arrow.from, arrow.to]).chain(in_danger.iter().copied()).collect();
+        let linked: foldhash::HashSet<usize> = picture
+            .arrows
+            .iter()
+            .flat_map(|arrow| [arrow.from, arrow.to])
+            .chain(in_danger.iter().copied())
+            .collect();
         let id = |member: usize| format!("u{unit}n{member}");
         for (n, ShownStep { title, tasks, .. }) in picture.steps.iter().enumerate() {
-            let title = if pictures.len() > 1 { format!("{}, {title}", picture.name) } else { title.clone() };
+            let title = if pictures.len() > 1 {
+                format!("{}, {title}", picture.name)
+            } else {
+                title.clone()
+            };
             out += &(language.open)(&format!("u{unit}s{n}"), &(language.escape)(&title));
-            let (drawn, counted): (Vec<ShownTask>, Vec<ShownTask>) =
-                tasks.iter().partition(|task| linked.contains(&task.member) || tasks.len() <= 4);
+            let (drawn, counted): (Vec<ShownTask>, Vec<ShownTask>) = tasks
+                .iter()
+                .partition(|task| linked.contains(&task.member) || tasks.len() <= 4);
             for member in drawn.iter().map(|task| task.member) {
                 out += &(language.node)(
                     &id(member),
@@ -76,8 +116,17 @@ fn draw(pictures: &[Picture], language: &Language) -> String {
                 );
             }
             if !counted.is_empty() {
-                let kinds = listed(by_kind(picture, &counted).iter().map(|(kind, count)| format!("{count} {kind}")), 3);
-                out += &(language.node)(&format!("u{unit}s{n}rest"), &(language.escape)(&kinds), false);
+                let kinds = listed(
+                    by_kind(picture, &counted)
+                        .iter()
+                        .map(|(kind, count)| format!("{count} {kind}")),
+                    3,
+                );
+                out += &(language.node)(
+                    &format!("u{unit}s{n}rest"),
+                    &(language.escape)(&kinds),
+                    false,
+                );
             }
             out += language.close;
         }

@@ -11,13 +11,28 @@ pub fn unified(
 ) -> Option<String> {
     let diff = TextDiff::from_lines(before.unwrap_or(""), after);
     let is_secret = |lines: std::ops::Range<usize>| {
-        secret_lines.iter().any(|secret| secret.start < lines.end && lines.start < secret.end)
+        secret_lines
+            .iter()
+            .any(|secret| secret.start < lines.end && lines.start < secret.end)
     };
     let context = [3, 1].into_iter().find(|&context| {
-        !diff.grouped_ops(context).iter().flatten().any(|operation| is_secret(operation.old_range()))
+        !diff
+            .grouped_ops(context)
+            .iter()
+            .flatten()
+            .any(|operation| is_secret(operation.old_range()))
     })?;
-    let old = if before.is_some() { path("a", name) } else { "/dev/null".into() };
-    Some(diff.unified_diff().context_radius(context).header(&old, &path("b", name)).to_string())
+    let old = if before.is_some() {
+        path("a", name)
+    } else {
+        "/dev/null".into()
+    };
+    Some(
+        diff.unified_diff()
+            .context_radius(context)
+            .header(&old, &path("b", name))
+            .to_string(),
+    )
 }
 
 fn path(side: &str, name: &str) -> String {

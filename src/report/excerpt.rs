@@ -31,8 +31,13 @@ impl Excerpts {
     /// Adds the site's line and the one before it, and returns the span to label.
     pub fn add(&mut self, site: &Site) -> SourceSpan {
         let (source, document) = (&site.document.source, site.document.range());
-        let (text, offset) = (source.text(), site.offset.clamp(document.start, document.end));
-        let near = text.floor_char_boundary(offset.saturating_sub(2 * REACH)).max(document.start)
+        let (text, offset) = (
+            source.text(),
+            site.offset.clamp(document.start, document.end),
+        );
+        let near = text
+            .floor_char_boundary(offset.saturating_sub(2 * REACH))
+            .max(document.start)
             ..text.floor_char_boundary(offset + REACH).min(document.end);
         let line = source.line_at(offset, near.clone());
         let (number, column) = source.position(offset);
@@ -52,9 +57,18 @@ impl Excerpts {
         self.push(site, offset.min(line.end)..line.end);
         let rest = &self.text[mark..];
         let length = rest.floor_char_boundary(
-            rest.find(" #").into_iter().chain(rest.find([',', '}'])).min().unwrap_or(rest.len()).min(LONGEST_MARK),
+            rest.find(" #")
+                .into_iter()
+                .chain(rest.find([',', '}']))
+                .min()
+                .unwrap_or(rest.len())
+                .min(LONGEST_MARK),
         );
-        self.text += if line.end == near.end && near.end < document.end { "…\n" } else { " \n" };
+        self.text += if line.end == near.end && near.end < document.end {
+            "…\n"
+        } else {
+            " \n"
+        };
         let name = match site.origin.as_deref() {
             Some(Origin::File(file)) => format!("the render of {file}"),
             _ => source.name.clone(),
@@ -72,11 +86,15 @@ impl Excerpts {
 
     fn push(&mut self, site: &Site, range: Range<usize>) {
         let (text, secrets) = (site.document.source.text(), site.document.secret_ranges());
-        let (mut at, shown) =
-            (range.start, |part: Range<usize>| printable(&text[part].replace('\t', " ")).into_owned());
+        let (mut at, shown) = (range.start, |part: Range<usize>| {
+            printable(&text[part].replace('\t', " ")).into_owned()
+        });
         for secret in secrets.iter().take_while(|secret| secret.start < range.end) {
             let hidden = secret.start.max(at)..secret.end.clamp(at, range.end);
-            if text.get(hidden.clone()).is_some_and(|part| !part.trim().is_empty()) {
+            if text
+                .get(hidden.clone())
+                .is_some_and(|part| !part.trim().is_empty())
+            {
                 self.text.extend([&shown(at..hidden.start), "<hidden> "]);
                 at = hidden.end;
             }
@@ -93,11 +111,24 @@ impl SourceCode for Excerpts {
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         // Refusing a span that joins two excerpts keeps miette from fusing their snippets.
-        let holds = |part: &&Excerpt| part.range.start <= span.offset() && span.offset() + span.len() <= part.range.end;
-        let part = self.parts.iter().find(holds).ok_or(MietteError::OutOfBounds)?;
+        let holds = |part: &&Excerpt| {
+            part.range.start <= span.offset() && span.offset() + span.len() <= part.range.end
+        };
+        let part = self
+            .parts
+            .iter()
+            .find(holds)
+            .ok_or(MietteError::OutOfBounds)?;
         // It asks with no context for the place that it names in the heading.
-        let (line, column) = if lines_before == 0 { (part.line, part.column) } else { (part.first_line, 0) };
-        let (data, lines) = (&self.text.as_bytes()[part.range.clone()], part.line - part.first_line + 1);
+        let (line, column) = if lines_before == 0 {
+            (part.line, part.column)
+        } else {
+            (part.first_line, 0)
+        };
+        let (data, lines) = (
+            &self.text.as_bytes()[part.range.clone()],
+            part.line - part.first_line + 1,
+        );
         Ok(Box::new(MietteSpanContents::new_named(
             part.name.clone(),
             data,

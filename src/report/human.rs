@@ -18,9 +18,15 @@ const MOST_SNIPPETS: usize = 5;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if report.style.is_quiet {
-        return report.shown().try_for_each(|reported| writeln!(out, "{}", one_line(report, reported)));
+        return report
+            .shown()
+            .try_for_each(|reported| writeln!(out, "{}", one_line(report, reported)));
     }
-    let theme = if report.style.has_colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let theme = if report.style.has_colour {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
     let handler = GraphicalReportHandler::new_themed(theme)
         .with_width(report.style.width)
         .with_break_words(false)
@@ -30,14 +36,22 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         .with_word_splitter(textwrap::WordSplitter::NoHyphenation);
     let render = |reported: &&Reported| {
         let mut text = String::new();
-        handler.render_report(&mut text, &Rendered::of(report, reported)).map_err(io::Error::other)?;
-        Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>())
+        handler
+            .render_report(&mut text, &Rendered::of(report, reported))
+            .map_err(io::Error::other)?;
+        Ok(text
+            .lines()
+            .flat_map(|line| [line.trim_end(), "\n"])
+            .collect::<String>())
     };
     for batch in report.shown().collect::<Vec<_>>().chunks(256) {
-        let texts: io::Result<Vec<String>> = crate::parallel::map(batch, render).into_iter().collect();
+        let texts: io::Result<Vec<String>> =
+            crate::parallel::map(batch, render).into_iter().collect();
         texts?.iter().try_for_each(|text| writeln!(out, "{text}"))?;
     }
-    summary(report).iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
+    summary(report)
+        .iter()
+        .try_for_each(|line| writeln!(out, "{}", printable(line)))
 }
 
 fn one_line(report: &Report, reported: &Reported) -> String {
@@ -47,15 +61,31 @@ fn one_line(report: &Report, reported: &Reported) -> String {
         .site
         .as_ref()
         .map(Location::of)
-        .map_or_else(String::new, |at| format!("{}:{}:{}: ", at.file, at.line, at.column));
-    printable(&format!("{place}{}[{}]{unit}: {}", finding.severity, finding.rule, finding.message)).into()
+        .map_or_else(String::new, |at| {
+            format!("{}:{}:{}: ", at.file, at.line, at.column)
+        });
+    printable(&format!(
+        "{place}{}[{}]{unit}: {}",
+        finding.severity, finding.rule, finding.message
+    ))
+    .into()
 }
 
 fn summary(report: &Report) -> Vec<String> {
-    let Report { inventory, outcome, style, .. } = report;
+    let Report {
+        inventory,
+        outcome,
+        style,
+        ..
+    } = report;
     let (units, resources) = report.checked();
     let mut by_reason: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-    inventory.skipped.iter().for_each(|skipped| by_reason.entry(skipped.reason).or_default().push(&skipped.name));
+    inventory.skipped.iter().for_each(|skipped| {
+        by_reason
+            .entry(skipped.reason)
+            .or_default()
+            .push(&skipped.name)
+    });
     let mut lines = Vec::new();
     for (reason, names) in by_reason {
         let [_, meaning, remedy] = reason.texts();
@@ -64,14 +94,24 @@ fn summary(report: &Report) -> Vec<String> {
             format!("  to include: {remedy}"),
         ]);
     }
-    lines.extend(outcome.tally.unused.iter().map(|unused| format!("unused suppression: {unused}")));
+    lines.extend(
+        outcome
+            .tally
+            .unused
+            .iter()
+            .map(|unused| format!("unused suppression: {unused}")),
+    );
     if outcome.tally.stale_baseline > 0 {
         lines.push(format!(
             "the baseline has {} no longer found; renew it with --write-baseline",
             counted(outcome.tally.stale_baseline, "finding")
         ));
     }
-    let mendable = outcome.findings.iter().filter(|reported| reported.moves.is_some()).count();
+    let mendable = outcome
+        .findings
+        .iter()
+        .filter(|reported| reported.moves.is_some())
+        .count();
     if mendable > 0 && style.offers_fix {
         lines.push(format!(
             "{} can be mended: --fix edits in place, --emit-patch writes an overlay",
@@ -79,22 +119,46 @@ fn summary(report: &Report) -> Vec<String> {
         ));
     }
     let notes = report.count(Severity::Note);
-    let mut counts =
-        vec![counted(report.count(Severity::Error), "error"), counted(report.count(Severity::Warning), "warning")];
+    let mut counts = vec![
+        counted(report.count(Severity::Error), "error"),
+        counted(report.count(Severity::Warning), "warning"),
+    ];
     counts.extend((notes > 0).then(|| {
-        format!("{}{}", counted(notes, "note"), if style.shows_notes { "" } else { " (--notes shows them)" })
+        format!(
+            "{}{}",
+            counted(notes, "note"),
+            if style.shows_notes {
+                ""
+            } else {
+                " (--notes shows them)"
+            }
+        )
     }));
     let hidden = [
         (outcome.tally.suppressed, "suppressed"),
         (outcome.tally.baselined, "in the baseline"),
         (inventory.errors.len(), "unreadable"),
     ];
-    counts.extend(hidden.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
-    let extent = match inventory.skipped.iter().filter(|skipped| skipped.is_whole_unit).count() {
+    counts.extend(
+        hidden
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}")),
+    );
+    let extent = match inventory
+        .skipped
+        .iter()
+        .filter(|skipped| skipped.is_whole_unit)
+        .count()
+    {
         0 => counted(units, "unit"),
         skipped => format!("{units} of {}", counted(units + skipped, "unit")),
     };
-    lines.push(format!("checked {extent}, {}: {}", counted(resources, "resource"), counts.join(", ")));
+    lines.push(format!(
+        "checked {extent}, {}: {}",
+        counted(resources, "resource"),
+        counts.join(", ")
+    ));
     lines
 }
 
@@ -113,19 +177,27 @@ impl Rendered {
         let mut places = foldhash::HashSet::default();
         let place = |site: &Site| (Arc::as_ptr(&site.document), site.offset);
         let is_new = |mention: &&Mention| {
-            !mention.label.is_empty() && places.insert((mention.key, mention.site.as_ref().map(place)))
+            !mention.label.is_empty()
+                && places.insert((mention.key, mention.site.as_ref().map(place)))
         };
         let shown = finding.mentions().filter(is_new).take(MOST_SNIPPETS);
         let label = |mention: &Mention| {
             let span = excerpts.add(mention.site.as_ref()?);
-            Some(LabeledSpan::new_with_span(Some(printable(&clipped(&mention.label, 160)).into()), span))
+            Some(LabeledSpan::new_with_span(
+                Some(printable(&clipped(&mention.label, 160)).into()),
+                span,
+            ))
         };
         let unit = report.in_unit(reported);
         Self {
             severity: finding.severity,
             heading: printable(&format!("{}[{}]{unit}", finding.severity, finding.rule)).into(),
             message: printable(&clipped(&finding.message, 600)).into(),
-            help: format!("{}\n{}", printable(&finding.effect), printable(&remedy(reported))),
+            help: format!(
+                "{}\n{}",
+                printable(&finding.effect),
+                printable(&remedy(reported))
+            ),
             labels: shown.filter_map(label).collect(),
             excerpts,
         }
@@ -152,7 +224,13 @@ impl Diagnostic for Rendered {
     }
 
     fn severity(&self) -> Option<miette::Severity> {
-        Some([miette::Severity::Advice, miette::Severity::Warning, miette::Severity::Error][self.severity as usize])
+        Some(
+            [
+                miette::Severity::Advice,
+                miette::Severity::Warning,
+                miette::Severity::Error,
+            ][self.severity as usize],
+        )
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {

@@ -20,7 +20,9 @@ struct Document<'d> {
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let Report { inventory, outcome, .. } = report;
+    let Report {
+        inventory, outcome, ..
+    } = report;
     let (units, resources) = report.checked();
     let skipped = inventory.skipped.iter().map(|it| json!({"unit": it.name, "reason": it.reason.texts()[0], "detail": it.detail, "partial": !it.is_whole_unit}));
     let summary = json!({
@@ -35,19 +37,33 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "unused_suppressions": outcome.tally.unused,
         "unreadable": inventory.errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
     });
-    serde_json::to_writer_pretty(&mut *out, &Document { version: 1, findings: report, summary })?;
+    serde_json::to_writer_pretty(
+        &mut *out,
+        &Document {
+            version: 1,
+            findings: report,
+            summary,
+        },
+    )?;
     writeln!(out)
 }
 
 /// One at a time, so that a long report is never held in memory.
 fn findings<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(report.outcome.findings.iter().map(|reported| finding(report, reported)))
+    serializer.collect_seq(
+        report
+            .outcome
+            .findings
+            .iter()
+            .map(|reported| finding(report, reported)),
+    )
 }
 
 pub fn resource(key: &Key) -> Value {
     let mut fields = json!({"kind": &*key.kind, "namespace": &*key.namespace, "name": &*key.name});
-    for (field, value) in
-        [("group", key.group), ("cluster", key.cluster)].into_iter().filter(|(_, value)| !value.is_empty())
+    for (field, value) in [("group", key.group), ("cluster", key.cluster)]
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
     {
         fields[field] = value.as_str().into();
     }
@@ -57,24 +73,34 @@ pub fn resource(key: &Key) -> Value {
 fn finding(report: &Report, reported: &Reported) -> Value {
     let finding = &reported.finding;
     let mut others: IndexMap<Key, &Mention> = IndexMap::new();
-    for mention in finding.related.iter().filter(|mention| mention.key != finding.subject.key) {
+    for mention in finding
+        .related
+        .iter()
+        .filter(|mention| mention.key != finding.subject.key)
+    {
         let first = others.entry(mention.key).or_insert(mention);
-        *first = if first.label.is_empty() && !mention.label.is_empty() { mention } else { first };
+        *first = if first.label.is_empty() && !mention.label.is_empty() {
+            mention
+        } else {
+            first
+        };
     }
     let related = |mention: &Mention| {
         let mut fields = resource(&mention.key);
-        mention.site.iter().for_each(|site| fields["location"] = json!(Location::of(site)));
+        mention
+            .site
+            .iter()
+            .for_each(|site| fields["location"] = json!(Location::of(site)));
         Some(&*mention.label)
             .filter(|label| !label.is_empty())
             .into_iter()
             .for_each(|label| fields["label"] = label.into());
         fields
     };
-    let moves = reported
-        .moves
-        .iter()
-        .flatten()
-        .map(|moved| json!({"resource": resource(&moved.key), "from": moved.from, "to": moved.to}));
+    let moves =
+        reported.moves.iter().flatten().map(
+            |moved| json!({"resource": resource(&moved.key), "from": moved.from, "to": moved.to}),
+        );
     json!({
         "rule": finding.rule.id(),
         "severity": finding.severity.to_string(),

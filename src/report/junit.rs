@@ -8,17 +8,33 @@ use crate::text::markup;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let case = |class: &str, name: &str, rest: &str| {
-        format!("    <testcase classname=\"{}\" name=\"{}\"{rest}</testcase>\n", markup(class), markup(name))
+        format!(
+            "    <testcase classname=\"{}\" name=\"{}\"{rest}</testcase>\n",
+            markup(class),
+            markup(name)
+        )
     };
     let (mut cases, mut failing) = (Vec::new(), foldhash::HashSet::default());
     for reported in report.shown() {
-        let (finding, at) = (&reported.finding, report.repository_location(&reported.finding.subject));
-        let place = at.map_or_else(String::new, |at| format!(" file=\"{}\" line=\"{}\"", markup(&at.file), at.line));
-        let text = full_text(reported).lines().map(markup).collect::<Vec<_>>().join("\n");
+        let (finding, at) = (
+            &reported.finding,
+            report.repository_location(&reported.finding.subject),
+        );
+        let place = at.map_or_else(String::new, |at| {
+            format!(" file=\"{}\" line=\"{}\"", markup(&at.file), at.line)
+        });
+        let text = full_text(reported)
+            .lines()
+            .map(markup)
+            .collect::<Vec<_>>()
+            .join("\n");
         let body = match finding.severity {
             Severity::Note => format!("<system-out>{text}</system-out>"),
             severity => {
-                format!("<failure type=\"{severity}\" message=\"{}\">{text}</failure>", markup(&finding.message))
+                format!(
+                    "<failure type=\"{severity}\" message=\"{}\">{text}</failure>",
+                    markup(&finding.message)
+                )
             }
         };
         failing.extend(reported.unit);
@@ -37,18 +53,20 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .filter(|(n, _)| !failing.contains(n))
             .map(|(_, unit)| case(&unit.name, "sync order", ">")),
     );
-    cases.extend(
-        inventory
-            .skipped
-            .iter()
-            .map(|it| case(&it.name, "sync order", &format!("><skipped message=\"{}\"/>", it.reason.texts()[1]))),
-    );
-    cases.extend(
-        inventory
-            .errors
-            .iter()
-            .map(|it| case(&it.file, "read", &format!("><error message=\"{}\"/>", markup(&it.to_string())))),
-    );
+    cases.extend(inventory.skipped.iter().map(|it| {
+        case(
+            &it.name,
+            "sync order",
+            &format!("><skipped message=\"{}\"/>", it.reason.texts()[1]),
+        )
+    }));
+    cases.extend(inventory.errors.iter().map(|it| {
+        case(
+            &it.file,
+            "read",
+            &format!("><error message=\"{}\"/>", markup(&it.to_string())),
+        )
+    }));
     let failures = report.count(Severity::Error) + report.count(Severity::Warning);
     let totals = format!(
         "tests=\"{}\" failures=\"{failures}\" errors=\"{}\" skipped=\"{}\"",

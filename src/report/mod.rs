@@ -58,10 +58,19 @@ pub struct Paths {
 impl Paths {
     pub fn in_repository(&self, name: &str) -> String {
         let full = normalized(&self.working_folder.join(name));
-        let inside = self.repository.as_ref().filter(|_| full.exists()).and_then(|root| full.strip_prefix(root).ok());
+        let inside = self
+            .repository
+            .as_ref()
+            .filter(|_| full.exists())
+            .and_then(|root| full.strip_prefix(root).ok());
         inside.map_or_else(
             || name.into(),
-            |path| path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+            |path| {
+                path.iter()
+                    .map(|part| part.to_string_lossy())
+                    .collect::<Vec<_>>()
+                    .join("/")
+            },
         )
     }
 }
@@ -84,9 +93,16 @@ impl Location {
     pub fn of(site: &Site) -> Self {
         let (file, (line, column)) = match site.origin.as_deref() {
             Some(Origin::File(name)) => (name, (1, 1)),
-            _ => (&site.document.source.name, site.document.source.position(site.offset)),
+            _ => (
+                &site.document.source.name,
+                site.document.source.position(site.offset),
+            ),
         };
-        Self { file: file.clone(), line, column }
+        Self {
+            file: file.clone(),
+            line,
+            column,
+        }
     }
 }
 
@@ -110,13 +126,23 @@ impl Report<'_> {
     }
 
     fn count(&self, severity: Severity) -> usize {
-        self.outcome.findings.iter().filter(|reported| reported.finding.severity == severity).count()
+        self.outcome
+            .findings
+            .iter()
+            .filter(|reported| reported.finding.severity == severity)
+            .count()
     }
 
     /// How many units were checked, and how many resources they hold.
     fn checked(&self) -> (usize, usize) {
-        let units = self.inventory.units.iter().filter(|unit| unit.layout != Layout::Generated);
-        units.fold((0, 0), |(count, resources), unit| (count + 1, resources + unit.resources.len()))
+        let units = self
+            .inventory
+            .units
+            .iter()
+            .filter(|unit| unit.layout != Layout::Generated);
+        units.fold((0, 0), |(count, resources), unit| {
+            (count + 1, resources + unit.resources.len())
+        })
     }
 
     fn unit_name(&self, reported: &Reported) -> Option<&str> {
@@ -132,7 +158,10 @@ impl Report<'_> {
 
     fn repository_location(&self, mention: &Mention) -> Option<Location> {
         let location = Location::of(mention.site.as_ref()?);
-        Some(Location { file: self.paths.in_repository(&location.file), ..location })
+        Some(Location {
+            file: self.paths.in_repository(&location.file),
+            ..location
+        })
     }
 }
 
@@ -140,22 +169,39 @@ impl Report<'_> {
 fn describe_moves(moves: &[Move]) -> String {
     let mut moves = moves.to_vec();
     moves.sort_by_key(|moved| (moved.to, crate::sync::kind_rank(&moved.key), moved.key));
-    let in_wave =
-        |moves: &[Move]| format!("wave {} on {}", moves[0].to, listed(moves.iter().map(|moved| moved.key), 12));
-    moves.chunk_by(|a, b| a.to == b.to).map(in_wave).collect::<Vec<_>>().join("; ")
+    let in_wave = |moves: &[Move]| {
+        format!(
+            "wave {} on {}",
+            moves[0].to,
+            listed(moves.iter().map(|moved| moved.key), 12)
+        )
+    };
+    moves
+        .chunk_by(|a, b| a.to == b.to)
+        .map(in_wave)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// The help, with the planned waves.
 fn remedy(reported: &Reported) -> String {
     match reported.moves.as_deref() {
-        Some(moves @ [_, ..]) => format!("{} The smallest fix sets {}.", reported.finding.help, describe_moves(moves)),
+        Some(moves @ [_, ..]) => format!(
+            "{} The smallest fix sets {}.",
+            reported.finding.help,
+            describe_moves(moves)
+        ),
         _ => reported.finding.help.clone(),
     }
 }
 
 /// Everything but the places, for formats that have one field of text.
 fn full_text(reported: &Reported) -> String {
-    [&format!("{}.", reported.finding.message), &reported.finding.effect, &remedy(reported)]
-        .map(|part| crate::text::printable(part).into_owned())
-        .join("\n")
+    [
+        &format!("{}.", reported.finding.message),
+        &reported.finding.effect,
+        &remedy(reported),
+    ]
+    .map(|part| crate::text::printable(part).into_owned())
+    .join("\n")
 }

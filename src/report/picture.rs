@@ -67,13 +67,22 @@ pub struct Hazard {
 impl Picture {
     pub fn of(view: View, findings: &[Finding], fix: &Fix) -> Self {
         let View { scene, schedule } = view;
-        let own = scene.members.iter().enumerate().filter(|(id, member)| member.task == *id);
+        let own = scene
+            .members
+            .iter()
+            .enumerate()
+            .filter(|(id, member)| member.task == *id);
         let shown = |member: &crate::graph::Member| Shown {
             key: member.resource.key,
             location: Location::of(&member.resource.site()),
             is_pruned: member.is_pruned,
         };
-        let task_of = |key: &Key| scene.find(key).or(scene.catalog.get(key).map(|entry| scene.members[entry.id].task));
+        let task_of = |key: &Key| {
+            scene.find(key).or(scene
+                .catalog
+                .get(key)
+                .map(|entry| scene.members[entry.id].task))
+        };
         let hazard = |(n, finding): (usize, &Finding)| Hazard {
             heading: format!("{}[{}]", finding.severity, finding.rule),
             message: finding.message.clone(),
@@ -85,10 +94,14 @@ impl Picture {
                 .collect(),
             is_mended: fix.mended.contains_key(&n),
         };
-        let fixed = (!fix.changes.is_empty()).then(|| Scene::new(scene.world, scene.index, &fix.amended));
+        let fixed =
+            (!fix.changes.is_empty()).then(|| Scene::new(scene.world, scene.index, &fix.amended));
         Self {
             name: scene.unit.name.clone(),
-            objects: own.clone().map(|(id, member)| (id, shown(member))).collect(),
+            objects: own
+                .clone()
+                .map(|(id, member)| (id, shown(member)))
+                .collect(),
             steps: steps(scene, schedule),
             fixed_steps: fixed.map(|scene| steps(&scene, &Schedule::of(&scene))),
             on_failure: schedule.on_failure.clone(),
@@ -109,31 +122,56 @@ impl Picture {
 
     /// The members of hazards' chains, and each pair of them that is in one chain.
     pub fn danger(&self, after_fix: bool) -> (HashSet<usize>, HashSet<(usize, usize)>) {
-        let chains =
-            || self.hazards.iter().filter(|hazard| !(after_fix && hazard.is_mended)).map(|hazard| &hazard.chain);
-        let pairs = chains()
-            .flat_map(|chain| chain.iter().take(20).flat_map(move |&a| chain.iter().take(20).map(move |&b| (a, b))));
+        let chains = || {
+            self.hazards
+                .iter()
+                .filter(|hazard| !(after_fix && hazard.is_mended))
+                .map(|hazard| &hazard.chain)
+        };
+        let pairs = chains().flat_map(|chain| {
+            chain
+                .iter()
+                .take(20)
+                .flat_map(move |&a| chain.iter().take(20).map(move |&b| (a, b)))
+        });
         (chains().flatten().copied().collect(), pairs.collect())
     }
 
     /// Keeps only the object that `pattern` names, all that it needs, and all that needs it. False if it is not here.
     pub fn focus(&mut self, pattern: &str) -> bool {
-        let centre: HashSet<usize> =
-            self.objects.iter().filter(|(_, object)| object.key.fits(pattern)).map(|(&member, _)| member).collect();
+        let centre: HashSet<usize> = self
+            .objects
+            .iter()
+            .filter(|(_, object)| object.key.fits(pattern))
+            .map(|(&member, _)| member)
+            .collect();
         let reach = |ends: fn(&Arrow) -> (usize, usize)| {
             let mut next: HashMap<usize, Vec<usize>> = HashMap::default();
-            self.arrows.iter().map(ends).for_each(|(from, to)| next.entry(from).or_default().push(to));
-            let (mut reached, mut pending) = (centre.clone(), Vec::from_iter(centre.iter().copied()));
+            self.arrows
+                .iter()
+                .map(ends)
+                .for_each(|(from, to)| next.entry(from).or_default().push(to));
+            let (mut reached, mut pending) =
+                (centre.clone(), Vec::from_iter(centre.iter().copied()));
             while let Some(member) = pending.pop() {
-                pending.extend(next.get(&member).into_iter().flatten().filter(|&&other| reached.insert(other)));
+                pending.extend(
+                    next.get(&member)
+                        .into_iter()
+                        .flatten()
+                        .filter(|&&other| reached.insert(other)),
+                );
             }
             reached
         };
         let kept = &reach(|arrow| (arrow.from, arrow.to)) | &reach(|arrow| (arrow.to, arrow.from));
-        self.arrows.retain(|arrow| kept.contains(&arrow.from) && kept.contains(&arrow.to));
-        self.hazards.retain(|hazard| hazard.chain.iter().any(|member| kept.contains(member)));
+        self.arrows
+            .retain(|arrow| kept.contains(&arrow.from) && kept.contains(&arrow.to));
+        self.hazards
+            .retain(|hazard| hazard.chain.iter().any(|member| kept.contains(member)));
         for steps in std::iter::once(&mut self.steps).chain(&mut self.fixed_steps) {
-            steps.iter_mut().for_each(|step| step.tasks.retain(|task| kept.contains(&task.member)));
+            steps
+                .iter_mut()
+                .for_each(|step| step.tasks.retain(|task| kept.contains(&task.member)));
             steps.retain(|step| !step.tasks.is_empty());
         }
         !centre.is_empty()
@@ -144,8 +182,8 @@ fn steps(scene: &Scene, schedule: &Schedule) -> Vec<ShownStep> {
     let shown = |step: &crate::sync::Step| {
         let task = |task: &crate::sync::Task| {
             let (member, own) = (task.member, &scene.members[task.member]);
-            let is_awaited =
-                step.awaits == Awaits::Everything || (step.awaits == Awaits::Hooks && own.directives.is_hook);
+            let is_awaited = step.awaits == Awaits::Everything
+                || (step.awaits == Awaits::Hooks && own.directives.is_hook);
             ShownTask {
                 member,
                 is_hook: own.directives.is_hook,
@@ -171,15 +209,32 @@ fn steps(scene: &Scene, schedule: &Schedule) -> Vec<ShownStep> {
 
 /// As on an empty cluster, so that what happens to be live hides no need.
 fn arrows(View { scene, schedule }: View) -> Vec<Arrow> {
-    let play = Play::new(scene, schedule, Premise { from: Certainty::Likely, has_live: false });
+    let play = Play::new(
+        scene,
+        schedule,
+        Premise {
+            from: Certainty::Likely,
+            has_live: false,
+        },
+    );
     let (mut arrows, mut seen) = (Vec::new(), HashSet::default());
     for member in scene.catalog.entries().iter().map(|entry| entry.id) {
         for edge in scene.nodes_of(member).flat_map(|node| play.inputs(node)) {
-            let Some(need) = edge.weight().need else { continue };
-            for supplier in play.suppliers(edge.target()).into_iter().filter_map(|node| scene.graph[node].member()) {
+            let Some(need) = edge.weight().need else {
+                continue;
+            };
+            for supplier in play
+                .suppliers(edge.target())
+                .into_iter()
+                .filter_map(|node| scene.graph[node].member())
+            {
                 let [from, to] = [member, supplier].map(|end| scene.members[end].task);
                 if from != to && seen.insert((from, to)) {
-                    arrows.push(Arrow { from, to, text: wanted(need) });
+                    arrows.push(Arrow {
+                        from,
+                        to,
+                        text: wanted(need),
+                    });
                 }
             }
         }

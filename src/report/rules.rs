@@ -4,7 +4,9 @@ use crate::checks::Rule;
 
 pub fn list() -> String {
     let width = Rule::all().map(|rule| rule.id().len()).max().unwrap_or(0);
-    Rule::all().map(|rule| format!("{:width$}  {}\n", rule.id(), rule.summary())).collect()
+    Rule::all()
+        .map(|rule| format!("{:width$}  {}\n", rule.id(), rule.summary()))
+        .collect()
 }
 
 pub fn explain(rule: Rule) -> String {
@@ -12,8 +14,12 @@ pub fn explain(rule: Rule) -> String {
 }
 
 pub fn page() -> String {
-    let table: String = Rule::all().map(|rule| format!("| [{rule}](#{rule}) | {} |\n", rule.summary())).collect();
-    let texts: String = Rule::all().map(|rule| format!("\n#{}", explain(rule))).collect();
+    let table: String = Rule::all()
+        .map(|rule| format!("| [{rule}](#{rule}) | {} |\n", rule.summary()))
+        .collect();
+    let texts: String = Rule::all()
+        .map(|rule| format!("\n#{}", explain(rule)))
+        .collect();
     format!(
         "# Rules\n\nMade by `wavelint rules --markdown` from the texts in `rules/explain/`.\n\
          Each example is a diff: with the `-` lines the rule fires, and with the `+` lines it does not.\n\

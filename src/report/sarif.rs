@@ -9,15 +9,25 @@ use crate::checks::{Mention, Rule};
 use crate::lint::Reported;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut rules: Vec<Rule> = report.shown().map(|reported| reported.finding.rule).collect();
+    let mut rules: Vec<Rule> = report
+        .shown()
+        .map(|reported| reported.finding.rule)
+        .collect();
     rules.sort();
     rules.dedup();
     let describe = |rule: &Rule| json!({"id": rule.id(), "shortDescription": {"text": rule.summary()}, "help": {"text": rule.text(), "markdown": rule.text()}});
     let result = |reported: &Reported| {
         let finding = &reported.finding;
-        let mut related: Vec<_> =
-            finding.related.iter().filter_map(|mention| location(report, mention)).take(100).collect();
-        related.iter_mut().zip(1..).for_each(|(place, id)| place["id"] = id.into());
+        let mut related: Vec<_> = finding
+            .related
+            .iter()
+            .filter_map(|mention| location(report, mention))
+            .take(100)
+            .collect();
+        related
+            .iter_mut()
+            .zip(1..)
+            .for_each(|(place, id)| place["id"] = id.into());
         json!({
             "ruleId": finding.rule.id(),
             "ruleIndex": rules.binary_search(&finding.rule).unwrap_or(0),
@@ -28,8 +38,11 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "partialFingerprints": {"wavelint/v1": reported.fingerprint},
         })
     };
-    let failures =
-        report.inventory.errors.iter().map(|error| json!({"level": "error", "message": message(&error.to_string())}));
+    let failures = report
+        .inventory
+        .errors
+        .iter()
+        .map(|error| json!({"level": "error", "message": message(&error.to_string())}));
     let run = json!({
         "tool": {"driver": {"name": "wavelint", "version": env!("CARGO_PKG_VERSION"), "rules": rules.iter().map(describe).collect::<Vec<_>>()}},
         "invocations": [{"executionSuccessful": report.inventory.errors.is_empty(), "toolExecutionNotifications": failures.collect::<Vec<_>>()}],
@@ -54,7 +67,13 @@ fn location(report: &Report, mention: &Mention) -> Option<Value> {
     let uri: String = at
         .file
         .bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
+        .map(|byte| {
+            if is_plain(byte) {
+                char::from(byte).into()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
         .collect();
     Some(json!({
         "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": at.line, "startColumn": at.column}},

@@ -36,7 +36,10 @@ pub fn tokens(script: &str) -> Vec<Token> {
     let mut pending: Vec<(usize, String, bool)> = Vec::new();
     loop {
         lexer.rest = lexer.rest.trim_start_matches([' ', '\t', '\r']);
-        let after_descriptor = lexer.rest.strip_prefix(['0', '1', '2', '3', '&']).unwrap_or(lexer.rest);
+        let after_descriptor = lexer
+            .rest
+            .strip_prefix(['0', '1', '2', '3', '&'])
+            .unwrap_or(lexer.rest);
         if lexer.rest.is_empty() {
             return tokens;
         } else if lexer.take("\\\n") {
@@ -50,15 +53,28 @@ pub fn tokens(script: &str) -> Vec<Token> {
         } else if !lexer.rest.starts_with("<<<") && (lexer.take("<<-") || lexer.take("<<")) {
             lexer.rest = lexer.rest.trim_start_matches(' ');
             let expands = !lexer.rest.starts_with(['\'', '"', '\\']);
-            pending.push((tokens.len(), literal(&lexer.word()).unwrap_or("").into(), expands));
+            pending.push((
+                tokens.len(),
+                literal(&lexer.word()).unwrap_or("").into(),
+                expands,
+            ));
             tokens.push(Token::HereDocument(Vec::new()));
         } else if after_descriptor.starts_with(['<', '>']) {
-            lexer.rest = after_descriptor.trim_start_matches(['<', '>', '&']).trim_start_matches(' ');
+            lexer.rest = after_descriptor
+                .trim_start_matches(['<', '>', '&'])
+                .trim_start_matches(' ');
             tokens.push(Token::Redirect(lexer.word()));
         } else {
-            let operators =
-                [("&&", Token::And), ("||", Token::Or), ("|", Token::Pipe), ("(", Token::Open), (")", Token::Close)];
-            let mut operators = operators.into_iter().chain([(";", Token::End), ("&", Token::End)]);
+            let operators = [
+                ("&&", Token::And),
+                ("||", Token::Or),
+                ("|", Token::Pipe),
+                ("(", Token::Open),
+                (")", Token::Close),
+            ];
+            let mut operators = operators
+                .into_iter()
+                .chain([(";", Token::End), ("&", Token::End)]);
             let operator = operators.find(|(text, _)| lexer.take(text));
             tokens.push(operator.map_or_else(|| Token::Word(lexer.word()), |(_, token)| token));
         }
@@ -67,7 +83,11 @@ pub fn tokens(script: &str) -> Vec<Token> {
 
 /// The word's text, if nothing in it is expanded.
 pub fn literal(word: &[Part]) -> Option<&str> {
-    if let [Part::Text(text)] = word { Some(text) } else { None }
+    if let [Part::Text(text)] = word {
+        Some(text)
+    } else {
+        None
+    }
 }
 
 struct Lexer<'s> {
@@ -76,11 +96,17 @@ struct Lexer<'s> {
 
 impl<'s> Lexer<'s> {
     fn take(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn next(&mut self) -> Option<char> {
-        self.rest.chars().next().inspect(|c| self.rest = &self.rest[c.len_utf8()..])
+        self.rest
+            .chars()
+            .next()
+            .inspect(|c| self.rest = &self.rest[c.len_utf8()..])
     }
 
     fn until(&mut self, end: char) -> &'s str {
@@ -97,7 +123,11 @@ impl<'s> Lexer<'s> {
             match c {
                 '\'' => push_text(&mut word, self.until('\'')),
                 '"' => self.quoted(&mut word, Some('"')),
-                '\\' => self.next().into_iter().filter(|&c| c != '\n').for_each(|c| push_char(&mut word, c)),
+                '\\' => self
+                    .next()
+                    .into_iter()
+                    .filter(|&c| c != '\n')
+                    .for_each(|c| push_char(&mut word, c)),
                 _ => self.character(&mut word, c, false),
             }
         }
@@ -126,18 +156,38 @@ impl<'s> Lexer<'s> {
             '$' if self.take("(") => Part::Substitution(self.balanced('(', ')').into()),
             '$' if self.take("{") => {
                 let inside = self.balanced('{', '}');
-                let (name, modifier) = inside.split_at(inside.find(|c| !is_name(c)).unwrap_or(inside.len()));
+                let (name, modifier) =
+                    inside.split_at(inside.find(|c| !is_name(c)).unwrap_or(inside.len()));
                 let modifier = modifier.strip_prefix(':').unwrap_or(modifier);
-                let default = modifier.strip_prefix(['-', '=']).map(|text| text.trim_matches(['"', '\'']).into());
+                let default = modifier
+                    .strip_prefix(['-', '='])
+                    .map(|text| text.trim_matches(['"', '\'']).into());
                 let is_understood = modifier.is_empty() || modifier.starts_with(['-', '=', '?']);
-                Part::Variable { name: if is_understood { name } else { inside }.into(), default, is_quoted }
+                Part::Variable {
+                    name: if is_understood { name } else { inside }.into(),
+                    default,
+                    is_quoted,
+                }
             }
-            '$' if self.rest.starts_with(|c| is_name(c) || "@*?#$!".contains(c)) => {
-                let is_special = !self.rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-                let length = if is_special { 1 } else { self.rest.find(|c| !is_name(c)).unwrap_or(self.rest.len()) };
+            '$' if self
+                .rest
+                .starts_with(|c| is_name(c) || "@*?#$!".contains(c)) =>
+            {
+                let is_special = !self
+                    .rest
+                    .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+                let length = if is_special {
+                    1
+                } else {
+                    self.rest.find(|c| !is_name(c)).unwrap_or(self.rest.len())
+                };
                 let name;
                 (name, self.rest) = self.rest.split_at(length);
-                Part::Variable { name: name.into(), default: None, is_quoted }
+                Part::Variable {
+                    name: name.into(),
+                    default: None,
+                    is_quoted,
+                }
             }
             _ => return push_char(word, c),
         };
@@ -153,7 +203,9 @@ impl<'s> Lexer<'s> {
                 Some(_) => {}
                 None if c == '\'' || c == '"' => quote = Some(c),
                 None if c == open => depth += 1,
-                None if c == close && depth == 1 => return &start[..start.len() - self.rest.len() - 1],
+                None if c == close && depth == 1 => {
+                    return &start[..start.len() - self.rest.len() - 1];
+                }
                 None if c == close => depth -= 1,
                 None => {}
             }

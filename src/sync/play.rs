@@ -34,14 +34,27 @@ const NEVER: u32 = u32::MAX;
 impl<'p, 'w> Play<'p, 'w> {
     pub fn new(scene: &'p Scene<'w>, schedule: &'p Schedule, premise: Premise) -> Self {
         let (graph, size) = (&scene.graph, scene.graph.node_count());
-        let mut play =
-            Self { scene, schedule, premise, times: vec![NEVER; size], first_inputs: vec![NodeIndex::end(); size] };
-        let mut missing: Vec<u32> = graph.node_indices().map(|node| play.inputs(node).count() as u32).collect();
+        let mut play = Self {
+            scene,
+            schedule,
+            premise,
+            times: vec![NEVER; size],
+            first_inputs: vec![NodeIndex::end(); size],
+        };
+        let mut missing: Vec<u32> = graph
+            .node_indices()
+            .map(|node| play.inputs(node).count() as u32)
+            .collect();
         let mut due: Vec<Vec<NodeIndex>> = vec![Vec::new(); schedule.steps.len() + 1];
         let enqueue = |due: &mut Vec<Vec<_>>, node, time: u32| {
-            due.get_mut(time as usize).into_iter().for_each(|at| at.push(node))
+            due.get_mut(time as usize)
+                .into_iter()
+                .for_each(|at| at.push(node))
         };
-        for node in graph.node_indices().filter(|node| missing[node.index()] == 0) {
+        for node in graph
+            .node_indices()
+            .filter(|node| missing[node.index()] == 0)
+        {
             enqueue(&mut due, node, play.floor(node));
         }
         for now in 0..due.len() {
@@ -50,7 +63,9 @@ impl<'p, 'w> Play<'p, 'w> {
             while let Some(&node) = due[now].get(next) {
                 next += 1;
                 play.times[node.index()] = now as u32;
-                for edge in graph.edges_directed(node, Incoming).filter(|edge| edge.weight().certainty >= premise.from)
+                for edge in graph
+                    .edges_directed(node, Incoming)
+                    .filter(|edge| edge.weight().certainty >= premise.from)
                 {
                     let (dependent, left) = (edge.source(), &mut missing[edge.source().index()]);
                     if *left == 1 || (*left > 0 && graph[dependent] == Node::Any) {
@@ -74,20 +89,29 @@ impl<'p, 'w> Play<'p, 'w> {
             Node::Live => self.premise.has_live,
             Node::Never => false,
             // Pods are created a moment after their workload, so within one step it is a race.
-            Node::Precedes { member, other, pods: true } if step_of(member) == step_of(other) => {
-                self.premise.from == Certainty::Certain
-            }
+            Node::Precedes {
+                member,
+                other,
+                pods: true,
+            } if step_of(member) == step_of(other) => self.premise.from == Certainty::Certain,
             Node::Precedes { member, other, .. } => {
-                self.schedule.applies_before(self.scene, member as usize, other as usize)
+                self.schedule
+                    .applies_before(self.scene, member as usize, other as usize)
             }
             _ => true,
         };
         if holds { 0 } else { NEVER }
     }
 
-    pub fn inputs(&self, node: NodeIndex) -> impl Iterator<Item = EdgeReference<'p, Edge<'w>>> + use<'p, 'w> {
+    pub fn inputs(
+        &self,
+        node: NodeIndex,
+    ) -> impl Iterator<Item = EdgeReference<'p, Edge<'w>>> + use<'p, 'w> {
         let from = self.premise.from;
-        self.scene.graph.edges(node).filter(move |edge| edge.weight().certainty >= from)
+        self.scene
+            .graph
+            .edges(node)
+            .filter(move |edge| edge.weight().certainty >= from)
     }
 
     pub fn is_true_by(&self, node: NodeIndex, step: usize) -> bool {
@@ -101,7 +125,8 @@ impl<'p, 'w> Play<'p, 'w> {
     /// The input of an `Any` node that comes true first, or where none does, the one most worth explaining.
     pub fn best_input(&self, node: NodeIndex) -> NodeIndex {
         let graph = &self.scene.graph;
-        let is_bare = |input: &NodeIndex| matches!(graph[*input], Node::Live | Node::Precedes { .. });
+        let is_bare =
+            |input: &NodeIndex| matches!(graph[*input], Node::Live | Node::Precedes { .. });
         match self.first_inputs[node.index()] {
             first if first != NodeIndex::end() => first,
             _ => graph.neighbors(node).min_by_key(is_bare).unwrap_or(node),
@@ -112,7 +137,10 @@ impl<'p, 'w> Play<'p, 'w> {
     pub fn suppliers(&self, node: NodeIndex) -> Vec<NodeIndex> {
         match self.scene.graph[node] {
             Node::Any => self.suppliers(self.best_input(node)),
-            Node::All => self.inputs(node).flat_map(|edge| self.suppliers(edge.target())).collect(),
+            Node::All => self
+                .inputs(node)
+                .flat_map(|edge| self.suppliers(edge.target()))
+                .collect(),
             other => other.member().map(|_| node).into_iter().collect(),
         }
     }

@@ -20,7 +20,10 @@ const KIND_ORDER: [&str; 35] = [
 
 /// Within a step, lower ranks are applied first. All other kinds share the last rank and go by name.
 pub fn kind_rank(key: &Key) -> usize {
-    KIND_ORDER.iter().position(|kind| key.kind == *kind).unwrap_or(KIND_ORDER.len())
+    KIND_ORDER
+        .iter()
+        .position(|kind| key.kind == *kind)
+        .unwrap_or(KIND_ORDER.len())
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +64,10 @@ impl Schedule {
 
     pub fn with_waves(scene: &Scene, wave_of: &dyn Fn(usize) -> i64) -> Self {
         let mut tasks = Vec::with_capacity(scene.unit.resources.len());
-        for (member, own) in scene.members[..scene.unit.resources.len()].iter().enumerate() {
+        for (member, own) in scene.members[..scene.unit.resources.len()]
+            .iter()
+            .enumerate()
+        {
             tasks.extend(own.directives.phases().map(|phase| Task {
                 member,
                 is_hoisted: false,
@@ -69,13 +75,22 @@ impl Schedule {
                 wave: wave_of(member),
             }));
         }
-        let on_failure: Vec<_> =
-            tasks.extract_if(.., |task| task.phase == Phase::SyncFail).map(|task| task.member).collect();
+        let on_failure: Vec<_> = tasks
+            .extract_if(.., |task| task.phase == Phase::SyncFail)
+            .map(|task| task.member)
+            .collect();
         hoist(scene, &mut tasks);
         add_prunes(scene, &mut tasks);
         tasks.sort_by_cached_key(|task| {
             let key = scene.key(task.member);
-            (task.phase, task.wave, !scene.members[task.member].is_pruned, kind_rank(&key), key.name, task.member)
+            (
+                task.phase,
+                task.wave,
+                !scene.members[task.member].is_pruned,
+                kind_rank(&key),
+                key.name,
+                task.member,
+            )
         });
 
         let step = |tasks: &[Task]| Step {
@@ -84,12 +99,19 @@ impl Schedule {
             tasks: tasks.into(),
             awaits: Awaits::Everything,
         };
-        let mut steps: Vec<Step> = tasks.chunk_by(|a, b| (a.phase, a.wave) == (b.phase, b.wave)).map(step).collect();
+        let mut steps: Vec<Step> = tasks
+            .chunk_by(|a, b| (a.phase, a.wave) == (b.phase, b.wave))
+            .map(step)
+            .collect();
         let creates_namespace = World::created_namespace(scene.unit)
             .is_some_and(|key| scene.find(&key).is_none() && !scene.world.has_live());
         let has_other_steps = steps.len() > 1 || !on_failure.is_empty() || creates_namespace;
         if let Some(last) = steps.last_mut() {
-            last.awaits = match last.tasks.iter().any(|task| scene.members[task.member].directives.is_hook) {
+            last.awaits = match last
+                .tasks
+                .iter()
+                .any(|task| scene.members[task.member].directives.is_hook)
+            {
                 true if has_other_steps => Awaits::Everything,
                 true => Awaits::Hooks,
                 false => Awaits::Nothing,
@@ -97,14 +119,20 @@ impl Schedule {
         }
 
         let mut places = vec![None; scene.members.len()];
-        let in_order = (0..).zip(&steps).flat_map(|(n, step)| step.tasks.iter().map(move |task| (n, task.member)));
+        let in_order = (0..)
+            .zip(&steps)
+            .flat_map(|(n, step)| step.tasks.iter().map(move |task| (n, task.member)));
         for (position, (step, member)) in (0..).zip(in_order) {
             places[member].get_or_insert((step, position));
         }
         for (n, member) in scene.members.iter().enumerate() {
             places[n] = places[member.task];
         }
-        Self { steps, on_failure, places }
+        Self {
+            steps,
+            on_failure,
+            places,
+        }
     }
 
     /// The index of the member's step. One that is never applied comes after all.
@@ -118,17 +146,22 @@ impl Schedule {
 
     /// Whether the API server has accepted `first` by the time `second` is sent. One kind is sent all at once.
     pub fn applies_before(&self, scene: &Scene, first: usize, second: usize) -> bool {
-        let is_one_run = self.step_of(first) == self.step_of(second) && scene.key(first).kind == scene.key(second).kind;
-        self.places[first].zip(self.places[second]).is_some_and(|(a, b)| a < b && !is_one_run)
+        let is_one_run = self.step_of(first) == self.step_of(second)
+            && scene.key(first).kind == scene.key(second).kind;
+        self.places[first]
+            .zip(self.places[second])
+            .is_some_and(|(a, b)| a < b && !is_one_run)
     }
 
     /// Whether the sync goes on only once this member's task is healthy, if its kind has a health check.
     pub fn awaits(&self, scene: &Scene, member: usize) -> bool {
-        self.steps.get(self.step_of(member)).is_some_and(|step| match step.awaits {
-            Awaits::Everything => true,
-            Awaits::Hooks => scene.members[scene.members[member].task].directives.is_hook,
-            Awaits::Nothing => false,
-        })
+        self.steps
+            .get(self.step_of(member))
+            .is_some_and(|step| match step.awaits {
+                Awaits::Everything => true,
+                Awaits::Hooks => scene.members[scene.members[member].task].directives.is_hook,
+                Awaits::Nothing => false,
+            })
     }
 }
 
@@ -136,46 +169,102 @@ impl Schedule {
 fn hoist(scene: &Scene, tasks: &mut [Task]) {
     // Argo CD writes the destination into every object without a namespace, cluster-scoped ones included.
     let namespace_used = |key: &Key| Key {
-        name: if key.namespace.is_empty() { scene.unit.namespace } else { key.namespace },
+        name: if key.namespace.is_empty() {
+            scene.unit.namespace
+        } else {
+            key.namespace
+        },
         ..Key::default()
     };
     hoist_by(scene, tasks, namespace_used, |member| {
-        Some(scene.key(member)).filter(Key::is_namespace).map(|key| Key { name: key.name, ..Key::default() })
+        Some(scene.key(member))
+            .filter(Key::is_namespace)
+            .map(|key| Key {
+                name: key.name,
+                ..Key::default()
+            })
     });
     hoist_by(scene, tasks, Key::of_kind, |member| {
         let crd = Some(scene.members[member].resource).filter(|resource| resource.key.is_crd())?;
-        Some(crd.key.global(crd.at("spec.group").str(), crd.at("spec.names.kind").str(), ""))
+        Some(crd.key.global(
+            crd.at("spec.group").str(),
+            crd.at("spec.names.kind").str(),
+            "",
+        ))
     });
 }
 
-fn hoist_by(scene: &Scene, tasks: &mut [Task], uses: impl Fn(&Key) -> Key, defines: impl Fn(usize) -> Option<Key>) {
-    let defined: Vec<_> = tasks.iter().enumerate().filter_map(|(n, task)| Some((n, defines(task.member)?))).collect();
+fn hoist_by(
+    scene: &Scene,
+    tasks: &mut [Task],
+    uses: impl Fn(&Key) -> Key,
+    defines: impl Fn(usize) -> Option<Key>,
+) {
+    let defined: Vec<_> = tasks
+        .iter()
+        .enumerate()
+        .filter_map(|(n, task)| Some((n, defines(task.member)?)))
+        .collect();
     if defined.is_empty() {
         return;
     }
     let mut first_use: HashMap<Key, (Phase, i64)> = HashMap::default();
     for task in &*tasks {
         let step = (task.phase, task.wave);
-        first_use.entry(uses(&scene.key(task.member))).and_modify(|first| *first = step.min(*first)).or_insert(step);
+        first_use
+            .entry(uses(&scene.key(task.member)))
+            .and_modify(|first| *first = step.min(*first))
+            .or_insert(step);
     }
     for (n, key) in defined {
-        if let Some(&(phase, wave)) = first_use.get(&key).filter(|&&first| first < (tasks[n].phase, tasks[n].wave)) {
-            tasks[n] = Task { phase, wave, is_hoisted: true, ..tasks[n] };
+        if let Some(&(phase, wave)) = first_use
+            .get(&key)
+            .filter(|&&first| first < (tasks[n].phase, tasks[n].wave))
+        {
+            tasks[n] = Task {
+                phase,
+                wave,
+                is_hoisted: true,
+                ..tasks[n]
+            };
         }
     }
 }
 
 fn add_prunes(scene: &Scene, tasks: &mut Vec<Task>) {
-    let waves: BTreeSet<i64> = scene.pruned().map(|(_, member)| member.directives.wave).collect();
-    let mirrored: HashMap<i64, i64> = waves.iter().copied().zip(waves.iter().copied().rev()).collect();
-    let highest =
-        tasks.iter().filter(|task| task.phase == Phase::Sync).map(|task| task.wave).chain(waves).fold(0, i64::max);
+    let waves: BTreeSet<i64> = scene
+        .pruned()
+        .map(|(_, member)| member.directives.wave)
+        .collect();
+    let mirrored: HashMap<i64, i64> = waves
+        .iter()
+        .copied()
+        .zip(waves.iter().copied().rev())
+        .collect();
+    let highest = tasks
+        .iter()
+        .filter(|task| task.phase == Phase::Sync)
+        .map(|task| task.wave)
+        .chain(waves)
+        .fold(0, i64::max);
     tasks.extend(scene.pruned().map(|(member, pruned)| {
         let wave = match pruned.directives.wave {
-            _ if pruned.directives.options.within(scene.unit.options()).prune_last => highest.saturating_add(1),
+            _ if pruned
+                .directives
+                .options
+                .within(scene.unit.options())
+                .prune_last =>
+            {
+                highest.saturating_add(1)
+            }
             wave if scene.version >= Version(2, 10, 10) => mirrored[&wave],
             wave => wave,
         };
-        Task { member, is_hoisted: false, phase: Phase::Sync, wave }
+        Task {
+            member,
+            is_hoisted: false,
+            phase: Phase::Sync,
+            wave,
+        }
     }));
 }

@@ -22,16 +22,26 @@ pub fn check(world: &World) -> Vec<Finding> {
 }
 
 fn all_of<'w>(world: &World<'w>, group: &str, kind: &str) -> impl Iterator<Item = Entry<'w>> {
-    world.entries().filter(move |entry| entry.resource.key.is(group, kind))
+    world
+        .entries()
+        .filter(move |entry| entry.resource.key.is(group, kind))
 }
 
 /// The key of an entry in one of an Application's lists of resources.
 fn key_of(entry: Node) -> Key {
     let [group, kind, namespace, name] =
         ["group", "kind", "namespace", "name"].map(|field| entry.get(field).str().into());
-    Key { group, kind, namespace, name, ..Key::default() }
+    Key {
+        group,
+        kind,
+        namespace,
+        name,
+        ..Key::default()
+    }
 }
 
 fn seconds(time: &str) -> Option<i64> {
-    time.parse::<jiff::Timestamp>().ok().map(|time| time.as_second())
+    time.parse::<jiff::Timestamp>()
+        .ok()
+        .map(|time| time.as_second())
 }

@@ -10,18 +10,33 @@ use crate::yaml::Node;
 pub fn check_rollouts(world: &World) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in all_of(world, application::GROUP, "ApplicationSet").map(|entry| entry.resource) {
-        for entry in set.at("status.applicationStatus").items().filter(|entry| entry.get("status").is("Pending")) {
-            let Some(child) =
-                world.all().get(&set.key.sibling(application::GROUP, "Application", entry.get("application").str()))
-            else {
+        for entry in set
+            .at("status.applicationStatus")
+            .items()
+            .filter(|entry| entry.get("status").is("Pending"))
+        {
+            let Some(child) = world.all().get(&set.key.sibling(
+                application::GROUP,
+                "Application",
+                entry.get("application").str(),
+            )) else {
                 continue;
             };
-            let (child, phase) = (child.resource, child.resource.at("status.operationState.phase"));
-            if phase.is("Succeeded") && child.at("status.sync.status").is("Synced") && child.at("operation").is_null() {
+            let (child, phase) = (
+                child.resource,
+                child.resource.at("status.operationState.phase"),
+            );
+            if phase.is("Succeeded")
+                && child.at("status.sync.status").is("Synced")
+                && child.at("operation").is_null()
+            {
                 let subject = Mention::at(
                     set,
                     entry.get("status").offset(),
-                    format!("step {} still counts it as Pending", entry.get("step").str()),
+                    format!(
+                        "step {} still counts it as Pending",
+                        entry.get("step").str()
+                    ),
                 );
                 let finding = Finding::new(rule::ROLLOUT_STUCK_PENDING, Severity::Error, subject, format!("{} waits for {}, whose sync has succeeded", set.key, child.key))
                     .effect("The controller missed the move out of Pending, so no later step starts.")
@@ -34,8 +49,10 @@ pub fn check_rollouts(world: &World) -> Vec<Finding> {
 }
 
 pub fn check_waits(world: &World) -> Vec<Finding> {
-    let is_running =
-        |it: &&Resource| it.at("status.operationState.phase").is("Running") && Application::of(it).cluster().is_empty();
+    let is_running = |it: &&Resource| {
+        it.at("status.operationState.phase").is("Running")
+            && Application::of(it).cluster().is_empty()
+    };
     all_of(world, application::GROUP, "Application")
         .map(|entry| entry.resource)
         .filter(is_running)
@@ -44,7 +61,11 @@ pub fn check_waits(world: &World) -> Vec<Finding> {
 }
 
 fn wait_of(world: &World, application: &Resource) -> Option<Finding> {
-    let results = || application.at("status.operationState.syncResult.resources").items();
+    let results = || {
+        application
+            .at("status.operationState.syncResult.resources")
+            .items()
+    };
     let reached: foldhash::HashSet<Key> = results().map(key_of).collect();
     let is_absent = |entry: &Node| {
         let key = key_of(*entry);
@@ -53,7 +74,11 @@ fn wait_of(world: &World, application: &Resource) -> Option<Finding> {
             && entry.get("status").is("OutOfSync")
             && (health.is("Missing") || (health.is_null() && world.all().get(&key).is_none()))
     };
-    let pending: Vec<Node> = application.at("status.resources").items().filter(is_absent).collect();
+    let pending: Vec<Node> = application
+        .at("status.resources")
+        .items()
+        .filter(is_absent)
+        .collect();
     results().filter(|result| result.get("hookPhase").is("Running")).find_map(|result| {
         let waiting = world.all().get(&key_of(result))?;
         waiting.profile.needs().filter(|need| need.certainty == Certainty::Certain).find_map(|need| {

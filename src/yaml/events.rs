@@ -14,7 +14,11 @@ use super::{Document, Source};
 pub fn parse(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
     let text: Cow<str> = match chunk.skipped.is_empty() {
         true => source.text()[chunk.range.clone()].into(),
-        false => chunk.kept().map(|part| &source.text()[part]).collect::<String>().into(),
+        false => chunk
+            .kept()
+            .map(|part| &source.text()[part])
+            .collect::<String>()
+            .into(),
     };
     let mut offsets = Offsets::new(source.text(), chunk, text.is_ascii());
     let mut parser = Parser::new_from_str(&text);
@@ -34,13 +38,24 @@ pub fn parse(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, 
             Event::Scalar(value, style, anchor, tag) => {
                 let is_plain = style == TScalarStyle::Plain;
                 // An empty value has no token of its own, and its marker points at whatever follows.
-                let offset = builder.last_offset().filter(|_| is_plain && value.is_empty());
-                let is_string = tag.map_or(!is_plain, |tag| !["int", "bool", "float", "null"].contains(&&*tag.suffix));
+                let offset = builder
+                    .last_offset()
+                    .filter(|_| is_plain && value.is_empty());
+                let is_string = tag.map_or(!is_plain, |tag| {
+                    !["int", "bool", "float", "null"].contains(&&*tag.suffix)
+                });
                 let kind = if is_string { Kind::Quoted } else { Kind::Plain };
-                Some((anchor, builder.scalar(offset.unwrap_or_else(|| offsets.of(&marker)), &value, kind)))
+                Some((
+                    anchor,
+                    builder.scalar(offset.unwrap_or_else(|| offsets.of(&marker)), &value, kind),
+                ))
             }
             Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => {
-                let kind = if matches!(event, Event::MappingStart(..)) { Kind::Map } else { Kind::List };
+                let kind = if matches!(event, Event::MappingStart(..)) {
+                    Kind::Map
+                } else {
+                    Kind::List
+                };
                 builder.open(offsets.of(&marker), kind)?;
                 open_anchors.push(anchor);
                 None
@@ -49,13 +64,18 @@ pub fn parse(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, 
             Event::Alias(anchor) => {
                 let offset = offsets.of(&marker);
                 let target = anchors.get(&anchor).ok_or_else(|| {
-                    Fault::Limit(offset, "an alias refers to the node that contains it, or to another document".into())
+                    Fault::Limit(
+                        offset,
+                        "an alias refers to the node that contains it, or to another document"
+                            .into(),
+                    )
                 })?;
                 builder.alias(offset, *target)?;
                 None
             }
             Event::DocumentEnd => {
-                let mut document = std::mem::replace(&mut builder, Builder::new(source, 0)).finish(chunk.range.clone());
+                let mut document = std::mem::replace(&mut builder, Builder::new(source, 0))
+                    .finish(chunk.range.clone());
                 document.skips_schemas = !chunk.skipped.is_empty();
                 documents.push(Arc::new(document));
                 anchors.clear();
@@ -70,9 +90,10 @@ pub fn parse(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, 
         }
     }
     match documents.get(1) {
-        Some(second) if !second.root().is_null() => {
-            Err(Fault::Limit(second.root().offset(), "a new document must start with a `---` line".into()))
-        }
+        Some(second) if !second.root().is_null() => Err(Fault::Limit(
+            second.root().offset(),
+            "a new document must start with a `---` line".into(),
+        )),
         _ => Ok(documents),
     }
 }
@@ -94,22 +115,35 @@ impl<'s> Offsets<'s> {
             // The line that follows the previous part's last line end starts here instead.
             line_starts.pop();
             line_starts.push(part.start as u32);
-            let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[part.clone()]).map(|n| part.start + n);
-            line_starts.extend(ends.filter(|&end| !bytes[end..].starts_with(b"\r\n")).map(|end| end as u32 + 1));
+            let ends =
+                memchr::memchr2_iter(b'\n', b'\r', &bytes[part.clone()]).map(|n| part.start + n);
+            line_starts.extend(
+                ends.filter(|&end| !bytes[end..].starts_with(b"\r\n"))
+                    .map(|end| end as u32 + 1),
+            );
         }
-        Self { text: &text[..chunk.range.end], line_starts, is_ascii, last: (0, 0, 0) }
+        Self {
+            text: &text[..chunk.range.end],
+            line_starts,
+            is_ascii,
+            last: (0, 0, 0),
+        }
     }
 
     fn of(&mut self, marker: &Marker) -> usize {
         let (line, column) = (marker.line(), marker.col());
-        let start = self.line_starts.get(line.saturating_sub(1)).map_or(self.text.len(), |&start| start as usize);
+        let start = self
+            .line_starts
+            .get(line.saturating_sub(1))
+            .map_or(self.text.len(), |&start| start as usize);
         if self.is_ascii {
             return self.text.floor_char_boundary(start + column);
         }
         let offset = match self.last {
-            (last_line, at, offset) if last_line == line && at > column => {
-                self.text[..offset].char_indices().nth_back(at - column - 1).map_or(start, |(n, _)| n)
-            }
+            (last_line, at, offset) if last_line == line && at > column => self.text[..offset]
+                .char_indices()
+                .nth_back(at - column - 1)
+                .map_or(start, |(n, _)| n),
             (last_line, at, offset) if last_line == line => self.advance(offset, column - at),
             _ => self.advance(start, column),
         };
@@ -118,6 +152,9 @@ impl<'s> Offsets<'s> {
     }
 
     fn advance(&self, offset: usize, characters: usize) -> usize {
-        self.text[offset..].char_indices().nth(characters).map_or(self.text.len(), |(n, _)| offset + n)
+        self.text[offset..]
+            .char_indices()
+            .nth(characters)
+            .map_or(self.text.len(), |(n, _)| offset + n)
     }
 }

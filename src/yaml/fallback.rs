@@ -20,15 +20,32 @@ pub fn parse(source: &Arc<Source>, range: Range<usize>) -> Result<Arc<Document>,
         return Err(None);
     }
     let attempt = |text: &str| {
-        let (builder, rest) = (Builder::new(source, text.len()), &source.text()[range.clone()]);
-        let mut filler = Filler { builder, rest, at: range.start, budget: 100 * text.len() + (1 << 20), fault: None };
+        let (builder, rest) = (
+            Builder::new(source, text.len()),
+            &source.text()[range.clone()],
+        );
+        let mut filler = Filler {
+            builder,
+            rest,
+            at: range.start,
+            budget: 100 * text.len() + (1 << 20),
+            fault: None,
+        };
         match typed::read_with(text, &mut filler) {
             Ok(()) => Ok(filler.builder.finish(range.clone())),
-            Err((offset, cause)) => Err(filler.fault.or(offset.map(|at| Fault::Syntax(range.start + at, cause)))),
+            Err((offset, cause)) => Err(filler
+                .fault
+                .or(offset.map(|at| Fault::Syntax(range.start + at, cause)))),
         }
     };
     // Go alone takes `\'` in double quotes.
-    let retry = |fault| if text.contains("\\'") { attempt(&text.replace("\\'", "'")) } else { Err(fault) };
+    let retry = |fault| {
+        if text.contains("\\'") {
+            attempt(&text.replace("\\'", "'"))
+        } else {
+            Err(fault)
+        }
+    };
     let mut document = attempt(text).or_else(retry)?;
     document.exact_positions = false;
     Ok(Arc::new(document))
@@ -47,14 +64,21 @@ struct Filler<'s> {
 impl Filler<'_> {
     fn scalar<E: de::Error>(&mut self, value: &str, is_string: bool) -> Result<(), E> {
         let Some(left) = self.budget.checked_sub(value.len() + 16) else {
-            return self.fail(Fault::Limit(self.at, "aliases expand past the limit (an alias bomb?)".into()));
+            return self.fail(Fault::Limit(
+                self.at,
+                "aliases expand past the limit (an alias bomb?)".into(),
+            ));
         };
         self.budget = left;
         let window = &self.rest[..self.rest.floor_char_boundary(SEARCH_WINDOW)];
         let found = window.find(value).filter(|_| !value.is_empty());
         let is_quoted = found.is_none_or(|n| window[..n].ends_with(['"', '\'']));
         // To this parser a bare `yes` or `010` is a string; to kubectl it is not.
-        let kind = if is_string && is_quoted { Kind::Quoted } else { Kind::Plain };
+        let kind = if is_string && is_quoted {
+            Kind::Quoted
+        } else {
+            Kind::Plain
+        };
         let offset = found.map_or(self.at, |n| self.at + n - usize::from(is_quoted));
         self.builder.scalar(offset, value, kind);
         let consumed = found.map_or(0, |n| n + value.len());
@@ -64,7 +88,9 @@ impl Filler<'_> {
 
     fn open<E: de::Error>(&mut self, kind: Kind) -> Result<(), E> {
         let blank = self.rest.len() - self.rest.trim_start_matches([':', ' ', '\r', '\n']).len();
-        self.builder.open(self.at + blank, kind).or_else(|fault| self.fail(fault))
+        self.builder
+            .open(self.at + blank, kind)
+            .or_else(|fault| self.fail(fault))
     }
 
     fn fail<E: de::Error>(&mut self, fault: Fault) -> Result<(), E> {
@@ -123,6 +149,9 @@ impl<'de> Visitor<'de> for &mut Filler<'_> {
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<(), A::Error> {
-        tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
+        tagged
+            .variant::<de::IgnoredAny>()?
+            .1
+            .newtype_variant_seed(self)
     }
 }

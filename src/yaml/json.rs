@@ -7,7 +7,10 @@ use super::tree::{Builder, Fault, Kind};
 use super::{Document, Source};
 
 pub fn parse(source: &Arc<Source>, range: Range<usize>) -> Result<Vec<Arc<Document>>, Fault> {
-    let mut reader = Reader { text: &source.text()[..range.end], at: range.start };
+    let mut reader = Reader {
+        text: &source.text()[..range.end],
+        at: range.start,
+    };
     let mut documents = Vec::new();
     while reader.peek().is_some() {
         let (start, mut builder) = (reader.at, Builder::new(source, 0));
@@ -45,8 +48,13 @@ impl Reader<'_> {
             Some(b'"') => self.string(builder),
             _ => {
                 let rest = &self.text[self.at..];
-                let word = rest.split(|c: char| !c.is_ascii_alphanumeric() && !"+-.".contains(c)).next().unwrap_or("");
-                if !matches!(word, "true" | "false" | "null") && word.parse::<serde_json::Number>().is_err() {
+                let word = rest
+                    .split(|c: char| !c.is_ascii_alphanumeric() && !"+-.".contains(c))
+                    .next()
+                    .unwrap_or("");
+                if !matches!(word, "true" | "false" | "null")
+                    && word.parse::<serde_json::Number>().is_err()
+                {
                     return Err(self.expected("a value"));
                 }
                 builder.scalar(self.at, word, Kind::Plain);
@@ -82,15 +90,17 @@ impl Reader<'_> {
         }
         let (bytes, mut end) = (self.text.as_bytes(), self.at + 1);
         loop {
-            let next = bytes.get(end..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest));
+            let next = bytes
+                .get(end..)
+                .and_then(|rest| memchr::memchr2(b'"', b'\\', rest));
             end += next.ok_or_else(|| self.expected("a closing quote"))?;
             if bytes[end] == b'"' {
                 break;
             }
             end += 2;
         }
-        let value: String =
-            serde_json::from_str(&self.text[self.at..=end]).map_err(|_| self.expected("a valid string"))?;
+        let value: String = serde_json::from_str(&self.text[self.at..=end])
+            .map_err(|_| self.expected("a valid string"))?;
         builder.scalar(self.at, &value, Kind::Quoted);
         self.at = end + 1;
         Ok(())

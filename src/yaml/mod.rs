@@ -35,21 +35,29 @@ const PARALLEL_FROM_BYTES: usize = 32 * 1024;
 pub fn parse(source: &Arc<Source>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
     let chunks = split::chunks(source.text(), schemas);
     let parse = |chunk: &Chunk| parse_chunk(source, chunk);
-    let parsed: Vec<_> = if chunks.iter().map(Chunk::parsed_len).sum::<usize>() < PARALLEL_FROM_BYTES {
-        chunks.iter().map(parse).collect()
-    } else {
-        chunks.par_iter().map(parse).collect()
-    };
+    let parsed: Vec<_> =
+        if chunks.iter().map(Chunk::parsed_len).sum::<usize>() < PARALLEL_FROM_BYTES {
+            chunks.iter().map(parse).collect()
+        } else {
+            chunks.par_iter().map(parse).collect()
+        };
     let mut documents = Vec::with_capacity(parsed.len());
     for (chunk, result) in chunks.iter().zip(parsed) {
         let found = result.map_err(|fault| explain(source, chunk, fault))?;
-        documents.extend(found.into_iter().filter(|document| !document.root().is_null()));
+        documents.extend(
+            found
+                .into_iter()
+                .filter(|document| !document.root().is_null()),
+        );
     }
     Ok(documents)
 }
 
 /// The same for text that is in no file.
-pub fn parse_text(text: impl Into<String>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
+pub fn parse_text(
+    text: impl Into<String>,
+    schemas: Schemas,
+) -> Result<Vec<Arc<Document>>, InputError> {
     parse(&Arc::new(Source::from_text("<generated>", text)), schemas)
 }
 
@@ -59,8 +67,12 @@ pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
         return Ok(document.clone());
     }
     let chunk = Chunk::whole(document.range());
-    let parsed = parse_chunk(&document.source, &chunk).map_err(|fault| explain(&document.source, &chunk, fault))?;
-    Ok(parsed.into_iter().next().unwrap_or_else(|| document.clone()))
+    let parsed = parse_chunk(&document.source, &chunk)
+        .map_err(|fault| explain(&document.source, &chunk, fault))?;
+    Ok(parsed
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| document.clone()))
 }
 
 fn parse_chunk(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
@@ -71,21 +83,31 @@ fn parse_chunk(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>
         return Ok(documents);
     }
     let chunk = Chunk::whole(chunk.range.clone());
-    let starts_as_json = source.text()[chunk.range.clone()].trim_start().starts_with('{');
+    let starts_as_json = source.text()[chunk.range.clone()]
+        .trim_start()
+        .starts_with('{');
     let as_json = starts_as_json.then(|| json::parse(source, chunk.range.clone()));
     if let Some(Ok(documents)) = as_json {
         return Ok(documents);
     }
     events::parse(source, &chunk).or_else(|fault| match fault {
         Fault::Limit(..) => Err(fault),
-        Fault::Syntax(..) => fallback::parse(source, chunk.range).map(|document| vec![document]).map_err(|second| {
-            // The parser that got further has seen the real fault rather than a construct it does not know.
-            [Some(fault), second, as_json.and_then(Result::err)]
-                .into_iter()
-                .flatten()
-                .reduce(|best, next| if line_of(source, &next) > line_of(source, &best) { next } else { best })
-                .expect("the first fault is always there")
-        }),
+        Fault::Syntax(..) => fallback::parse(source, chunk.range)
+            .map(|document| vec![document])
+            .map_err(|second| {
+                // The parser that got further has seen the real fault rather than a construct it does not know.
+                [Some(fault), second, as_json.and_then(Result::err)]
+                    .into_iter()
+                    .flatten()
+                    .reduce(|best, next| {
+                        if line_of(source, &next) > line_of(source, &best) {
+                            next
+                        } else {
+                            best
+                        }
+                    })
+                    .expect("the first fault is always there")
+            }),
     })
 }
 
@@ -103,13 +125,20 @@ fn explain(source: &Source, chunk: &Chunk, fault: Fault) -> InputError {
     let text = &source.text()[chunk.range.clone()];
     let starts_line = |at: &usize| *at == 0 || text.as_bytes()[at - 1] == b'\n';
     let conflict = "unresolved merge conflict marker";
-    for (mark, cause) in [("<<<<<<< ", conflict), (">>>>>>> ", conflict), ("```", "a Markdown code fence; remove it")] {
+    for (mark, cause) in [
+        ("<<<<<<< ", conflict),
+        (">>>>>>> ", conflict),
+        ("```", "a Markdown code fence; remove it"),
+    ] {
         if let Some(at) = text.match_indices(mark).map(|(at, _)| at).find(starts_line) {
             return source.error_at(chunk.range.start + at, cause);
         }
     }
     if let Some(at) = text.find(":\u{a0}").or(text.find("\n\u{a0}")) {
-        return source.error_at(chunk.range.start + at + 1, "a no-break space stands where a space should");
+        return source.error_at(
+            chunk.range.start + at + 1,
+            "a no-break space stands where a space should",
+        );
     }
     match split::template_action(text) {
         Some(at) => source.error_at(chunk.range.start + at, tree::UNRENDERED),

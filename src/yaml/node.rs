@@ -30,7 +30,12 @@ impl<'d> Node<'d> {
     pub(super) fn new(document: &'d Document, index: u32) -> Self {
         let cell = document.cells[index as usize];
         let is_aliased = cell.kind == Kind::Alias;
-        Self { document, index: if is_aliased { cell.data } else { index }, is_present: true, is_aliased }
+        Self {
+            document,
+            index: if is_aliased { cell.data } else { index },
+            is_present: true,
+            is_aliased,
+        }
     }
 
     pub fn index(self) -> u32 {
@@ -45,7 +50,10 @@ impl<'d> Node<'d> {
     /// From its start to the start of whatever follows it, trailing comments included.
     pub fn extent(self) -> Range<usize> {
         let following = &self.document.cells[self.end() as usize..];
-        let next = following.iter().map(|cell| cell.offset as usize).find(|&offset| offset > self.offset());
+        let next = following
+            .iter()
+            .map(|cell| cell.offset as usize)
+            .find(|&offset| offset > self.offset());
         self.offset()..next.unwrap_or(self.document.range().end)
     }
 
@@ -64,7 +72,8 @@ impl<'d> Node<'d> {
 
     /// Absent or null, which Kubernetes treats alike.
     pub fn is_null(self) -> bool {
-        self.cell().is_none_or(|cell| cell.kind == Kind::Plain && is_null(self.spelling(cell)))
+        self.cell()
+            .is_none_or(|cell| cell.kind == Kind::Plain && is_null(self.spelling(cell)))
     }
 
     pub fn exists(self) -> bool {
@@ -77,7 +86,9 @@ impl<'d> Node<'d> {
 
     /// The text of any scalar but null.
     pub fn text(self) -> Option<&'d str> {
-        let cell = self.cell().filter(|cell| matches!(cell.kind, Kind::Plain | Kind::Quoted))?;
+        let cell = self
+            .cell()
+            .filter(|cell| matches!(cell.kind, Kind::Plain | Kind::Quoted))?;
         Some(self.spelling(cell)).filter(|text| cell.kind == Kind::Quoted || !is_null(text))
     }
 
@@ -96,7 +107,11 @@ impl<'d> Node<'d> {
     }
 
     pub fn bool(self) -> Option<bool> {
-        if let Scalar::Bool(value) = self.scalar()? { Some(value) } else { None }
+        if let Scalar::Bool(value) = self.scalar()? {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn is_true(self) -> bool {
@@ -104,11 +119,21 @@ impl<'d> Node<'d> {
     }
 
     pub fn int(self) -> Option<i64> {
-        if let Scalar::Int(value) = self.scalar()? { Some(value) } else { None }
+        if let Scalar::Int(value) = self.scalar()? {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn get(self, key: &str) -> Self {
-        self.entry(key).map_or(Self { is_present: false, ..self }, |(_, value)| value)
+        self.entry(key).map_or(
+            Self {
+                is_present: false,
+                ..self
+            },
+            |(_, value)| value,
+        )
     }
 
     /// Follows keys joined by dots.
@@ -133,7 +158,10 @@ impl<'d> Node<'d> {
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + use<'d> {
         let written: Vec<_> = self.pairs().collect();
         let is_plain = |n: usize| {
-            !written[n].0.is("<<") && !written[..n].iter().any(|(key, _)| key.is_spelled(written[n].0.str()))
+            !written[n].0.is("<<")
+                && !written[..n]
+                    .iter()
+                    .any(|(key, _)| key.is_spelled(written[n].0.str()))
         };
         // Nearly every map is small and has neither, and hashing it would cost more than reading it.
         if written.len() <= 12 && (0..written.len()).all(is_plain) {
@@ -143,7 +171,12 @@ impl<'d> Node<'d> {
         for (key, value) in written {
             if key.is("<<") {
                 let maps: Vec<_> = value.merged().collect();
-                resolved.extend(maps.into_iter().rev().flat_map(Self::entries).map(|entry| (entry.0.str(), entry)));
+                resolved.extend(
+                    maps.into_iter()
+                        .rev()
+                        .flat_map(Self::entries)
+                        .map(|entry| (entry.0.str(), entry)),
+                );
             } else {
                 resolved.insert(key.str(), (key, value));
             }
@@ -186,7 +219,10 @@ impl<'d> Node<'d> {
             Some(Scalar::Int(value)) => value.into(),
             Some(Scalar::Float(value)) => value.into(),
             Some(Scalar::Text) => self.str().into(),
-            None if self.is_map() => self.entries().map(|(key, value)| (key.str(), value.to_json())).collect(),
+            None if self.is_map() => self
+                .entries()
+                .map(|(key, value)| (key.str(), value.to_json()))
+                .collect(),
             None if self.is_list() => self.items().map(Self::to_json).collect(),
             _ => Value::Null,
         }
@@ -194,19 +230,29 @@ impl<'d> Node<'d> {
 
     /// The node of `other` at the path that leads from here to `offset`, or as far along it as `other` goes.
     pub fn counterpart<'o>(self, offset: usize, other: Node<'o>) -> Node<'o> {
-        if let Some((key, value)) = self.pairs().take_while(|(key, _)| key.offset() <= offset).last() {
+        if let Some((key, value)) = self
+            .pairs()
+            .take_while(|(key, _)| key.offset() <= offset)
+            .last()
+        {
             return match other.entry(key.str()) {
                 Some((other_key, _)) if key.offset() == offset => other_key,
                 Some((_, other_value)) => value.counterpart(offset, other_value),
                 None => other,
             };
         }
-        let item = self.items().enumerate().take_while(|(_, item)| item.offset() <= offset).last();
-        item.and_then(|(n, item)| Some(item.counterpart(offset, other.items().nth(n)?))).unwrap_or(other)
+        let item = self
+            .items()
+            .enumerate()
+            .take_while(|(_, item)| item.offset() <= offset)
+            .last();
+        item.and_then(|(n, item)| Some(item.counterpart(offset, other.items().nth(n)?)))
+            .unwrap_or(other)
     }
 
     fn cell(self) -> Option<Cell> {
-        self.is_present.then(|| self.document.cells[self.index as usize])
+        self.is_present
+            .then(|| self.document.cells[self.index as usize])
     }
 
     /// Most keys differ in length, which the cell tells without a look at the text.
@@ -219,7 +265,9 @@ impl<'d> Node<'d> {
     }
 
     fn end(self) -> u32 {
-        self.cell().filter(|cell| matches!(cell.kind, Kind::Map | Kind::List)).map_or(self.index + 1, |cell| cell.data)
+        self.cell()
+            .filter(|cell| matches!(cell.kind, Kind::Map | Kind::List))
+            .map_or(self.index + 1, |cell| cell.data)
     }
 
     fn spelling(self, cell: Cell) -> &'d str {
@@ -231,24 +279,40 @@ impl<'d> Node<'d> {
     }
 
     fn children(self, kind: Kind) -> impl Iterator<Item = Self> + use<'d> {
-        let end = self.cell().filter(|cell| cell.kind == kind).map_or(0, |cell| cell.data);
+        let end = self
+            .cell()
+            .filter(|cell| cell.kind == kind)
+            .map_or(0, |cell| cell.data);
         let mut next = self.index + 1;
         std::iter::from_fn(move || {
             let child = (next < end).then(|| Self::new(self.document, next))?;
-            next = if child.is_aliased { next + 1 } else { child.end() };
-            Some(Self { is_aliased: child.is_aliased || self.is_aliased, ..child })
+            next = if child.is_aliased {
+                next + 1
+            } else {
+                child.end()
+            };
+            Some(Self {
+                is_aliased: child.is_aliased || self.is_aliased,
+                ..child
+            })
         })
     }
 
     /// The maps that this value of a `<<` key merges in, strongest first.
     fn merged(self) -> impl Iterator<Item = Self> {
-        std::iter::once(self).chain(self.items()).filter(|node| node.is_map())
+        std::iter::once(self)
+            .chain(self.items())
+            .filter(|node| node.is_map())
     }
 
     fn scalar(self) -> Option<Scalar> {
         match self.cell()? {
-            cell @ Cell { kind: Kind::Plain, .. } => Some(resolve(self.spelling(cell))),
-            Cell { kind: Kind::Quoted, .. } => Some(Scalar::Text),
+            cell @ Cell {
+                kind: Kind::Plain, ..
+            } => Some(resolve(self.spelling(cell))),
+            Cell {
+                kind: Kind::Quoted, ..
+            } => Some(Scalar::Text),
             _ => None,
         }
     }
@@ -261,9 +325,15 @@ fn is_null(plain: &str) -> bool {
 fn resolve(plain: &str) -> Scalar {
     match plain {
         _ if is_null(plain) => Scalar::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Scalar::Bool(true),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Scalar::Bool(false),
-        _ if plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => number(&plain.replace('_', "")),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            Scalar::Bool(true)
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Scalar::Bool(false)
+        }
+        _ if plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
+            number(&plain.replace('_', ""))
+        }
         _ => Scalar::Text,
     }
 }
@@ -272,10 +342,23 @@ fn number(text: &str) -> Scalar {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     let sign = if text.starts_with('-') { -1 } else { 1 };
     let in_radix = |(prefix, radix): (&str, u32)| {
-        i64::from_str_radix(digits.strip_prefix(prefix).filter(|rest| !rest.starts_with(['+', '-']))?, radix).ok()
+        i64::from_str_radix(
+            digits
+                .strip_prefix(prefix)
+                .filter(|rest| !rest.starts_with(['+', '-']))?,
+            radix,
+        )
+        .ok()
     };
-    match [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)].into_iter().find_map(in_radix) {
+    match [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)]
+        .into_iter()
+        .find_map(in_radix)
+    {
         Some(value) => Scalar::Int(sign * value),
-        None => text.parse().ok().filter(|value: &f64| value.is_finite()).map_or(Scalar::Text, Scalar::Float),
+        None => text
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
+            .map_or(Scalar::Text, Scalar::Float),
     }
 }

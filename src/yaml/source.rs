@@ -17,7 +17,11 @@ pub struct InputError {
 
 impl InputError {
     pub fn new(file: impl Into<String>, cause: impl fmt::Display) -> Self {
-        Self { file: file.into(), position: None, cause: cause.to_string() }
+        Self {
+            file: file.into(),
+            position: None,
+            cause: cause.to_string(),
+        }
     }
 }
 
@@ -71,9 +75,13 @@ const LANDMARK_SPACING: usize = 512;
 
 impl Landmark {
     fn after(self, bytes: &[u8]) -> Self {
-        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
+        let characters =
+            |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
         match memchr::memrchr(b'\n', bytes) {
-            None => Self { column: self.column + characters(bytes), ..self },
+            None => Self {
+                column: self.column + characters(bytes),
+                ..self
+            },
             Some(last) => Self {
                 line: self.line + memchr::memchr_iter(b'\n', bytes).count() as u32,
                 column: 1 + characters(&bytes[last + 1..]),
@@ -86,22 +94,43 @@ const START: Landmark = Landmark { line: 1, column: 1 };
 
 impl Source {
     pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), path: None, encoding: Encoding::Utf8, text: text.into(), landmarks: OnceLock::new() }
+        Self {
+            name: name.into(),
+            path: None,
+            encoding: Encoding::Utf8,
+            text: text.into(),
+            landmarks: OnceLock::new(),
+        }
     }
 
-    pub fn decode(name: String, path: Option<PathBuf>, mut bytes: Vec<u8>) -> Result<Self, InputError> {
+    pub fn decode(
+        name: String,
+        path: Option<PathBuf>,
+        mut bytes: Vec<u8>,
+    ) -> Result<Self, InputError> {
         if bytes.len() > MAX_INPUT_BYTES {
             return Err(Self::too_large(name));
         }
         let (encoding, text) = match bytes.as_slice() {
             [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-                return Err(InputError::new(name, "UTF-32 text, which Argo CD does not read; save it as UTF-8"));
+                return Err(InputError::new(
+                    name,
+                    "UTF-32 text, which Argo CD does not read; save it as UTF-8",
+                ));
             }
-            [0x1f, 0x8b, ..] => return Err(InputError::new(name, "a binary gzip file; decompress it first")),
+            [0x1f, 0x8b, ..] => {
+                return Err(InputError::new(
+                    name,
+                    "a binary gzip file; decompress it first",
+                ));
+            }
             [0xff, 0xfe, rest @ ..] => (Encoding::Utf16Le, utf16(&name, rest, u16::from_le_bytes)?),
             [0xfe, 0xff, rest @ ..] => (Encoding::Utf16Be, utf16(&name, rest, u16::from_be_bytes)?),
             [1..0x7f, 0, 1..0x7f, 0, ..] | [0, 1..0x7f, 0, 1..0x7f, ..] => {
-                return Err(InputError::new(name, "NUL bytes: UTF-16 with no byte order mark; save it as UTF-8"));
+                return Err(InputError::new(
+                    name,
+                    "NUL bytes: UTF-16 with no byte order mark; save it as UTF-8",
+                ));
             }
             [0xef, 0xbb, 0xbf, ..] => {
                 bytes.drain(..3);
@@ -109,19 +138,32 @@ impl Source {
             }
             _ => (Encoding::Utf8, utf8(&name, bytes)?),
         };
-        let source = Self { path, encoding, ..Self::from_text(name, text) };
+        let source = Self {
+            path,
+            encoding,
+            ..Self::from_text(name, text)
+        };
         let bytes = source.text.trim_end().as_bytes();
         if let Some(at) = memchr::memchr(0, bytes) {
             return Err(source.error_at(at, "NUL byte: this is a binary or damaged file"));
         }
-        if memchr::memchr(b'\n', bytes).is_none() && !bytes.starts_with(b"{") && bytes.contains(&b'\r') {
-            return Err(source.error_at(0, "line endings are a bare carriage return (CR); save it with LF or CRLF"));
+        if memchr::memchr(b'\n', bytes).is_none()
+            && !bytes.starts_with(b"{")
+            && bytes.contains(&b'\r')
+        {
+            return Err(source.error_at(
+                0,
+                "line endings are a bare carriage return (CR); save it with LF or CRLF",
+            ));
         }
         Ok(source)
     }
 
     pub fn too_large(name: String) -> InputError {
-        InputError::new(name, format!("larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20))
+        InputError::new(
+            name,
+            format!("larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20),
+        )
     }
 
     pub fn text(&self) -> &str {
@@ -148,13 +190,18 @@ impl Source {
     pub fn line_at(&self, offset: usize, within: Range<usize>) -> Range<usize> {
         let bytes = self.text.as_bytes();
         let offset = offset.clamp(within.start, within.end);
-        let start = memchr::memrchr(b'\n', &bytes[within.start..offset]).map_or(within.start, |n| within.start + n + 1);
-        let end = memchr::memchr(b'\n', &bytes[offset..within.end]).map_or(within.end, |n| offset + n);
+        let start = memchr::memrchr(b'\n', &bytes[within.start..offset])
+            .map_or(within.start, |n| within.start + n + 1);
+        let end =
+            memchr::memchr(b'\n', &bytes[offset..within.end]).map_or(within.end, |n| offset + n);
         start..end - usize::from(end > start && bytes[end - 1] == b'\r')
     }
 
     pub fn error_at(&self, offset: usize, cause: impl fmt::Display) -> InputError {
-        InputError { position: Some(self.position(offset)), ..InputError::new(&self.name, cause) }
+        InputError {
+            position: Some(self.position(offset)),
+            ..InputError::new(&self.name, cause)
+        }
     }
 }
 
@@ -172,5 +219,7 @@ fn utf8(name: &str, bytes: Vec<u8>) -> Result<String, InputError> {
 fn utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, InputError> {
     let (pairs, rest) = bytes.as_chunks();
     let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(|| InputError::new(name, "damaged UTF-16; save it as UTF-8"))
+    text.ok()
+        .filter(|_| rest.is_empty())
+        .ok_or_else(|| InputError::new(name, "damaged UTF-16; save it as UTF-8"))
 }

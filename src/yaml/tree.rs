@@ -10,7 +10,8 @@ const MAX_DEPTH: usize = 200;
 const MAX_ALIAS_RATIO: usize = 100;
 const MAX_ALIASED_NODES: usize = 2_000_000;
 
-pub const UNRENDERED: &str = "unrendered `{{ }}` template; lint the rendered output, or use --render for a chart";
+pub const UNRENDERED: &str =
+    "unrendered `{{ }}` template; lint the rendered output, or use --render for a chart";
 
 /// Why a document was refused, at a byte offset of its source.
 pub enum Fault {
@@ -91,7 +92,13 @@ pub struct Builder<'s> {
 impl<'s> Builder<'s> {
     pub fn new(source: &'s Arc<Source>, text_len: usize) -> Self {
         let cells = Vec::with_capacity((text_len / 12).min(4096));
-        Self { source, cells, strings: Vec::new(), open: Vec::new(), aliased_nodes: 0 }
+        Self {
+            source,
+            cells,
+            strings: Vec::new(),
+            open: Vec::new(),
+            aliased_nodes: 0,
+        }
     }
 
     pub fn last_offset(&self) -> Option<usize> {
@@ -101,11 +108,19 @@ impl<'s> Builder<'s> {
     pub fn scalar(&mut self, offset: usize, value: &str, kind: Kind) -> Extent {
         let start = offset + usize::from(kind == Kind::Quoted);
         let owned = self.source.text().get(start..start + value.len()) != Some(value);
-        let data = if owned { self.strings.len() } else { value.len() };
+        let data = if owned {
+            self.strings.len()
+        } else {
+            value.len()
+        };
         if owned {
             self.strings.push(value.into());
         }
-        let extent = Extent { index: self.push(offset, data, kind, owned), nodes: 1 + value.len() / 64, depth: 0 };
+        let extent = Extent {
+            index: self.push(offset, data, kind, owned),
+            nodes: 1 + value.len() / 64,
+            depth: 0,
+        };
         self.count(extent)
     }
 
@@ -117,10 +132,25 @@ impl<'s> Builder<'s> {
         {
             // `name: {{ .Values.name }}` is valid YAML: a map whose key is a map.
             let is_template = self.source.text().as_bytes().get(offset) == Some(&b'{');
-            return Err(Fault::Limit(offset, if is_template { UNRENDERED } else { "a key must be a string" }.into()));
+            return Err(Fault::Limit(
+                offset,
+                if is_template {
+                    UNRENDERED
+                } else {
+                    "a key must be a string"
+                }
+                .into(),
+            ));
         }
         let index = self.push(offset, 0, kind, false);
-        self.open.push((Extent { index, nodes: 1, depth: 1 }, 0));
+        self.open.push((
+            Extent {
+                index,
+                nodes: 1,
+                depth: 1,
+            },
+            0,
+        ));
         Ok(())
     }
 
@@ -142,8 +172,12 @@ impl<'s> Builder<'s> {
     pub fn alias(&mut self, offset: usize, target: Extent) -> Result<(), Fault> {
         self.check_depth(offset, target.depth)?;
         self.aliased_nodes += target.nodes;
-        if self.aliased_nodes > (MAX_ALIAS_RATIO * self.cells.len() + 10_000).min(MAX_ALIASED_NODES) {
-            return Err(Fault::Limit(offset, "aliases expand past the limit (an alias bomb?)".into()));
+        if self.aliased_nodes > (MAX_ALIAS_RATIO * self.cells.len() + 10_000).min(MAX_ALIASED_NODES)
+        {
+            return Err(Fault::Limit(
+                offset,
+                "aliases expand past the limit (an alias bomb?)".into(),
+            ));
         }
         self.push(offset, target.index as usize, Kind::Alias, false);
         self.count(target);
@@ -167,13 +201,22 @@ impl<'s> Builder<'s> {
 
     fn check_depth(&self, offset: usize, added: usize) -> Result<(), Fault> {
         match self.open.len() + added > MAX_DEPTH {
-            true => Err(Fault::Limit(offset, format!("nested deeper than the limit of {MAX_DEPTH} levels"))),
+            true => Err(Fault::Limit(
+                offset,
+                format!("nested deeper than the limit of {MAX_DEPTH} levels"),
+            )),
             false => Ok(()),
         }
     }
 
     fn push(&mut self, offset: usize, data: usize, kind: Kind, owned: bool) -> u32 {
-        self.cells.push(Cell { offset: offset as u32, data: data as u32, kind, owned, anchored: false });
+        self.cells.push(Cell {
+            offset: offset as u32,
+            data: data as u32,
+            kind,
+            owned,
+            anchored: false,
+        });
         self.cells.len() as u32 - 1
     }
 

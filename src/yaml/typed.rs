@@ -19,7 +19,9 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, InputError
 }
 
 /// Reads a scalar with `FromStr`, inside the visitor so that a failure is reported at the scalar's own line.
-pub fn parsed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub fn parsed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     struct Parse<T>(PhantomData<T>);
     impl<T: FromStr<Err = String>> Visitor<'_> for Parse<T> {
         type Value = T;
@@ -47,7 +49,11 @@ impl Visitor<'_> for FormatVersion {
     }
 
     fn visit_u64<E: Error>(self, version: u64) -> Result<Self, E> {
-        let unknown = || E::custom(format!("format version {version} is unknown; this wavelint reads version 1"));
+        let unknown = || {
+            E::custom(format!(
+                "format version {version} is unknown; this wavelint reads version 1"
+            ))
+        };
         (version == 1).then_some(self).ok_or_else(unknown)
     }
 }
@@ -67,11 +73,16 @@ pub(super) fn read_with<'de>(
     text: &'de str,
     seed: impl DeserializeSeed<'de, Value = ()>,
 ) -> Result<(), (Option<usize>, String)> {
-    seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        // Messages about a value quote it; those of the scanner do not.
-        let cause = Some(without_position(&error)).filter(|cause| !cause.contains("invalid value"));
-        (error.location().map(|at| at.index()), cause.unwrap_or("a value does not fit its tag".into()))
-    })
+    seed.deserialize(serde_yaml::Deserializer::from_str(text))
+        .map_err(|error| {
+            // Messages about a value quote it; those of the scanner do not.
+            let cause =
+                Some(without_position(&error)).filter(|cause| !cause.contains("invalid value"));
+            (
+                error.location().map(|at| at.index()),
+                cause.unwrap_or("a value does not fit its tag".into()),
+            )
+        })
 }
 
 fn without_position(error: &serde_yaml::Error) -> String {
@@ -80,7 +91,9 @@ fn without_position(error: &serde_yaml::Error) -> String {
 }
 
 fn with_suggestion(message: String) -> String {
-    let Some((fault, expected)) = message.split_once(", expected ").filter(|(fault, _)| fault.contains("unknown "))
+    let Some((fault, expected)) = message
+        .split_once(", expected ")
+        .filter(|(fault, _)| fault.contains("unknown "))
     else {
         return message;
     };

@@ -21,7 +21,12 @@ fn fixed(text: &str) -> String {
     assert_eq!(run.code, 1, "{}", run.screen());
     let once = project.read("a.yaml");
     let again = project.run("lint --fix --fail-on warning");
-    assert_eq!((again.code, project.read("a.yaml")), (0, once.clone()), "{}", again.screen());
+    assert_eq!(
+        (again.code, project.read("a.yaml")),
+        (0, once.clone()),
+        "{}",
+        again.screen()
+    );
     once
 }
 
@@ -33,7 +38,10 @@ fn the_example_gains_ten_lines_and_loses_none() {
     insta::assert_snapshot!(diff.screen());
     project.run("lint --fix");
     assert_eq!(
-        project.read("argocd.yaml").replace("  annotations:\n    argocd.argoproj.io/sync-wave: \"-1\"\n", ""),
+        project.read("argocd.yaml").replace(
+            "  annotations:\n    argocd.argoproj.io/sync-wave: \"-1\"\n",
+            ""
+        ),
         SELF_MANAGED
     );
     expect(project.report(""), &[]);
@@ -66,7 +74,10 @@ fn every_layout_keeps_its_style() {
 fn annotations_are_created_where_there_are_none() {
     let moved = |metadata: &str| {
         let project = Project::with(&[
-            ("a.yaml", &format!("apiVersion: v1\nkind: Secret\n{metadata}")),
+            (
+                "a.yaml",
+                &format!("apiVersion: v1\nkind: Secret\n{metadata}"),
+            ),
             ("b.yaml", &workload("Deployment/web", "-1", &reading("db"))),
         ]);
         project.run("lint --fix");
@@ -94,9 +105,16 @@ fn mechanical_faults_are_mended() {
             "  labels:\n    a: b\n    argocd.argoproj.io/sync-wave: '1'  # after the database",
         ),
         workload("Job/it", "presync,hook-delete-policy=hook-succeeded", IDLE),
-        object("v1", "ConfigMap/it", "", "  labels:\n    argocd.argoproj.io/sync-wave: '1'"),
-        workload("Deployment/it", "", IDLE)
-            .replace("{labels:", "{annotations: {argocd.argoproj.io/sync-wave: '1'}, labels:"),
+        object(
+            "v1",
+            "ConfigMap/it",
+            "",
+            "  labels:\n    argocd.argoproj.io/sync-wave: '1'",
+        ),
+        workload("Deployment/it", "", IDLE).replace(
+            "{labels:",
+            "{annotations: {argocd.argoproj.io/sync-wave: '1'}, labels:",
+        ),
     ];
     insta::assert_snapshot!(faults.map(|text| fixed(&text)).join("=====\n"));
 }
@@ -104,7 +122,12 @@ fn mechanical_faults_are_mended() {
 #[test]
 fn objects_of_one_name_in_a_list_are_each_edited() {
     let item = "- {apiVersion: batch/v1, kind: Job, metadata: {generateName: job-, annotations: {argocd.argoproj.io/hook: postsync}}}\n";
-    assert_eq!(fixed(&format!("apiVersion: v1\nkind: List\nitems:\n{item}{item}")).matches("PostSync").count(), 2);
+    assert_eq!(
+        fixed(&format!("apiVersion: v1\nkind: List\nitems:\n{item}{item}"))
+            .matches("PostSync")
+            .count(),
+        2
+    );
 }
 
 #[test]
@@ -114,13 +137,22 @@ fn line_ends_encoding_and_mode_stay() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
     ];
     for encode in encodings {
         let project = Project::new();
         project.write("a.yaml", encode(SELF_MANAGED));
         #[cfg(unix)]
-        std::fs::set_permissions(project.path("a.yaml"), std::os::unix::fs::PermissionsExt::from_mode(0o640)).unwrap();
+        std::fs::set_permissions(
+            project.path("a.yaml"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o640),
+        )
+        .unwrap();
         let mode = || project.path("a.yaml").metadata().unwrap().permissions();
         let before = mode();
         project.run("lint --fix");
@@ -143,7 +175,12 @@ fn a_file_that_changed_after_it_was_read_is_left_alone() {
         project.write("argocd.yaml", "# mine\n");
         std::io::Write::write_all(&mut pause, core("ConfigMap/it", "").as_bytes()).unwrap();
         drop(pause);
-        assert!(run.join().unwrap().err.contains("changed after it was read"));
+        assert!(
+            run.join()
+                .unwrap()
+                .err
+                .contains("changed after it was read")
+        );
     });
     assert_eq!(project.read("argocd.yaml"), "# mine\n");
 }
@@ -169,7 +206,11 @@ fn a_change_of_phase_is_only_made_on_request() {
 
 #[test]
 fn a_repair_that_would_bring_an_error_is_not_made() {
-    let text = [workload("Job/migrate", "presync", &reading("db")), core("Secret/db", "")].join("---\n");
+    let text = [
+        workload("Job/migrate", "presync", &reading("db")),
+        core("Secret/db", ""),
+    ]
+    .join("---\n");
     let project = Project::with(&[("a.yaml", &text)]);
     assert_eq!(project.report("--fix")["findings"][0]["fixable"], false);
     assert_eq!(project.read("a.yaml"), text);
@@ -180,25 +221,39 @@ fn the_overlay_never_overwrites_what_it_did_not_write() {
     let project = Project::from_testdata("self-managed");
     project.write("mine/kustomization.yml", "resources: []");
     let mut screens = ["", "", "--patch-dir mine"]
-        .map(|flags| project.run(&format!("lint argocd.yaml -q --emit-patch {flags}")).err)
+        .map(|flags| {
+            project
+                .run(&format!("lint argocd.yaml -q --emit-patch {flags}"))
+                .err
+        })
         .to_vec();
     screens.extend([
         project.read("wavelint-overlay/kustomization.yaml"),
         project.read("wavelint-overlay/component/kustomization.yaml"),
     ]);
-    project.edit("wavelint-overlay/component/kustomization.yaml", "'-1'", "'-2'");
+    project.edit(
+        "wavelint-overlay/component/kustomization.yaml",
+        "'-1'",
+        "'-2'",
+    );
     screens.push(project.run("lint argocd.yaml -q --emit-patch").err);
     insta::assert_snapshot!(screens.join("\n"));
     assert!(
         !project.path("mine/component").exists()
-            && project.read("wavelint-overlay/component/kustomization.yaml").contains("'-2'")
+            && project
+                .read("wavelint-overlay/component/kustomization.yaml")
+                .contains("'-2'")
     );
 }
 
 #[test]
 fn a_file_that_cannot_be_edited_holds_back_only_its_own_unit() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  annotations:\n    argocd.argoproj.io/sync-wave: >-\n      1\n";
-    let project = Project::with(&[("a/db.yaml", secret), ("a/user.yaml", &user()), ("b/all.yaml", SELF_MANAGED)]);
+    let project = Project::with(&[
+        ("a/db.yaml", secret),
+        ("a/user.yaml", &user()),
+        ("b/all.yaml", SELF_MANAGED),
+    ]);
     project.write("a/other.yaml", core("ConfigMap/it", "sync-waves=1"));
     project.edit(
         "a/db.yaml",
@@ -207,7 +262,10 @@ fn a_file_that_cannot_be_edited_holds_back_only_its_own_unit() {
     );
     let run = project.run("lint --fix -q");
     assert!(
-        run.code == 2 && run.err.contains("a/db.yaml: the annotations of Secret/db cannot be edited safely"),
+        run.code == 2
+            && run
+                .err
+                .contains("a/db.yaml: the annotations of Secret/db cannot be edited safely"),
         "{}",
         run.err
     );
@@ -229,9 +287,11 @@ fn a_copy_that_holds_secrets_is_pointed_out() {
 #[test]
 #[ignore = "needs git"]
 fn git_applies_the_diff() {
-    for text in
-        [SELF_MANAGED.to_string(), SELF_MANAGED.replace('\n', "\r\n"), format!("\u{feff}{}", SELF_MANAGED.trim_end())]
-    {
+    for text in [
+        SELF_MANAGED.to_string(),
+        SELF_MANAGED.replace('\n', "\r\n"),
+        format!("\u{feff}{}", SELF_MANAGED.trim_end()),
+    ] {
         let project = Project::with(&[("my app/é.yaml", &text)]);
         project.write("fix.diff", project.run("lint --diff").out);
         project.tool("git apply fix.diff");
@@ -242,15 +302,23 @@ fn git_applies_the_diff() {
 #[test]
 #[ignore = "needs kustomize"]
 fn the_overlay_builds_whole_and_clean_from_any_saved_form() {
-    let utf16 = format!("\u{feff}{SELF_MANAGED}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in
-        [SELF_MANAGED.into(), format!("Pulled: chart:1\nDigest: sha256:0\n---\n{SELF_MANAGED}").into_bytes(), utf16]
-    {
+    let utf16 = format!("\u{feff}{SELF_MANAGED}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for bytes in [
+        SELF_MANAGED.into(),
+        format!("Pulled: chart:1\nDigest: sha256:0\n---\n{SELF_MANAGED}").into_bytes(),
+        utf16,
+    ] {
         let project = Project::new();
         project.write("a.yaml", bytes);
         project.run("lint a.yaml --emit-patch");
         let run = project.pipe(&project.tool("kustomize build wavelint-overlay"), "lint -");
-        assert_eq!(run.out, "checked 1 unit, 8 resources: 0 errors, 0 warnings\n");
+        assert_eq!(
+            run.out,
+            "checked 1 unit, 8 resources: 0 errors, 0 warnings\n"
+        );
     }
 }
 
@@ -258,13 +326,24 @@ fn the_overlay_builds_whole_and_clean_from_any_saved_form() {
 #[ignore = "needs kustomize"]
 fn the_component_works_under_a_namespace_a_prefix_and_a_hash() {
     let project = Project::from_testdata("repository/shop");
-    let lint = |flags: &str| project.pipe(&project.tool("kustomize build prod"), &format!("lint - {flags}")).code;
+    let lint = |flags: &str| {
+        project
+            .pipe(
+                &project.tool("kustomize build prod"),
+                &format!("lint - {flags}"),
+            )
+            .code
+    };
     project.write(
         "prod/kustomization.yaml",
         "namespace: eu\nnamePrefix: prod-eu-\nnameSuffix: -v2\nresources: [../base]\n",
     );
     assert_eq!(lint("--emit-patch"), 1);
-    project.edit("prod/kustomization.yaml", "resources:", "components: [../wavelint-overlay/component]\nresources:");
+    project.edit(
+        "prod/kustomization.yaml",
+        "resources:",
+        "components: [../wavelint-overlay/component]\nresources:",
+    );
     assert_eq!(lint(""), 0);
     project.edit("base/kustomization.yaml", "EUR", "CHF");
     assert_eq!(lint(""), 0);

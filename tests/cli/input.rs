@@ -6,7 +6,11 @@ use crate::support::{Project, alarms, expect, lint};
 const STALLED: &[&str] = &["error need-in-later-wave Deployment/web"];
 
 fn hazard() -> String {
-    [workload("Deployment/web", "", &reading("db")), core("Secret/db", "1")].join("---\n")
+    [
+        workload("Deployment/web", "", &reading("db")),
+        core("Secret/db", "1"),
+    ]
+    .join("---\n")
 }
 
 fn run_on(bytes: impl AsRef<[u8]>, flags: &str) -> crate::support::Run {
@@ -23,23 +27,45 @@ fn saved_forms_give_the_same_result() {
     let forms: Vec<Vec<u8>> = vec![
         text.replace('\n', "\r\n").into(),
         format!("{bom}{}", text.replace("---\n", &format!("---\n{bom}"))).into(),
-        format!("{bom}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        format!("%YAML 1.1\n---\n# only a comment\n---\n---\n{}...\n", text.replace("---\n", "---# next\n")).into(),
+        format!("{bom}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect(),
+        format!(
+            "%YAML 1.1\n---\n# only a comment\n---\n---\n{}...\n",
+            text.replace("---\n", "---# next\n")
+        )
+        .into(),
         format!("{json}{secret}").into(),
-        format!("{{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[{json},\n\t{secret}]}}").into(),
+        format!("{{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[{json},\n\t{secret}]}}")
+            .into(),
     ];
     for form in forms {
         expect(run_on(form, "--format json").json(), STALLED);
     }
-    expect(Project::with(&[("mes déploiements/a b.yml", &text)]).report(""), STALLED);
+    expect(
+        Project::with(&[("mes déploiements/a b.yml", &text)]).report(""),
+        STALLED,
+    );
 }
 
 #[test]
 fn yaml_that_only_go_accepts_is_read_whole() {
-    for awkward in ["x: [\"a\"\n]", "x: \"a\nb\"", "x:\ty", "x: [sh, -]", "x: \"a\"# note", "x: \"it\\'s\""] {
+    for awkward in [
+        "x: [\"a\"\n]",
+        "x: \"a\nb\"",
+        "x:\ty",
+        "x: [sh, -]",
+        "x: \"a\"# note",
+        "x: \"it\\'s\"",
+    ] {
         let text = hazard().replace("\nmetadata:", &format!("\n{awkward}\nmetadata:"));
         let report = run_on(&text, "--format json").json();
-        let line = text.lines().position(|line| line.contains("secretRef")).unwrap() + 1;
+        let line = text
+            .lines()
+            .position(|line| line.contains("secretRef"))
+            .unwrap()
+            + 1;
         assert_eq!(report["findings"][0]["location"]["line"], line, "{awkward}");
         expect(report, STALLED);
     }
@@ -51,7 +77,9 @@ fn scalars_repeats_and_merges_resolve_as_for_kubectl() {
         let web = workload(
             "Deployment/web",
             "",
-            &format!("x: &other {{name: other}}, containers: [{{envFrom: [{{secretRef: {{{reference}}}}}]}}]"),
+            &format!(
+                "x: &other {{name: other}}, containers: [{{envFrom: [{{secretRef: {{{reference}}}}}]}}]"
+            ),
         );
         !alarms(&lint(&[&web, &core("Secret/db", "1")], "")).is_empty()
     };
@@ -63,7 +91,10 @@ fn scalars_repeats_and_merges_resolve_as_for_kubectl() {
         "name: db, <<: *other",
         "<<: [{name: db}, *other]",
     ];
-    assert_eq!(references.map(stalls), [true, false, true, true, false, true]);
+    assert_eq!(
+        references.map(stalls),
+        [true, false, true, true, false, true]
+    );
 }
 
 #[test]
@@ -72,7 +103,11 @@ fn positions_count_characters() {
         .replacen("spec:", "note: |\n  größer ✉\n  ✉\nspec:", 1)
         .replace("image: app", "image: äpp✉")
         .replace('\n', "\r\n");
-    let (line, content) = text.lines().enumerate().find(|(_, line)| line.contains("secretRef")).unwrap();
+    let (line, content) = text
+        .lines()
+        .enumerate()
+        .find(|(_, line)| line.contains("secretRef"))
+        .unwrap();
     let column = content[..content.find("db}").unwrap()].chars().count() + 1;
     assert_eq!(
         run_on(&text, "--format json").json()["findings"][0]["location"],
@@ -82,7 +117,10 @@ fn positions_count_characters() {
 
 #[test]
 fn a_forgotten_separator_is_pointed_out() {
-    expect(run_on(hazard().replace("---\n", ""), "--format json").json(), &["warning duplicate-resource Secret/db"]);
+    expect(
+        run_on(hazard().replace("---\n", ""), "--format json").json(),
+        &["warning duplicate-resource Secret/db"],
+    );
 }
 
 #[test]
@@ -94,9 +132,18 @@ fn long_lines_are_clipped() {
 
 #[test]
 fn bad_input_names_the_file_the_line_and_the_cause() {
-    let object = |rest: &str| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n{rest}\n").into_bytes();
-    let bomb: String =
-        (0..12).map(|n| format!("a{}: &a{} [{}]\n", n + 1, n + 1, format!("*a{n},").repeat(9))).collect();
+    let object =
+        |rest: &str| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n{rest}\n").into_bytes();
+    let bomb: String = (0..12)
+        .map(|n| {
+            format!(
+                "a{}: &a{} [{}]\n",
+                n + 1,
+                n + 1,
+                format!("*a{n},").repeat(9)
+            )
+        })
+        .collect();
     let inputs: Vec<Vec<u8>> = vec![
         b"".into(),
         b"# only a comment\n---\n".into(),
@@ -119,15 +166,30 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         hazard().replace("kind: ", "kind:\u{a0}").into(),
         hazard().replace("Deployment", "Deployment.").into(),
         object("  name: a\n  annotations:\n    sync-wave\"0\""),
-        hazard().replace("kind: Deployment", "kind: deployment").replace("Secret", "secret").into(),
-        workload("Deployment/web", "", &reading("db")).replace(" envFrom", " \u{a0}envFrom").into(),
+        hazard()
+            .replace("kind: Deployment", "kind: deployment")
+            .replace("Secret", "secret")
+            .into(),
+        workload("Deployment/web", "", &reading("db"))
+            .replace(" envFrom", " \u{a0}envFrom")
+            .into(),
         [object("  name: a"), b"# caf\xe9\n".to_vec()].concat(),
         hazard().replace('\n', "\r").into(),
         hazard().encode_utf16().flat_map(u16::to_le_bytes).collect(),
         b"\x1f\x8b\x08\x00".into(),
         br#"{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"#.into(),
-        workload("Deployment/web", "", "containers: [{envFrom: {secretRef: {name: db}}}]").into(),
-        workload("Deployment/web", "", "containers: [{envFrom: [{secretRef: {name: db, optional: 'true'}}]}]").into(),
+        workload(
+            "Deployment/web",
+            "",
+            "containers: [{envFrom: {secretRef: {name: db}}}]",
+        )
+        .into(),
+        workload(
+            "Deployment/web",
+            "",
+            "containers: [{envFrom: [{secretRef: {name: db, optional: 'true'}}]}]",
+        )
+        .into(),
     ];
     let runs: Vec<_> = inputs.iter().map(|input| run_on(input, "")).collect();
     assert!(runs.iter().all(|run| run.code == 2 && run.out.is_empty()));
@@ -137,8 +199,14 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
 #[test]
 fn a_file_past_the_size_limit_is_refused_unread() {
     let project = Project::new();
-    std::fs::File::create(project.path("a.yaml")).unwrap().set_len(513 << 20).unwrap();
-    assert_eq!(project.run("lint a.yaml").screen(), "error: a.yaml: larger than the limit of 512 MiB\n[exit 2]");
+    std::fs::File::create(project.path("a.yaml"))
+        .unwrap()
+        .set_len(513 << 20)
+        .unwrap();
+    assert_eq!(
+        project.run("lint a.yaml").screen(),
+        "error: a.yaml: larger than the limit of 512 MiB\n[exit 2]"
+    );
 }
 
 #[test]

@@ -28,15 +28,31 @@ fn imports_run_one_way_and_the_middle_does_no_io() {
         let root = Some(repository_file(&format!("src/{layer}")))
             .filter(|it| it.is_dir())
             .unwrap_or(repository_file(&format!("src/{layer}.rs")));
-        for file in walkdir::WalkDir::new(root).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
-            let (text, name) = (std::fs::read_to_string(file.path()).unwrap(), file.path().display());
+        for file in walkdir::WalkDir::new(root)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.path().is_file())
+        {
+            let (text, name) = (
+                std::fs::read_to_string(file.path()).unwrap(),
+                file.path().display(),
+            );
             for later in &PIPELINE[position + 1..] {
-                assert!(!text.contains(&format!("crate::{later}::")), "{name} imports {later}");
+                assert!(
+                    !text.contains(&format!("crate::{later}::")),
+                    "{name} imports {later}"
+                );
             }
             for call in ["std::fs", "std::process", "std::io", "std::env", "println!"] {
-                assert!(WITH_IO.contains(layer) || !text.contains(call), "{name} uses {call}");
+                assert!(
+                    WITH_IO.contains(layer) || !text.contains(call),
+                    "{name} uses {call}"
+                );
             }
-            assert!(file.path().ends_with("yaml/typed.rs") || !text.contains("serde_yaml::"), "{name} uses serde_yaml");
+            assert!(
+                file.path().ends_with("yaml/typed.rs") || !text.contains("serde_yaml::"),
+                "{name} uses serde_yaml"
+            );
         }
     }
 }

@@ -26,12 +26,18 @@ fn fix_adds_a_component_and_leaves_a_chart_alone() {
     let project = Project::from_testdata("repository");
     let run = project.run("lint --render --fix -q");
     let written = || {
-        [project.read("shop/prod/kustomization.yaml"), project.read("shop/prod/wavelint-waves/kustomization.yaml")]
-            .join("\n")
+        [
+            project.read("shop/prod/kustomization.yaml"),
+            project.read("shop/prod/wavelint-waves/kustomization.yaml"),
+        ]
+        .join("\n")
     };
     let once = written();
     insta::assert_snapshot!(format!("{}\n{once}", run.err));
-    expect(project.report("--render --fix"), &["error need-in-later-wave Job/handbook-index"]);
+    expect(
+        project.report("--render --fix"),
+        &["error need-in-later-wave Job/handbook-index"],
+    );
     assert_eq!(written(), once);
 }
 
@@ -40,10 +46,18 @@ fn fix_adds_a_component_and_leaves_a_chart_alone() {
 fn each_unit_gets_an_overlay_that_builds_clean() {
     let project = Project::from_testdata("repository");
     project.run("lint --render --emit-patch");
-    assert_eq!(project.report("wavelint-overlay/wiki --render")["summary"]["resources"], 2);
+    assert_eq!(
+        project.report("wavelint-overlay/wiki --render")["summary"]["resources"],
+        2
+    );
     for unit in ["shop", "wiki"] {
         assert_eq!(
-            project.pipe(&project.tool(&format!("kustomize build wavelint-overlay/{unit}")), "lint -").code,
+            project
+                .pipe(
+                    &project.tool(&format!("kustomize build wavelint-overlay/{unit}")),
+                    "lint -"
+                )
+                .code,
             0,
             "{unit}"
         );
@@ -55,11 +69,19 @@ fn each_unit_gets_an_overlay_that_builds_clean() {
 fn a_component_that_its_parent_overrides_is_taken_back() {
     let project = Project::from_testdata("repository/shop");
     let patch = "patches:\n- target: {kind: ConfigMap}\n  patch: |\n    - {op: add, path: /metadata/annotations/argocd.argoproj.io~1sync-wave, value: '1'}\n";
-    project.write("prod/kustomization.yaml", format!("resources: [../base]\n{patch}"));
-    let (before, run) =
-        ((files(&project), project.read("prod/kustomization.yaml")), project.run("lint --render --fix -q"));
+    project.write(
+        "prod/kustomization.yaml",
+        format!("resources: [../base]\n{patch}"),
+    );
+    let (before, run) = (
+        (files(&project), project.read("prod/kustomization.yaml")),
+        project.run("lint --render --fix -q"),
+    );
     assert!(run.err.contains("overrides"), "{}", run.err);
-    assert_eq!((files(&project), project.read("prod/kustomization.yaml")), before);
+    assert_eq!(
+        (files(&project), project.read("prod/kustomization.yaml")),
+        before
+    );
 }
 
 #[test]
@@ -70,9 +92,16 @@ fn a_root_that_does_not_build_fails_unless_applications_say_what_is_synced() {
         ("b/it.yaml", &core("ConfigMap/it", "")),
     ]);
     assert_eq!(project.run("lint --render").code, 2);
-    project.write("app.yaml", crate::support::manifests::application("b", "", "b", ""));
+    project.write(
+        "app.yaml",
+        crate::support::manifests::application("b", "", "b", ""),
+    );
     let run = project.run("lint --render");
-    assert!(run.code == 0 && run.err.contains("absent.yaml"), "{}", run.screen());
+    assert!(
+        run.code == 0 && run.err.contains("absent.yaml"),
+        "{}",
+        run.screen()
+    );
 }
 
 #[test]
@@ -84,7 +113,10 @@ fn an_exec_plugin_is_never_run() {
         ("a/run.yaml", generator),
         ("b/it.yaml", &core("ConfigMap/it", "")),
     ]);
-    assert_eq!(project.report("--render")["summary"]["skipped"][0]["reason"], "plugin");
+    assert_eq!(
+        project.report("--render")["summary"]["skipped"][0]["reason"],
+        "plugin"
+    );
 }
 
 /// A repository whose kustomize and helm are shell scripts that log their arguments and then run `body`.
@@ -94,7 +126,10 @@ fn with_stand_ins(body: &str) -> (Project, impl Fn(&Project, &str) -> crate::sup
     for tool in ["kustomize", "helm"] {
         project.write(
             &format!("../{tool}.sh"),
-            format!("#!/bin/sh\necho {tool} \"$@\" >> '{}'\n{body}\n", project.path("../calls").display()),
+            format!(
+                "#!/bin/sh\necho {tool} \"$@\" >> '{}'\n{body}\n",
+                project.path("../calls").display()
+            ),
         );
         // Copied by another process, since a file that this one has had open for writing may be too busy to run.
         project.tool(&format!("install ../{tool}.sh ../{tool}"));
@@ -103,7 +138,11 @@ fn with_stand_ins(body: &str) -> (Project, impl Fn(&Project, &str) -> crate::sup
         project.write("../calls", "");
         let path = format!("{}:/usr/bin:/bin", project.path("..").display());
         finish(
-            project.command("wavelint").env("PATH", path).args(["lint", "--render"]).args(flags.split_whitespace()),
+            project
+                .command("wavelint")
+                .env("PATH", path)
+                .args(["lint", "--render"])
+                .args(flags.split_whitespace()),
             "",
         )
     };
@@ -115,7 +154,16 @@ fn with_stand_ins(body: &str) -> (Project, impl Fn(&Project, &str) -> crate::sup
 fn only_what_changed_is_rendered_again() {
     let (project, run) = with_stand_ins("");
     let calls = |flags| {
-        (run(&project, flags), project.read("../calls").lines().map(|line| &line[..4]).collect::<Vec<_>>().join(" ")).1
+        (
+            run(&project, flags),
+            project
+                .read("../calls")
+                .lines()
+                .map(|line| &line[..4])
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+            .1
     };
     assert_eq!(calls("").len(), "kust helm".len());
     assert_eq!(calls(""), "");
@@ -136,11 +184,21 @@ fn nothing_remote_is_rendered_and_no_value_becomes_a_flag() {
     ] {
         let (project, run) = with_stand_ins("");
         project.write("shop/base/kustomization.yaml", remote);
-        project.edit("apps/children.yaml", "releaseName: handbook", "releaseName: --post-renderer=x");
-        assert!(run(&project, "").out.contains("skipped 2, remote base or chart"), "{remote}");
+        project.edit(
+            "apps/children.yaml",
+            "releaseName: handbook",
+            "releaseName: --post-renderer=x",
+        );
+        assert!(
+            run(&project, "")
+                .out
+                .contains("skipped 2, remote base or chart"),
+            "{remote}"
+        );
         let calls = project.read("../calls");
         assert!(
-            calls.lines().count() == 1 && calls.starts_with("helm template --name-template=--post-renderer=x "),
+            calls.lines().count() == 1
+                && calls.starts_with("helm template --name-template=--post-renderer=x "),
             "{calls}"
         );
     }
@@ -152,12 +210,29 @@ fn a_tool_that_fails_or_hangs_is_an_error() {
     let (project, run) = with_stand_ins("echo 'Error: no such base' >&2; exit 1");
     let failed = run(&project, "");
     assert!(
-        failed.code == 2 && failed.err.contains("shop/prod: kustomize failed: no such base"),
+        failed.code == 2
+            && failed
+                .err
+                .contains("shop/prod: kustomize failed: no such base"),
         "{}",
         failed.screen()
     );
     let (project, run) = with_stand_ins("exec sleep 60");
-    assert!(run(&project, "--render-timeout 1").err.contains("helm gave no answer in 1 s"));
-    let missing = finish(project.command("wavelint").env("PATH", "").args(["lint", "--render"]), "");
-    assert!(missing.code == 2 && missing.err.contains("needs `helm`"), "{}", missing.screen());
+    assert!(
+        run(&project, "--render-timeout 1")
+            .err
+            .contains("helm gave no answer in 1 s")
+    );
+    let missing = finish(
+        project
+            .command("wavelint")
+            .env("PATH", "")
+            .args(["lint", "--render"]),
+        "",
+    );
+    assert!(
+        missing.code == 2 && missing.err.contains("needs `helm`"),
+        "{}",
+        missing.screen()
+    );
 }

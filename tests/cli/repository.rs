@@ -11,7 +11,11 @@ fn siblings(settings: &str, user: &str, provider: &str) -> Project {
         application("base", "1", "base", ""),
         settings.into(),
     ];
-    Project::with(&[("apps/all.yaml", &root.join("---\n")), ("shop/all.yaml", user), ("base/all.yaml", provider)])
+    Project::with(&[
+        ("apps/all.yaml", &root.join("---\n")),
+        ("shop/all.yaml", user),
+        ("base/all.yaml", provider),
+    ])
 }
 
 fn crd() -> String {
@@ -26,8 +30,16 @@ fn crd() -> String {
 #[test]
 fn needs_that_only_a_later_application_meets() {
     let pairs = [
-        ("Deployment/web", workload("Deployment/web", "", &reading("db")), core("Secret/db", "")),
-        ("Queue/orders", object("example.com/v1", "Queue/orders", "", ""), crd()),
+        (
+            "Deployment/web",
+            workload("Deployment/web", "", &reading("db")),
+            core("Secret/db", ""),
+        ),
+        (
+            "Queue/orders",
+            object("example.com/v1", "Queue/orders", "", ""),
+            crd(),
+        ),
         (
             "ConfigMap/it",
             core("ConfigMap/it", "").replace("name: it", "name: it\n  namespace: new"),
@@ -41,7 +53,10 @@ fn needs_that_only_a_later_application_meets() {
     ];
     for (victim, user, provider) in pairs {
         let project = siblings(&application_health(), &user, &provider);
-        expect(project.report(""), &[&format!("error need-in-later-application {victim}")]);
+        expect(
+            project.report(""),
+            &[&format!("error need-in-later-application {victim}")],
+        );
         project.run("lint --fix");
         expect(project.report(""), &[]);
     }
@@ -50,7 +65,12 @@ fn needs_that_only_a_later_application_meets() {
 #[test]
 fn the_parent_waits_only_with_a_health_check_in_either_form() {
     let with = |settings: &str| {
-        siblings(settings, &workload("Deployment/web", "", &reading("db")), &core("Secret/db", "")).report("")
+        siblings(
+            settings,
+            &workload("Deployment/web", "", &reading("db")),
+            &core("Secret/db", ""),
+        )
+        .report("")
     };
     let legacy = object(
         "v1",
@@ -58,21 +78,33 @@ fn the_parent_waits_only_with_a_health_check_in_either_form() {
         "",
         "data:\n  resource.customizations: |\n    argoproj.io/*:\n      health.lua: return {}",
     );
-    expect(with(&legacy), &["error need-in-later-application Deployment/web"]);
-    expect(with(""), &["warning need-in-later-application Deployment/web"]);
+    expect(
+        with(&legacy),
+        &["error need-in-later-application Deployment/web"],
+    );
+    expect(
+        with(""),
+        &["warning need-in-later-application Deployment/web"],
+    );
     let unrelated = object(
         "v1",
         "ConfigMap/argocd-cm",
         "",
         "data: {resource.customizations.ignoreResourceUpdates.argoproj.io_Application: x}",
     );
-    expect(with(&unrelated), &["warning application-waves-ignored Application/root"]);
+    expect(
+        with(&unrelated),
+        &["warning application-waves-ignored Application/root"],
+    );
 }
 
 #[test]
 fn a_child_that_reads_healthy_without_a_refused_object_holds_nothing_up() {
-    let user = [core("ConfigMap/fine", ""), core("ConfigMap/it", "").replace("name: it", "name: it\n  namespace: new")]
-        .join("---\n");
+    let user = [
+        core("ConfigMap/fine", ""),
+        core("ConfigMap/it", "").replace("name: it", "name: it\n  namespace: new"),
+    ]
+    .join("---\n");
     let report = siblings(&application_health(), &user, &core("Namespace/new", "")).report("");
     assert!(findings(&report).contains(&"note need-in-later-application ConfigMap/it".into()));
     expect(report, &[]);
@@ -80,17 +112,32 @@ fn a_child_that_reads_healthy_without_a_refused_object_holds_nothing_up() {
 
 #[test]
 fn clusters_are_apart() {
-    let project =
-        siblings(&application_health(), &workload("Deployment/web", "", &reading("db")), &core("Secret/db", ""));
-    project.edit("apps/all.yaml", "path: base}, destination: {", "path: base}, destination: {name: edge, ");
+    let project = siblings(
+        &application_health(),
+        &workload("Deployment/web", "", &reading("db")),
+        &core("Secret/db", ""),
+    );
+    project.edit(
+        "apps/all.yaml",
+        "path: base}, destination: {",
+        "path: base}, destination: {name: edge, ",
+    );
     expect(project.report(""), &[]);
 }
 
 #[test]
 fn a_parent_cannot_hold_a_kind_that_its_child_installs() {
     let with = |at| {
-        siblings(&[application_health(), object("example.com/v1", "Queue/q", at, "")].join("---\n"), &crd(), "")
-            .report("")
+        siblings(
+            &[
+                application_health(),
+                object("example.com/v1", "Queue/q", at, ""),
+            ]
+            .join("---\n"),
+            &crd(),
+            "",
+        )
+        .report("")
     };
     expect(with("5"), &["error kind-not-served Queue/q"]);
     expect(with("5,sync-options=SkipDryRunOnMissingResource=true"), &[]);
@@ -99,13 +146,19 @@ fn a_parent_cannot_hold_a_kind_that_its_child_installs() {
 #[test]
 fn folders_are_never_merged_unless_asked() {
     let project = Project::with(&[
-        ("a/web.yaml", &workload("Deployment/web", "", &reading("db"))),
+        (
+            "a/web.yaml",
+            &workload("Deployment/web", "", &reading("db")),
+        ),
         ("b/db.yaml", &core("Secret/db", "1")),
     ]);
     let stalled = &["error need-in-later-wave Deployment/web"];
     expect(project.report(""), &[]);
     expect(project.report("--group all"), stalled);
-    project.write(".wavelint.yaml", "units: [{name: both, paths: [a, 'b/*.yaml']}]");
+    project.write(
+        ".wavelint.yaml",
+        "units: [{name: both, paths: [a, 'b/*.yaml']}]",
+    );
     expect(project.report(""), stalled);
     project.write(".wavelint.yaml", "group: all\nexclude: [b]");
     expect(project.report(""), &[]);
@@ -113,9 +166,17 @@ fn folders_are_never_merged_unless_asked() {
 
 #[test]
 fn a_helm_output_tree_is_one_unit() {
-    let file = |path: &str, text: String| (format!("out/{path}"), format!("---\n# Source: {path}\n{text}"));
+    let file = |path: &str, text: String| {
+        (
+            format!("out/{path}"),
+            format!("---\n# Source: {path}\n{text}"),
+        )
+    };
     let files = [
-        file("shop/templates/web.yaml", workload("Deployment/web", "", &reading("db"))),
+        file(
+            "shop/templates/web.yaml",
+            workload("Deployment/web", "", &reading("db")),
+        ),
         file("shop/charts/db/templates/s.yaml", core("Secret/db", "1")),
     ];
     expect(
@@ -130,7 +191,10 @@ fn directory_sources_recurse_include_and_exclude() {
         let app = application("shop", "", &format!("shop, directory: {{{directory}}}"), "");
         let files = [
             ("app.yaml", &*app),
-            ("shop/web.yaml", &workload("Deployment/web", "", &reading("db"))),
+            (
+                "shop/web.yaml",
+                &workload("Deployment/web", "", &reading("db")),
+            ),
             ("shop/a/b/db.yaml", &core("Secret/db", "1")),
         ];
         Project::with(&files).alarms("").len()
@@ -150,19 +214,36 @@ fn directory_sources_recurse_include_and_exclude() {
 fn several_sources_are_one_sync_and_another_repository_can_be_mapped() {
     let sources = "spec: {sources: [{repoURL: 'git@git.example.com:ops.git', path: web}, {repoURL: https://git.example.com/other, path: db}]}";
     let project = Project::with(&[
-        ("ops/app.yaml", &object("argoproj.io/v1alpha1", "Application/shop", "", sources)),
-        ("ops/web/web.yaml", &workload("Deployment/web", "", &reading("db"))),
+        (
+            "ops/app.yaml",
+            &object("argoproj.io/v1alpha1", "Application/shop", "", sources),
+        ),
+        (
+            "ops/web/web.yaml",
+            &workload("Deployment/web", "", &reading("db")),
+        ),
         ("other/db/db.yaml", &core("Secret/db", "1")),
     ]);
-    assert_eq!(project.report("ops")["summary"]["skipped"][0]["reason"], "other-repository");
-    project.write("ops/.wavelint.yaml", "repositories: {https://git.example.com/other.git: ../other}");
-    expect(project.report("ops"), &["error need-in-later-wave Deployment/web"]);
+    assert_eq!(
+        project.report("ops")["summary"]["skipped"][0]["reason"],
+        "other-repository"
+    );
+    project.write(
+        "ops/.wavelint.yaml",
+        "repositories: {https://git.example.com/other.git: ../other}",
+    );
+    expect(
+        project.report("ops"),
+        &["error need-in-later-wave Deployment/web"],
+    );
 }
 
 #[test]
 fn application_sets_are_expanded() {
     const URL: &str = "repoURL: https://git.example.com/ops.git";
-    let directories = format!("{{git: {{{URL}, directories: [{{path: 'apps/*'}}, {{path: apps/c, exclude: true}}]}}}}");
+    let directories = format!(
+        "{{git: {{{URL}, directories: [{{path: 'apps/*'}}, {{path: apps/c, exclude: true}}]}}}}"
+    );
     let stages = "{list: {elements: [{stage: dev}, {stage: prod}]}}";
     let sets = [
         (directories.clone(), "{{path.basename}}", "{{path}}", "a b"),
@@ -184,16 +265,29 @@ fn application_sets_are_expanded() {
             "spec: {{goTemplate: {}, generators: [{generator}], template: {template}}}",
             name.contains("index")
         );
-        let project =
-            Project::with(&[("set.yaml", &object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields))]);
-        ["a", "b", "c"]
-            .iter()
-            .for_each(|name| project.write(&format!("apps/{name}/all.yaml"), core("ConfigMap/it", "")));
+        let project = Project::with(&[(
+            "set.yaml",
+            &object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields),
+        )]);
+        ["a", "b", "c"].iter().for_each(|name| {
+            project.write(&format!("apps/{name}/all.yaml"), core("ConfigMap/it", ""))
+        });
         project.write("apps/a/config.json", r#"{"team": {"name": "red"}}"#);
         let plan = project.run("plan --format json").json();
-        let set = plan["units"].as_array().unwrap().iter().find(|unit| unit["name"] == "ApplicationSet/all").unwrap();
+        let set = plan["units"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|unit| unit["name"] == "ApplicationSet/all")
+            .unwrap();
         assert_eq!(
-            set["children"].as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect::<Vec<_>>().join(" "),
+            set["children"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|name| name.as_str().unwrap())
+                .collect::<Vec<_>>()
+                .join(" "),
             wanted
         );
     }
@@ -212,12 +306,18 @@ fn an_early_rolling_step_that_needs_a_later_one() {
         let set = object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields);
         Project::with(&[
             ("set.yaml", &set),
-            ("web/a.yaml", &workload("Deployment/web", "", &reading("db"))),
+            (
+                "web/a.yaml",
+                &workload("Deployment/web", "", &reading("db")),
+            ),
             ("db/a.yaml", &core("Secret/db", "")),
         ])
         .report("")
     };
-    expect(with("web"), &["error need-in-later-application Deployment/web"]);
+    expect(
+        with("web"),
+        &["error need-in-later-application Deployment/web"],
+    );
     expect(with("db"), &[]);
 }
 
@@ -228,8 +328,11 @@ fn the_summary_says_what_was_not_seen() {
 
 #[test]
 fn a_broken_file_fails_only_inside_a_unit() {
-    let project =
-        siblings(&application_health(), &workload("Deployment/web", "", &reading("db")), &core("Secret/db", ""));
+    let project = siblings(
+        &application_health(),
+        &workload("Deployment/web", "", &reading("db")),
+        &core("Secret/db", ""),
+    );
     let broken = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: [oops\n";
     project.write("notes/draft.yaml", broken);
     project.write("shop/values.yaml", "replicas: [oops");
@@ -239,7 +342,9 @@ fn a_broken_file_fails_only_inside_a_unit() {
     project.write("base/broken.yaml", broken);
     let run = project.run("lint -q");
     assert!(
-        run.code == 2 && run.err.contains("error: base/broken.yaml:") && run.out.contains("need-in-later-application"),
+        run.code == 2
+            && run.err.contains("error: base/broken.yaml:")
+            && run.out.contains("need-in-later-application"),
         "{}",
         run.screen()
     );
@@ -250,14 +355,23 @@ fn a_broken_file_fails_only_inside_a_unit() {
 fn another_repository_is_not_read_from_here_because_a_path_happens_to_exist() {
     let vendor = application("vendor", "", "deploy", "").replace("ops.git", "vendor.git");
     let project = Project::with(&[
-        ("apps/all.yaml", &[application("own", "", "deploy", ""), vendor].join("---\n")),
+        (
+            "apps/all.yaml",
+            &[application("own", "", "deploy", ""), vendor].join("---\n"),
+        ),
         ("deploy/a.yaml", &core("ConfigMap/it", "")),
     ]);
-    project.write("deploy/mine.local.yaml", core("ConfigMap/it", "sync-waves=1"));
+    project.write(
+        "deploy/mine.local.yaml",
+        core("ConfigMap/it", "sync-waves=1"),
+    );
     project.write(".gitignore", "*.local.yaml");
     project.tool("git init -q");
     project.tool("git remote add origin git@git.example.com:ops.git");
-    assert_eq!(project.report("")["summary"]["skipped"][0]["unit"], "vendor");
+    assert_eq!(
+        project.report("")["summary"]["skipped"][0]["unit"],
+        "vendor"
+    );
     expect(project.report(""), &[]);
 }
 
@@ -269,14 +383,22 @@ fn from_git_judges_a_change_as_an_upgrade_and_touches_nothing() {
         ("shop/job.yaml", &workload("Job/seed", "", IDLE)),
     ]);
     project.tool("git init -q");
-    assert!(project.run("lint --from-git HEAD").err.contains("no commit yet"));
+    assert!(
+        project
+            .run("lint --from-git HEAD")
+            .err
+            .contains("no commit yet")
+    );
     project.commit();
     project.edit("shop/job.yaml", "image: app", "image: app:2");
     let index = std::fs::read(project.path(".git/index")).unwrap();
     expect(project.report(""), &[]);
     for path in ["", "apps", "shop/job.yaml"] {
         let report = project.report(&format!("{path} --from-git HEAD"));
-        assert_eq!(report["findings"][0]["rule"], "immutable-field-changed", "{path}");
+        assert_eq!(
+            report["findings"][0]["rule"], "immutable-field-changed",
+            "{path}"
+        );
     }
     assert_eq!(std::fs::read(project.path(".git/index")).unwrap(), index);
     assert_eq!(project.tool("git status --porcelain"), " M shop/job.yaml\n");

@@ -6,7 +6,8 @@ use crate::support::{Project, SELF_MANAGED, expect, lint, upgrade};
 const LOCKOUT: &[&str] = &["error controller-lockout StatefulSet/argocd-application-controller"];
 
 fn example(text: &str, arguments: &str) -> serde_json::Value {
-    Project::with(&[("old.yaml", SELF_MANAGED), ("new.yaml", text)]).report(&format!("new.yaml {arguments}"))
+    Project::with(&[("old.yaml", SELF_MANAGED), ("new.yaml", text)])
+        .report(&format!("new.yaml {arguments}"))
 }
 
 #[test]
@@ -15,25 +16,62 @@ fn the_controller_is_known_by_what_it_runs() {
     let renamed = SELF_MANAGED
         .replace("name: argocd-application-controller", "name: brain")
         .replace("quay.io/argoproj/argocd", "mirror.example.com/cd");
-    expect(example(&renamed, ""), &["error controller-lockout StatefulSet/brain"]);
-    expect(example(&SELF_MANAGED.replace("/usr/local/bin/argocd-application-controller", "/bin/worker"), ""), &[]);
+    expect(
+        example(&renamed, ""),
+        &["error controller-lockout StatefulSet/brain"],
+    );
+    expect(
+        example(
+            &SELF_MANAGED.replace(
+                "/usr/local/bin/argocd-application-controller",
+                "/bin/worker",
+            ),
+            "",
+        ),
+        &[],
+    );
 }
 
 #[test]
 fn the_race_ends_once_the_secret_is_live_or_another_argo_cd_syncs() {
     expect(example(SELF_MANAGED, "--from old.yaml"), &[]);
     expect(
-        Project::with(&[("a.yaml", SELF_MANAGED), (".wavelint.yaml", "argocd: {self-managed: false}")]).report(""),
+        Project::with(&[
+            ("a.yaml", SELF_MANAGED),
+            (".wavelint.yaml", "argocd: {self-managed: false}"),
+        ])
+        .report(""),
         &[],
     );
-    expect(example(&SELF_MANAGED.replace("kind: StatefulSet", "kind: Deployment"), ""), &[]);
+    expect(
+        example(
+            &SELF_MANAGED.replace("kind: StatefulSet", "kind: Deployment"),
+            "",
+        ),
+        &[],
+    );
 }
 
 #[test]
 fn a_plain_secret_is_safe_in_the_controllers_wave_and_fatal_after_it() {
-    let controller = controller("StatefulSet", "", "v3.1.0", "envFrom: [{secretRef: {name: it}}]");
+    let controller = controller(
+        "StatefulSet",
+        "",
+        "v3.1.0",
+        "envFrom: [{secretRef: {name: it}}]",
+    );
     expect(lint(&[&controller, &core("Secret/it", "")], ""), &[]);
-    expect(lint(&[&controller, &workload("Deployment/a", "", &reading("it")), &core("Secret/it", "1")], ""), LOCKOUT);
+    expect(
+        lint(
+            &[
+                &controller,
+                &workload("Deployment/a", "", &reading("it")),
+                &core("Secret/it", "1"),
+            ],
+            "",
+        ),
+        LOCKOUT,
+    );
 }
 
 #[test]
@@ -44,9 +82,25 @@ fn no_wave_guards_against_a_producer_with_no_health_check() {
         "-1",
         "spec: {destination: {name: it, create: true}}",
     );
-    let report = lint(&[&controller("StatefulSet", "", "v3.1.0", "envFrom: [{secretRef: {name: it}}]"), &vault], "");
+    let report = lint(
+        &[
+            &controller(
+                "StatefulSet",
+                "",
+                "v3.1.0",
+                "envFrom: [{secretRef: {name: it}}]",
+            ),
+            &vault,
+        ],
+        "",
+    );
     assert_eq!(report["findings"][0]["fixable"], false);
-    assert!(report["findings"][0]["help"].as_str().unwrap().contains("no health check for VaultStaticSecret"));
+    assert!(
+        report["findings"][0]["help"]
+            .as_str()
+            .unwrap()
+            .contains("no health check for VaultStaticSecret")
+    );
     expect(report, LOCKOUT);
 }
 
@@ -60,37 +114,90 @@ fn a_live_policy_cuts_the_producer_off_until_it_is_replaced() {
             &format!("spec: {{podSelector: {{}}, policyTypes: [{types}]}}"),
         )
     };
-    let maker = workload("Deployment/redis", "-1", &running("argocd admin redis-initial-password"));
+    let maker = workload(
+        "Deployment/redis",
+        "-1",
+        &running("argocd admin redis-initial-password"),
+    );
     expect(
         upgrade(&[&policy("", "Egress")], &[&policy("", "Ingress"), &maker]),
         &["warning producer-cut-off Deployment/redis"],
     );
-    expect(upgrade(&[&policy("", "Egress")], &[&policy("-1", "Ingress"), &maker]), &[]);
+    expect(
+        upgrade(
+            &[&policy("", "Egress")],
+            &[&policy("-1", "Ingress"), &maker],
+        ),
+        &[],
+    );
 }
 
 #[test]
 fn the_releases_whose_policy_blocks_redis_are_named() {
     let blocked = SELF_MANAGED.replace("policyTypes: [Ingress]", "policyTypes: [Ingress, Egress]");
-    let help =
-        |version: &str| example(&blocked, &format!("--argocd-version {version}"))["findings"][1]["help"].to_string();
-    assert!(help("v2.11.1").contains("Upgrade to v2.11.2"), "{}", help("v2.11.1"));
+    let help = |version: &str| {
+        example(&blocked, &format!("--argocd-version {version}"))["findings"][1]["help"].to_string()
+    };
+    assert!(
+        help("v2.11.1").contains("Upgrade to v2.11.2"),
+        "{}",
+        help("v2.11.1")
+    );
     assert!(help("v2.11.2").contains("Allow egress") && !help("v2.11.2").contains("Upgrade"));
 }
 
 #[test]
 fn restarts() {
-    let server = workload("Deployment/argocd-server", "", "containers: [{args: [argocd-server]}]");
+    let server = workload(
+        "Deployment/argocd-server",
+        "",
+        "containers: [{args: [argocd-server]}]",
+    );
     let with = |at, command| {
-        lint(&[&controller("StatefulSet", "", "v3.1.0", ""), &server, &workload("Job/x", at, &running(command))], "")
+        lint(
+            &[
+                &controller("StatefulSet", "", "v3.1.0", ""),
+                &server,
+                &workload("Job/x", at, &running(command)),
+            ],
+            "",
+        )
     };
     let reported = &["warning restart-during-sync Job/x"];
-    expect(with("PostSync", "kubectl rollout restart deploy argocd-server"), reported);
-    expect(with("", "kubectl rollout restart deploy argocd-server"), &[]);
-    expect(with("", "kubectl delete pod -l app=argocd-application-controller"), reported);
-    expect(with("PostSync", "kubectl -n other rollout restart deploy argocd-server"), &[]);
-    expect(with("PostSync", "kubectl get deploy argocd-server -o yaml | kubectl replace --force -f -"), reported);
     expect(
-        with("", "kubectl scale sts/argocd-application-controller --replicas=0"),
+        with("PostSync", "kubectl rollout restart deploy argocd-server"),
+        reported,
+    );
+    expect(
+        with("", "kubectl rollout restart deploy argocd-server"),
+        &[],
+    );
+    expect(
+        with(
+            "",
+            "kubectl delete pod -l app=argocd-application-controller",
+        ),
+        reported,
+    );
+    expect(
+        with(
+            "PostSync",
+            "kubectl -n other rollout restart deploy argocd-server",
+        ),
+        &[],
+    );
+    expect(
+        with(
+            "PostSync",
+            "kubectl get deploy argocd-server -o yaml | kubectl replace --force -f -",
+        ),
+        reported,
+    );
+    expect(
+        with(
+            "",
+            "kubectl scale sts/argocd-application-controller --replicas=0",
+        ),
         &["error restart-during-sync Job/x"],
     );
 }
@@ -98,10 +205,19 @@ fn restarts() {
 #[test]
 fn sharding() {
     const PROBE: &str = "readinessProbe: {httpGet: {path: /healthz}}";
-    const DYNAMIC: &str = "env: [{name: ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION, value: 'true'}]";
+    const DYNAMIC: &str =
+        "env: [{name: ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION, value: 'true'}]";
     let run = |kind, replicas: u8, version, more: &str, extra: &str| {
-        let report =
-            lint(&[&with_spec(&controller(kind, "", version, more), &format!("replicas: {replicas}")), extra], "");
+        let report = lint(
+            &[
+                &with_spec(
+                    &controller(kind, "", version, more),
+                    &format!("replicas: {replicas}"),
+                ),
+                extra,
+            ],
+            "",
+        );
         report["findings"]
             .as_array()
             .unwrap()
@@ -111,42 +227,95 @@ fn sharding() {
             .collect::<String>()
     };
     let sound = format!("{DYNAMIC}, {PROBE}");
-    let from_params =
-        "env: [{name: ARGOCD_CONTROLLER_REPLICAS, valueFrom: {configMapKeyRef: {name: params, key: shards}}}]";
+    let from_params = "env: [{name: ARGOCD_CONTROLLER_REPLICAS, valueFrom: {configMapKeyRef: {name: params, key: shards}}}]";
     let rows = [
         (run("Deployment", 2, "v3.0.0", &sound, ""), ""),
         (run("Deployment", 2, "v2.14.9", &sound, ""), "known defect"),
         (run("Deployment", 1, "v2.14.9", &sound, ""), ""),
         (run("Deployment", 2, "latest", &sound, ""), ""),
-        (run("StatefulSet", 2, "v3.0.0", &sound, ""), "no Deployment named"),
-        (run("Deployment", 2, "v3.0.0", DYNAMIC, ""), "no readiness probe"),
         (
-            run("Deployment", 2, "v3.0.0", &sound.replace("{httpGet", "{periodSeconds: 31, httpGet"), ""),
+            run("StatefulSet", 2, "v3.0.0", &sound, ""),
+            "no Deployment named",
+        ),
+        (
+            run("Deployment", 2, "v3.0.0", DYNAMIC, ""),
+            "no readiness probe",
+        ),
+        (
+            run(
+                "Deployment",
+                2,
+                "v3.0.0",
+                &sound.replace("{httpGet", "{periodSeconds: 31, httpGet"),
+                "",
+            ),
             "lapses after 30 s",
         ),
-        (run("Deployment", 2, "v3.0.0", &sound, &core("ServiceAccount/default", "")), "may not get deployments"),
-        (run("Deployment", 2, "v3.0.0", &sound, &core("ConfigMap/argocd-app-controller-shard-cm", "")), "is in Git"),
-        (run("Deployment", 2, "v3.0.0", "", ""), "distribution is off"),
+        (
+            run(
+                "Deployment",
+                2,
+                "v3.0.0",
+                &sound,
+                &core("ServiceAccount/default", ""),
+            ),
+            "may not get deployments",
+        ),
+        (
+            run(
+                "Deployment",
+                2,
+                "v3.0.0",
+                &sound,
+                &core("ConfigMap/argocd-app-controller-shard-cm", ""),
+            ),
+            "is in Git",
+        ),
+        (
+            run("Deployment", 2, "v3.0.0", "", ""),
+            "distribution is off",
+        ),
         (run("StatefulSet", 2, "v3.0.0", "", ""), "counts one shard"),
         (run("StatefulSet", 0, "v3.0.0", &sound, ""), ""),
         (
-            run("StatefulSet", 2, "v3.0.0", from_params, &object("v1", "ConfigMap/params", "", "data: {shards: '3'}")),
+            run(
+                "StatefulSet",
+                2,
+                "v3.0.0",
+                from_params,
+                &object("v1", "ConfigMap/params", "", "data: {shards: '3'}"),
+            ),
             "counts 3 shards",
         ),
         (run("StatefulSet", 2, "v3.0.0", from_params, ""), ""),
     ];
     for (n, (messages, wanted)) in rows.iter().enumerate() {
-        assert!(messages.contains(wanted) && messages.is_empty() == wanted.is_empty(), "row {n}: {messages}");
+        assert!(
+            messages.contains(wanted) && messages.is_empty() == wanted.is_empty(),
+            "row {n}: {messages}"
+        );
     }
 }
 
 #[test]
 fn server_side_apply_defeats_waves_in_some_releases() {
-    let manifests = [&*core("ConfigMap/a", ""), &core("ConfigMap/b", "1,sync-options=ServerSideApply=true")];
-    for (version, is_affected) in [("2.9.3", true), ("2.10.0", false), ("2.14.6", true), ("2.14.7", false)] {
+    let manifests = [
+        &*core("ConfigMap/a", ""),
+        &core("ConfigMap/b", "1,sync-options=ServerSideApply=true"),
+    ];
+    for (version, is_affected) in [
+        ("2.9.3", true),
+        ("2.10.0", false),
+        ("2.14.6", true),
+        ("2.14.7", false),
+    ] {
         expect(
             lint(&manifests, &format!("--argocd-version {version}")),
-            if is_affected { &["warning known-defect ConfigMap/b"] } else { &[] },
+            if is_affected {
+                &["warning known-defect ConfigMap/b"]
+            } else {
+                &[]
+            },
         );
     }
 }
@@ -158,8 +327,16 @@ fn rolling_sync_steps() {
         let fields = format!(
             "spec: {{generators: [{generator}], {template}, strategy: {{type: RollingSync, rollingSync: {{steps: [{steps}]}}}}}}"
         );
-        crate::support::findings(&lint(&[&object("argoproj.io/v1alpha1", "ApplicationSet/x", "", &fields)], ""))
-            .join("")
+        crate::support::findings(&lint(
+            &[&object(
+                "argoproj.io/v1alpha1",
+                "ApplicationSet/x",
+                "",
+                &fields,
+            )],
+            "",
+        ))
+        .join("")
     };
     let (list, dev) = (
         "{list: {elements: [{stage: dev}, {stage: prod}]}}",
@@ -170,7 +347,13 @@ fn rolling_sync_steps() {
     assert_eq!(set(list, dev), warning);
     assert_eq!(set("{clusters: {}}", dev), "");
     assert_eq!(set(list, &format!("{dev}, {dev}, {{}}")), warning);
-    assert_eq!(set("{clusters: {}}", &dev.replace("key: stage", "key: region")), warning);
+    assert_eq!(
+        set("{clusters: {}}", &dev.replace("key: stage", "key: region")),
+        warning
+    );
     assert_eq!(set(list, &dev.replace("In", "Exists")), warning);
-    assert_eq!(set(list, "{maxUpdate: 0}"), "note rolling-sync-steps ApplicationSet/x");
+    assert_eq!(
+        set(list, "{maxUpdate: 0}"),
+        "note rolling-sync-steps ApplicationSet/x"
+    );
 }

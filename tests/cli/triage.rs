@@ -12,22 +12,39 @@ fn effect_of(edits: &[(&str, &str)]) -> String {
             .collect::<Vec<_>>()
     };
     let before = rules();
-    edits.iter().for_each(|(from, to)| project.edit("stuck.yaml", from, to));
+    edits
+        .iter()
+        .for_each(|(from, to)| project.edit("stuck.yaml", from, to));
     let after = rules();
-    let gone = before.iter().filter(|rule| !after.contains(rule)).map(|rule| format!("-{rule}"));
-    gone.chain(after.iter().filter(|rule| !before.contains(rule)).map(|rule| format!("+{rule}")))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let gone = before
+        .iter()
+        .filter(|rule| !after.contains(rule))
+        .map(|rule| format!("-{rule}"));
+    gone.chain(
+        after
+            .iter()
+            .filter(|rule| !before.contains(rule))
+            .map(|rule| format!("+{rule}")),
+    )
+    .collect::<Vec<_>>()
+    .join(" ")
 }
 
 #[test]
 fn the_report() {
-    insta::assert_snapshot!(Project::from_testdata("dumps").run("triage stuck.yaml").screen());
+    insta::assert_snapshot!(
+        Project::from_testdata("dumps")
+            .run("triage stuck.yaml")
+            .screen()
+    );
 }
 
 #[test]
 fn health_is_stale_only_if_the_workload_is_healthy() {
-    assert_eq!(effect_of(&[("availableReplicas: 2", "availableReplicas: 1")]), "-stale-health");
+    assert_eq!(
+        effect_of(&[("availableReplicas: 2", "availableReplicas: 1")]),
+        "-stale-health"
+    );
     assert_eq!(
         effect_of(&[("observedGeneration: 7", "observedGeneration: 6")]),
         "-stale-health +cluster-controller-behind"
@@ -37,11 +54,17 @@ fn health_is_stale_only_if_the_workload_is_healthy() {
 #[test]
 fn a_pod_that_waits_for_something_else_lacks_no_secret() {
     assert_eq!(
-        effect_of(&[("secret \"argocd-redis\" not found", "Back-off pulling image")]),
+        effect_of(&[(
+            "secret \"argocd-redis\" not found",
+            "Back-off pulling image"
+        )]),
         "-controller-missing-secret"
     );
     assert_eq!(
-        effect_of(&[("secret \"argocd-redis\" not found", "couldn't find key auth in Secret argocd/argocd-redis")]),
+        effect_of(&[(
+            "secret \"argocd-redis\" not found",
+            "couldn't find key auth in Secret argocd/argocd-redis"
+        )]),
         ""
     );
 }
@@ -56,13 +79,19 @@ fn shard_claims() {
 
 #[test]
 fn pending_is_right_while_the_application_is_out_of_sync() {
-    assert_eq!(effect_of(&[("sync: {status: Synced}", "sync: {status: OutOfSync}")]), "-rollout-stuck-pending");
+    assert_eq!(
+        effect_of(&[("sync: {status: Synced}", "sync: {status: OutOfSync}")]),
+        "-rollout-stuck-pending"
+    );
 }
 
 #[test]
 fn a_later_object_that_is_already_live_holds_nothing_up() {
     assert_eq!(
-        effect_of(&[("status: OutOfSync, syncWave: 1, health: {status: Missing}", "status: Synced, syncWave: 1")]),
+        effect_of(&[(
+            "status: OutOfSync, syncWave: 1, health: {status: Missing}",
+            "status: Synced, syncWave: 1"
+        )]),
         "-waiting-on-later-wave"
     );
 }
@@ -73,5 +102,9 @@ fn manifests_are_no_dump_and_the_suggested_command_reads_no_secret() {
     assert_eq!(project.run("triage argocd.yaml").code, 2);
     let help = project.run("triage --help").out;
     let command = &help[help.find("kinds=").unwrap()..];
-    assert!(command.contains("kubectl get -A -o yaml $kinds") && !command.to_lowercase().contains("secret"), "{help}");
+    assert!(
+        command.contains("kubectl get -A -o yaml $kinds")
+            && !command.to_lowercase().contains("secret"),
+        "{help}"
+    );
 }

@@ -58,10 +58,14 @@ struct Job<'j> {
 
 impl<'r> Renderer<'r> {
     pub fn new(settings: Option<&'r Rendering>, namer: &'r Namer) -> Self {
-        let progress =
-            if settings.is_some_and(|it| it.shows_progress) { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        let progress = if settings.is_some_and(|it| it.shows_progress) {
+            ProgressBar::new(0)
+        } else {
+            ProgressBar::hidden()
+        };
         progress.set_style(
-            ProgressStyle::with_template("rendering {pos}/{len} {bar:30} {wide_msg}").expect("the template is valid"),
+            ProgressStyle::with_template("rendering {pos}/{len} {bar:30} {wide_msg}")
+                .expect("the template is valid"),
         );
         Self {
             settings,
@@ -75,7 +79,9 @@ impl<'r> Renderer<'r> {
         let missing = self.missing.lock().unwrap_or_else(PoisonError::into_inner);
         missing
             .iter()
-            .map(|tool| InputError::new("--render", format!("needs `{tool}`, which is not on PATH")))
+            .map(|tool| {
+                InputError::new("--render", format!("needs `{tool}`, which is not on PATH"))
+            })
             .collect()
     }
 
@@ -99,7 +105,10 @@ impl<'r> Renderer<'r> {
                 .find(|tool| tool.is_file())
         };
         names.iter().find_map(find).ok_or_else(|| {
-            self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(names[0]);
+            self.missing
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(names[0]);
             Refusal::Skipped(Reason::Broken, format!("{} is not on PATH", names[0]))
         })
     }
@@ -113,26 +122,41 @@ impl<'r> Renderer<'r> {
     ) -> Result<Vec<Object>, Refusal> {
         let fail = |cause: String| InputError::new(&job.name, cause);
         self.progress.inc_length(1);
-        self.progress.set_message(crate::text::printable(&job.name).into_owned());
-        let entry =
-            settings.cache.as_deref().filter(|_| !job.is_remote).and_then(|folder| cache::Entry::of(folder, job));
+        self.progress
+            .set_message(crate::text::printable(&job.name).into_owned());
+        let entry = settings
+            .cache
+            .as_deref()
+            .filter(|_| !job.is_remote)
+            .and_then(|folder| cache::Entry::of(folder, job));
         let output = match entry.as_ref().and_then(cache::Entry::load) {
             Some(output) => Ok(output),
             None => tempfile::tempdir().and_then(|scratch| {
                 let scratch = scratch.path().canonicalize()?;
-                let output = run(&scratch)?.map_err(|message| message.replace(&format!("{}/", scratch.display()), ""));
+                let output = run(&scratch)?
+                    .map_err(|message| message.replace(&format!("{}/", scratch.display()), ""));
                 entry.iter().for_each(|entry| entry.store(&output));
                 Ok(output)
             }),
         };
         self.progress.inc(1);
-        let bytes = output.map_err(|error| fail(error.to_string()))?.map_err(fail)?;
-        Ok(parse_objects(&Arc::new(Source::decode(format!("{} (rendered)", job.name), None, bytes)?))?)
+        let bytes = output
+            .map_err(|error| fail(error.to_string()))?
+            .map_err(fail)?;
+        Ok(parse_objects(&Arc::new(Source::decode(
+            format!("{} (rendered)", job.name),
+            None,
+            bytes,
+        )?))?)
     }
 }
 
 fn run(mut command: Command, settings: &Rendering) -> std::io::Result<Output> {
-    let tool = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let tool = Path::new(command.get_program())
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
     let (mut out, mut err) = (tempfile::tempfile()?, tempfile::tempfile()?);
     if !settings.may_use_network {
         command.env("GIT_ALLOW_PROTOCOL", "none");
@@ -150,21 +174,39 @@ fn run(mut command: Command, settings: &Rendering) -> std::io::Result<Output> {
             settings.timeout.as_secs()
         )));
     };
-    let (file, mut bytes) = (if status.success() { &mut out } else { &mut err }, Vec::new());
+    let (file, mut bytes) = (
+        if status.success() { &mut out } else { &mut err },
+        Vec::new(),
+    );
     file.rewind()?;
-    file.take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    file.take(MAX_INPUT_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
     if status.success() {
         return Ok(Ok(bytes));
     }
     let text = String::from_utf8_lossy(&bytes);
     let complaint = &text[text.find("Error: ").unwrap_or(0)..];
-    let line =
-        complaint.lines().take_while(|line| !line.is_empty()).take(4).map(str::trim).collect::<Vec<_>>().join(" ");
+    let line = complaint
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .take(4)
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(" ");
     let line = line.as_str();
     // The tools quote whole objects and literals in some messages, and those may be Secret values.
-    let cut = ["{", "map[", "literal", "unmarshal", "`"].iter().filter_map(|start| line.find(start)).min();
-    let shown = cut.map_or_else(|| line.into(), |cut| format!("{}… (run {tool} for the rest)", &line[..cut]));
-    Ok(Err(format!("{tool} failed: {}", crate::text::clipped(shown.trim_start_matches("Error: "), 500))))
+    let cut = ["{", "map[", "literal", "unmarshal", "`"]
+        .iter()
+        .filter_map(|start| line.find(start))
+        .min();
+    let shown = cut.map_or_else(
+        || line.into(),
+        |cut| format!("{}… (run {tool} for the rest)", &line[..cut]),
+    );
+    Ok(Err(format!(
+        "{tool} failed: {}",
+        crate::text::clipped(shown.trim_start_matches("Error: "), 500)
+    )))
 }
 
 /// The files at or below `path` that are really inside `base`.
@@ -174,15 +216,23 @@ fn files_under(path: &Path, base: &Path, depth: usize) -> impl Iterator<Item = P
         .max_depth(depth)
         .into_iter()
         .filter_entry(|entry| entry.file_name() != ".git");
-    let files = walk.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
-    files.filter(move |file| file.starts_with(base) && file.canonicalize().is_ok_and(|real| real.starts_with(base)))
+    let files = walk
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path);
+    files.filter(move |file| {
+        file.starts_with(base) && file.canonicalize().is_ok_and(|real| real.starts_with(base))
+    })
 }
 
 /// Copies the job's files into `scratch`, laid out as in the repository.
 fn copy_files(job: &Job, scratch: &Path) -> std::io::Result<()> {
-    job.files.iter().filter(|file| file.starts_with(job.base)).try_for_each(|file| {
-        let copy = scratch.join(relative(file, job.base));
-        fs::create_dir_all(copy.parent().unwrap_or(scratch))?;
-        fs::write(copy, fs::read(file)?)
-    })
+    job.files
+        .iter()
+        .filter(|file| file.starts_with(job.base))
+        .try_for_each(|file| {
+            let copy = scratch.join(relative(file, job.base));
+            fs::create_dir_all(copy.parent().unwrap_or(scratch))?;
+            fs::write(copy, fs::read(file)?)
+        })
 }

@@ -46,23 +46,40 @@ pub fn arrange(picture: &Picture, steps: &[ShownStep], in_danger: &HashSet<usize
             };
         }
     }
-    let mut grid = Grid { columns: Vec::new(), cells: Vec::new(), rows: 0 };
-    let endangered: HashSet<usize> = in_danger.iter().map(|&member| groups.find(member)).collect();
+    let mut grid = Grid {
+        columns: Vec::new(),
+        cells: Vec::new(),
+        rows: 0,
+    };
+    let endangered: HashSet<usize> = in_danger
+        .iter()
+        .map(|&member| groups.find(member))
+        .collect();
     let mut bands: BTreeMap<(bool, usize), Vec<(usize, ShownTask)>> = BTreeMap::new();
     let mut loose = Vec::new();
     for (n, step) in steps.iter().enumerate() {
-        let depth_of = |task: &ShownTask| depths.get(&task.member).filter(|_| step_of[&task.member] == n);
-        let (first, lanes) =
-            (grid.columns.last().map_or(0, |column| column.end), step.tasks.iter().filter_map(depth_of).max());
+        let depth_of = |task: &ShownTask| {
+            depths
+                .get(&task.member)
+                .filter(|_| step_of[&task.member] == n)
+        };
+        let (first, lanes) = (
+            grid.columns.last().map_or(0, |column| column.end),
+            step.tasks.iter().filter_map(depth_of).max(),
+        );
         grid.columns.push(first..first + 1 + lanes.unwrap_or(&0));
         let mut by_kind: indexmap::IndexMap<_, Vec<ShownTask>> = indexmap::IndexMap::new();
         for &task in &step.tasks {
             let group = groups.find(task.member);
             match depth_of(&task) {
-                Some(depth) => {
-                    bands.entry((!endangered.contains(&group), group)).or_default().push((first + depth, task))
-                }
-                None => by_kind.entry(picture.objects[&task.member].key.kind).or_default().push(task),
+                Some(depth) => bands
+                    .entry((!endangered.contains(&group), group))
+                    .or_default()
+                    .push((first + depth, task)),
+                None => by_kind
+                    .entry(picture.objects[&task.member].key.kind)
+                    .or_default()
+                    .push(task),
             }
         }
         loose.push(by_kind);
@@ -91,8 +108,16 @@ impl Grid {
     }
 
     /// From the last lane back, so that each object can sit level with the first that needs it.
-    fn add_band(&mut self, mut band: Vec<(usize, ShownTask)>, picture: &Picture, in_danger: &HashSet<usize>) {
-        let (top, members): (_, HashSet<usize>) = (self.rows, band.iter().map(|(_, task)| task.member).collect());
+    fn add_band(
+        &mut self,
+        mut band: Vec<(usize, ShownTask)>,
+        picture: &Picture,
+        in_danger: &HashSet<usize>,
+    ) {
+        let (top, members): (_, HashSet<usize>) = (
+            self.rows,
+            band.iter().map(|(_, task)| task.member).collect(),
+        );
         let mut suppliers: HashMap<usize, Vec<usize>> = HashMap::default();
         picture
             .arrows
@@ -103,13 +128,21 @@ impl Grid {
         band.sort_by_key(|(lane, _)| std::cmp::Reverse(*lane));
         for lane in band.chunk_by_mut(|a, b| a.0 == b.0) {
             lane.sort_by_key(|(_, task)| {
-                (!in_danger.contains(&task.member), wanted_row.get(&task.member).copied().unwrap_or(usize::MAX))
+                (
+                    !in_danger.contains(&task.member),
+                    wanted_row.get(&task.member).copied().unwrap_or(usize::MAX),
+                )
             });
             for (row, &(lane, task)) in (top..).zip(&*lane) {
                 for &supplier in suppliers.get(&task.member).into_iter().flatten() {
                     wanted_row.entry(supplier).or_insert(row);
                 }
-                self.add(Cell { lane, row, tasks: vec![task], is_linked: true });
+                self.add(Cell {
+                    lane,
+                    row,
+                    tasks: vec![task],
+                    is_linked: true,
+                });
             }
         }
     }

@@ -13,21 +13,33 @@ use model::App;
 
 fn generate(seed: u64, count: usize, size: usize, has_hooks: bool) -> Vec<App> {
     let mut rng = Rng::with_seed(seed);
-    (0..count).map(|_| App::random(&mut rng, size, has_hooks)).collect()
+    (0..count)
+        .map(|_| App::random(&mut rng, size, has_hooks))
+        .collect()
 }
 
 fn project_of(texts: impl Iterator<Item = String>) -> Project {
     let project = Project::new();
-    texts.enumerate().for_each(|(n, text)| project.write(&format!("{n}.yaml"), text));
+    texts
+        .enumerate()
+        .for_each(|(n, text)| project.write(&format!("{n}.yaml"), text));
     project
 }
 
 /// The findings of each file.
 fn lint_each(project: &Project, count: usize, flags: &str) -> Vec<Vec<Value>> {
     let mut each = vec![Vec::new(); count];
-    for finding in project.report(&format!("--group file {flags}"))["findings"].as_array().unwrap() {
-        each[finding["unit"].as_str().unwrap().trim_end_matches(".yaml").parse::<usize>().unwrap()]
-            .push(finding.clone());
+    for finding in project.report(&format!("--group file {flags}"))["findings"]
+        .as_array()
+        .unwrap()
+    {
+        each[finding["unit"]
+            .as_str()
+            .unwrap()
+            .trim_end_matches(".yaml")
+            .parse::<usize>()
+            .unwrap()]
+        .push(finding.clone());
     }
     each
 }
@@ -44,7 +56,10 @@ fn an_error_is_reported_exactly_when_the_reference_simulator_gets_stuck() {
             app.text()
         );
     }
-    assert!((300..1200).contains(&apps.iter().filter(|app| app.converges()).count()), "both outcomes must be common");
+    assert!(
+        (300..1200).contains(&apps.iter().filter(|app| app.converges()).count()),
+        "both outcomes must be common"
+    );
 }
 
 #[test]
@@ -57,44 +72,86 @@ fn document_order_never_changes_the_findings() {
     });
     let told = |project: Project| -> Vec<BTreeSet<String>> {
         let text = |it: &Value| {
-            ["severity", "rule", "message", "effect", "help", "fingerprint"]
-                .map(|field| it[field].to_string())
-                .join(" ")
+            [
+                "severity",
+                "rule",
+                "message",
+                "effect",
+                "help",
+                "fingerprint",
+            ]
+            .map(|field| it[field].to_string())
+            .join(" ")
         };
-        lint_each(&project, apps.len(), "").iter().map(|findings| findings.iter().map(text).collect()).collect()
+        lint_each(&project, apps.len(), "")
+            .iter()
+            .map(|findings| findings.iter().map(text).collect())
+            .collect()
     };
-    assert_eq!(told(project_of(apps.iter().map(App::text))), told(project_of(shuffled)));
+    assert_eq!(
+        told(project_of(apps.iter().map(App::text))),
+        told(project_of(shuffled))
+    );
 }
 
 #[test]
 fn a_fix_mends_what_it_claims_and_brings_nothing_new() {
     let apps = generate(4, 800, 8, true);
     let project = project_of(apps.iter().map(App::text));
-    let (before, after) =
-        (lint_each(&project, apps.len(), "--fix --unsafe-fixes"), lint_each(&project, apps.len(), ""));
+    let (before, after) = (
+        lint_each(&project, apps.len(), "--fix --unsafe-fixes"),
+        lint_each(&project, apps.len(), ""),
+    );
     let alarms = |findings: &[Value], with_mended: bool| -> BTreeSet<String> {
-        let open = findings.iter().filter(|it| it["severity"] != "note" && (with_mended || it["fixable"] == false));
-        open.map(|it| format!("{} {}", it["rule"], it["resource"])).collect()
+        let open = findings
+            .iter()
+            .filter(|it| it["severity"] != "note" && (with_mended || it["fixable"] == false));
+        open.map(|it| format!("{} {}", it["rule"], it["resource"]))
+            .collect()
     };
     for (n, app) in apps.iter().enumerate() {
-        assert!(alarms(&after[n], true).is_subset(&alarms(&before[n], false)), "{}{:#?}", app.text(), after[n]);
+        assert!(
+            alarms(&after[n], true).is_subset(&alarms(&before[n], false)),
+            "{}{:#?}",
+            app.text(),
+            after[n]
+        );
     }
-    assert!(before.iter().flatten().filter(|it| it["fixable"] == true).count() > 200);
+    assert!(
+        before
+            .iter()
+            .flatten()
+            .filter(|it| it["fixable"] == true)
+            .count()
+            > 200
+    );
 }
 
 #[test]
 fn brute_force_finds_no_cheaper_fix() {
-    let apps: Vec<App> = generate(5, 3000, 5, false).into_iter().filter(|app| !app.converges()).collect();
+    let apps: Vec<App> = generate(5, 3000, 5, false)
+        .into_iter()
+        .filter(|app| !app.converges())
+        .collect();
     let reports = lint_each(&project_of(apps.iter().map(App::text)), apps.len(), "");
     let mut compared = 0;
     for (app, findings) in apps.iter().zip(reports) {
         let mut fixed = app.clone();
-        for moved in findings.iter().flat_map(|finding| finding["waves"].as_array().unwrap()) {
-            fixed.items[moved["resource"]["name"].as_str().unwrap()[1..].parse::<usize>().unwrap()].wave =
-                moved["to"].as_i64().unwrap();
+        for moved in findings
+            .iter()
+            .flat_map(|finding| finding["waves"].as_array().unwrap())
+        {
+            fixed.items[moved["resource"]["name"].as_str().unwrap()[1..]
+                .parse::<usize>()
+                .unwrap()]
+            .wave = moved["to"].as_i64().unwrap();
         }
         let (reordered, waits, annotations) = app.cost_of(&fixed);
-        if let Some(cheapest) = app.cheapest_fix(if fixed.converges() { reordered } else { usize::MAX }) {
+        if let Some(cheapest) = app.cheapest_fix(if fixed.converges() {
+            reordered
+        } else {
+            usize::MAX
+        }) {
             assert!(fixed.converges(), "no fix for\n{}", app.text());
             assert!(
                 (waits, annotations) <= (cheapest.1, cheapest.2),
@@ -133,8 +190,14 @@ fn skipping_crd_schemas_never_changes_a_result() {
             documents.join("---\n").replace('\n', if rng.bool() { "\n" } else { "\r\n" })
         })
         .collect();
-    let report =
-        |key: &str| project_of(texts.iter().map(|text| text.replace("openAPIV3Schema:", key))).report("--group file");
+    let report = |key: &str| {
+        project_of(
+            texts
+                .iter()
+                .map(|text| text.replace("openAPIV3Schema:", key)),
+        )
+        .report("--group file")
+    };
     let skipped = report("openAPIV3Schema:");
     assert_eq!(skipped, report("openAPIV3Schema: # parse"));
     assert!(findings(&skipped).len() > 250);

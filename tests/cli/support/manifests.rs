@@ -8,9 +8,18 @@ pub fn object(api_version: &str, id: &str, at: &str, fields: &str) -> String {
         None if item.parse::<i64>().is_ok() => format!("argocd.argoproj.io/sync-wave: \"{item}\""),
         None => format!("argocd.argoproj.io/hook: {item}"),
     };
-    let annotations: String = at.split_terminator(',').map(|item| format!("    {}\n", annotation(item))).collect();
-    let heading = if at.is_empty() { "" } else { "  annotations:\n" };
-    format!("apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n{heading}{annotations}{fields}\n")
+    let annotations: String = at
+        .split_terminator(',')
+        .map(|item| format!("    {}\n", annotation(item)))
+        .collect();
+    let heading = if at.is_empty() {
+        ""
+    } else {
+        "  annotations:\n"
+    };
+    format!(
+        "apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n{heading}{annotations}{fields}\n"
+    )
 }
 
 pub fn core(id: &str, at: &str) -> String {
@@ -20,15 +29,24 @@ pub fn core(id: &str, at: &str) -> String {
 /// A workload whose pods have the label `app: NAME`.
 pub fn workload(id: &str, at: &str, pod: &str) -> String {
     let (kind, name) = id.split_once('/').unwrap();
-    let template = format!("spec:\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec: {{{pod}}}");
-    object(if kind == "Job" { "batch/v1" } else { "apps/v1" }, id, at, &template)
+    let template = format!(
+        "spec:\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec: {{{pod}}}"
+    );
+    object(
+        if kind == "Job" { "batch/v1" } else { "apps/v1" },
+        id,
+        at,
+        &template,
+    )
 }
 
 /// A pod with one plain container.
 pub const IDLE: &str = "containers: [{name: main, image: app}]";
 
 pub fn reading(secret: &str) -> String {
-    format!("containers: [{{name: main, image: app, envFrom: [{{secretRef: {{name: {secret}}}}}]}}]")
+    format!(
+        "containers: [{{name: main, image: app, envFrom: [{{secretRef: {{name: {secret}}}}}]}}]"
+    )
 }
 
 /// A pod whose init container runs a shell script.
@@ -40,7 +58,12 @@ pub fn running(script: &str) -> String {
 }
 
 pub fn service(name: &str, at: &str) -> String {
-    object("v1", &format!("Service/{name}"), at, &format!("spec: {{selector: {{app: {name}}}}}"))
+    object(
+        "v1",
+        &format!("Service/{name}"),
+        at,
+        &format!("spec: {{selector: {{app: {name}}}}}"),
+    )
 }
 
 /// `spec` adds to a source at `path` and a destination namespace `shop`.
@@ -65,7 +88,9 @@ pub fn application_health() -> String {
 
 /// `more` adds to its container.
 pub fn controller(kind: &str, at: &str, version: &str, more: &str) -> String {
-    let pod = format!("containers: [{{image: argocd:{version}, args: [argocd-application-controller], {more}}}]");
+    let pod = format!(
+        "containers: [{{image: argocd:{version}, args: [argocd-application-controller], {more}}}]"
+    );
     workload(&format!("{kind}/argocd-application-controller"), at, &pod)
 }
 

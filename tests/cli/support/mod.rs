@@ -30,16 +30,29 @@ impl Project {
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let project = Self::new();
-        files.iter().for_each(|(name, text)| project.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| project.write(name, text));
         project
     }
 
     /// A copy of a folder in `testdata/`.
     pub fn from_testdata(name: &str) -> Self {
         let (project, source) = (Self::new(), repository_file("testdata").join(name));
-        for entry in walkdir::WalkDir::new(&source).into_iter().flatten().filter(|entry| entry.path().is_file()) {
-            project
-                .write(entry.path().strip_prefix(&source).unwrap().to_str().unwrap(), fs::read(entry.path()).unwrap());
+        for entry in walkdir::WalkDir::new(&source)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.path().is_file())
+        {
+            project.write(
+                entry
+                    .path()
+                    .strip_prefix(&source)
+                    .unwrap()
+                    .to_str()
+                    .unwrap(),
+                fs::read(entry.path()).unwrap(),
+            );
         }
         project
     }
@@ -63,7 +76,11 @@ impl Project {
     }
 
     pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(if program == "wavelint" { env!("CARGO_BIN_EXE_wavelint") } else { program });
+        let mut command = Command::new(if program == "wavelint" {
+            env!("CARGO_BIN_EXE_wavelint")
+        } else {
+            program
+        });
         command
             .current_dir(self.path(""))
             .env("WAVELINT_CACHE_DIR", self.folder.path().join("cache"))
@@ -81,7 +98,10 @@ impl Project {
     }
 
     pub fn pipe(&self, input: &str, line: &str) -> Run {
-        finish(self.command("wavelint").args(line.split_whitespace()), input)
+        finish(
+            self.command("wavelint").args(line.split_whitespace()),
+            input,
+        )
     }
 
     /// Runs another program, which must be there and succeed.
@@ -109,17 +129,27 @@ impl Project {
 }
 
 pub fn finish(command: &mut Command, input: &str) -> Run {
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child =
+        spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
     child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
     let done = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: done.status.code().unwrap_or(-1), out: text(done.stdout), err: text(done.stderr) }
+    Run {
+        code: done.status.code().unwrap_or(-1),
+        out: text(done.stdout),
+        err: text(done.stderr),
+    }
 }
 
 impl Run {
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON: {}{}", self.out, self.err))
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|_| panic!("no JSON: {}{}", self.out, self.err))
     }
 
     /// All that the user sees.
@@ -136,26 +166,48 @@ pub fn repository_file(name: &str) -> PathBuf {
 pub fn findings(report: &Value) -> Vec<String> {
     let describe = |it: &Value| {
         let text = |path: &str| it.pointer(path).unwrap().as_str().unwrap();
-        format!("{} {} {}/{}", text("/severity"), text("/rule"), text("/resource/kind"), text("/resource/name"))
+        format!(
+            "{} {} {}/{}",
+            text("/severity"),
+            text("/rule"),
+            text("/resource/kind"),
+            text("/resource/name")
+        )
     };
-    let mut all: Vec<_> = report["findings"].as_array().unwrap().iter().map(describe).collect();
+    let mut all: Vec<_> = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(describe)
+        .collect();
     all.sort();
     all
 }
 
 pub fn alarms(report: &Value) -> Vec<String> {
-    findings(report).into_iter().filter(|finding| !finding.starts_with("note")).collect()
+    findings(report)
+        .into_iter()
+        .filter(|finding| !finding.starts_with("note"))
+        .collect()
 }
 
 /// Lints the documents as one unit in the namespace `shop`.
 pub fn lint(documents: &[&str], arguments: &str) -> Value {
-    Project::new().pipe(&documents.join("---\n"), &format!("lint - -n shop --format json {arguments}")).json()
+    Project::new()
+        .pipe(
+            &documents.join("---\n"),
+            &format!("lint - -n shop --format json {arguments}"),
+        )
+        .json()
 }
 
 /// The same, as an upgrade from `live`.
 pub fn upgrade(live: &[&str], documents: &[&str]) -> Value {
-    Project::with(&[("live.yaml", &live.join("---\n")), ("new.yaml", &documents.join("---\n"))])
-        .report("new.yaml -n shop --from live.yaml")
+    Project::with(&[
+        ("live.yaml", &live.join("---\n")),
+        ("new.yaml", &documents.join("---\n")),
+    ])
+    .report("new.yaml -n shop --from live.yaml")
 }
 
 /// Asserts the errors and warnings of a report.
