@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crate::checks::Place;
 use crate::fix::{Change, edit};
 use crate::kube::{Resource, objects_of};
-use crate::yaml::{self, Schemas, Source};
+use crate::yaml::{self, Schemas, SourceText};
 
-fn decode(bytes: &[u8]) -> Option<Arc<Source>> {
-    Source::decode(String::new(), None, bytes.into())
+fn decode(bytes: &[u8]) -> Option<Arc<SourceText>> {
+    SourceText::decode(String::new(), None, bytes.into())
         .ok()
         .map(Arc::new)
 }
@@ -67,7 +67,7 @@ pub fn shell(script: &str) {
 pub fn edit(bytes: &[u8]) {
     let Some(source) = decode(bytes) else { return };
     edit::with_component(&source, "waves");
-    let objects = |source: &Arc<Source>| {
+    let objects = |source: &Arc<SourceText>| {
         let lists: Result<Vec<_>, _> = yaml::parse(source, Schemas::Skip)?
             .iter()
             .map(objects_of)
@@ -90,7 +90,8 @@ pub fn edit(bytes: &[u8]) {
     };
     let changes: Vec<_> = before.iter().map(change).collect();
     let (text, refused) = edit::apply(&source, &changes.iter().collect::<Vec<_>>());
-    let after = objects(&Arc::new(Source::from_text("", text))).expect("the edited text parses");
+    let after =
+        objects(&Arc::new(SourceText::from_text("", text))).expect("the edited text parses");
     assert!(
         before
             .iter()

@@ -1,6 +1,6 @@
 //! Annotations that Argo CD silently ignores, or cannot read at all.
 
-use super::{Finding, Mention, Place, Repair, Rule, Severity, View, rule};
+use super::{Finding, Mention, Place, Repair, Rule, ScheduledUnit, Severity, rule};
 use crate::argo::annotation::{
     self, DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE,
 };
@@ -37,7 +37,7 @@ const OTHER_OPTIONS: [&str; 5] = [
     "PrunePropagationPolicy=orphan",
 ];
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let own = view.scene.members[..view.scene.unit.resources.len()]
         .iter()
         .enumerate();

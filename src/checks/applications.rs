@@ -3,14 +3,14 @@
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::application::{Application, is_application, is_set};
 use crate::argo::{Layout, MissingPath, annotation, rolling};
 use crate::graph::{Certainty, Entry, World};
 use crate::kube::Key;
 use crate::text::{counted, listed};
 
-pub fn check_waves(view: View) -> Vec<Finding> {
+pub fn check_waves(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
     let mut applications: Vec<usize> = scene
         .own()
@@ -88,7 +88,7 @@ pub fn check_waves(view: View) -> Vec<Finding> {
     ]
 }
 
-pub fn check_status(view: View) -> Vec<Finding> {
+pub fn check_status(view: ScheduledUnit) -> Vec<Finding> {
     let has_value = |node: crate::yaml::Node| {
         node.entries().any(|(_, part)| {
             part.filled().is_some() || part.entries().any(|(_, it)| it.filled().is_some())

@@ -1,23 +1,23 @@
 //! Known defects of the Argo CD release in use. The releases are data; the conditions are here.
 
-use super::{Finding, Mention, Severity, View, rolling, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rolling, rule};
 use crate::argo::application::is_set;
 use crate::graph::Sharding;
-use crate::knowledge::schema::{Component, DefectCondition};
+use crate::knowledge::schema::{ArgoProgram, DefectCondition};
 
-pub fn add(view: View, findings: &mut Vec<Finding>) {
+pub fn add(view: ScheduledUnit, findings: &mut Vec<Finding>) {
     let scene = view.scene;
     for defect in scene.world.knowledge.files().flat_map(|file| &file.defects) {
         let component = match defect.condition {
             DefectCondition::RollingSync
                 if !scene
                     .world
-                    .running(Component::ApplicationsetController, scene.index)
+                    .running(ArgoProgram::ApplicationsetController, scene.index)
                     .is_empty() =>
             {
-                Component::ApplicationsetController
+                ArgoProgram::ApplicationsetController
             }
-            _ => Component::ApplicationController,
+            _ => ArgoProgram::ApplicationController,
         };
         let Some(version) = scene.world.known_version(component, scene.index) else {
             continue;
@@ -55,13 +55,13 @@ pub fn add(view: View, findings: &mut Vec<Finding>) {
     }
 }
 
-fn exposed(view: View, condition: DefectCondition) -> Vec<Mention> {
+fn exposed(view: ScheduledUnit, condition: DefectCondition) -> Vec<Mention> {
     let scene = view.scene;
     let exposure = |(member, own): (usize, &crate::graph::Member)| {
         let resource = own.resource;
         let (field, label) = match condition {
             DefectCondition::DynamicShardingWithReplicas
-                if own.profile.runs(Component::ApplicationController) =>
+                if own.profile.runs(ArgoProgram::ApplicationController) =>
             {
                 let sharding = Sharding::of(
                     &scene

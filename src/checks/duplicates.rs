@@ -1,11 +1,11 @@
 //! Objects that are written twice, of which Argo CD keeps only the last.
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::Directives;
 use crate::kube::Resource;
 
 /// Two objects in one document, of which the repeated keys leave only the second.
-pub fn check_separators(view: View) -> Vec<Finding> {
+pub fn check_separators(view: ScheduledUnit) -> Vec<Finding> {
     let check = |resource: &Resource| {
         let mut kinds = resource.root().pairs().filter(|(key, _)| key.is("kind"));
         let ((_, lost), (second, _)) = kinds.next().zip(kinds.next())?;
@@ -26,7 +26,7 @@ pub fn check_separators(view: View) -> Vec<Finding> {
 }
 
 /// Adds the duplicates that no stall has been traced to.
-pub fn add(view: View, findings: &mut Vec<Finding>) {
+pub fn add(view: ScheduledUnit, findings: &mut Vec<Finding>) {
     let traced = findings
         .iter()
         .filter(|finding| finding.rule == rule::DUPLICATE_RESOURCE)

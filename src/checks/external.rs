@@ -3,18 +3,19 @@
 use indexmap::IndexMap;
 
 use super::view::is_labelled_as_argo;
-use super::{Finding, Severity, View, rule};
+use super::{Finding, ScheduledUnit, Severity, rule};
 use crate::graph::{Aspect, Certainty, Fact, Via};
-use crate::sync::Hop;
+use crate::sync::UnmetNeed;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let (scene, world) = (view.scene, view.scene.world);
     let is_elsewhere = |fact: &Fact| {
         world.units.len() > 1
             && (world.all().get(&fact.key).is_some()
                 || world.all().makings(&fact.key).next().is_some())
     };
-    let mut by_fact: IndexMap<Fact, Vec<Hop>, foldhash::fast::RandomState> = IndexMap::default();
+    let mut by_fact: IndexMap<Fact, Vec<UnmetNeed>, foldhash::fast::RandomState> =
+        IndexMap::default();
     for &(member, need) in &scene.unprovided {
         let is_reference = matches!(
             need.via,
@@ -27,7 +28,7 @@ pub fn check(view: View) -> Vec<Finding> {
             by_fact
                 .entry(Aspect::Exists.of(need.fact.key))
                 .or_default()
-                .push(Hop { member, need });
+                .push(UnmetNeed { member, need });
         }
     }
     for (member, own) in scene.own() {
@@ -39,7 +40,7 @@ pub fn check(view: View) -> Vec<Finding> {
             by_fact
                 .entry(need.fact)
                 .or_default()
-                .push(Hop { member, need });
+                .push(UnmetNeed { member, need });
         }
     }
     by_fact
@@ -49,7 +50,7 @@ pub fn check(view: View) -> Vec<Finding> {
         .collect()
 }
 
-fn is_missing_key(view: View, fact: &Fact) -> bool {
+fn is_missing_key(view: ScheduledUnit, fact: &Fact) -> bool {
     let (scene, Aspect::HasKey(name)) = (view.scene, fact.aspect) else {
         return false;
     };
@@ -76,9 +77,9 @@ fn is_missing_key(view: View, fact: &Fact) -> bool {
         && !scene.world.is_given(&fact.key)
 }
 
-fn describe(view: View, fact: Fact, mut hops: Vec<Hop>) -> Finding {
+fn describe(view: ScheduledUnit, fact: Fact, mut hops: Vec<UnmetNeed>) -> Finding {
     let scene = view.scene;
-    let is_argo = |hop: &Hop| {
+    let is_argo = |hop: &UnmetNeed| {
         let member = &scene.members[hop.member];
         let is_part = || scene.manages_itself && is_labelled_as_argo(member.resource);
         fact.key.kind == "Secret"

@@ -1,13 +1,13 @@
 //! Gates that stay shut whatever the order.
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::Version;
 use crate::knowledge::template::ObjectScope;
 
 /// Argo CD polls a running sync every few seconds, and more slowly under load.
 const SAFE_TTL_SECONDS: i64 = 30;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let gates = view
         .scene
         .own()
@@ -22,7 +22,7 @@ pub fn check(view: View) -> Vec<Finding> {
         .collect()
 }
 
-fn never_healthy(view: View, member: usize) -> Option<Finding> {
+fn never_healthy(view: ScheduledUnit, member: usize) -> Option<Finding> {
     let (resource, profile) = (view.resource(member), view.scene.members[member].profile);
     if view.scene.world.has_custom_health(&resource.key) == Some(true) {
         return None;
@@ -62,7 +62,7 @@ fn never_healthy(view: View, member: usize) -> Option<Finding> {
     )
 }
 
-fn short_ttl(view: View, member: usize) -> Option<Finding> {
+fn short_ttl(view: ScheduledUnit, member: usize) -> Option<Finding> {
     let (resource, version) = (view.resource(member), view.scene.version);
     let ttl = resource.at("spec.ttlSecondsAfterFinished");
     let seconds = ttl

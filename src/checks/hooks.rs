@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::{annotation, values};
 use crate::graph::{Aspect, Certainty, Entry};
 use crate::knowledge::template::{ObjectScope, applies};
-use crate::sync::Hop;
+use crate::sync::UnmetNeed;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
     let is_deleted = |member: &usize| {
         let policy = scene.members[*member].directives.delete;
@@ -47,7 +47,7 @@ pub fn check(view: View) -> Vec<Finding> {
                 users
                     .entry(hook)
                     .or_default()
-                    .push(view.needing(Hop { member, need }));
+                    .push(view.needing(UnmetNeed { member, need }));
             }
         }
         let namespace = scene.find(&key.home());
@@ -78,7 +78,7 @@ fn owns_products(maker: &Entry) -> bool {
         .any(|(_, rule)| rule.owns_products && applies(&rule.when, &rule.unless, &scope))
 }
 
-fn describe(view: View, hook: usize, mut users: Vec<Mention>) -> Finding {
+fn describe(view: ScheduledUnit, hook: usize, mut users: Vec<Mention>) -> Finding {
     let (resource, policy) = (
         view.resource(hook),
         view.scene.members[hook].directives.delete,

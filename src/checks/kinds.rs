@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::annotation;
 use crate::kube::{Key, Resource, objects_of};
 use crate::yaml;
@@ -10,7 +10,7 @@ use crate::yaml;
 /// The most that an object's annotations may hold; client-side apply copies the whole object into one.
 const ANNOTATION_LIMIT: usize = 256 * 1024;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
     let mut by_kind: IndexMap<Key, Vec<usize>> = IndexMap::new();
     for (member, own) in scene.own().filter(|(member, own)| {
@@ -34,7 +34,7 @@ pub fn check(view: View) -> Vec<Finding> {
 }
 
 /// The member of this very sync without which the kind is not served.
-fn installer(view: View, kind: &Key, user: usize) -> Option<(usize, Severity)> {
+fn installer(view: ScheduledUnit, kind: &Key, user: usize) -> Option<(usize, Severity)> {
     let (scene, world) = (view.scene, view.scene.world);
     let definitions: Vec<_> = scene.catalog.definitions(kind).map(|crd| crd.id).collect();
     if world.is_given_kind(kind) || definitions.iter().any(|&crd| scene.is_own(crd)) {
@@ -84,7 +84,7 @@ fn installer(view: View, kind: &Key, user: usize) -> Option<(usize, Severity)> {
 }
 
 /// Whether a package whose name does not fit the kind may still be there for it.
-fn may_install(view: View, package: usize, kind: &Key) -> bool {
+fn may_install(view: ScheduledUnit, package: usize, kind: &Key) -> bool {
     let scene = view.scene;
     let mut widespread = scene
         .world
@@ -102,7 +102,12 @@ fn may_install(view: View, package: usize, kind: &Key) -> bool {
         && !scene.own().any(|(_, own)| is_there_for(&own.resource.key))
 }
 
-fn describe(view: View, installer: usize, severity: Severity, members: &[usize]) -> Finding {
+fn describe(
+    view: ScheduledUnit,
+    installer: usize,
+    severity: Severity,
+    members: &[usize],
+) -> Finding {
     let (resource, source) = (
         view.resource(members[0]),
         view.scene.key(view.scene.members[installer].task),
@@ -133,7 +138,7 @@ fn describe(view: View, installer: usize, severity: Severity, members: &[usize])
         .with(members[1..].iter().map(|&member| Mention::whole(view.resource(member), "")))
 }
 
-pub fn check_sizes(view: View) -> Vec<Finding> {
+pub fn check_sizes(view: ScheduledUnit) -> Vec<Finding> {
     let (scene, Some(owner)) = (view.scene, &view.scene.unit.owner) else {
         return Vec::new();
     };

@@ -21,13 +21,13 @@ mod view;
 
 pub use finding::{Finding, Mention, Order, Place, Repair, Severity};
 pub use rule::Rule;
-pub use view::{View, wanted};
+pub use view::{ScheduledUnit, wanted};
 
 use crate::argo::MissingPath;
 use crate::graph::World;
 
 /// The findings that waves and phases have a bearing on. A fix is judged by these.
-pub fn of_order(view: View) -> Vec<Finding> {
+pub fn of_order(view: ScheduledUnit) -> Vec<Finding> {
     let checks = [
         stalls::check,
         races::check,
@@ -53,7 +53,7 @@ pub fn of_order(view: View) -> Vec<Finding> {
 }
 
 /// The findings that hold in any order.
-pub fn of_content(view: View) -> Vec<Finding> {
+pub fn of_content(view: ScheduledUnit) -> Vec<Finding> {
     let checks = [
         annotations::check,
         external::check,

@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::Version;
 use crate::graph::{Aspect, Certainty};
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::Key;
-use crate::sync::Hop;
+use crate::sync::UnmetNeed;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
     let deleted = scene
         .pruned()
@@ -37,21 +37,21 @@ pub fn check(view: View) -> Vec<Finding> {
     findings
 }
 
-fn pruning(view: View, member: usize) -> Mention {
+fn pruning(view: ScheduledUnit, member: usize) -> Mention {
     Mention::whole(
         view.resource(member),
         format!("{}: pruned", view.when(member)),
     )
 }
 
-fn controller(view: View, old: usize) -> Option<Finding> {
+fn controller(view: ScheduledUnit, old: usize) -> Option<Finding> {
     let scene = view.scene;
     scene
-        .is_own_component(old, Component::ApplicationController)
+        .is_own_component(old, ArgoProgram::ApplicationController)
         .then_some(())?;
     let (new, _) = scene
         .own()
-        .find(|(member, _)| scene.is_own_component(*member, Component::ApplicationController))?;
+        .find(|(member, _)| scene.is_own_component(*member, ArgoProgram::ApplicationController))?;
     let is_running = scene
         .world
         .live
@@ -75,7 +75,7 @@ fn controller(view: View, old: usize) -> Option<Finding> {
     })
 }
 
-fn still_needed(view: View, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
+fn still_needed(view: ScheduledUnit, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
     let scene = view.scene;
     let mut users: IndexMap<usize, Vec<Mention>> = IndexMap::new();
     for (member, own) in scene.own() {
@@ -90,7 +90,7 @@ fn still_needed(view: View, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
                 users
                     .entry(gone)
                     .or_default()
-                    .push(view.needing(Hop { member, need }));
+                    .push(view.needing(UnmetNeed { member, need }));
             }
         }
         if let Some(&gone) = pruned.get(&own.resource.key.home()) {
@@ -116,7 +116,7 @@ fn still_needed(view: View, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
     users.into_iter().map(describe).collect()
 }
 
-fn still_mounted(view: View, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
+fn still_mounted(view: ScheduledUnit, pruned: &IndexMap<Key, usize>) -> Vec<Finding> {
     let scene = view.scene;
     let mut findings = Vec::new();
     for old in scene

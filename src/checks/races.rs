@@ -5,10 +5,10 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use super::view::{degrades, wanted};
-use super::{Finding, Severity, View, rule};
+use super::{Finding, ScheduledUnit, Severity, rule};
 use crate::graph::{Aspect, Certainty, Node, Via};
-use crate::knowledge::schema::Component;
-use crate::sync::{Hop, Play, Premise};
+use crate::knowledge::schema::ArgoProgram;
+use crate::sync::{Simulation, SimulationMode, UnmetNeed};
 use crate::text::listed;
 
 /// What losing the race costs, mildest first.
@@ -25,17 +25,17 @@ enum Loss {
 
 #[derive(Clone, Copy)]
 struct Race<'w> {
-    hop: Hop<'w>,
+    hop: UnmetNeed<'w>,
     supplier: usize,
     loss: Loss,
 }
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
-    let play = Play::new(
+    let play = Simulation::new(
         scene,
         view.schedule,
-        Premise {
+        SimulationMode {
             from: Certainty::Likely,
             has_live: true,
         },
@@ -48,7 +48,7 @@ pub fn check(view: View) -> Vec<Finding> {
             .nodes_of(member)
             .flat_map(|node| scene.graph.edges(node))
         {
-            let Some(hop) = edge.weight().need.map(|need| Hop { member, need }) else {
+            let Some(hop) = edge.weight().need.map(|need| UnmetNeed { member, need }) else {
                 continue;
             };
             let Some(loss) = loss(view, hop, scene.graph[edge.source()]) else {
@@ -76,9 +76,9 @@ pub fn check(view: View) -> Vec<Finding> {
         .collect()
 }
 
-fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
+fn loss(view: ScheduledUnit, UnmetNeed { member, need }: UnmetNeed, node: Node) -> Option<Loss> {
     let is_required = need.certainty == Certainty::Certain
-        && matches!(node, Node::Stage { .. })
+        && matches!(node, Node::Milestone { .. })
         && need.via != Via::Webhook;
     let never_retries = view
         .scene
@@ -86,15 +86,15 @@ fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
         .application()
         .is_some_and(|application| application.never_retries());
     match need.via {
-        _ if is_required && view.loses_its_pod(member, Component::ApplicationController) => {
+        _ if is_required && view.loses_its_pod(member, ArgoProgram::ApplicationController) => {
             Some(Loss::ControllerDown)
         }
-        _ if is_required && view.loses_its_pod(member, Component::RepoServer) => {
+        _ if is_required && view.loses_its_pod(member, ArgoProgram::RepoServer) => {
             Some(Loss::RepoServerDown)
         }
         Via::Env if need.certainty == Certainty::Optional => Some(Loss::StartsWithout),
         _ if matches!(node, Node::Applied(_))
-            || degrades(view, Hop { member, need }) && view.is_gate(member) =>
+            || degrades(view, UnmetNeed { member, need }) && view.is_gate(member) =>
         {
             Some(if never_retries {
                 Loss::SyncFails
@@ -116,7 +116,7 @@ fn loss(view: View, Hop { member, need }: Hop, node: Node) -> Option<Loss> {
 }
 
 /// The member behind `node`, if the sync does not make sure that it has delivered before `hop` needs it.
-fn unguarded(view: View, hop: Hop, node: NodeIndex, loss: Loss) -> Option<usize> {
+fn unguarded(view: ScheduledUnit, hop: UnmetNeed, node: NodeIndex, loss: Loss) -> Option<usize> {
     let (scene, schedule) = (view.scene, view.schedule);
     let supplier = scene.graph[node]
         .member()
@@ -139,7 +139,7 @@ fn unguarded(view: View, hop: Hop, node: NodeIndex, loss: Loss) -> Option<usize>
     is_open.then_some(supplier)
 }
 
-fn describe(view: View, mut races: Vec<Race>) -> Finding {
+fn describe(view: ScheduledUnit, mut races: Vec<Race>) -> Finding {
     races.sort_by_key(|race| (std::cmp::Reverse(race.loss), race.hop.member));
     races.dedup_by_key(|race| race.hop.member);
     let Race {

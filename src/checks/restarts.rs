@@ -1,12 +1,12 @@
 //! Jobs that restart the Argo CD that is running them.
 
 use super::view::is_labelled_as_argo;
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::graph::{Disruption, Entry, Target};
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::Selector;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
     let jobs = scene.own().filter(|(_, own)| {
         own.profile.pod_stage.is_some() && !own.profile.is_service(own.resource)
@@ -21,7 +21,7 @@ pub fn check(view: View) -> Vec<Finding> {
     jobs.filter_map(worst).collect()
 }
 
-fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> {
+fn describe(view: ScheduledUnit, job: usize, disruption: &Disruption) -> Option<Finding> {
     let (
         scene,
         Disruption {
@@ -40,7 +40,7 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
     let by_name = |suffix| {
         (scene
             .world
-            .running(Component::ApplicationController, scene.index)
+            .running(ArgoProgram::ApplicationController, scene.index)
             .is_empty()
             && target.key.cluster.is_empty()
             && target.key.name.starts_with("argo")
@@ -54,7 +54,7 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
         is_own_hook && is_argo && entry.profile.is_service(entry.resource) && is_hit(target, entry)
     };
     let (workload, is_fatal, effect) = if let Some(controller) =
-        hit(Component::ApplicationController)
+        hit(ArgoProgram::ApplicationController)
             .map(shown)
             .or_else(|| by_name("-application-controller"))
     {
@@ -64,7 +64,7 @@ fn describe(view: View, job: usize, disruption: &Disruption) -> Option<Finding> 
             is_fatal,
             "The controller stops in mid-sync. If it comes back, it repeats the step that it had not stored, which can be this Job again.",
         )
-    } else if let Some(server) = hit(Component::RepoServer)
+    } else if let Some(server) = hit(ArgoProgram::RepoServer)
         .map(shown)
         .or_else(|| by_name("-repo-server"))
     {

@@ -1,16 +1,16 @@
 //! RollingSync strategies that do not roll.
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::application::is_set;
 use crate::argo::rolling::{steps, steps_selecting};
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::Resource;
 use crate::text::{listed, nearest, suggestion};
 use crate::yaml::Node;
 
 const SWITCH: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS";
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (member, own) in view
         .scene
@@ -51,9 +51,9 @@ pub fn check(view: View) -> Vec<Finding> {
 }
 
 /// The ApplicationSet controller, if it is in view and surely runs without progressive syncs.
-pub fn disabling_controller<'w>(view: View<'_, 'w>) -> Option<&'w Resource> {
+pub fn disabling_controller<'w>(view: ScheduledUnit<'_, 'w>) -> Option<&'w Resource> {
     let world = view.scene.world;
-    let controllers = world.running(Component::ApplicationsetController, view.scene.index);
+    let controllers = world.running(ArgoProgram::ApplicationsetController, view.scene.index);
     let is_off = |entry: &crate::graph::Entry<'w>| {
         world
             .component_environment(*entry, entry.id)
@@ -75,7 +75,7 @@ fn finding(set: &Resource, at: Node, label: &str, fault: String) -> Finding {
     )
 }
 
-fn disabled(view: View, set: &Resource) -> Option<Finding> {
+fn disabled(view: ScheduledUnit, set: &Resource) -> Option<Finding> {
     let controller = Mention::whole(
         disabling_controller(view)?,
         "runs without progressive syncs",
@@ -187,7 +187,7 @@ fn faulty_expressions(set: &Resource) -> Vec<Finding> {
         .collect()
 }
 
-fn membership(view: View, member: usize) -> Vec<Finding> {
+fn membership(view: ScheduledUnit, member: usize) -> Vec<Finding> {
     let (scene, set) = (view.scene, view.resource(member));
     let steps = steps(set);
     let generated = scene

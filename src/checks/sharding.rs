@@ -1,18 +1,18 @@
 //! Controller settings under which some clusters are handled twice, or not at all.
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::Version;
-use crate::graph::{Environment, Sharding};
-use crate::knowledge::schema::Component;
+use crate::graph::{ContainerView, Sharding};
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::rbac::{self, Access};
 
 const UNCLAIMED: &str = "Shard claims are not kept up, so Applications stay at Refreshing.";
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     let scene = view.scene;
     let mut findings = Vec::new();
     for (member, _) in scene.own().filter(|(_, own)| {
-        own.profile.runs(Component::ApplicationController) && own.profile.pod_stage.is_some()
+        own.profile.runs(ArgoProgram::ApplicationController) && own.profile.pod_stage.is_some()
     }) {
         let Some(environment) = scene
             .world
@@ -30,7 +30,7 @@ pub fn check(view: View) -> Vec<Finding> {
     findings
 }
 
-fn finding(environment: &Environment, variable: &str, fault: String) -> Finding {
+fn finding(environment: &ContainerView, variable: &str, fault: String) -> Finding {
     let resource = environment.resource;
     let subject = match environment.entry(variable) {
         Some(entry) => Mention::at(resource, entry.offset(), "set here"),
@@ -44,7 +44,7 @@ fn finding(environment: &Environment, variable: &str, fault: String) -> Finding 
     )
 }
 
-fn fixed(environment: &Environment, sharding: &Sharding) -> Option<Finding> {
+fn fixed(environment: &ContainerView, sharding: &Sharding) -> Option<Finding> {
     // Workloads that each pin a shard divide the work themselves.
     let (shards, pods) = (
         sharding
@@ -83,7 +83,7 @@ fn fixed(environment: &Environment, sharding: &Sharding) -> Option<Finding> {
     }
 }
 
-fn dynamic(view: View, environment: &Environment, sharding: &Sharding) -> Vec<Finding> {
+fn dynamic(view: ScheduledUnit, environment: &ContainerView, sharding: &Sharding) -> Vec<Finding> {
     let (scene, key) = (view.scene, environment.resource.key);
     let with = |fault: String| {
         finding(

@@ -3,15 +3,15 @@
 use indexmap::IndexMap;
 
 use super::view::{degrades, wanted};
-use super::{Finding, Mention, Repair, Rule, Severity, View, rule};
+use super::{Finding, Mention, Repair, Rule, ScheduledUnit, Severity, rule};
 use crate::argo::{Layout, Phase, annotation};
 use crate::graph::{Aspect, Certainty, Via};
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::network::{ApiEgress, api_egress};
-use crate::sync::{Cause, Hop, Stall, kind_rank, stalls};
+use crate::sync::{Cause, Stall, UnmetNeed, kind_rank, stalls};
 use crate::text::listed;
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     // A hook that lacks its ConfigMap, its Secret and its account has one fault to mend. The gravest stall comes first.
     let mut merged: IndexMap<_, Finding> = IndexMap::new();
     for stall in stalls(view.scene, view.schedule) {
@@ -33,14 +33,14 @@ pub fn check(view: View) -> Vec<Finding> {
     merged.into_values().collect()
 }
 
-fn describe(view: View, mut stall: Stall) -> Finding {
+fn describe(view: ScheduledUnit, mut stall: Stall) -> Finding {
     let mut seen = foldhash::HashSet::from_iter(stall.chain.iter().map(|hop| hop.member));
     stall.others.retain(|hop| seen.insert(hop.member));
-    let is_controller = |hop: &Hop| {
-        view.loses_its_pod(hop.member, Component::ApplicationController)
+    let is_controller = |hop: &UnmetNeed| {
+        view.loses_its_pod(hop.member, ArgoProgram::ApplicationController)
             && hop.need.certainty == Certainty::Certain
     };
-    let is_direct = |hop: &Hop| hop.need.fact.key == stall.chain[0].need.fact.key;
+    let is_direct = |hop: &UnmetNeed| hop.need.fact.key == stall.chain[0].need.fact.key;
     if let Some(controller) = stall
         .others
         .iter_mut()
@@ -85,7 +85,7 @@ fn describe(view: View, mut stall: Stall) -> Finding {
     finding
 }
 
-fn rule_for(view: View, stall: &Stall) -> Rule {
+fn rule_for(view: ScheduledUnit, stall: &Stall) -> Rule {
     let (victim, last) = (
         stall.chain[0].member,
         stall.chain[stall.chain.len() - 1].need,
@@ -99,7 +99,7 @@ fn rule_for(view: View, stall: &Stall) -> Rule {
         (Cause::Late(supplier), _) if shadowed_hook(view, supplier).is_some() => {
             rule::DUPLICATE_RESOURCE
         }
-        _ if view.loses_its_pod(victim, Component::RepoServer) => rule::REPO_SERVER_OUTAGE,
+        _ if view.loses_its_pod(victim, ArgoProgram::RepoServer) => rule::REPO_SERVER_OUTAGE,
         (Cause::Late(supplier), _)
             if !view.scene.is_own(supplier) || !view.scene.is_own(victim) =>
         {
@@ -115,7 +115,10 @@ fn rule_for(view: View, stall: &Stall) -> Rule {
 }
 
 /// An earlier copy of the member that is a hook, where the copy that counts is none.
-fn shadowed_hook<'w>(view: View<'_, 'w>, member: usize) -> Option<&'w crate::kube::Resource> {
+fn shadowed_hook<'w>(
+    view: ScheduledUnit<'_, 'w>,
+    member: usize,
+) -> Option<&'w crate::kube::Resource> {
     let shadowed = &view.scene.unit.shadowed;
     let copies =
         shadowed[shadowed.partition_point(|copy| copy.key < view.scene.key(member))..].iter();
@@ -127,8 +130,8 @@ fn shadowed_hook<'w>(view: View<'_, 'w>, member: usize) -> Option<&'w crate::kub
         .filter(|_| !view.scene.members[member].directives.is_hook)
 }
 
-fn effect(view: View, stall: &Stall, rule: Rule) -> String {
-    let Hop { member, need } = stall.chain[0];
+fn effect(view: ScheduledUnit, stall: &Stall, rule: Rule) -> String {
+    let UnmetNeed { member, need } = stall.chain[0];
     let (scene, task) = (view.scene, view.scene.members[member].task);
     let (gate, when) = (scene.key(task), view.when(task));
     let is_refused = task == member
@@ -171,7 +174,7 @@ fn effect(view: View, stall: &Stall, rule: Rule) -> String {
 }
 
 /// Why a warning is not an error.
-fn doubt(view: View, stall: &Stall) -> &'static str {
+fn doubt(view: ScheduledUnit, stall: &Stall) -> &'static str {
     let need = stall
         .chain
         .iter()
@@ -196,7 +199,7 @@ fn doubt(view: View, stall: &Stall) -> &'static str {
     }
 }
 
-fn late(view: View, stall: &Stall, supplier: usize, finding: &mut Finding) {
+fn late(view: ScheduledUnit, stall: &Stall, supplier: usize, finding: &mut Finding) {
     let (scene, victim, last) = (
         view.scene,
         stall.chain[0].member,
@@ -290,7 +293,7 @@ fn late(view: View, stall: &Stall, supplier: usize, finding: &mut Finding) {
         };
 }
 
-fn cycle(view: View, stall: &Stall, finding: &mut Finding) {
+fn cycle(view: ScheduledUnit, stall: &Stall, finding: &mut Finding) {
     let hook = stall.chain.iter().find(|hop| hop.need.via == Via::Webhook);
     if let Some(configuration) = hook.and_then(|hop| view.scene.catalog.get(&hop.need.fact.key)) {
         finding.message += ", whose own backend cannot start until then";
@@ -321,7 +324,7 @@ fn cycle(view: View, stall: &Stall, finding: &mut Finding) {
     }
 }
 
-fn unmet(view: View, last: Hop, finding: &mut Finding) {
+fn unmet(view: ScheduledUnit, last: UnmetNeed, finding: &mut Finding) {
     let (fault, help) = match last.need.fact.aspect {
         Aspect::Permits(_) => (
             format!(
@@ -346,7 +349,7 @@ fn unmet(view: View, last: Hop, finding: &mut Finding) {
     finding.help = help.into();
 }
 
-fn blocking_policies(view: View, member: usize) -> Vec<Mention> {
+fn blocking_policies(view: ScheduledUnit, member: usize) -> Vec<Mention> {
     let pod = view.scene.entry(member);
     let mut mentions = Vec::new();
     for (catalog, label) in [

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Finding, Mention, Severity, View, rule};
+use super::{Finding, Mention, ScheduledUnit, Severity, rule};
 use crate::argo::annotation;
 use crate::graph::Member;
 use crate::kube::{Resource, quantity};
@@ -22,14 +22,14 @@ const NORMALISED: [&str; 6] = [
 
 const QUANTITIES: [&str; 5] = ["cpu", "memory", "storage", "ephemeral-storage", "sizeLimit"];
 
-pub fn check(view: View) -> Vec<Finding> {
+pub fn check(view: ScheduledUnit) -> Vec<Finding> {
     view.scene
         .own()
         .filter_map(|(_, member)| check_member(view, member))
         .collect()
 }
 
-fn check_member(view: View, member: &Member) -> Option<Finding> {
+fn check_member(view: ScheduledUnit, member: &Member) -> Option<Finding> {
     let (new, directives) = (member.resource, member.directives);
     let old = view.scene.world.live_object(&new.key)?.resource;
     let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();

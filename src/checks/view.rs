@@ -2,18 +2,18 @@
 
 use super::{Mention, Order};
 use crate::argo::{Layout, Phase};
-use crate::graph::{Aspect, Need, Scene, Via};
-use crate::knowledge::schema::Component;
+use crate::graph::{Aspect, Need, UnitGraph, Via};
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
-use crate::sync::{Hop, Schedule};
+use crate::sync::{Schedule, UnmetNeed};
 
 #[derive(Clone, Copy)]
-pub struct View<'v, 'w> {
-    pub scene: &'v Scene<'w>,
+pub struct ScheduledUnit<'v, 'w> {
+    pub scene: &'v UnitGraph<'w>,
     pub schedule: &'v Schedule,
 }
 
-impl<'w> View<'_, 'w> {
+impl<'w> ScheduledUnit<'_, 'w> {
     pub fn resource(self, member: usize) -> &'w Resource {
         self.scene.members[member].resource
     }
@@ -51,7 +51,7 @@ impl<'w> View<'_, 'w> {
         )
     }
 
-    pub fn needing(self, Hop { member, need }: Hop) -> Mention {
+    pub fn needing(self, UnmetNeed { member, need }: UnmetNeed) -> Mention {
         Mention::at(
             self.resource(member),
             need.offset as usize,
@@ -60,7 +60,7 @@ impl<'w> View<'_, 'w> {
     }
 
     /// For a member that the same cause affects, whose lines the report does not show.
-    pub fn also_needing(self, Hop { member, need }: Hop) -> Mention {
+    pub fn also_needing(self, UnmetNeed { member, need }: UnmetNeed) -> Mention {
         Mention::at(self.resource(member), need.offset as usize, "")
     }
 
@@ -109,7 +109,7 @@ impl<'w> View<'_, 'w> {
     }
 
     /// Whether the member is this part of the Argo CD that runs the sync, and goes down before its successor is up.
-    pub fn loses_its_pod(self, member: usize, component: Component) -> bool {
+    pub fn loses_its_pod(self, member: usize, component: ArgoProgram) -> bool {
         self.scene.is_own_component(member, component) && {
             let (resource, options) = (
                 self.resource(member),
@@ -157,7 +157,7 @@ pub fn wanted(need: &Need) -> String {
 }
 
 /// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
-pub fn degrades(view: View, Hop { member, need }: Hop) -> bool {
+pub fn degrades(view: ScheduledUnit, UnmetNeed { member, need }: UnmetNeed) -> bool {
     let health = view.scene.members[member].profile.health;
     need.via == Via::Field
         && need.fact.aspect != Aspect::Operated

@@ -9,12 +9,12 @@ use super::args::{ConfigChoice, FailOn, Input, Lint, Output};
 use super::console::{print, say, say_each, style};
 use super::settings::{self, Settings};
 use super::{Verdict, files, in_place, overlay};
-use crate::checks::{Finding, Severity, View};
+use crate::checks::{Finding, ScheduledUnit, Severity};
 use crate::fix::Fix;
-use crate::graph::{Profiles, World};
+use crate::graph::{World, WorldFacts};
 use crate::input::{self, Grouping, Inventory};
 use crate::lint::{self, Outcome, Reported, baseline};
-use crate::report::picture::Picture;
+use crate::report::picture::UnitPlan;
 use crate::report::{Report, Style};
 use crate::text::counted;
 use crate::yaml::InputError;
@@ -66,9 +66,9 @@ fn analyse<T: Send>(
     settings: &Settings,
     inventory: &Inventory,
     allows_unsafe: bool,
-    observe: impl Fn(View, &[Finding], &Fix) -> T + Sync,
+    observe: impl Fn(ScheduledUnit, &[Finding], &Fix) -> T + Sync,
 ) -> Result<(Outcome, Vec<T>), InputError> {
-    let profiles = ManuallyDrop::new(Profiles::of(
+    let profiles = ManuallyDrop::new(WorldFacts::of(
         &settings.knowledge,
         &inventory.units,
         &inventory.live,
@@ -242,7 +242,7 @@ pub fn run_triage(
             "no object has a status, so this is no cluster dump; see `wavelint triage --help`",
         ));
     }
-    let profiles = Profiles::of(&settings.knowledge, &inventory.units, &[]);
+    let profiles = WorldFacts::of(&settings.knowledge, &inventory.units, &[]);
     let world = World::new(
         &settings.knowledge,
         &inventory.units,
@@ -308,14 +308,14 @@ fn conclude(
 pub fn draw(
     input: Input,
     focus: Option<String>,
-    format: fn(&[Picture]) -> String,
+    format: fn(&[UnitPlan]) -> String,
 ) -> Result<Verdict, InputError> {
     let mut settings = Settings::resolve(input)?;
     let inventory = load(&mut settings)?;
     if is_empty(&inventory) {
         return nothing_to_check(&settings, &inventory);
     }
-    let mut pictures = analyse(&settings, &inventory, false, Picture::of)?.1;
+    let mut pictures = analyse(&settings, &inventory, false, UnitPlan::of)?.1;
     if let Some(pattern) = focus {
         pictures.retain_mut(|picture| picture.focus(&pattern));
         pictures

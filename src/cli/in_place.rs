@@ -14,14 +14,14 @@ use crate::input::{
 use crate::lint::Outcome;
 use crate::report::{Location, diff};
 use crate::text::listed;
-use crate::yaml::{self, Encoding, InputError, Schemas, Source};
+use crate::yaml::{self, Encoding, InputError, Schemas, SourceText};
 
 const COMPONENT: &str = "wavelint-waves";
 
 struct Rewrite {
     path: PathBuf,
     /// The file as it was read; none for a new one.
-    before: Option<Arc<Source>>,
+    before: Option<Arc<SourceText>>,
     text: String,
     /// The units whose fix it is part of.
     units: Vec<usize>,
@@ -213,7 +213,7 @@ impl Edits {
 }
 
 impl Rewrite {
-    fn new(path: PathBuf, before: Option<Arc<Source>>, text: String) -> Self {
+    fn new(path: PathBuf, before: Option<Arc<SourceText>>, text: String) -> Self {
         Self {
             path,
             before,
@@ -300,7 +300,7 @@ fn add_component(
         InputError::new(&source.name, "cannot be edited safely; use --emit-patch")
     })?;
     let patches = component::component(unit, changes, earlier.as_deref());
-    let before = earlier.map(|text| Arc::new(Source::from_text(namer.name(&path), text)));
+    let before = earlier.map(|text| Arc::new(SourceText::from_text(namer.name(&path), text)));
     Ok(vec![
         Rewrite::new(path, before, patches),
         Rewrite::new(file, Some(source), text),
@@ -348,7 +348,7 @@ fn advise(unit: &Unit, changes: &[Change]) {
     }
 }
 
-fn secret_lines(source: &Arc<Source>) -> Vec<std::ops::Range<usize>> {
+fn secret_lines(source: &Arc<SourceText>) -> Vec<std::ops::Range<usize>> {
     let documents = yaml::parse(source, Schemas::Skip).unwrap_or_default();
     let lines = |range: &std::ops::Range<usize>| {
         // A range runs on to the next token, which may be past a line end or a `---`.

@@ -12,7 +12,7 @@ use crate::checks::Severity;
 use crate::graph::Assumptions;
 use crate::input::{self, NamedUnit, Namer, Options, Previous, Rendering, read_source};
 use crate::knowledge::Knowledge;
-use crate::lint::{IgnoreRule, Policy, baseline};
+use crate::lint::{Policy, Suppression, baseline};
 use crate::report::Paths;
 use crate::yaml::{InputError, typed};
 
@@ -99,7 +99,7 @@ impl Settings {
                 Some(Severity::Error),
             ][level as usize]
         };
-        let ignored = |it: config::Ignore| IgnoreRule {
+        let ignored = |it: config::Ignore| Suppression {
             rule: it.rule.0,
             resource: it.resource.map(|pattern| pattern.0),
             unit: it.unit,

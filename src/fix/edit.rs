@@ -8,10 +8,10 @@ use serde_json::{Map, Value};
 use super::Change;
 use super::editor::{Editor, spliced};
 use crate::kube::objects_of;
-use crate::yaml::{self, Document, Schemas, Source};
+use crate::yaml::{self, Document, Schemas, SourceText};
 
 /// The text of `source` with the changes made, and those that could not be made safely.
-pub fn apply<'c>(source: &Source, changes: &[&'c Change]) -> (String, Vec<&'c Change>) {
+pub fn apply<'c>(source: &SourceText, changes: &[&'c Change]) -> (String, Vec<&'c Change>) {
     let mut changes = changes.to_vec();
     let place = |change: &Change| {
         (
@@ -38,7 +38,7 @@ pub fn apply<'c>(source: &Source, changes: &[&'c Change]) -> (String, Vec<&'c Ch
 }
 
 /// A kustomization's text with `entry` added to its `components`.
-pub fn with_component(source: &Arc<Source>, entry: &str) -> Option<String> {
+pub fn with_component(source: &Arc<SourceText>, entry: &str) -> Option<String> {
     let document = yaml::parse(source, Schemas::Keep)
         .ok()?
         .into_iter()

@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::argo::{Directives, Phase, annotation};
-use crate::checks::{self, Finding, Place, Repair, Rule, Severity, View};
-use crate::graph::Scene;
+use crate::checks::{self, Finding, Place, Repair, Rule, ScheduledUnit, Severity};
+use crate::graph::UnitGraph;
 use crate::kube::{Key, Resource};
 use crate::sync::Schedule;
 use waves::{Solver, Strategy};
@@ -49,7 +49,7 @@ pub struct Fix {
 }
 
 pub struct Planner<'p, 'w> {
-    pub view: View<'p, 'w>,
+    pub view: ScheduledUnit<'p, 'w>,
     pub findings: &'p [Finding],
     pub allows_unsafe: bool,
     /// The severity of a finding under the user's policy; none if it is hidden.
@@ -113,7 +113,7 @@ impl Planner<'_, '_> {
             );
         }
         let repaired = (!changes.is_empty())
-            .then(|| Scene::new(original.world, original.index, &directives(&changes)));
+            .then(|| UnitGraph::new(original.world, original.index, &directives(&changes)));
         let scene = repaired.as_ref().unwrap_or(original);
         let moves = [Strategy::Cheapest, Strategy::Pull, Strategy::Push]
             .into_iter()
@@ -140,7 +140,7 @@ impl Planner<'_, '_> {
     /// Moves waves until a play-through is clean. Returns each move with the finding that it was made for.
     fn settle(
         &self,
-        scene: &Scene,
+        scene: &UnitGraph,
         chosen: &[usize],
         strategy: Strategy,
     ) -> Option<Vec<(usize, Move)>> {
@@ -205,7 +205,7 @@ impl Planner<'_, '_> {
         }
         for _ in 0..MAX_ROUNDS {
             let schedule = Schedule::with_waves(scene, &|member| solver.wave(member));
-            let mut open = checks::of_order(View {
+            let mut open = checks::of_order(ScheduledUnit {
                 scene,
                 schedule: &schedule,
             });

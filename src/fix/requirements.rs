@@ -4,16 +4,16 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::{Dfs, EdgeRef, Walker};
 
 use crate::checks::Order;
-use crate::graph::{Certainty, Node, Scene};
+use crate::graph::{Certainty, Node, UnitGraph};
 use crate::kube::rbac;
-use crate::sync::{Play, Premise, Schedule};
+use crate::sync::{Schedule, Simulation, SimulationMode};
 
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
-pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
-    let play = Play::new(
+pub fn of(scene: &UnitGraph, schedule: &Schedule) -> Vec<Order> {
+    let play = Simulation::new(
         scene,
         schedule,
-        Premise {
+        SimulationMode {
             from: Certainty::Likely,
             has_live: false,
         },
@@ -56,7 +56,7 @@ pub fn of(scene: &Scene, schedule: &Schedule) -> Vec<Order> {
 /// The orders that keep a hook which moves into the Sync phase before or after the workloads, as its phase did.
 /// Those that it depends on, or that depend on it, are the fault and are left out.
 pub fn of_former_phase(
-    scene: &Scene,
+    scene: &UnitGraph,
     schedule: &Schedule,
     hook: usize,
     was_before: bool,
@@ -101,12 +101,12 @@ pub fn of_former_phase(
     workloads.map(order).collect()
 }
 
-fn is_hoisted(scene: &Scene, member: usize) -> bool {
+fn is_hoisted(scene: &UnitGraph, member: usize) -> bool {
     scene.is_own(member) && (scene.key(member).is_crd() || scene.key(member).is_namespace())
 }
 
 /// What a workload uses without naming it: its RBAC, and the NetworkPolicies that select it.
-pub fn companions(scene: &Scene, member: usize) -> Vec<usize> {
+pub fn companions(scene: &UnitGraph, member: usize) -> Vec<usize> {
     let entry = scene.entry(member);
     let Some(pod) = entry.profile.pod(entry.resource) else {
         return Vec::new();

@@ -7,7 +7,7 @@ use std::ops::Bound::Excluded;
 use super::{Move, requirements};
 use crate::argo::Phase;
 use crate::checks::Order;
-use crate::graph::{Member, Scene};
+use crate::graph::{Member, UnitGraph};
 use crate::sync::Schedule;
 
 /// Orders are searched together in groups of this size, with at most so many tries for a group.
@@ -55,7 +55,7 @@ struct Task {
 }
 
 pub struct Solver<'s, 'w> {
-    scene: &'s Scene<'w>,
+    scene: &'s UnitGraph<'w>,
     strategy: Strategy,
     /// By member. One that is no task of this unit has no load and is never moved.
     tasks: Vec<Task>,
@@ -73,7 +73,7 @@ pub struct Solver<'s, 'w> {
 }
 
 impl<'s, 'w> Solver<'s, 'w> {
-    pub fn new(scene: &'s Scene<'w>, schedule: &Schedule, strategy: Strategy) -> Self {
+    pub fn new(scene: &'s UnitGraph<'w>, schedule: &Schedule, strategy: Strategy) -> Self {
         let (steps, workloads, cost, trail, purposes) = Default::default();
         let idle = |member: &Member| {
             let (phase, wave) = (

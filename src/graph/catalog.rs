@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 
 use super::fact::Product;
 use super::index::Index;
-use super::profile::Profile;
+use super::profile::ResourceFacts;
 use crate::kube::{Key, Resource, Selector, network, rbac};
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Entry<'w> {
     /// What the catalog's owner knows it by.
     pub id: usize,
     pub resource: &'w Resource,
-    pub profile: &'w Profile,
+    pub profile: &'w ResourceFacts,
 }
 
 /// A product, with the resource and stage that make it.

@@ -1,16 +1,16 @@
 //! What a container's commands need and make, by the tools in the rule files.
 
-use super::container::{Arguments, Environment};
+use super::container::{Arguments, ContainerView};
 use super::databases;
-use super::fact::{Aspect, Certainty, Disruption, Need, Product, Stage, Target, Via};
-use super::profile::{Context, Profile};
+use super::fact::{Aspect, Certainty, Disruption, Milestone, Need, Product, Target, Via};
+use super::profile::{Context, ResourceFacts};
 use crate::knowledge::plural;
 use crate::knowledge::schema::{Command, State, Tool};
 use crate::knowledge::template::{Template, applies};
 use crate::kube::pod::{Pod, split_image};
 use crate::kube::rbac::Access;
 use crate::kube::{Key, Name, objects_of};
-use crate::shell::{self, Call, Stake, UNKNOWN, program_name};
+use crate::shell::{self, Call, FailureImpact, UNKNOWN, program_name};
 use crate::yaml::{self, Node, Schemas};
 
 /// Whether an image's repository ends in one of `names`, so that mirrors count.
@@ -24,7 +24,7 @@ pub fn is_one_of(image: &str, names: &[String]) -> bool {
 
 /// Adds a stage for each known command after the stage `last`, and returns the last that the container must pass.
 pub fn add_stages(
-    profile: &mut Profile,
+    profile: &mut ResourceFacts,
     context: Context,
     pod: Pod,
     container: Node,
@@ -36,7 +36,7 @@ pub fn add_stages(
         resource,
         neighbours,
     } = context;
-    let environment = Environment {
+    let environment = ContainerView {
         knowledge,
         resource,
         neighbours,
@@ -70,8 +70,8 @@ pub fn add_stages(
         words,
         stdin: None,
         piped_to: Vec::new(),
-        stake: Stake::Required,
-        reach: Stake::Required,
+        stake: FailureImpact::Required,
+        reach: FailureImpact::Required,
     };
     if runs.is_empty() {
         let image = split_image(container.get("image").str()).0;
@@ -84,8 +84,8 @@ pub fn add_stages(
         );
     }
 
-    let mut add = |stage: Stage, blocks: bool| {
-        profile.stages.push(Stage {
+    let mut add = |stage: Milestone, blocks: bool| {
+        profile.stages.push(Milestone {
             after: Some(last),
             holds_health: holds && blocks,
             ..stage
@@ -111,7 +111,7 @@ pub fn add_stages(
             .iter()
             .filter_map(|command| Some((command, matching(command, &arguments)?)))
         {
-            let stake = if command.insists && call.stake != Stake::Tolerated {
+            let stake = if command.insists && call.stake != FailureImpact::Tolerated {
                 call.reach
             } else {
                 call.stake
@@ -126,8 +126,8 @@ pub fn add_stages(
                 }));
             }
             if !stage.needs.is_empty() || !stage.makes.is_empty() {
-                let blocks =
-                    (stake >= Stake::Wanted || !stage.makes.is_empty()) && !command.background;
+                let blocks = (stake >= FailureImpact::Wanted || !stage.makes.is_empty())
+                    && !command.background;
                 add(stage, blocks);
             }
         }
@@ -183,7 +183,7 @@ fn matching<'a>(command: &Command, arguments: &Arguments<'a>) -> Option<Argument
 
 struct Reader<'r> {
     context: Context<'r>,
-    environment: Environment<'r>,
+    environment: ContainerView<'r>,
     offset: usize,
 }
 
@@ -196,8 +196,14 @@ impl Reader<'_> {
         Need::new(aspect.of(key), Via::Command, self.offset)
     }
 
-    fn stage(&self, command: &Command, arguments: &Arguments, call: &Call, stake: Stake) -> Stage {
-        let (mut stage, at) = (Stage::default(), Some(self.offset));
+    fn stage(
+        &self,
+        command: &Command,
+        arguments: &Arguments,
+        call: &Call,
+        stake: FailureImpact,
+    ) -> Milestone {
+        let (mut stage, at) = (Milestone::default(), Some(self.offset));
         command.needs.iter().for_each(|link| {
             self.context
                 .add_needs(&mut stage, link, arguments, Via::Command, at)
@@ -233,7 +239,7 @@ impl Reader<'_> {
                     .map(|key| Product::new(Aspect::Exists.of(key), self.offset)),
             );
         }
-        if stake != Stake::Required {
+        if stake != FailureImpact::Required {
             stage
                 .needs
                 .iter_mut()
@@ -274,7 +280,7 @@ impl Reader<'_> {
                 .into_iter()
                 .map(|target| target.key)
                 .filter(|key| !key.name.is_empty());
-            let certainty = if stake == Stake::Required {
+            let certainty = if stake == FailureImpact::Required {
                 Certainty::Certain
             } else {
                 Certainty::Likely

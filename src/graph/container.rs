@@ -9,7 +9,7 @@ use crate::yaml::Node;
 
 /// Reads ConfigMaps in view and never a Secret, so that no Secret value can reach a report.
 #[derive(Clone, Copy)]
-pub struct Environment<'e> {
+pub struct ContainerView<'e> {
     pub knowledge: &'e Knowledge,
     pub resource: &'e Resource,
     /// Sorted by key.
@@ -18,7 +18,7 @@ pub struct Environment<'e> {
     pub container: Node<'e>,
 }
 
-impl<'e> Environment<'e> {
+impl<'e> ContainerView<'e> {
     fn config_map(&self, name: Node) -> Option<Node<'e>> {
         let key = self.resource.key.sibling("", "ConfigMap", name.filled()?);
         Some(Resource::find(self.neighbours, &key)?.at("data"))
@@ -106,7 +106,7 @@ impl<'e> Environment<'e> {
     }
 }
 
-impl shell::Container for Environment<'_> {
+impl shell::Container for ContainerView<'_> {
     fn variable(&self, name: &str) -> Option<String> {
         self.value(name).map(|value| self.substituted(value))
     }
@@ -150,7 +150,7 @@ impl shell::Container for Environment<'_> {
 pub struct Arguments<'a> {
     pub operands: Vec<&'a str>,
     flags: Vec<(&'a str, &'a str)>,
-    environment: &'a Environment<'a>,
+    environment: &'a ContainerView<'a>,
 }
 
 impl<'a> Arguments<'a> {
@@ -158,7 +158,7 @@ impl<'a> Arguments<'a> {
     pub fn parse(
         words: &'a [String],
         value_flags: &[impl AsRef<str>],
-        environment: &'a Environment<'a>,
+        environment: &'a ContainerView<'a>,
     ) -> Self {
         let takes_value = |flag: &str| value_flags.iter().any(|known| known.as_ref() == flag);
         let (mut operands, mut flags) = (Vec::new(), Vec::new());
@@ -175,7 +175,7 @@ impl<'a> Arguments<'a> {
                 None if is_cluster && takes_value(&word[..2]) => flags.push(word.split_at(2)),
                 // `-zw 3`: the last letter takes the value.
                 None if is_cluster && takes_value(&format!("-{}", &word[word.len() - 1..])) => {
-                    drop(words.next())
+                    words.next();
                 }
                 None => flags.push((word, "true")),
             }

@@ -1,8 +1,8 @@
 //! Migrations and the databases that they run on. Every framework has its own command, so wording is all there is to
 //! go by, and each need found here is only likely.
 
-use super::container::Environment;
-use super::fact::{Aspect, Certainty, Need, Product, Stage, Via};
+use super::container::ContainerView;
+use super::fact::{Aspect, Certainty, Milestone, Need, Product, Via};
 
 const MIGRATION_WORDS: [&str; 4] = ["migrat", "flyway", "liquibase", "alembic"];
 const SCHEMES: [&str; 7] = [
@@ -25,11 +25,11 @@ const HOST_VARIABLES: [&str; 6] = [
 
 /// The stage of a container that runs migrations or waits for them.
 pub fn migration_stage(
-    environment: &Environment,
+    environment: &ContainerView,
     words: &[String],
     offset: usize,
-) -> Option<Stage> {
-    let Environment {
+) -> Option<Milestone> {
+    let ContainerView {
         pod,
         container,
         resource,
@@ -61,7 +61,7 @@ pub fn migration_stage(
         && (name.contains("wait")
             || mentions.iter().all(checks)
             || words.iter().any(|word| word == "--check"));
-    let mut stage = Stage::default();
+    let mut stage = Milestone::default();
     match waits {
         true => stage
             .needs
@@ -72,7 +72,7 @@ pub fn migration_stage(
 }
 
 /// The database addresses in a container's arguments and variables.
-pub fn addresses(environment: &Environment, words: &[String]) -> Vec<String> {
+pub fn addresses(environment: &ContainerView, words: &[String]) -> Vec<String> {
     let variables = environment
         .variable_names()
         .filter_map(|name| Some((name, crate::shell::Container::variable(environment, name)?)));

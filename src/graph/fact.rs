@@ -134,7 +134,7 @@ impl Product {
 
 /// One thing that happens after a resource is applied, such as an init container running.
 #[derive(Default)]
-pub struct Stage {
+pub struct Milestone {
     /// The stage that it follows; none for one that starts with the apply.
     pub after: Option<u32>,
     pub needs: Vec<Need>,

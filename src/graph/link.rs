@@ -5,7 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::catalog::Entry;
 use super::fact::{Aspect, Certainty, Fact, Need, Via};
-use super::scene::{Edge, Node, Scene};
+use super::scene::{Edge, Node, UnitGraph};
 use crate::argo::Phase;
 use crate::kube::Key;
 
@@ -23,7 +23,7 @@ pub(super) fn never() -> NodeIndex {
 }
 
 pub(super) struct Linker<'s, 'w> {
-    pub scene: &'s Scene<'w>,
+    pub scene: &'s UnitGraph<'w>,
     pub graph: DiGraph<Node, Edge<'w>>,
     pub applied: Vec<NodeIndex>,
     pub ready: Vec<NodeIndex>,
@@ -42,7 +42,7 @@ type Linked<'w> = (
 );
 
 impl<'s, 'w> Linker<'s, 'w> {
-    pub fn link(scene: &'s Scene<'w>) -> Linked<'w> {
+    pub fn link(scene: &'s UnitGraph<'w>) -> Linked<'w> {
         // Growing step by step would leave as much again behind in the allocator.
         let size: usize = scene
             .members
@@ -91,7 +91,7 @@ impl<'s, 'w> Linker<'s, 'w> {
         let applied = self.graph.add_node(Node::Applied(member));
         self.applied.push(applied);
         for (n, stage) in (0..).zip(stages) {
-            let node = self.graph.add_node(Node::Stage { member, stage: n });
+            let node = self.graph.add_node(Node::Milestone { member, stage: n });
             self.join(
                 node,
                 stage.after.map_or(applied, |after| self.stage(id, after)),

@@ -1,6 +1,6 @@
 //! Who needs what, and who provides it.
 //!
-//! Each resource gets a [`Profile`] of its own needs and products. A [`Scene`] then links the profiles of one unit,
+//! Each resource gets a [`ResourceFacts`] of its own needs and products. A [`UnitGraph`] then links the profiles of one unit,
 //! and of the Applications below it, into a graph that says nothing yet about order.
 
 mod access;
@@ -20,8 +20,8 @@ mod settings;
 mod world;
 
 pub use catalog::{Catalog, Entry};
-pub use container::Environment;
+pub use container::ContainerView;
 pub use fact::{Aspect, Certainty, Disruption, Fact, Need, Target, Via};
-pub use scene::{Edge, Member, Node, Scene};
+pub use scene::{Edge, Member, Node, UnitGraph};
 pub use settings::Sharding;
-pub use world::{Assumptions, Profiles, World};
+pub use world::{Assumptions, World, WorldFacts};

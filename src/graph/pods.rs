@@ -1,8 +1,8 @@
 //! The stages of a pod: created, volumes mounted, each init container in turn, then the main containers side by side.
 
 use super::commands;
-use super::fact::{Aspect, Certainty, Need, Product, Stage, Via};
-use super::profile::{Context, Profile};
+use super::fact::{Aspect, Certainty, Milestone, Need, Product, Via};
+use super::profile::{Context, ResourceFacts};
 use crate::kube::pod::{self, DataReference, Pod, split_image};
 use crate::kube::{Key, Resource};
 use crate::yaml::Node;
@@ -20,7 +20,7 @@ pub fn runs_to_completion(resource: &Resource) -> bool {
     resource.key.group == "batch" || (resource.key.is("", "Pod") && !restarts())
 }
 
-pub fn add_stages(profile: &mut Profile, context: Context, pod: Pod) {
+pub fn add_stages(profile: &mut ResourceFacts, context: Context, pod: Pod) {
     let resource = context.resource;
     let is_finite = runs_to_completion(resource);
     if !is_finite {
@@ -51,9 +51,9 @@ pub fn add_stages(profile: &mut Profile, context: Context, pod: Pod) {
             push(
                 profile,
                 Some(last),
-                Stage {
+                Milestone {
                     needs: vec![need],
-                    ..Stage::default()
+                    ..Milestone::default()
                 },
             );
         }
@@ -71,11 +71,11 @@ pub fn add_stages(profile: &mut Profile, context: Context, pod: Pod) {
 }
 
 /// Adds a stage that holds health, unless it is empty. Returns the stage that whatever comes next follows.
-fn push(profile: &mut Profile, after: Option<u32>, stage: Stage) -> u32 {
+fn push(profile: &mut ResourceFacts, after: Option<u32>, stage: Milestone) -> u32 {
     if let Some(after) = after.filter(|_| stage.needs.is_empty() && stage.makes.is_empty()) {
         return after;
     }
-    profile.stages.push(Stage {
+    profile.stages.push(Milestone {
         after,
         holds_health: true,
         ..stage
@@ -105,8 +105,8 @@ fn operated_file(context: Context, pod: Pod) -> Option<&'static str> {
     })
 }
 
-fn creation(resource: &Resource, pod: Pod) -> Stage {
-    let (owner, mut stage) = (&resource.key, Stage::default());
+fn creation(resource: &Resource, pod: Pod) -> Milestone {
+    let (owner, mut stage) = (&resource.key, Milestone::default());
     let mut need = |name: Node, key: &dyn Fn(&str) -> Key| {
         stage.needs.extend(
             name.filled()
@@ -149,8 +149,8 @@ fn creation(resource: &Resource, pod: Pod) -> Stage {
     stage
 }
 
-fn mounts(owner: &Key, pod: Pod) -> Stage {
-    let mut stage = Stage::default();
+fn mounts(owner: &Key, pod: Pod) -> Milestone {
+    let mut stage = Milestone::default();
     let named = |group, kind, name: Node, via| {
         Need::new(
             Aspect::Exists.of(owner.sibling(group, kind, name.str())),
@@ -194,18 +194,18 @@ fn mounts(owner: &Key, pod: Pod) -> Stage {
     stage
 }
 
-fn environment(owner: &Key, container: Node) -> Stage {
+fn environment(owner: &Key, container: Node) -> Milestone {
     let mut references: Vec<_> = pod::env_references(container).collect();
     // Dozens of optional settings often come from one ConfigMap.
     references.dedup_by(|a, b| {
         a.is_optional && b.is_optional && a.kind == b.kind && a.name.str() == b.name.str()
     });
-    Stage {
+    Milestone {
         needs: references
             .iter()
             .map(|reference| data_need(owner, reference, Via::Env))
             .collect(),
-        ..Stage::default()
+        ..Milestone::default()
     }
 }
 

@@ -1,24 +1,26 @@
 //! What one resource needs and makes, worked out from the rule files and its pod template.
 
-use super::fact::{Aspect, Certainty, Disruption, Need, Product, Stage, Via};
+use super::fact::{Aspect, Certainty, Disruption, Milestone, Need, Product, Via};
 use super::pods;
 use crate::argo::{Directives, Version};
-use crate::knowledge::schema::{Component, Health, KindRule, Link, RuleFile, State};
+use crate::knowledge::schema::{
+    ArgoProgram, Health, KindEntry, KnowledgeFile, ObjectTemplate, State,
+};
 use crate::knowledge::template::{ObjectScope, Scope, applies};
 use crate::knowledge::{KindFacts, Knowledge};
 use crate::kube::pod::Pod;
 use crate::kube::{Key, Name, Resource};
 use crate::shell::UNKNOWN;
 
-pub struct Profile {
+pub struct ResourceFacts {
     pub kind: &'static KindFacts,
     pub directives: Directives,
     pub health: Option<&'static Health>,
-    pub stages: Vec<Stage>,
+    pub stages: Vec<Milestone>,
     /// The stage at which its pods are created. None if applying it starts no pod.
     pub pod_stage: Option<u32>,
     /// The part of Argo CD that it runs, with the container's node.
-    pub component: Option<(Component, u32)>,
+    pub component: Option<(ArgoProgram, u32)>,
     /// The name of the rule file whose controller it is.
     pub operates: Option<Name>,
     pub disruptions: Vec<Disruption>,
@@ -33,7 +35,7 @@ pub struct Context<'c> {
     pub neighbours: &'c [Resource],
 }
 
-impl Profile {
+impl ResourceFacts {
     pub fn of(context: Context) -> Self {
         let Context {
             knowledge,
@@ -93,7 +95,7 @@ impl Profile {
         self.stages.iter().flat_map(|stage| &stage.needs)
     }
 
-    pub fn runs(&self, component: Component) -> bool {
+    pub fn runs(&self, component: ArgoProgram) -> bool {
         self.component.is_some_and(|(own, _)| own == component)
     }
 
@@ -104,9 +106,9 @@ impl Profile {
 }
 
 impl Context<'_> {
-    fn stage_of(self, file: &RuleFile, rule: &KindRule) -> Option<Stage> {
+    fn stage_of(self, file: &KnowledgeFile, rule: &KindEntry) -> Option<Milestone> {
         let root = self.resource.root();
-        let scopes = |link: &Link| match &link.each {
+        let scopes = |link: &ObjectTemplate| match &link.each {
             Some(path) => path
                 .select(root)
                 .into_iter()
@@ -114,7 +116,7 @@ impl Context<'_> {
                 .collect(),
             None => vec![ObjectScope::of(root)],
         };
-        let mut stage = Stage::default();
+        let mut stage = Milestone::default();
         for link in &rule.needs {
             scopes(link)
                 .iter()
@@ -140,8 +142,8 @@ impl Context<'_> {
 
     pub(super) fn add_needs(
         self,
-        stage: &mut Stage,
-        link: &Link,
+        stage: &mut Milestone,
+        link: &ObjectTemplate,
         scope: &dyn Scope,
         via: Via,
         at: Option<usize>,
@@ -165,8 +167,8 @@ impl Context<'_> {
 
     pub(super) fn add_products(
         self,
-        stage: &mut Stage,
-        link: &Link,
+        stage: &mut Milestone,
+        link: &ObjectTemplate,
         scope: &dyn Scope,
         at: Option<usize>,
     ) {
@@ -191,7 +193,12 @@ impl Context<'_> {
         }
     }
 
-    fn targets(self, link: &Link, scope: &dyn Scope, at: Option<usize>) -> Vec<(Key, usize)> {
+    fn targets(
+        self,
+        link: &ObjectTemplate,
+        scope: &dyn Scope,
+        at: Option<usize>,
+    ) -> Vec<(Key, usize)> {
         let names = link.name.as_ref().unwrap_or(&link.kind).expand(scope);
         let kind = (!names.is_empty() && applies(&link.when, &link.unless, scope))
             .then(|| link.kind.first(scope));
@@ -245,7 +252,7 @@ impl Context<'_> {
     }
 }
 
-fn keys(link: &Link, scope: &dyn Scope) -> Option<Box<[Name]>> {
+fn keys(link: &ObjectTemplate, scope: &dyn Scope) -> Option<Box<[Name]>> {
     Some(
         link.keys
             .as_ref()?

@@ -5,16 +5,16 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::catalog::{Catalog, Entry};
 use super::fact::{Certainty, Need};
 use super::link::Linker;
-use super::profile::Profile;
+use super::profile::ResourceFacts;
 use super::world::World;
 use crate::argo::application::{is_application, is_set};
 use crate::argo::{Directives, Layout, Phase, Unit, Version, rolling};
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
 
 pub struct Member<'w> {
     pub resource: &'w Resource,
-    pub profile: &'w Profile,
+    pub profile: &'w ResourceFacts,
     /// The profile's, unless a fix is being tried.
     pub directives: Directives,
     pub unit: usize,
@@ -35,7 +35,7 @@ pub enum Node {
     Never,
     /// From the member's step on, once all inputs hold.
     Applied(u32),
-    Stage {
+    Milestone {
         member: u32,
         stage: u32,
     },
@@ -53,7 +53,7 @@ pub enum Node {
 impl Node {
     pub fn member(self) -> Option<usize> {
         match self {
-            Self::Applied(member) | Self::Stage { member, .. } | Self::Ready(member) => {
+            Self::Applied(member) | Self::Milestone { member, .. } | Self::Ready(member) => {
                 Some(member as usize)
             }
             _ => None,
@@ -68,7 +68,7 @@ pub struct Edge<'w> {
     pub need: Option<&'w Need>,
 }
 
-pub struct Scene<'w> {
+pub struct UnitGraph<'w> {
     pub world: &'w World<'w>,
     pub index: usize,
     pub unit: &'w Unit,
@@ -85,7 +85,7 @@ pub struct Scene<'w> {
     pub unprovided: Vec<(usize, &'w Need)>,
 }
 
-impl<'w> Scene<'w> {
+impl<'w> UnitGraph<'w> {
     /// `amended` replaces the directives of some of the unit's resources.
     pub fn new(world: &'w World<'w>, index: usize, amended: &[(usize, Directives)]) -> Self {
         let unit = &world.units[index];
@@ -102,7 +102,7 @@ impl<'w> Scene<'w> {
             index,
             unit,
             version: world
-                .known_version(Component::ApplicationController, index)
+                .known_version(ArgoProgram::ApplicationController, index)
                 .unwrap_or(Version::NEWEST),
             manages_itself: world.manages_itself(index),
             catalog: Catalog::new(applied.map(|(id, member)| Entry {
@@ -206,7 +206,7 @@ impl<'w> Scene<'w> {
     /// False for a stage that goes on beside its member's health.
     pub fn holds_health(&self, node: NodeIndex) -> bool {
         match self.graph[node] {
-            Node::Stage { member, stage } => {
+            Node::Milestone { member, stage } => {
                 self.members[member as usize].profile.stages[stage as usize].holds_health
             }
             _ => true,
@@ -218,7 +218,7 @@ impl<'w> Scene<'w> {
     }
 
     /// Whether the member is the controller that runs this very sync, or another part of that Argo CD.
-    pub fn is_own_component(&self, member: usize, component: Component) -> bool {
+    pub fn is_own_component(&self, member: usize, component: ArgoProgram) -> bool {
         let profile = self.members[member].profile;
         self.manages_itself
             && self.members[member].task == member

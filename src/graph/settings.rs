@@ -1,9 +1,9 @@
 //! Argo CD's own settings, read from a container as its programs read them.
 
-use super::container::{Arguments, Environment};
+use super::container::{Arguments, ContainerView};
 use crate::shell::UNKNOWN;
 
-impl Environment<'_> {
+impl ContainerView<'_> {
     /// A switch that a flag or else a variable turns on. None where it is set from something out of view.
     pub fn switch(&self, flag: &str, variable: &str) -> Option<bool> {
         let words: Vec<String> = crate::shell::calls(self.command_line(), self)
@@ -34,7 +34,7 @@ impl<'e> Sharding<'e> {
     pub const SHARDS: &'static str = "ARGOCD_CONTROLLER_REPLICAS";
     pub const CONFIG_MAP: &'static str = "argocd-app-controller-shard-cm";
 
-    pub fn of(environment: &Environment<'e>) -> Self {
+    pub fn of(environment: &ContainerView<'e>) -> Self {
         let known = |name, default| {
             Some(environment.value(name).unwrap_or(default)).filter(|value| *value != UNKNOWN)
         };

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 
 use super::catalog::{Catalog, Entry};
-use super::container::Environment;
+use super::container::ContainerView;
 use super::fact::{Aspect, Certainty, Fact};
-use super::profile::{Context, Profile};
+use super::profile::{Context, ResourceFacts};
 use crate::argo::application::{self, Application};
 use crate::argo::{Unit, Version};
 use crate::knowledge::Knowledge;
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::pod::split_image;
 use crate::kube::{Key, Resource};
 use crate::text::wildcard;
@@ -28,17 +28,17 @@ pub struct Assumptions {
 }
 
 /// The profile of every resource, which a [`World`] borrows.
-pub struct Profiles {
-    units: Vec<Vec<Profile>>,
-    live: Vec<Profile>,
+pub struct WorldFacts {
+    units: Vec<Vec<ResourceFacts>>,
+    live: Vec<ResourceFacts>,
 }
 
-impl Profiles {
+impl WorldFacts {
     /// `live` is sorted by key.
     pub fn of(knowledge: &Knowledge, units: &[Unit], live: &[Resource]) -> Self {
-        let all = |neighbours: &[Resource]| -> Vec<Profile> {
+        let all = |neighbours: &[Resource]| -> Vec<ResourceFacts> {
             crate::parallel::map(neighbours, |resource| {
-                Profile::of(Context {
+                ResourceFacts::of(Context {
                     knowledge,
                     resource,
                     neighbours,
@@ -59,7 +59,7 @@ pub struct World<'w> {
     /// What the cluster holds before the sync.
     pub live: Catalog<'w>,
     live_resources: &'w [Resource],
-    profiles: &'w Profiles,
+    profiles: &'w WorldFacts,
     all: OnceLock<Catalog<'w>>,
     /// What live pods require: they run, so it is there although no input shows it.
     in_use: HashSet<Fact>,
@@ -74,7 +74,7 @@ impl<'w> World<'w> {
         knowledge: &'w Knowledge,
         units: &'w [Unit],
         live_resources: &'w [Resource],
-        profiles: &'w Profiles,
+        profiles: &'w WorldFacts,
         assumptions: &'w Assumptions,
     ) -> Self {
         let entries = || {
@@ -200,7 +200,7 @@ impl<'w> World<'w> {
     }
 
     /// The workloads that run a part of Argo CD: those of `unit` if it has any, else those of all units.
-    pub fn running(&self, component: Component, unit: usize) -> Vec<Entry<'w>> {
+    pub fn running(&self, component: ArgoProgram, unit: usize) -> Vec<Entry<'w>> {
         let running =
             |entry: &Entry| entry.profile.runs(component) && entry.profile.pod_stage.is_some();
         let mut found: Vec<_> = self.components.iter().copied().filter(running).collect();
@@ -211,10 +211,14 @@ impl<'w> World<'w> {
     }
 
     /// The container in which a workload of `unit` runs its part of Argo CD.
-    pub fn component_environment(&self, entry: Entry<'w>, unit: usize) -> Option<Environment<'w>> {
+    pub fn component_environment(
+        &self,
+        entry: Entry<'w>,
+        unit: usize,
+    ) -> Option<ContainerView<'w>> {
         let (resource, neighbours) = (entry.resource, &self.units[unit].resources);
         let container = resource.document.node(entry.profile.component?.1);
-        Some(Environment {
+        Some(ContainerView {
             knowledge: self.knowledge,
             resource,
             neighbours,
@@ -224,7 +228,7 @@ impl<'w> World<'w> {
     }
 
     /// The version that the user gave, or the one that all images of `component` in view agree on.
-    pub fn known_version(&self, component: Component, unit: usize) -> Option<Version> {
+    pub fn known_version(&self, component: ArgoProgram, unit: usize) -> Option<Version> {
         let of_image = |entry: &Entry| {
             let (name, tag) = split_image(
                 entry
@@ -257,7 +261,7 @@ impl<'w> World<'w> {
             })
         };
         let own = |entry: &&Entry| {
-            entry.id == unit && entry.profile.runs(Component::ApplicationController)
+            entry.id == unit && entry.profile.runs(ArgoProgram::ApplicationController)
         };
         self.components.iter().filter(own).any(|controller| {
             self.assumptions

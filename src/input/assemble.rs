@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::discover::identity;
-use super::{Draft, Found, Inventory, Options};
+use super::{Found, Inventory, Options, UnplacedUnit};
 use crate::argo::{Layout, Unit};
 use crate::knowledge::Knowledge;
 use crate::kube::{Key, Name, Object, Resource, check_shape, rbac};
@@ -11,7 +11,7 @@ use crate::yaml::InputError;
 
 pub fn inventory(
     found: Found,
-    mut before: Vec<Draft>,
+    mut before: Vec<UnplacedUnit>,
     options: &Options,
     knowledge: &Knowledge,
 ) -> Inventory {
@@ -37,7 +37,7 @@ pub fn inventory(
             .collect(),
     };
 
-    let real = |drafts: &[Draft]| {
+    let real = |drafts: &[UnplacedUnit]| {
         (0..drafts.len())
             .filter(|&n| drafts[n].layout != Layout::Generated)
             .collect::<Vec<_>>()
@@ -75,7 +75,7 @@ pub fn inventory(
     let old_units: Vec<Unit> = before
         .into_iter()
         .map(|draft| {
-            placer.unit(Draft {
+            placer.unit(UnplacedUnit {
                 namespace: draft.namespace.or(fallback),
                 ..draft
             })
@@ -118,7 +118,7 @@ fn is_argo(resource: &Resource) -> bool {
     resource.key.name.ends_with("application-controller")
 }
 
-fn drop_malformed(draft: &mut Draft, knowledge: &Knowledge) -> Vec<InputError> {
+fn drop_malformed(draft: &mut UnplacedUnit, knowledge: &Knowledge) -> Vec<InputError> {
     let check = |object: &Object| match knowledge.meant_kind(&object.written) {
         Some(meant) => Some(object.error_at(
             object.at("kind"),
@@ -199,8 +199,8 @@ impl Placer<'_> {
         only_namespace(of_same_object).or_else(|| only_namespace(placed))
     }
 
-    fn unit(&self, draft: Draft) -> Unit {
-        let Draft {
+    fn unit(&self, draft: UnplacedUnit) -> Unit {
+        let UnplacedUnit {
             name,
             owner,
             layout,

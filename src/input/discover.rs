@@ -11,7 +11,7 @@ use super::files::{Content, Namer, read_found};
 use super::render::{Chart, Refusal, Renderer};
 use super::repository::{NoRepository, Repository};
 use super::sources::Reader;
-use super::{Draft, Found, Grouping, Options, Reason, Skipped, walk};
+use super::{Found, Grouping, Options, Reason, Skipped, UnplacedUnit, walk};
 use crate::argo::application::{Application, is_application, is_set};
 use crate::argo::{Layout, appset};
 use crate::kube::Object;
@@ -25,7 +25,7 @@ pub fn identity(object: &Object) -> Option<blake3::Hash> {
 }
 
 /// A file or standard input: one unit, and the Applications that its ApplicationSets are known to generate.
-pub fn single(draft: Draft, found: &mut Found) {
+pub fn single(draft: UnplacedUnit, found: &mut Found) {
     let sets = draft
         .objects
         .iter()
@@ -37,9 +37,9 @@ pub fn single(draft: Draft, found: &mut Found) {
     found.drafts.extend(generated);
 }
 
-fn generate(set: &Object, repository: &dyn appset::Repository) -> Result<Draft, String> {
-    let draft = Draft::plain(set.written.to_string(), appset::expand(set, repository)?);
-    Ok(Draft {
+fn generate(set: &Object, repository: &dyn appset::Repository) -> Result<UnplacedUnit, String> {
+    let draft = UnplacedUnit::plain(set.written.to_string(), appset::expand(set, repository)?);
+    Ok(UnplacedUnit {
         owner: Some(set.clone()),
         layout: Layout::Generated,
         ..draft
@@ -109,9 +109,9 @@ pub fn folder(path: &Path, options: &Options, namer: &Namer, found: &mut Found) 
         let name = namer.unit_name(&root);
         let (reason, detail) = match result {
             Ok(objects) => {
-                search.found.drafts.push(Draft {
+                search.found.drafts.push(UnplacedUnit {
                     layout,
-                    ..Draft::plain(name, objects)
+                    ..UnplacedUnit::plain(name, objects)
                 });
                 continue;
             }
@@ -272,7 +272,7 @@ impl Search<'_> {
 
     fn group_leftovers(&mut self, top: &Path, files: Vec<PathBuf>) {
         let has_applications = self.has_applications();
-        let mut groups: IndexMap<String, (Draft, Vec<InputError>)> = IndexMap::new();
+        let mut groups: IndexMap<String, (UnplacedUnit, Vec<InputError>)> = IndexMap::new();
         for file in files
             .into_iter()
             .filter(|file| !self.claimed.contains(file))
@@ -288,9 +288,9 @@ impl Search<'_> {
             let (name, namespace) = self.group_of(top, &file, &objects);
             let new = || {
                 (
-                    Draft {
+                    UnplacedUnit {
                         namespace: namespace.map(Into::into),
-                        ..Draft::plain(name.clone(), Vec::new())
+                        ..UnplacedUnit::plain(name.clone(), Vec::new())
                     },
                     Vec::new(),
                 )
@@ -323,7 +323,7 @@ impl Search<'_> {
                     is_whole_unit,
                 });
             }
-            self.found.drafts.extend(is_unit.then_some(Draft {
+            self.found.drafts.extend(is_unit.then_some(UnplacedUnit {
                 is_partial,
                 ..draft
             }));

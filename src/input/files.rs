@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::kube::{Object, objects_of};
-use crate::yaml::{self, Document, InputError, MAX_INPUT_BYTES, Schemas, Source};
+use crate::yaml::{self, Document, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
 
 /// Gives paths the names that the user knows them by.
 #[derive(Clone)]
@@ -118,7 +118,7 @@ pub fn is_manifest_name(path: &Path) -> bool {
 
 fn read_bytes(name: &str, from: impl Read, size: u64) -> Result<Vec<u8>, InputError> {
     if size > MAX_INPUT_BYTES as u64 {
-        return Err(Source::too_large(name.into()));
+        return Err(SourceText::too_large(name.into()));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     from.take(MAX_INPUT_BYTES as u64 + 1)
@@ -147,9 +147,9 @@ fn file_bytes(path: &Path, name: &str) -> Result<Vec<u8>, InputError> {
     )
 }
 
-pub fn read_source(path: &Path, name: String) -> Result<Arc<Source>, InputError> {
+pub fn read_source(path: &Path, name: String) -> Result<Arc<SourceText>, InputError> {
     let bytes = file_bytes(path, &name)?;
-    Source::decode(name, path.is_file().then(|| path.into()), bytes).map(Arc::new)
+    SourceText::decode(name, path.is_file().then(|| path.into()), bytes).map(Arc::new)
 }
 
 /// A file that the user named, or `-`. Returns its unit's name too.
@@ -163,7 +163,10 @@ pub fn read_named(path: &Path, namer: &Namer) -> Result<(String, Vec<Object>), I
             ));
         }
         let bytes = read_bytes(&name, std::io::stdin().lock(), 0)?;
-        (name.clone(), Arc::new(Source::decode(name, None, bytes)?))
+        (
+            name.clone(),
+            Arc::new(SourceText::decode(name, None, bytes)?),
+        )
     } else {
         let full = normalized(&namer.working_folder.join(path));
         (
@@ -192,7 +195,7 @@ pub fn read_named(path: &Path, namer: &Namer) -> Result<(String, Vec<Object>), I
     Ok((unit, objects_in(&documents)?))
 }
 
-pub fn parse_objects(source: &Arc<Source>) -> Result<Vec<Object>, InputError> {
+pub fn parse_objects(source: &Arc<SourceText>) -> Result<Vec<Object>, InputError> {
     objects_in(&yaml::parse(source, Schemas::Skip)?)
 }
 
@@ -255,7 +258,7 @@ pub fn read_found(path: &Path, namer: &Namer) -> Content {
     let is_manifest =
         is_top_level("apiVersion:") && is_top_level("kind:") && is_top_level("metadata:");
     let fails_argo = is_json || ["apiVersion:", "kind:", "metadata:"].into_iter().all(has);
-    match Source::decode(name, Some(path.into()), bytes)
+    match SourceText::decode(name, Some(path.into()), bytes)
         .and_then(|source| parse_objects(&Arc::new(source)))
     {
         Ok(objects) => Content::Manifests(objects),

@@ -115,7 +115,7 @@ impl Kustomization {
                     ["generators", "transformers", "validators"].contains(&field),
                 );
                 if let Some(namer) = namer.filter(|_| is_plugin) {
-                    let inline = || std::sync::Arc::new(yaml::Source::from_text("", text));
+                    let inline = || std::sync::Arc::new(yaml::SourceText::from_text("", text));
                     let source = read_source(&path, namer.name(&path)).unwrap_or_else(|_| inline());
                     for document in yaml::parse(&source, Schemas::Keep).unwrap_or_default() {
                         self.collect(&document.root().to_json(), "", folder, None);

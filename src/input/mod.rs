@@ -147,7 +147,7 @@ pub struct Inventory {
 }
 
 /// A unit whose objects have no namespace and cluster yet.
-struct Draft {
+struct UnplacedUnit {
     name: String,
     owner: Option<Object>,
     layout: Layout,
@@ -157,7 +157,7 @@ struct Draft {
     is_partial: bool,
 }
 
-impl Draft {
+impl UnplacedUnit {
     fn plain(name: String, objects: Vec<Object>) -> Self {
         Self {
             name,
@@ -173,7 +173,7 @@ impl Draft {
 
 #[derive(Default)]
 struct Found {
-    drafts: Vec<Draft>,
+    drafts: Vec<UnplacedUnit>,
     inventory: Inventory,
 }
 
@@ -206,7 +206,7 @@ pub fn load(
 
 fn find(paths: &[PathBuf], options: &Options, namer: &Namer) -> Found {
     let mut found = Found::default();
-    let mut merged: Option<Draft> = None;
+    let mut merged: Option<UnplacedUnit> = None;
     for path in paths {
         if path.is_dir() {
             discover::folder(path, options, namer, &mut found);
@@ -216,10 +216,10 @@ fn find(paths: &[PathBuf], options: &Options, namer: &Namer) -> Found {
             (Err(error), _) => found.inventory.errors.push(error),
             (Ok((_, objects)), Some(draft)) => draft.objects.extend(objects),
             (Ok((name, objects)), None) if options.grouping == Grouping::All => {
-                merged = Some(Draft::plain(name, objects))
+                merged = Some(UnplacedUnit::plain(name, objects))
             }
             (Ok((name, objects)), None) => {
-                discover::single(Draft::plain(name, objects), &mut found)
+                discover::single(UnplacedUnit::plain(name, objects), &mut found)
             }
         }
     }

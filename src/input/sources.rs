@@ -10,7 +10,7 @@ use super::files::{Content, Namer, is_manifest_name, read_found, read_source};
 use super::render::{Chart, Refusal, Renderer};
 use super::repository::{Repository, inside, is_templated};
 use super::walk::{is_excluded, walker};
-use super::{Draft, Options, Reason, kustomization};
+use super::{Options, Reason, UnplacedUnit, kustomization};
 use crate::argo::application::Application;
 use crate::argo::{Layout, MissingPath, appset};
 use crate::kube::Object;
@@ -28,7 +28,7 @@ pub struct Reader<'r> {
 /// What came of one Application.
 #[derive(Default)]
 pub struct Outcome {
-    pub draft: Option<Draft>,
+    pub draft: Option<UnplacedUnit>,
     /// The files and source folders that are its own, read or not.
     pub claims: Vec<PathBuf>,
     pub refusals: Vec<(Reason, String)>,
@@ -62,7 +62,7 @@ impl Reader<'_> {
             }
         }
         if !parts.is_empty() {
-            outcome.draft = Some(Draft {
+            outcome.draft = Some(UnplacedUnit {
                 name: owner.written.name.to_string(),
                 owner: Some(owner.clone()),
                 layout: parts

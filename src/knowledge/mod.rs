@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, typed};
-use schema::{KindRule, RuleFile, Tool};
+use schema::{KindEntry, KnowledgeFile, Tool};
 
-static BUILT_IN: LazyLock<Vec<RuleFile>> = LazyLock::new(|| {
+static BUILT_IN: LazyLock<Vec<KnowledgeFile>> = LazyLock::new(|| {
     let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
     serde_json::from_str(embedded)
         .expect("the test `built_in_rule_files_are_valid` names the file and line")
@@ -20,13 +20,13 @@ static BUILT_IN: LazyLock<Vec<RuleFile>> = LazyLock::new(|| {
 
 /// Everything that the rule files say about one kind.
 pub struct KindFacts {
-    pub rules: Vec<(&'static RuleFile, &'static KindRule)>,
+    pub rules: Vec<(&'static KnowledgeFile, &'static KindEntry)>,
     pub is_cluster_scoped: bool,
     pub pod_path: Option<&'static str>,
 }
 
 pub struct Knowledge {
-    user_files: &'static [RuleFile],
+    user_files: &'static [KnowledgeFile],
     kinds: RwLock<HashMap<(Name, Name), &'static KindFacts>>,
     programs: OnceLock<HashMap<&'static str, Vec<&'static Tool>>>,
 }
@@ -47,7 +47,7 @@ impl Knowledge {
         })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &'static RuleFile> + use<> {
+    pub fn files(&self) -> impl Iterator<Item = &'static KnowledgeFile> + use<> {
         self.user_files.iter().chain(LazyLock::force(&BUILT_IN))
     }
 

@@ -11,14 +11,14 @@ use crate::yaml::typed::{self, FormatVersion};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct RuleFile {
+pub struct KnowledgeFile {
     #[serde(rename = "version")]
     _version: FormatVersion,
     pub name: String,
     /// The workload that reconciles this file's kinds.
     pub controller: Option<Controller>,
     #[serde(default)]
-    pub kinds: Vec<KindRule>,
+    pub kinds: Vec<KindEntry>,
     #[serde(default)]
     pub tools: Vec<Tool>,
     #[serde(default)]
@@ -46,7 +46,7 @@ pub struct BuiltIn {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct KindRule {
+pub struct KindEntry {
     pub group: String,
     pub kinds: Vec<String>,
     pub cluster_scoped: bool,
@@ -59,8 +59,8 @@ pub struct KindRule {
     pub immutable: Vec<Condition>,
     pub when: Vec<Condition>,
     pub unless: Vec<Condition>,
-    pub needs: Vec<Link>,
-    pub makes: Vec<Link>,
+    pub needs: Vec<ObjectTemplate>,
+    pub makes: Vec<ObjectTemplate>,
     /// What it makes is deleted with it.
     pub owns_products: bool,
 }
@@ -84,7 +84,7 @@ pub struct NeverHealthy {
 /// Something that is needed or made.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Link {
+pub struct ObjectTemplate {
     pub each: Option<Path>,
     #[serde(default)]
     pub when: Vec<Condition>,
@@ -129,13 +129,13 @@ pub struct Tool {
     pub flags: Vec<String>,
     /// It only runs the command that follows.
     pub wraps: bool,
-    pub component: Option<Component>,
+    pub component: Option<ArgoProgram>,
     pub commands: Vec<Command>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Component {
+pub enum ArgoProgram {
     ApplicationController,
     ApplicationsetController,
     RepoServer,
@@ -155,8 +155,8 @@ pub struct Command {
     /// A controller does this on the side, so its pod turns ready either way.
     pub background: bool,
     pub api: Vec<Request>,
-    pub needs: Vec<Link>,
-    pub makes: Vec<Link>,
+    pub needs: Vec<ObjectTemplate>,
+    pub makes: Vec<ObjectTemplate>,
     /// Hosts or URLs that it connects to.
     pub connects: Vec<Template>,
     /// Host names that it only looks up.

@@ -5,15 +5,15 @@ mod policy;
 
 use rayon::prelude::*;
 
-pub use policy::{IgnoreRule, Policy};
+pub use policy::{Policy, Suppression};
 
 use crate::argo::{Layout, MissingPath};
-use crate::checks::{self, Finding, View};
+use crate::checks::{self, Finding, ScheduledUnit};
 use crate::fix::{Change, Fix, Move, Planner};
-use crate::graph::{Scene, World};
+use crate::graph::{UnitGraph, World};
 use crate::sync::Schedule;
 use crate::yaml::InputError;
-use policy::{Judge, Tally};
+use policy::{PolicyFilter, Tally};
 
 /// A finding as the user gets it.
 pub struct Reported {
@@ -41,13 +41,13 @@ pub fn run<'w, T: Send>(
     missing_paths: &[MissingPath],
     policy: &Policy,
     allows_unsafe: bool,
-    observe: impl Fn(View, &[Finding], &Fix) -> T + Sync,
+    observe: impl Fn(ScheduledUnit, &[Finding], &Fix) -> T + Sync,
 ) -> Result<(Outcome, Vec<T>), InputError> {
-    let judge = Judge::new(policy, world.units)?;
+    let judge = PolicyFilter::new(policy, world.units)?;
     let lint_unit = |index: usize| {
-        let scene = Scene::new(world, index, &[]);
+        let scene = UnitGraph::new(world, index, &[]);
         let schedule = Schedule::of(&scene);
-        let view = View {
+        let view = ScheduledUnit {
             scene: &scene,
             schedule: &schedule,
         };
@@ -104,11 +104,11 @@ pub fn judged(findings: Vec<Finding>, policy: &Policy) -> Result<Outcome, InputE
     Ok(finish(
         Outcome::default(),
         findings,
-        Judge::new(policy, &[])?,
+        PolicyFilter::new(policy, &[])?,
     ))
 }
 
-fn finish(mut outcome: Outcome, unitless: Vec<Finding>, judge: Judge) -> Outcome {
+fn finish(mut outcome: Outcome, unitless: Vec<Finding>, judge: PolicyFilter) -> Outcome {
     let (findings, fingerprints) = judge.admit(unitless, None);
     let report = |(finding, fingerprint)| Reported {
         finding,

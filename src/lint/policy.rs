@@ -13,7 +13,7 @@ use crate::yaml::InputError;
 
 const IGNORE: &str = "wavelint/ignore";
 
-pub struct IgnoreRule {
+pub struct Suppression {
     pub rule: Rule,
     /// `Kind/name` or `Kind/namespace/name`, with wildcards.
     pub resource: Option<String>,
@@ -24,7 +24,7 @@ pub struct IgnoreRule {
 pub struct Policy {
     /// None turns a rule off.
     pub levels: HashMap<Rule, Option<Severity>>,
-    pub ignored: Vec<IgnoreRule>,
+    pub ignored: Vec<Suppression>,
     pub baseline: HashSet<String>,
     /// Each unit's name as it is seen from the repository's root, so that fingerprints are the same from any folder.
     pub unit_ids: Vec<String>,
@@ -46,7 +46,7 @@ struct Annotated {
     site: Site,
 }
 
-pub struct Judge<'j> {
+pub struct PolicyFilter<'j> {
     policy: &'j Policy,
     units: &'j [Unit],
     annotated: Vec<Annotated>,
@@ -56,7 +56,7 @@ pub struct Judge<'j> {
     baselined: AtomicUsize,
 }
 
-impl<'j> Judge<'j> {
+impl<'j> PolicyFilter<'j> {
     pub fn new(policy: &'j Policy, units: &'j [Unit]) -> Result<Self, InputError> {
         let mut annotated = Vec::new();
         for resource in units.iter().flat_map(|unit| &unit.resources) {

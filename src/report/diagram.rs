@@ -1,6 +1,6 @@
 //! The graph as DOT and as Mermaid. Objects with no arrow are counted rather than drawn.
 
-use super::picture::{Picture, ShownStep, ShownTask};
+use super::picture::{ShownStep, ShownTask, UnitPlan};
 use super::plan::by_kind;
 use crate::text::{listed, printable};
 
@@ -15,7 +15,7 @@ struct Language {
     arrow: fn(&str, &str, &str, bool) -> String,
 }
 
-pub fn dot(pictures: &[Picture]) -> String {
+pub fn dot(pictures: &[UnitPlan]) -> String {
     let language = Language {
         head: "digraph sync {\n  rankdir=RL;\n  node [shape=box];\n",
         tail: "}\n",
@@ -51,7 +51,7 @@ pub fn dot(pictures: &[Picture]) -> String {
     draw(pictures, &language)
 }
 
-pub fn mermaid(pictures: &[Picture]) -> String {
+pub fn mermaid(pictures: &[UnitPlan]) -> String {
     let language = Language {
         head: "flowchart RL\n  classDef hazard stroke:#c00,stroke-width:3px\n",
         tail: "",
@@ -87,7 +87,7 @@ pub fn mermaid(pictures: &[Picture]) -> String {
     draw(pictures, &language)
 }
 
-fn draw(pictures: &[Picture], language: &Language) -> String {
+fn draw(pictures: &[UnitPlan], language: &Language) -> String {
     let mut out = String::from(language.head);
     for (unit, picture) in pictures.iter().enumerate() {
         let (in_danger, pairs) = picture.danger(false);

@@ -5,13 +5,13 @@ use petgraph::visit::EdgeRef;
 
 use super::Location;
 use crate::argo::{Layout, Phase};
-use crate::checks::{Finding, Severity, View, wanted};
+use crate::checks::{Finding, ScheduledUnit, Severity, wanted};
 use crate::fix::Fix;
-use crate::graph::{Certainty, Scene};
+use crate::graph::{Certainty, UnitGraph};
 use crate::kube::Key;
-use crate::sync::{Awaits, Play, Premise, Schedule};
+use crate::sync::{Awaits, Schedule, Simulation, SimulationMode};
 
-pub struct Picture {
+pub struct UnitPlan {
     pub name: String,
     /// By member; only the unit's own and its prunes are there.
     pub objects: HashMap<usize, Shown>,
@@ -64,9 +64,9 @@ pub struct Hazard {
     pub is_mended: bool,
 }
 
-impl Picture {
-    pub fn of(view: View, findings: &[Finding], fix: &Fix) -> Self {
-        let View { scene, schedule } = view;
+impl UnitPlan {
+    pub fn of(view: ScheduledUnit, findings: &[Finding], fix: &Fix) -> Self {
+        let ScheduledUnit { scene, schedule } = view;
         let own = scene
             .members
             .iter()
@@ -94,8 +94,8 @@ impl Picture {
                 .collect(),
             is_mended: fix.mended.contains_key(&n),
         };
-        let fixed =
-            (!fix.changes.is_empty()).then(|| Scene::new(scene.world, scene.index, &fix.amended));
+        let fixed = (!fix.changes.is_empty())
+            .then(|| UnitGraph::new(scene.world, scene.index, &fix.amended));
         Self {
             name: scene.unit.name.clone(),
             objects: own
@@ -178,7 +178,7 @@ impl Picture {
     }
 }
 
-fn steps(scene: &Scene, schedule: &Schedule) -> Vec<ShownStep> {
+fn steps(scene: &UnitGraph, schedule: &Schedule) -> Vec<ShownStep> {
     let shown = |step: &crate::sync::Step| {
         let task = |task: &crate::sync::Task| {
             let (member, own) = (task.member, &scene.members[task.member]);
@@ -208,11 +208,11 @@ fn steps(scene: &Scene, schedule: &Schedule) -> Vec<ShownStep> {
 }
 
 /// As on an empty cluster, so that what happens to be live hides no need.
-fn arrows(View { scene, schedule }: View) -> Vec<Arrow> {
-    let play = Play::new(
+fn arrows(ScheduledUnit { scene, schedule }: ScheduledUnit) -> Vec<Arrow> {
+    let play = Simulation::new(
         scene,
         schedule,
-        Premise {
+        SimulationMode {
             from: Certainty::Likely,
             has_live: false,
         },

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::json::resource;
-use super::picture::{Picture, ShownStep, ShownTask};
+use super::picture::{ShownStep, ShownTask, UnitPlan};
 use crate::sync::Awaits;
 use crate::text::{counted, listed, printable};
 
@@ -13,7 +13,7 @@ const WIDTH: usize = 80;
 /// A run of more plain objects than this is shown as counts.
 const FOLD_ABOVE: usize = 4;
 
-pub fn text(pictures: &[Picture]) -> String {
+pub fn text(pictures: &[UnitPlan]) -> String {
     let mut out = String::new();
     let children: foldhash::HashSet<usize> = pictures
         .iter()
@@ -50,7 +50,7 @@ fn line(out: &mut String, indent: usize, text: &str) {
 
 /// Also notes the `order` in which it meets the units.
 fn tree(
-    pictures: &[Picture],
+    pictures: &[UnitPlan],
     unit: usize,
     lead: &str,
     indent: &str,
@@ -110,7 +110,7 @@ fn tree(
     }
 }
 
-fn unit(picture: &Picture, out: &mut String) {
+fn unit(picture: &UnitPlan, out: &mut String) {
     line(
         out,
         0,
@@ -207,7 +207,7 @@ fn unit(picture: &Picture, out: &mut String) {
 }
 
 pub(super) fn by_kind(
-    picture: &Picture,
+    picture: &UnitPlan,
     tasks: &[ShownTask],
 ) -> indexmap::IndexMap<&'static str, usize> {
     let mut counts = indexmap::IndexMap::new();
@@ -230,8 +230,8 @@ pub(super) fn waits(step: &ShownStep) -> String {
     }
 }
 
-pub fn json(pictures: &[Picture]) -> String {
-    let unit = |picture: &Picture| {
+pub fn json(pictures: &[UnitPlan]) -> String {
+    let unit = |picture: &UnitPlan| {
         let resources = |members: &[usize]| {
             members
                 .iter()

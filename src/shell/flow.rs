@@ -1,6 +1,6 @@
 //! A script's control flow, as far as it decides whether a failing command holds its container up.
 
-use super::Stake;
+use super::FailureImpact;
 use super::lexer::{self, Token, Word, literal};
 
 const KEYWORDS: [&str; 16] = [
@@ -131,7 +131,11 @@ impl Blocks {
     }
 
     /// Moves to `statement`. Returns what its failure means, and how surely it is reached.
-    pub fn enter(&mut self, statement: &Statement, rest: &[Statement]) -> (Stake, Stake) {
+    pub fn enter(
+        &mut self,
+        statement: &Statement,
+        rest: &[Statement],
+    ) -> (FailureImpact, FailureImpact) {
         statement
             .keywords
             .iter()
@@ -148,9 +152,9 @@ impl Blocks {
         let is_conditional =
             std::mem::replace(&mut self.follows_or, statement.ends_with == Token::Or);
         let reach = if is_conditional || self.open.contains(&Block::Branch) {
-            Stake::Wanted
+            FailureImpact::Wanted
         } else {
-            Stake::Required
+            FailureImpact::Required
         };
         (self.stake(statement, rest).min(reach), reach)
     }
@@ -175,7 +179,7 @@ impl Blocks {
         }
     }
 
-    fn stake(&self, statement: &Statement, rest: &[Statement]) -> Stake {
+    fn stake(&self, statement: &Statement, rest: &[Statement]) -> FailureImpact {
         // What follows the pipeline or `&&` list that it is part of.
         let mut list = std::iter::once(statement).chain(rest.iter().take(32));
         let last = list.find(|next| !matches!(next.ends_with, Token::Pipe | Token::And));
@@ -190,9 +194,9 @@ impl Blocks {
             ["", "echo", "printf", "sleep", "break", "true"].contains(&next.program())
         };
         let gives_up = if rest.len() < 32 && rest.iter().all(only_talks) && !is_last {
-            Stake::Unchecked
+            FailureImpact::Unchecked
         } else {
-            Stake::Wanted
+            FailureImpact::Wanted
         };
         match self
             .open
@@ -204,16 +208,18 @@ impl Blocks {
                 if statement.keywords.last() == Some(&"while")
                     && !matches!(statement.program(), "[" | "[[" | "test") =>
             {
-                Stake::Tolerated
+                FailureImpact::Tolerated
             }
-            Some(Block::LoopCondition { .. }) => Stake::Required,
-            Some(Block::LoopBody { is_endless: true }) if is_tested => Stake::Required,
+            Some(Block::LoopCondition { .. }) => FailureImpact::Required,
+            Some(Block::LoopBody { is_endless: true }) if is_tested => FailureImpact::Required,
             Some(Block::ForBody) if is_tested => gives_up,
-            Some(_) => Stake::Wanted,
-            None if has_fallback && fallback_exits => Stake::Required,
-            None if has_fallback || self.open.last() == Some(&Block::Condition) => Stake::Tolerated,
+            Some(_) => FailureImpact::Wanted,
+            None if has_fallback && fallback_exits => FailureImpact::Required,
+            None if has_fallback || self.open.last() == Some(&Block::Condition) => {
+                FailureImpact::Tolerated
+            }
             None if is_last || self.exits_on_error || statement.ends_with == Token::And => {
-                Stake::Required
+                FailureImpact::Required
             }
             None => gives_up,
         }

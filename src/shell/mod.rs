@@ -19,7 +19,7 @@ const MAX_STATEMENTS: usize = 5_000;
 
 /// What a command's failure means for its container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stake {
+pub enum FailureImpact {
     /// The script expects it and goes on.
     Tolerated,
     /// Nothing looks at the result, and nothing that matters follows.
@@ -37,9 +37,9 @@ pub struct Call {
     pub stdin: Option<String>,
     /// The words of the command that its output is piped into.
     pub piped_to: Vec<String>,
-    pub stake: Stake,
+    pub stake: FailureImpact,
     /// The stake of the place where it stands, for a program that never fails but blocks.
-    pub reach: Stake,
+    pub reach: FailureImpact,
 }
 
 pub trait Container {
@@ -65,8 +65,8 @@ pub fn calls(words: Vec<String>, container: &dyn Container) -> Vec<Call> {
             words,
             stdin: None,
             piped_to: Vec::new(),
-            stake: Stake::Required,
-            reach: Stake::Required,
+            stake: FailureImpact::Required,
+            reach: FailureImpact::Required,
         },
         0,
     );
@@ -177,7 +177,7 @@ impl Reader<'_> {
                     let stake = if blocks.is_in_loop() {
                         template().stake
                     } else {
-                        template().stake.min(Stake::Wanted)
+                        template().stake.min(FailureImpact::Wanted)
                     };
                     self.run(
                         &statements(inner),

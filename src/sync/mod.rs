@@ -4,6 +4,6 @@ mod play;
 mod schedule;
 mod stall;
 
-pub use play::{Play, Premise};
+pub use play::{Simulation, SimulationMode};
 pub use schedule::{Awaits, Schedule, Step, Task, kind_rank};
-pub use stall::{Cause, Hop, Stall, stalls};
+pub use stall::{Cause, Stall, UnmetNeed, stalls};

@@ -8,21 +8,21 @@ use petgraph::graph::{EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::Schedule;
-use crate::graph::{Certainty, Edge, Node, Scene};
+use crate::graph::{Certainty, Edge, Node, UnitGraph};
 
 /// What a play takes for granted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Premise {
+pub struct SimulationMode {
     /// Weaker needs are ignored.
     pub from: Certainty,
     /// False plays a rebuild: the cluster holds none of what the input provides.
     pub has_live: bool,
 }
 
-pub struct Play<'p, 'w> {
-    pub scene: &'p Scene<'w>,
+pub struct Simulation<'p, 'w> {
+    pub scene: &'p UnitGraph<'w>,
     pub schedule: &'p Schedule,
-    pub premise: Premise,
+    pub premise: SimulationMode,
     /// 0 is before the sync, and step `n` is `n + 1`.
     times: Vec<u32>,
     /// For an `Any` node, the input that came true first.
@@ -31,8 +31,8 @@ pub struct Play<'p, 'w> {
 
 const NEVER: u32 = u32::MAX;
 
-impl<'p, 'w> Play<'p, 'w> {
-    pub fn new(scene: &'p Scene<'w>, schedule: &'p Schedule, premise: Premise) -> Self {
+impl<'p, 'w> Simulation<'p, 'w> {
+    pub fn new(scene: &'p UnitGraph<'w>, schedule: &'p Schedule, premise: SimulationMode) -> Self {
         let (graph, size) = (&scene.graph, scene.graph.node_count());
         let mut play = Self {
             scene,

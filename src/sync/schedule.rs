@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::argo::{Phase, Version};
-use crate::graph::{Scene, World};
+use crate::graph::{UnitGraph, World};
 use crate::kube::Key;
 
 #[rustfmt::skip]
@@ -58,11 +58,11 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn of(scene: &Scene) -> Self {
+    pub fn of(scene: &UnitGraph) -> Self {
         Self::with_waves(scene, &|member| scene.members[member].directives.wave)
     }
 
-    pub fn with_waves(scene: &Scene, wave_of: &dyn Fn(usize) -> i64) -> Self {
+    pub fn with_waves(scene: &UnitGraph, wave_of: &dyn Fn(usize) -> i64) -> Self {
         let mut tasks = Vec::with_capacity(scene.unit.resources.len());
         for (member, own) in scene.members[..scene.unit.resources.len()]
             .iter()
@@ -145,7 +145,7 @@ impl Schedule {
     }
 
     /// Whether the API server has accepted `first` by the time `second` is sent. One kind is sent all at once.
-    pub fn applies_before(&self, scene: &Scene, first: usize, second: usize) -> bool {
+    pub fn applies_before(&self, scene: &UnitGraph, first: usize, second: usize) -> bool {
         let is_one_run = self.step_of(first) == self.step_of(second)
             && scene.key(first).kind == scene.key(second).kind;
         self.places[first]
@@ -154,7 +154,7 @@ impl Schedule {
     }
 
     /// Whether the sync goes on only once this member's task is healthy, if its kind has a health check.
-    pub fn awaits(&self, scene: &Scene, member: usize) -> bool {
+    pub fn awaits(&self, scene: &UnitGraph, member: usize) -> bool {
         self.steps
             .get(self.step_of(member))
             .is_some_and(|step| match step.awaits {
@@ -166,7 +166,7 @@ impl Schedule {
 }
 
 /// A Namespace, then a CRD, takes the step of its first user if that is earlier.
-fn hoist(scene: &Scene, tasks: &mut [Task]) {
+fn hoist(scene: &UnitGraph, tasks: &mut [Task]) {
     // Argo CD writes the destination into every object without a namespace, cluster-scoped ones included.
     let namespace_used = |key: &Key| Key {
         name: if key.namespace.is_empty() {
@@ -195,7 +195,7 @@ fn hoist(scene: &Scene, tasks: &mut [Task]) {
 }
 
 fn hoist_by(
-    scene: &Scene,
+    scene: &UnitGraph,
     tasks: &mut [Task],
     uses: impl Fn(&Key) -> Key,
     defines: impl Fn(usize) -> Option<Key>,
@@ -231,7 +231,7 @@ fn hoist_by(
     }
 }
 
-fn add_prunes(scene: &Scene, tasks: &mut Vec<Task>) {
+fn add_prunes(scene: &UnitGraph, tasks: &mut Vec<Task>) {
     let waves: BTreeSet<i64> = scene
         .pruned()
         .map(|(_, member)| member.directives.wave)

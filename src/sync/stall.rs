@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use super::{Play, Premise, Schedule};
-use crate::graph::{Certainty, Fact, Need, Node, Scene, Via};
+use super::{Schedule, Simulation, SimulationMode};
+use crate::graph::{Certainty, Fact, Need, Node, UnitGraph, Via};
 
 /// A member, and a need of its that is not met in time.
 #[derive(Clone, Copy)]
-pub struct Hop<'w> {
+pub struct UnmetNeed<'w> {
     pub member: usize,
     pub need: &'w Need,
 }
@@ -30,17 +30,22 @@ pub enum Cause {
 pub struct Stall<'w> {
     pub cause: Cause,
     /// Never empty. The first member is the one that the sync stops at.
-    pub chain: Vec<Hop<'w>>,
+    pub chain: Vec<UnmetNeed<'w>>,
     /// Other members that the same cause stops.
-    pub others: Vec<Hop<'w>>,
+    pub others: Vec<UnmetNeed<'w>>,
     /// The strongest premise under which it happens.
-    pub premise: Premise,
+    pub premise: SimulationMode,
 }
 
 /// One stall for each root cause.
-pub fn stalls<'w>(scene: &Scene<'w>, schedule: &Schedule) -> Vec<Stall<'w>> {
-    let search =
-        |from, has_live| Search::run(&Play::new(scene, schedule, Premise { from, has_live }));
+pub fn stalls<'w>(scene: &UnitGraph<'w>, schedule: &Schedule) -> Vec<Stall<'w>> {
+    let search = |from, has_live| {
+        Search::run(&Simulation::new(
+            scene,
+            schedule,
+            SimulationMode { from, has_live },
+        ))
+    };
     if search(Certainty::Passing, false).is_empty() {
         return Vec::new();
     }
@@ -59,13 +64,13 @@ pub fn stalls<'w>(scene: &Scene<'w>, schedule: &Schedule) -> Vec<Stall<'w>> {
 struct Visit<'w> {
     from: Option<NodeIndex>,
     /// The last need on the way here, and the node that has it.
-    hop: Option<(Hop<'w>, NodeIndex)>,
+    hop: Option<(UnmetNeed<'w>, NodeIndex)>,
     /// The first stall found through this node.
     stall: Option<usize>,
 }
 
 struct Search<'s, 'w> {
-    play: &'s Play<'s, 'w>,
+    play: &'s Simulation<'s, 'w>,
     visits: HashMap<NodeIndex, Visit<'w>>,
     /// For each node on a cycle, the number of its strongly connected component.
     cycles: HashMap<NodeIndex, usize>,
@@ -73,7 +78,7 @@ struct Search<'s, 'w> {
 }
 
 impl<'s, 'w> Search<'s, 'w> {
-    fn run(play: &'s Play<'s, 'w>) -> Vec<Stall<'w>> {
+    fn run(play: &'s Simulation<'s, 'w>) -> Vec<Stall<'w>> {
         let (scene, schedule) = (play.scene, play.schedule);
         let mut search = Self {
             play,
@@ -98,7 +103,7 @@ impl<'s, 'w> Search<'s, 'w> {
             .into_iter()
             .for_each(|(root, deadline)| search.explore(root, deadline));
         let leaves_its_task = |stall: &Stall| {
-            let task = |hop: &Hop| scene.members[hop.member].task;
+            let task = |hop: &UnmetNeed| scene.members[hop.member].task;
             matches!(stall.cause, Cause::Late(_))
                 || stall
                     .chain
@@ -111,7 +116,7 @@ impl<'s, 'w> Search<'s, 'w> {
 
     /// The node of a member that is not true when it must be, and the step by which it must.
     fn shut_node(&self, member: usize) -> Option<(NodeIndex, usize)> {
-        let Play {
+        let Simulation {
             scene,
             schedule,
             premise,
@@ -170,7 +175,7 @@ impl<'s, 'w> Search<'s, 'w> {
     }
 
     fn explore(&mut self, root: NodeIndex, deadline: usize) {
-        let Play {
+        let Simulation {
             scene, schedule, ..
         } = *self.play;
         if self.visits.contains_key(&root) {
@@ -192,7 +197,7 @@ impl<'s, 'w> Search<'s, 'w> {
             for (input, need) in self.late_inputs(node, deadline) {
                 let own_hop = need
                     .zip(scene.graph[node].member())
-                    .map(|(need, member)| (Hop { member, need }, node));
+                    .map(|(need, member)| (UnmetNeed { member, need }, node));
                 let hop = own_hop.or(self.visits[&node].hop);
                 let late_member = scene.graph[input]
                     .member()
@@ -224,8 +229,8 @@ impl<'s, 'w> Search<'s, 'w> {
     }
 
     /// Whether the sync itself stops at this hop, rather than at something that waits for it.
-    fn stops_sync(&self, hop: Hop, node: NodeIndex) -> bool {
-        let Play {
+    fn stops_sync(&self, hop: UnmetNeed, node: NodeIndex) -> bool {
+        let Simulation {
             scene,
             schedule,
             premise,
@@ -236,7 +241,7 @@ impl<'s, 'w> Search<'s, 'w> {
         (is_gate && scene.holds_health(node)) || matches!(hop.need.via, Via::Apply | Via::Webhook)
     }
 
-    fn record(&mut self, cause: Cause, at: NodeIndex, last: (Hop<'w>, NodeIndex)) {
+    fn record(&mut self, cause: Cause, at: NodeIndex, last: (UnmetNeed<'w>, NodeIndex)) {
         let mut chain = vec![last];
         while let Some(&(hop, node)) = chain.last()
             && let Some(earlier) = self.visits[&node]
@@ -245,7 +250,7 @@ impl<'s, 'w> Search<'s, 'w> {
         {
             chain.push(earlier);
         }
-        let chain: Vec<Hop> = chain.into_iter().rev().map(|(hop, _)| hop).collect();
+        let chain: Vec<UnmetNeed> = chain.into_iter().rev().map(|(hop, _)| hop).collect();
         match self.found.get_mut(&cause) {
             Some(stall) => stall.others.push(chain[0]),
             None => drop(self.found.insert(
@@ -262,7 +267,12 @@ impl<'s, 'w> Search<'s, 'w> {
     }
 
     /// A node that was explored before leads to a stall that is known.
-    fn join(&mut self, stall: Option<usize>, at: NodeIndex, hop: Option<(Hop<'w>, NodeIndex)>) {
+    fn join(
+        &mut self,
+        stall: Option<usize>,
+        at: NodeIndex,
+        hop: Option<(UnmetNeed<'w>, NodeIndex)>,
+    ) {
         if let Some((index, (hop, _))) = stall.zip(hop) {
             self.found[index].others.push(hop);
             self.mark(at, stall);
@@ -300,7 +310,7 @@ impl<'s, 'w> Search<'s, 'w> {
         while let Some(&(previous, need)) = came_from.get(&node) {
             chain.extend(
                 need.zip(scene.graph[previous].member())
-                    .map(|(need, member)| Hop { member, need }),
+                    .map(|(need, member)| UnmetNeed { member, need }),
             );
             node = if previous == start {
                 NodeIndex::end()

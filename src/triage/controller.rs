@@ -3,7 +3,7 @@
 use super::{all_of, seconds};
 use crate::checks::{Finding, Mention, Severity, rule};
 use crate::graph::{Entry, Sharding, World};
-use crate::knowledge::schema::Component;
+use crate::knowledge::schema::ArgoProgram;
 use crate::text::listed;
 
 fn controllers<'w>(
@@ -11,7 +11,8 @@ fn controllers<'w>(
     group: &'static str,
     kind: &'static str,
 ) -> impl Iterator<Item = Entry<'w>> {
-    all_of(world, group, kind).filter(|entry| entry.profile.runs(Component::ApplicationController))
+    all_of(world, group, kind)
+        .filter(|entry| entry.profile.runs(ArgoProgram::ApplicationController))
 }
 
 pub fn check_pods(world: &World) -> Vec<Finding> {

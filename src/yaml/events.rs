@@ -9,9 +9,9 @@ use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use super::split::Chunk;
 use super::tree::{Builder, Extent, Fault, Kind};
-use super::{Document, Source};
+use super::{Document, SourceText};
 
-pub fn parse(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
+pub fn parse(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
     let text: Cow<str> = match chunk.skipped.is_empty() {
         true => source.text()[chunk.range.clone()].into(),
         false => chunk

@@ -8,13 +8,16 @@ use std::sync::Arc;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use super::tree::{Builder, Fault, Kind};
-use super::{Document, Source, typed};
+use super::{Document, SourceText, typed};
 
 /// The parser holds all events of a document in memory at many times its size.
 const MAX_BYTES: usize = 32 * 1024 * 1024;
 const SEARCH_WINDOW: usize = 16 * 1024;
 
-pub fn parse(source: &Arc<Source>, range: Range<usize>) -> Result<Arc<Document>, Option<Fault>> {
+pub fn parse(
+    source: &Arc<SourceText>,
+    range: Range<usize>,
+) -> Result<Arc<Document>, Option<Fault>> {
     let text = &source.text()[range.clone()];
     if text.len() > MAX_BYTES {
         return Err(None);

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::tree::{Builder, Fault, Kind};
-use super::{Document, Source};
+use super::{Document, SourceText};
 
-pub fn parse(source: &Arc<Source>, range: Range<usize>) -> Result<Vec<Arc<Document>>, Fault> {
+pub fn parse(source: &Arc<SourceText>, range: Range<usize>) -> Result<Vec<Arc<Document>>, Fault> {
     let mut reader = Reader {
         text: &source.text()[..range.end],
         at: range.start,

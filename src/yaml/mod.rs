@@ -15,7 +15,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use node::Node;
-pub use source::{Encoding, InputError, MAX_INPUT_BYTES, Source};
+pub use source::{Encoding, InputError, MAX_INPUT_BYTES, SourceText};
 pub use tree::Document;
 
 use split::Chunk;
@@ -32,7 +32,7 @@ pub enum Schemas {
 const PARALLEL_FROM_BYTES: usize = 32 * 1024;
 
 /// Every document of `source` that is not empty, or the first fault.
-pub fn parse(source: &Arc<Source>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
+pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
     let chunks = split::chunks(source.text(), schemas);
     let parse = |chunk: &Chunk| parse_chunk(source, chunk);
     let parsed: Vec<_> =
@@ -58,7 +58,10 @@ pub fn parse_text(
     text: impl Into<String>,
     schemas: Schemas,
 ) -> Result<Vec<Arc<Document>>, InputError> {
-    parse(&Arc::new(Source::from_text("<generated>", text)), schemas)
+    parse(
+        &Arc::new(SourceText::from_text("<generated>", text)),
+        schemas,
+    )
 }
 
 /// `document` with nothing left out.
@@ -75,7 +78,7 @@ pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
         .unwrap_or_else(|| document.clone()))
 }
 
-fn parse_chunk(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
+fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
     if !chunk.skipped.is_empty()
         && let Ok(documents) = events::parse(source, chunk)
         && split::skipped_only_schemas(&documents, chunk)
@@ -111,13 +114,13 @@ fn parse_chunk(source: &Arc<Source>, chunk: &Chunk) -> Result<Vec<Arc<Document>>
     })
 }
 
-fn line_of(source: &Source, fault: &Fault) -> usize {
+fn line_of(source: &SourceText, fault: &Fault) -> usize {
     let (Fault::Limit(offset, _) | Fault::Syntax(offset, _)) = fault;
     source.position(*offset).0
 }
 
 /// Names the everyday causes of a syntax error, which a parser's own message would hide.
-fn explain(source: &Source, chunk: &Chunk, fault: Fault) -> InputError {
+fn explain(source: &SourceText, chunk: &Chunk, fault: Fault) -> InputError {
     let (offset, cause) = match fault {
         Fault::Limit(offset, cause) => return source.error_at(offset, cause),
         Fault::Syntax(offset, cause) => (offset, cause),

@@ -54,7 +54,7 @@ impl Encoding {
     }
 }
 
-pub struct Source {
+pub struct SourceText {
     /// What reports call it.
     pub name: String,
     /// The file it came from; none for standard input and rendered text.
@@ -92,7 +92,7 @@ impl Landmark {
 
 const START: Landmark = Landmark { line: 1, column: 1 };
 
-impl Source {
+impl SourceText {
     pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             name: name.into(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::{Node, Source};
+use super::{Node, SourceText};
 
 const MAX_DEPTH: usize = 200;
 /// Aliases may multiply a document by as much as Go's YAML library allows, up to a fixed ceiling.
@@ -43,7 +43,7 @@ pub struct Cell {
 }
 
 pub struct Document {
-    pub source: Arc<Source>,
+    pub source: Arc<SourceText>,
     pub(super) cells: Box<[Cell]>,
     pub(super) strings: Box<[Box<str>]>,
     pub(super) skips_schemas: bool,
@@ -81,7 +81,7 @@ pub struct Extent {
 }
 
 pub struct Builder<'s> {
-    source: &'s Arc<Source>,
+    source: &'s Arc<SourceText>,
     cells: Vec<Cell>,
     strings: Vec<Box<str>>,
     /// Each open map or list, with the number of its children.
@@ -90,7 +90,7 @@ pub struct Builder<'s> {
 }
 
 impl<'s> Builder<'s> {
-    pub fn new(source: &'s Arc<Source>, text_len: usize) -> Self {
+    pub fn new(source: &'s Arc<SourceText>, text_len: usize) -> Self {
         let cells = Vec::with_capacity((text_len / 12).min(4096));
         Self {
             source,

@@ -20,7 +20,7 @@ pub use helm::Chart;
 use super::files::{Namer, parse_objects, relative};
 use super::{Reason, Rendering};
 use crate::kube::Object;
-use crate::yaml::{InputError, MAX_INPUT_BYTES, Source};
+use crate::yaml::{InputError, MAX_INPUT_BYTES, SourceText};
 
 pub enum Refusal {
     Skipped(Reason, String),
@@ -143,7 +143,7 @@ impl<'r> Renderer<'r> {
         let bytes = output
             .map_err(|error| fail(error.to_string()))?
             .map_err(fail)?;
-        Ok(parse_objects(&Arc::new(Source::decode(
+        Ok(parse_objects(&Arc::new(SourceText::decode(
             format!("{} (rendered)", job.name),
             None,
             bytes,

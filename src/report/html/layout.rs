@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
-use crate::report::picture::{Picture, ShownStep, ShownTask};
+use crate::report::picture::{ShownStep, ShownTask, UnitPlan};
 
 const MOST_LANES: usize = 4;
 
@@ -25,7 +25,7 @@ pub struct Grid {
     pub rows: usize,
 }
 
-pub fn arrange(picture: &Picture, steps: &[ShownStep], in_danger: &HashSet<usize>) -> Grid {
+pub fn arrange(picture: &UnitPlan, steps: &[ShownStep], in_danger: &HashSet<usize>) -> Grid {
     let step_of: HashMap<usize, usize> = steps
         .iter()
         .enumerate()
@@ -111,7 +111,7 @@ impl Grid {
     fn add_band(
         &mut self,
         mut band: Vec<(usize, ShownTask)>,
-        picture: &Picture,
+        picture: &UnitPlan,
         in_danger: &HashSet<usize>,
     ) {
         let (top, members): (_, HashSet<usize>) = (

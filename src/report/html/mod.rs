@@ -4,7 +4,7 @@ mod layout;
 
 use foldhash::HashMap;
 
-use super::picture::{Picture, ShownStep, ShownTask};
+use super::picture::{ShownStep, ShownTask, UnitPlan};
 use super::plan::waits;
 use crate::text::{counted, markup};
 use layout::{Cell, arrange};
@@ -16,7 +16,7 @@ const ROW_HEIGHT: usize = 48;
 const TOP: usize = 60;
 const NAME_LENGTH: usize = 33;
 
-pub fn page(pictures: &[Picture]) -> String {
+pub fn page(pictures: &[UnitPlan]) -> String {
     let has_fix = pictures.iter().any(|picture| picture.fixed_steps.is_some());
     let switch = "<label><input type=\"radio\" name=\"state\" id=\"before\" checked> As written</label>\
                   <label><input type=\"radio\" name=\"state\" id=\"after\"> After the fix</label>";
@@ -37,7 +37,7 @@ pub fn page(pictures: &[Picture]) -> String {
     )
 }
 
-fn section(unit: usize, picture: &Picture, is_only: bool) -> String {
+fn section(unit: usize, picture: &UnitPlan, is_only: bool) -> String {
     let mut body = String::new();
     for hazard in &picture.hazards {
         let class = if hazard.is_mended {
@@ -96,7 +96,7 @@ fn section(unit: usize, picture: &Picture, is_only: bool) -> String {
 }
 
 struct Drawing<'d> {
-    picture: &'d Picture,
+    picture: &'d UnitPlan,
     id: String,
     after_fix: bool,
 }
