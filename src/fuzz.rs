@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::checks::Place;
-use crate::fix::{Change, edit};
+use crate::fix::{Change, Removal, edit};
 use crate::kube::{Resource, objects_of};
 use crate::yaml::{self, Schemas, SourceText};
 
@@ -81,12 +81,11 @@ pub fn edit(bytes: &[u8]) {
             object: object.clone(),
         },
         set: [("wave".into(), "1".into())].into(),
-        remove: Vec::from_iter(
-            object
-                .at("metadata.labels")
-                .entry("wave")
-                .map(|_| (Place::Labels, "wave".into(), "wave".into())),
-        ),
+        remove: Vec::from_iter(object.at("metadata.labels").entry("wave").map(|_| Removal {
+            place: Place::Labels,
+            key: "wave".into(),
+            successor: "wave".into(),
+        })),
     };
     let changes: Vec<_> = before.iter().map(change).collect();
     let (text, refused) = edit::apply(&source, &changes.iter().collect::<Vec<_>>());

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Change;
+use super::{Change, Removal};
 use crate::argo::Unit;
 use crate::checks::Place;
 use crate::input::GENERATED_MARK;
@@ -83,7 +83,7 @@ fn operations(change: &Change) -> String {
     let removals = change
         .remove
         .iter()
-        .map(|(place, key, _)| json!({"op": "remove", "path": pointer(*place, key)}));
+        .map(|Removal { place, key, .. }| json!({"op": "remove", "path": pointer(*place, key)}));
     typed::write(&additions.chain(removals).collect::<Vec<_>>())
 }
 

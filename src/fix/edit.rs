@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::Change;
 use super::editor::{Editor, spliced};
+use super::{Change, Removal};
 use crate::kube::objects_of;
 use crate::yaml::{self, Document, Schemas, SourceText};
 
@@ -87,7 +87,7 @@ fn says_what_was_meant(document: &Arc<Document>, text: &str, changes: &[&Change]
             if let Some(change) =
                 changes.next_if(|change| change.resource.root().index() == old.root().index())
             {
-                for (place, key, _) in &change.remove {
+                for Removal { place, key, .. } in &change.remove {
                     let map = meant.pointer_mut(&format!("/{}", place.path().replace('.', "/")));
                     map.and_then(Value::as_object_mut)
                         .map(|map| map.remove(key));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::Change;
+use super::{Change, Removal};
 use crate::checks::Place;
 use crate::yaml::{Document, Node};
 
@@ -99,7 +99,12 @@ impl<'e> Editor<'e> {
         let own = own.filter(|(_, map)| {
             !metadata.is_shared() && map.index() == metadata.get("annotations").index()
         });
-        for (place, key, successor) in &change.remove {
+        for Removal {
+            place,
+            key,
+            successor,
+        } in &change.remove
+        {
             let path = place.path();
             let (parent, name) = path.rsplit_once('.')?;
             let (map_key, map) = root.at(parent).entry(name)?;

@@ -27,8 +27,16 @@ const MAX_TRIED_SINGLY: usize = 32;
 pub struct Change {
     pub resource: Resource,
     pub set: BTreeMap<String, String>,
-    /// Each key to remove, and the annotation that takes its place.
-    pub remove: Vec<(Place, String, String)>,
+    pub remove: Vec<Removal>,
+}
+
+/// A key that stood in for an annotation, and is removed.
+#[derive(Clone)]
+pub struct Removal {
+    pub place: Place,
+    pub key: String,
+    /// The annotation that takes its place.
+    pub successor: String,
 }
 
 #[derive(Clone, Copy)]
@@ -105,12 +113,13 @@ impl Planner<'_, '_> {
                 .entry(repair.member)
                 .or_insert_with(|| blank(repair.member));
             change.set.insert(repair.key.clone(), repair.value.clone());
-            change.remove.extend(
-                repair
-                    .replaces
-                    .clone()
-                    .map(|(place, key)| (place, key, repair.key.clone())),
-            );
+            change
+                .remove
+                .extend(repair.replaces.clone().map(|(place, key)| Removal {
+                    place,
+                    key,
+                    successor: repair.key.clone(),
+                }));
         }
         let repaired = (!changes.is_empty())
             .then(|| UnitGraph::new(original.world, original.index, &directives(&changes)));

@@ -15,7 +15,7 @@ use super::{Found, Grouping, Options, Reason, Skipped, UnplacedUnit, walk};
 use crate::argo::application::{Application, is_application, is_set};
 use crate::argo::{Layout, appset};
 use crate::kube::Object;
-use crate::yaml::InputError;
+use crate::yaml::{ErrorKind, InputError};
 
 /// Tells apart Applications that share a name, as those of separate clusters do.
 pub fn identity(object: &Object) -> Option<blake3::Hash> {
@@ -302,7 +302,7 @@ impl Search<'_> {
         for (name, (draft, errors)) in groups {
             let (is_partial, is_unit) = (!errors.is_empty(), !draft.objects.is_empty());
             for (n, error) in errors.into_iter().enumerate() {
-                let reason = if error.cause.contains("{{") {
+                let reason = if error.kind == ErrorKind::UnrenderedTemplate {
                     Reason::Template
                 } else {
                     Reason::Broken

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::kube::{Object, objects_of};
-use crate::yaml::{self, Document, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
+use crate::yaml::{self, Document, ErrorKind, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
 
 /// Gives paths the names that the user knows them by.
 #[derive(Clone)]
@@ -262,9 +262,7 @@ pub fn read_found(path: &Path, namer: &Namer) -> Content {
         .and_then(|source| parse_objects(&Arc::new(source)))
     {
         Ok(objects) => Content::Manifests(objects),
-        Err(error) if is_json && error.cause.starts_with("not a Kubernetes object") => {
-            Content::Other
-        }
+        Err(error) if is_json && error.kind == ErrorKind::NotAnObject => Content::Other,
         Err(error) if fails_argo => Content::Broken {
             is_manifest: is_manifest || is_json,
             error,

@@ -14,7 +14,7 @@ use super::{Options, Reason, UnplacedUnit, kustomization};
 use crate::argo::application::Application;
 use crate::argo::{Layout, MissingPath, appset};
 use crate::kube::Object;
-use crate::yaml::{self, InputError, Node, Schemas};
+use crate::yaml::{self, ErrorKind, InputError, Node, Schemas};
 
 pub struct Reader<'r> {
     pub repository: &'r Repository<'r>,
@@ -297,9 +297,7 @@ impl Reader<'_> {
                         ));
                     }
                     Content::Manifests(found) => objects.extend(found),
-                    Content::Broken { error, .. }
-                        if !error.cause.starts_with("a kustomization") =>
-                    {
+                    Content::Broken { error, .. } if error.kind != ErrorKind::Kustomization => {
                         outcome.errors.push(error)
                     }
                     _ => {}

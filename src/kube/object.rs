@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Key, Labels, Name};
-use crate::yaml::{Document, InputError, Node};
+use crate::yaml::{Document, ErrorKind, InputError, Node};
 
 #[derive(Clone)]
 pub struct Object {
@@ -169,14 +169,15 @@ pub fn objects_of(document: &Arc<Document>) -> Result<Vec<Object>, InputError> {
 fn object(document: &Arc<Document>, node: Node, list: Node) -> Result<Object, InputError> {
     let fail = |at: Node, cause: String| document.source.error_at(at.offset(), cause);
     if !node.is_map() {
-        let cause = match node.str().contains("{{") {
-            true => "unrendered `{{ }}` template".into(),
-            false => format!(
-                "not a Kubernetes object: the document is {}, not a map",
-                node.type_name()
-            ),
-        };
-        return Err(fail(node, cause));
+        if node.str().contains("{{") {
+            return Err(fail(node, "unrendered `{{ }}` template".into())
+                .of_kind(ErrorKind::UnrenderedTemplate));
+        }
+        let cause = format!(
+            "not a Kubernetes object: the document is {}, not a map",
+            node.type_name()
+        );
+        return Err(fail(node, cause).of_kind(ErrorKind::NotAnObject));
     }
     let text = |path: &str| match node.at(path) {
         field if field.is_null() || field.is_string() => Ok(field.filled()),
@@ -198,6 +199,7 @@ fn object(document: &Arc<Document>, node: Node, list: Node) -> Result<Object, In
             node,
             format!("not a Kubernetes object: it has no `{path}`{hint}"),
         )
+        .of_kind(ErrorKind::NotAnObject)
     };
     // The API leaves the type out of the items of a typed list.
     let list_kind = list
@@ -221,7 +223,8 @@ fn object(document: &Arc<Document>, node: Node, list: Node) -> Result<Object, In
         return Err(fail(
             node,
             "a kustomization, not a manifest; lint its folder with --render".into(),
-        ));
+        )
+        .of_kind(ErrorKind::Kustomization));
     }
     let name = text("metadata.name")?
         .or(text("metadata.generateName")?)
@@ -232,7 +235,8 @@ fn object(document: &Arc<Document>, node: Node, list: Node) -> Result<Object, In
             return Err(fail(
                 node.at(path),
                 format!("unrendered `{{{{ }}}}` template in `{path}`"),
-            ));
+            )
+            .of_kind(ErrorKind::UnrenderedTemplate));
         }
     }
     let (group, kind, name, namespace) = (group.into(), kind.into(), name.into(), namespace.into());

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use node::Node;
-pub use source::{Encoding, InputError, MAX_INPUT_BYTES, SourceText};
+pub use source::{Encoding, ErrorKind, InputError, MAX_INPUT_BYTES, SourceText};
 pub use tree::Document;
 
 use split::Chunk;
@@ -94,7 +94,7 @@ fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Docume
         return Ok(documents);
     }
     events::parse(source, &chunk).or_else(|fault| match fault {
-        Fault::Limit(..) => Err(fault),
+        Fault::Limit(..) | Fault::Template(_) => Err(fault),
         Fault::Syntax(..) => fallback::parse(source, chunk.range)
             .map(|document| vec![document])
             .map_err(|second| {
@@ -115,14 +115,23 @@ fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Docume
 }
 
 fn line_of(source: &SourceText, fault: &Fault) -> usize {
-    let (Fault::Limit(offset, _) | Fault::Syntax(offset, _)) = fault;
+    let (Fault::Limit(offset, _) | Fault::Syntax(offset, _) | Fault::Template(offset)) = fault;
     source.position(*offset).0
+}
+
+fn unrendered(source: &SourceText, offset: usize) -> InputError {
+    let cause =
+        "unrendered `{{ }}` template; lint the rendered output, or use --render for a chart";
+    source
+        .error_at(offset, cause)
+        .of_kind(ErrorKind::UnrenderedTemplate)
 }
 
 /// Names the everyday causes of a syntax error, which a parser's own message would hide.
 fn explain(source: &SourceText, chunk: &Chunk, fault: Fault) -> InputError {
     let (offset, cause) = match fault {
         Fault::Limit(offset, cause) => return source.error_at(offset, cause),
+        Fault::Template(offset) => return unrendered(source, offset),
         Fault::Syntax(offset, cause) => (offset, cause),
     };
     let text = &source.text()[chunk.range.clone()];
@@ -144,7 +153,7 @@ fn explain(source: &SourceText, chunk: &Chunk, fault: Fault) -> InputError {
         );
     }
     match split::template_action(text) {
-        Some(at) => source.error_at(chunk.range.start + at, tree::UNRENDERED),
+        Some(at) => unrendered(source, chunk.range.start + at),
         None => source.error_at(offset, format!("invalid YAML: {cause}")),
     }
 }

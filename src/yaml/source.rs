@@ -13,6 +13,19 @@ pub struct InputError {
     pub file: String,
     pub position: Option<(usize, usize)>,
     pub cause: String,
+    pub kind: ErrorKind,
+}
+
+/// The causes of an [`InputError`] that callers treat differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ErrorKind {
+    /// The text holds `{{ }}` actions that were never rendered.
+    UnrenderedTemplate,
+    /// It is valid YAML or JSON, but no Kubernetes object.
+    NotAnObject,
+    /// It is a kustomization or a Component, which is built and not applied.
+    Kustomization,
+    Other,
 }
 
 impl InputError {
@@ -21,7 +34,12 @@ impl InputError {
             file: file.into(),
             position: None,
             cause: cause.to_string(),
+            kind: ErrorKind::Other,
         }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 }
 

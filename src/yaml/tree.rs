@@ -10,14 +10,13 @@ const MAX_DEPTH: usize = 200;
 const MAX_ALIAS_RATIO: usize = 100;
 const MAX_ALIASED_NODES: usize = 2_000_000;
 
-pub const UNRENDERED: &str =
-    "unrendered `{{ }}` template; lint the rendered output, or use --render for a chart";
-
 /// Why a document was refused, at a byte offset of its source.
 pub enum Fault {
     /// Another parser may still accept it.
     Syntax(usize, String),
     Limit(usize, String),
+    /// A `{{ }}` action stands where a key or value should.
+    Template(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,15 +131,10 @@ impl<'s> Builder<'s> {
         {
             // `name: {{ .Values.name }}` is valid YAML: a map whose key is a map.
             let is_template = self.source.text().as_bytes().get(offset) == Some(&b'{');
-            return Err(Fault::Limit(
-                offset,
-                if is_template {
-                    UNRENDERED
-                } else {
-                    "a key must be a string"
-                }
-                .into(),
-            ));
+            if is_template {
+                return Err(Fault::Template(offset));
+            }
+            return Err(Fault::Limit(offset, "a key must be a string".into()));
         }
         let index = self.push(offset, 0, kind, false);
         self.open.push((

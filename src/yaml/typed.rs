@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::de::{DeserializeOwned, DeserializeSeed, Error, Visitor};
 use serde::{Deserializer, Serialize};
 
-use super::InputError;
+use super::{ErrorKind, InputError};
 
 /// Reads one of wavelint's own files. An unknown key or value gets the nearest spelling.
 pub fn read<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, InputError> {
@@ -15,6 +15,7 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, InputError
         file: file.into(),
         position: error.location().map(|at| (at.line(), at.column())),
         cause: with_suggestion(without_position(&error)),
+        kind: ErrorKind::Other,
     })
 }
 
