@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-const WORTH_THREADS: usize = 200;
+const MIN_ITEMS_FOR_THREADS: usize = 200;
 
-/// For small, even pieces of work. The results are in the order of the items.
+/// Applies `work` to each item and returns the results in order. It suits small tasks of similar cost.
 pub fn map<'i, T: Sync, R: Send>(
     items: &'i [T],
     work: impl Fn(&'i T) -> R + Sync + Send,
 ) -> Vec<R> {
-    if items.len() < WORTH_THREADS {
+    if items.len() < MIN_ITEMS_FOR_THREADS {
         items.iter().map(work).collect()
     } else {
         items.par_iter().map(work).collect()
