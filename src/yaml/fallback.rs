@@ -1,5 +1,6 @@
-//! The second parser, for YAML that Kubernetes accepts and yaml-rust2 refuses. It reports no positions, so each
-//! scalar is placed at the next occurrence of its text.
+//! The fallback parser, for YAML that Kubernetes accepts and yaml-rust2 refuses.
+//!
+//! It reports no positions, so each scalar is placed at the next occurrence of its text.
 
 use std::fmt;
 use std::ops::Range;
@@ -7,102 +8,160 @@ use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use super::tree::{Builder, Fault, Kind};
+use super::builder::DocumentBuilder;
+use super::fault::ParseFault;
+use super::tree::CellKind;
 use super::{Document, SourceText, typed};
 
-/// The parser holds all events of a document in memory at many times its size.
+/// A larger document is not tried, because the parser holds all its events in memory at many times its size.
 const MAX_BYTES: usize = 32 * 1024 * 1024;
-const SEARCH_WINDOW: usize = 16 * 1024;
+/// How far ahead the text of a scalar is looked for.
+const SEARCH_WINDOW_BYTES: usize = 16 * 1024;
 
+/// Aliases arrive written out, so their growth is bounded by a budget for all scalars together.
+const BASE_BUDGET_BYTES: usize = 1024 * 1024;
+const BUDGET_PER_SOURCE_BYTE: usize = 100;
+/// What a scalar takes from the budget on top of its length.
+const SCALAR_OVERHEAD_BYTES: usize = 16;
+
+/// Parses the document at `range`. The error is `None` if this parser cannot say where the problem is.
 pub fn parse(
     source: &Arc<SourceText>,
     range: Range<usize>,
-) -> Result<Arc<Document>, Option<Fault>> {
+) -> Result<Arc<Document>, Option<ParseFault>> {
     let text = &source.text()[range.clone()];
     if text.len() > MAX_BYTES {
         return Err(None);
     }
-    let attempt = |text: &str| {
-        let (builder, rest) = (
-            Builder::new(source, text.len()),
-            &source.text()[range.clone()],
-        );
-        let mut filler = Filler {
-            builder,
-            rest,
-            at: range.start,
-            budget: 100 * text.len() + (1 << 20),
-            fault: None,
-        };
-        match typed::read_with(text, &mut filler) {
-            Ok(()) => Ok(filler.builder.finish(range.clone())),
-            Err((offset, cause)) => Err(filler
-                .fault
-                .or(offset.map(|at| Fault::Syntax(range.start + at, cause)))),
-        }
-    };
-    // Go alone takes `\'` in double quotes.
-    let retry = |fault| {
-        if text.contains("\\'") {
-            attempt(&text.replace("\\'", "'"))
-        } else {
-            Err(fault)
-        }
-    };
-    let mut document = attempt(text).or_else(retry)?;
+    let mut result = parse_as(source, range.clone(), text);
+    // Only Go's parser accepts the escape `\'` in double quotes.
+    if result.is_err() && text.contains("\\'") {
+        result = parse_as(source, range, &text.replace("\\'", "'"));
+    }
+    let mut document = result?;
     document.exact_positions = false;
     Ok(Arc::new(document))
 }
 
-struct Filler<'s> {
-    builder: Builder<'s>,
-    /// The text from `at` on.
-    rest: &'s str,
-    at: usize,
-    /// Aliases arrive written out, so their growth is bounded here.
-    budget: usize,
-    fault: Option<Fault>,
+/// Parses `text`, which stands in for the source at `range`, and looks for its scalars in the source.
+fn parse_as(
+    source: &Arc<SourceText>,
+    range: Range<usize>,
+    text: &str,
+) -> Result<Document, Option<ParseFault>> {
+    let mut visitor = BuildingVisitor {
+        builder: DocumentBuilder::new(source, text.len()),
+        rest: &source.text()[range.clone()],
+        offset: range.start,
+        budget: BASE_BUDGET_BYTES + BUDGET_PER_SOURCE_BYTE * text.len(),
+        fault: None,
+    };
+    let Err(failure) = typed::read_with(text, &mut visitor) else {
+        return Ok(visitor.builder.finish(range));
+    };
+    if visitor.fault.is_some() {
+        return Err(visitor.fault);
+    }
+    let Some(offset) = failure.offset else {
+        return Err(None);
+    };
+    Err(Some(ParseFault::syntax(
+        range.start + offset,
+        failure.cause,
+    )))
 }
 
-impl Filler<'_> {
-    fn scalar<E: de::Error>(&mut self, value: &str, is_string: bool) -> Result<(), E> {
-        let Some(left) = self.budget.checked_sub(value.len() + 16) else {
-            return self.fail(Fault::Limit(
-                self.at,
-                "aliases expand past the limit (an alias bomb?)".into(),
-            ));
+/// The type that serde_yaml gives a scalar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum ReportedType {
+    String,
+    Other,
+}
+
+/// Passes what serde_yaml reads on to a builder, and follows along in the source to find positions.
+struct BuildingVisitor<'s> {
+    builder: DocumentBuilder<'s>,
+    /// The document's text from `offset` on.
+    rest: &'s str,
+    /// The source offset after the last scalar that was found.
+    offset: usize,
+    /// How many more bytes of scalars are accepted.
+    budget: usize,
+    /// Why the visitor stopped the parser. serde's own error could carry only a message.
+    fault: Option<ParseFault>,
+}
+
+/// Leaves out the text, which may hold Secret values.
+impl fmt::Debug for BuildingVisitor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BuildingVisitor")
+            .field("offset", &self.offset)
+            .finish_non_exhaustive()
+    }
+}
+
+impl BuildingVisitor<'_> {
+    fn add_scalar<E: de::Error>(&mut self, value: &str, reported: ReportedType) -> Result<(), E> {
+        let cost = value.len() + SCALAR_OVERHEAD_BYTES;
+        if cost > self.budget {
+            return self.stop(ParseFault::alias_bomb(self.offset));
+        }
+        self.budget -= cost;
+
+        // To this parser a bare `yes` or `010` is a string, but to kubectl it is not. So a string
+        // stays one only if it is quoted in the source, or cannot be found there as it is.
+        let kind_unless_bare = match reported {
+            ReportedType::String => CellKind::Quoted,
+            ReportedType::Other => CellKind::Plain,
         };
-        self.budget = left;
-        let window = &self.rest[..self.rest.floor_char_boundary(SEARCH_WINDOW)];
-        let found = window.find(value).filter(|_| !value.is_empty());
-        let is_quoted = found.is_none_or(|n| window[..n].ends_with(['"', '\'']));
-        // To this parser a bare `yes` or `010` is a string; to kubectl it is not.
-        let kind = if is_string && is_quoted {
-            Kind::Quoted
+        let Some(distance) = self.distance_to(value) else {
+            self.builder
+                .add_scalar(self.offset, value, kind_unless_bare);
+            return Ok(());
+        };
+        let start = self.offset + distance;
+        if self.rest[..distance].ends_with(['"', '\'']) {
+            self.builder.add_scalar(start - 1, value, kind_unless_bare);
         } else {
-            Kind::Plain
-        };
-        let offset = found.map_or(self.at, |n| self.at + n - usize::from(is_quoted));
-        self.builder.scalar(offset, value, kind);
-        let consumed = found.map_or(0, |n| n + value.len());
-        (self.at, self.rest) = (self.at + consumed, &self.rest[consumed..]);
+            self.builder.add_scalar(start, value, CellKind::Plain);
+        }
+        self.offset = start + value.len();
+        self.rest = &self.rest[distance + value.len()..];
         Ok(())
     }
 
-    fn open<E: de::Error>(&mut self, kind: Kind) -> Result<(), E> {
-        let blank = self.rest.len() - self.rest.trim_start_matches([':', ' ', '\r', '\n']).len();
-        self.builder
-            .open(self.at + blank, kind)
-            .or_else(|fault| self.fail(fault))
+    /// Adds a number or boolean. It is written with `Debug`, which keeps the `.0` of a whole float.
+    fn add_number_or_bool<E: de::Error>(&mut self, value: impl fmt::Debug) -> Result<(), E> {
+        self.add_scalar(&format!("{value:?}"), ReportedType::Other)
     }
 
-    fn fail<E: de::Error>(&mut self, fault: Fault) -> Result<(), E> {
+    /// How many bytes ahead `value` next occurs, if it is near and not empty.
+    fn distance_to(&self, value: &str) -> Option<usize> {
+        if value.is_empty() {
+            return None;
+        }
+        let window = &self.rest[..self.rest.floor_char_boundary(SEARCH_WINDOW_BYTES)];
+        window.find(value)
+    }
+
+    /// Starts a map or list at the first character after the colon and whitespace that come next.
+    fn open<E: de::Error>(&mut self, kind: CellKind) -> Result<(), E> {
+        let content = self.rest.trim_start_matches([':', ' ', '\r', '\n']);
+        let start = self.offset + self.rest.len() - content.len();
+        match self.builder.open(start, kind) {
+            Ok(()) => Ok(()),
+            Err(fault) => self.stop(fault),
+        }
+    }
+
+    /// Keeps `fault`, and returns an error that makes the parser stop.
+    fn stop<E: de::Error>(&mut self, fault: ParseFault) -> Result<(), E> {
         self.fault = Some(fault);
         Err(E::custom("refused"))
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Filler<'_> {
+impl<'de> DeserializeSeed<'de> for &mut BuildingVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -110,40 +169,55 @@ impl<'de> DeserializeSeed<'de> for &mut Filler<'_> {
     }
 }
 
-macro_rules! visit_as_plain {
-    ($($method:ident: $type:ty),*) => {$(
-        fn $method<E: de::Error>(self, value: $type) -> Result<(), E> {
-            self.scalar(&format!("{value:?}"), false)
-        }
-    )*};
-}
-
-impl<'de> Visitor<'de> for &mut Filler<'_> {
+impl<'de> Visitor<'de> for &mut BuildingVisitor<'_> {
     type Value = ();
-
-    visit_as_plain!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("YAML")
     }
 
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
+        self.add_number_or_bool(value)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
+        self.add_number_or_bool(value)
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        self.add_number_or_bool(value)
+    }
+
+    fn visit_i128<E: de::Error>(self, value: i128) -> Result<(), E> {
+        self.add_number_or_bool(value)
+    }
+
+    fn visit_u128<E: de::Error>(self, value: u128) -> Result<(), E> {
+        self.add_number_or_bool(value)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
+        self.add_number_or_bool(value)
+    }
+
     fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
-        self.scalar(value, true)
+        self.add_scalar(value, ReportedType::String)
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<(), E> {
-        self.scalar("", false)
+        self.add_scalar("", ReportedType::Other)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        self.open(Kind::List)?;
+        self.open(CellKind::List)?;
+        // Reading an item adds it to the builder.
         while items.next_element_seed(&mut *self)?.is_some() {}
         self.builder.close();
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        self.open(Kind::Map)?;
+        self.open(CellKind::Map)?;
         while entries.next_key_seed(&mut *self)?.is_some() {
             entries.next_value_seed(&mut *self)?;
         }
@@ -151,10 +225,9 @@ impl<'de> Visitor<'de> for &mut Filler<'_> {
         Ok(())
     }
 
+    /// serde_yaml presents a value with a `!tag` as an enum. The tag is ignored.
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<(), A::Error> {
-        tagged
-            .variant::<de::IgnoredAny>()?
-            .1
-            .newtype_variant_seed(self)
+        let (_tag, value) = tagged.variant::<de::IgnoredAny>()?;
+        value.newtype_variant_seed(self)
     }
 }

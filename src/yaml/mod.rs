@@ -1,28 +1,38 @@
-//! Bytes to trees with positions, read the way kubectl reads them. Knows nothing about Kubernetes objects.
+//! Parses bytes into trees with positions, the way kubectl reads them. Knows nothing about Kubernetes objects.
 
+mod builder;
+mod encoding;
+mod error;
 mod events;
 mod fallback;
+mod fault;
 mod json;
 mod node;
+mod position;
+mod scalar;
+mod schemas;
 mod secrets;
 mod source;
 mod split;
 mod tree;
 pub mod typed;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use encoding::Encoding;
+pub use error::{ErrorKind, InputError};
 pub use node::Node;
-pub use source::{Encoding, ErrorKind, InputError, MAX_INPUT_BYTES, SourceText};
+pub use source::{MAX_INPUT_BYTES, SourceText};
 pub use tree::Document;
 
+use fault::ParseFault;
 use split::Chunk;
-use tree::Fault;
 
 /// Whether the schemas of CustomResourceDefinitions, which are most of a typical install, are parsed.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schemas {
     Skip,
     Keep,
@@ -31,129 +41,88 @@ pub enum Schemas {
 /// Below this size, waking threads costs more than they save.
 const PARALLEL_FROM_BYTES: usize = 32 * 1024;
 
-/// Every document of `source` that is not empty, or the first fault.
+/// Every document of `source` that is not empty, or the first error.
 pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
     let chunks = split::chunks(source.text(), schemas);
-    let parse = |chunk: &Chunk| parse_chunk(source, chunk);
-    let parsed: Vec<_> =
-        if chunks.iter().map(Chunk::parsed_len).sum::<usize>() < PARALLEL_FROM_BYTES {
-            chunks.iter().map(parse).collect()
-        } else {
-            chunks.par_iter().map(parse).collect()
-        };
-    let mut documents = Vec::with_capacity(parsed.len());
-    for (chunk, result) in chunks.iter().zip(parsed) {
-        let found = result.map_err(|fault| explain(source, chunk, fault))?;
-        documents.extend(
-            found
-                .into_iter()
-                .filter(|document| !document.root().is_null()),
-        );
+    let bytes_to_parse: usize = chunks.iter().map(Chunk::parsed_len).sum();
+    let parse_one = |chunk| parse_chunk(source, chunk);
+    let results: Vec<_> = if bytes_to_parse < PARALLEL_FROM_BYTES {
+        chunks.iter().map(parse_one).collect()
+    } else {
+        chunks.par_iter().map(parse_one).collect()
+    };
+
+    let mut documents = Vec::with_capacity(results.len());
+    for (chunk, result) in chunks.iter().zip(results) {
+        let parsed = result.map_err(|fault| fault.explain(source, chunk))?;
+        for document in parsed {
+            if document.root().exists() {
+                documents.push(document);
+            }
+        }
     }
     Ok(documents)
 }
 
-/// The same for text that is in no file.
+/// Like [`parse`], for text that is in no file.
 pub fn parse_text(
     text: impl Into<String>,
     schemas: Schemas,
 ) -> Result<Vec<Arc<Document>>, InputError> {
-    parse(
-        &Arc::new(SourceText::from_text("<generated>", text)),
-        schemas,
-    )
+    let source = Arc::new(SourceText::from_text("<generated>", text));
+    parse(&source, schemas)
 }
 
-/// `document` with nothing left out.
+/// `document` with its schemas, parsed again if they were skipped.
 pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
     if !document.skips_schemas {
         return Ok(document.clone());
     }
+    let source = &document.source;
     let chunk = Chunk::whole(document.range());
-    let parsed = parse_chunk(&document.source, &chunk)
-        .map_err(|fault| explain(&document.source, &chunk, fault))?;
-    Ok(parsed
-        .into_iter()
-        .next()
-        .unwrap_or_else(|| document.clone()))
+    let parsed = parse_chunk(source, &chunk).map_err(|fault| fault.explain(source, &chunk))?;
+    Ok(parsed.first().unwrap_or(document).clone())
 }
 
-fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, Fault> {
+/// Parses a chunk without its schemas if that works, and otherwise as a whole.
+fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, ParseFault> {
     if !chunk.skipped.is_empty()
         && let Ok(documents) = events::parse(source, chunk)
-        && split::skipped_only_schemas(&documents, chunk)
+        && schemas::skipped_only_schemas(&documents, chunk)
     {
         return Ok(documents);
     }
-    let chunk = Chunk::whole(chunk.range.clone());
-    let starts_as_json = source.text()[chunk.range.clone()]
-        .trim_start()
-        .starts_with('{');
-    let as_json = starts_as_json.then(|| json::parse(source, chunk.range.clone()));
-    if let Some(Ok(documents)) = as_json {
-        return Ok(documents);
-    }
-    events::parse(source, &chunk).or_else(|fault| match fault {
-        Fault::Limit(..) | Fault::Template(_) => Err(fault),
-        Fault::Syntax(..) => fallback::parse(source, chunk.range)
-            .map(|document| vec![document])
-            .map_err(|second| {
-                // The parser that got further has seen the real fault rather than a construct it does not know.
-                [Some(fault), second, as_json.and_then(Result::err)]
-                    .into_iter()
-                    .flatten()
-                    .reduce(|best, next| {
-                        if line_of(source, &next) > line_of(source, &best) {
-                            next
-                        } else {
-                            best
-                        }
-                    })
-                    .expect("the first fault is always there")
-            }),
-    })
+    parse_with_any_parser(source, chunk.range.clone())
 }
 
-fn line_of(source: &SourceText, fault: &Fault) -> usize {
-    let (Fault::Limit(offset, _) | Fault::Syntax(offset, _) | Fault::Template(offset)) = fault;
-    source.position(*offset).0
-}
-
-fn unrendered(source: &SourceText, offset: usize) -> InputError {
-    let cause =
-        "unrendered `{{ }}` template; lint the rendered output, or use --render for a chart";
-    source
-        .error_at(offset, cause)
-        .of_kind(ErrorKind::UnrenderedTemplate)
-}
-
-/// Names the everyday causes of a syntax error, which a parser's own message would hide.
-fn explain(source: &SourceText, chunk: &Chunk, fault: Fault) -> InputError {
-    let (offset, cause) = match fault {
-        Fault::Limit(offset, cause) => return source.error_at(offset, cause),
-        Fault::Template(offset) => return unrendered(source, offset),
-        Fault::Syntax(offset, cause) => (offset, cause),
-    };
-    let text = &source.text()[chunk.range.clone()];
-    let starts_line = |at: &usize| *at == 0 || text.as_bytes()[at - 1] == b'\n';
-    let conflict = "unresolved merge conflict marker";
-    for (mark, cause) in [
-        ("<<<<<<< ", conflict),
-        (">>>>>>> ", conflict),
-        ("```", "a Markdown code fence; remove it"),
-    ] {
-        if let Some(at) = text.match_indices(mark).map(|(at, _)| at).find(starts_line) {
-            return source.error_at(chunk.range.start + at, cause);
+/// Tries the JSON parser if the text starts like JSON, then the main YAML parser, then the fallback.
+fn parse_with_any_parser(
+    source: &Arc<SourceText>,
+    range: Range<usize>,
+) -> Result<Vec<Arc<Document>>, ParseFault> {
+    let mut json_fault = None;
+    if source.text()[range.clone()].trim_start().starts_with('{') {
+        match json::parse(source, range.clone()) {
+            Ok(documents) => return Ok(documents),
+            Err(fault) => json_fault = Some(fault),
         }
     }
-    if let Some(at) = text.find(":\u{a0}").or(text.find("\n\u{a0}")) {
-        return source.error_at(
-            chunk.range.start + at + 1,
-            "a no-break space stands where a space should",
-        );
+    let yaml_fault = match events::parse(source, &Chunk::whole(range.clone())) {
+        Ok(documents) => return Ok(documents),
+        Err(fault @ ParseFault::Syntax { .. }) => fault,
+        Err(fault) => return Err(fault),
+    };
+    let fallback_fault = match fallback::parse(source, range) {
+        Ok(document) => return Ok(vec![document]),
+        Err(fault) => fault,
+    };
+
+    // The parser that got furthest has seen the real mistake, rather than a construct it does not know.
+    let mut furthest = yaml_fault;
+    for fault in [fallback_fault, json_fault].into_iter().flatten() {
+        if fault.line(source) > furthest.line(source) {
+            furthest = fault;
+        }
     }
-    match split::template_action(text) {
-        Some(at) => unrendered(source, chunk.range.start + at),
-        None => source.error_at(offset, format!("invalid YAML: {cause}")),
-    }
+    Err(furthest)
 }

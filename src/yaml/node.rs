@@ -1,35 +1,46 @@
-//! Reading a parsed document. A missing field is an absent node, so lookups chain without unwrapping.
+//! Reads a parsed document. A missing field is an absent node, so lookups chain without unwrapping.
 
+use std::fmt;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::tree::{Cell, Document, Kind};
+use super::scalar::{Scalar, spells_null};
+use super::tree::{CellKind, Document, TreeCell};
 
+/// The key whose value is a map, or a list of maps, to take entries from.
+const MERGE_KEY: &str = "<<";
+
+/// In a map of up to this many entries, comparing all keys with each other costs less than hashing them.
+const MAX_SMALL_MAP_ENTRIES: usize = 12;
+
+/// A map, list or scalar of a document, or the absence of one. Aliases are followed.
 #[derive(Clone, Copy)]
 pub struct Node<'d> {
     document: &'d Document,
-    /// The cell itself, or for an absent node the nearest ancestor that exists.
+    /// The index of its cell. An absent node has that of its nearest ancestor that exists.
     index: u32,
     is_present: bool,
+    /// Whether the way to it led through an alias.
     is_aliased: bool,
 }
 
-/// A scalar as kubectl types it, by YAML 1.1: `yes` is a boolean and `010` is eight.
-#[derive(PartialEq)]
-enum Scalar {
-    Null,
-    Bool(bool),
-    Int(i64),
-    Float(f64),
-    Text,
+/// Leaves out the content, which may hold Secret values.
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Node")
+            .field("source", &self.document.source.name)
+            .field("offset", &self.offset())
+            .field("kind", &self.kind())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'d> Node<'d> {
     pub(super) fn new(document: &'d Document, index: u32) -> Self {
         let cell = document.cells[index as usize];
-        let is_aliased = cell.kind == Kind::Alias;
+        let is_aliased = cell.kind == CellKind::Alias;
         Self {
             document,
             index: if is_aliased { cell.data } else { index },
@@ -38,61 +49,73 @@ impl<'d> Node<'d> {
         }
     }
 
+    /// The number by which [`Document::node`] finds it again.
     pub fn index(self) -> u32 {
         self.index
     }
 
-    /// Where it starts in its source; for an absent node, where its nearest ancestor does.
+    /// Where it starts in its source. An absent node starts where its nearest ancestor does.
     pub fn offset(self) -> usize {
         self.document.cells[self.index as usize].offset as usize
     }
 
-    /// From its start to the start of whatever follows it, trailing comments included.
+    /// The source range from its start to the start of whatever follows it, so with trailing comments.
     pub fn extent(self) -> Range<usize> {
-        let following = &self.document.cells[self.end() as usize..];
-        let next = following
-            .iter()
-            .map(|cell| cell.offset as usize)
-            .find(|&offset| offset > self.offset());
-        self.offset()..next.unwrap_or(self.document.range().end)
+        let start = self.offset();
+        for following in &self.document.cells[self.index_after() as usize..] {
+            let following_start = following.offset as usize;
+            if following_start > start {
+                return start..following_start;
+            }
+        }
+        start..self.document.range().end
     }
 
-    /// Whether another place in the document may be this very node.
+    /// Whether an alias may make this same node appear at another place in the document.
     pub fn is_shared(self) -> bool {
-        self.is_aliased || self.cell().is_some_and(|cell| cell.anchored)
+        self.is_aliased || self.cell().is_some_and(|cell| cell.has_anchor)
     }
 
     pub fn is_map(self) -> bool {
-        self.cell().is_some_and(|cell| cell.kind == Kind::Map)
+        self.kind() == Some(CellKind::Map)
     }
 
     pub fn is_list(self) -> bool {
-        self.cell().is_some_and(|cell| cell.kind == Kind::List)
+        self.kind() == Some(CellKind::List)
     }
 
-    /// Absent or null, which Kubernetes treats alike.
+    /// Whether it is absent or null, which Kubernetes treats alike.
     pub fn is_null(self) -> bool {
-        self.cell()
-            .is_none_or(|cell| cell.kind == Kind::Plain && is_null(self.spelling(cell)))
+        match self.cell() {
+            Some(cell) => cell.kind == CellKind::Plain && spells_null(self.scalar_text(cell)),
+            None => true,
+        }
     }
 
+    /// Whether it is present and not null.
     pub fn exists(self) -> bool {
         !self.is_null()
     }
 
+    /// Whether kubectl reads it as a string, and not as a number, boolean or null.
     pub fn is_string(self) -> bool {
         self.scalar() == Some(Scalar::Text)
     }
 
     /// The text of any scalar but null.
     pub fn text(self) -> Option<&'d str> {
-        let cell = self
-            .cell()
-            .filter(|cell| matches!(cell.kind, Kind::Plain | Kind::Quoted))?;
-        Some(self.spelling(cell)).filter(|text| cell.kind == Kind::Quoted || !is_null(text))
+        let cell = self.cell()?;
+        if !cell.kind.is_scalar() {
+            return None;
+        }
+        let text = self.scalar_text(cell);
+        if cell.kind == CellKind::Plain && spells_null(text) {
+            return None;
+        }
+        Some(text)
     }
 
-    /// The text, or the empty string.
+    /// The text, or the empty string if it has none.
     pub fn str(self) -> &'d str {
         self.text().unwrap_or("")
     }
@@ -102,15 +125,15 @@ impl<'d> Node<'d> {
         self.text().filter(|text| !text.is_empty())
     }
 
+    /// Whether it is a scalar other than null whose text is `text`.
     pub fn is(self, text: &str) -> bool {
         self.is_spelled(text) && self.exists()
     }
 
     pub fn bool(self) -> Option<bool> {
-        if let Scalar::Bool(value) = self.scalar()? {
-            Some(value)
-        } else {
-            None
+        match self.scalar() {
+            Some(Scalar::Bool(value)) => Some(value),
+            _ => None,
         }
     }
 
@@ -119,89 +142,83 @@ impl<'d> Node<'d> {
     }
 
     pub fn int(self) -> Option<i64> {
-        if let Scalar::Int(value) = self.scalar()? {
-            Some(value)
-        } else {
-            None
+        match self.scalar() {
+            Some(Scalar::Int(value)) => Some(value),
+            _ => None,
         }
     }
 
+    /// The value of `key`, or an absent node.
     pub fn get(self, key: &str) -> Self {
-        self.entry(key).map_or(
-            Self {
+        match self.entry(key) {
+            Some((_, value)) => value,
+            None => Self {
                 is_present: false,
                 ..self
             },
-            |(_, value)| value,
-        )
+        }
     }
 
-    /// Follows keys joined by dots.
+    /// Follows a path of keys joined by dots.
     pub fn at(self, path: &str) -> Self {
-        path.split('.').fold(self, Self::get)
+        let mut node = self;
+        for key in path.split('.') {
+            node = node.get(key);
+        }
+        node
     }
 
-    /// The key and value nodes. As for kubectl, the last of a repeated key wins, also against a `<<` merge.
+    /// The key and value nodes for `key`. As in kubectl the last one wins, whether it is written or merged in.
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
         let mut found = None;
         for (name, value) in self.pairs() {
             if name.is_spelled(key) {
                 found = Some((name, value));
-            } else if name.is_spelled("<<") {
-                found = value.merged().find_map(|map| map.entry(key)).or(found);
+            } else if name.is_spelled(MERGE_KEY)
+                && let Some(merged) = value.merged_maps().find_map(|map| map.entry(key))
+            {
+                found = Some(merged);
             }
         }
         found
     }
 
-    /// A map's keys and values, with merges and repeats resolved.
+    /// A map's keys and values, with merges and repeated keys resolved.
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + use<'d> {
         let written: Vec<_> = self.pairs().collect();
-        let is_plain = |n: usize| {
-            !written[n].0.is("<<")
-                && !written[..n]
-                    .iter()
-                    .any(|(key, _)| key.is_spelled(written[n].0.str()))
-        };
-        // Nearly every map is small and has neither, and hashing it would cost more than reading it.
-        if written.len() <= 12 && (0..written.len()).all(is_plain) {
+        // Nearly every map is small and has nothing to resolve.
+        if written.len() <= MAX_SMALL_MAP_ENTRIES && !has_merge_or_repeated_key(&written) {
             return written.into_iter();
         }
-        let mut resolved = IndexMap::with_hasher(foldhash::fast::RandomState::default());
-        for (key, value) in written {
-            if key.is("<<") {
-                let maps: Vec<_> = value.merged().collect();
-                resolved.extend(
-                    maps.into_iter()
-                        .rev()
-                        .flat_map(Self::entries)
-                        .map(|entry| (entry.0.str(), entry)),
-                );
-            } else {
-                resolved.insert(key.str(), (key, value));
-            }
-        }
-        resolved.into_values().collect::<Vec<_>>().into_iter()
+        resolve_entries(written).into_iter()
     }
 
     /// A map's keys and values as they are written.
     pub fn pairs(self) -> impl Iterator<Item = (Self, Self)> + use<'d> {
-        let mut children = self.children(Kind::Map);
-        std::iter::from_fn(move || children.next().zip(children.next()))
+        let mut children = self.children_if(CellKind::Map);
+        std::iter::from_fn(move || {
+            let key = children.next()?;
+            let value = children.next()?;
+            Some((key, value))
+        })
     }
 
+    /// A list's items. Any other node has none.
     pub fn items(self) -> impl Iterator<Item = Self> + use<'d> {
-        self.children(Kind::List)
+        self.children_if(CellKind::List)
     }
 
+    /// The text of each item of a list that has one.
     pub fn texts(self) -> impl Iterator<Item = &'d str> + use<'d> {
         self.items().filter_map(Self::text)
     }
 
+    /// Whether it has no text, no items and no entries.
     pub fn is_empty(self) -> bool {
         self.filled().is_none() && self.items().next().is_none() && self.pairs().next().is_none()
     }
 
+    /// How a message names its type, as in "found a list".
     pub fn type_name(self) -> &'static str {
         match self.scalar() {
             Some(Scalar::Bool(_)) => "a boolean",
@@ -209,7 +226,7 @@ impl<'d> Node<'d> {
             Some(Scalar::Text) => "a string",
             None if self.is_map() => "a map",
             None if self.is_list() => "a list",
-            _ => "empty",
+            Some(Scalar::Null) | None => "empty",
         }
     }
 
@@ -224,141 +241,150 @@ impl<'d> Node<'d> {
                 .map(|(key, value)| (key.str(), value.to_json()))
                 .collect(),
             None if self.is_list() => self.items().map(Self::to_json).collect(),
-            _ => Value::Null,
+            Some(Scalar::Null) | None => Value::Null,
         }
     }
 
-    /// The node of `other` at the path that leads from here to `offset`, or as far along it as `other` goes.
+    /// Takes the path that leads from this node to `offset`, and follows it in `other` as far as it exists there.
     pub fn counterpart<'o>(self, offset: usize, other: Node<'o>) -> Node<'o> {
-        if let Some((key, value)) = self
-            .pairs()
-            .take_while(|(key, _)| key.offset() <= offset)
-            .last()
-        {
+        let pairs_so_far = self.pairs().take_while(|(key, _)| key.offset() <= offset);
+        if let Some((key, value)) = pairs_so_far.last() {
             return match other.entry(key.str()) {
                 Some((other_key, _)) if key.offset() == offset => other_key,
                 Some((_, other_value)) => value.counterpart(offset, other_value),
                 None => other,
             };
         }
-        let item = self
-            .items()
-            .enumerate()
-            .take_while(|(_, item)| item.offset() <= offset)
-            .last();
-        item.and_then(|(n, item)| Some(item.counterpart(offset, other.items().nth(n)?)))
-            .unwrap_or(other)
+        let items_so_far = self.items().take_while(|item| item.offset() <= offset);
+        if let Some((position, item)) = items_so_far.enumerate().last()
+            && let Some(other_item) = other.items().nth(position)
+        {
+            return item.counterpart(offset, other_item);
+        }
+        other
     }
 
-    fn cell(self) -> Option<Cell> {
-        self.is_present
-            .then(|| self.document.cells[self.index as usize])
+    fn cell(self) -> Option<TreeCell> {
+        if self.is_present {
+            Some(self.document.cells[self.index as usize])
+        } else {
+            None
+        }
     }
 
-    /// Most keys differ in length, which the cell tells without a look at the text.
+    fn kind(self) -> Option<CellKind> {
+        self.cell().map(|cell| cell.kind)
+    }
+
+    /// Whether it is a scalar whose text is `text`, even if that text means null.
     fn is_spelled(self, text: &str) -> bool {
-        self.cell().is_some_and(|cell| {
-            (cell.owned || cell.data as usize == text.len())
-                && matches!(cell.kind, Kind::Plain | Kind::Quoted)
-                && self.spelling(cell) == text
-        })
+        let Some(cell) = self.cell() else {
+            return false;
+        };
+        // Most keys differ in length, which the cell tells without a look at the source.
+        if !cell.is_in_strings && cell.data as usize != text.len() {
+            return false;
+        }
+        cell.kind.is_scalar() && self.scalar_text(cell) == text
     }
 
-    fn end(self) -> u32 {
-        self.cell()
-            .filter(|cell| matches!(cell.kind, Kind::Map | Kind::List))
-            .map_or(self.index + 1, |cell| cell.data)
+    /// The index of the first cell after this node and its descendants.
+    fn index_after(self) -> u32 {
+        match self.cell() {
+            Some(cell) if matches!(cell.kind, CellKind::Map | CellKind::List) => cell.data,
+            _ => self.index + 1,
+        }
     }
 
-    fn spelling(self, cell: Cell) -> &'d str {
-        if cell.owned {
+    /// The text of `cell`, which must be a scalar, with quotes and escapes resolved.
+    fn scalar_text(self, cell: TreeCell) -> &'d str {
+        if cell.is_in_strings {
             return &self.document.strings[cell.data as usize];
         }
-        let start = cell.offset as usize + usize::from(cell.kind == Kind::Quoted);
+        let start = cell.offset as usize + cell.kind.opening_quote_len();
         &self.document.source.text()[start..start + cell.data as usize]
     }
 
-    fn children(self, kind: Kind) -> impl Iterator<Item = Self> + use<'d> {
-        let end = self
-            .cell()
-            .filter(|cell| cell.kind == kind)
-            .map_or(0, |cell| cell.data);
-        let mut next = self.index + 1;
-        std::iter::from_fn(move || {
-            let child = (next < end).then(|| Self::new(self.document, next))?;
-            next = if child.is_aliased {
-                next + 1
-            } else {
-                child.end()
-            };
-            Some(Self {
-                is_aliased: child.is_aliased || self.is_aliased,
-                ..child
-            })
-        })
+    /// Its children if it is a collection of this `kind`, and otherwise nothing.
+    fn children_if(self, kind: CellKind) -> ChildNodes<'d> {
+        let end = match self.cell() {
+            Some(cell) if cell.kind == kind => cell.data,
+            _ => 0,
+        };
+        ChildNodes {
+            parent: self,
+            indexes: self.index + 1..end,
+        }
     }
 
-    /// The maps that this value of a `<<` key merges in, strongest first.
-    fn merged(self) -> impl Iterator<Item = Self> {
-        std::iter::once(self)
-            .chain(self.items())
-            .filter(|node| node.is_map())
+    /// The maps that this value of a merge key brings in. An earlier one wins over a later one.
+    fn merged_maps(self) -> impl Iterator<Item = Self> {
+        let candidates = std::iter::once(self).chain(self.items());
+        candidates.filter(|node| node.is_map())
     }
 
     fn scalar(self) -> Option<Scalar> {
-        match self.cell()? {
-            cell @ Cell {
-                kind: Kind::Plain, ..
-            } => Some(resolve(self.spelling(cell))),
-            Cell {
-                kind: Kind::Quoted, ..
-            } => Some(Scalar::Text),
-            _ => None,
+        let cell = self.cell()?;
+        match cell.kind {
+            CellKind::Plain => Some(Scalar::of_plain(self.scalar_text(cell))),
+            CellKind::Quoted => Some(Scalar::Text),
+            CellKind::Map | CellKind::List | CellKind::Alias => None,
         }
     }
 }
 
-fn is_null(plain: &str) -> bool {
-    matches!(plain, "" | "~" | "null" | "Null" | "NULL")
+/// An iterator over the direct children of a map or list.
+#[derive(Debug)]
+struct ChildNodes<'d> {
+    parent: Node<'d>,
+    /// The cells of the children that are still to come, with their descendants.
+    indexes: Range<u32>,
 }
 
-fn resolve(plain: &str) -> Scalar {
-    match plain {
-        _ if is_null(plain) => Scalar::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            Scalar::Bool(true)
+impl<'d> Iterator for ChildNodes<'d> {
+    type Item = Node<'d>;
+
+    fn next(&mut self) -> Option<Node<'d>> {
+        let index = self.indexes.next()?;
+        let mut child = Node::new(self.parent.document, index);
+        // An alias takes up one cell, however large its target is.
+        if !child.is_aliased {
+            self.indexes.start = child.index_after();
         }
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            Scalar::Bool(false)
-        }
-        _ if plain.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
-            number(&plain.replace('_', ""))
-        }
-        _ => Scalar::Text,
+        child.is_aliased |= self.parent.is_aliased;
+        Some(child)
     }
 }
 
-fn number(text: &str) -> Scalar {
-    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let sign = if text.starts_with('-') { -1 } else { 1 };
-    let in_radix = |(prefix, radix): (&str, u32)| {
-        i64::from_str_radix(
-            digits
-                .strip_prefix(prefix)
-                .filter(|rest| !rest.starts_with(['+', '-']))?,
-            radix,
-        )
-        .ok()
-    };
-    match [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)]
-        .into_iter()
-        .find_map(in_radix)
-    {
-        Some(value) => Scalar::Int(sign * value),
-        None => text
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
-            .map_or(Scalar::Text, Scalar::Float),
+fn has_merge_or_repeated_key(pairs: &[(Node, Node)]) -> bool {
+    for (position, (key, _)) in pairs.iter().enumerate() {
+        if key.is(MERGE_KEY) {
+            return true;
+        }
+        let name = key.str();
+        let earlier_pairs = &pairs[..position];
+        if earlier_pairs.iter().any(|(key, _)| key.is_spelled(name)) {
+            return true;
+        }
     }
+    false
+}
+
+/// Writes out merges and keeps the last value of each key, at the place where the key first appears.
+fn resolve_entries<'d>(written: Vec<(Node<'d>, Node<'d>)>) -> Vec<(Node<'d>, Node<'d>)> {
+    let mut resolved = IndexMap::with_hasher(foldhash::fast::RandomState::default());
+    for (key, value) in written {
+        if !key.is(MERGE_KEY) {
+            resolved.insert(key.str(), (key, value));
+            continue;
+        }
+        // The first of the merged maps wins, so it is inserted last.
+        let maps: Vec<_> = value.merged_maps().collect();
+        for map in maps.into_iter().rev() {
+            for (merged_key, merged_value) in map.entries() {
+                resolved.insert(merged_key.str(), (merged_key, merged_value));
+            }
+        }
+    }
+    resolved.into_values().collect()
 }

@@ -1,67 +1,92 @@
-//! The parts of a document's text that must never be shown.
+//! Finds the parts of a document's text that must never be shown.
 
 use std::ops::Range;
 
 use super::{Document, Node};
 
-/// Where a value is secret whatever object it is in.
+/// The keys whose values are secret in any kind of object.
 const SECRET_KEYS: [&str; 3] = [
     "stringData",
     "kubectl.kubernetes.io/last-applied-configuration",
     "secretGenerator",
 ];
 
+/// The option with which `kubectl create secret` takes a value on its command line.
+const LITERAL_OPTION: &str = "--from-literal";
+
 impl Document {
     /// Source ranges that hold Secret values, in order of their start.
     pub fn secret_ranges(&self) -> &[Range<usize>] {
-        self.secret_ranges.get_or_init(|| {
-            let mut ranges = Vec::new();
-            if ["Secret", "--from-literal"]
-                .iter()
-                .chain(&SECRET_KEYS)
-                .any(|word| self.text().contains(word))
-            {
-                collect(self.root(), &mut ranges);
-            }
-            if !self.exact_positions && !ranges.is_empty() {
-                ranges = vec![self.range()];
-            }
-            ranges.sort_by_key(|range| range.start);
-            ranges.into()
-        })
+        self.secret_ranges
+            .get_or_init(|| find_secret_ranges(self).into())
     }
 }
 
-fn collect(node: Node, ranges: &mut Vec<Range<usize>>) {
-    if node.str().contains("--from-literal") {
+fn find_secret_ranges(document: &Document) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    if may_hold_secrets(document.text()) {
+        find_secrets_below(document.root(), &mut ranges);
+    }
+    // Guessed positions could miss a value, so all of the document is hidden.
+    if !document.exact_positions && !ranges.is_empty() {
+        ranges.clear();
+        ranges.push(document.range());
+    }
+    ranges.sort_by_key(|range| range.start);
+    ranges
+}
+
+/// A quick test of the text, which spares most documents the walk through their tree.
+fn may_hold_secrets(text: &str) -> bool {
+    text.contains("Secret")
+        || text.contains(LITERAL_OPTION)
+        || SECRET_KEYS.iter().any(|key| text.contains(key))
+}
+
+fn find_secrets_below(node: Node, ranges: &mut Vec<Range<usize>>) {
+    if node.str().contains(LITERAL_OPTION) {
         ranges.push(node.extent());
     }
-    let is_secret = node.get("kind").is("Secret");
-    let is_secret_list = node.get("kind").is("SecretList");
-    // As written, since a repeated key that loses is still in the text; and resolved, for what a merge brings in.
-    for (key, value) in node
-        .pairs()
-        .chain(is_secret.then(|| node.entries()).into_iter().flatten())
-    {
-        if SECRET_KEYS.contains(&key.str()) || (is_secret && key.is("data")) {
-            hide(value, ranges);
-        } else if is_secret_list && key.is("items") {
-            value
-                .items()
-                .for_each(|item| hide(item.get("data"), ranges));
+    let kind = node.get("kind").str();
+    // The entries are read as written, because a repeated key that loses is still in the text.
+    for (key, value) in node.pairs() {
+        hide_if_secret(kind, key, value, ranges);
+    }
+    // A Secret's entries are also read resolved, to find those that a merge brings in.
+    if kind == "Secret" {
+        for (key, value) in node.entries() {
+            hide_if_secret(kind, key, value, ranges);
         }
     }
-    node.pairs().for_each(|(_, value)| collect(value, ranges));
-    node.items().for_each(|item| collect(item, ranges));
+    for (_, value) in node.pairs() {
+        find_secrets_below(value, ranges);
+    }
+    for item in node.items() {
+        find_secrets_below(item, ranges);
+    }
 }
 
-/// Goes down to each scalar, because an alias may lead anywhere in the document.
+/// Hides what is secret in one entry of a map whose `kind` field is `kind`.
+fn hide_if_secret(kind: &str, key: Node, value: Node, ranges: &mut Vec<Range<usize>>) {
+    if SECRET_KEYS.contains(&key.str()) || (kind == "Secret" && key.is("data")) {
+        hide(value, ranges);
+    } else if kind == "SecretList" && key.is("items") {
+        for item in value.items() {
+            hide(item.get("data"), ranges);
+        }
+    }
+}
+
+/// Hides a node and each node below it, because an alias may lead anywhere in the document.
 fn hide(node: Node, ranges: &mut Vec<Range<usize>>) {
-    if node.exists() {
-        ranges.push(node.extent());
-        node.pairs()
-            .map(|(_, value)| value)
-            .chain(node.items())
-            .for_each(|child| hide(child, ranges));
+    if node.is_null() {
+        return;
+    }
+    ranges.push(node.extent());
+    for (_, value) in node.pairs() {
+        hide(value, ranges);
+    }
+    for item in node.items() {
+        hide(item, ranges);
     }
 }

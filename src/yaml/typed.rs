@@ -1,3 +1,5 @@
+//! Reads and writes YAML through serde.
+//!
 //! serde_yaml is no longer maintained. Replacing it means changing this file, and one call in `build.rs`.
 
 use std::fmt;
@@ -9,7 +11,7 @@ use serde::{Deserializer, Serialize};
 
 use super::{ErrorKind, InputError};
 
-/// Reads one of wavelint's own files. An unknown key or value gets the nearest spelling.
+/// Reads one of wavelint's own files. The error for an unknown key or value suggests the nearest spelling.
 pub fn read<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, InputError> {
     serde_yaml::from_str(text).map_err(|error| InputError {
         file: file.into(),
@@ -19,27 +21,36 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, InputError
     })
 }
 
-/// Reads a scalar with `FromStr`, inside the visitor so that a failure is reported at the scalar's own line.
+/// Writes one of wavelint's own types as YAML.
+pub fn write<T: Serialize>(value: &T) -> String {
+    serde_yaml::to_string(value).expect("wavelint's own types have string keys")
+}
+
+/// Deserializes a string and parses it with `FromStr`.
 pub fn parsed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<T, D::Error> {
-    struct Parse<T>(PhantomData<T>);
-    impl<T: FromStr<Err = String>> Visitor<'_> for Parse<T> {
-        type Value = T;
+    deserializer.deserialize_str(FromStrVisitor(PhantomData))
+}
 
-        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("a string")
-        }
+/// Parses inside the visitor, so that a failure is reported at the string's own line.
+#[derive(Debug)]
+struct FromStrVisitor<T>(PhantomData<T>);
 
-        fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
-            text.parse().map_err(E::custom)
-        }
+impl<T: FromStr<Err = String>> Visitor<'_> for FromStrVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
     }
-    deserializer.deserialize_str(Parse(PhantomData))
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
 }
 
 /// The `version: 1` at the top of every file that users store.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct FormatVersion;
 
 impl Visitor<'_> for FormatVersion {
@@ -50,12 +61,12 @@ impl Visitor<'_> for FormatVersion {
     }
 
     fn visit_u64<E: Error>(self, version: u64) -> Result<Self, E> {
-        let unknown = || {
-            E::custom(format!(
+        if version != 1 {
+            return Err(E::custom(format!(
                 "format version {version} is unknown; this wavelint reads version 1"
-            ))
-        };
-        (version == 1).then_some(self).ok_or_else(unknown)
+            )));
+        }
+        Ok(self)
     }
 }
 
@@ -65,42 +76,58 @@ impl<'de> serde::Deserialize<'de> for FormatVersion {
     }
 }
 
-pub fn write<T: Serialize>(value: &T) -> String {
-    serde_yaml::to_string(value).expect("wavelint's own types have string keys")
+/// Why serde_yaml refused a manifest, in words that quote none of it.
+#[derive(Debug)]
+pub(super) struct SerdeFailure {
+    /// The byte offset in the text that was read, if serde_yaml knows it.
+    pub offset: Option<usize>,
+    pub cause: String,
 }
 
-/// Feeds a document to `seed`. A failure carries its byte offset, where there is one.
+/// Feeds one document of a manifest to `seed`.
 pub(super) fn read_with<'de>(
     text: &'de str,
     seed: impl DeserializeSeed<'de, Value = ()>,
-) -> Result<(), (Option<usize>, String)> {
-    seed.deserialize(serde_yaml::Deserializer::from_str(text))
-        .map_err(|error| {
-            // Messages about a value quote it; those of the scanner do not.
-            let cause =
-                Some(without_position(&error)).filter(|cause| !cause.contains("invalid value"));
-            (
-                error.location().map(|at| at.index()),
-                cause.unwrap_or("a value does not fit its tag".into()),
-            )
-        })
+) -> Result<(), SerdeFailure> {
+    let Err(error) = seed.deserialize(serde_yaml::Deserializer::from_str(text)) else {
+        return Ok(());
+    };
+    let mut cause = without_position(&error);
+    // A message about a value quotes the value, which may be secret. The scanner's messages quote nothing.
+    if cause.contains("invalid value") {
+        cause = "a value does not fit its tag".into();
+    }
+    Err(SerdeFailure {
+        offset: error.location().map(|at| at.index()),
+        cause,
+    })
 }
 
+/// The error's message without the " at line 1 column 2" that serde_yaml adds.
 fn without_position(error: &serde_yaml::Error) -> String {
     let message = error.to_string();
-    message.split(" at line ").next().unwrap_or(&message).into()
-}
-
-fn with_suggestion(message: String) -> String {
-    let Some((fault, expected)) = message
-        .split_once(", expected ")
-        .filter(|(fault, _)| fault.contains("unknown "))
-    else {
-        return message;
-    };
-    let written = fault.split('`').nth(1).unwrap_or("");
-    match crate::text::nearest(written, expected.split('`').skip(1).step_by(2)) {
-        Some(nearest) => format!("{fault}; did you mean `{nearest}`?"),
+    match message.split_once(" at line ") {
+        Some((before, _)) => before.into(),
         None => message,
     }
+}
+
+/// In "unknown field `x`, expected `a` or `b`", replaces the list by the nearest name if one is near.
+fn with_suggestion(message: String) -> String {
+    let Some((problem, expected)) = message.split_once(", expected ") else {
+        return message;
+    };
+    if !problem.contains("unknown ") {
+        return message;
+    }
+    let written = in_backticks(problem).next().unwrap_or("");
+    match crate::text::nearest(written, in_backticks(expected)) {
+        Some(nearest) => format!("{problem}; did you mean `{nearest}`?"),
+        None => message,
+    }
+}
+
+/// The pieces of `text` that stand between backticks.
+fn in_backticks(text: &str) -> impl Iterator<Item = &str> {
+    text.split('`').skip(1).step_by(2)
 }
