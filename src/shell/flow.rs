@@ -1,227 +1,316 @@
-//! A script's control flow, as far as it decides whether a failing command holds its container up.
+//! Follows a script's control flow, as far as it decides whether a failing command holds its container up.
 
 use super::FailureImpact;
-use super::lexer::{self, Token, Word, literal};
+use super::lexer::ShellOperator;
+use super::statements::Statement;
 
-const KEYWORDS: [&str; 16] = [
-    "if", "then", "elif", "else", "fi", "while", "until", "for", "do", "done", "case", "esac", "{",
-    "}", "!", "function",
-];
+/// Blocks nested deeper than this are not tracked, since no real script has them.
+const MAX_OPEN_BLOCKS: usize = 64;
+/// How many of the statements after a command are examined to judge its failure.
+const MAX_LOOKAHEAD: usize = 32;
 
-/// One simple command, with the keywords before it and the operator after it.
-#[derive(Clone)]
-pub struct Statement {
-    pub keywords: Vec<&'static str>,
-    pub words: Vec<Word>,
-    pub redirects: Vec<Word>,
-    pub here_document: Option<Word>,
-    pub ends_with: Token,
+/// What it means for the container if a statement fails, and if it blocks.
+#[derive(Clone, Copy, Debug)]
+pub struct StatementImpact {
+    pub if_it_fails: FailureImpact,
+    /// This depends only on how surely the statement is reached.
+    pub if_it_blocks: FailureImpact,
 }
 
-impl Statement {
-    fn new() -> Self {
-        Self {
-            keywords: Vec::new(),
-            words: Vec::new(),
-            redirects: Vec::new(),
-            here_document: None,
-            ends_with: Token::End,
-        }
-    }
-
-    fn literals(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().map(|word| literal(word).unwrap_or(""))
-    }
-
-    fn program(&self) -> &str {
-        self.literals().next().unwrap_or("")
-    }
-
-    fn is_empty(&self) -> bool {
-        self.keywords.is_empty() && self.words.is_empty() && self.redirects.is_empty()
-    }
+/// What a script does after a command fails unchecked, as `set -e` decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnError {
+    Exit,
+    Continue,
 }
 
-pub fn statements(script: &str) -> Vec<Statement> {
-    let (mut all, mut current): (Vec<Statement>, _) = (Vec::new(), Statement::new());
-    for token in lexer::tokens(script).into_iter().chain([Token::End]) {
-        match token {
-            Token::Word(word) => match KEYWORDS
-                .into_iter()
-                .find(|keyword| literal(&word) == Some(keyword))
-            {
-                Some(keyword) if current.words.is_empty() => current.keywords.push(keyword),
-                Some("{") if current.keywords.last() == Some(&"function") => {
-                    all.push(std::mem::replace(
-                        &mut current,
-                        Statement {
-                            keywords: vec!["{"],
-                            ..Statement::new()
-                        },
-                    ));
-                }
-                _ => current.words.push(word),
-            },
-            Token::Redirect(word) => current.redirects.push(word),
-            Token::HereDocument(word) => current.here_document = Some(word),
-            Token::Open if current.words.is_empty() => {}
-            // `(a) || b`: the operator belongs to the command before the parenthesis.
-            Token::And | Token::Or if current.words.is_empty() && current.keywords.is_empty() => {
-                all.last_mut()
-                    .into_iter()
-                    .for_each(|last| last.ends_with = token.clone());
-            }
-            _ if current.is_empty() => {}
-            operator => all.push(Statement {
-                ends_with: operator,
-                ..std::mem::replace(&mut current, Statement::new())
-            }),
-        }
-    }
-    all
-}
-
-/// The name and body of the function that `script` starts by defining.
-pub fn function_at(script: &[Statement]) -> Option<(&str, &[Statement])> {
-    let (head, rest) = script.split_first()?;
-    let defines = head.ends_with == Token::Open || head.keywords.last() == Some(&"function");
-    if !defines || head.words.len() != 1 || rest.first()?.keywords.first() != Some(&"{") {
-        return None;
-    }
-    let mut depth = 0;
-    let last = rest.iter().position(|statement| {
-        depth += statement
-            .keywords
-            .iter()
-            .map(|&k| i32::from(k == "{") - i32::from(k == "}"))
-            .sum::<i32>();
-        depth <= 0
-    })?;
-    Some((head.program(), &rest[..=last]))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Block {
+/// A part of a compound command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum ShellBlock {
+    /// What an `if` or `elif` tests.
     Condition,
+    /// What follows `then`, `else` or `case`.
     Branch,
+    /// What a `while` or `until` tests. In an endless loop that is a constant, such as `true`.
     LoopCondition { is_endless: bool },
+    /// The body of a `while` or `until` loop.
     LoopBody { is_endless: bool },
-    ForBody,
+    /// A `for` loop, which ends after a fixed number of rounds.
+    ForLoop,
 }
 
-pub struct Blocks {
-    open: Vec<Block>,
-    exits_on_error: bool,
+/// What a script does about a failure by means of `||`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fallback {
+    /// It exits with an error, as in `command || exit 1`.
+    Exits,
+    /// It goes on, as in `command || true`.
+    Continues,
+}
+
+/// The state of the control flow while a script is read from top to bottom.
+#[derive(Debug)]
+pub struct ScriptFlow {
+    /// The blocks around the current statement, innermost last.
+    open_blocks: Vec<ShellBlock>,
+    on_error: OnError,
+    /// Whether the previous statement ended with `||`.
     follows_or: bool,
 }
 
-impl Blocks {
-    pub fn new(exits_on_error: bool) -> Self {
+impl ScriptFlow {
+    pub fn new(on_error: OnError) -> Self {
         Self {
-            open: Vec::new(),
-            exits_on_error,
+            open_blocks: Vec::new(),
+            on_error,
             follows_or: false,
         }
     }
 
+    /// Whether the current statement is part of a `while` or `until` loop.
     pub fn is_in_loop(&self) -> bool {
-        self.open
-            .iter()
-            .any(|block| matches!(block, Block::LoopCondition { .. } | Block::LoopBody { .. }))
+        self.open_blocks.iter().any(|block| {
+            matches!(
+                block,
+                ShellBlock::LoopCondition { .. } | ShellBlock::LoopBody { .. }
+            )
+        })
     }
 
-    /// Moves to `statement`. Returns what its failure means, and how surely it is reached.
-    pub fn enter(
-        &mut self,
-        statement: &Statement,
-        rest: &[Statement],
-    ) -> (FailureImpact, FailureImpact) {
-        statement
-            .keywords
-            .iter()
-            .for_each(|keyword| self.follow(keyword, statement));
-        if statement.program() == "set" {
-            for option in statement
-                .literals()
-                .skip(1)
-                .filter(|option| option.contains('e') && *option != "pipefail")
-            {
-                self.exits_on_error = !option.starts_with('+');
-            }
+    /// Moves on to `statement`, after which `rest` remains, and returns its impact.
+    pub fn enter(&mut self, statement: &Statement, rest: &[Statement]) -> StatementImpact {
+        for keyword in &statement.keywords {
+            self.apply_keyword(keyword, statement);
         }
-        let is_conditional =
-            std::mem::replace(&mut self.follows_or, statement.ends_with == Token::Or);
-        let reach = if is_conditional || self.open.contains(&Block::Branch) {
+        if statement.program() == "set" {
+            self.apply_set_options(statement);
+        }
+        let may_be_skipped = self.follows_or || self.open_blocks.contains(&ShellBlock::Branch);
+        self.follows_or = statement.ends_with == ShellOperator::Or;
+
+        let if_it_blocks = if may_be_skipped {
             FailureImpact::Wanted
         } else {
             FailureImpact::Required
         };
-        (self.stake(statement, rest).min(reach), reach)
-    }
-
-    fn follow(&mut self, keyword: &str, statement: &Statement) {
-        let closed = ["then", "elif", "else", "fi", "do", "done", "esac"]
-            .contains(&keyword)
-            .then(|| self.open.pop());
-        let opened = match (keyword, closed.flatten()) {
-            ("if" | "elif", _) => Block::Condition,
-            ("then" | "else" | "case", _) => Block::Branch,
-            ("while" | "until", _) => Block::LoopCondition {
-                is_endless: matches!(statement.program(), "true" | ":" | "false"),
-            },
-            ("do", Some(Block::LoopCondition { is_endless })) => Block::LoopBody { is_endless },
-            ("for" | "do", _) => Block::ForBody,
-            _ => return,
-        };
-        // Deeper nesting than this is no script that anyone wrote.
-        if self.open.len() < 64 {
-            self.open.push(opened);
+        StatementImpact {
+            if_it_fails: self.failure_impact(statement, rest).min(if_it_blocks),
+            if_it_blocks,
         }
     }
 
-    fn stake(&self, statement: &Statement, rest: &[Statement]) -> FailureImpact {
-        // What follows the pipeline or `&&` list that it is part of.
-        let mut list = std::iter::once(statement).chain(rest.iter().take(32));
-        let last = list.find(|next| !matches!(next.ends_with, Token::Pipe | Token::And));
-        let has_fallback = last.is_some_and(|last| last.ends_with == Token::Or);
-        let fallback_exits = list
-            .next()
-            .is_some_and(|next| next.program() == "exit" && next.literals().nth(1) != Some("0"));
-        let is_tested = self.open.last() == Some(&Block::Condition)
-            || matches!(statement.ends_with, Token::And | Token::Or);
-        let is_last = rest.iter().all(|next| next.words.is_empty());
-        let only_talks = |next: &Statement| {
-            ["", "echo", "printf", "sleep", "break", "true"].contains(&next.program())
+    /// Closes the block that `keyword` ends, and opens the one that it starts.
+    fn apply_keyword(&mut self, keyword: &str, statement: &Statement) {
+        let closed = match keyword {
+            "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" => self.open_blocks.pop(),
+            _ => None,
         };
-        let gives_up = if rest.len() < 32 && rest.iter().all(only_talks) && !is_last {
-            FailureImpact::Unchecked
-        } else {
-            FailureImpact::Wanted
+        let opened = match keyword {
+            "if" | "elif" => ShellBlock::Condition,
+            "then" | "else" | "case" => ShellBlock::Branch,
+            "while" | "until" => ShellBlock::LoopCondition {
+                is_endless: matches!(statement.program(), "true" | ":" | "false"),
+            },
+            "for" => ShellBlock::ForLoop,
+            "do" => match closed {
+                Some(ShellBlock::LoopCondition { is_endless }) => {
+                    ShellBlock::LoopBody { is_endless }
+                }
+                _ => ShellBlock::ForLoop,
+            },
+            _ => return,
         };
-        match self
-            .open
-            .iter()
-            .rfind(|block| !matches!(block, Block::Condition | Block::Branch))
-        {
-            // `while probe; do` runs until the probe fails: it waits for something to go away.
-            Some(Block::LoopCondition { .. })
-                if statement.keywords.last() == Some(&"while")
-                    && !matches!(statement.program(), "[" | "[[" | "test") =>
-            {
+        if self.open_blocks.len() < MAX_OPEN_BLOCKS {
+            self.open_blocks.push(opened);
+        }
+    }
+
+    /// Follows `set -e` and `set +e`, also among other letters or as `-o errexit`.
+    fn apply_set_options(&mut self, statement: &Statement) {
+        for option in statement.literal_arguments() {
+            if !option.contains('e') || option == "pipefail" {
+                continue;
+            }
+            self.on_error = if option.starts_with('+') {
+                OnError::Continue
+            } else {
+                OnError::Exit
+            };
+        }
+    }
+
+    /// What the failure of `statement` means, supposing that it is reached.
+    fn failure_impact(&self, statement: &Statement, rest: &[Statement]) -> FailureImpact {
+        let is_tested = self.is_in_condition()
+            || matches!(statement.ends_with, ShellOperator::And | ShellOperator::Or);
+        match self.innermost_loop() {
+            None => self.impact_outside_loops(statement, rest),
+            Some(ShellBlock::LoopCondition { .. }) if waits_for_failure(statement) => {
                 FailureImpact::Tolerated
             }
-            Some(Block::LoopCondition { .. }) => FailureImpact::Required,
-            Some(Block::LoopBody { is_endless: true }) if is_tested => FailureImpact::Required,
-            Some(Block::ForBody) if is_tested => gives_up,
+            Some(ShellBlock::LoopCondition { .. }) => FailureImpact::Required,
+            Some(ShellBlock::LoopBody { is_endless: true }) if is_tested => FailureImpact::Required,
+            Some(ShellBlock::ForLoop) if is_tested => impact_of_going_on(rest),
             Some(_) => FailureImpact::Wanted,
-            None if has_fallback && fallback_exits => FailureImpact::Required,
-            None if has_fallback || self.open.last() == Some(&Block::Condition) => {
-                FailureImpact::Tolerated
+        }
+    }
+
+    fn impact_outside_loops(&self, statement: &Statement, rest: &[Statement]) -> FailureImpact {
+        match fallback_of(statement, rest) {
+            Some(Fallback::Exits) => return FailureImpact::Required,
+            Some(Fallback::Continues) => return FailureImpact::Tolerated,
+            None => {}
+        }
+        if self.is_in_condition() {
+            return FailureImpact::Tolerated;
+        }
+        let decides_exit_status = has_no_commands(rest);
+        let guards_next_command = statement.ends_with == ShellOperator::And;
+        if decides_exit_status || guards_next_command || self.on_error == OnError::Exit {
+            return FailureImpact::Required;
+        }
+        impact_of_going_on(rest)
+    }
+
+    fn is_in_condition(&self) -> bool {
+        self.open_blocks.last() == Some(&ShellBlock::Condition)
+    }
+
+    fn innermost_loop(&self) -> Option<ShellBlock> {
+        let mut blocks = self.open_blocks.iter().copied();
+        blocks.rfind(|block| !matches!(block, ShellBlock::Condition | ShellBlock::Branch))
+    }
+}
+
+/// `while probe; do` runs until the probe fails, so it waits for something to go away.
+fn waits_for_failure(statement: &Statement) -> bool {
+    let is_comparison = matches!(statement.program(), "[" | "[[" | "test");
+    statement.follows_keyword("while") && !is_comparison
+}
+
+/// The `||` that follows the pipeline or `&&` list which `statement` is part of, if there is one.
+fn fallback_of(statement: &Statement, rest: &[Statement]) -> Option<Fallback> {
+    let mut upcoming = std::iter::once(statement).chain(rest.iter().take(MAX_LOOKAHEAD));
+    let last_of_list = upcoming
+        .find(|next| !matches!(next.ends_with, ShellOperator::Pipe | ShellOperator::And))?;
+    if last_of_list.ends_with != ShellOperator::Or {
+        return None;
+    }
+    if upcoming.next().is_some_and(exits_with_error) {
+        Some(Fallback::Exits)
+    } else {
+        Some(Fallback::Continues)
+    }
+}
+
+fn exits_with_error(statement: &Statement) -> bool {
+    statement.program() == "exit" && statement.literal_arguments().next() != Some("0")
+}
+
+/// The impact of a failure after which the script goes on with `rest`.
+fn impact_of_going_on(rest: &[Statement]) -> FailureImpact {
+    let only_trivial_commands_follow =
+        rest.len() < MAX_LOOKAHEAD && rest.iter().all(is_trivial) && !has_no_commands(rest);
+    if only_trivial_commands_follow {
+        FailureImpact::Unchecked
+    } else {
+        FailureImpact::Wanted
+    }
+}
+
+/// Whether the statement does no work that an earlier failure could spoil.
+fn is_trivial(statement: &Statement) -> bool {
+    matches!(
+        statement.program(),
+        "" | "echo" | "printf" | "sleep" | "break" | "true"
+    )
+}
+
+/// Whether the statements hold only keywords, such as `fi` and `done`, and redirects.
+fn has_no_commands(statements: &[Statement]) -> bool {
+    statements
+        .iter()
+        .all(|statement| statement.words.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FailureImpact::{Required, Tolerated, Unchecked, Wanted};
+    use super::*;
+    use crate::shell::statements::statements;
+
+    /// The impact of the statement that runs `probe`.
+    fn probe_impact(script: &str) -> StatementImpact {
+        let script = statements(script);
+        let mut flow = ScriptFlow::new(OnError::Continue);
+        for (position, statement) in script.iter().enumerate() {
+            let impact = flow.enter(statement, &script[position + 1..]);
+            if statement.program() == "probe" {
+                return impact;
             }
-            None if is_last || self.exits_on_error || statement.ends_with == Token::And => {
-                FailureImpact::Required
-            }
-            None => gives_up,
+        }
+        panic!("the script does not run `probe`");
+    }
+
+    #[test]
+    fn what_follows_a_command_decides_its_impact() {
+        for (input, expected) in [
+            ("probe", Required),
+            ("probe && serve", Required),
+            ("probe; serve", Wanted),
+            ("probe; echo done; sleep 1", Unchecked),
+            ("probe || true", Tolerated),
+            ("probe || exit 0", Tolerated),
+            ("probe || exit 1; serve", Required),
+            ("probe | grep ok && echo up || exit 1", Required),
+            ("if probe; then serve; fi", Tolerated),
+        ] {
+            assert_eq!(probe_impact(input).if_it_fails, expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn set_decides_whether_a_failure_ends_the_script() {
+        for (input, expected) in [
+            ("set -e; probe; serve", Required),
+            ("set -euo pipefail; probe; serve", Required),
+            ("set -o errexit; probe; serve", Required),
+            ("set -o pipefail; probe; serve", Wanted),
+            ("set -e; set +e; probe; serve", Wanted),
+        ] {
+            assert_eq!(probe_impact(input).if_it_fails, expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn only_a_loop_that_never_gives_up_requires_success() {
+        for (input, expected) in [
+            ("until probe; do sleep 1; done", Required),
+            ("while ! probe; do sleep 1; done", Required),
+            ("while probe; do sleep 1; done", Tolerated),
+            ("while true; do probe && break; done", Required),
+            ("while :; do if probe; then break; fi; done", Required),
+            ("while true; do probe; done", Wanted),
+            ("while [ $n -lt 9 ]; do probe && break; done", Wanted),
+            ("for n in 1 2; do probe && break; done; serve", Wanted),
+            ("for n in 1 2; do probe && break; done", Unchecked),
+            ("until ready; do sleep 1; done; probe", Required),
+        ] {
+            assert_eq!(probe_impact(input).if_it_fails, expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn a_command_that_may_be_skipped_does_not_surely_block() {
+        for (input, expected) in [
+            ("probe || true", Required),
+            ("ready || probe", Wanted),
+            ("if ready; then probe; fi", Wanted),
+            ("if ready; then a; else probe; fi", Wanted),
+            ("case $1 in a) probe;; esac", Wanted),
+            ("if ready; then a; fi; probe", Required),
+        ] {
+            assert_eq!(probe_impact(input).if_it_blocks, expected, "{input}");
         }
     }
 }

@@ -1,0 +1,203 @@
+//! Records the variables that a script assigns, and expands its words.
+
+use std::fmt;
+
+use foldhash::HashMap;
+
+use super::lexer::{Quoting, Word, WordPart, is_name_character};
+use super::statements::Statement;
+use super::{Container, UNKNOWN};
+
+/// A longer value counts as unknown, and so does whatever is expanded into a word that is already longer.
+const MAX_WORD_BYTES: usize = 16 * 1024;
+/// One word expands to at most this many.
+const MAX_EXPANDED_WORDS: usize = 64;
+/// Only this many values of a `for` loop are followed.
+const MAX_LOOP_VALUES: usize = 16;
+
+/// What a word's value depends on, apart from the variables.
+#[derive(Clone, Copy)]
+pub struct ExpansionContext<'a> {
+    /// `$0`, `$1` and so on.
+    pub arguments: &'a [String],
+    /// Which of its values a loop variable takes, counted from 0.
+    pub round: usize,
+}
+
+/// Leaves out the arguments, which may hold Secret values.
+impl fmt::Debug for ExpansionContext<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ExpansionContext")
+            .field("round", &self.round)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The variables that scripts have assigned, over those of the container's environment.
+pub struct ShellVariables<'c> {
+    container: &'c dyn Container,
+    /// A loop variable has one value for each round, and any other variable has one.
+    assigned: HashMap<String, Vec<String>>,
+}
+
+/// Leaves out the values, which may be a Secret's.
+impl fmt::Debug for ShellVariables<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ShellVariables").finish_non_exhaustive()
+    }
+}
+
+impl<'c> ShellVariables<'c> {
+    pub fn new(container: &'c dyn Container) -> Self {
+        Self {
+            container,
+            assigned: HashMap::default(),
+        }
+    }
+
+    /// Records the variable of a loop from the `words` after `for`: its name, `in`, and its values.
+    pub fn assign_loop_variable(&mut self, words: &[String]) {
+        if let [name, _in, values @ ..] = words {
+            let followed = values.iter().take(MAX_LOOP_VALUES).cloned().collect();
+            self.assigned.insert(name.clone(), followed);
+        }
+    }
+
+    /// Records the assignments at the start of `words`, and returns the command that follows them.
+    pub fn take_assignments(&mut self, mut words: Vec<String>) -> Vec<String> {
+        let mut command_start = match words.first().map(String::as_str) {
+            Some("export" | "local" | "readonly" | "declare") => 1,
+            _ => 0,
+        };
+        while let Some(word) = words.get(command_start)
+            && let Some((name, value)) = split_assignment(word)
+        {
+            self.assigned.insert(name.into(), vec![value.into()]);
+            command_start += 1;
+        }
+        words.split_off(command_start)
+    }
+
+    /// How often `statement` must be read to see every value of the loop variables in it.
+    pub fn rounds(&self, statement: &Statement) -> usize {
+        let mut most_values = None;
+        let words = statement.words.iter().chain(&statement.redirects);
+        for part in words.flatten() {
+            if let WordPart::Variable { name, .. } = part
+                && let Some(values) = self.assigned.get(name)
+            {
+                most_values = most_values.max(Some(values.len()));
+            }
+        }
+        most_values.unwrap_or(1)
+    }
+
+    /// The words of `statement` as its program receives them.
+    pub fn expand_statement(
+        &self,
+        statement: &Statement,
+        context: ExpansionContext,
+    ) -> Vec<String> {
+        let mut expanded = Vec::new();
+        for word in &statement.words {
+            if is_all_arguments(word) {
+                expanded.extend_from_slice(arguments_after_name(context.arguments));
+                continue;
+            }
+            let word_text = self.join_parts(word, context);
+            if word_text.has_unquoted_variable && !is_assignment(word) {
+                let pieces = word_text.text.split_whitespace().take(MAX_EXPANDED_WORDS);
+                expanded.extend(pieces.map(String::from));
+            } else {
+                expanded.push(word_text.text);
+            }
+        }
+        expanded
+    }
+
+    /// Expands a word that is never split: a here-document, or the target of a redirect.
+    pub fn expand_unsplit(&self, word: &Word, context: ExpansionContext) -> String {
+        if is_all_arguments(word) {
+            return arguments_after_name(context.arguments).concat();
+        }
+        self.join_parts(word, context).text
+    }
+
+    fn join_parts(&self, word: &Word, context: ExpansionContext) -> JoinedWord {
+        let mut text = String::new();
+        let mut has_unquoted_variable = false;
+        for part in word {
+            match part {
+                WordPart::Text(literal) => text += literal,
+                WordPart::Substitution(_) => text += UNKNOWN,
+                WordPart::Variable { .. } if text.len() > MAX_WORD_BYTES => text += UNKNOWN,
+                WordPart::Variable {
+                    name,
+                    default,
+                    quoting,
+                } => {
+                    match self.value_of(name, context).or_else(|| default.clone()) {
+                        Some(value) if value.len() < MAX_WORD_BYTES => text += &value,
+                        _ => text += UNKNOWN,
+                    }
+                    has_unquoted_variable |= *quoting == Quoting::Unquoted;
+                }
+            }
+        }
+        JoinedWord {
+            text,
+            has_unquoted_variable,
+        }
+    }
+
+    fn value_of(&self, name: &str, context: ExpansionContext) -> Option<String> {
+        if let Ok(position) = name.parse::<usize>() {
+            return context.arguments.get(position).cloned();
+        }
+        match self.assigned.get(name) {
+            Some(values) => values.get(context.round).or(values.last()).cloned(),
+            None => self.container.variable(name),
+        }
+    }
+}
+
+/// A word with its variables filled in, before it is split at spaces.
+struct JoinedWord {
+    text: String,
+    has_unquoted_variable: bool,
+}
+
+/// Leaves out the text, which may hold Secret values.
+impl fmt::Debug for JoinedWord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JoinedWord").finish_non_exhaustive()
+    }
+}
+
+/// Whether the word is `$@` and nothing else.
+fn is_all_arguments(word: &Word) -> bool {
+    matches!(word.as_slice(), [WordPart::Variable { name, .. }] if name == "@")
+}
+
+/// What `$@` stands for: the arguments from `$1` on.
+fn arguments_after_name(arguments: &[String]) -> &[String] {
+    let after_name = arguments.get(1..).unwrap_or_default();
+    &after_name[..after_name.len().min(MAX_EXPANDED_WORDS)]
+}
+
+/// Whether the word starts with `name=`.
+fn is_assignment(word: &Word) -> bool {
+    match word.first() {
+        Some(WordPart::Text(text)) => split_assignment(text).is_some(),
+        _ => false,
+    }
+}
+
+/// The name and value of `name=value`.
+fn split_assignment(word: &str) -> Option<(&str, &str)> {
+    let (name, value) = word.split_once('=')?;
+    if name.is_empty() || !name.chars().all(is_name_character) {
+        return None;
+    }
+    Some((name, value))
+}
