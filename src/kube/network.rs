@@ -1,16 +1,18 @@
-//! What a NetworkPolicy means for a pod's way to the API server.
+//! Whether a NetworkPolicy lets a pod reach the API server.
 
 use super::{Key, Resource, Selector};
 use crate::yaml::Node;
 
+/// The ports on which API servers usually listen.
 const API_PORTS: [i64; 4] = [443, 6443, 8443, 16443];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What one policy does to connections from its pods to the API server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ApiEgress {
     /// The policy is about ingress only.
     Untouched,
     Allowed,
-    /// Blocked, unless another policy allows it.
+    /// They are blocked, unless another policy allows them.
     Blocked,
 }
 
@@ -18,37 +20,51 @@ pub fn is_policy(key: &Key) -> bool {
     key.is("networking.k8s.io", "NetworkPolicy")
 }
 
+/// The selector for the pods that a policy applies to.
 pub fn pod_selector(policy: &Resource) -> Selector<'_> {
     Selector::of(policy.at("spec.podSelector"))
 }
 
+/// What `policy` does to connections from its pods to the API server.
 pub fn api_egress(policy: &Resource) -> ApiEgress {
-    let (types, rules) = (policy.at("spec.policyTypes"), policy.at("spec.egress"));
-    let limits_egress = if types.is_empty() {
-        !rules.is_empty()
+    let policy_types = policy.at("spec.policyTypes");
+    let egress_rules = policy.at("spec.egress");
+    let limits_egress = if policy_types.is_empty() {
+        !egress_rules.is_empty()
     } else {
-        types.texts().any(|kind| kind == "Egress")
+        policy_types.texts().any(|name| name == "Egress")
     };
-    match limits_egress {
-        false => ApiEgress::Untouched,
-        true if rules.items().any(may_reach_api) => ApiEgress::Allowed,
-        true => ApiEgress::Blocked,
+    if !limits_egress {
+        ApiEgress::Untouched
+    } else if egress_rules.items().any(may_reach_api) {
+        ApiEgress::Allowed
+    } else {
+        ApiEgress::Blocked
     }
 }
 
-/// The server's address is unknown offline, so every peer that could be it counts.
+/// Whether an egress rule may allow the API server. A rule that lists no peers or ports allows all.
 fn may_reach_api(rule: Node) -> bool {
-    let is_open = |field: &str, fits: fn(Node) -> bool| {
-        rule.get(field).is_empty() || rule.get(field).items().any(fits)
+    let peers = rule.get("to");
+    let ports = rule.get("ports");
+    let allows_peer = peers.is_empty() || peers.items().any(may_be_api_server);
+    let allows_port = ports.is_empty() || ports.items().any(may_be_api_port);
+    allows_peer && allows_port
+}
+
+/// The server's address is unknown offline, so every peer that could be it counts.
+fn may_be_api_server(peer: Node) -> bool {
+    peer.get("ipBlock").exists() || peer.get("namespaceSelector").exists()
+}
+
+/// A port that has a name or no number at all could be the server's, so it counts.
+fn may_be_api_port(port: Node) -> bool {
+    if port.get("protocol").is("UDP") {
+        return false;
+    }
+    let Some(first) = port.get("port").int() else {
+        return true;
     };
-    is_open("to", |peer| {
-        peer.get("ipBlock").exists() || peer.get("namespaceSelector").exists()
-    }) && is_open("ports", |port| {
-        let covers = |first| {
-            API_PORTS
-                .iter()
-                .any(|api| (first..=port.get("endPort").int().unwrap_or(first)).contains(api))
-        };
-        !port.get("protocol").is("UDP") && port.get("port").int().is_none_or(covers)
-    })
+    let last = port.get("endPort").int().unwrap_or(first);
+    API_PORTS.iter().any(|api| (first..=last).contains(api))
 }

@@ -1,15 +1,28 @@
 //! A pod template and the objects that it refers to.
 
+use foldhash::HashSet;
+
 use super::{Key, Labels};
 use crate::yaml::Node;
 
-#[derive(Clone, Copy)]
+/// The fields of `env[].valueFrom` and `envFrom[]` that name an object, each with the object's kind.
+const ENV_REFERENCE_FIELDS: [(&str, &str); 4] = [
+    ("secretKeyRef", "Secret"),
+    ("configMapKeyRef", "ConfigMap"),
+    ("secretRef", "Secret"),
+    ("configMapRef", "ConfigMap"),
+];
+
+/// A workload's pod template, or a bare Pod.
+#[derive(Clone, Copy, Debug)]
 pub struct Pod<'d> {
+    /// The map that holds `metadata` and `spec`.
     pub template: Node<'d>,
     pub spec: Node<'d>,
 }
 
 /// A reference to a Secret or ConfigMap, or to one key of it.
+#[derive(Debug)]
 pub struct DataReference<'d> {
     pub kind: &'static str,
     pub name: Node<'d>,
@@ -18,14 +31,14 @@ pub struct DataReference<'d> {
 }
 
 impl<'d> Pod<'d> {
-    /// The template at `path` in `root`; the empty path is a bare Pod.
+    /// The template at `path` in `root`, if it has a spec. The path is empty for a bare Pod.
     pub fn at(root: Node<'d>, path: &str) -> Option<Self> {
         let template = if path.is_empty() { root } else { root.at(path) };
-        Some(Self {
-            template,
-            spec: template.get("spec"),
-        })
-        .filter(|pod| pod.spec.is_map())
+        let spec = template.get("spec");
+        if !spec.is_map() {
+            return None;
+        }
+        Some(Self { template, spec })
     }
 
     pub fn labels(self) -> Labels<'d> {
@@ -44,6 +57,7 @@ impl<'d> Pod<'d> {
         self.spec.get("volumes").items()
     }
 
+    /// `serviceAccountName` if it is set, and otherwise the deprecated `serviceAccount`.
     pub fn account_field(self) -> Node<'d> {
         let name = self.spec.get("serviceAccountName");
         if name.filled().is_some() {
@@ -53,26 +67,25 @@ impl<'d> Pod<'d> {
         }
     }
 
+    /// The ServiceAccount that the pod runs as, in the namespace of `owner`.
     pub fn account(self, owner: &Key) -> Key {
-        owner.sibling(
-            "",
-            "ServiceAccount",
-            self.account_field().filled().unwrap_or("default"),
-        )
+        let name = self.account_field().filled().unwrap_or("default");
+        owner.sibling("", "ServiceAccount", name)
     }
 
-    /// The kubelet sets up only the volumes that some container mounts.
+    /// The volumes that some container mounts. The kubelet sets up no others.
     pub fn mounted_volumes(self) -> impl Iterator<Item = Node<'d>> {
-        let mounts = self
-            .init_containers()
-            .chain(self.containers())
-            .flat_map(|c| c.get("volumeMounts").items());
-        let mounted: foldhash::HashSet<&str> =
-            mounts.map(|mount| mount.get("name").str()).collect();
+        let mut mounted = HashSet::default();
+        for container in self.init_containers().chain(self.containers()) {
+            for mount in container.get("volumeMounts").items() {
+                mounted.insert(mount.get("name").str());
+            }
+        }
         self.volumes()
             .filter(move |volume| mounted.contains(volume.get("name").str()))
     }
 
+    /// The names of the PersistentVolumeClaims that its volumes use.
     pub fn claims(self) -> impl Iterator<Item = Node<'d>> {
         self.volumes()
             .map(|volume| volume.at("persistentVolumeClaim.claimName"))
@@ -80,80 +93,95 @@ impl<'d> Pod<'d> {
     }
 }
 
-pub fn volume_references(volume: Node<'_>) -> Vec<DataReference<'_>> {
-    let projected = volume
-        .at("projected.sources")
-        .items()
-        .map(|source| (source, "name"));
-    let mut references = Vec::new();
-    for (source, secret_field) in std::iter::once((volume, "secretName")).chain(projected) {
-        for (field, kind, name_field) in [
-            ("secret", "Secret", secret_field),
-            ("configMap", "ConfigMap", "name"),
-        ] {
-            let node = source.get(field);
-            let keys: Vec<_> = node
-                .get("items")
-                .items()
-                .map(|item| item.get("key").filled())
-                .collect();
-            let keys = if keys.is_empty() { vec![None] } else { keys };
-            references.extend(
-                keys.into_iter()
-                    .filter_map(|key| reference(kind, node, name_field, key)),
-            );
-        }
+impl<'d> DataReference<'d> {
+    /// The reference to a whole object that `source` makes, if its `name_field` is set.
+    fn read(kind: &'static str, source: Node<'d>, name_field: &str) -> Option<Self> {
+        let name = source.get(name_field);
+        name.filled()?;
+        Some(Self {
+            kind,
+            name,
+            key: None,
+            is_optional: source.get("optional").is_true(),
+        })
     }
-    references.extend(reference(
+}
+
+/// The Secrets and ConfigMaps that a volume needs, directly, by projection or for its CSI driver.
+pub fn volume_references(volume: Node<'_>) -> Vec<DataReference<'_>> {
+    let mut references = Vec::new();
+    add_mounted_keys(
+        &mut references,
         "Secret",
-        volume.at("csi.nodePublishSecretRef"),
+        volume.get("secret"),
+        "secretName",
+    );
+    add_mounted_keys(
+        &mut references,
+        "ConfigMap",
+        volume.get("configMap"),
         "name",
-        None,
-    ));
+    );
+    for source in volume.at("projected.sources").items() {
+        add_mounted_keys(&mut references, "Secret", source.get("secret"), "name");
+        add_mounted_keys(
+            &mut references,
+            "ConfigMap",
+            source.get("configMap"),
+            "name",
+        );
+    }
+    let driver_secret = volume.at("csi.nodePublishSecretRef");
+    if let Some(reference) = DataReference::read("Secret", driver_secret, "name") {
+        references.push(reference);
+    }
     references
 }
 
-pub fn env_references(container: Node<'_>) -> impl Iterator<Item = DataReference<'_>> {
-    let single = container
-        .get("env")
-        .items()
-        .map(|variable| variable.get("valueFrom"));
-    single
-        .chain(container.get("envFrom").items())
-        .flat_map(|source| {
-            let fields = [
-                ("secretKeyRef", "Secret"),
-                ("configMapKeyRef", "ConfigMap"),
-                ("secretRef", "Secret"),
-                ("configMapRef", "ConfigMap"),
-            ];
-            fields.into_iter().filter_map(move |(field, kind)| {
-                let node = source.get(field);
-                reference(kind, node, "name", node.get("key").filled())
-            })
-        })
-}
-
-fn reference<'d>(
+/// Adds a reference for each key in the `items` of a volume source, or one to the whole object if it has none.
+fn add_mounted_keys<'d>(
+    references: &mut Vec<DataReference<'d>>,
     kind: &'static str,
-    node: Node<'d>,
-    field: &str,
-    key: Option<&'d str>,
-) -> Option<DataReference<'d>> {
-    let name = node.get(field);
-    name.filled().map(|_| DataReference {
-        kind,
-        name,
-        key,
-        is_optional: node.get("optional").is_true(),
-    })
+    source: Node<'d>,
+    name_field: &str,
+) {
+    let Some(whole) = DataReference::read(kind, source, name_field) else {
+        return;
+    };
+    let items = source.get("items");
+    if items.items().next().is_none() {
+        references.push(whole);
+        return;
+    }
+    for item in items.items() {
+        let key = item.get("key").filled();
+        references.push(DataReference { key, ..whole });
+    }
 }
 
-/// An image reference as its repository and tag.
+/// The Secrets and ConfigMaps that a container's `env` and `envFrom` need.
+pub fn env_references(container: Node<'_>) -> impl Iterator<Item = DataReference<'_>> {
+    let variables = container.get("env").items();
+    let value_sources = variables.map(|variable| variable.get("valueFrom"));
+    let mut references = Vec::new();
+    for source in value_sources.chain(container.get("envFrom").items()) {
+        for (field, kind) in ENV_REFERENCE_FIELDS {
+            let selector = source.get(field);
+            if let Some(whole) = DataReference::read(kind, selector, "name") {
+                let key = selector.get("key").filled();
+                references.push(DataReference { key, ..whole });
+            }
+        }
+    }
+    references.into_iter()
+}
+
+/// Splits an image reference into its repository and its tag, and drops any digest.
 pub fn split_image(image: &str) -> (&str, Option<&str>) {
-    let image = image.split('@').next().unwrap_or(image);
-    image
-        .rsplit_once(':')
-        .filter(|(_, tag)| !tag.contains('/'))
-        .map_or((image, None), |(name, tag)| (name, Some(tag)))
+    let without_digest = image.split('@').next().unwrap_or(image);
+    match without_digest.rsplit_once(':') {
+        // A colon before a slash introduces the registry's port.
+        Some((repository, tag)) if !tag.contains('/') => (repository, Some(tag)),
+        _ => (without_digest, None),
+    }
 }

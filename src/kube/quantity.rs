@@ -1,23 +1,57 @@
 //! Resource quantities, which the API server compares by value.
 
-/// In millionths, so that `500m` and `0.5`, or `1Gi` and `1024Mi`, come out equal.
+/// The suffixes for the powers of 1000, from the first power up.
+const DECIMAL_SUFFIXES: [&str; 6] = ["k", "M", "G", "T", "P", "E"];
+/// The suffixes for the powers of 1024, from the first power up.
+const BINARY_SUFFIXES: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+
+/// The value of a quantity in millionths, so that `500m` and `0.5`, or `1Gi` and `1024Mi`, come out equal.
 pub fn quantity(text: &str) -> Option<i128> {
-    let (number, unit) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit() && c != '.')
-            .unwrap_or(text.len()),
-    );
-    let power = |units: [&str; 6]| {
-        units
-            .iter()
-            .position(|known| *known == unit)
-            .map(|n| n as i32 + 1)
-    };
-    let factor = match unit {
-        "" => 1.0,
-        "m" => 1e-3,
-        _ => power(["k", "M", "G", "T", "P", "E"])
-            .map(|n| 1000_f64.powi(n))
-            .or(power(["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]).map(|n| 1024_f64.powi(n)))?,
-    };
-    Some((number.parse::<f64>().ok()? * factor * 1e6).round() as i128)
+    let suffix_start = text.find(|c: char| !c.is_ascii_digit() && c != '.');
+    let (number, suffix) = text.split_at(suffix_start.unwrap_or(text.len()));
+    let number: f64 = number.parse().ok()?;
+    let millionths = number * factor_of(suffix)? * 1e6;
+    Some(millionths.round() as i128)
+}
+
+fn factor_of(suffix: &str) -> Option<f64> {
+    match suffix {
+        "" => return Some(1.0),
+        "m" => return Some(1e-3),
+        _ => {}
+    }
+    for (base, suffixes) in [(1000_f64, DECIMAL_SUFFIXES), (1024_f64, BINARY_SUFFIXES)] {
+        if let Some(position) = suffixes.iter().position(|&known| known == suffix) {
+            return Some(base.powi(position as i32 + 1));
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantities_are_read_in_millionths() {
+        for (input, expected) in [
+            ("2", 2_000_000),
+            ("0.5", 500_000),
+            ("500m", 500_000),
+            ("1k", 1_000_000_000),
+            ("1.5M", 1_500_000_000_000),
+            ("1Ki", 1_024_000_000),
+            ("1Gi", 1_073_741_824_000_000),
+            ("1024Mi", 1_073_741_824_000_000),
+        ] {
+            assert_eq!(quantity(input), Some(expected), "{input}");
+        }
+    }
+
+    #[test]
+    fn other_text_is_no_quantity() {
+        for input in ["", "Gi", "1GB", "1K", "1 Gi", "1.2.3"] {
+            assert_eq!(quantity(input), None, "{input}");
+        }
+    }
 }

@@ -1,20 +1,30 @@
-//! The types of the fields that needs are read from. A field of another type would hide a need, so it is an error.
+//! Checks the types of the fields that needs are read from. A field of another type would hide a need, so it is an error.
 
 use super::{Key, Object};
 use crate::yaml::{InputError, Node};
 
+/// The type that a field must have unless it is null.
+#[derive(Debug)]
 enum Shape {
+    /// Any scalar.
     Text,
+    /// A boolean.
     Flag,
+    /// A whole number.
     Number,
-    Fields(&'static [(&'static str, Shape)]),
+    /// A map in which these keys have these shapes. Its other keys may hold anything.
+    Fields(&'static [NamedShape]),
     ListOf(&'static Shape),
-    /// A map of scalars. An unquoted annotation has a rule of its own.
+    /// A map of any scalars. An annotation that is not quoted is reported by a rule of its own.
     Scalars,
 }
 
+/// The key of a field, and the shape of its value.
+type NamedShape = (&'static str, Shape);
+
 use Shape::{Fields, Flag, ListOf, Number, Scalars, Text};
 
+const ANY_MAP: Shape = Fields(&[]);
 const TEXTS: Shape = ListOf(&Text);
 const KEY_LIST: Shape = ListOf(&Fields(&[("key", Text)]));
 const REFERENCE: Shape = Fields(&[
@@ -28,8 +38,8 @@ const METADATA: Shape = Fields(&[("annotations", Scalars), ("labels", Scalars)])
 const VALUE_FROM: Shape = Fields(&[("secretKeyRef", REFERENCE), ("configMapKeyRef", REFERENCE)]);
 const CONTAINERS: Shape = ListOf(&Fields(&[
     ("image", Text),
-    ("command", ListOf(&Text)),
-    ("args", ListOf(&Text)),
+    ("command", TEXTS),
+    ("args", TEXTS),
     (
         "env",
         ListOf(&Fields(&[("name", Text), ("valueFrom", VALUE_FROM)])),
@@ -112,85 +122,134 @@ const APPLICATION: Shape = Fields(&[(
     ]),
 )]);
 
-/// `pod_path` leads to the object's pod template, if it has one.
+/// A node that does not have the shape that it should.
+#[derive(Debug)]
+struct ShapeMismatch {
+    offset: usize,
+    cause: String,
+}
+
+/// Refuses an object in which a field has the wrong type. `pod_path` leads to its pod template, if it has one.
 pub fn check_shape(object: &Object, pod_path: Option<&str>) -> Result<(), InputError> {
+    check_object(object, pod_path).map_err(|mismatch| {
+        let cause = format!("{}: {}", object.written, mismatch.cause);
+        object.document.source.error_at(mismatch.offset, cause)
+    })
+}
+
+fn check_object(object: &Object, pod_path: Option<&str>) -> Result<(), ShapeMismatch> {
     let root = object.root();
-    let Key { group, kind, .. } = object.written;
-    let of_kind = match (&*group, &*kind) {
+    check("metadata", root.get("metadata"), &METADATA)?;
+    check("", root, shape_of_kind(&object.written))?;
+    if let Some(path) = pod_path {
+        check_pod(root, path)?;
+    }
+    Ok(())
+}
+
+fn shape_of_kind(key: &Key) -> &'static Shape {
+    match (key.group.as_str(), key.kind.as_str()) {
         ("", "Secret" | "ConfigMap") => &DATA,
         ("", "Service") => &SERVICE,
         ("apps" | "batch", _) => &WORKLOAD,
         ("rbac.authorization.k8s.io", _) => &RBAC,
         ("admissionregistration.k8s.io", _) => &WEBHOOKS,
         ("argoproj.io", "Application") => &APPLICATION,
-        _ => &Fields(&[]),
-    };
-    let check_pod = |path: &str| {
-        let mut keys = path.split('.').filter(|key| !key.is_empty());
-        let step = |node: Node<'_>, key| check(key, node.get(key), &Fields(&[]));
-        let mut node = root;
-        keys.try_for_each(|key| step(node, key).map(|()| node = node.get(key)))?;
-        check("template", node, &POD)
-    };
-    check("metadata", root.get("metadata"), &METADATA)
-        .and_then(|()| check("", root, of_kind))
-        .and_then(|()| pod_path.map_or(Ok(()), check_pod))
-        .map_err(|(offset, cause)| {
-            object
-                .document
-                .source
-                .error_at(offset, format!("{}: {cause}", object.written))
-        })
+        _ => &ANY_MAP,
+    }
 }
 
-fn check(field: &str, node: Node, shape: &Shape) -> Result<(), (usize, String)> {
-    let expected = match shape {
-        _ if node.is_null() => return Ok(()),
-        Text if node.text().is_some() => return Ok(()),
-        Flag if node.bool().is_some() => return Ok(()),
-        Number if node.int().is_some() => return Ok(()),
-        ListOf(item) if node.is_list() => {
-            return node.items().try_for_each(|node| check(field, node, item));
+/// Checks the pod template at `path`, and that each field on the way to it is a map.
+fn check_pod(root: Node, path: &str) -> Result<(), ShapeMismatch> {
+    let mut node = root;
+    for key in path.split('.').filter(|key| !key.is_empty()) {
+        node = node.get(key);
+        check(key, node, &ANY_MAP)?;
+    }
+    check("template", node, &POD)
+}
+
+/// Checks `node` and everything in it. `field` is what a message calls the node.
+fn check(field: &str, node: Node, shape: &Shape) -> Result<(), ShapeMismatch> {
+    if node.is_null() {
+        return Ok(());
+    }
+    if !shape.has_type_of(node) {
+        return Err(wrong_type(field, node, shape));
+    }
+    match shape {
+        Text | Flag | Number => {}
+        ListOf(item_shape) => {
+            for item in node.items() {
+                check(field, item, item_shape)?;
+            }
         }
-        Scalars if node.is_map() => {
-            return node
-                .entries()
-                .try_for_each(|(key, value)| check(key.str(), value, &Text));
+        Scalars => {
+            for (key, value) in node.entries() {
+                check(key.str(), value, &Text)?;
+            }
         }
-        Fields(fields) if node.is_map() => {
-            return node.pairs().try_for_each(|(key, value)| {
-                match fields.iter().find(|(name, _)| key.is(name)) {
-                    // A repeated key that loses is never decoded.
-                    Some((name, shape)) => {
-                        check(name, value, shape).or_else(|_| check(name, node.get(name), shape))
-                    }
-                    None if key.is("<<") => fields
-                        .iter()
-                        .try_for_each(|(name, shape)| check(name, node.get(name), shape)),
-                    None if key.str().contains('\u{a0}') => Err((
-                        key.offset(),
-                        "a no-break space stands where a space should".into(),
-                    )),
-                    None => Ok(()),
-                }
+        Fields(fields) => check_fields(node, fields)?,
+    }
+    Ok(())
+}
+
+fn check_fields(map: Node, fields: &[NamedShape]) -> Result<(), ShapeMismatch> {
+    for (key, value) in map.pairs() {
+        if let Some((name, shape)) = fields.iter().find(|(name, _)| key.is(name)) {
+            // A repeated key that loses is never decoded, so only the winning value can be wrong.
+            if check(name, value, shape).is_err() {
+                check(name, map.get(name), shape)?;
+            }
+        } else if key.is("<<") {
+            // A merge may bring in any of the fields.
+            for (name, shape) in fields {
+                check(name, map.get(name), shape)?;
+            }
+        } else if key.str().contains('\u{a0}') {
+            return Err(ShapeMismatch {
+                offset: key.offset(),
+                cause: "a no-break space stands where a space should".into(),
             });
         }
-        Text => "a string",
-        Flag => "true or false",
-        Number => "a whole number",
-        ListOf(_) => "a list",
-        Fields(_) | Scalars => "a map",
-    };
+    }
+    Ok(())
+}
+
+fn wrong_type(field: &str, node: Node, shape: &Shape) -> ShapeMismatch {
+    let expected = shape.type_name();
+    let found = node.type_name();
     let hint = if node.str().contains("{{") {
         " (an unrendered `{{ }}` template?)"
     } else {
         ""
     };
-    Err((
-        node.offset(),
-        format!(
-            "expected {expected} in `{field}`, found {}{hint}",
-            node.type_name()
-        ),
-    ))
+    ShapeMismatch {
+        offset: node.offset(),
+        cause: format!("expected {expected} in `{field}`, found {found}{hint}"),
+    }
+}
+
+impl Shape {
+    /// Whether the node itself has the right type, whatever is inside it.
+    fn has_type_of(&self, node: Node) -> bool {
+        match self {
+            Text => node.text().is_some(),
+            Flag => node.bool().is_some(),
+            Number => node.int().is_some(),
+            ListOf(_) => node.is_list(),
+            Fields(_) | Scalars => node.is_map(),
+        }
+    }
+
+    /// How a message names the type, as in "expected a list".
+    fn type_name(&self) -> &'static str {
+        match self {
+            Text => "a string",
+            Flag => "true or false",
+            Number => "a whole number",
+            ListOf(_) => "a list",
+            Fields(_) | Scalars => "a map",
+        }
+    }
 }

@@ -1,98 +1,138 @@
 //! Fail-closed admission webhooks and the requests that they match.
 
+use std::fmt;
+
 use super::{Key, Labels, Resource, Selector};
 use crate::yaml::Node;
 
 pub const GROUP: &str = "admissionregistration.k8s.io";
 
+/// A newline in base64, which charts write in place of a CA bundle that is injected later.
+const PLACEHOLDER_CA_BUNDLE: &str = "Cg==";
+
+/// One item of a configuration's `webhooks` that is served from inside the cluster.
 pub struct Webhook<'d> {
     pub node: Node<'d>,
+    /// The Service that the API server calls.
     pub service: Key,
-    namespaces: Selector<'d>,
-    objects: Selector<'d>,
+    namespace_selector: Selector<'d>,
+    object_selector: Selector<'d>,
 }
 
+impl fmt::Debug for Webhook<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Webhook")
+            .field("node", &self.node)
+            .field("service", &format_args!("{}", self.service))
+            .finish_non_exhaustive()
+    }
+}
+
+/// A request to the API server, as far as it decides which webhooks are called.
+#[derive(Debug)]
 pub struct Request<'r> {
     pub operation: &'static str,
     pub group: &'r str,
     pub version: &'r str,
     pub plural: &'r str,
     pub labels: &'r Labels<'r>,
-    /// Those of its namespace, or its own if it is one; none for other cluster-scoped objects.
+    /// The labels of the object's namespace, or its own if it is a Namespace.
+    /// Other cluster-scoped objects have none.
     pub namespace_labels: Option<&'r Labels<'r>>,
     pub is_namespaced: bool,
 }
 
+/// Whether the key is that of a mutating or validating webhook configuration.
 pub fn is_configuration(key: &Key) -> bool {
     key.group == GROUP && key.kind.ends_with("WebhookConfiguration")
 }
 
 /// The webhooks of a configuration that refuse requests while their Service in the cluster does not answer.
 pub fn fail_closed(configuration: &Resource) -> impl Iterator<Item = Webhook<'_>> {
-    let fails_by_default = !configuration.at("apiVersion").str().ends_with("v1beta1");
-    configuration
-        .at("webhooks")
-        .items()
-        .filter_map(move |node| {
-            node.get("failurePolicy")
-                .filled()
-                .map_or(fails_by_default, |policy| policy == "Fail")
-                .then_some(())?;
-            let service = node.at("clientConfig.service");
-            let key = configuration
-                .key
-                .sibling("", "Service", service.get("name").filled()?);
-            Some(Webhook {
-                node,
-                service: key.in_namespace(service.get("namespace").filled()),
-                namespaces: Selector::of(node.get("namespaceSelector")),
-                objects: Selector::of(node.get("objectSelector")),
-            })
-        })
+    let is_beta = configuration.at("apiVersion").str().ends_with("v1beta1");
+    let default_policy = if is_beta { "Ignore" } else { "Fail" };
+    let mut webhooks = Vec::new();
+    for node in configuration.at("webhooks").items() {
+        let policy = node.get("failurePolicy").filled().unwrap_or(default_policy);
+        if policy == "Fail"
+            && let Some(webhook) = Webhook::read(node, &configuration.key)
+        {
+            webhooks.push(webhook);
+        }
+    }
+    webhooks.into_iter()
 }
 
-impl Webhook<'_> {
-    /// CEL conditions are not evaluated, so such a webhook may match less than it seems to.
+impl<'d> Webhook<'d> {
+    /// Returns `None` for a webhook that names no Service.
+    fn read(node: Node<'d>, configuration: &Key) -> Option<Self> {
+        let reference = node.at("clientConfig.service");
+        let name = reference.get("name").filled()?;
+        let namespace = reference.get("namespace").filled();
+        let service = configuration.sibling("", "Service", name);
+        Some(Self {
+            node,
+            service: service.in_namespace(namespace),
+            namespace_selector: Selector::of(node.get("namespaceSelector")),
+            object_selector: Selector::of(node.get("objectSelector")),
+        })
+    }
+
+    /// Whether it has CEL conditions. They are not evaluated, so it may match less than it seems to.
     pub fn has_conditions(&self) -> bool {
         !self.node.get("matchConditions").is_empty()
     }
 
+    /// Whether its namespace selector looks at no label other than `label`.
     pub fn selects_namespaces_only_by(&self, label: &str) -> bool {
-        self.namespaces.keys().all(|key| key == label)
+        self.namespace_selector.keys().all(|key| key == label)
     }
 
     pub fn has_ca_bundle(&self) -> bool {
-        // Charts write a base64 newline as a placeholder.
-        self.node
-            .at("clientConfig.caBundle")
-            .filled()
-            .is_some_and(|bundle| bundle != "Cg==")
+        let bundle = self.node.at("clientConfig.caBundle").str();
+        !bundle.is_empty() && bundle != PLACEHOLDER_CA_BUNDLE
     }
 
+    /// Whether the API server sends `request` to this webhook.
     pub fn matches(&self, request: &Request) -> bool {
-        let lists = |list: Node, wanted: &str| {
-            list.texts()
-                .any(|text| text == wanted || text == "*" || text == "*/*")
-        };
-        let is_exact = self.node.get("matchPolicy").is("Exact");
+        // Kubernetes never sends webhook configurations to webhooks.
+        if request.group == GROUP {
+            return false;
+        }
+        let mut rules = self.node.get("rules").items();
+        if !rules.any(|rule| self.rule_matches(rule, request)) {
+            return false;
+        }
+        if !self.object_selector.matches(request.labels) {
+            return false;
+        }
+        match request.namespace_labels {
+            Some(labels) => self.namespace_selector.matches(labels),
+            None => true,
+        }
+    }
+
+    fn rule_matches(&self, rule: Node, request: &Request) -> bool {
         let other_scope = if request.is_namespaced {
             "Cluster"
         } else {
             "Namespaced"
         };
-        let matches_rule = |rule: Node| {
-            lists(rule.get("resources"), request.plural)
-                && lists(rule.get("apiGroups"), request.group)
-                && lists(rule.get("operations"), request.operation)
-                && (!is_exact || lists(rule.get("apiVersions"), request.version))
-                && !rule.get("scope").is(other_scope)
-        };
-        // Kubernetes never sends webhook configurations to webhooks.
-        request.group != GROUP
-            && self.node.get("rules").items().any(matches_rule)
-            && self.objects.matches(request.labels)
-            && request
-                .namespace_labels
-                .is_none_or(|labels| self.namespaces.matches(labels))
+        covers(rule.get("resources"), request.plural)
+            && covers(rule.get("apiGroups"), request.group)
+            && covers(rule.get("operations"), request.operation)
+            && self.covers_version(rule, request.version)
+            && !rule.get("scope").is(other_scope)
     }
+
+    /// Unless the match policy is `Exact`, the API server converts a request to a version that the rule lists.
+    fn covers_version(&self, rule: Node, version: &str) -> bool {
+        !self.node.get("matchPolicy").is("Exact") || covers(rule.get("apiVersions"), version)
+    }
+}
+
+/// Whether a list in a rule holds `wanted` or a wildcard.
+fn covers(list: Node, wanted: &str) -> bool {
+    list.texts()
+        .any(|text| text == wanted || text == "*" || text == "*/*")
 }

@@ -1,0 +1,179 @@
+//! Objects as they are written, and resources, which are objects placed in a cluster and namespace.
+
+mod identify;
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::{Key, Labels};
+use crate::yaml::{Document, InputError, Node};
+
+pub use identify::objects_of;
+
+/// One Kubernetes object as it is written in a document.
+#[derive(Clone)]
+pub struct Object {
+    pub document: Arc<Document>,
+    /// The index of its node, which is the document's root unless the document is a List.
+    root: u32,
+    /// Its key as written. The namespace may be missing, and the cluster always is.
+    pub written: Key,
+    /// Where it came from, if it was rendered or generated.
+    pub origin: Option<Arc<Origin>>,
+}
+
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Object")
+            .field("written", &format_args!("{}", self.written))
+            .field("document", &self.document)
+            .field("origin", &self.origin)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Where a rendered or generated object came from.
+#[derive(Debug)]
+pub enum Origin {
+    /// A manifest that kustomize transformed.
+    Manifest(Object),
+    /// The file of a chart's template or a kustomization's generator. The line is not known.
+    File(String),
+    /// The ApplicationSet that generates it.
+    Generator(Site),
+}
+
+/// A place in an input.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub document: Arc<Document>,
+    /// The byte offset in the document's source.
+    pub offset: usize,
+    pub origin: Option<Arc<Origin>>,
+}
+
+/// An object with the key that it has in its destination cluster and namespace.
+#[derive(Clone)]
+pub struct Resource {
+    pub key: Key,
+    pub object: Object,
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resource")
+            .field("key", &format_args!("{}", self.key))
+            .field("object", &self.object)
+            .finish()
+    }
+}
+
+impl Resource {
+    /// Looks a key up in resources that are sorted by key.
+    pub fn find<'r>(sorted: &'r [Self], key: &Key) -> Option<&'r Self> {
+        match sorted.binary_search_by_key(key, |resource| resource.key) {
+            Ok(index) => Some(&sorted[index]),
+            Err(_) => None,
+        }
+    }
+}
+
+impl Deref for Resource {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.object
+    }
+}
+
+impl Object {
+    /// The map that holds `kind`, `metadata` and the rest.
+    pub fn root(&self) -> Node<'_> {
+        self.document.node(self.root)
+    }
+
+    /// The field at a path of keys joined by dots.
+    pub fn at(&self, path: &str) -> Node<'_> {
+        self.root().at(path)
+    }
+
+    pub fn annotations(&self) -> Node<'_> {
+        self.at("metadata.annotations")
+    }
+
+    pub fn labels(&self) -> Labels<'_> {
+        Labels::of(self.at("metadata.labels"))
+    }
+
+    /// Whether it has only a `generateName`, from which a new name is made up at each sync.
+    pub fn has_generated_name(&self) -> bool {
+        self.at("metadata.name").filled().is_none()
+    }
+
+    /// Whether it was saved from a cluster rather than rendered.
+    pub fn is_dumped(&self) -> bool {
+        self.at("metadata.uid").exists() || self.at("metadata.resourceVersion").exists()
+    }
+
+    /// The maps in which a Secret or ConfigMap keeps its keys.
+    pub fn data_maps(&self) -> [Node<'_>; 3] {
+        ["data", "stringData", "binaryData"].map(|field| self.root().get(field))
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.data_maps().iter().any(|map| !map.is_empty())
+    }
+
+    pub fn has_data_key(&self, key: &str) -> bool {
+        self.data_maps().iter().any(|map| map.entry(key).is_some())
+    }
+
+    /// The source offset of its `name`, or else of its `generateName`.
+    pub fn name_offset(&self) -> usize {
+        let path = if self.has_generated_name() {
+            "metadata.generateName"
+        } else {
+            "metadata.name"
+        };
+        self.at(path).offset()
+    }
+
+    /// The place that stands for the whole object.
+    pub fn site(&self) -> Site {
+        self.site_at(self.name_offset())
+    }
+
+    /// A place in this object, traced back to the file that its author edits.
+    pub fn site_at(&self, offset: usize) -> Site {
+        match self.origin.as_deref() {
+            Some(Origin::Manifest(manifest)) => {
+                let same_field = self.root().counterpart(offset, manifest.root());
+                manifest.site_at(same_field.offset())
+            }
+            Some(Origin::Generator(site)) => site.clone(),
+            Some(Origin::File(_)) | None => Site {
+                document: self.document.clone(),
+                offset,
+                origin: self.origin.clone(),
+            },
+        }
+    }
+
+    /// The template named in the comment that Helm writes above each object.
+    pub fn helm_template(&self) -> Option<&str> {
+        for line in self.document.text().lines() {
+            if let Some(template) = line.strip_prefix("# Source: ") {
+                return Some(template.trim());
+            }
+            if !line.starts_with('#') && !line.trim().is_empty() {
+                break;
+            }
+        }
+        None
+    }
+
+    pub fn error_at(&self, node: Node, cause: impl fmt::Display) -> InputError {
+        self.document.source.error_at(node.offset(), cause)
+    }
+}
