@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::yaml::Node;
 
+/// The keys of the annotations that decide when and how an object is synced.
 pub mod annotation {
     pub const WAVE: &str = "argocd.argoproj.io/sync-wave";
     pub const HOOK: &str = "argocd.argoproj.io/hook";
@@ -31,6 +32,12 @@ pub fn values(text: &str) -> impl Iterator<Item = &str> {
         .filter(|value| !value.is_empty())
 }
 
+/// Whether a comma-separated annotation holds `wanted`.
+fn has_value(text: &str, wanted: &str) -> bool {
+    values(text).any(|value| value == wanted)
+}
+
+/// The phases of a sync, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Phase {
     PreSync,
@@ -42,8 +49,14 @@ pub enum Phase {
 impl Phase {
     const ALL: [Self; 4] = [Self::PreSync, Self::Sync, Self::PostSync, Self::SyncFail];
 
+    /// How the hook annotation spells it.
     fn name(self) -> &'static str {
-        ["PreSync", "Sync", "PostSync", "SyncFail"][self as usize]
+        match self {
+            Self::PreSync => "PreSync",
+            Self::Sync => "Sync",
+            Self::PostSync => "PostSync",
+            Self::SyncFail => "SyncFail",
+        }
     }
 }
 
@@ -53,15 +66,81 @@ impl fmt::Display for Phase {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+/// The phases in which an object is applied.
+#[derive(Clone, Copy, Debug, Default)]
+struct PhaseSet([bool; Phase::ALL.len()]);
+
+impl PhaseSet {
+    fn only(phase: Phase) -> Self {
+        let mut phases = Self::default();
+        phases.insert(phase);
+        phases
+    }
+
+    /// The phases of a hook. Helm's annotation counts only if Argo CD's names no phase and no `Skip`.
+    fn of_hook(argo_hook: &str, helm_hook: &str) -> Self {
+        let mut phases = Self::default();
+        for phase in Phase::ALL {
+            if has_value(argo_hook, phase.name()) {
+                phases.insert(phase);
+            }
+        }
+        if !phases.is_empty() || has_value(argo_hook, "Skip") {
+            return phases;
+        }
+        for value in values(helm_hook) {
+            match value {
+                "pre-install" | "pre-upgrade" => phases.insert(Phase::PreSync),
+                "post-install" | "post-upgrade" => phases.insert(Phase::PostSync),
+                _ => {}
+            }
+        }
+        phases
+    }
+
+    fn insert(&mut self, phase: Phase) {
+        self.0[phase as usize] = true;
+    }
+
+    fn contains(self, phase: Phase) -> bool {
+        self.0[phase as usize]
+    }
+
+    fn is_empty(self) -> bool {
+        !self.0.contains(&true)
+    }
+}
+
+/// When Argo CD deletes a hook. For an object that is no hook, every field is false.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct DeletePolicy {
+    /// The hook of the previous sync is deleted just before the new one is created.
     pub before_creation: bool,
     pub on_success: bool,
     /// No policy is written, so `before_creation` holds by default.
     pub is_default: bool,
 }
 
-#[derive(Clone, Copy, Default)]
+impl DeletePolicy {
+    /// The policy of a hook. Argo CD's annotation and Helm's both count.
+    fn of_hook(argo_policy: &str, helm_policy: &str) -> Self {
+        let before_creation = has_value(argo_policy, "BeforeHookCreation")
+            || has_value(helm_policy, "before-hook-creation");
+        let on_success =
+            has_value(argo_policy, "HookSucceeded") || has_value(helm_policy, "hook-succeeded");
+        let on_failure =
+            has_value(argo_policy, "HookFailed") || has_value(helm_policy, "hook-failed");
+        let is_default = !before_creation && !on_success && !on_failure;
+        Self {
+            before_creation: before_creation || is_default,
+            on_success,
+            is_default,
+        }
+    }
+}
+
+/// The sync options of an object or an Application. `None` means that the option is not written.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct SyncOptions {
     pub skip_dry_run: bool,
     pub replace: Option<bool>,
@@ -75,16 +154,17 @@ pub struct SyncOptions {
 }
 
 impl SyncOptions {
+    /// Reads options such as `Replace=true`, and ignores those that are not spelled exactly.
     pub fn read<'t>(options: impl Iterator<Item = &'t str>) -> Self {
         let mut read = Self::default();
         for option in options {
             match option {
                 "SkipDryRunOnMissingResource=true" => read.skip_dry_run = true,
-                "Replace=true" | "Replace=false" => read.replace = Some(option.ends_with("true")),
+                "Replace=true" => read.replace = Some(true),
+                "Replace=false" => read.replace = Some(false),
                 "Force=true" => read.force = true,
-                "ServerSideApply=true" | "ServerSideApply=false" => {
-                    read.server_side = Some(option.ends_with("true"))
-                }
+                "ServerSideApply=true" => read.server_side = Some(true),
+                "ServerSideApply=false" => read.server_side = Some(false),
                 "PruneLast=true" => read.prune_last = true,
                 "Prune=false" => read.never_prune = true,
                 "CreateNamespace=true" => read.create_namespace = true,
@@ -96,7 +176,7 @@ impl SyncOptions {
         read
     }
 
-    /// An object's options together with those that it takes from its Application. Force is not among them.
+    /// An object's options together with those that it inherits from its Application. `Force` is not inherited.
     pub fn within(self, application: Self) -> Self {
         Self {
             replace: self.replace.or(application.replace),
@@ -112,74 +192,159 @@ impl SyncOptions {
     }
 }
 
-#[derive(Clone, Copy)]
+/// Everything that one object's annotations say about its sync.
+#[derive(Clone, Copy, Debug)]
 pub struct Directives {
     pub wave: i64,
+    /// Whether an annotation gives a valid wave. Without one the wave is 0.
     pub has_written_wave: bool,
     pub is_hook: bool,
-    phases: [bool; 4],
+    phases: PhaseSet,
     pub delete: DeletePolicy,
     pub options: SyncOptions,
 }
 
 impl Directives {
+    /// Reads a map of annotations.
     pub fn of(annotations: Node) -> Self {
         Self::read(|key| annotations.entry(key).map(|(_, value)| value.str()))
     }
 
+    /// Reads the annotations that `lookup` returns by their keys.
     pub fn read<'t>(lookup: impl Fn(&str) -> Option<&'t str>) -> Self {
-        use annotation::{
-            DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE,
-        };
-        let wave = [WAVE, HELM_WEIGHT]
-            .into_iter()
-            .find_map(|key| lookup(key)?.parse().ok());
-        let has = |key: &str, wanted: &[&str]| {
-            values(lookup(key).unwrap_or("")).any(|value| wanted.contains(&value))
-        };
+        let text_of = |key| lookup(key).unwrap_or("");
+        let number_of = |key| text_of(key).parse::<i64>().ok();
 
-        let is_hook =
-            lookup(HOOK).is_some() || lookup(HELM_HOOK).is_some_and(|value| value != "crd-install");
-        let mut phases = Phase::ALL.map(|phase| has(HOOK, &[phase.name()]));
-        if !is_hook {
-            phases[Phase::Sync as usize] = true;
-        } else if !phases.contains(&true) && !has(HOOK, &["Skip"]) {
-            phases[Phase::PreSync as usize] = has(HELM_HOOK, &["pre-install", "pre-upgrade"]);
-            phases[Phase::PostSync as usize] = has(HELM_HOOK, &["post-install", "post-upgrade"]);
+        let wave = number_of(annotation::WAVE).or_else(|| number_of(annotation::HELM_WEIGHT));
+        let argo_hook = lookup(annotation::HOOK);
+        let helm_hook = lookup(annotation::HELM_HOOK);
+        let is_hook = argo_hook.is_some() || helm_hook.is_some_and(|hook| hook != "crd-install");
+
+        let mut phases = PhaseSet::only(Phase::Sync);
+        let mut delete = DeletePolicy::default();
+        if is_hook {
+            phases = PhaseSet::of_hook(argo_hook.unwrap_or(""), helm_hook.unwrap_or(""));
+            delete = DeletePolicy::of_hook(
+                text_of(annotation::DELETE_POLICY),
+                text_of(annotation::HELM_DELETE_POLICY),
+            );
         }
-
-        let policy = |argo, helm| {
-            is_hook && (has(DELETE_POLICY, &[argo]) || has(HELM_DELETE_POLICY, &[helm]))
-        };
-        let (before_creation, on_success) = (
-            policy("BeforeHookCreation", "before-hook-creation"),
-            policy("HookSucceeded", "hook-succeeded"),
-        );
-        let is_default =
-            is_hook && !(before_creation || on_success || policy("HookFailed", "hook-failed"));
         Self {
             wave: wave.unwrap_or(0),
             has_written_wave: wave.is_some(),
             is_hook,
             phases,
-            delete: DeletePolicy {
-                before_creation: before_creation || is_default,
-                on_success,
-                is_default,
-            },
-            options: SyncOptions::read(values(lookup(OPTIONS).unwrap_or(""))),
+            delete,
+            options: SyncOptions::read(values(text_of(annotation::OPTIONS))),
         }
     }
 
+    /// The phases in which the object is applied, in order.
     pub fn phases(&self) -> impl Iterator<Item = Phase> + use<> {
+        let phases = self.phases;
         Phase::ALL
             .into_iter()
-            .zip(self.phases)
-            .filter_map(|(phase, runs)| runs.then_some(phase))
+            .filter(move |&phase| phases.contains(phase))
     }
 
-    /// When a sync that goes well first applies the object. None for what it never applies.
+    /// The phase in which a successful sync first applies the object, or `None` if it never does.
     pub fn phase(&self) -> Option<Phase> {
         self.phases().find(|&phase| phase != Phase::SyncFail)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Phase::{PostSync, PreSync, Sync, SyncFail};
+    use super::annotation::{
+        DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, WAVE,
+    };
+    use super::*;
+
+    fn directives(annotations: &[(&str, &str)]) -> Directives {
+        Directives::read(|wanted| {
+            let (_, value) = annotations.iter().find(|(key, _)| *key == wanted)?;
+            Some(*value)
+        })
+    }
+
+    #[test]
+    fn the_wave_is_the_first_annotation_that_is_a_whole_number() {
+        for (input, expected) in [
+            (vec![], (0, false)),
+            (vec![(WAVE, "0")], (0, true)),
+            (vec![(WAVE, "-3")], (-3, true)),
+            (vec![(WAVE, "+010")], (10, true)),
+            (vec![(WAVE, " 1")], (0, false)),
+            (vec![(WAVE, "1.5")], (0, false)),
+            (vec![(WAVE, "1"), (HELM_WEIGHT, "5")], (1, true)),
+            (vec![(WAVE, "one"), (HELM_WEIGHT, "5")], (5, true)),
+        ] {
+            let read = directives(&input);
+            assert_eq!((read.wave, read.has_written_wave), expected, "{input:?}");
+        }
+    }
+
+    #[test]
+    fn helm_decides_the_phases_only_if_argo_cd_names_none() {
+        for (input, expected) in [
+            (vec![], vec![Sync]),
+            (vec![(HOOK, "PostSync, PreSync")], vec![PreSync, PostSync]),
+            (vec![(HOOK, "SyncFail")], vec![SyncFail]),
+            (vec![(HOOK, "presync")], vec![]),
+            (vec![(HELM_HOOK, "pre-upgrade")], vec![PreSync]),
+            (vec![(HELM_HOOK, "post-install")], vec![PostSync]),
+            (vec![(HELM_HOOK, "test")], vec![]),
+            (vec![(HELM_HOOK, "crd-install")], vec![Sync]),
+            (vec![(HOOK, "Sync"), (HELM_HOOK, "pre-install")], vec![Sync]),
+            (vec![(HOOK, "Skip"), (HELM_HOOK, "pre-install")], vec![]),
+            (vec![(HOOK, ""), (HELM_HOOK, "pre-install")], vec![PreSync]),
+        ] {
+            let phases: Vec<_> = directives(&input).phases().collect();
+            assert_eq!(phases, expected, "{input:?}");
+        }
+    }
+
+    #[test]
+    fn a_successful_sync_never_reaches_sync_fail() {
+        for (input, expected) in [("SyncFail", None), ("SyncFail,PostSync", Some(PostSync))] {
+            assert_eq!(directives(&[(HOOK, input)]).phase(), expected, "{input}");
+        }
+    }
+
+    #[test]
+    fn a_hook_without_a_valid_policy_is_deleted_before_creation() {
+        // The columns are `before_creation`, `on_success` and `is_default`.
+        for (input, expected) in [
+            ((DELETE_POLICY, ""), (true, false, true)),
+            ((DELETE_POLICY, "hook-succeeded"), (true, false, true)),
+            ((DELETE_POLICY, "BeforeHookCreation"), (true, false, false)),
+            ((DELETE_POLICY, "HookSucceeded"), (false, true, false)),
+            ((DELETE_POLICY, "HookFailed"), (false, false, false)),
+            ((HELM_DELETE_POLICY, "hook-succeeded"), (false, true, false)),
+        ] {
+            let policy = directives(&[(HOOK, "Sync"), input]).delete;
+            let found = (policy.before_creation, policy.on_success, policy.is_default);
+            assert_eq!(found, expected, "{input:?}");
+        }
+    }
+
+    #[test]
+    fn only_an_object_with_its_own_force_is_recreated() {
+        for ((object, application), expected) in [
+            (("Force=true", ""), true),
+            (("force=true", ""), false),
+            (("Replace=true", "Force=true"), false),
+            (("Force=true", "ServerSideApply=true"), false),
+            (("Force=true", "ServerSideApply=true,Replace=true"), true),
+            (
+                ("Force=true,ServerSideApply=false", "ServerSideApply=true"),
+                true,
+            ),
+        ] {
+            let inherited = SyncOptions::read(values(application));
+            let options = SyncOptions::read(values(object)).within(inherited);
+            assert_eq!(options.recreates(), expected, "{object} in {application}");
+        }
     }
 }
