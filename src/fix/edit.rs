@@ -5,119 +5,161 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::editor::{Editor, spliced};
-use super::{Change, Removal};
-use crate::kube::objects_of;
+use super::Change;
+use super::editor::{Editor, Splice, spliced};
+use crate::kube::{Object, objects_of};
 use crate::yaml::{self, Document, Schemas, SourceText};
 
-/// The text of `source` with the changes made, and those that could not be made safely.
+/// The text of `source` with the changes made, and the changes that could not be made safely.
 pub fn apply<'c>(source: &SourceText, changes: &[&'c Change]) -> (String, Vec<&'c Change>) {
     let mut changes = changes.to_vec();
-    let place = |change: &Change| {
-        (
-            change.resource.document.range().start,
-            change.resource.root().index(),
-        )
-    };
-    changes.sort_by_key(|change| place(change));
-    // Two Applications may sync one file.
-    changes.dedup_by(|a, b| place(a) == place(b) && a.set == b.set);
-    let (mut documents, mut refused) = (Vec::new(), Vec::new());
-    for group in changes.chunk_by(|a, b| a.resource.document.range() == b.resource.document.range())
-    {
+    changes.sort_by_key(|change| ObjectPosition::of(change));
+    // Two Applications may sync one file, and then both ask for the same change.
+    changes.dedup_by(|a, b| ObjectPosition::of(a) == ObjectPosition::of(b) && a.set == b.set);
+
+    let mut edited_documents = Vec::new();
+    let mut refused = Vec::new();
+    for group in changes.chunk_by(|a, b| are_in_same_document(a, b)) {
         let document = &group[0].resource.document;
-        match edited(document, group).filter(|text| says_what_was_meant(document, text, group)) {
-            Some(text) => documents.push((document.range(), text)),
-            None => refused.extend(group),
+        match edited_text(document, group) {
+            Some(text) if has_intended_content(&text, document, group) => {
+                let range = document.range();
+                edited_documents.push(Splice { range, text });
+            }
+            _ => refused.extend(group),
         }
     }
-    (
-        spliced(source.text(), documents).unwrap_or_else(|| source.text().into()),
-        refused,
-    )
+    let text = spliced(source.text(), edited_documents).unwrap_or_else(|| source.text().into());
+    (text, refused)
 }
 
-/// A kustomization's text with `entry` added to its `components`.
+/// A kustomization's text with `entry` among its `components`, or `None` if it cannot be added safely.
 pub fn with_component(source: &Arc<SourceText>, entry: &str) -> Option<String> {
-    let document = yaml::parse(source, Schemas::Keep)
-        .ok()?
-        .into_iter()
-        .next()?;
-    let (root, mut editor) = (document.root(), Editor::new(&document));
-    let listed: Vec<_> = root.get("components").texts().collect();
-    if listed
-        .iter()
-        .any(|listed| listed.trim_start_matches("./") == entry)
-    {
-        return Some(source.text().into());
+    let documents = yaml::parse(source, Schemas::Keep).ok()?;
+    let document = documents.first()?;
+    let mut components: Vec<_> = document.root().get("components").texts().collect();
+    for component in &components {
+        if component.trim_start_matches("./") == entry {
+            return Some(source.text().into());
+        }
     }
+
+    let mut editor = Editor::new(document);
     editor.add_component(entry)?;
-    let mut meant = root.to_json();
-    meant.as_object_mut()?.insert(
-        "components".into(),
-        listed.into_iter().chain([entry]).collect(),
-    );
-    let text = spliced(source.text(), vec![(document.range(), editor.finish()?)])?;
-    (yaml::parse_text(&*text, Schemas::Keep)
-        .ok()?
-        .first()?
-        .root()
-        .to_json()
-        == meant)
-        .then_some(text)
+    let edited_document = Splice {
+        range: document.range(),
+        text: editor.finish()?,
+    };
+    let text = spliced(source.text(), vec![edited_document])?;
+
+    components.push(entry);
+    let mut intended = document.root().to_json();
+    let intended_fields = intended.as_object_mut()?;
+    intended_fields.insert("components".into(), components.into());
+    let reparsed = yaml::parse_text(text.as_str(), Schemas::Keep).ok()?;
+    if reparsed.first()?.root().to_json() != intended {
+        return None;
+    }
+    Some(text)
 }
 
-fn edited(document: &Document, changes: &[&Change]) -> Option<String> {
+/// Where the object that a change is for stands in its source. Positions sort in the order of the text.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct ObjectPosition {
+    document_start: usize,
+    node_index: u32,
+}
+
+impl ObjectPosition {
+    fn of(change: &Change) -> Self {
+        Self {
+            document_start: change.resource.document.range().start,
+            node_index: change.resource.root().index(),
+        }
+    }
+}
+
+fn are_in_same_document(first: &Change, second: &Change) -> bool {
+    first.resource.document.range() == second.resource.document.range()
+}
+
+/// The document's text with all of the changes made, or `None` if one cannot be made.
+fn edited_text(document: &Document, changes: &[&Change]) -> Option<String> {
     let mut editor = Editor::new(document);
-    changes
-        .iter()
-        .try_for_each(|change| editor.change(change))?;
+    for change in changes {
+        editor.apply_change(change)?;
+    }
     editor.finish()
 }
 
-fn says_what_was_meant(document: &Arc<Document>, text: &str, changes: &[&Change]) -> bool {
-    let verdict = || {
-        let [edited] = &yaml::parse_text(text, Schemas::Skip).ok()?[..] else {
-            return None;
-        };
-        let (before, after) = (objects_of(document).ok()?, objects_of(edited).ok()?);
-        let mut changes = changes.iter().peekable();
-        let is_right = before.iter().zip(&after).all(|(old, new)| {
-            let mut meant = old.root().to_json();
-            if let Some(change) =
-                changes.next_if(|change| change.resource.root().index() == old.root().index())
-            {
-                for Removal { place, key, .. } in &change.remove {
-                    let map = meant.pointer_mut(&format!("/{}", place.path().replace('.', "/")));
-                    map.and_then(Value::as_object_mut)
-                        .map(|map| map.remove(key));
-                }
-                let written = &mut meant["metadata"]["annotations"];
-                *written = written.as_object().cloned().unwrap_or_default().into();
-                change
-                    .set
-                    .iter()
-                    .for_each(|(key, value)| written[key] = value.as_str().into());
-            }
-            without_empties(meant) == without_empties(new.root().to_json())
-        });
-        Some(is_right && before.len() == after.len() && changes.next().is_none())
+/// Whether `text` holds the objects of `original` with the sorted `changes` made, and no other difference.
+fn has_intended_content(text: &str, original: &Arc<Document>, changes: &[&Change]) -> bool {
+    let Ok(old_objects) = objects_of(original) else {
+        return false;
     };
-    verdict().unwrap_or(false)
+    let Some(new_objects) = objects_of_only_document(text) else {
+        return false;
+    };
+    if old_objects.len() != new_objects.len() {
+        return false;
+    }
+    let mut unchecked = changes;
+    for (old, new) in old_objects.iter().zip(&new_objects) {
+        let mut intended = old.root().to_json();
+        if let Some((change, later_changes)) = unchecked.split_first()
+            && change.resource.root().index() == old.root().index()
+        {
+            apply_to_json(change, &mut intended);
+            unchecked = later_changes;
+        }
+        if without_empty_fields(intended) != without_empty_fields(new.root().to_json()) {
+            return false;
+        }
+    }
+    unchecked.is_empty()
 }
 
-fn without_empties(value: Value) -> Value {
+/// The objects in `text`, if it is exactly one valid document.
+fn objects_of_only_document(text: &str) -> Option<Vec<Object>> {
+    let documents = yaml::parse_text(text, Schemas::Skip).ok()?;
+    match documents.as_slice() {
+        [document] => objects_of(document).ok(),
+        _ => None,
+    }
+}
+
+/// Makes a change to an object's data, which shows what the edited text should say.
+fn apply_to_json(change: &Change, object: &mut Value) {
+    for removal in &change.remove {
+        let pointer = format!("/{}", removal.place.path().replace('.', "/"));
+        if let Some(Value::Object(map)) = object.pointer_mut(&pointer) {
+            map.remove(&removal.key);
+        }
+    }
+    let annotations = &mut object["metadata"]["annotations"];
+    if !annotations.is_object() {
+        *annotations = Value::Object(Map::new());
+    }
+    for (key, value) in &change.set {
+        annotations[key] = value.as_str().into();
+    }
+}
+
+/// Drops the fields that are null or an empty map, since they mean the same as a missing field.
+fn without_empty_fields(value: Value) -> Value {
     let Value::Object(fields) = value else {
         return value;
     };
-    let kept: Map<_, _> = fields
-        .into_iter()
-        .map(|(key, value)| (key, without_empties(value)))
-        .filter(|(_, value)| !value.is_null())
-        .collect();
+    let mut kept = Map::new();
+    for (key, field) in fields {
+        let field = without_empty_fields(field);
+        if !field.is_null() {
+            kept.insert(key, field);
+        }
+    }
     if kept.is_empty() {
         Value::Null
     } else {
-        kept.into()
+        Value::Object(kept)
     }
 }

@@ -1,0 +1,227 @@
+//! Turns a change into the smallest splices of a document's text, in the style that is already there.
+//!
+//! A method returns `None` when the text has a form that it cannot edit. The editor must then be dropped.
+
+mod layout;
+mod maps;
+mod splice;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{Change, Removal};
+use crate::checks::Place;
+use crate::yaml::{Document, Node};
+use layout::{TextLayout, quoted};
+use maps::{MapField, NewEntries};
+
+pub use splice::{Splice, spliced};
+
+/// Collects the splices for one document.
+#[derive(Debug)]
+pub struct Editor<'d> {
+    layout: TextLayout<'d>,
+    /// Their ranges count from the start of the document. All other offsets count from that of the source.
+    splices: Vec<Splice>,
+}
+
+impl<'d> Editor<'d> {
+    pub fn new(document: &'d Document) -> Self {
+        Self {
+            layout: TextLayout { document },
+            splices: Vec::new(),
+        }
+    }
+
+    /// The document's new text, or `None` if two edits overlap.
+    pub fn finish(self) -> Option<String> {
+        spliced(self.layout.document.text(), self.splices)
+    }
+
+    /// Adds `entry` to the `components` of a kustomization.
+    pub fn add_component(&mut self, entry: &str) -> Option<()> {
+        match self.layout.document.root().entry("components") {
+            Some((_, list)) if self.layout.is_flow_list(list) => {
+                self.append_to_flow_list(list, entry)?;
+            }
+            Some((key, list)) => self.append_to_block_list(key, list, entry),
+            None => self.append_components_field(entry),
+        }
+        Some(())
+    }
+
+    fn append_to_flow_list(&mut self, list: Node, item: &str) -> Option<()> {
+        match list.items().last() {
+            Some(last) => self.insert(self.layout.scalar_end(last)?, format!(", {item}")),
+            None => self.insert(list.offset() + 1, item.into()),
+        }
+        Some(())
+    }
+
+    fn append_to_block_list(&mut self, key: Node, list: Node, item: &str) {
+        let indent = match list.items().next() {
+            Some(first) => self.layout.indent_at(first.offset()),
+            None => self.layout.column(key),
+        };
+        let last = list.items().last().unwrap_or(key);
+        let after_last = self.layout.line_end(last.offset());
+        self.insert_lines(after_last, indent, &[format!("- {item}")]);
+    }
+
+    /// Adds a `components` list after the last line that is not blank, indented like the `resources` list.
+    fn append_components_field(&mut self, item: &str) {
+        let document = self.layout.document;
+        let indent = match document.root().get("resources").items().next() {
+            Some(first) => self.layout.indent_at(first.offset()),
+            None => 0,
+        };
+        let content_length = document.text().trim_end().len();
+        let last_byte = document.range().start + content_length.saturating_sub(1);
+        let padding = " ".repeat(indent);
+        let lines = ["components:".into(), format!("{padding}- {item}")];
+        self.insert_lines(self.layout.line_end(last_byte), 0, &lines);
+    }
+
+    /// Removes the keys and sets the annotations that `change` lists.
+    pub fn apply_change(&mut self, change: &Change) -> Option<()> {
+        let root = change.resource.root();
+        let metadata = MapField::find(root, "metadata")?;
+        let mut to_set = change.set.clone();
+        for removal in &change.remove {
+            self.apply_removal(root, removal, &mut to_set)?;
+        }
+        match own_annotations(metadata.value) {
+            Some(annotations) => self.set_annotations(annotations, &to_set),
+            None => self.add_annotations_field(metadata, to_set),
+        }
+    }
+
+    /// Removes a key. An annotation is instead rewritten in place as its successor, which then leaves `to_set`.
+    fn apply_removal(
+        &mut self,
+        root: Node,
+        removal: &Removal,
+        to_set: &mut BTreeMap<String, String>,
+    ) -> Option<()> {
+        let path = removal.place.path();
+        let (parent_path, map_name) = path.rsplit_once('.')?;
+        let map = MapField::find(root.at(parent_path), map_name)?;
+        let removed = MapField::find(map.value, &removal.key)?;
+        if removal.place != Place::Annotations {
+            return self.remove_entry(map, removed);
+        }
+        let value = to_set.remove(&removal.successor)?;
+        self.replace_scalar(removed.key, self.layout.format_key(&removal.successor))?;
+        self.replace_scalar(removed.value, quoted(&value))
+    }
+
+    /// Replaces the values of the annotations that are written in the map, and adds the others.
+    fn set_annotations(
+        &mut self,
+        annotations: MapField,
+        to_set: &BTreeMap<String, String>,
+    ) -> Option<()> {
+        let mut entries = Vec::new();
+        for (name, value) in to_set {
+            match MapField::find_written(annotations.value, name) {
+                Some(old) if old.value.exists() && !annotations.value.is_shared() => {
+                    self.replace_value(old, value)?;
+                }
+                _ => entries.push(self.layout.format_entry(name, value)),
+            }
+        }
+        if entries.is_empty() {
+            return Some(());
+        }
+        let new = NewEntries {
+            under_key: None,
+            entries,
+        };
+        self.add_entries(annotations, &new)
+    }
+
+    /// Gives an object an `annotations` map of its own.
+    fn add_annotations_field(
+        &mut self,
+        metadata: MapField,
+        to_set: BTreeMap<String, String>,
+    ) -> Option<()> {
+        // Inherited annotations are copied, so that the original stays as its other users know it.
+        let mut annotations = BTreeMap::new();
+        for (key, value) in metadata.value.get("annotations").entries() {
+            annotations.insert(key.str().to_string(), value.str().to_string());
+        }
+        annotations.extend(to_set);
+
+        let mut entries = Vec::new();
+        for (name, value) in &annotations {
+            entries.push(self.layout.format_entry(name, value));
+        }
+        let new = NewEntries {
+            under_key: Some("annotations"),
+            entries,
+        };
+        self.add_entries(metadata, &new)
+    }
+
+    /// Replaces the value of a field. If the value is an alias, the alias is replaced and its target is kept.
+    fn replace_value(&mut self, field: MapField, value: &str) -> Option<()> {
+        if !field.value.is_shared() {
+            return self.replace_scalar(field.value, self.layout.quoted_like(field.value, value));
+        }
+        let key_end = self.layout.scalar_end(field.key)?;
+        let alias_end = self.layout.alias_end(field.key)?;
+        self.replace(key_end..alias_end, format!(": {}", quoted(value)));
+        Some(())
+    }
+
+    fn replace_scalar(&mut self, scalar: Node, text: String) -> Option<()> {
+        let end = self.layout.scalar_end(scalar)?;
+        self.replace(scalar.offset()..end, text);
+        Some(())
+    }
+
+    fn replace(&mut self, range: Range<usize>, text: String) {
+        let document_start = self.layout.document.range().start;
+        let start = range.start.saturating_sub(document_start);
+        let end = range.end.saturating_sub(document_start);
+        self.splices.push(Splice {
+            range: start..end,
+            text,
+        });
+    }
+
+    fn insert(&mut self, at: usize, text: String) {
+        self.replace(at..at, text);
+    }
+
+    fn delete(&mut self, range: Range<usize>) {
+        self.replace(range, String::new());
+    }
+
+    /// Inserts whole lines at the start of a line, or at the end of a text that has no final line end.
+    fn insert_lines(&mut self, at: usize, indent: usize, lines: &[String]) {
+        let newline = self.layout.newline();
+        let padding = " ".repeat(indent);
+        let is_at_line_start = self.layout.text()[..at].ends_with('\n');
+        let mut text = String::new();
+        for line in lines {
+            if is_at_line_start {
+                text += &format!("{padding}{line}{newline}");
+            } else {
+                text += &format!("{newline}{padding}{line}");
+            }
+        }
+        self.insert(at, text);
+    }
+}
+
+/// The `annotations` written in `metadata` itself, unless the metadata is shared or a merge overrides them.
+fn own_annotations(metadata: Node<'_>) -> Option<MapField<'_>> {
+    let written = MapField::find_written(metadata, "annotations")?;
+    let is_in_effect = written.value.index() == metadata.get("annotations").index();
+    if metadata.is_shared() || !is_in_effect {
+        return None;
+    }
+    Some(written)
+}
