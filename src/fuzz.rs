@@ -2,100 +2,142 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::checks::Place;
 use crate::fix::{Change, Removal, edit};
-use crate::kube::{Resource, objects_of};
-use crate::yaml::{self, Schemas, SourceText};
+use crate::kube::{Object, Resource, objects_of};
+use crate::shell::{self, Container};
+use crate::yaml::{self, InputError, Schemas, SourceText};
+
+/// The key of the annotation that is set, and of the label that is removed.
+const EDITED_KEY: &str = "wave";
 
 fn decode(bytes: &[u8]) -> Option<Arc<SourceText>> {
-    SourceText::decode(String::new(), None, bytes.into())
-        .ok()
-        .map(Arc::new)
+    let source = SourceText::decode(String::new(), None, bytes.into()).ok()?;
+    Some(Arc::new(source))
 }
 
-/// Decoding, splitting and parsing. Skipping schemas must not change which objects there are, or where.
+/// Checks decoding, splitting and parsing. Skipping schemas must not change which objects there are, or where.
 pub fn read(bytes: &[u8]) {
     let Some(source) = decode(bytes) else { return };
     assert_eq!(source.encoding.encode(source.text()), bytes);
-    let [skipped, full] = [Schemas::Skip, Schemas::Keep].map(|schemas| {
-        let documents = yaml::parse(&source, schemas).ok()?;
-        documents
-            .iter()
-            .flat_map(|document| document.secret_ranges())
-            .for_each(|range| _ = &source.text()[range.clone()]);
-        let objects = documents.iter().flat_map(objects_of).flatten();
-        Some(
-            objects
-                .map(|it| {
-                    (
-                        it.written.to_string(),
-                        it.at("metadata").to_json(),
-                        source.position(it.name_offset()),
-                    )
-                })
-                .collect::<Vec<_>>(),
-        )
-    });
-    // A syntax error inside a skipped schema goes unseen, so only one direction holds.
-    assert!(full.is_none() || skipped == full);
+    let without_schemas = summarize_objects(&source, Schemas::Skip);
+    let with_schemas = summarize_objects(&source, Schemas::Keep);
+    // A syntax error inside a skipped schema goes unseen, so only the full parse may fail alone.
+    if with_schemas.is_some() {
+        assert!(without_schemas == with_schemas);
+    }
 }
 
-/// A script that can also run itself as a mounted file.
-pub fn shell(script: &str) {
-    struct Mounted<'s>(&'s str);
-    impl crate::shell::Container for Mounted<'_> {
-        fn variable(&self, name: &str) -> Option<String> {
-            (name.len() == 1).then(|| "a b".into())
-        }
+/// What must be the same about an object whether or not schemas are skipped.
+#[derive(PartialEq)]
+struct ObjectSummary {
+    key: String,
+    metadata: Value,
+    name_position: (usize, usize),
+}
 
-        fn file(&self, path: &str) -> Option<&str> {
-            path.starts_with('/').then_some(self.0)
-        }
+/// Leaves out the metadata, since an annotation may hold Secret values.
+impl std::fmt::Debug for ObjectSummary {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ObjectSummary")
+            .field("key", &self.key)
+            .field("name_position", &self.name_position)
+            .finish_non_exhaustive()
+    }
+}
 
-        fn is_wrapper(&self, program: &str) -> bool {
-            program == "env"
+/// Summarizes the valid objects of `source`, and checks that each secret range can be sliced from it.
+fn summarize_objects(source: &Arc<SourceText>, schemas: Schemas) -> Option<Vec<ObjectSummary>> {
+    let mut summaries = Vec::new();
+    for document in yaml::parse(source, schemas).ok()? {
+        for range in document.secret_ranges() {
+            assert!(source.text().get(range.clone()).is_some());
+        }
+        for object in objects_of(&document).unwrap_or_default() {
+            summaries.push(ObjectSummary {
+                key: object.written.to_string(),
+                metadata: object.at("metadata").to_json(),
+                name_position: source.position(object.name_offset()),
+            });
         }
     }
-    let calls = crate::shell::calls(
-        vec!["sh".into(), "-c".into(), script.into()],
-        &Mounted(script),
-    );
+    Some(summaries)
+}
+
+/// Checks that reading a script ends, even if it runs itself, and that every call names a program.
+pub fn shell(script: &str) {
+    let command = vec!["sh".into(), "-c".into(), script.into()];
+    let calls = shell::calls(command, &ScriptEverywhere(script));
     assert!(calls.iter().all(|call| !call.words.is_empty()));
 }
 
-/// An edit is refused, or leaves the same objects, each with its new wave.
+/// A container in which every absolute path holds the same script, and every one-letter variable is set.
+#[derive(Debug)]
+struct ScriptEverywhere<'s>(&'s str);
+
+impl Container for ScriptEverywhere<'_> {
+    fn variable(&self, name: &str) -> Option<String> {
+        (name.len() == 1).then(|| "a b".into())
+    }
+
+    fn file(&self, path: &str) -> Option<&str> {
+        path.starts_with('/').then_some(self.0)
+    }
+
+    fn is_wrapper(&self, program: &str) -> bool {
+        program == "env"
+    }
+}
+
+/// Checks that an edit is refused, or else leaves the same objects, each with its new wave.
 pub fn edit(bytes: &[u8]) {
     let Some(source) = decode(bytes) else { return };
     edit::with_component(&source, "waves");
-    let objects = |source: &Arc<SourceText>| {
-        let lists: Result<Vec<_>, _> = yaml::parse(source, Schemas::Skip)?
-            .iter()
-            .map(objects_of)
-            .collect();
-        lists.map(|lists| lists.concat())
+
+    let Ok(before) = all_objects(&source) else {
+        return;
     };
-    let Ok(before) = objects(&source) else { return };
-    let change = |object: &crate::kube::Object| Change {
+    let changes: Vec<Change> = before.iter().map(wave_change).collect();
+    let change_references: Vec<&Change> = changes.iter().collect();
+    let (text, refused) = edit::apply(&source, &change_references);
+
+    let edited_source = Arc::new(SourceText::from_text("", text));
+    let after = all_objects(&edited_source).expect("the edited text parses");
+    assert_eq!(before.len(), after.len());
+    for (old, new) in before.iter().zip(&after) {
+        assert!(old.written == new.written);
+        if refused.is_empty() {
+            assert!(new.annotations().get(EDITED_KEY).is("1"));
+        }
+    }
+}
+
+fn all_objects(source: &Arc<SourceText>) -> Result<Vec<Object>, InputError> {
+    let mut objects = Vec::new();
+    for document in yaml::parse(source, Schemas::Skip)? {
+        objects.extend(objects_of(&document)?);
+    }
+    Ok(objects)
+}
+
+/// A change that sets the annotation, and removes a label with the same key if the object has one.
+fn wave_change(object: &Object) -> Change {
+    let mut remove = Vec::new();
+    if object.at("metadata.labels").entry(EDITED_KEY).is_some() {
+        remove.push(Removal {
+            place: Place::Labels,
+            key: EDITED_KEY.into(),
+            successor: EDITED_KEY.into(),
+        });
+    }
+    Change {
         resource: Resource {
             key: object.written,
             object: object.clone(),
         },
-        set: [("wave".into(), "1".into())].into(),
-        remove: Vec::from_iter(object.at("metadata.labels").entry("wave").map(|_| Removal {
-            place: Place::Labels,
-            key: "wave".into(),
-            successor: "wave".into(),
-        })),
-    };
-    let changes: Vec<_> = before.iter().map(change).collect();
-    let (text, refused) = edit::apply(&source, &changes.iter().collect::<Vec<_>>());
-    let after =
-        objects(&Arc::new(SourceText::from_text("", text))).expect("the edited text parses");
-    assert!(
-        before
-            .iter()
-            .map(|it| it.written)
-            .eq(after.iter().map(|it| it.written))
-    );
-    assert!(!refused.is_empty() || after.iter().all(|it| it.annotations().get("wave").is("1")));
+        set: [(EDITED_KEY.into(), "1".into())].into(),
+        remove,
+    }
 }
