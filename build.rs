@@ -3,27 +3,31 @@
 
 use std::error::Error;
 use std::path::PathBuf;
-use std::{env, fs};
+use std::{env, fs, io};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    let mut paths = fs::read_dir("rules")?
-        .map(|entry| entry.map(|entry| entry.path()))
-        .collect::<Result<Vec<_>, _>>()?;
-    paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "yaml")
-    });
-    paths.sort();
-    let mut files: Vec<serde_json::Value> = Vec::new();
-    for path in paths {
-        files.push(
-            serde_yaml::from_str(&fs::read_to_string(&path)?)
-                .map_err(|error| format!("{}: {error}", path.display()))?,
-        );
+    let mut files = Vec::new();
+    for path in rule_files()? {
+        let text = fs::read_to_string(&path)?;
+        let file: serde_json::Value =
+            serde_yaml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
+        files.push(file);
     }
-    Ok(fs::write(
-        PathBuf::from(env::var("OUT_DIR")?).join("rules.json"),
-        serde_json::to_string(&files)?,
-    )?)
+    let output = PathBuf::from(env::var("OUT_DIR")?).join("rules.json");
+    fs::write(output, serde_json::to_string(&files)?)?;
+    Ok(())
+}
+
+/// The YAML files in `rules/`, sorted so that every build embeds them in the same order.
+fn rule_files() -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir("rules")? {
+        let path = entry?.path();
+        if path.extension() == Some("yaml".as_ref()) {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+    Ok(paths)
 }

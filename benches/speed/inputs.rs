@@ -2,60 +2,109 @@
 
 const EXAMPLE: &str = include_str!("../../testdata/self-managed/argocd.yaml");
 
-/// Shaped like Argo CD's install: 1.25 MB, 94% of it CRD schemas.
+/// A file shaped like Argo CD's install: 1.25 MB, 94% of it CRD schemas.
 pub fn install() -> String {
-    let field = |n| {
-        format!(
-            "{0}field{n}:\n{0}  description: What this field is for, in one line.\n{0}  type: string\n",
-            " ".repeat(20)
-        )
-    };
-    let crd = |name: &str| {
-        format!(
-            "---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: {name}\nspec:\n  \
-             versions:\n  - schema:\n      openAPIV3Schema:\n        properties:\n{}",
-            (0..2900).map(field).collect::<String>()
-        )
-    };
-    [
-        EXAMPLE.into(),
-        workloads(70_000),
-        crd("a"),
-        crd("b"),
-        crd("c"),
-    ]
-    .concat()
+    let mut text = EXAMPLE.to_string();
+    text += &workloads(70_000);
+    for name in ["a", "b", "c"] {
+        text += &large_crd(name);
+    }
+    text
 }
 
-/// Deployments with many settings, each with its Service, account and ConfigMap.
+fn large_crd(name: &str) -> String {
+    let mut text = format!(
+        "---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: {name}
+spec:
+  versions:
+  - schema:
+      openAPIV3Schema:
+        properties:
+"
+    );
+    let pad = " ".repeat(20);
+    for n in 0..2900 {
+        text += &format!("{pad}field{n}:\n");
+        text += &format!("{pad}  description: What this field is for, in one line.\n");
+        text += &format!("{pad}  type: string\n");
+    }
+    text
+}
+
+/// At least `bytes` of Deployments with many settings, each with its Service, account and ConfigMap.
 pub fn workloads(bytes: usize) -> String {
     let mut text = String::new();
-    for n in 0.. {
-        let setting = |m| {
-            format!(
-                "        - name: APP_SETTING_NUMBER_{m}\n          valueFrom:\n            configMapKeyRef:\n              \
-                 key: app.setting.number.{m}\n              name: app-{n}\n              optional: true\n"
-            )
-        };
-        let head = |api: &str, kind: &str| {
-            format!(
-                "---\napiVersion: {api}\nkind: {kind}\nmetadata:\n  labels:\n    app.kubernetes.io/name: app-{n}\n  name: app-{n}\n"
-            )
-        };
+    let mut n = 0;
+    while text.len() < bytes {
+        text += &workload(&format!("app-{n}"));
+        n += 1;
+    }
+    text
+}
+
+fn workload(name: &str) -> String {
+    let metadata = format!(
+        "metadata:
+  labels:
+    app.kubernetes.io/name: {name}
+  name: {name}"
+    );
+    let mut text = format!(
+        "---
+apiVersion: v1
+kind: ServiceAccount
+{metadata}
+---
+apiVersion: v1
+kind: ConfigMap
+{metadata}
+data:
+  level: info
+---
+apiVersion: v1
+kind: Service
+{metadata}
+spec:
+  ports:
+  - port: 80
+  selector:
+    app: {name}
+---
+apiVersion: apps/v1
+kind: Deployment
+{metadata}
+spec:
+  selector:
+    matchLabels:
+      app: {name}
+  template:
+    metadata:
+      labels:
+        app: {name}
+    spec:
+      serviceAccountName: {name}
+      containers:
+      - name: app
+        image: registry.example.com/app:1.0.0
+        args:
+        - /usr/local/bin/app
+        env:
+"
+    );
+    for setting in 0..30 {
         text += &format!(
-            "{}{}data:\n  level: info\n{}spec:\n  ports:\n  - port: 80\n  selector:\n    app: app-{n}\n{}spec:\n  selector:\n    \
-             matchLabels:\n      app: app-{n}\n  template:\n    metadata:\n      labels:\n        app: app-{n}\n    spec:\n      \
-             serviceAccountName: app-{n}\n      containers:\n      - name: app\n        image: registry.example.com/app:1.0.0\n        \
-             args:\n        - /usr/local/bin/app\n        env:\n{}",
-            head("v1", "ServiceAccount"),
-            head("v1", "ConfigMap"),
-            head("v1", "Service"),
-            head("apps/v1", "Deployment"),
-            (0..30).map(setting).collect::<String>()
+            "        - name: APP_SETTING_NUMBER_{setting}
+          valueFrom:
+            configMapKeyRef:
+              key: app.setting.number.{setting}
+              name: {name}
+              optional: true
+"
         );
-        if text.len() >= bytes {
-            break;
-        }
     }
     text
 }
@@ -63,60 +112,102 @@ pub fn workloads(bytes: usize) -> String {
 /// Groups of four objects in one namespace. Ten groups share a wave, each polls the Service of the one before it,
 /// and every tenth has its Secret a wave too late.
 pub fn crowd(objects: usize) -> String {
-    let group = |n: usize| {
-        let head = |api: &str, kind: &str, wave: usize| {
-            format!(
-                "---\napiVersion: {api}\nkind: {kind}\nmetadata:\n  name: app-{n}\n  namespace: crowd\n  annotations:\n    \
-                 argocd.argoproj.io/sync-wave: \"{wave}\"\n"
-            )
-        };
-        let (wave, selector) = (n / 10, format!("{{part-of: crowd, app: app-{n}}}"));
-        format!(
-            "{}stringData:\n  token: example\n{}spec:\n  selector: {selector}\n  ports:\n  - port: 80\n{}spec:\n  podSelector:\n    \
-             matchLabels: {selector}\n{}spec:\n  selector:\n    matchLabels: {selector}\n  template:\n    metadata:\n      \
-             labels: {selector}\n    spec:\n      initContainers:\n      - name: wait\n        image: busybox\n        \
-             command: [sh, -c, 'until nc -z app-{} 80; do sleep 1; done']\n      containers:\n      - name: app\n        \
-             image: registry.example.com/app:1.0.0\n        envFrom:\n        - secretRef:\n            name: app-{n}\n",
-            head("v1", "Secret", wave + usize::from(n % 10 == 9)),
-            head("v1", "Service", wave),
-            head("networking.k8s.io/v1", "NetworkPolicy", wave),
-            head("apps/v1", "Deployment", wave),
-            n.saturating_sub(1)
-        )
-    };
-    (0..objects / 4).map(group).collect()
+    (0..objects / 4).map(crowd_group).collect()
 }
 
-/// A hundred Applications of thirty files each.
+fn crowd_group(n: usize) -> String {
+    let wave = n / 10;
+    let secret_wave = if n % 10 == 9 { wave + 1 } else { wave };
+    let metadata = crowd_metadata(n, wave);
+    let secret_metadata = crowd_metadata(n, secret_wave);
+    let selector = format!("{{part-of: crowd, app: app-{n}}}");
+    let previous = n.saturating_sub(1);
+    format!(
+        "---
+apiVersion: v1
+kind: Secret
+{secret_metadata}
+stringData:
+  token: example
+---
+apiVersion: v1
+kind: Service
+{metadata}
+spec:
+  selector: {selector}
+  ports:
+  - port: 80
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+{metadata}
+spec:
+  podSelector:
+    matchLabels: {selector}
+---
+apiVersion: apps/v1
+kind: Deployment
+{metadata}
+spec:
+  selector:
+    matchLabels: {selector}
+  template:
+    metadata:
+      labels: {selector}
+    spec:
+      initContainers:
+      - name: wait
+        image: busybox
+        command: [sh, -c, 'until nc -z app-{previous} 80; do sleep 1; done']
+      containers:
+      - name: app
+        image: registry.example.com/app:1.0.0
+        envFrom:
+        - secretRef:
+            name: app-{n}
+"
+    )
+}
+
+fn crowd_metadata(n: usize, wave: usize) -> String {
+    format!(
+        "metadata:
+  name: app-{n}
+  namespace: crowd
+  annotations:
+    argocd.argoproj.io/sync-wave: \"{wave}\""
+    )
+}
+
+/// The path and text of each file in a repository of a hundred Applications with thirty files each.
 pub fn repository(is_kustomized: bool) -> Vec<(String, String)> {
+    let crowd = crowd(3000);
+    let documents: Vec<&str> = crowd.split("---\n").skip(1).collect();
     let mut files = Vec::new();
-    for (app, chunk) in crowd(3000)
-        .split("---\n")
-        .skip(1)
-        .collect::<Vec<_>>()
-        .chunks(30)
-        .enumerate()
-    {
-        let names: Vec<_> = (0..chunk.len()).map(|n| format!("{n}.yaml")).collect();
-        files.extend(
-            names
-                .iter()
-                .zip(chunk)
-                .map(|(name, text)| (format!("src/{app}/{name}"), text.to_string())),
-        );
-        files.extend(is_kustomized.then(|| {
-            (
-                format!("src/{app}/kustomization.yaml"),
-                format!("resources: [{}]", names.join(", ")),
-            )
-        }));
-        let spec = format!(
-            "spec:\n  source: {{repoURL: https://git.example.com/ops.git, path: src/{app}}}\n"
-        );
-        files.push((
-            format!("apps/{app}.yaml"),
-            format!("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata:\n  name: app-{app}\n{spec}"),
-        ));
+    for (app, chunk) in documents.chunks(30).enumerate() {
+        let mut names = Vec::new();
+        for (n, document) in chunk.iter().enumerate() {
+            let name = format!("{n}.yaml");
+            files.push((format!("src/{app}/{name}"), document.to_string()));
+            names.push(name);
+        }
+        if is_kustomized {
+            let kustomization = format!("resources: [{}]", names.join(", "));
+            files.push((format!("src/{app}/kustomization.yaml"), kustomization));
+        }
+        files.push((format!("apps/{app}.yaml"), application(app)));
     }
     files
+}
+
+fn application(n: usize) -> String {
+    format!(
+        "apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: app-{n}
+spec:
+  source: {{repoURL: https://git.example.com/ops.git, path: src/{n}}}
+"
+    )
 }

@@ -11,19 +11,25 @@ use yaml_rust2::parser::{Event, Parser};
 
 const WAVELINT: &str = env!("CARGO_BIN_EXE_wavelint");
 
-struct Bench(PathBuf);
+struct Bench {
+    folder: PathBuf,
+}
 
 impl Bench {
     fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.0.join(name).parent().unwrap()).unwrap();
-        fs::write(self.0.join(name), text).unwrap();
+        fs::create_dir_all(self.folder.join(name).parent().unwrap()).unwrap();
+        fs::write(self.folder.join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.join(name)).unwrap()
     }
 
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command
-            .current_dir(&self.0)
-            .env("WAVELINT_CACHE_DIR", self.0.join("cache"))
+            .current_dir(&self.folder)
+            .env("WAVELINT_CACHE_DIR", self.folder.join("cache"))
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         command
@@ -35,10 +41,15 @@ impl Bench {
             .args(arguments.split(' '))
             .status()
             .unwrap_or_else(|error| panic!("{program}: {error}"));
+        let has_findings = program == WAVELINT && status.code() == Some(1);
         assert!(
-            status.success() || (program == WAVELINT && status.code() == Some(1)),
+            status.success() || has_findings,
             "{program} {arguments} failed"
         );
+    }
+
+    fn lint(&self, arguments: &str) {
+        self.run(WAVELINT, &format!("lint {arguments}"));
     }
 
     fn peak_megabytes(&self, arguments: &str) -> f64 {
@@ -47,142 +58,167 @@ impl Bench {
             .args(arguments.split(' '))
             .status()
             .expect("GNU time runs");
-        fs::read_to_string(self.0.join("peak"))
-            .unwrap()
-            .trim()
-            .parse::<f64>()
-            .unwrap()
-            * 1024.0
-            / 1e6
+        let kibibytes: f64 = self.read("peak").trim().parse().unwrap();
+        kibibytes * 1024.0 / 1e6
     }
 }
 
-/// The median milliseconds of each job. They take turns, so that a busy moment hits all alike.
-fn side_by_side<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [f64; N] {
-    let mut times = [(); N].map(|()| Vec::new());
-    for (job, n) in jobs.iter().zip(0..N).cycle().take(rounds * N) {
-        let start = Instant::now();
-        job();
-        times[n].push(start.elapsed().as_secs_f64() * 1e3);
+/// The median milliseconds of two jobs. They take turns, so that a busy moment hits both alike.
+fn side_by_side(rounds: usize, first: impl Fn(), second: impl Fn()) -> (f64, f64) {
+    let mut first_times = Vec::new();
+    let mut second_times = Vec::new();
+    for _ in 0..rounds {
+        first_times.push(milliseconds(&first));
+        second_times.push(milliseconds(&second));
     }
-    times.map(|mut times| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1)
+    (median(first_times), median(second_times))
 }
 
-fn row(work: &str, measured: String, target: &str, is_met: bool) {
-    println!(
-        "| {work} | {measured} | {target} | {} |",
-        if is_met { "met" } else { "**missed**" }
-    );
+fn milliseconds(job: impl Fn()) -> f64 {
+    let start = Instant::now();
+    job();
+    start.elapsed().as_secs_f64() * 1e3
 }
 
-fn main() {
-    let folder = tempfile::tempdir().unwrap();
-    let bench = Bench(folder.path().into());
-    let lint = |arguments: &str| bench.run(WAVELINT, &format!("lint {arguments}"));
-    println!("| Work | Measured | Target | |\n| --- | --- | --- | --- |");
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
 
-    let install = std::env::args()
-        .skip(1)
-        .find(|argument| !argument.starts_with('-'))
-        .map_or_else(inputs::install, |path| fs::read_to_string(path).unwrap());
-    bench.write("install/all.yaml", &install);
-    bench.write("install/kustomization.yaml", "resources: [all.yaml]");
-    let [kustomize, own] = side_by_side(
+fn row(work: &str, measured: &str, target: &str, is_met: bool) {
+    let verdict = if is_met { "met" } else { "**missed**" };
+    println!("| {work} | {measured} | {target} | {verdict} |");
+}
+
+/// The file that the command line names, or else a generated install.
+fn install() -> String {
+    let mut arguments = std::env::args().skip(1);
+    match arguments.find(|argument| !argument.starts_with('-')) {
+        Some(path) => fs::read_to_string(path).unwrap(),
+        None => inputs::install(),
+    }
+}
+
+fn compare_with_kustomize(bench: &Bench) {
+    let (kustomize, own) = side_by_side(
         11,
-        [&|| bench.run("kustomize", "build install"), &|| {
-            lint("install/all.yaml")
-        }],
+        || bench.run("kustomize", "build install"),
+        || bench.lint("install/all.yaml"),
     );
-    let measured = format!(
-        "{own:.1} ms against {kustomize:.0} ms: {:.0} times faster",
-        kustomize / own
-    );
+    let speedup = kustomize / own;
     row(
         "The install, against `kustomize build`",
-        measured,
+        &format!("{own:.1} ms against {kustomize:.0} ms: {speedup:.0} times faster"),
         "100 times",
-        kustomize / own >= 100.0,
+        speedup >= 100.0,
     );
+}
 
-    let workloads = inputs::workloads(10_000_000);
-    bench.write("workloads.yaml", &workloads);
-    let bare_pass = || {
-        let mut parser = Parser::new_from_str(&workloads);
-        while std::hint::black_box(parser.next_token().unwrap().0) != Event::StreamEnd {}
-    };
-    let [bare, own] = side_by_side(11, [&bare_pass, &|| lint("workloads.yaml")]);
+fn compare_with_bare_parser(bench: &Bench) {
+    let workloads = bench.read("workloads.yaml");
+    let (bare, own) = side_by_side(
+        11,
+        || read_events(&workloads),
+        || bench.lint("workloads.yaml"),
+    );
     row(
         "10 MB of workloads, against one yaml-rust2 event pass",
-        format!("{own:.0} ms against {bare:.0} ms"),
+        &format!("{own:.0} ms against {bare:.0} ms"),
         "no slower",
         own <= bare,
     );
+}
 
-    let crowd = inputs::crowd(40_000);
-    bench.write("small.yaml", &inputs::crowd(4_000));
-    bench.write("large.yaml", &crowd);
-    for flags in ["", " --emit-patch"] {
-        let [small, large] = side_by_side(
-            7,
-            [&|| lint(&format!("small.yaml{flags}")), &|| {
-                lint(&format!("large.yaml{flags}"))
-            }],
-        );
-        let memory = bench.peak_megabytes(&format!("lint large.yaml{flags}"))
-            / bench.peak_megabytes(&format!("lint small.yaml{flags}"));
-        let measured = format!(
-            "{large:.0} ms against {small:.0} ms: {:.1} times; memory {memory:.1} times",
-            large / small
-        );
-        row(
-            &format!("40,000 objects against 4,000, `lint{flags}`"),
-            measured,
-            "12 times",
-            large / small <= 12.0 && memory <= 12.0,
-        );
+fn read_events(text: &str) {
+    let mut parser = Parser::new_from_str(text);
+    loop {
+        let (event, _) = parser.next_token().unwrap();
+        if std::hint::black_box(event) == Event::StreamEnd {
+            break;
+        }
     }
-    for (work, file, text) in [
-        ("the install", "install/all.yaml", &install),
-        ("10 MB of workloads", "workloads.yaml", &workloads),
-        ("40,000 objects", "large.yaml", &crowd),
-    ] {
-        let (peak, limit) = (
-            bench.peak_megabytes(&format!("lint {file}")),
-            6.0 * text.len() as f64 / 1e6 + 20.0,
-        );
-        row(
-            &format!("Peak memory, {work}"),
-            format!("{peak:.0} MB"),
-            &format!("{limit:.0} MB"),
-            peak <= limit,
-        );
-    }
+}
 
-    for (name, is_kustomized) in [("plain", false), ("kustomized", true)] {
-        inputs::repository(is_kustomized)
-            .iter()
-            .for_each(|(file, text)| bench.write(&format!("{name}/{file}"), text));
+/// Measures how time and memory grow with ten times the objects.
+fn measure_growth(bench: &Bench, command: &str) {
+    let on_small = format!("{command} small.yaml");
+    let on_large = format!("{command} large.yaml");
+    let (small, large) = side_by_side(
+        7,
+        || bench.run(WAVELINT, &on_small),
+        || bench.run(WAVELINT, &on_large),
+    );
+    let time = large / small;
+    let memory = bench.peak_megabytes(&on_large) / bench.peak_megabytes(&on_small);
+    let measured =
+        format!("{large:.0} ms against {small:.0} ms: {time:.1} times; memory {memory:.1} times");
+    row(
+        &format!("40,000 objects against 4,000, `{command}`"),
+        &measured,
+        "12 times",
+        time <= 12.0 && memory <= 12.0,
+    );
+}
+
+fn measure_memory(bench: &Bench, work: &str, file: &str) {
+    let input_megabytes = bench.read(file).len() as f64 / 1e6;
+    let limit = 6.0 * input_megabytes + 20.0;
+    let peak = bench.peak_megabytes(&format!("lint {file}"));
+    row(
+        &format!("Peak memory, {work}"),
+        &format!("{peak:.0} MB"),
+        &format!("{limit:.0} MB"),
+        peak <= limit,
+    );
+}
+
+fn measure_repositories(bench: &Bench) {
+    for (folder, is_kustomized) in [("plain", false), ("kustomized", true)] {
+        for (file, text) in inputs::repository(is_kustomized) {
+            bench.write(&format!("{folder}/{file}"), &text);
+        }
     }
-    lint("kustomized --render");
+    // The first render fills the cache.
+    bench.lint("kustomized --render");
     let after_one_change = || {
         let file = "kustomized/src/0/0.yaml";
-        bench.write(
-            file,
-            &(fs::read_to_string(bench.0.join(file)).unwrap() + "# changed\n"),
-        );
-        lint("kustomized --render");
+        bench.write(file, &(bench.read(file) + "# changed\n"));
+        bench.lint("kustomized --render");
     };
-    let [plain, rendered] = side_by_side(7, [&|| lint("plain"), &after_one_change]);
+    let (plain, rendered) = side_by_side(7, || bench.lint("plain"), after_one_change);
     row(
         "A repository of 3,100 files",
-        format!("{plain:.0} ms"),
+        &format!("{plain:.0} ms"),
         "500 ms",
         plain < 500.0,
     );
     row(
         "The same as 100 kustomizations, `--render` after one change",
-        format!("{rendered:.0} ms"),
+        &format!("{rendered:.0} ms"),
         "2,000 ms",
         rendered < 2000.0,
     );
+}
+
+fn main() {
+    let folder = tempfile::tempdir().unwrap();
+    let bench = Bench {
+        folder: folder.path().into(),
+    };
+    bench.write("install/all.yaml", &install());
+    bench.write("install/kustomization.yaml", "resources: [all.yaml]");
+    bench.write("workloads.yaml", &inputs::workloads(10_000_000));
+    bench.write("small.yaml", &inputs::crowd(4_000));
+    bench.write("large.yaml", &inputs::crowd(40_000));
+
+    println!("| Work | Measured | Target | |");
+    println!("| --- | --- | --- | --- |");
+    compare_with_kustomize(&bench);
+    compare_with_bare_parser(&bench);
+    measure_growth(&bench, "lint");
+    measure_growth(&bench, "lint --emit-patch");
+    measure_memory(&bench, "the install", "install/all.yaml");
+    measure_memory(&bench, "10 MB of workloads", "workloads.yaml");
+    measure_memory(&bench, "40,000 objects", "large.yaml");
+    measure_repositories(&bench);
 }
