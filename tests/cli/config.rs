@@ -1,13 +1,13 @@
 //! `.wavelint.yaml`, suppressions and the baseline.
 
 use crate::support::manifests::*;
-use crate::support::{Project, expect, findings};
+use crate::support::{Project, SELF_MANAGED, expect, findings};
 
 const LOCKOUT: &str = "controller-lockout StatefulSet/argocd-application-controller";
 
 fn configured(config: &str) -> Project {
     Project::with(&[
-        ("deploy/argocd/all.yaml", crate::support::SELF_MANAGED),
+        ("deploy/argocd/all.yaml", SELF_MANAGED),
         (".wavelint.yaml", config),
     ])
 }
@@ -20,12 +20,9 @@ fn it_is_found_upward_and_flags_win() {
         project.report("deploy/argocd"),
         &[&format!("warning {LOCKOUT}")],
     );
-    assert_eq!(
-        ["", "--fail-on error"].map(|flags| project
-            .run(&format!("lint deploy/argocd/all.yaml {flags}"))
-            .code),
-        [1, 0]
-    );
+    let line = "lint deploy/argocd/all.yaml";
+    assert_eq!(project.run(line).code, 1);
+    assert_eq!(project.run(&format!("{line} --fail-on error")).code, 0);
     assert_eq!(
         project.report("-n b")["findings"][0]["resource"]["namespace"],
         "b"
@@ -52,23 +49,17 @@ fn a_note_that_is_raised_is_also_fixed() {
     ]
     .join("---\n");
     let project = Project::with(&[("a.yaml", &manifests)]);
-    assert_eq!(
-        (project.run("lint --fix").code, project.read("a.yaml")),
-        (0, manifests)
-    );
+    assert_eq!(project.run("lint --fix").code, 0);
+    assert_eq!(project.read("a.yaml"), manifests);
     project.write(".wavelint.yaml", "rules: {missing-sync-wave: error}");
-    assert_eq!(
-        [project.run("lint --fix").code, project.run("lint").code],
-        [1, 0]
-    );
+    assert_eq!(project.run("lint --fix").code, 1);
+    assert_eq!(project.run("lint").code, 0);
 }
 
 #[test]
 fn what_is_provided_is_not_needed() {
-    assert_eq!(
-        findings(&configured("provided: {objects: [Secret/argocd-*]}").report("")),
-        [""; 0]
-    );
+    let report = configured("provided: {objects: [Secret/argocd-*]}").report("");
+    assert!(findings(&report).is_empty(), "{report:#}");
 }
 
 #[test]
@@ -82,11 +73,8 @@ fn faults_have_a_line_and_the_nearest_spelling() {
         "provided:\n  objects: [argocd-redis]",
         "version: 2",
     ];
-    insta::assert_snapshot!(
-        faults
-            .map(|config| configured(config).run("lint").screen())
-            .join("\n")
-    );
+    let screens = faults.map(|config| configured(config).run("lint").screen());
+    insta::assert_snapshot!(screens.join("\n"));
 }
 
 #[test]
@@ -116,7 +104,7 @@ fn a_baseline_survives_moved_lines_and_hides_nothing_new() {
     assert_eq!(project.run("lint --write-baseline accepted.json").code, 0);
     project.write(
         "deploy/argocd/all.yaml",
-        format!("# Moved down.\n{}", crate::support::SELF_MANAGED),
+        format!("# Moved down.\n{SELF_MANAGED}"),
     );
     assert_eq!(project.report("")["summary"]["baselined"], 1);
     project.write(
@@ -127,17 +115,14 @@ fn a_baseline_survives_moved_lines_and_hides_nothing_new() {
         project.report(""),
         &["warning misspelt-annotation ConfigMap/it"],
     );
-    assert_eq!(
-        project
-            .run("lint --write-baseline deploy/argocd/new.yaml")
-            .code,
-        2
-    );
+    let over_a_manifest = project.run("lint --write-baseline deploy/argocd/new.yaml");
+    assert_eq!(over_a_manifest.code, 2);
 }
 
 #[test]
 fn a_further_cause_is_not_hidden_by_the_baseline() {
-    let web = workload("Deployment/web", "", &reading("a}}, {secretRef: {name: b"));
+    let pod = "containers: [{name: main, image: app, envFrom: [{secretRef: {name: a}}, {secretRef: {name: b}}]}]";
+    let web = workload("Deployment/web", "", pod);
     let project = Project::with(&[
         ("web.yaml", &web),
         ("a.yaml", &core("Secret/a", "1")),
@@ -149,16 +134,14 @@ fn a_further_cause_is_not_hidden_by_the_baseline() {
     assert_eq!(project.run("lint --baseline accepted.json").code, 1);
 }
 
-/// Files as version 1 of each format wrote them. They must keep opening, so they are never regenerated.
+/// These files are in version 1 of each format. They must keep opening, so they are never regenerated.
 #[test]
 fn stored_files_of_version_1_still_open() {
     let project = Project::from_testdata("stored-v1");
-    project.write("argocd.yaml", crate::support::SELF_MANAGED);
+    project.write("argocd.yaml", SELF_MANAGED);
     let report = project.report("argocd.yaml");
-    assert_eq!(
-        (findings(&report).len(), &report["summary"]["baselined"]),
-        (0, &1.into())
-    );
+    assert!(findings(&report).is_empty(), "{report:#}");
+    assert_eq!(report["summary"]["baselined"], 1);
     let run = project.run("lint argocd.yaml --no-config --emit-patch");
     assert!(run.err.starts_with("wrote wavelint-overlay"), "{}", run.err);
 }

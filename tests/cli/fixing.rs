@@ -1,9 +1,9 @@
 //! `--fix`, `--diff` and `--emit-patch`.
 
 use crate::support::manifests::*;
-use crate::support::{Project, SELF_MANAGED, expect};
+use crate::support::{Project, SELF_MANAGED, expect, utf16_le};
 
-/// A Deployment in wave 0 that the fix leaves alone, since a Secret is cheaper to move.
+/// Two Deployments in wave 0 that read the Secret `db`. The fix leaves them alone, since a Secret is cheaper to move.
 fn user() -> String {
     [
         workload("Deployment/web", "0", &reading("db")),
@@ -21,12 +21,8 @@ fn fixed(text: &str) -> String {
     assert_eq!(run.code, 1, "{}", run.screen());
     let once = project.read("a.yaml");
     let again = project.run("lint --fix --fail-on warning");
-    assert_eq!(
-        (again.code, project.read("a.yaml")),
-        (0, once.clone()),
-        "{}",
-        again.screen()
-    );
+    assert_eq!(again.code, 0, "{}", again.screen());
+    assert_eq!(project.read("a.yaml"), once, "{}", again.screen());
     once
 }
 
@@ -37,13 +33,8 @@ fn the_example_gains_ten_lines_and_loses_none() {
     assert_eq!(project.read("argocd.yaml"), SELF_MANAGED);
     insta::assert_snapshot!(diff.screen());
     project.run("lint --fix");
-    assert_eq!(
-        project.read("argocd.yaml").replace(
-            "  annotations:\n    argocd.argoproj.io/sync-wave: \"-1\"\n",
-            ""
-        ),
-        SELF_MANAGED
-    );
+    let added = "  annotations:\n    argocd.argoproj.io/sync-wave: \"-1\"\n";
+    assert_eq!(project.read("argocd.yaml").replace(added, ""), SELF_MANAGED);
     expect(project.report(""), &[]);
 }
 
@@ -122,12 +113,8 @@ fn mechanical_faults_are_mended() {
 #[test]
 fn objects_of_one_name_in_a_list_are_each_edited() {
     let item = "- {apiVersion: batch/v1, kind: Job, metadata: {generateName: job-, annotations: {argocd.argoproj.io/hook: postsync}}}\n";
-    assert_eq!(
-        fixed(&format!("apiVersion: v1\nkind: List\nitems:\n{item}{item}"))
-            .matches("PostSync")
-            .count(),
-        2
-    );
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n{item}{item}");
+    assert_eq!(fixed(&list).matches("PostSync").count(), 2);
 }
 
 #[test]
@@ -137,12 +124,7 @@ fn line_ends_encoding_and_mode_stay() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").into(),
-        |text| {
-            format!("\u{feff}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect()
-        },
+        |text| utf16_le(&format!("\u{feff}{text}")),
     ];
     for encode in encodings {
         let project = Project::new();
@@ -156,10 +138,9 @@ fn line_ends_encoding_and_mode_stay() {
         let mode = || project.path("a.yaml").metadata().unwrap().permissions();
         let before = mode();
         project.run("lint --fix");
-        assert_eq!(
-            (std::fs::read(project.path("a.yaml")).unwrap(), mode()),
-            (encode(&reference.read("argocd.yaml")), before)
-        );
+        let written = std::fs::read(project.path("a.yaml")).unwrap();
+        assert_eq!(written, encode(&reference.read("argocd.yaml")));
+        assert_eq!(mode(), before);
     }
 }
 
@@ -170,17 +151,13 @@ fn a_file_that_changed_after_it_was_read_is_left_alone() {
     let project = Project::from_testdata("self-managed");
     project.tool("mkfifo pause.yaml");
     std::thread::scope(|scope| {
-        let run = scope.spawn(|| project.run("lint argocd.yaml pause.yaml --fix -q"));
+        let running = scope.spawn(|| project.run("lint argocd.yaml pause.yaml --fix -q"));
         let mut pause = std::fs::File::create(project.path("pause.yaml")).unwrap();
         project.write("argocd.yaml", "# mine\n");
         std::io::Write::write_all(&mut pause, core("ConfigMap/it", "").as_bytes()).unwrap();
         drop(pause);
-        assert!(
-            run.join()
-                .unwrap()
-                .err
-                .contains("changed after it was read")
-        );
+        let run = running.join().unwrap();
+        assert!(run.err.contains("changed after it was read"));
     });
     assert_eq!(project.read("argocd.yaml"), "# mine\n");
 }
@@ -196,11 +173,9 @@ fn a_change_of_phase_is_only_made_on_request() {
     let project = Project::with(&[("a.yaml", &text)]);
     let declined = project.run("lint -q --fix").screen();
     assert_eq!(project.read("a.yaml"), text);
-    insta::assert_snapshot!(format!(
-        "{declined}\n{}\n{}",
-        project.run("lint -q --fix --unsafe-fixes").screen(),
-        project.read("a.yaml")
-    ));
+    let accepted = project.run("lint -q --fix --unsafe-fixes").screen();
+    let edited = project.read("a.yaml");
+    insta::assert_snapshot!(format!("{declined}\n{accepted}\n{edited}"));
     expect(project.report(""), &[]);
 }
 
@@ -220,30 +195,29 @@ fn a_repair_that_would_bring_an_error_is_not_made() {
 fn the_overlay_never_overwrites_what_it_did_not_write() {
     let project = Project::from_testdata("self-managed");
     project.write("mine/kustomization.yml", "resources: []");
-    let mut screens = ["", "", "--patch-dir mine"]
-        .map(|flags| {
-            project
-                .run(&format!("lint argocd.yaml -q --emit-patch {flags}"))
-                .err
-        })
-        .to_vec();
-    screens.extend([
-        project.read("wavelint-overlay/kustomization.yaml"),
-        project.read("wavelint-overlay/component/kustomization.yaml"),
-    ]);
-    project.edit(
-        "wavelint-overlay/component/kustomization.yaml",
-        "'-1'",
-        "'-2'",
-    );
-    screens.push(project.run("lint argocd.yaml -q --emit-patch").err);
+    let component = "wavelint-overlay/component/kustomization.yaml";
+    let emit = |flags: &str| {
+        let line = format!("lint argocd.yaml -q --emit-patch {flags}");
+        project.run(&line).err
+    };
+    let first = emit("");
+    let second = emit("");
+    let into_own_folder = emit("--patch-dir mine");
+    let overlay_text = project.read("wavelint-overlay/kustomization.yaml");
+    let component_text = project.read(component);
+    project.edit(component, "'-1'", "'-2'");
+    let after_an_edit = emit("");
+    let screens = [
+        first,
+        second,
+        into_own_folder,
+        overlay_text,
+        component_text,
+        after_an_edit,
+    ];
     insta::assert_snapshot!(screens.join("\n"));
-    assert!(
-        !project.path("mine/component").exists()
-            && project
-                .read("wavelint-overlay/component/kustomization.yaml")
-                .contains("'-2'")
-    );
+    assert!(!project.path("mine/component").exists());
+    assert!(project.read(component).contains("'-2'"));
 }
 
 #[test]
@@ -261,14 +235,9 @@ fn a_file_that_cannot_be_edited_holds_back_only_its_own_unit() {
         "  labels: &l {argocd.argoproj.io/hook: Sync}\n  x: *l\n  annotations:\n",
     );
     let run = project.run("lint --fix -q");
-    assert!(
-        run.code == 2
-            && run
-                .err
-                .contains("a/db.yaml: the annotations of Secret/db cannot be edited safely"),
-        "{}",
-        run.err
-    );
+    let refusal = "a/db.yaml: the annotations of Secret/db cannot be edited safely";
+    assert_eq!(run.code, 2, "{}", run.err);
+    assert!(run.err.contains(refusal), "{}", run.err);
     assert!(project.read("a/other.yaml").contains("sync-waves"));
     expect(project.report("b"), &[]);
 }
@@ -276,12 +245,9 @@ fn a_file_that_cannot_be_edited_holds_back_only_its_own_unit() {
 #[test]
 fn a_copy_that_holds_secrets_is_pointed_out() {
     let secret = object("v1", "Secret/db", "1", "stringData: {a: b}");
-    assert!(
-        Project::new()
-            .pipe(&format!("{}---\n{secret}", user()), "lint - --emit-patch")
-            .err
-            .contains("holds Secret values")
-    );
+    let manifests = format!("{}---\n{secret}", user());
+    let run = Project::new().pipe(&manifests, "lint - --emit-patch");
+    assert!(run.err.contains("holds Secret values"));
 }
 
 #[test]
@@ -302,14 +268,10 @@ fn git_applies_the_diff() {
 #[test]
 #[ignore = "needs kustomize"]
 fn the_overlay_builds_whole_and_clean_from_any_saved_form() {
-    let utf16 = format!("\u{feff}{SELF_MANAGED}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
     for bytes in [
         SELF_MANAGED.into(),
         format!("Pulled: chart:1\nDigest: sha256:0\n---\n{SELF_MANAGED}").into_bytes(),
-        utf16,
+        utf16_le(&format!("\u{feff}{SELF_MANAGED}")),
     ] {
         let project = Project::new();
         project.write("a.yaml", bytes);
@@ -327,12 +289,8 @@ fn the_overlay_builds_whole_and_clean_from_any_saved_form() {
 fn the_component_works_under_a_namespace_a_prefix_and_a_hash() {
     let project = Project::from_testdata("repository/shop");
     let lint = |flags: &str| {
-        project
-            .pipe(
-                &project.tool("kustomize build prod"),
-                &format!("lint - {flags}"),
-            )
-            .code
+        let built = project.tool("kustomize build prod");
+        project.pipe(&built, &format!("lint - {flags}")).code
     };
     project.write(
         "prod/kustomization.yaml",

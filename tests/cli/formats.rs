@@ -1,7 +1,7 @@
 //! The formats for machines, and that no format lets a manifest speak for the tool.
 
-use crate::support::Project;
 use crate::support::manifests::*;
+use crate::support::{Project, SELF_MANAGED, finish};
 
 #[test]
 fn each_format_of_the_example() {
@@ -22,26 +22,20 @@ fn each_format_of_the_example() {
 fn paths_are_relative_to_the_repository() {
     let project = Project::with(&[
         (".git/HEAD", ""),
-        ("deploy/my app/argocd.yaml", crate::support::SELF_MANAGED),
+        ("deploy/my app/argocd.yaml", SELF_MANAGED),
     ]);
     let from_below = |format| {
-        crate::support::finish(
-            project
-                .command("wavelint")
-                .current_dir(project.path("deploy"))
-                .args(["lint", "--format", format]),
-            "",
-        )
+        let mut command = project.command("wavelint");
+        command.current_dir(project.path("deploy"));
+        command.args(["lint", "--format", format]);
+        finish(&mut command, "")
     };
     assert_eq!(
         from_below("gitlab").json(),
         project.run("lint --format gitlab").json()
     );
-    assert!(
-        from_below("sarif")
-            .out
-            .contains("\"deploy/my%20app/argocd.yaml\"")
-    );
+    let sarif = from_below("sarif").out;
+    assert!(sarif.contains("\"deploy/my%20app/argocd.yaml\""));
 }
 
 #[test]
@@ -52,33 +46,29 @@ fn names_stay_text() {
         core(&format!("Secret/{name}"), "1"),
     ]
     .join("---\n");
-    let reports = ["human", "github", "junit"].map(|format| format!("lint - --format {format}"));
-    let views = ["dot", "mermaid", "html"].map(|format| format!("graph - --format {format}"));
-    for line in reports
-        .iter()
-        .chain(&views)
-        .map(String::as_str)
-        .chain(["plan -", "lint - -q"])
-    {
+    let text_outputs = [
+        "lint - --format human",
+        "lint - --format github",
+        "lint - -q",
+        "graph - --format dot",
+        "plan -",
+    ];
+    let markup_outputs = [
+        "lint - --format junit",
+        "graph - --format mermaid",
+        "graph - --format html",
+    ];
+    for line in text_outputs.into_iter().chain(markup_outputs) {
         let out = Project::new().pipe(&manifests, line).out;
-        assert!(
-            out.contains("31m") && !out.contains('\x1b') && !out.contains("\n::error::y"),
-            "{line}: {out}"
-        );
-        assert!(
-            !(out.contains("<script>")
-                && ["junit", "html", "mermaid"]
-                    .iter()
-                    .any(|format| line.ends_with(format))),
-            "{line}: {out}"
-        );
+        assert!(out.contains("31m"), "{line}: {out}");
+        assert!(!out.contains('\x1b'), "{line}: {out}");
+        assert!(!out.contains("\n::error::y"), "{line}: {out}");
+        if markup_outputs.contains(&line) {
+            assert!(!out.contains("<script>"), "{line}: {out}");
+        }
     }
-    assert!(
-        Project::new()
-            .pipe(&manifests, "graph -")
-            .out
-            .contains(r#"<script>\"]""#)
-    );
+    let dot = Project::new().pipe(&manifests, "graph -").out;
+    assert!(dot.contains(r#"<script>\"]""#));
 }
 
 #[test]
@@ -107,11 +97,11 @@ fn no_output_shows_a_secret_value() {
             "graph --format html",
         ] {
             let run = project.run(line);
-            assert!(
-                !run.screen().contains("hunter2") && (run.code != 0 || line.starts_with("graph")),
-                "{line}: {}",
-                run.screen()
-            );
+            let screen = run.screen();
+            assert!(!screen.contains("hunter2"), "{line}: {screen}");
+            if line.starts_with("lint") {
+                assert_ne!(run.code, 0, "{line}: {screen}");
+            }
         }
     }
 }

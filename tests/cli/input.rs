@@ -1,7 +1,7 @@
 //! Reading whatever Kubernetes reads, and refusing the rest clearly.
 
 use crate::support::manifests::*;
-use crate::support::{Project, alarms, expect, lint};
+use crate::support::{Project, Run, alarms, expect, lint, utf16_be, utf16_le};
 
 const STALLED: &[&str] = &["error need-in-later-wave Deployment/web"];
 
@@ -13,24 +13,28 @@ fn hazard() -> String {
     .join("---\n")
 }
 
-fn run_on(bytes: impl AsRef<[u8]>, flags: &str) -> crate::support::Run {
+fn run_on(bytes: impl AsRef<[u8]>, flags: &str) -> Run {
     let project = Project::new();
     project.write("a.yaml", bytes);
     project.run(&format!("lint a.yaml {flags}"))
 }
 
+/// The number and the text of the first line that contains `word`.
+fn line_with<'t>(text: &'t str, word: &str) -> (usize, &'t str) {
+    let mut numbered = (1..).zip(text.lines());
+    numbered.find(|(_, line)| line.contains(word)).unwrap()
+}
+
 #[test]
 fn saved_forms_give_the_same_result() {
-    let (text, bom) = (hazard(), '\u{feff}');
+    let text = hazard();
+    let bom = '\u{feff}';
     let json = r#"{"apiVersion":"apps/v1","kind":"Deployment","metadata":{"name":"web"},"spec":{"template":{"spec":{"containers":[{"envFrom":[{"secretRef":{"name":"d\u0062"}}]}]}}}}"#;
     let secret = r#"{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db","annotations":{"argocd.argoproj.io/sync-wave":"1"}}}"#;
     let forms: Vec<Vec<u8>> = vec![
         text.replace('\n', "\r\n").into(),
         format!("{bom}{}", text.replace("---\n", &format!("---\n{bom}"))).into(),
-        format!("{bom}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_be_bytes)
-            .collect(),
+        utf16_be(&format!("{bom}{text}")),
         format!(
             "%YAML 1.1\n---\n# only a comment\n---\n---\n{}...\n",
             text.replace("---\n", "---# next\n")
@@ -61,11 +65,7 @@ fn yaml_that_only_go_accepts_is_read_whole() {
     ] {
         let text = hazard().replace("\nmetadata:", &format!("\n{awkward}\nmetadata:"));
         let report = run_on(&text, "--format json").json();
-        let line = text
-            .lines()
-            .position(|line| line.contains("secretRef"))
-            .unwrap()
-            + 1;
+        let (line, _) = line_with(&text, "secretRef");
         assert_eq!(report["findings"][0]["location"]["line"], line, "{awkward}");
         expect(report, STALLED);
     }
@@ -83,18 +83,12 @@ fn scalars_repeats_and_merges_resolve_as_for_kubectl() {
         );
         !alarms(&lint(&[&web, &core("Secret/db", "1")], "")).is_empty()
     };
-    let references = [
-        "name: db, optional: Off",
-        "name: db, optional: y",
-        "name: other, name: db",
-        "<<: *other, name: db",
-        "name: db, <<: *other",
-        "<<: [{name: db}, *other]",
-    ];
-    assert_eq!(
-        references.map(stalls),
-        [true, false, true, true, false, true]
-    );
+    assert!(stalls("name: db, optional: Off"));
+    assert!(!stalls("name: db, optional: y"));
+    assert!(stalls("name: other, name: db"));
+    assert!(stalls("<<: *other, name: db"));
+    assert!(!stalls("name: db, <<: *other"));
+    assert!(stalls("<<: [{name: db}, *other]"));
 }
 
 #[test]
@@ -103,15 +97,11 @@ fn positions_count_characters() {
         .replacen("spec:", "note: |\n  größer ✉\n  ✉\nspec:", 1)
         .replace("image: app", "image: äpp✉")
         .replace('\n', "\r\n");
-    let (line, content) = text
-        .lines()
-        .enumerate()
-        .find(|(_, line)| line.contains("secretRef"))
-        .unwrap();
+    let (line, content) = line_with(&text, "secretRef");
     let column = content[..content.find("db}").unwrap()].chars().count() + 1;
     assert_eq!(
         run_on(&text, "--format json").json()["findings"][0]["location"],
-        serde_json::json!({"file": "a.yaml", "line": line + 1, "column": column})
+        serde_json::json!({"file": "a.yaml", "line": line, "column": column})
     );
 }
 
@@ -127,23 +117,20 @@ fn a_forgotten_separator_is_pointed_out() {
 fn long_lines_are_clipped() {
     let padding = format!("x: {}, containers", "y".repeat(100_000));
     let run = run_on(hazard().replacen("containers", &padding, 1), "");
-    assert!(run.code == 1 && run.out.len() < 4000, "{}", run.out.len());
+    assert_eq!(run.code, 1);
+    assert!(run.out.len() < 4000, "{}", run.out.len());
 }
 
 #[test]
 fn bad_input_names_the_file_the_line_and_the_cause() {
     let object =
         |rest: &str| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n{rest}\n").into_bytes();
-    let bomb: String = (0..12)
-        .map(|n| {
-            format!(
-                "a{}: &a{} [{}]\n",
-                n + 1,
-                n + 1,
-                format!("*a{n},").repeat(9)
-            )
-        })
-        .collect();
+    // Each level repeats the one below it nine times.
+    let mut bomb = String::new();
+    for level in 1..=12 {
+        let aliases = format!("*a{},", level - 1).repeat(9);
+        bomb += &format!("a{level}: &a{level} [{aliases}]\n");
+    }
     let inputs: Vec<Vec<u8>> = vec![
         b"".into(),
         b"# only a comment\n---\n".into(),
@@ -175,7 +162,7 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
             .into(),
         [object("  name: a"), b"# caf\xe9\n".to_vec()].concat(),
         hazard().replace('\n', "\r").into(),
-        hazard().encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        utf16_le(&hazard()),
         b"\x1f\x8b\x08\x00".into(),
         br#"{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"#.into(),
         workload(
@@ -191,18 +178,21 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         )
         .into(),
     ];
-    let runs: Vec<_> = inputs.iter().map(|input| run_on(input, "")).collect();
-    assert!(runs.iter().all(|run| run.code == 2 && run.out.is_empty()));
-    insta::assert_snapshot!(runs.iter().map(|run| &*run.err).collect::<String>());
+    let mut messages = String::new();
+    for input in inputs {
+        let run = run_on(input, "");
+        assert_eq!(run.code, 2, "{}", run.screen());
+        assert_eq!(run.out, "");
+        messages += &run.err;
+    }
+    insta::assert_snapshot!(messages);
 }
 
 #[test]
 fn a_file_past_the_size_limit_is_refused_unread() {
     let project = Project::new();
-    std::fs::File::create(project.path("a.yaml"))
-        .unwrap()
-        .set_len(513 << 20)
-        .unwrap();
+    let file = std::fs::File::create(project.path("a.yaml")).unwrap();
+    file.set_len(513 * 1024 * 1024).unwrap();
     assert_eq!(
         project.run("lint a.yaml").screen(),
         "error: a.yaml: larger than the limit of 512 MiB\n[exit 2]"

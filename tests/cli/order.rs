@@ -1,7 +1,7 @@
 //! Hazards inside one Application, each beside a near miss.
 
 use crate::support::manifests::*;
-use crate::support::{Project, expect, findings, lint, upgrade};
+use crate::support::{Project, alarms, expect, findings, lint, upgrade};
 
 const STALLED: &[&str] = &["error need-in-later-wave Deployment/web"];
 const MAY_STALL: &[&str] = &["warning need-in-later-wave Deployment/web"];
@@ -55,9 +55,8 @@ fn every_way_in_which_a_pod_needs_an_object() {
         ),
     ];
     for (api, kind, pod) in ways {
-        let (web, at) = (workload("Deployment/web", "", &pod), |wave| {
-            object(api, &format!("{kind}/it"), wave, "")
-        });
+        let web = workload("Deployment/web", "", &pod);
+        let at = |wave| object(api, &format!("{kind}/it"), wave, "");
         expect(lint(&[&web, &at("1")], ""), STALLED);
         expect(
             lint(&[&web, &at("0"), &core("ConfigMap/last", "1")], ""),
@@ -68,10 +67,8 @@ fn every_way_in_which_a_pod_needs_an_object() {
 
 #[test]
 fn what_starts_no_pod_or_is_not_required_is_no_need() {
-    let (secret, web) = (
-        core("Secret/it", "1"),
-        workload("Deployment/web", "", &reading("it")),
-    );
+    let secret = core("Secret/it", "1");
+    let web = workload("Deployment/web", "", &reading("it"));
     let cron = object(
         "batch/v1",
         "CronJob/web",
@@ -94,26 +91,19 @@ fn what_starts_no_pod_or_is_not_required_is_no_need() {
     ] {
         expect(lint(&[&harmless, &secret], ""), &[]);
     }
-    expect(
-        lint(
-            &[
-                &workload(
-                    "Deployment/web",
-                    "",
-                    &format!("imagePullSecrets: [{{name: it}}], {IDLE}"),
-                ),
-                &secret,
-            ],
-            "",
-        ),
-        MAY_STALL,
+    let pulling = workload(
+        "Deployment/web",
+        "",
+        &format!("imagePullSecrets: [{{name: it}}], {IDLE}"),
     );
+    expect(lint(&[&pulling, &secret], ""), MAY_STALL);
 }
 
 #[test]
 fn one_cause_is_one_finding_and_independent_causes_are_all_found() {
-    let [a, b, c] = [("a", "one"), ("b", "one"), ("c", "two")]
-        .map(|(name, secret)| workload(&format!("Deployment/{name}"), "", &reading(secret)));
+    let a = workload("Deployment/a", "", &reading("one"));
+    let b = workload("Deployment/b", "", &reading("one"));
+    let c = workload("Deployment/c", "", &reading("two"));
     let report = lint(
         &[
             &a,
@@ -196,7 +186,8 @@ fn commands_that_make_objects() {
 
 #[test]
 fn waits_in_commands() {
-    let (service, database) = (service("db", ""), workload("StatefulSet/db", "1", IDLE));
+    let service = service("db", "");
+    let database = workload("StatefulSet/db", "1", IDLE);
     let scripts = [
         ("until nc -zw 3 db 5432; do sleep 1; done", STALLED),
         (
@@ -242,18 +233,9 @@ fn waits_in_commands() {
         ("until nslookup db; do sleep 1; done", &[]),
     ];
     for (script, wanted) in scripts {
-        assert_eq!(
-            crate::support::alarms(&lint(
-                &[
-                    &workload("Deployment/web", "", &running(script)),
-                    &service,
-                    &database
-                ],
-                ""
-            )),
-            wanted,
-            "{script}"
-        );
+        let web = workload("Deployment/web", "", &running(script));
+        let report = lint(&[&web, &service, &database], "");
+        assert_eq!(alarms(&report), wanted, "{script}");
     }
 }
 
@@ -954,14 +936,12 @@ fn a_migration_needs_the_database_in_its_address() {
 
 #[test]
 fn a_headless_service_resolves_only_with_a_ready_pod() {
-    let (web, database) = (
-        workload(
-            "Deployment/web",
-            "",
-            &running("until nslookup db; do :; done"),
-        ),
-        workload("StatefulSet/db", "1", IDLE),
+    let web = workload(
+        "Deployment/web",
+        "",
+        &running("until nslookup db; do :; done"),
     );
+    let database = workload("StatefulSet/db", "1", IDLE);
     let headless = |more: &str| {
         service("db", "").replace("spec: {", &format!("spec: {{clusterIP: None, {more}"))
     };
@@ -1059,11 +1039,8 @@ fn what_cannot_wait_is_fixed_with_a_strictly_earlier_wave() {
         ),
     ];
     for (user, supplier) in pairs {
-        let moved =
-            lint(&[&user, &supplier, &core("ConfigMap/last", "9")], "")["findings"][0]["waves"][0]
-                ["to"]
-                .clone();
-        assert_eq!(moved, -1, "{user}");
+        let report = lint(&[&user, &supplier, &core("ConfigMap/last", "9")], "");
+        assert_eq!(report["findings"][0]["waves"][0]["to"], -1, "{user}");
     }
 }
 
@@ -1120,8 +1097,6 @@ fn a_new_operator_needs_only_a_rule_file() {
     project.edit("tokens.yaml", "target}", "target");
     let unclosed = project.run("lint app.yaml").screen();
     project.edit("tokens.yaml", "makes", "maks");
-    insta::assert_snapshot!(format!(
-        "{unclosed}\n{}",
-        project.run("lint app.yaml").screen()
-    ));
+    let misspelt = project.run("lint app.yaml").screen();
+    insta::assert_snapshot!(format!("{unclosed}\n{misspelt}"));
 }

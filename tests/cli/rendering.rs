@@ -1,6 +1,6 @@
 //! `--render`, with the real tools and with stand-ins that record how they are called.
 
-use crate::support::manifests::core;
+use crate::support::manifests::{application, core};
 use crate::support::{Project, expect, finish};
 
 fn files(project: &Project) -> Vec<std::path::PathBuf> {
@@ -51,16 +51,8 @@ fn each_unit_gets_an_overlay_that_builds_clean() {
         2
     );
     for unit in ["shop", "wiki"] {
-        assert_eq!(
-            project
-                .pipe(
-                    &project.tool(&format!("kustomize build wavelint-overlay/{unit}")),
-                    "lint -"
-                )
-                .code,
-            0,
-            "{unit}"
-        );
+        let built = project.tool(&format!("kustomize build wavelint-overlay/{unit}"));
+        assert_eq!(project.pipe(&built, "lint -").code, 0, "{unit}");
     }
 }
 
@@ -73,15 +65,12 @@ fn a_component_that_its_parent_overrides_is_taken_back() {
         "prod/kustomization.yaml",
         format!("resources: [../base]\n{patch}"),
     );
-    let (before, run) = (
-        (files(&project), project.read("prod/kustomization.yaml")),
-        project.run("lint --render --fix -q"),
-    );
+    let files_before = files(&project);
+    let text_before = project.read("prod/kustomization.yaml");
+    let run = project.run("lint --render --fix -q");
     assert!(run.err.contains("overrides"), "{}", run.err);
-    assert_eq!(
-        (files(&project), project.read("prod/kustomization.yaml")),
-        before
-    );
+    assert_eq!(files(&project), files_before);
+    assert_eq!(project.read("prod/kustomization.yaml"), text_before);
 }
 
 #[test]
@@ -92,16 +81,10 @@ fn a_root_that_does_not_build_fails_unless_applications_say_what_is_synced() {
         ("b/it.yaml", &core("ConfigMap/it", "")),
     ]);
     assert_eq!(project.run("lint --render").code, 2);
-    project.write(
-        "app.yaml",
-        crate::support::manifests::application("b", "", "b", ""),
-    );
+    project.write("app.yaml", application("b", "", "b", ""));
     let run = project.run("lint --render");
-    assert!(
-        run.code == 0 && run.err.contains("absent.yaml"),
-        "{}",
-        run.screen()
-    );
+    assert_eq!(run.code, 0, "{}", run.screen());
+    assert!(run.err.contains("absent.yaml"), "{}", run.screen());
 }
 
 #[test]
@@ -121,57 +104,62 @@ fn an_exec_plugin_is_never_run() {
 
 /// A repository whose kustomize and helm are shell scripts that log their arguments and then run `body`.
 #[cfg(unix)]
-fn with_stand_ins(body: &str) -> (Project, impl Fn(&Project, &str) -> crate::support::Run) {
+fn with_stand_ins(body: &str) -> Project {
     let project = Project::from_testdata("repository");
+    let log = project.path("../calls");
     for tool in ["kustomize", "helm"] {
-        project.write(
-            &format!("../{tool}.sh"),
-            format!(
-                "#!/bin/sh\necho {tool} \"$@\" >> '{}'\n{body}\n",
-                project.path("../calls").display()
-            ),
+        let script = format!(
+            "#!/bin/sh\necho {tool} \"$@\" >> '{}'\n{body}\n",
+            log.display()
         );
-        // Copied by another process, since a file that this one has had open for writing may be too busy to run.
+        project.write(&format!("../{tool}.sh"), script);
+        // Another process copies it, since a file that this one has had open for writing may be too busy to run.
         project.tool(&format!("install ../{tool}.sh ../{tool}"));
     }
-    let run = |project: &Project, flags: &str| {
-        project.write("../calls", "");
-        let path = format!("{}:/usr/bin:/bin", project.path("..").display());
-        finish(
-            project
-                .command("wavelint")
-                .env("PATH", path)
-                .args(["lint", "--render"])
-                .args(flags.split_whitespace()),
-            "",
-        )
-    };
-    (project, run)
+    project
+}
+
+/// Empties the log of calls, and lints with the stand-ins first on the path.
+#[cfg(unix)]
+fn lint_with_stand_ins(project: &Project, flags: &str) -> crate::support::Run {
+    project.write("../calls", "");
+    let path = format!("{}:/usr/bin:/bin", project.path("..").display());
+    let mut command = project.command("wavelint");
+    command.env("PATH", path);
+    command.arg("lint");
+    command.args(flags.split_whitespace());
+    finish(&mut command, "")
+}
+
+#[cfg(unix)]
+fn render(project: &Project, flags: &str) -> crate::support::Run {
+    lint_with_stand_ins(project, &format!("--render {flags}"))
+}
+
+/// The stand-ins that one render calls, sorted.
+#[cfg(unix)]
+fn tools_called(project: &Project, flags: &str) -> Vec<String> {
+    render(project, flags);
+    let mut tools = Vec::new();
+    for call in project.read("../calls").lines() {
+        let (tool, _) = call.split_once(' ').unwrap();
+        tools.push(tool.to_string());
+    }
+    tools.sort();
+    tools
 }
 
 #[test]
 #[cfg(unix)]
 fn only_what_changed_is_rendered_again() {
-    let (project, run) = with_stand_ins("");
-    let calls = |flags| {
-        (
-            run(&project, flags),
-            project
-                .read("../calls")
-                .lines()
-                .map(|line| &line[..4])
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-            .1
-    };
-    assert_eq!(calls("").len(), "kust helm".len());
-    assert_eq!(calls(""), "");
+    let project = with_stand_ins("");
+    assert_eq!(tools_called(&project, ""), ["helm", "kustomize"]);
+    assert!(tools_called(&project, "").is_empty());
     project.edit("shop/base/web.yaml", "1.0.0", "1.0.1");
-    assert_eq!(calls(""), "kust");
+    assert_eq!(tools_called(&project, ""), ["kustomize"]);
     project.write("values/wiki.yaml", "indexing: false");
-    assert_eq!(calls(""), "helm");
-    assert_eq!(calls("--no-cache").len(), "kust helm".len());
+    assert_eq!(tools_called(&project, ""), ["helm"]);
+    assert_eq!(tools_called(&project, "--no-cache"), ["helm", "kustomize"]);
 }
 
 #[test]
@@ -182,23 +170,19 @@ fn nothing_remote_is_rendered_and_no_value_becomes_a_flag() {
         "patches: [{path: 'https://example.com/p.yaml'}]",
         "helmCharts: [{name: x, repo: 'https://example.com'}]",
     ] {
-        let (project, run) = with_stand_ins("");
+        let project = with_stand_ins("");
         project.write("shop/base/kustomization.yaml", remote);
         project.edit(
             "apps/children.yaml",
             "releaseName: handbook",
             "releaseName: --post-renderer=x",
         );
-        assert!(
-            run(&project, "")
-                .out
-                .contains("skipped 2, remote base or chart"),
-            "{remote}"
-        );
+        let out = render(&project, "").out;
+        assert!(out.contains("skipped 2, remote base or chart"), "{remote}");
         let calls = project.read("../calls");
+        assert_eq!(calls.lines().count(), 1, "{calls}");
         assert!(
-            calls.lines().count() == 1
-                && calls.starts_with("helm template --name-template=--post-renderer=x "),
+            calls.starts_with("helm template --name-template=--post-renderer=x "),
             "{calls}"
         );
     }
@@ -207,32 +191,20 @@ fn nothing_remote_is_rendered_and_no_value_becomes_a_flag() {
 #[test]
 #[cfg(unix)]
 fn a_tool_that_fails_or_hangs_is_an_error() {
-    let (project, run) = with_stand_ins("echo 'Error: no such base' >&2; exit 1");
-    let failed = run(&project, "");
-    assert!(
-        failed.code == 2
-            && failed
-                .err
-                .contains("shop/prod: kustomize failed: no such base"),
-        "{}",
-        failed.screen()
-    );
-    let (project, run) = with_stand_ins("exec sleep 60");
-    assert!(
-        run(&project, "--render-timeout 1")
-            .err
-            .contains("helm gave no answer in 1 s")
-    );
-    let missing = finish(
-        project
-            .command("wavelint")
-            .env("PATH", "")
-            .args(["lint", "--render"]),
-        "",
-    );
-    assert!(
-        missing.code == 2 && missing.err.contains("needs `helm`"),
-        "{}",
-        missing.screen()
-    );
+    let project = with_stand_ins("echo 'Error: no such base' >&2; exit 1");
+    let failed = render(&project, "");
+    let cause = "shop/prod: kustomize failed: no such base";
+    assert_eq!(failed.code, 2, "{}", failed.screen());
+    assert!(failed.err.contains(cause), "{}", failed.screen());
+
+    let project = with_stand_ins("exec sleep 60");
+    let hung = render(&project, "--render-timeout 1");
+    assert!(hung.err.contains("helm gave no answer in 1 s"));
+
+    let mut command = project.command("wavelint");
+    command.env("PATH", "");
+    command.args(["lint", "--render"]);
+    let missing = finish(&mut command, "");
+    assert_eq!(missing.code, 2, "{}", missing.screen());
+    assert!(missing.err.contains("needs `helm`"), "{}", missing.screen());
 }

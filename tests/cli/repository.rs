@@ -1,7 +1,7 @@
 //! Whole repositories: finding the units, and hazards between them.
 
 use crate::support::manifests::*;
-use crate::support::{Project, expect, findings};
+use crate::support::{Project, expect, findings, items, string};
 
 /// A root with two children: `shop` in wave 0 holds `user`, and `base` in wave 1 holds `provider`.
 fn siblings(settings: &str, user: &str, provider: &str) -> Project {
@@ -128,16 +128,9 @@ fn clusters_are_apart() {
 #[test]
 fn a_parent_cannot_hold_a_kind_that_its_child_installs() {
     let with = |at| {
-        siblings(
-            &[
-                application_health(),
-                object("example.com/v1", "Queue/q", at, ""),
-            ]
-            .join("---\n"),
-            &crd(),
-            "",
-        )
-        .report("")
+        let queue = object("example.com/v1", "Queue/q", at, "");
+        let in_parent = [application_health(), queue].join("---\n");
+        siblings(&in_parent, &crd(), "").report("")
     };
     expect(with("5"), &["error kind-not-served Queue/q"]);
     expect(with("5,sync-options=SkipDryRunOnMissingResource=true"), &[]);
@@ -166,28 +159,27 @@ fn folders_are_never_merged_unless_asked() {
 
 #[test]
 fn a_helm_output_tree_is_one_unit() {
-    let file = |path: &str, text: String| {
-        (
-            format!("out/{path}"),
+    let project = Project::new();
+    let write_output = |path: &str, text: String| {
+        project.write(
+            &format!("out/{path}"),
             format!("---\n# Source: {path}\n{text}"),
-        )
+        );
     };
-    let files = [
-        file(
-            "shop/templates/web.yaml",
-            workload("Deployment/web", "", &reading("db")),
-        ),
-        file("shop/charts/db/templates/s.yaml", core("Secret/db", "1")),
-    ];
+    write_output(
+        "shop/templates/web.yaml",
+        workload("Deployment/web", "", &reading("db")),
+    );
+    write_output("shop/charts/db/templates/s.yaml", core("Secret/db", "1"));
     expect(
-        Project::with(&files.each_ref().map(|(name, text)| (&**name, &**text))).report(""),
+        project.report(""),
         &["error need-in-later-wave Deployment/web"],
     );
 }
 
 #[test]
 fn directory_sources_recurse_include_and_exclude() {
-    let with = |directory: &str| {
+    let alarm_count = |directory: &str| {
         let app = application("shop", "", &format!("shop, directory: {{{directory}}}"), "");
         let files = [
             ("app.yaml", &*app),
@@ -199,15 +191,11 @@ fn directory_sources_recurse_include_and_exclude() {
         ];
         Project::with(&files).alarms("").len()
     };
-    let counts = [
-        "",
-        "recurse: true",
-        "recurse: true, exclude: 'a/*'",
-        "recurse: true, include: '{web,*/db}.yaml'",
-        "recurse: true, include: web.yaml",
-    ]
-    .map(with);
-    assert_eq!(counts, [0, 1, 0, 1, 0]);
+    assert_eq!(alarm_count(""), 0);
+    assert_eq!(alarm_count("recurse: true"), 1);
+    assert_eq!(alarm_count("recurse: true, exclude: 'a/*'"), 0);
+    assert_eq!(alarm_count("recurse: true, include: '{web,*/db}.yaml'"), 1);
+    assert_eq!(alarm_count("recurse: true, include: web.yaml"), 0);
 }
 
 #[test]
@@ -238,59 +226,74 @@ fn several_sources_are_one_sync_and_another_repository_can_be_mapped() {
     );
 }
 
+const URL: &str = "repoURL: https://git.example.com/ops.git";
+
+/// The names of the Applications that a generator yields in a repository with the folders `apps/a` to `apps/c`.
+/// `name` and `path` are the templates for each Application's name and source path.
+fn generated(generator: &str, name: &str, path: &str) -> Vec<String> {
+    let template = format!(
+        "{{metadata: {{name: '{name}'}}, spec: {{source: {{{URL}, path: '{path}'}}, destination: {{namespace: '{name}'}}}}}}"
+    );
+    let is_go_template = name.contains("index");
+    let fields = format!(
+        "spec: {{goTemplate: {is_go_template}, generators: [{generator}], template: {template}}}"
+    );
+    let project = Project::new();
+    project.write(
+        "set.yaml",
+        object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields),
+    );
+    for folder in ["a", "b", "c"] {
+        project.write(&format!("apps/{folder}/all.yaml"), core("ConfigMap/it", ""));
+    }
+    project.write("apps/a/config.json", r#"{"team": {"name": "red"}}"#);
+
+    let plan = project.run("plan --format json").json();
+    let set = items(&plan["units"])
+        .iter()
+        .find(|unit| unit["name"] == "ApplicationSet/all")
+        .unwrap();
+    items(&set["children"])
+        .iter()
+        .map(|child| string(child).to_string())
+        .collect()
+}
+
 #[test]
 fn application_sets_are_expanded() {
-    const URL: &str = "repoURL: https://git.example.com/ops.git";
     let directories = format!(
         "{{git: {{{URL}, directories: [{{path: 'apps/*'}}, {{path: apps/c, exclude: true}}]}}}}"
     );
-    let stages = "{list: {elements: [{stage: dev}, {stage: prod}]}}";
-    let sets = [
-        (directories.clone(), "{{path.basename}}", "{{path}}", "a b"),
-        (directories.clone(), "{{ index .path.segments 1 }}", "{{ .path.path }}", "a b"),
-        (format!("{{git: {{{URL}, files: [{{path: 'apps/**/config.json'}}]}}}}"), "{{team.name}}", "{{path}}", "red"),
-        (format!("{{matrix: {{generators: [{directories}, {stages}]}}}}"), "{{stage}}-{{path.basename}}", "{{path}}", "dev-a dev-b prod-a prod-b"),
-        (
-            "{merge: {mergeKeys: [n], generators: [{list: {elements: [{n: p, to: a}, {n: q, to: a}]}}, {list: {elements: [{n: q, to: b}]}}]}}".replace("n:", "id:").replace("[n]", "[id]"),
-            "{{id}}-{{to}}",
-            "apps/{{to}}",
-            "p-a q-b",
+    assert_eq!(
+        generated(&directories, "{{path.basename}}", "{{path}}"),
+        ["a", "b"]
+    );
+    assert_eq!(
+        generated(
+            &directories,
+            "{{ index .path.segments 1 }}",
+            "{{ .path.path }}"
         ),
-    ];
-    for (generator, name, path, wanted) in sets {
-        let template = format!(
-            "{{metadata: {{name: '{name}'}}, spec: {{source: {{{URL}, path: '{path}'}}, destination: {{namespace: '{name}'}}}}}}"
-        );
-        let fields = format!(
-            "spec: {{goTemplate: {}, generators: [{generator}], template: {template}}}",
-            name.contains("index")
-        );
-        let project = Project::with(&[(
-            "set.yaml",
-            &object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &fields),
-        )]);
-        ["a", "b", "c"].iter().for_each(|name| {
-            project.write(&format!("apps/{name}/all.yaml"), core("ConfigMap/it", ""))
-        });
-        project.write("apps/a/config.json", r#"{"team": {"name": "red"}}"#);
-        let plan = project.run("plan --format json").json();
-        let set = plan["units"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|unit| unit["name"] == "ApplicationSet/all")
-            .unwrap();
-        assert_eq!(
-            set["children"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|name| name.as_str().unwrap())
-                .collect::<Vec<_>>()
-                .join(" "),
-            wanted
-        );
-    }
+        ["a", "b"]
+    );
+
+    let files = format!("{{git: {{{URL}, files: [{{path: 'apps/**/config.json'}}]}}}}");
+    assert_eq!(generated(&files, "{{team.name}}", "{{path}}"), ["red"]);
+
+    let stages = "{list: {elements: [{stage: dev}, {stage: prod}]}}";
+    let matrix = format!("{{matrix: {{generators: [{directories}, {stages}]}}}}");
+    assert_eq!(
+        generated(&matrix, "{{stage}}-{{path.basename}}", "{{path}}"),
+        ["dev-a", "dev-b", "prod-a", "prod-b"]
+    );
+
+    let base = "{list: {elements: [{id: p, to: a}, {id: q, to: a}]}}";
+    let overrides = "{list: {elements: [{id: q, to: b}]}}";
+    let merge = format!("{{merge: {{mergeKeys: [id], generators: [{base}, {overrides}]}}}}");
+    assert_eq!(
+        generated(&merge, "{{id}}-{{to}}", "apps/{{to}}"),
+        ["p-a", "q-b"]
+    );
 }
 
 #[test]
@@ -338,16 +341,14 @@ fn a_broken_file_fails_only_inside_a_unit() {
     project.write("shop/values.yaml", "replicas: [oops");
     project.write(".gitignore", "scratch/");
     project.write("scratch/a.yaml", core("ConfigMap/it", "sync-waves=1"));
-    assert_eq!((project.run("lint").code, project.alarms("").len()), (1, 1));
+    assert_eq!(project.run("lint").code, 1);
+    assert_eq!(project.alarms("").len(), 1);
     project.write("base/broken.yaml", broken);
     let run = project.run("lint -q");
-    assert!(
-        run.code == 2
-            && run.err.contains("error: base/broken.yaml:")
-            && run.out.contains("need-in-later-application"),
-        "{}",
-        run.screen()
-    );
+    let screen = run.screen();
+    assert_eq!(run.code, 2, "{screen}");
+    assert!(run.err.contains("error: base/broken.yaml:"), "{screen}");
+    assert!(run.out.contains("need-in-later-application"), "{screen}");
 }
 
 #[test]
@@ -383,12 +384,8 @@ fn from_git_judges_a_change_as_an_upgrade_and_touches_nothing() {
         ("shop/job.yaml", &workload("Job/seed", "", IDLE)),
     ]);
     project.tool("git init -q");
-    assert!(
-        project
-            .run("lint --from-git HEAD")
-            .err
-            .contains("no commit yet")
-    );
+    let too_early = project.run("lint --from-git HEAD");
+    assert!(too_early.err.contains("no commit yet"));
     project.commit();
     project.edit("shop/job.yaml", "image: app", "image: app:2");
     let index = std::fs::read(project.path(".git/index")).unwrap();

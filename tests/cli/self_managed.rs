@@ -1,7 +1,7 @@
 //! An Argo CD that syncs itself.
 
 use crate::support::manifests::*;
-use crate::support::{Project, SELF_MANAGED, expect, lint, upgrade};
+use crate::support::{Project, SELF_MANAGED, expect, findings, items, lint, string, upgrade};
 
 const LOCKOUT: &[&str] = &["error controller-lockout StatefulSet/argocd-application-controller"];
 
@@ -95,12 +95,8 @@ fn no_wave_guards_against_a_producer_with_no_health_check() {
         "",
     );
     assert_eq!(report["findings"][0]["fixable"], false);
-    assert!(
-        report["findings"][0]["help"]
-            .as_str()
-            .unwrap()
-            .contains("no health check for VaultStaticSecret")
-    );
+    let help = string(&report["findings"][0]["help"]);
+    assert!(help.contains("no health check for VaultStaticSecret"));
     expect(report, LOCKOUT);
 }
 
@@ -136,14 +132,14 @@ fn a_live_policy_cuts_the_producer_off_until_it_is_replaced() {
 fn the_releases_whose_policy_blocks_redis_are_named() {
     let blocked = SELF_MANAGED.replace("policyTypes: [Ingress]", "policyTypes: [Ingress, Egress]");
     let help = |version: &str| {
-        example(&blocked, &format!("--argocd-version {version}"))["findings"][1]["help"].to_string()
+        let report = example(&blocked, &format!("--argocd-version {version}"));
+        report["findings"][1]["help"].to_string()
     };
-    assert!(
-        help("v2.11.1").contains("Upgrade to v2.11.2"),
-        "{}",
-        help("v2.11.1")
-    );
-    assert!(help("v2.11.2").contains("Allow egress") && !help("v2.11.2").contains("Upgrade"));
+    let affected = help("v2.11.1");
+    assert!(affected.contains("Upgrade to v2.11.2"), "{affected}");
+    let unaffected = help("v2.11.2");
+    assert!(unaffected.contains("Allow egress"), "{unaffected}");
+    assert!(!unaffected.contains("Upgrade"), "{unaffected}");
 }
 
 #[test]
@@ -202,99 +198,63 @@ fn restarts() {
     );
 }
 
+/// An application controller with this many replicas. `more` holds any further fields of its container.
+fn replicated(kind: &str, replicas: u8, version: &str, more: &str) -> String {
+    with_spec(
+        &controller(kind, "", version, more),
+        &format!("replicas: {replicas}"),
+    )
+}
+
+/// Asserts that an error or a warning about the documents has `wanted` in its message.
+#[track_caller]
+fn expect_message(documents: &[&str], wanted: &str) {
+    let report = lint(documents, "");
+    let is_reported = items(&report["findings"])
+        .iter()
+        .filter(|finding| finding["severity"] != "note")
+        .any(|finding| string(&finding["message"]).contains(wanted));
+    assert!(is_reported, "{:#}", report["findings"]);
+}
+
 #[test]
 fn sharding() {
     const PROBE: &str = "readinessProbe: {httpGet: {path: /healthz}}";
     const DYNAMIC: &str =
         "env: [{name: ARGOCD_ENABLE_DYNAMIC_CLUSTER_DISTRIBUTION, value: 'true'}]";
-    let run = |kind, replicas: u8, version, more: &str, extra: &str| {
-        let report = lint(
-            &[
-                &with_spec(
-                    &controller(kind, "", version, more),
-                    &format!("replicas: {replicas}"),
-                ),
-                extra,
-            ],
-            "",
-        );
-        report["findings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|it| it["severity"] != "note")
-            .map(|it| it["message"].to_string())
-            .collect::<String>()
-    };
     let sound = format!("{DYNAMIC}, {PROBE}");
     let from_params = "env: [{name: ARGOCD_CONTROLLER_REPLICAS, valueFrom: {configMapKeyRef: {name: params, key: shards}}}]";
-    let rows = [
-        (run("Deployment", 2, "v3.0.0", &sound, ""), ""),
-        (run("Deployment", 2, "v2.14.9", &sound, ""), "known defect"),
-        (run("Deployment", 1, "v2.14.9", &sound, ""), ""),
-        (run("Deployment", 2, "latest", &sound, ""), ""),
-        (
-            run("StatefulSet", 2, "v3.0.0", &sound, ""),
-            "no Deployment named",
-        ),
-        (
-            run("Deployment", 2, "v3.0.0", DYNAMIC, ""),
-            "no readiness probe",
-        ),
-        (
-            run(
-                "Deployment",
-                2,
-                "v3.0.0",
-                &sound.replace("{httpGet", "{periodSeconds: 31, httpGet"),
-                "",
-            ),
-            "lapses after 30 s",
-        ),
-        (
-            run(
-                "Deployment",
-                2,
-                "v3.0.0",
-                &sound,
-                &core("ServiceAccount/default", ""),
-            ),
-            "may not get deployments",
-        ),
-        (
-            run(
-                "Deployment",
-                2,
-                "v3.0.0",
-                &sound,
-                &core("ConfigMap/argocd-app-controller-shard-cm", ""),
-            ),
-            "is in Git",
-        ),
-        (
-            run("Deployment", 2, "v3.0.0", "", ""),
-            "distribution is off",
-        ),
-        (run("StatefulSet", 2, "v3.0.0", "", ""), "counts one shard"),
-        (run("StatefulSet", 0, "v3.0.0", &sound, ""), ""),
-        (
-            run(
-                "StatefulSet",
-                2,
-                "v3.0.0",
-                from_params,
-                &object("v1", "ConfigMap/params", "", "data: {shards: '3'}"),
-            ),
-            "counts 3 shards",
-        ),
-        (run("StatefulSet", 2, "v3.0.0", from_params, ""), ""),
-    ];
-    for (n, (messages, wanted)) in rows.iter().enumerate() {
-        assert!(
-            messages.contains(wanted) && messages.is_empty() == wanted.is_empty(),
-            "row {n}: {messages}"
-        );
+    let dynamic = replicated("Deployment", 2, "v3.0.0", &sound);
+    let counted = replicated("StatefulSet", 2, "v3.0.0", from_params);
+
+    for harmless in [
+        &dynamic,
+        &counted,
+        &replicated("Deployment", 1, "v2.14.9", &sound),
+        &replicated("Deployment", 2, "latest", &sound),
+        &replicated("StatefulSet", 0, "v3.0.0", &sound),
+    ] {
+        expect(lint(&[harmless], ""), &[]);
     }
+
+    let old_release = replicated("Deployment", 2, "v2.14.9", &sound);
+    expect_message(&[&old_release], "known defect");
+    let wrong_kind = replicated("StatefulSet", 2, "v3.0.0", &sound);
+    expect_message(&[&wrong_kind], "no Deployment named");
+    let unprobed = replicated("Deployment", 2, "v3.0.0", DYNAMIC);
+    expect_message(&[&unprobed], "no readiness probe");
+    let rarely_probed = dynamic.replace("{httpGet", "{periodSeconds: 31, httpGet");
+    expect_message(&[&rarely_probed], "lapses after 30 s");
+    let account = core("ServiceAccount/default", "");
+    expect_message(&[&dynamic, &account], "may not get deployments");
+    let claims = core("ConfigMap/argocd-app-controller-shard-cm", "");
+    expect_message(&[&dynamic, &claims], "is in Git");
+    let not_dynamic = replicated("Deployment", 2, "v3.0.0", "");
+    expect_message(&[&not_dynamic], "distribution is off");
+    let uncounted = replicated("StatefulSet", 2, "v3.0.0", "");
+    expect_message(&[&uncounted], "counts one shard");
+    let params = object("v1", "ConfigMap/params", "", "data: {shards: '3'}");
+    expect_message(&[&counted, &params], "counts 3 shards");
 }
 
 #[test]
@@ -303,21 +263,12 @@ fn server_side_apply_defeats_waves_in_some_releases() {
         &*core("ConfigMap/a", ""),
         &core("ConfigMap/b", "1,sync-options=ServerSideApply=true"),
     ];
-    for (version, is_affected) in [
-        ("2.9.3", true),
-        ("2.10.0", false),
-        ("2.14.6", true),
-        ("2.14.7", false),
-    ] {
-        expect(
-            lint(&manifests, &format!("--argocd-version {version}")),
-            if is_affected {
-                &["warning known-defect ConfigMap/b"]
-            } else {
-                &[]
-            },
-        );
-    }
+    let on = |version: &str| lint(&manifests, &format!("--argocd-version {version}"));
+    let defect = &["warning known-defect ConfigMap/b"];
+    expect(on("2.9.3"), defect);
+    expect(on("2.10.0"), &[]);
+    expect(on("2.14.6"), defect);
+    expect(on("2.14.7"), &[]);
 }
 
 #[test]
@@ -327,21 +278,11 @@ fn rolling_sync_steps() {
         let fields = format!(
             "spec: {{generators: [{generator}], {template}, strategy: {{type: RollingSync, rollingSync: {{steps: [{steps}]}}}}}}"
         );
-        crate::support::findings(&lint(
-            &[&object(
-                "argoproj.io/v1alpha1",
-                "ApplicationSet/x",
-                "",
-                &fields,
-            )],
-            "",
-        ))
-        .join("")
+        let manifest = object("argoproj.io/v1alpha1", "ApplicationSet/x", "", &fields);
+        findings(&lint(&[&manifest], "")).join("")
     };
-    let (list, dev) = (
-        "{list: {elements: [{stage: dev}, {stage: prod}]}}",
-        "{matchExpressions: [{key: stage, operator: In, values: [dev]}]}",
-    );
+    let list = "{list: {elements: [{stage: dev}, {stage: prod}]}}";
+    let dev = "{matchExpressions: [{key: stage, operator: In, values: [dev]}]}";
     let warning = "warning rolling-sync-steps ApplicationSet/x";
     assert_eq!(set(list, &format!("{dev}, {{}}")), "");
     assert_eq!(set(list, dev), warning);

@@ -1,33 +1,36 @@
 //! `wavelint triage` on a dump with one fault of each kind.
 
-use crate::support::{Project, findings};
+use crate::support::{Project, findings, rule_of};
 
-/// What is no longer found after the edit, and what is newly found.
+/// The rule of each finding in the dump.
+fn rules_found(project: &Project) -> Vec<String> {
+    let report = project.run("triage stuck.yaml --format json").json();
+    findings(&report)
+        .iter()
+        .map(|finding| rule_of(finding).to_string())
+        .collect()
+}
+
+/// Lists `-rule` for what is no longer found after the edits, and `+rule` for what is newly found.
 fn effect_of(edits: &[(&str, &str)]) -> String {
     let project = Project::from_testdata("dumps");
-    let rules = || {
-        findings(&project.run("triage stuck.yaml --format json").json())
-            .iter()
-            .map(|it| it.split(' ').nth(1).unwrap().to_string())
-            .collect::<Vec<_>>()
-    };
-    let before = rules();
-    edits
-        .iter()
-        .for_each(|(from, to)| project.edit("stuck.yaml", from, to));
-    let after = rules();
-    let gone = before
-        .iter()
-        .filter(|rule| !after.contains(rule))
-        .map(|rule| format!("-{rule}"));
-    gone.chain(
-        after
-            .iter()
-            .filter(|rule| !before.contains(rule))
-            .map(|rule| format!("+{rule}")),
-    )
-    .collect::<Vec<_>>()
-    .join(" ")
+    let before = rules_found(&project);
+    for (from, to) in edits {
+        project.edit("stuck.yaml", from, to);
+    }
+    let after = rules_found(&project);
+    let mut changes = Vec::new();
+    for rule in &before {
+        if !after.contains(rule) {
+            changes.push(format!("-{rule}"));
+        }
+    }
+    for rule in &after {
+        if !before.contains(rule) {
+            changes.push(format!("+{rule}"));
+        }
+    }
+    changes.join(" ")
 }
 
 #[test]
@@ -102,9 +105,6 @@ fn manifests_are_no_dump_and_the_suggested_command_reads_no_secret() {
     assert_eq!(project.run("triage argocd.yaml").code, 2);
     let help = project.run("triage --help").out;
     let command = &help[help.find("kinds=").unwrap()..];
-    assert!(
-        command.contains("kubectl get -A -o yaml $kinds")
-            && !command.to_lowercase().contains("secret"),
-        "{help}"
-    );
+    assert!(command.contains("kubectl get -A -o yaml $kinds"), "{help}");
+    assert!(!command.to_lowercase().contains("secret"), "{help}");
 }

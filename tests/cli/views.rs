@@ -1,7 +1,7 @@
 //! `plan` and `graph`.
 
 use crate::support::manifests::*;
-use crate::support::{Project, finish};
+use crate::support::{Project, finish, items};
 
 #[test]
 fn the_plan_marks_hooks_hoisting_gates_and_the_stop() {
@@ -13,12 +13,10 @@ fn the_plan_marks_hooks_hoisting_gates_and_the_stop() {
         workload("Job/page", "SyncFail", IDLE),
         workload("Job/smoke", "helm.sh/hook=test", IDLE),
     ];
-    manifests.extend((0..6).map(|n| {
-        core(
-            &format!("{}/plain-{n}", ["ConfigMap", "Service"][n % 2]),
-            "",
-        )
-    }));
+    for n in 0..6 {
+        let kind = if n % 2 == 0 { "ConfigMap" } else { "Service" };
+        manifests.push(core(&format!("{kind}/plain-{n}"), ""));
+    }
     let run = Project::new().pipe(&manifests.join("---\n"), "plan - -n shop");
     assert!(run.out.lines().all(|line| line.chars().count() <= 80));
     insta::assert_snapshot!(run.screen());
@@ -31,14 +29,11 @@ fn the_plan_of_a_repository_starts_with_its_tree() {
         application("shop", "1", "shop", ""),
         application("far", "2", "far, targetRevision: v1", ""),
     ];
-    insta::assert_snapshot!(
-        Project::with(&[
-            ("apps/a.yaml", &apps.join("---\n")),
-            ("shop/a.yaml", &core("ConfigMap/it", ""))
-        ])
-        .run("plan")
-        .screen()
-    );
+    let project = Project::with(&[
+        ("apps/a.yaml", &apps.join("---\n")),
+        ("shop/a.yaml", &core("ConfigMap/it", "")),
+    ]);
+    insta::assert_snapshot!(project.run("plan").screen());
 }
 
 #[test]
@@ -51,22 +46,12 @@ fn diagrams() {
             .run("graph --format mermaid --focus Role/argocd-redis")
             .out
     );
-    let needs = project.run("graph --format json").json()["units"][0]["needs"].clone();
-    assert_eq!(
-        needs
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|need| need["hazard"] == true)
-            .count(),
-        1
-    );
-    assert!(
-        project
-            .run("graph --focus Role/argocd-rdis")
-            .err
-            .contains("did you mean `Role/argocd-redis`")
-    );
+    let graph = project.run("graph --format json").json();
+    let needs = items(&graph["units"][0]["needs"]);
+    let hazards = needs.iter().filter(|need| need["hazard"] == true);
+    assert_eq!(hazards.count(), 1);
+    let misspelt = project.run("graph --focus Role/argocd-rdis");
+    assert!(misspelt.err.contains("did you mean `Role/argocd-redis`"));
 }
 
 /// Clicks whatever is drawn at an element's centre, as a pointer would, and notes what is visible then.
@@ -95,7 +80,8 @@ addEventListener("load", async () => {
 fn clicking_through_the_page() {
     let project = Project::from_testdata("self-managed");
     let page = project.run("graph argocd.yaml --format html").out;
-    assert!(!page.contains("<script") && !page.contains("://"));
+    assert!(!page.contains("<script"));
+    assert!(!page.contains("://"));
     // The page forbids scripts, so the copy that is clicked must allow this one.
     project.write(
         "page.html",
@@ -109,24 +95,14 @@ fn clicking_through_the_page() {
         "--dump-dom",
     ]);
     // Chromium does not start as root with its sandbox on.
-    chromium.args((project.tool("id -u").trim() == "0").then_some("--no-sandbox"));
-    let dom = finish(
-        chromium
-            .arg(format!(
-                "--user-data-dir={}",
-                project.path("profile").display()
-            ))
-            .arg(project.path("page.html")),
-        "",
-    )
-    .out;
-    insta::assert_snapshot!(
-        dom.split("<title>")
-            .nth(1)
-            .unwrap()
-            .split("</title>")
-            .next()
-            .unwrap()
-            .replace(" | ", "\n")
-    );
+    if project.tool("id -u").trim() == "0" {
+        chromium.arg("--no-sandbox");
+    }
+    let profile = project.path("profile");
+    chromium.arg(format!("--user-data-dir={}", profile.display()));
+    chromium.arg(project.path("page.html"));
+    let dom = finish(&mut chromium, "").out;
+    let (_, rest) = dom.split_once("<title>").unwrap();
+    let (title, _) = rest.split_once("</title>").unwrap();
+    insta::assert_snapshot!(title.replace(" | ", "\n"));
 }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::support::manifests::*;
-use crate::support::{Project, findings};
+use crate::support::{Project, findings, items, string};
 use model::App;
 
 fn generate(seed: u64, count: usize, size: usize, has_hooks: bool) -> Vec<App> {
@@ -20,28 +20,60 @@ fn generate(seed: u64, count: usize, size: usize, has_hooks: bool) -> Vec<App> {
 
 fn project_of(texts: impl Iterator<Item = String>) -> Project {
     let project = Project::new();
-    texts
-        .enumerate()
-        .for_each(|(n, text)| project.write(&format!("{n}.yaml"), text));
+    for (n, text) in texts.enumerate() {
+        project.write(&format!("{n}.yaml"), text);
+    }
     project
 }
 
 /// The findings of each file.
 fn lint_each(project: &Project, count: usize, flags: &str) -> Vec<Vec<Value>> {
+    let report = project.report(&format!("--group file {flags}"));
     let mut each = vec![Vec::new(); count];
-    for finding in project.report(&format!("--group file {flags}"))["findings"]
-        .as_array()
-        .unwrap()
-    {
-        each[finding["unit"]
-            .as_str()
-            .unwrap()
-            .trim_end_matches(".yaml")
-            .parse::<usize>()
-            .unwrap()]
-        .push(finding.clone());
+    for finding in items(&report["findings"]) {
+        let file = string(&finding["unit"]);
+        let n: usize = file.trim_end_matches(".yaml").parse().unwrap();
+        each[n].push(finding.clone());
     }
     each
+}
+
+/// What the findings tell the user, without their positions.
+fn wording(findings: &[Value]) -> BTreeSet<String> {
+    let fields = [
+        "severity",
+        "rule",
+        "message",
+        "effect",
+        "help",
+        "fingerprint",
+    ];
+    findings
+        .iter()
+        .map(|finding| fields.map(|field| finding[field].to_string()).join(" "))
+        .collect()
+}
+
+/// The rule and the resource of each error and warning.
+fn alarm_set<'f>(findings: impl IntoIterator<Item = &'f Value>) -> BTreeSet<String> {
+    findings
+        .into_iter()
+        .filter(|finding| finding["severity"] != "note")
+        .map(|finding| format!("{} {}", finding["rule"], finding["resource"]))
+        .collect()
+}
+
+/// The Application with the waves that the findings propose.
+fn with_proposed_waves(app: &App, findings: &[Value]) -> App {
+    let mut fixed = app.clone();
+    for finding in findings {
+        for moved in items(&finding["waves"]) {
+            let name = string(&moved["resource"]["name"]);
+            let n: usize = name.trim_start_matches('n').parse().unwrap();
+            fixed.items[n].wave = moved["to"].as_i64().unwrap();
+        }
+    }
+    fixed
 }
 
 #[test]
@@ -56,75 +88,52 @@ fn an_error_is_reported_exactly_when_the_reference_simulator_gets_stuck() {
             app.text()
         );
     }
+    let converging = apps.iter().filter(|app| app.converges()).count();
     assert!(
-        (300..1200).contains(&apps.iter().filter(|app| app.converges()).count()),
+        (300..1200).contains(&converging),
         "both outcomes must be common"
     );
 }
 
 #[test]
 fn document_order_never_changes_the_findings() {
-    let (apps, mut rng) = (generate(2, 400, 9, true), Rng::with_seed(3));
+    let apps = generate(2, 400, 9, true);
+    let mut rng = Rng::with_seed(3);
     let shuffled = apps.iter().map(|app| {
         let mut documents = app.documents();
         rng.shuffle(&mut documents);
         documents.join("---\n")
     });
-    let told = |project: Project| -> Vec<BTreeSet<String>> {
-        let text = |it: &Value| {
-            [
-                "severity",
-                "rule",
-                "message",
-                "effect",
-                "help",
-                "fingerprint",
-            ]
-            .map(|field| it[field].to_string())
-            .join(" ")
-        };
-        lint_each(&project, apps.len(), "")
-            .iter()
-            .map(|findings| findings.iter().map(text).collect())
-            .collect()
-    };
-    assert_eq!(
-        told(project_of(apps.iter().map(App::text))),
-        told(project_of(shuffled))
-    );
+    let as_written = lint_each(&project_of(apps.iter().map(App::text)), apps.len(), "");
+    let reordered = lint_each(&project_of(shuffled), apps.len(), "");
+    for (n, app) in apps.iter().enumerate() {
+        assert_eq!(
+            wording(&as_written[n]),
+            wording(&reordered[n]),
+            "{}",
+            app.text()
+        );
+    }
 }
 
 #[test]
-fn a_fix_mends_what_it_claims_and_brings_nothing_new() {
+fn a_fix_does_what_it_claims_and_brings_nothing_new() {
     let apps = generate(4, 800, 8, true);
     let project = project_of(apps.iter().map(App::text));
-    let (before, after) = (
-        lint_each(&project, apps.len(), "--fix --unsafe-fixes"),
-        lint_each(&project, apps.len(), ""),
-    );
-    let alarms = |findings: &[Value], with_mended: bool| -> BTreeSet<String> {
-        let open = findings
-            .iter()
-            .filter(|it| it["severity"] != "note" && (with_mended || it["fixable"] == false));
-        open.map(|it| format!("{} {}", it["rule"], it["resource"]))
-            .collect()
-    };
+    let before = lint_each(&project, apps.len(), "--fix --unsafe-fixes");
+    let after = lint_each(&project, apps.len(), "");
     for (n, app) in apps.iter().enumerate() {
+        let unfixable = alarm_set(before[n].iter().filter(|it| it["fixable"] == false));
+        let remaining = alarm_set(&after[n]);
         assert!(
-            alarms(&after[n], true).is_subset(&alarms(&before[n], false)),
+            remaining.is_subset(&unfixable),
             "{}{:#?}",
             app.text(),
             after[n]
         );
     }
-    assert!(
-        before
-            .iter()
-            .flatten()
-            .filter(|it| it["fixable"] == true)
-            .count()
-            > 200
-    );
+    let fixable = before.iter().flatten().filter(|it| it["fixable"] == true);
+    assert!(fixable.count() > 200);
 }
 
 #[test]
@@ -136,27 +145,18 @@ fn brute_force_finds_no_cheaper_fix() {
     let reports = lint_each(&project_of(apps.iter().map(App::text)), apps.len(), "");
     let mut compared = 0;
     for (app, findings) in apps.iter().zip(reports) {
-        let mut fixed = app.clone();
-        for moved in findings
-            .iter()
-            .flat_map(|finding| finding["waves"].as_array().unwrap())
-        {
-            fixed.items[moved["resource"]["name"].as_str().unwrap()[1..]
-                .parse::<usize>()
-                .unwrap()]
-            .wave = moved["to"].as_i64().unwrap();
-        }
-        let (reordered, waits, annotations) = app.cost_of(&fixed);
-        if let Some(cheapest) = app.cheapest_fix(if fixed.converges() {
-            reordered
+        let fixed = with_proposed_waves(app, &findings);
+        let cost = app.cost_of(&fixed);
+        let most_reordered = if fixed.converges() {
+            cost.reordered
         } else {
             usize::MAX
-        }) {
+        };
+        if let Some(cheapest) = app.cheapest_fix(most_reordered) {
             assert!(fixed.converges(), "no fix for\n{}", app.text());
             assert!(
-                (waits, annotations) <= (cheapest.1, cheapest.2),
-                "{:?} > {cheapest:?} for {app:?}: {fixed:?}",
-                app.cost_of(&fixed)
+                cost.rank() <= cheapest.rank(),
+                "{cost:?} > {cheapest:?} for {app:?}: {fixed:?}"
             );
             compared += 1;
         }
@@ -164,9 +164,12 @@ fn brute_force_finds_no_cheaper_fix() {
     assert!(compared > 100);
 }
 
-/// A comment after the key turns the skip off without changing what the document says.
-#[test]
-fn skipping_crd_schemas_never_changes_a_result() {
+fn pick<'c>(rng: &mut Rng, choices: &[&'c str]) -> &'c str {
+    choices[rng.usize(..choices.len())]
+}
+
+/// A CRD, or another kind with the same fields, whose schema is awkward to skip.
+fn random_crd(rng: &mut Rng) -> String {
     let bodies = [
         "type: object",
         "description: |\n  kind: Secret\n\n  openAPIV3Schema:\n    nested: true",
@@ -174,29 +177,52 @@ fn skipping_crd_schemas_never_changes_a_result() {
         "description: größer\nproperties:\n  a: {type: string}\n# a comment",
         "enum: [a,\n  b]",
     ];
+    let kinds = [
+        "apiextensions.k8s.io/v1\nkind: CustomResourceDefinition",
+        "example.com/v1\nkind: Other",
+    ];
+    let body = pick(rng, &bodies);
+    let pad = " ".repeat(rng.usize(7..11));
+    let schema: String = body.lines().map(|line| format!("{pad}{line}\n")).collect();
+    let wave = if body.contains('&') {
+        "*late"
+    } else {
+        pick(rng, &["'1'", "1", "'x'"])
+    };
+    let kind = pick(rng, &kinds);
+    let metadata =
+        format!("metadata:\n  name: it\n  annotations: {{argocd.argoproj.io/sync-wave: {wave}}}\n");
+    format!(
+        "apiVersion: {kind}\nspec:\n  versions:\n  - schema:\n      openAPIV3Schema:\n{schema}  group: example.com\n  names: {{kind: Q}}\n{metadata}"
+    )
+}
+
+/// A file with a random CRD, and a hazard that shows only in a script that also has the schema's key.
+fn random_file_with_crd(rng: &mut Rng) -> String {
+    let script =
+        "data:\n  run.sh: |\n    openAPIV3Schema:\n      kubectl create secret generic db\n";
+    let job = "volumes: [{name: v, configMap: {name: s}}], containers: [{command: [sh, /v/run.sh], volumeMounts: [{name: v, mountPath: /v}]}]";
+    let mut documents = [
+        random_crd(rng),
+        object("v1", "ConfigMap/s", "", script),
+        workload("Job/j", "1", job),
+        workload("Deployment/web", "", &reading("db")),
+    ];
+    rng.shuffle(&mut documents);
+    let line_end = if rng.bool() { "\n" } else { "\r\n" };
+    documents.join("---\n").replace('\n', line_end)
+}
+
+/// A comment after the key turns the skip off without changing what the document says.
+#[test]
+fn skipping_crd_schemas_never_changes_a_result() {
     let mut rng = Rng::with_seed(6);
-    let texts: Vec<String> = (0..200)
-        .map(|_| {
-            let (body, pad) = (bodies[rng.usize(..bodies.len())], " ".repeat(rng.usize(7..11)));
-            let schema: String = body.lines().map(|line| format!("{pad}{line}\n")).collect();
-            let wave = if body.contains('&') { "*late" } else { ["'1'", "1", "'x'"][rng.usize(..3)] };
-            let metadata = format!("metadata:\n  name: it\n  annotations: {{argocd.argoproj.io/sync-wave: {wave}}}\n");
-            let kind = ["apiextensions.k8s.io/v1\nkind: CustomResourceDefinition", "example.com/v1\nkind: Other"][rng.usize(..2)];
-            let crd = format!("apiVersion: {kind}\nspec:\n  versions:\n  - schema:\n      openAPIV3Schema:\n{schema}  group: example.com\n  names: {{kind: Q}}\n{metadata}");
-            let script = "data:\n  run.sh: |\n    openAPIV3Schema:\n      kubectl create secret generic db\n";
-            let job = "volumes: [{name: v, configMap: {name: s}}], containers: [{command: [sh, /v/run.sh], volumeMounts: [{name: v, mountPath: /v}]}]";
-            let mut documents = [crd, object("v1", "ConfigMap/s", "", script), workload("Job/j", "1", job), workload("Deployment/web", "", &reading("db"))];
-            rng.shuffle(&mut documents);
-            documents.join("---\n").replace('\n', if rng.bool() { "\n" } else { "\r\n" })
-        })
-        .collect();
+    let texts: Vec<String> = (0..200).map(|_| random_file_with_crd(&mut rng)).collect();
     let report = |key: &str| {
-        project_of(
-            texts
-                .iter()
-                .map(|text| text.replace("openAPIV3Schema:", key)),
-        )
-        .report("--group file")
+        let edited = texts
+            .iter()
+            .map(|text| text.replace("openAPIV3Schema:", key));
+        project_of(edited).report("--group file")
     };
     let skipped = report("openAPIV3Schema:");
     assert_eq!(skipped, report("openAPIV3Schema: # parse"));

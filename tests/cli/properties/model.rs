@@ -1,5 +1,9 @@
 //! Small random Applications, and a naive simulator that shares nothing with wavelint.
 
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use fastrand::Rng;
 
 use crate::support::manifests::{core, workload};
@@ -12,11 +16,17 @@ enum Kind {
     Job,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    PreSync,
+    Sync,
+    PostSync,
+}
+
 #[derive(Clone, Debug)]
 pub struct Item {
     kind: Kind,
-    /// -1 is PreSync, 0 a plain resource, 1 PostSync.
-    phase: i64,
+    phase: Phase,
     pub wave: i64,
     /// The items whose Secret it reads.
     needs: Vec<usize>,
@@ -27,156 +37,266 @@ pub struct App {
     pub items: Vec<Item>,
 }
 
-impl App {
-    pub fn random(rng: &mut Rng, size: usize, has_hooks: bool) -> Self {
-        let kinds: Vec<Kind> = (0..rng.usize(2..=size))
-            .map(|_| [Kind::Secret, Kind::Secret, Kind::Deployment, Kind::Job][rng.usize(..4)])
-            .collect();
-        let item = |&kind: &Kind| Item {
-            kind,
-            phase: if has_hooks && kind == Kind::Job && rng.bool() {
-                rng.i64(-1..=1)
-            } else {
-                0
-            },
-            wave: rng.i64(-1..=1),
-            needs: (0..kinds.len())
-                .filter(|&other| {
-                    kind != Kind::Secret && kinds[other] != Kind::Deployment && rng.u8(..10) < 3
-                })
-                .collect(),
-        };
+/// One item reads the Secret of another.
+struct Need {
+    supplier: usize,
+    consumer: usize,
+}
+
+/// What a fix costs, as `docs/fixing.md` counts it.
+#[derive(Debug, Default)]
+pub struct Cost {
+    /// Workloads that change their place among the others.
+    pub reordered: usize,
+    /// Workloads that the sync now waits for, and did not before.
+    new_waits: usize,
+    annotations: usize,
+}
+
+impl Cost {
+    /// Fewer new waits are cheaper, and annotations break a tie.
+    pub fn rank(&self) -> (usize, usize) {
+        (self.new_waits, self.annotations)
+    }
+}
+
+/// The items that a fix may move in each direction.
+struct Movable {
+    earlier: BTreeSet<usize>,
+    later: BTreeSet<usize>,
+}
+
+impl Item {
+    /// `kinds` holds the kind of every item in the Application.
+    fn random(rng: &mut Rng, kind: Kind, kinds: &[Kind], has_hooks: bool) -> Self {
+        let mut phase = Phase::Sync;
+        if has_hooks && kind == Kind::Job && rng.bool() {
+            phase = match rng.i64(-1..=1) {
+                -1 => Phase::PreSync,
+                0 => Phase::Sync,
+                _ => Phase::PostSync,
+            };
+        }
+        let wave = rng.i64(-1..=1);
+        let mut needs = Vec::new();
+        for (other, &other_kind) in kinds.iter().enumerate() {
+            let can_need = kind != Kind::Secret && other_kind != Kind::Deployment;
+            if can_need && rng.u8(..10) < 3 {
+                needs.push(other);
+            }
+        }
         Self {
-            items: kinds.iter().map(item).collect(),
+            kind,
+            phase,
+            wave,
+            needs,
         }
     }
 
-    pub fn documents(&self) -> Vec<String> {
-        let document = |(n, item): (usize, &Item)| {
-            let wave = Some(item.wave.to_string()).filter(|_| item.wave != 0);
-            let hook = [Some("PreSync"), None, Some("PostSync")][(item.phase + 1) as usize]
-                .map(String::from);
-            let at = wave.into_iter().chain(hook).collect::<Vec<_>>().join(",");
-            let needs: String = item
-                .needs
-                .iter()
-                .map(|other| format!("{{secretRef: {{name: n{other}}}}}, "))
-                .collect();
-            match item.kind {
-                Kind::Secret => core(&format!("Secret/n{n}"), &at),
-                Kind::Deployment => workload(
-                    &format!("Deployment/n{n}"),
-                    &at,
-                    &format!("containers: [{{envFrom: [{needs}]}}]"),
-                ),
-                Kind::Job => workload(
-                    &format!("Job/n{n}"),
-                    &at,
-                    &format!(
-                        "containers: [{{envFrom: [{needs}], command: [kubectl, create, secret, generic, n{n}]}}]"
-                    ),
-                ),
+    /// The manifest of the item with index `n`, which is named after that index.
+    fn document(&self, n: usize) -> String {
+        let mut annotations = Vec::new();
+        if self.wave != 0 {
+            annotations.push(self.wave.to_string());
+        }
+        if self.phase != Phase::Sync {
+            annotations.push(format!("{:?}", self.phase));
+        }
+        let at = annotations.join(",");
+        let mut needs = String::new();
+        for other in &self.needs {
+            needs += &format!("{{secretRef: {{name: n{other}}}}}, ");
+        }
+        match self.kind {
+            Kind::Secret => core(&format!("Secret/n{n}"), &at),
+            Kind::Deployment => {
+                let pod = format!("containers: [{{envFrom: [{needs}]}}]");
+                workload(&format!("Deployment/n{n}"), &at, &pod)
             }
-        };
-        self.items.iter().enumerate().map(document).collect()
+            Kind::Job => {
+                let command = format!("[kubectl, create, secret, generic, n{n}]");
+                let pod = format!("containers: [{{envFrom: [{needs}], command: {command}}}]");
+                workload(&format!("Job/n{n}"), &at, &pod)
+            }
+        }
+    }
+
+    fn is_workload(&self) -> bool {
+        self.kind != Kind::Secret
+    }
+}
+
+impl App {
+    pub fn random(rng: &mut Rng, size: usize, has_hooks: bool) -> Self {
+        let choices = [Kind::Secret, Kind::Secret, Kind::Deployment, Kind::Job];
+        let count = rng.usize(2..=size);
+        let kinds: Vec<Kind> = (0..count)
+            .map(|_| choices[rng.usize(..choices.len())])
+            .collect();
+        let items = kinds
+            .iter()
+            .map(|&kind| Item::random(rng, kind, &kinds, has_hooks))
+            .collect();
+        Self { items }
+    }
+
+    pub fn documents(&self) -> Vec<String> {
+        self.items
+            .iter()
+            .enumerate()
+            .map(|(n, item)| item.document(n))
+            .collect()
     }
 
     pub fn text(&self) -> String {
         self.documents().join("---\n")
     }
 
-    fn step(&self, n: usize) -> (i64, i64) {
+    fn indexes(&self) -> Range<usize> {
+        0..self.items.len()
+    }
+
+    fn step(&self, n: usize) -> (Phase, i64) {
         (self.items[n].phase, self.items[n].wave)
+    }
+
+    fn needs(&self) -> Vec<Need> {
+        let mut needs = Vec::new();
+        for (consumer, item) in self.items.iter().enumerate() {
+            for &supplier in &item.needs {
+                needs.push(Need { supplier, consumer });
+            }
+        }
+        needs
     }
 
     /// Applies each step in turn, lets everything run that can, and gives up at the first step that is not all done.
     pub fn converges(&self) -> bool {
-        let all = 0..self.items.len();
-        let mut steps: Vec<_> = all.clone().map(|n| self.step(n)).collect();
+        let mut steps: Vec<_> = self.indexes().map(|n| self.step(n)).collect();
         steps.sort();
-        let mut is_done = vec![false; all.len()];
-        steps.into_iter().all(|now| {
-            for n in all.clone().cycle().take(all.len() * all.len()) {
-                is_done[n] =
-                    self.step(n) <= now && self.items[n].needs.iter().all(|&other| is_done[other]);
+        let mut is_done = vec![false; self.items.len()];
+        for now in steps {
+            // No chain of needs is longer than the number of items, so that many rounds are enough.
+            for _round in self.indexes() {
+                for (n, item) in self.items.iter().enumerate() {
+                    let has_its_needs = item.needs.iter().all(|&other| is_done[other]);
+                    is_done[n] = self.step(n) <= now && has_its_needs;
+                }
             }
-            all.clone().all(|n| is_done[n] || self.step(n) > now)
+            if self.indexes().any(|n| self.step(n) <= now && !is_done[n]) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The cost of changing the waves to those of `fixed`. It holds only for Applications without hooks.
+    pub fn cost_of(&self, fixed: &Self) -> Cost {
+        let mut cost = Cost::default();
+        for (n, item) in self.items.iter().enumerate() {
+            let new_wave = fixed.items[n].wave;
+            if new_wave != item.wave {
+                cost.annotations += 1;
+            }
+            if item.is_workload() && self.is_reordered(item, new_wave) {
+                cost.reordered += 1;
+            }
+            if item.is_workload() && fixed.is_awaited(n) && !self.is_awaited(n) {
+                cost.new_waits += 1;
+            }
+        }
+        cost
+    }
+
+    /// Whether the move takes the item past a workload, or into the wave of one when either of them is a Job.
+    fn is_reordered(&self, item: &Item, new_wave: i64) -> bool {
+        if new_wave == item.wave {
+            return false;
+        }
+        let passed_waves = item.wave.min(new_wave) + 1..item.wave.max(new_wave);
+        let mut workloads = self.items.iter().filter(|other| other.is_workload());
+        workloads.any(|other| {
+            let involves_job = item.kind == Kind::Job || other.kind == Kind::Job;
+            passed_waves.contains(&other.wave) || (other.wave == new_wave && involves_job)
         })
     }
 
-    /// For Applications without hooks: workloads reordered, new waits and annotations, as `docs/fixing.md` has them.
-    pub fn cost_of(&self, fixed: &Self) -> (usize, usize, usize) {
-        let workloads = || (0..self.items.len()).filter(|&n| self.items[n].kind != Kind::Secret);
-        let is_reordered = |n: &usize| {
-            let (from, to, is_job) = (self.items[*n].wave, fixed.items[*n].wave, |n: usize| {
-                self.items[n].kind == Kind::Job
-            });
-            let meets = |other: usize| {
-                (from.min(to) + 1..from.max(to)).contains(&self.items[other].wave)
-                    || (self.items[other].wave == to && (is_job(*n) || is_job(other)))
-            };
-            from != to && workloads().any(meets)
-        };
-        let is_awaited =
-            |app: &Self, n: usize| app.items.iter().any(|other| other.wave > app.items[n].wave);
-        let new_waits = workloads()
-            .filter(|&n| is_awaited(fixed, n) && !is_awaited(self, n))
-            .count();
-        (
-            workloads().filter(is_reordered).count(),
-            new_waits,
-            self.items
-                .iter()
-                .zip(&fixed.items)
-                .filter(|(a, b)| a.wave != b.wave)
-                .count(),
-        )
+    fn is_awaited(&self, n: usize) -> bool {
+        let wave = self.items[n].wave;
+        self.items.iter().any(|other| other.wave > wave)
     }
 
-    /// Tries every assignment of waves that keeps the author's order where it is not the fault: only a late supplier
-    /// and its needs move earlier, only its consumers later, every written wait stays, and no more than
-    /// `most_reordered` workloads change their place among the others.
-    pub fn cheapest_fix(&self, most_reordered: usize) -> Option<(usize, usize, usize)> {
-        let pairs = || {
-            self.items
-                .iter()
-                .enumerate()
-                .flat_map(|(n, item)| item.needs.iter().map(move |&supplier| (supplier, n)))
-        };
-        let keeps_waits = |fixed: &Self| {
-            pairs().all(|(job, n)| {
-                self.items[job].kind != Kind::Job
-                    || self.step(job) >= self.step(n)
-                    || fixed.step(job) < fixed.step(n)
-            })
-        };
-        let (mut may_advance, mut may_wait): (Vec<_>, Vec<_>) = pairs()
-            .filter(|&(supplier, n)| self.step(supplier) > self.step(n))
-            .unzip();
-        for (supplier, n) in self.items.iter().flat_map(|_| pairs()) {
-            may_advance.extend(may_advance.contains(&n).then_some(supplier));
-            may_wait.extend(may_wait.contains(&supplier).then_some(n));
-        }
-        let moves_only_the_fault = |fixed: &Self| {
-            let is_allowed = |n| {
-                (fixed.step(n) >= self.step(n) || may_advance.contains(&n))
-                    && (fixed.step(n) <= self.step(n) || may_wait.contains(&n))
-            };
-            (0..self.items.len()).all(is_allowed)
-        };
-        let candidate = |mut code: i64| {
-            let mut fixed = self.clone();
-            fixed
-                .items
-                .iter_mut()
-                .for_each(|item| (item.wave, code) = (code % 5 - 2, code / 5));
-            fixed
-        };
-        let candidates = (0..5_i64.pow(self.items.len() as u32)).map(candidate);
-        candidates
-            .filter(|fixed| moves_only_the_fault(fixed) && keeps_waits(fixed) && fixed.converges())
+    /// Tries every assignment of waves that keeps the author's order, apart from the fault itself. No more than
+    /// `most_reordered` workloads may change their place among the others.
+    pub fn cheapest_fix(&self, most_reordered: usize) -> Option<Cost> {
+        let movable = self.movable();
+        self.wave_assignments()
+            .filter(|fixed| self.moves_only(&movable, fixed))
+            .filter(|fixed| self.keeps_waits(fixed))
+            .filter(Self::converges)
             .map(|fixed| self.cost_of(&fixed))
-            .filter(|cost| cost.0 <= most_reordered)
-            .min_by_key(|cost| (cost.1, cost.2))
+            .filter(|cost| cost.reordered <= most_reordered)
+            .min_by_key(Cost::rank)
+    }
+
+    /// A copy of the Application for each way to put its items in the waves -2 to 2.
+    fn wave_assignments(&self) -> impl Iterator<Item = Self> {
+        const WAVES: [i64; 5] = [-2, -1, 0, 1, 2];
+        let count = WAVES.len().pow(self.items.len() as u32);
+        // Each digit of the number, in base 5, picks the wave of one item.
+        (0..count).map(|mut number| {
+            let mut app = self.clone();
+            for item in &mut app.items {
+                item.wave = WAVES[number % WAVES.len()];
+                number /= WAVES.len();
+            }
+            app
+        })
+    }
+
+    /// A late supplier and all that it needs may move earlier. Its consumer and all that needs it may move later.
+    fn movable(&self) -> Movable {
+        let needs = self.needs();
+        let mut earlier = BTreeSet::new();
+        let mut later = BTreeSet::new();
+        for need in &needs {
+            if self.step(need.supplier) > self.step(need.consumer) {
+                earlier.insert(need.supplier);
+                later.insert(need.consumer);
+            }
+        }
+        for _round in self.indexes() {
+            for need in &needs {
+                if earlier.contains(&need.consumer) {
+                    earlier.insert(need.supplier);
+                }
+                if later.contains(&need.supplier) {
+                    later.insert(need.consumer);
+                }
+            }
+        }
+        Movable { earlier, later }
+    }
+
+    fn moves_only(&self, movable: &Movable, fixed: &Self) -> bool {
+        self.indexes()
+            .all(|n| match fixed.step(n).cmp(&self.step(n)) {
+                Ordering::Less => movable.earlier.contains(&n),
+                Ordering::Equal => true,
+                Ordering::Greater => movable.later.contains(&n),
+            })
+    }
+
+    /// Whether each Job that was in an earlier step than its consumer still is.
+    fn keeps_waits(&self, fixed: &Self) -> bool {
+        for Need { supplier, consumer } in self.needs() {
+            let is_job = self.items[supplier].kind == Kind::Job;
+            let was_earlier = self.step(supplier) < self.step(consumer);
+            let is_earlier = fixed.step(supplier) < fixed.step(consumer);
+            if is_job && was_earlier && !is_earlier {
+                return false;
+            }
+        }
+        true
     }
 }

@@ -1,27 +1,30 @@
-//! `at` is a comma-separated list of a wave, a hook type or `key=value` annotations; `fields` is flow YAML.
+//! Short ways to write manifests.
+//!
+//! `at` is a comma-separated list of a wave, a hook type or `key=value` annotations. `fields` is flow YAML.
 
 pub fn object(api_version: &str, id: &str, at: &str, fields: &str) -> String {
     let (kind, name) = id.split_once('/').unwrap();
-    let annotation = |item: &str| match item.split_once('=') {
+    let mut text = format!("apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n");
+    if !at.is_empty() {
+        text += "  annotations:\n";
+    }
+    for item in at.split_terminator(',') {
+        text += &format!("    {}\n", annotation(item));
+    }
+    format!("{text}{fields}\n")
+}
+
+/// One item of `at` as a line of YAML. A key without a slash is Argo CD's, and `+` in its value stands for a comma.
+fn annotation(item: &str) -> String {
+    match item.split_once('=') {
         Some((key, value)) if key.contains('/') => format!("{key}: \"{value}\""),
         Some((key, value)) => format!("argocd.argoproj.io/{key}: \"{}\"", value.replace('+', ",")),
         None if item.parse::<i64>().is_ok() => format!("argocd.argoproj.io/sync-wave: \"{item}\""),
         None => format!("argocd.argoproj.io/hook: {item}"),
-    };
-    let annotations: String = at
-        .split_terminator(',')
-        .map(|item| format!("    {}\n", annotation(item)))
-        .collect();
-    let heading = if at.is_empty() {
-        ""
-    } else {
-        "  annotations:\n"
-    };
-    format!(
-        "apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n{heading}{annotations}{fields}\n"
-    )
+    }
 }
 
+/// An object of the core API group, with metadata only.
 pub fn core(id: &str, at: &str) -> String {
     object("v1", id, at, "")
 }
@@ -32,17 +35,14 @@ pub fn workload(id: &str, at: &str, pod: &str) -> String {
     let template = format!(
         "spec:\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec: {{{pod}}}"
     );
-    object(
-        if kind == "Job" { "batch/v1" } else { "apps/v1" },
-        id,
-        at,
-        &template,
-    )
+    let api_version = if kind == "Job" { "batch/v1" } else { "apps/v1" };
+    object(api_version, id, at, &template)
 }
 
 /// A pod with one plain container.
 pub const IDLE: &str = "containers: [{name: main, image: app}]";
 
+/// A pod that requires a Secret.
 pub fn reading(secret: &str) -> String {
     format!(
         "containers: [{{name: main, image: app, envFrom: [{{secretRef: {{name: {secret}}}}}]}}]"
@@ -57,6 +57,7 @@ pub fn running(script: &str) -> String {
     )
 }
 
+/// A Service in front of the workload of the same name.
 pub fn service(name: &str, at: &str) -> String {
     object(
         "v1",
@@ -66,7 +67,7 @@ pub fn service(name: &str, at: &str) -> String {
     )
 }
 
-/// `spec` adds to a source at `path` and a destination namespace `shop`.
+/// An Application that deploys `path` into the namespace `shop`. `spec` holds any further fields.
 pub fn application(name: &str, at: &str, path: &str, spec: &str) -> String {
     let source = format!("source: {{repoURL: https://git.example.com/ops.git, path: {path}}}");
     object(
@@ -77,6 +78,7 @@ pub fn application(name: &str, at: &str, path: &str, spec: &str) -> String {
     )
 }
 
+/// The setting that makes a parent wait for its child Applications.
 pub fn application_health() -> String {
     object(
         "v1",
@@ -86,7 +88,7 @@ pub fn application_health() -> String {
     )
 }
 
-/// `more` adds to its container.
+/// Argo CD's application controller. `more` holds any further fields of its container.
 pub fn controller(kind: &str, at: &str, version: &str, more: &str) -> String {
     let pod = format!(
         "containers: [{{image: argocd:{version}, args: [argocd-application-controller], {more}}}]"

@@ -1,5 +1,6 @@
 //! A scratch folder to run wavelint in, and short ways to write manifests.
 
+pub mod diff;
 pub mod manifests;
 
 use std::fs;
@@ -30,29 +31,22 @@ impl Project {
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let project = Self::new();
-        files
-            .iter()
-            .for_each(|(name, text)| project.write(name, text));
+        for (name, text) in files {
+            project.write(name, text);
+        }
         project
     }
 
     /// A copy of a folder in `testdata/`.
     pub fn from_testdata(name: &str) -> Self {
-        let (project, source) = (Self::new(), repository_file("testdata").join(name));
-        for entry in walkdir::WalkDir::new(&source)
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.path().is_file())
-        {
-            project.write(
-                entry
-                    .path()
-                    .strip_prefix(&source)
-                    .unwrap()
-                    .to_str()
-                    .unwrap(),
-                fs::read(entry.path()).unwrap(),
-            );
+        let project = Self::new();
+        let source = repository_file("testdata").join(name);
+        for entry in walkdir::WalkDir::new(&source) {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let relative = path.strip_prefix(&source).unwrap();
+                project.write(relative.to_str().unwrap(), fs::read(&path).unwrap());
+            }
         }
         project
     }
@@ -76,17 +70,16 @@ impl Project {
     }
 
     pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(if program == "wavelint" {
-            env!("CARGO_BIN_EXE_wavelint")
-        } else {
-            program
-        });
+        let executable = match program {
+            "wavelint" => env!("CARGO_BIN_EXE_wavelint"),
+            other => other,
+        };
+        let mut command = Command::new(executable);
         command
             .current_dir(self.path(""))
             .env("WAVELINT_CACHE_DIR", self.folder.path().join("cache"))
-            .env_remove("NO_COLOR");
-        command
             .env("GIT_CONFIG_GLOBAL", self.folder.path().join("gitconfig"))
+            .env_remove("NO_COLOR")
             .env_remove("GIT_DIR")
             .env_remove("GIT_INDEX_FILE");
         command
@@ -136,13 +129,13 @@ pub fn finish(command: &mut Command, input: &str) -> Run {
         .spawn();
     let mut child =
         spawned.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+    // The program may exit without reading its input.
     child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
     let done = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
     Run {
         code: done.status.code().unwrap_or(-1),
-        out: text(done.stdout),
-        err: text(done.stderr),
+        out: String::from_utf8(done.stdout).unwrap(),
+        err: String::from_utf8(done.stderr).unwrap(),
     }
 }
 
@@ -158,32 +151,52 @@ impl Run {
     }
 }
 
+pub fn utf16_le(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+pub fn utf16_be(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+}
+
 pub fn repository_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
+/// The items of a JSON array.
+#[track_caller]
+pub fn items(array: &Value) -> &[Value] {
+    array.as_array().unwrap()
+}
+
+/// The text of a JSON string.
+#[track_caller]
+pub fn string(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+/// A finding as "severity rule Kind/name".
+fn describe(finding: &Value) -> String {
+    let severity = string(&finding["severity"]);
+    let rule = string(&finding["rule"]);
+    let kind = string(&finding["resource"]["kind"]);
+    let name = string(&finding["resource"]["name"]);
+    format!("{severity} {rule} {kind}/{name}")
+}
+
 /// Each finding as "severity rule Kind/name", sorted.
 pub fn findings(report: &Value) -> Vec<String> {
-    let describe = |it: &Value| {
-        let text = |path: &str| it.pointer(path).unwrap().as_str().unwrap();
-        format!(
-            "{} {} {}/{}",
-            text("/severity"),
-            text("/rule"),
-            text("/resource/kind"),
-            text("/resource/name")
-        )
-    };
-    let mut all: Vec<_> = report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(describe)
-        .collect();
+    let mut all: Vec<_> = items(&report["findings"]).iter().map(describe).collect();
     all.sort();
     all
 }
 
+/// The rule in one line of `findings`.
+pub fn rule_of(finding: &str) -> &str {
+    finding.split(' ').nth(1).unwrap()
+}
+
+/// The errors and warnings among `findings`.
 pub fn alarms(report: &Value) -> Vec<String> {
     findings(report)
         .into_iter()
@@ -193,15 +206,12 @@ pub fn alarms(report: &Value) -> Vec<String> {
 
 /// Lints the documents as one unit in the namespace `shop`.
 pub fn lint(documents: &[&str], arguments: &str) -> Value {
-    Project::new()
-        .pipe(
-            &documents.join("---\n"),
-            &format!("lint - -n shop --format json {arguments}"),
-        )
-        .json()
+    let input = documents.join("---\n");
+    let line = format!("lint - -n shop --format json {arguments}");
+    Project::new().pipe(&input, &line).json()
 }
 
-/// The same, as an upgrade from `live`.
+/// Lints the documents in the namespace `shop`, as an upgrade from `live`.
 pub fn upgrade(live: &[&str], documents: &[&str]) -> Value {
     Project::with(&[
         ("live.yaml", &live.join("---\n")),
