@@ -3,6 +3,7 @@
 mod commands;
 mod config;
 mod examples;
+mod fingerprints;
 mod fixing;
 mod formats;
 mod input;

@@ -1,0 +1,4 @@
+# A baseline holds no notes, so the rules that give only notes are raised.
+version: 1
+namespace: argocd
+rules: {external-need: warning, missing-namespace: warning, missing-sync-wave: warning, unawaited-producer: warning}
