@@ -13,6 +13,7 @@ mod properties;
 mod rendering;
 mod repository;
 mod self_managed;
+mod stored;
 mod support;
 mod triage;
 mod views;

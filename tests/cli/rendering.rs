@@ -208,3 +208,31 @@ fn a_tool_that_fails_or_hangs_is_an_error() {
     assert_eq!(missing.code, 2, "{}", missing.screen());
     assert!(missing.err.contains("needs `helm`"), "{}", missing.screen());
 }
+
+#[test]
+#[cfg(unix)]
+fn the_render_keys_of_a_version_1_config_take_effect() {
+    let project = with_stand_ins("");
+    let config = "version: 1\nrender: {enabled: true, allow-network: false, cache: false, load-outside-root: true}";
+    project.write(".wavelint.yaml", config);
+    // With the cache off, the second run calls kustomize again.
+    for _ in 0..2 {
+        lint_with_stand_ins(&project, "");
+        let calls = project.read("../calls");
+        assert!(calls.contains("LoadRestrictionsNone"), "{calls}");
+    }
+    project.write(
+        "shop/base/kustomization.yaml",
+        "resources: ['https://example.com/all.yaml']",
+    );
+    lint_with_stand_ins(&project, "");
+    assert!(!project.read("../calls").contains("kustomize"));
+
+    let project = with_stand_ins("exec sleep 60");
+    project.write(
+        ".wavelint.yaml",
+        "version: 1\nrender: {enabled: true, timeout: 1}",
+    );
+    let hung = lint_with_stand_ins(&project, "");
+    assert!(hung.err.contains("no answer in 1 s"), "{}", hung.screen());
+}

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: excluded
+  annotations:
+    argocd.argoproj.io/syncwave: "1"

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: pair
+  namespace: paired
+  annotations:
+    argocd.argoproj.io/sync-wave: "1"
