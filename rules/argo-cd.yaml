@@ -28,6 +28,11 @@ tools:
           - {verb: create, resource: secrets}
           - {verb: get, resource: secrets, name: argocd-redis}
         makes: [{kind: Secret, name: argocd-redis, namespace: "{-n|--namespace}", keys: [auth]}]
+recoveries:
+  - secret: argocd-redis
+    advice: >-
+      Apply the new redis Deployment, Role, RoleBinding and NetworkPolicy with kubectl, or create the Secret with a key
+      `auth`.
 defects:
   - condition: dynamic-sharding-with-replicas
     affected: [v2.9.0..v2.10.0]

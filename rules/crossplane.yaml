@@ -1,6 +1,10 @@
 version: 1
 name: Crossplane
 controller: {images: [crossplane/crossplane, upbound/crossplane], unless-args: [rbac]}
+packages:
+  # provider-aws-s3 installs s3.aws.upbound.io, and no other group of AWS.
+  strict-prefixes: [provider-]
+  filler-words: [provider, family, upbound]
 kinds:
   - group: pkg.crossplane.io
     kinds: [Provider]

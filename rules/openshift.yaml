@@ -6,6 +6,8 @@ built-in:
     project.openshift.io, quota.openshift.io, route.openshift.io, security.openshift.io, template.openshift.io,
     user.openshift.io, operators.coreos.com]
   objects: [ConfigMap/openshift-service-ca.crt, ServiceAccount/builder, ServiceAccount/deployer, Namespace/openshift*]
+packages:
+  filler-words: [operator, operators, openshift, redhat, manager, k8s, kubernetes, io]
 kinds:
   - group: operators.coreos.com
     kinds: [Subscription]

@@ -6,16 +6,17 @@ mod checks;
 mod cli;
 mod fix;
 mod graph;
+mod ids;
 mod input;
 mod knowledge;
 mod kube;
 mod lint;
 mod parallel;
+mod pipeline;
 mod report;
 mod shell;
 mod sync;
 mod text;
-mod triage;
 mod yaml;
 
 #[cfg(fuzzing)]

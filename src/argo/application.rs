@@ -14,9 +14,20 @@ pub fn is_set(key: &Key) -> bool {
     key.is(GROUP, "ApplicationSet")
 }
 
-#[derive(Clone, Copy)]
+pub fn is_application_or_set(key: &Key) -> bool {
+    is_application(key) || is_set(key)
+}
+
+/// Tells apart Applications and ApplicationSets that share a name, as those of separate clusters do.
+pub fn identity(owner: &Object) -> blake3::Hash {
+    let text = format!("{} {}", owner.written, owner.at("spec").to_json());
+    blake3::hash(text.as_bytes())
+}
+
+/// A view of an Application's `spec`.
+#[derive(Clone, Copy, Debug)]
 pub struct Application<'d> {
-    pub spec: Node<'d>,
+    spec: Node<'d>,
 }
 
 impl<'d> Application<'d> {
@@ -26,36 +37,51 @@ impl<'d> Application<'d> {
         }
     }
 
-    pub fn sources(self) -> Vec<Node<'d>> {
+    /// The sources that Argo CD reads: the hydrator's, or else `sources`, or else `source`.
+    pub fn sources(self) -> Vec<ApplicationSource<'d>> {
         let hydrated = self.spec.at("sourceHydrator.syncSource");
-        match self.spec.get("sources") {
-            _ if hydrated.exists() => vec![hydrated],
-            sources if !sources.is_empty() => sources.items().collect(),
-            _ => Some(self.spec.get("source"))
-                .filter(|source| source.exists())
-                .into_iter()
-                .collect(),
-        }
+        let several = self.spec.get("sources");
+        let single = self.spec.get("source");
+        let nodes = if hydrated.exists() {
+            vec![hydrated]
+        } else if !several.is_empty() {
+            several.items().collect()
+        } else if single.exists() {
+            vec![single]
+        } else {
+            Vec::new()
+        };
+        let source = |node| ApplicationSource {
+            node,
+            application: self,
+        };
+        nodes.into_iter().map(source).collect()
     }
 
-    /// Empty for the cluster that Argo CD runs in.
+    /// The destination cluster. Empty for the one that Argo CD runs in.
     pub fn cluster(self) -> Name {
         let destination = self.spec.get("destination");
-        let cluster = destination
-            .get("server")
-            .filled()
-            .unwrap_or(destination.get("name").str())
-            .trim_end_matches('/');
-        let is_own = cluster == "in-cluster" || cluster.starts_with("https://kubernetes.default");
-        if is_own {
+        let server = destination.get("server").filled();
+        let written = server.unwrap_or(destination.get("name").str());
+        let cluster = written.trim_end_matches('/');
+        if cluster == "in-cluster" || cluster.starts_with("https://kubernetes.default") {
             Name::default()
         } else {
             cluster.into()
         }
     }
 
+    /// The destination namespace.
     pub fn namespace(self) -> Option<&'d str> {
         self.spec.at("destination.namespace").filled()
+    }
+
+    /// The Namespace that it creates with `CreateNamespace=true`.
+    pub fn created_namespace(self) -> Option<Key> {
+        if !self.options().create_namespace {
+            return None;
+        }
+        Some(Key::namespace_named(self.cluster(), self.namespace()?))
     }
 
     pub fn options(self) -> SyncOptions {
@@ -79,13 +105,69 @@ impl<'d> Application<'d> {
     }
 }
 
+/// A view of one of an Application's sources.
+#[derive(Clone, Copy, Debug)]
+pub struct ApplicationSource<'d> {
+    pub node: Node<'d>,
+    application: Application<'d>,
+}
+
+impl<'d> ApplicationSource<'d> {
+    /// The address of its repository. A hydrator's source is in the repository of the dry source.
+    pub fn repository(self) -> &'d str {
+        let dry = self.application.spec.at("sourceHydrator.drySource.repoURL");
+        self.node.get("repoURL").filled().unwrap_or(dry.str())
+    }
+
+    /// Its folder in a git repository.
+    pub fn path(self) -> &'d str {
+        self.node.get("path").filled().unwrap_or(".")
+    }
+
+    pub fn path_offset(self) -> usize {
+        self.node.get("path").offset()
+    }
+
+    /// The name of its chart in a Helm repository.
+    pub fn chart(self) -> Option<&'d str> {
+        self.node.get("chart").filled()
+    }
+
+    /// A git revision or a chart version. Empty where none is given.
+    pub fn revision(self) -> &'d str {
+        self.node.get("targetRevision").str()
+    }
+
+    /// The name by which other sources take values files from it, as `$name/path`.
+    pub fn reference_name(self) -> Option<&'d str> {
+        self.node.get("ref").text()
+    }
+
+    /// Whether it only lends files to other sources, and gives no manifests.
+    pub fn is_only_a_reference(self) -> bool {
+        self.node.get("ref").exists()
+            && self.node.get("path").filled().is_none()
+            && self.chart().is_none()
+    }
+
+    pub fn has_kustomize_settings(self) -> bool {
+        !self.node.get("kustomize").is_empty()
+    }
+
+    /// Whether what it renders may depend on the Application's name, which is the default name of a Helm release.
+    pub fn may_depend_on_application_name(self) -> bool {
+        let is_chart = self.node.get("chart").exists() || self.node.get("helm").exists();
+        let has_release_name = self.node.at("helm.releaseName").exists();
+        (is_chart && !has_release_name) || self.node.get("plugin").exists()
+    }
+}
+
 /// A repository's address without what differs between its HTTPS and SSH forms.
 pub fn repository_id(url: &str) -> String {
-    let address = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let address = address.split_once('@').map_or(address, |(_, rest)| rest);
-    address
-        .trim_end_matches('/')
-        .trim_end_matches(".git")
-        .replacen(':', "/", 1)
-        .to_lowercase()
+    let without_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let without_user = without_scheme
+        .split_once('@')
+        .map_or(without_scheme, |(_, rest)| rest);
+    let address = without_user.trim_end_matches('/').trim_end_matches(".git");
+    address.replacen(':', "/", 1).to_lowercase()
 }

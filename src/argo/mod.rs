@@ -4,9 +4,16 @@ pub mod application;
 pub mod appset;
 mod directives;
 pub mod rolling;
+mod source_settings;
 mod unit;
 mod version;
 
 pub use directives::{Directives, Phase, SyncOptions, annotation, values};
-pub use unit::{Layout, MissingPath, Unit};
+pub use source_settings::{DirectorySettings, HelmSettings, KustomizeSettings, SourceSettings};
+pub use unit::{Child, MissingPath, ResourceId, Storage, Unit, UnitId, UnitKind};
 pub use version::Version;
+
+/// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.
+pub fn is_labelled_as_argo(object: &crate::kube::Object) -> bool {
+    object.labels().get("app.kubernetes.io/part-of") == Some("argocd")
+}

@@ -1,35 +1,83 @@
-//! A sync unit: the resources that one Application syncs together.
+//! A unit: the resources that one Application syncs together.
 
 use std::path::PathBuf;
 
+use typed_index_collections::TiVec;
+
 use super::SyncOptions;
 use super::application::Application;
+use crate::ids::define_id;
 use crate::kube::{Key, Name, Object, Resource};
 
-/// How a unit's objects are kept, which decides where a fix can go.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Layout {
-    Manifests,
-    Kustomization(PathBuf),
-    Chart(PathBuf),
-    /// The Applications of an ApplicationSet, which no sync applies but RollingSync may put in order.
-    Generated,
+define_id! {
+    /// A unit among all those of one run.
+    UnitId
 }
 
+define_id! {
+    /// A resource among those of one unit.
+    ResourceId
+}
+
+/// What a unit stands for.
+#[derive(Clone, Debug)]
+pub enum UnitKind {
+    /// What this Application syncs.
+    Application(Object),
+    /// The Applications that this ApplicationSet generates. No sync applies them, but a RollingSync orders them.
+    ApplicationSet(Object),
+    /// Manifests that no Application in the input claims.
+    Unclaimed,
+}
+
+impl UnitKind {
+    /// The Application or ApplicationSet that defines the unit.
+    pub fn owner(&self) -> Option<&Object> {
+        match self {
+            Self::Application(owner) | Self::ApplicationSet(owner) => Some(owner),
+            Self::Unclaimed => None,
+        }
+    }
+
+    /// Whether a sync applies the unit's resources, so that their annotations count and waves can move them.
+    pub fn is_synced(&self) -> bool {
+        !matches!(self, Self::ApplicationSet(_))
+    }
+}
+
+/// How a unit's objects are kept, which decides where a fix can go.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Manifests,
+    /// The folder of the kustomization.
+    Kustomization(PathBuf),
+    Chart,
+}
+
+/// An Application or ApplicationSet among a unit's resources, and the unit that it defines.
+#[derive(Clone, Copy, Debug)]
+pub struct Child {
+    pub resource: ResourceId,
+    pub unit: UnitId,
+}
+
+#[derive(Debug)]
 pub struct Unit {
+    /// What reports call it.
     pub name: String,
-    /// The Application or ApplicationSet that defines it, if that is in view.
-    pub owner: Option<Object>,
-    pub layout: Layout,
-    pub cluster: Name,
-    /// Empty where it is neither given nor evident.
+    /// Its name as seen from the repository's root, which is the same from any working folder.
+    pub stable_name: String,
+    pub kind: UnitKind,
+    pub storage: Storage,
+
+    /// The destination namespace. Empty where it is neither given nor evident.
     pub namespace: Name,
     /// Sorted by key, each key once.
-    pub resources: Vec<Resource>,
-    /// Earlier copies of a key, which Argo CD drops.
+    pub resources: TiVec<ResourceId, Resource>,
+    /// Earlier copies of a key, which Argo CD drops. Sorted by key.
     pub shadowed: Vec<Resource>,
-    /// The unit of each Application or ApplicationSet among `resources`, as (resource, unit). These form a forest.
-    pub children: Vec<(usize, usize)>,
+    /// No unit has two parents, and none is below itself.
+    pub children: Vec<Child>,
     /// Some of its sources could not be read.
     pub is_partial: bool,
     /// What the unit held before, where `--from` shows it.
@@ -37,24 +85,43 @@ pub struct Unit {
 }
 
 /// An Application's path that should be in this repository and is not.
+#[derive(Debug)]
 pub struct MissingPath {
     pub application: Object,
+    /// Where the Application names the path.
     pub offset: usize,
     pub path: String,
+    /// A folder that the path may be a misspelling of.
     pub nearest: Option<String>,
 }
 
 impl Unit {
-    pub fn application(&self) -> Option<Application<'_>> {
-        self.owner
-            .as_ref()
-            .filter(|_| self.layout != Layout::Generated)
-            .map(Application::of)
+    pub fn find(&self, key: &Key) -> Option<&Resource> {
+        Resource::find(&self.resources.raw, key)
     }
 
+    pub fn application(&self) -> Option<Application<'_>> {
+        match &self.kind {
+            UnitKind::Application(owner) => Some(Application::of(owner)),
+            _ => None,
+        }
+    }
+
+    pub fn application_set(&self) -> Option<&Object> {
+        match &self.kind {
+            UnitKind::ApplicationSet(set) => Some(set),
+            _ => None,
+        }
+    }
+
+    /// The sync options of its Application.
     pub fn options(&self) -> SyncOptions {
-        self.application()
-            .map(Application::options)
-            .unwrap_or_default()
+        let application = self.application();
+        application.map(Application::options).unwrap_or_default()
+    }
+
+    /// The Namespace that its Application creates with `CreateNamespace=true`.
+    pub fn created_namespace(&self) -> Option<Key> {
+        self.application()?.created_namespace()
     }
 }

@@ -1,14 +1,48 @@
-//! Argo CD release numbers.
+//! Argo CD release numbers, and every way in which releases sync differently.
 
 use std::fmt;
 use std::str::FromStr;
 
+/// A release, as major, minor and patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version(pub u16, pub u16, pub u16);
+pub struct Version(u16, u16, u16);
+
+/// The patch of a version that was written without one.
+const NEWEST_PATCH: u16 = u16::MAX;
 
 impl Version {
     /// What an install of unknown version is taken to behave like.
     pub const NEWEST: Self = Self(3, 5, 1);
+
+    /// With dynamic sharding, a controller that does not find its Deployment exits. Older ones shard statically.
+    pub fn exits_without_controller_deployment(self) -> bool {
+        self >= Self(2, 10, 1)
+    }
+
+    /// What was in the highest wave is pruned first.
+    pub fn prunes_waves_in_reverse(self) -> bool {
+        self >= Self(2, 10, 10)
+    }
+
+    /// The sync goes on only once a pruned object is gone.
+    pub fn waits_for_prunes(self) -> bool {
+        self >= Self(2, 10, 10)
+    }
+
+    /// A finalizer keeps a finished hook until the sync has seen its result.
+    pub fn keeps_finished_hooks(self) -> bool {
+        self >= Self(3, 0, 0) || self == Self(2, 14, 3)
+    }
+
+    /// `SkipDryRunOnMissingResource` on an Application holds for all of its resources.
+    pub fn inherits_skip_dry_run(self) -> bool {
+        self >= Self(3, 1, 0)
+    }
+
+    /// An Application is Missing only if all of its resources are. In older releases one is enough.
+    pub fn is_missing_only_when_empty(self) -> bool {
+        self >= Self(3, 4, 0)
+    }
 }
 
 impl FromStr for Version {
@@ -16,20 +50,12 @@ impl FromStr for Version {
 
     /// Takes `v2.12.3`, `2.12` (its newest patch) and image tags with a suffix such as `-rc1`.
     fn from_str(text: &str) -> Result<Self, String> {
-        let number = text
-            .strip_prefix('v')
-            .unwrap_or(text)
-            .split(['-', '+', '_'])
-            .next()
-            .unwrap_or("");
-        match number
-            .split('.')
-            .map(str::parse)
-            .collect::<Result<Vec<u16>, _>>()
-            .as_deref()
-        {
-            Ok(&[major @ 1..=u16::MAX, minor, patch]) => Ok(Self(major, minor, patch)),
-            Ok(&[major @ 1..=u16::MAX, minor]) => Ok(Self(major, minor, u16::MAX)),
+        let unprefixed = text.strip_prefix('v').unwrap_or(text);
+        let number = unprefixed.split(['-', '+', '_']).next().unwrap_or("");
+        let parts: Result<Vec<u16>, _> = number.split('.').map(str::parse).collect();
+        match parts.as_deref() {
+            Ok(&[major, minor, patch]) if major > 0 => Ok(Self(major, minor, patch)),
+            Ok(&[major, minor]) if major > 0 => Ok(Self(major, minor, NEWEST_PATCH)),
             _ => Err(format!(
                 "`{text}` is not an Argo CD version such as v2.12.3"
             )),
@@ -40,7 +66,7 @@ impl FromStr for Version {
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self(major, minor, u16::MAX) => write!(f, "v{major}.{minor}"),
+            Self(major, minor, NEWEST_PATCH) => write!(f, "v{major}.{minor}"),
             Self(major, minor, patch) => write!(f, "v{major}.{minor}.{patch}"),
         }
     }

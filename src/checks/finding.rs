@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use super::Rule;
+use super::registry::Rule;
+use crate::graph::{Member, MemberId};
 use crate::kube::{Key, Object, Resource, Site};
+use crate::sync::ScheduledUnit;
+use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
@@ -14,60 +17,119 @@ pub enum Severity {
 
 impl fmt::Display for Severity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["note", "warning", "error"][*self as usize])
+        f.write_str(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
     }
+}
+
+/// Whether an object is part of what makes a finding this one.
+///
+/// Users store fingerprints, so a released rule must keep the role that it gives each object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The fault involves it. It goes into the fingerprint, and a suppression on it hides the finding.
+    Involved,
+    /// It is listed for information, so it can come and go without making a new finding.
+    Listed,
 }
 
 /// An object's part in a finding.
+#[derive(Debug)]
 pub struct Mention {
     pub key: Key,
+    pub role: Role,
     /// None for an object with no manifest.
     pub site: Option<Site>,
-    /// What happens at the site. Without one, the site is not shown.
-    pub label: Box<str>,
+    /// What happens at the site. The report shows the site's lines only with a label.
+    pub label: Option<Box<str>>,
 }
 
 impl Mention {
-    pub fn at(resource: &Resource, offset: usize, label: impl Into<Box<str>>) -> Self {
+    /// An involved resource, shown at one of its fields.
+    pub fn at(resource: &Resource, field: Node, label: impl Into<Box<str>>) -> Self {
+        Self::at_offset(resource, field.offset(), label)
+    }
+
+    pub fn at_offset(resource: &Resource, offset: usize, label: impl Into<Box<str>>) -> Self {
         Self {
             key: resource.key,
-            site: Some(resource.site_at(offset)),
-            label: label.into(),
+            ..Self::object(resource, offset, label)
         }
     }
 
+    /// An involved resource, shown at its name.
     pub fn whole(resource: &Resource, label: impl Into<Box<str>>) -> Self {
-        Self::at(resource, resource.name_offset(), label)
+        Self::at_offset(resource, resource.name_offset(), label)
     }
 
-    /// For an Application that may be in no unit.
+    /// An involved Application, which may be in no unit.
     pub fn object(object: &Object, offset: usize, label: impl Into<Box<str>>) -> Self {
         Self {
             key: object.written,
+            role: Role::Involved,
             site: Some(object.site_at(offset)),
-            label: label.into(),
+            label: Some(label.into()),
         }
     }
 
-    pub fn bare(key: Key) -> Self {
+    /// An involved object that has no manifest.
+    pub fn absent(key: Key) -> Self {
         Self {
             key,
+            role: Role::Involved,
             site: None,
-            label: "".into(),
+            label: None,
+        }
+    }
+
+    /// A resource that is only listed.
+    pub fn listed(resource: &Resource) -> Self {
+        Self::whole(resource, "").only_listed()
+    }
+
+    /// The same place, only listed.
+    pub fn only_listed(self) -> Self {
+        Self {
+            role: Role::Listed,
+            label: None,
+            ..self
         }
     }
 }
 
-/// `first` must not be in a later wave than `then`; if strict, it must be in an earlier one. Both are tasks.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// Two tasks, of which `first` must not be in a later wave than `then`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Order {
-    pub first: usize,
-    pub then: usize,
+    pub first: MemberId,
+    pub then: MemberId,
+    /// The same wave is not enough either.
     pub is_strict: bool,
 }
 
+impl Order {
+    /// The order between the tasks of two members, if waves can bring it about.
+    pub fn between(
+        unit: ScheduledUnit,
+        first: MemberId,
+        then: MemberId,
+        is_strict: bool,
+    ) -> Option<Self> {
+        let first = unit.task(first);
+        let then = unit.task(then);
+        let has_waves = unit.members.unit.kind.is_synced() && unit.phase(first) == unit.phase(then);
+        (has_waves && first != then).then_some(Self {
+            first,
+            then,
+            is_strict,
+        })
+    }
+}
+
 /// A map in which a key can be written.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Annotations,
     Labels,
@@ -87,17 +149,41 @@ impl Place {
     }
 }
 
-/// Sets one annotation of a member, and removes the key that stood in for it.
-#[derive(Clone)]
+/// Sets one annotation of a member.
+#[derive(Clone, Debug)]
 pub struct Repair {
-    pub member: usize,
-    pub key: String,
+    pub member: MemberId,
+    /// The member's key, for messages.
+    pub object: Key,
+    pub annotation: String,
     pub value: String,
+    /// A key that stood in for the annotation, and is removed.
     pub replaces: Option<(Place, String)>,
     /// It changes what the sync does beyond its order.
     pub is_unsafe: bool,
 }
 
+impl Repair {
+    pub fn set(member: &Member, annotation: &str, value: &str) -> Self {
+        Self {
+            member: member.id,
+            object: member.key(),
+            annotation: annotation.into(),
+            value: value.into(),
+            replaces: None,
+            is_unsafe: false,
+        }
+    }
+
+    pub fn replacing(self, place: Place, key: &str) -> Self {
+        Self {
+            replaces: Some((place, key.into())),
+            ..self
+        }
+    }
+}
+
+#[derive(Debug)]
 pub struct Finding {
     pub rule: Rule,
     pub severity: Severity,
@@ -109,46 +195,69 @@ pub struct Finding {
     pub effect: String,
     /// The smallest change.
     pub help: String,
+    /// What the waves must achieve to fix it.
     pub orders: Vec<Order>,
+    /// The other annotations that fix it.
     pub repairs: Vec<Repair>,
 }
 
 impl Finding {
-    pub fn new(rule: Rule, severity: Severity, subject: Mention, message: String) -> Self {
-        let (related, effect, help, orders, repairs) = Default::default();
+    /// A finding with its rule's default severity.
+    pub fn new(rule: Rule, subject: Mention, message: String) -> Self {
         Self {
             rule,
-            severity,
+            severity: rule.default_severity(),
             message,
             subject,
-            related,
-            effect,
-            help,
-            orders,
-            repairs,
+            related: Vec::new(),
+            effect: String::new(),
+            help: String::new(),
+            orders: Vec::new(),
+            repairs: Vec::new(),
         }
     }
 
-    pub fn effect(self, effect: impl Into<String>) -> Self {
-        Self {
-            effect: effect.into(),
-            ..self
-        }
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: help.into(),
-            ..self
-        }
+    pub fn effect(mut self, effect: impl Into<String>) -> Self {
+        self.effect = effect.into();
+        self
     }
 
-    pub fn with(mut self, mentions: impl IntoIterator<Item = Mention>) -> Self {
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = help.into();
+        self
+    }
+
+    pub fn related(mut self, mentions: impl IntoIterator<Item = Mention>) -> Self {
         self.related.extend(mentions);
         self
     }
 
+    pub fn orders(mut self, orders: impl IntoIterator<Item = Order>) -> Self {
+        self.orders.extend(orders);
+        self
+    }
+
+    pub fn repairs(mut self, repairs: impl IntoIterator<Item = Repair>) -> Self {
+        self.repairs.extend(repairs);
+        self
+    }
+
+    /// The subject, and then the related objects.
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
         std::iter::once(&self.subject).chain(&self.related)
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn is_alarm(&self) -> bool {
+        self.severity > Severity::Note
+    }
+
+    /// What two findings share if they are the same fault under two schedules.
+    pub fn identity(&self) -> (Rule, Key) {
+        (self.rule, self.subject.key)
     }
 }

@@ -1,77 +1,81 @@
-//! The rules. Each check reads a scene and returns findings; none prints or reads anything.
+//! The rules. [`registry`] lists them, and each has a file in `rules/` or comes out of a shared analysis.
+//!
+//! A check reads what it is given and returns findings. None prints, reads a file, or changes another's findings.
 
-mod annotations;
-mod applications;
-mod defects;
-mod duplicates;
-mod external;
+mod dump;
 mod finding;
-mod gates;
-mod hooks;
-mod kinds;
-mod prunes;
+mod phrases;
 mod races;
-mod restarts;
-mod rolling;
-pub mod rule;
-mod sharding;
+mod registry;
+mod rules;
 mod stalls;
+mod unprovided;
 mod upgrades;
-mod view;
 
-pub use finding::{Finding, Mention, Order, Place, Repair, Severity};
-pub use rule::Rule;
-pub use view::{ScheduledUnit, wanted};
+use foldhash::HashSet;
 
-use crate::argo::MissingPath;
+pub use finding::{Finding, Mention, Order, Place, Repair, Role, Severity};
+pub use phrases::wanted;
+pub use registry::Rule;
+
 use crate::graph::World;
+use crate::sync::ScheduledUnit;
+use registry::Check;
 
 /// The findings that waves and phases have a bearing on. A fix is judged by these.
-pub fn of_order(view: ScheduledUnit) -> Vec<Finding> {
-    let checks = [
-        stalls::check,
-        races::check,
-        gates::check,
-        kinds::check,
-        prunes::check,
-        hooks::check,
-        applications::check_waves,
-    ];
-    let mut findings: Vec<Finding> = checks.iter().flat_map(|check| check(view)).collect();
-    let grave = findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Note);
-    let grave: foldhash::HashSet<_> = grave
-        .map(|finding| (finding.rule, finding.subject.key))
-        .collect();
-    findings.retain(|finding| {
-        finding.severity > Severity::Note || !grave.contains(&(finding.rule, finding.subject.key))
-    });
-    duplicates::add(view, &mut findings);
-    defects::add(view, &mut findings);
-    findings
+pub fn of_order(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = stalls::findings(unit);
+    findings.extend(races::findings(unit));
+    debug_assert!(
+        findings
+            .iter()
+            .all(|finding| finding.rule.comes_from_simulation())
+    );
+    for check in registry::checks() {
+        if let Check::Order(check) = check {
+            findings.extend(check(unit));
+        }
+    }
+    without_redundant_notes(findings)
 }
 
 /// The findings that hold in any order.
-pub fn of_content(view: ScheduledUnit) -> Vec<Finding> {
-    let checks = [
-        annotations::check,
-        external::check,
-        duplicates::check_separators,
-        upgrades::check,
-        kinds::check_sizes,
-        applications::check_status,
-        restarts::check,
-        sharding::check,
-        rolling::check,
-    ];
-    checks.iter().flat_map(|check| check(view)).collect()
+pub fn of_content(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in registry::checks() {
+        if let Check::Content(check) = check {
+            findings.extend(check(unit));
+        }
+    }
+    findings
 }
 
 /// The findings that belong to no single unit.
-pub fn of_world(world: &World, missing_paths: &[MissingPath]) -> Vec<Finding> {
-    let mut findings = applications::check_ownership(world);
-    findings.extend(applications::check_namespaces(world));
-    findings.extend(missing_paths.iter().map(applications::missing_path));
+pub fn of_world(world: &World) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in registry::checks() {
+        if let Check::World(check) = check {
+            findings.extend(check(world));
+        }
+    }
+    findings
+}
+
+/// The findings in a dump of a cluster, which is the world's only unit.
+pub fn of_dump(world: &World) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in registry::checks() {
+        if let Check::Dump(check) = check {
+            findings.extend(check(world));
+        }
+    }
+    findings
+}
+
+/// A note adds nothing where the same rule has an error or a warning for the same object.
+fn without_redundant_notes(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let alarms = findings.iter().filter(|finding| finding.is_alarm());
+    let alarms: HashSet<_> = alarms.map(Finding::identity).collect();
+    findings.retain(|finding| finding.is_alarm() || !alarms.contains(&finding.identity()));
     findings
 }

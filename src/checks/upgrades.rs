@@ -1,12 +1,13 @@
-//! Changes that the API server refuses to make to a live object.
+//! Compares a member with its live object, for the fields that the API server refuses to change.
 
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Finding, Mention, ScheduledUnit, Severity, rule};
-use crate::argo::annotation;
-use crate::graph::Member;
+use super::finding::{Finding, Mention};
+use super::registry::Rule;
+use crate::graph::{Member, Members};
+use crate::knowledge::template::Condition;
 use crate::kube::{Resource, quantity};
 use crate::yaml::Node;
 
@@ -20,171 +21,180 @@ const NORMALISED: [&str; 6] = [
     "defaultMode",
 ];
 
+/// The server compares these by their amount.
 const QUANTITIES: [&str; 5] = ["cpu", "memory", "storage", "ephemeral-storage", "sizeLimit"];
 
-pub fn check(view: ScheduledUnit) -> Vec<Finding> {
-    view.scene
-        .own()
-        .filter_map(|(_, member)| check_member(view, member))
-        .collect()
+const CLAIM_SIZE: &str = "spec.resources.requests.storage";
+
+/// A member that the sync applies over a live object.
+#[derive(Clone, Copy, Debug)]
+pub struct Update<'a> {
+    pub member: &'a Member<'a>,
+    old: &'a Resource,
 }
 
-fn check_member(view: ScheduledUnit, member: &Member) -> Option<Finding> {
-    let (new, directives) = (member.resource, member.directives);
-    let old = view.scene.world.live_object(&new.key)?.resource;
-    let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
-    if directives.delete.before_creation
-        || has_expired
-        || new.has_generated_name()
-        || directives
-            .options
-            .within(view.scene.unit.options())
-            .recreates()
-    {
-        return None;
-    }
-    let hook_help = format!(
-        "Add BeforeHookCreation to its `{}`.",
-        annotation::DELETE_POLICY
-    );
-    let Some((path, field, old_field)) = changed_field(member, old) else {
-        let message = format!(
-            "{} is left over from the last sync, so it does not run again",
-            new.key
-        );
-        let finding = Finding::new(
-            rule::LEFTOVER_HOOK,
-            Severity::Note,
-            Mention::whole(new, "never deleted after it succeeds"),
-            message,
-        );
-        return (directives.is_hook && new.key.is_job()).then(|| {
-            finding
-                .effect("Its old result counts for this sync too.")
-                .help(hook_help)
-        });
-    };
-    let (rule, message, help) = match directives.is_hook {
-        true => (
-            rule::LEFTOVER_HOOK,
-            format!(
-                "{} is left over from the last sync, and its `{path}` cannot change",
-                new.key
-            ),
-            hook_help,
-        ),
-        false if new.key.is_claim() => (
-            rule::IMMUTABLE_FIELD_CHANGED,
-            format!("`{path}` of {} changes, but is immutable", new.key),
-            "Make a claim under a new name and move the data.".into(),
-        ),
-        false => (
-            rule::IMMUTABLE_FIELD_CHANGED,
-            format!("`{path}` of {} changes, but is immutable", new.key),
-            format!(
-                "Rename it, or have it deleted and created anew with `{}: Force=true,Replace=true`. Replace alone is still an update.",
-                annotation::OPTIONS
-            ),
-        ),
-    };
-    let finding = Finding::new(
-        rule,
-        Severity::Error,
-        Mention::at(new, field.offset(), "the new value"),
-        message,
-    );
-    Some(
-        finding
-            .effect("The API server refuses the update, so the sync fails on every attempt.")
-            .help(help)
-            .with([Mention::at(old, old_field.offset(), "the live value")]),
-    )
+/// An immutable field that changes.
+#[derive(Clone, Copy, Debug)]
+pub struct RefusedChange<'a> {
+    pub path: &'a str,
+    difference: Difference<'a>,
 }
 
-/// The immutable field that changes, and the first place in it where the two differ.
-fn changed_field<'r>(
-    member: &Member<'r>,
-    old: &'r Resource,
-) -> Option<(&'static str, Node<'r>, Node<'r>)> {
-    let (new, is_dump) = (member.resource, old.is_dumped());
-    let mut fields = member
-        .profile
-        .kind
-        .rules
-        .iter()
-        .flat_map(|(_, rule)| &rule.immutable);
-    let by_rule = fields.find_map(|field| {
-        let (path, default) = (
-            field.path.text.as_str(),
-            field.values.first().map(String::as_str),
-        );
-        let (after, before) = (new.at(path), old.at(path));
-        let changed = match (after.text().or(default), before.text().or(default)) {
-            (Some(a), Some(b)) => (a != b).then_some((after, before)),
-            (Some("None"), None) => Some((after, before)),
-            // The server picks a value for a missing one, and which is not known.
-            (Some(_), None) | (None, Some(_)) => None,
-            (None, None) => difference(after, before, is_dump),
+/// The first place at which two values differ.
+#[derive(Clone, Copy, Debug)]
+struct Difference<'a> {
+    new: Node<'a>,
+    old: Node<'a>,
+}
+
+/// The members whose live object is still there when they are applied.
+pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
+    let mut updates = Vec::new();
+    for member in members.own() {
+        let Some(old) = members
+            .world
+            .live_object(&member.key())
+            .map(|live| live.resource)
+        else {
+            continue;
         };
-        changed.map(|(after, before)| (path, after, before))
-    });
-    let [size, old_size] = [new, old].map(|claim| claim.at("spec.resources.requests.storage"));
-    let shrinks = new.key.is_claim()
-        && quantity(size.str()).is_some_and(|size| Some(size) < quantity(old_size.str()));
-    let is_frozen =
-        new.key.holds_keys() && old.at("immutable").is_true() && (old.has_data() || !is_dump);
-    let thaws = || !new.at("immutable").is_true() || content(new) != content(old);
-    by_rule
-        .or(shrinks.then_some(("spec.resources.requests.storage", size, old_size)))
-        .or_else(|| {
-            (is_frozen && thaws()).then(|| ("data", new.at("metadata.name"), old.at("immutable")))
+        let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
+        let is_created_anew = member.directives.delete.before_creation
+            || member.resource.has_generated_name()
+            || members.options(member.id).recreates();
+        if !has_expired && !is_created_anew {
+            updates.push(Update { member, old });
+        }
+    }
+    updates
+}
+
+impl<'a> Update<'a> {
+    pub fn refused_change(self) -> Option<RefusedChange<'a>> {
+        let mut immutable = self
+            .member
+            .facts
+            .kind
+            .entries()
+            .flat_map(|entry| &entry.immutable);
+        immutable
+            .find_map(|field| self.change_of(field))
+            .or_else(|| self.shrunk_claim())
+            .or_else(|| self.changed_immutable_data())
+    }
+
+    /// The start of a finding, to which the rule adds its help.
+    pub fn finding(self, rule: Rule, change: RefusedChange, message: String) -> Finding {
+        let subject = Mention::at(self.member.resource, change.difference.new, "the new value");
+        Finding::new(rule, subject, message)
+            .effect("The API server refuses the update, so the sync fails on every attempt.")
+            .related([Mention::at(
+                self.old,
+                change.difference.old,
+                "the live value",
+            )])
+    }
+
+    fn values_at(self, path: &str) -> Difference<'a> {
+        Difference {
+            new: self.member.resource.at(path),
+            old: self.old.at(path),
+        }
+    }
+
+    /// `field` is a path, with its default as its value.
+    fn change_of(self, field: &'a Condition) -> Option<RefusedChange<'a>> {
+        let path = field.path.text.as_str();
+        let default = field.values.first().map(String::as_str);
+        let values = self.values_at(path);
+        let difference = match (values.new.text().or(default), values.old.text().or(default)) {
+            (None, None) => first_difference(values.new, values.old, self.old.is_dumped())?,
+            (Some(new), Some(old)) if new != old => values,
+            // The server picks a value for a missing one. Which is not known, but a Service never gets `None`.
+            (Some("None"), None) => values,
+            _ => return None,
+        };
+        Some(RefusedChange { path, difference })
+    }
+
+    fn shrunk_claim(self) -> Option<RefusedChange<'a>> {
+        let difference = self.values_at(CLAIM_SIZE);
+        let shrinks = self.old.key.is_claim()
+            && quantity(difference.new.str())? < quantity(difference.old.str())?;
+        shrinks.then_some(RefusedChange {
+            path: CLAIM_SIZE,
+            difference,
         })
+    }
+
+    /// For a Secret or ConfigMap with `immutable: true`.
+    fn changed_immutable_data(self) -> Option<RefusedChange<'a>> {
+        let new = self.member.resource;
+        let old = self.old;
+        let is_data_known = old.has_data() || !old.is_dumped();
+        if !old.key.holds_keys() || !old.at("immutable").is_true() || !is_data_known {
+            return None;
+        }
+        if new.at("immutable").is_true() && stored_data(new) == stored_data(old) {
+            return None;
+        }
+        // The report points at these two, because it must not show a value.
+        let difference = Difference {
+            new: new.at("metadata.name"),
+            old: old.at("immutable"),
+        };
+        Some(RefusedChange {
+            path: "data",
+            difference,
+        })
+    }
 }
 
 /// The values of a Secret or ConfigMap as the server stores them.
-fn content(resource: &Resource) -> BTreeMap<&str, String> {
-    let [data, plain, binary] = resource.data_maps();
-    let stored = data
-        .entries()
-        .chain(binary.entries())
-        .map(|(key, value)| (key.str(), value.str().trim_end().into()));
+fn stored_data(resource: &Resource) -> BTreeMap<&str, String> {
+    let [data, string_data, binary_data] = resource.data_maps();
+    let mut stored = BTreeMap::new();
+    for (key, value) in data.entries().chain(binary_data.entries()) {
+        stored.insert(key.str(), value.str().trim_end().into());
+    }
+    for (key, value) in string_data.entries() {
+        stored.insert(key.str(), BASE64_STANDARD.encode(value.str()));
+    }
     stored
-        .chain(
-            plain
-                .entries()
-                .map(|(key, value)| (key.str(), BASE64_STANDARD.encode(value.str()))),
-        )
-        .collect()
 }
 
-/// A dump holds defaults that no manifest does, so against one, only what the manifest says is compared.
-fn difference<'r>(new: Node<'r>, old: Node<'r>, is_dump: bool) -> Option<(Node<'r>, Node<'r>)> {
+fn first_difference<'a>(new: Node<'a>, old: Node<'a>, is_dump: bool) -> Option<Difference<'a>> {
     if new.is_map() || old.is_map() {
-        let removed = old
-            .entries()
-            .filter(|(key, _)| !is_dump && new.entry(key.str()).is_none());
-        let is_same_amount = |key: &str| {
-            QUANTITIES.contains(&key)
-                && quantity(new.get(key).str())
-                    .is_some_and(|it| Some(it) == quantity(old.get(key).str()))
-        };
-        let mut keys = new
-            .entries()
-            .chain(removed)
-            .map(|(key, _)| key.str())
-            .filter(|key| !NORMALISED.contains(key) && !is_same_amount(key));
-        return keys.find_map(|key| difference(new.get(key), old.get(key), is_dump));
+        let mut keys = compared_keys(new, old, is_dump).into_iter();
+        return keys.find_map(|key| first_difference(new.get(key), old.get(key), is_dump));
     }
-    if new.items().count() != old.items().count() {
-        return Some((new, old));
+    if new.items().count() != old.items().count() || stored_text(new) != stored_text(old) {
+        return Some(Difference { new, old });
     }
-    let text = |node: Node<'r>| {
-        node.bool()
-            .map_or(node.str(), |flag| if flag { "true" } else { "" })
+    let mut items = new.items().zip(old.items());
+    items.find_map(|(new, old)| first_difference(new, old, is_dump))
+}
+
+fn compared_keys<'a>(new: Node<'a>, old: Node<'a>, is_dump: bool) -> Vec<&'a str> {
+    let mut keys: Vec<&str> = new.entries().map(|(key, _)| key.str()).collect();
+    // A dump holds defaults that no manifest does, so against one, only what the manifest says is compared.
+    if !is_dump {
+        let old_keys = old.entries().map(|(key, _)| key.str());
+        keys.extend(old_keys.filter(|key| new.entry(key).is_none()));
+    }
+    let is_same_amount = |key: &str| {
+        let amount = quantity(new.get(key).str());
+        QUANTITIES.contains(&key) && amount.is_some() && amount == quantity(old.get(key).str())
     };
-    let in_items = new
-        .items()
-        .zip(old.items())
-        .find_map(|(new, old)| difference(new, old, is_dump));
-    in_items.or_else(|| (text(new) != text(old)).then_some((new, old)))
+    keys.retain(|key| !NORMALISED.contains(key) && !is_same_amount(key));
+    keys
+}
+
+/// The server stores `false` as it does a missing field.
+fn stored_text(node: Node<'_>) -> &str {
+    match node.bool() {
+        Some(true) => "true",
+        Some(false) => "",
+        None => node.str(),
+    }
 }

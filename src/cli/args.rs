@@ -32,7 +32,7 @@ const TRIAGE_EXAMPLES: &str = r"Save a dump from the cluster that Argo CD runs i
   wavelint triage dump.yaml";
 
 /// Tells you whether Argo CD will finish syncing these manifests, and the smallest change that makes it.
-#[derive(Parser)]
+#[derive(Debug, Parser)]
 #[command(name = "wavelint", version, after_help = EXIT_CODES, max_term_width = 160)]
 pub struct Cli {
     #[command(subcommand)]
@@ -48,16 +48,16 @@ pub struct Cli {
     pub color: ColorChoice,
 }
 
-#[derive(Subcommand)]
+#[derive(Debug, Subcommand)]
 pub enum Command {
     /// Play the sync through and report ordering hazards
     #[command(after_help = LINT_EXAMPLES)]
-    Lint(Lint),
+    Lint(LintFlags),
     /// Print the sync step by step, as Argo CD will run it
     #[command(after_help = "Example:\n  kustomize build prod | wavelint plan -")]
     Plan {
         #[command(flatten)]
-        input: Input,
+        input: InputFlags,
         #[arg(long, default_value = "text")]
         format: PlanFormat,
     },
@@ -67,7 +67,7 @@ pub enum Command {
     )]
     Graph {
         #[command(flatten)]
-        input: Input,
+        input: InputFlags,
         #[arg(long, default_value = "dot")]
         format: GraphFormat,
         /// Only this object, what it needs and what needs it
@@ -83,7 +83,7 @@ pub enum Command {
         #[command(flatten)]
         config: ConfigChoice,
         #[command(flatten)]
-        output: Output,
+        output: ReportFlags,
     },
     /// Say what a rule means, with an example
     Explain { rule: Rule },
@@ -94,26 +94,29 @@ pub enum Command {
         markdown: bool,
     },
     /// Lint the repository if the given changed files can affect a sync; this is what the pre-commit hook runs
-    Hook(Lint),
-    /// Print the JSON Schema of .wavelint.yaml
-    Schema,
+    Hook(LintFlags),
+    /// Print the JSON Schema of .wavelint.yaml, or of a rule file
+    Schema {
+        #[arg(default_value = "config")]
+        of: SchemaOf,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args)]
-pub struct Lint {
+#[derive(Debug, Args)]
+pub struct LintFlags {
     #[command(flatten)]
-    pub input: Input,
+    pub input: InputFlags,
     #[command(flatten)]
-    pub output: Output,
+    pub output: ReportFlags,
     #[command(flatten)]
-    pub fixing: Fixing,
+    pub fixing: FixFlags,
 }
 
-#[derive(Args, Default)]
+#[derive(Debug, Args, Default)]
 #[command(next_help_heading = "Input")]
-pub struct Input {
+pub struct InputFlags {
     /// Files, folders, or `-` for standard input [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -151,7 +154,7 @@ pub struct Input {
     pub config: ConfigChoice,
 }
 
-#[derive(Args, Default)]
+#[derive(Debug, Args, Default)]
 pub struct ConfigChoice {
     /// [default: the nearest .wavelint.yaml at or above the input]
     #[arg(long, value_name = "FILE")]
@@ -161,9 +164,9 @@ pub struct ConfigChoice {
     pub no_config: bool,
 }
 
-#[derive(Args)]
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Report")]
-pub struct Output {
+pub struct ReportFlags {
     #[arg(long, default_value = "human")]
     pub format: Format,
     /// The level that makes the exit code 1 [default: error]
@@ -183,9 +186,9 @@ pub struct Output {
     pub write_baseline: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Fixing")]
-pub struct Fixing {
+pub struct FixFlags {
     /// Write a kustomize overlay that mends what waves can
     #[arg(long, conflicts_with_all = ["fix", "diff"])]
     pub emit_patch: bool,
@@ -208,7 +211,9 @@ pub struct Fixing {
     pub unsafe_fixes: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailOn {
     Error,
@@ -216,18 +221,26 @@ pub enum FailOn {
     Never,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum PlanFormat {
     #[value(alias = "human")]
     Text,
     Json,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum GraphFormat {
     Dot,
     Mermaid,
     Json,
     /// One self-contained page
     Html,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum SchemaOf {
+    /// .wavelint.yaml
+    Config,
+    /// A file under `rule-files`
+    RuleFile,
 }

@@ -10,14 +10,15 @@ use serde::{Deserialize, Deserializer};
 
 use super::args::FailOn;
 use crate::argo::Version;
-use crate::checks::Rule;
+use crate::checks::{Rule, Severity};
 use crate::input::Grouping;
 use crate::yaml::typed::{self, FormatVersion};
 
-pub const FILE_NAME: &str = ".wavelint.yaml";
+/// The first that exists is read.
+pub const FILE_NAMES: [&str; 2] = [".wavelint.yaml", ".wavelint.yml"];
 
 /// Settings for wavelint. Paths are relative to this file, and flags win over it.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     /// The version of this format: 1.
@@ -51,7 +52,7 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
     Off,
@@ -60,7 +61,19 @@ pub enum Level {
     Error,
 }
 
-#[derive(Deserialize, JsonSchema)]
+impl Level {
+    /// None for a rule that is off.
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UnitConfig {
     pub name: String,
@@ -69,7 +82,7 @@ pub struct UnitConfig {
 }
 
 /// How kustomize and helm are called.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Render {
     /// As with `--render`.
@@ -85,7 +98,7 @@ pub struct Render {
 }
 
 /// The Argo CD that does the syncing.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ArgoCd {
     /// Such as v2.12.3. By default that of the controller image in the input.
@@ -96,7 +109,7 @@ pub struct ArgoCd {
 }
 
 /// What the cluster has from outside.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Provided {
     pub objects: Vec<ObjectPattern>,
@@ -104,7 +117,7 @@ pub struct Provided {
     pub api_groups: Vec<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
     pub rule: RuleId,
@@ -119,7 +132,7 @@ pub struct Ignore {
 /// A string that is checked where it is read, so that a fault is reported at its own line.
 macro_rules! checked_string {
     ($name:ident($inner:ty), $schema:expr, $parse:expr) => {
-        #[derive(PartialEq, Eq, Hash)]
+        #[derive(Debug, PartialEq, Eq, Hash)]
         pub struct $name(pub $inner);
 
         impl FromStr for $name {
@@ -193,14 +206,4 @@ fn object_pattern(text: &str) -> Result<String, String> {
 
 fn levels_schema(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({"type": "object", "propertyNames": generator.subschema_for::<RuleId>(), "additionalProperties": generator.subschema_for::<Level>()})
-}
-
-pub fn schema() -> String {
-    format!(
-        "{:#}\n",
-        schemars::generate::SchemaSettings::draft07()
-            .into_generator()
-            .into_root_schema_for::<Config>()
-            .to_value()
-    )
 }

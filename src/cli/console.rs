@@ -1,35 +1,37 @@
 //! Standard output and standard error.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ColorChoice;
 
-use super::args::Output;
+use super::args::ReportFlags;
 use crate::report::Style;
 use crate::text::printable;
 use crate::yaml::InputError;
 
-/// A line on standard error.
+const MOST_LINES_OF_ONE_LEVEL: usize = 20;
+
+/// Writes a line to standard error.
 pub fn say(line: &str) {
-    // Nothing is left to tell if this fails too.
+    // If this fails, there is nowhere left to say so.
     writeln!(io::stderr(), "{}", printable(line)).ok();
 }
 
-pub fn say_each(level: &str, lines: &[impl std::fmt::Display]) {
-    const MOST: usize = 20;
-    lines
-        .iter()
-        .take(MOST)
-        .for_each(|line| say(&format!("{level}: {line}")));
-    if lines.len() > MOST {
+/// Writes the first of the lines to standard error, each after `level: `.
+pub fn say_each(level: &str, lines: &[impl Display]) {
+    for line in lines.iter().take(MOST_LINES_OF_ONE_LEVEL) {
+        say(&format!("{level}: {line}"));
+    }
+    if lines.len() > MOST_LINES_OF_ONE_LEVEL {
+        let more = lines.len() - MOST_LINES_OF_ONE_LEVEL;
         say(&format!(
-            "{level}: and {} more; --format json has them all",
-            lines.len() - MOST
+            "{level}: and {more} more; --format json has them all"
         ));
     }
 }
 
-/// A reader that has gone away is no error, and leaves the verdict as it is.
+/// Writes to standard output. A reader that has gone away is no error, and leaves the verdict as it is.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), InputError> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
@@ -40,21 +42,34 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
     }
 }
 
-pub fn style(output: &Output, colour: ColorChoice) -> Style {
-    let is_terminal = io::stdout().is_terminal();
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let wants_colour = is_terminal
-        && !is_set("NO_COLOR")
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let columns = is_terminal
-        .then(terminal_size::terminal_size)
-        .flatten()
-        .map(|(width, _)| usize::from(width.0));
+pub fn print_text(text: &str) -> Result<(), InputError> {
+    print(|out| out.write_all(text.as_bytes()))
+}
+
+pub fn style(flags: &ReportFlags, colour: ColorChoice) -> Style {
     Style {
-        has_colour: colour == ColorChoice::Always || (colour == ColorChoice::Auto && wants_colour),
-        width: columns.unwrap_or(100).clamp(40, 120),
-        shows_notes: output.notes,
-        is_quiet: output.quiet,
+        has_colour: match colour {
+            ColorChoice::Always => true,
+            ColorChoice::Auto => terminal_wants_colour(),
+            ColorChoice::Never => false,
+        },
+        width: terminal_width().unwrap_or(100).clamp(40, 120),
+        shows_notes: flags.notes,
+        is_quiet: flags.quiet,
         offers_fix: false,
     }
+}
+
+fn terminal_wants_colour() -> bool {
+    let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    io::stdout().is_terminal() && !is_declined && !is_dumb
+}
+
+fn terminal_width() -> Option<usize> {
+    if !io::stdout().is_terminal() {
+        return None;
+    }
+    let (width, _) = terminal_size::terminal_size()?;
+    Some(usize::from(width.0))
 }

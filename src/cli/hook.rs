@@ -16,7 +16,7 @@ pub fn can_affect_a_sync(changed: &[PathBuf]) -> bool {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let is_prose =
             name.ends_with(".md") || file.starts_with(".github") || name.starts_with(".pre-commit");
-        let is_settings = name == config::FILE_NAME
+        let is_settings = name == config::FILE_NAMES[0]
             || name.starts_with(".argocd-source")
             || name.contains("values")
             || name.contains("baseline");

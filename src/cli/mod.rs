@@ -1,31 +1,29 @@
-//! Runs a command. Everything that is printed or written goes through here.
+//! Runs a command. Everything that is printed, and every file of the user's that is written, goes through here.
 
 mod args;
-mod commands;
 mod config;
 mod console;
+mod drawing;
 mod files;
+mod fixing;
 mod hook;
-mod in_place;
-mod overlay;
+mod linting;
 mod settings;
+mod verdict;
 
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 
+use crate::knowledge::schema::KnowledgeFile;
 use crate::report::{diagram, html, plan, rules};
 use crate::yaml::InputError;
-use args::{Cli, Command, GraphFormat, PlanFormat};
-use commands::{draw, run_lint, run_triage};
-use console::{print, say};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
-    Passed,
-    Failed,
-    Incomplete,
-}
+use args::{Cli, Command, GraphFormat, PlanFormat, SchemaOf};
+use config::Config;
+use console::{print_text, say};
+use verdict::Verdict;
 
 /// Runs wavelint on the process's arguments.
 pub fn main() -> ExitCode {
@@ -34,30 +32,25 @@ pub fn main() -> ExitCode {
         say(&format!("error: {error}"));
         Verdict::Incomplete
     });
-    ExitCode::from(verdict as u8)
+    verdict.exit_code()
 }
 
 fn run(command: Command, colour: ColorChoice) -> Result<Verdict, InputError> {
-    let text = match command {
-        Command::Lint(flags) => return run_lint(flags, colour, false),
-        Command::Hook(mut flags) if hook::can_affect_a_sync(&flags.input.paths) => {
-            flags.input.paths.clear();
-            return run_lint(flags, colour, true);
-        }
-        Command::Hook(_) => return Ok(Verdict::Passed),
+    match command {
+        Command::Lint(flags) => linting::lint(flags, colour),
+        Command::Hook(flags) => linting::hook(flags, colour),
         Command::Triage {
             paths,
             config,
             output,
-        } => return run_triage(paths, config, &output, colour),
-        Command::Plan {
-            input,
-            format: PlanFormat::Text,
-        } => return draw(input, None, plan::text),
-        Command::Plan {
-            input,
-            format: PlanFormat::Json,
-        } => return draw(input, None, plan::json),
+        } => linting::triage(paths, config, &output, colour),
+        Command::Plan { input, format } => {
+            let format = match format {
+                PlanFormat::Text => plan::text,
+                PlanFormat::Json => plan::json,
+            };
+            drawing::draw(input, None, format)
+        }
         Command::Graph {
             input,
             format,
@@ -69,17 +62,35 @@ fn run(command: Command, colour: ColorChoice) -> Result<Verdict, InputError> {
                 GraphFormat::Json => plan::json,
                 GraphFormat::Html => html::page,
             };
-            return draw(input, focus, format);
+            drawing::draw(input, focus.as_deref(), format)
         }
-        Command::Explain { rule } => rules::explain(rule),
-        Command::Rules { markdown: true } => rules::page(),
-        Command::Rules { markdown: false } => rules::list(),
-        Command::Schema => config::schema(),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "wavelint", &mut script);
-            String::from_utf8_lossy(&script).into()
-        }
-    };
-    print(|out| out.write_all(text.as_bytes())).map(|()| Verdict::Passed)
+        Command::Explain { rule } => show(&rules::explain(rule)),
+        Command::Rules { markdown: true } => show(&rules::page()),
+        Command::Rules { markdown: false } => show(&rules::list()),
+        Command::Schema {
+            of: SchemaOf::Config,
+        } => show(&json_schema::<Config>()),
+        Command::Schema {
+            of: SchemaOf::RuleFile,
+        } => show(&json_schema::<KnowledgeFile>()),
+        Command::Completions { shell } => show(&completions(shell)),
+    }
+}
+
+fn show(text: &str) -> Result<Verdict, InputError> {
+    print_text(text)?;
+    Ok(Verdict::Passed)
+}
+
+fn json_schema<T: JsonSchema>() -> String {
+    let schema = SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<T>();
+    format!("{:#}\n", schema.to_value())
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "wavelint", &mut script);
+    String::from_utf8_lossy(&script).into()
 }

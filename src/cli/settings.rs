@@ -1,212 +1,256 @@
-//! Flags and config, resolved once into what the pipeline takes.
+//! Flags and config, resolved once into a pipeline.
 
 use std::io::IsTerminal;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use globset::GlobSet;
 
-use super::args::{ConfigChoice, FailOn, Input};
-use super::config::{self, Config, Level, Pattern};
-use crate::checks::Severity;
+use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags};
+use super::config::{self, Config, Pattern};
+use super::console::say_each;
 use crate::graph::Assumptions;
-use crate::input::{self, NamedUnit, Namer, Options, Previous, Rendering, read_source};
-use crate::knowledge::Knowledge;
+use crate::input::{
+    self, Inventory, MappedRepository, NamedUnit, Namer, Options, Previous, Rendering,
+};
+use crate::knowledge::{self, Knowledge};
 use crate::lint::{Policy, Suppression, baseline};
-use crate::report::Paths;
-use crate::yaml::{InputError, typed};
+use crate::pipeline::Pipeline;
+use crate::yaml::{InputError, SourceText, typed};
 
+const DEFAULT_RENDER_SECONDS: u64 = 60;
+/// A longer limit could overflow the clock.
+const MAX_RENDER_SECONDS: u64 = 24 * 3600;
+
+#[derive(Debug)]
 pub struct Settings {
-    pub inputs: Vec<PathBuf>,
-    pub previous: Option<Previous>,
-    pub options: Options,
-    pub knowledge: Knowledge,
-    pub assumptions: Assumptions,
-    pub policy: Policy,
+    pub pipeline: Pipeline,
+    /// The config's `fail-on`.
     pub fail_on: Option<FailOn>,
-    pub baseline: Option<PathBuf>,
-    pub paths: Paths,
+    /// The config's `baseline`.
+    baseline: Option<PathBuf>,
 }
 
 impl Settings {
-    pub fn resolve(flags: Input) -> Result<Self, InputError> {
-        let inputs = if flags.paths.is_empty() {
+    pub fn for_lint(flags: &LintFlags) -> Result<Self, InputError> {
+        let mut settings = Self::resolve(&flags.input)?;
+        settings.pipeline.allows_unsafe_fixes = flags.fixing.unsafe_fixes;
+        // A new baseline must also hold what the old one hides.
+        if flags.output.write_baseline.is_none()
+            && let Some(file) = flags.output.baseline.clone().or(settings.baseline.take())
+        {
+            settings.load_baseline(&file)?;
+        }
+        Ok(settings)
+    }
+
+    pub fn resolve(flags: &InputFlags) -> Result<Self, InputError> {
+        let paths = if flags.paths.is_empty() {
             vec![".".into()]
         } else {
-            flags.paths
+            flags.paths.clone()
         };
-        if inputs
+        if paths
             .iter()
             .chain(&flags.from)
-            .filter(|path| *path == Path::new("-"))
+            .filter(|path| input::is_standard_input(path))
             .count()
             > 1
         {
             return Err(InputError::new("-", "standard input can be read only once"));
         }
         let working_folder = input::working_folder()?;
-        let start = inputs[0]
+        let first_input = paths[0]
             .canonicalize()
             .ok()
-            .filter(|path| path.is_file() || path.is_dir())
-            .unwrap_or(working_folder.clone());
+            .filter(|path| path.is_file() || path.is_dir());
+        let start = first_input.unwrap_or(working_folder.clone());
         let repository = input::git::root_of(&start);
-        let (base, config) = find_config(&flags.config, &start, repository.as_deref())?;
-        let base = base.unwrap_or(working_folder.clone());
+        let config_file = find_config(&flags.config, &start, repository.as_deref());
+        let namer = Namer::new(working_folder.clone(), repository);
 
-        let rendering =
-            (flags.render || (config.render.enabled && !flags.no_render)).then(|| Rendering {
-                may_use_network: flags.allow_network || config.render.allow_network,
-                timeout: Duration::from_secs(
-                    flags
-                        .render_timeout
-                        .or(config.render.timeout)
-                        .unwrap_or(60)
-                        .min(86_400),
-                ),
-                cache: cache_folder()
-                    .filter(|_| !flags.no_cache && config.render.cache != Some(false)),
-                may_load_outside_root: config.render.load_outside_root,
-                shows_progress: std::io::stderr().is_terminal(),
-            });
-        let named = |unit: config::UnitConfig| NamedUnit {
-            name: unit.name,
-            paths: glob_set(unit.paths),
-            namespace: unit.namespace,
+        let config = match &config_file {
+            Some(file) => read_config(file, &namer)?,
+            None => Config::default(),
         };
-        let mapped = |(url, folder): (String, PathBuf)| {
-            let found = base.join(&folder).canonicalize();
-            Ok((
-                url,
-                found.map_err(|_| {
-                    InputError::new(
-                        config::FILE_NAME,
-                        format!("`repositories`: there is no folder {}", folder.display()),
-                    )
-                })?,
-            ))
-        };
-        let rule_files: Result<Vec<_>, _> = config
-            .rule_files
-            .iter()
-            .map(|file| read_text(&base.join(file)))
-            .collect();
-        let severity = |level| {
-            [
-                None,
-                Some(Severity::Note),
-                Some(Severity::Warning),
-                Some(Severity::Error),
-            ][level as usize]
-        };
-        let ignored = |it: config::Ignore| Suppression {
-            rule: it.rule.0,
-            resource: it.resource.map(|pattern| pattern.0),
-            unit: it.unit,
+        let config_folder = config_file
+            .as_deref()
+            .and_then(folder_of)
+            .unwrap_or(working_folder);
+        let from_path = flags.from.clone().map(Previous::Path);
+        let pipeline = Pipeline {
+            paths,
+            previous: from_path.or(flags.from_git.clone().map(Previous::Revision)),
+            knowledge: load_knowledge(&config, &config_folder, &namer)?,
+            options: input_options(flags, &config, &config_folder, namer)?,
+            assumptions: assumptions(flags, &config),
+            policy: policy(&config),
+            allows_unsafe_fixes: false,
         };
         Ok(Self {
-            previous: flags
-                .from
-                .map(Previous::Path)
-                .or(flags.from_git.map(Previous::Revision)),
-            knowledge: Knowledge::load(&rule_files?)?,
-            assumptions: Assumptions {
-                version: flags.argocd_version.or(config.argocd.version),
-                self_managed: config.argocd.self_managed,
-                provided_objects: config
-                    .provided
-                    .objects
-                    .into_iter()
-                    .map(|pattern| pattern.0)
-                    .collect(),
-                provided_groups: config.provided.api_groups,
-            },
-            policy: Policy {
-                levels: config
-                    .rules
-                    .into_iter()
-                    .map(|(rule, level): (_, Level)| (rule.0, severity(level)))
-                    .collect(),
-                ignored: config.ignore.into_iter().map(ignored).collect(),
-                ..Policy::default()
-            },
+            pipeline,
             fail_on: config.fail_on,
-            baseline: config.baseline.map(|file| base.join(file)),
-            options: Options {
-                namespace: flags.namespace.or(config.namespace),
-                grouping: flags.group.or(config.group).unwrap_or_default(),
-                rendering,
-                exclude: glob_set(config.exclude),
-                units: config.units.into_iter().map(named).collect(),
-                repositories: config
-                    .repositories
-                    .into_iter()
-                    .map(mapped)
-                    .collect::<Result<_, InputError>>()?,
-                base,
-            },
-            paths: Paths {
-                working_folder,
-                repository,
-            },
-            inputs,
+            baseline: config.baseline.map(|file| config_folder.join(file)),
         })
     }
 
-    /// Loads the baseline that `flag` names, or else the config's.
-    pub fn load_baseline(&mut self, flag: Option<&Path>) -> Result<(), InputError> {
-        if let Some(file) = flag.or(self.baseline.as_deref()) {
-            let (name, text) = read_text(file)?;
-            self.policy.baseline = baseline::read(&name, &text)?;
-        }
+    pub fn load_baseline(&mut self, file: &Path) -> Result<(), InputError> {
+        self.pipeline.policy.baseline = baseline::read(&*self.read(file)?)?;
         Ok(())
+    }
+
+    /// Reads a file that a flag or the config names.
+    pub fn read(&self, file: &Path) -> Result<Arc<SourceText>, InputError> {
+        read_named(file, &self.pipeline.options.namer)
+    }
+
+    /// Loads the input, and tells the user what could not be read.
+    ///
+    /// It is never freed: the process ends soon after, and freeing it object by object would take a tenth of the run.
+    pub fn load(&self) -> Result<ManuallyDrop<Inventory>, InputError> {
+        let inventory = self.pipeline.load()?;
+        say_each("note", &inventory.notices);
+        say_each("error", &inventory.errors);
+        Ok(ManuallyDrop::new(inventory))
     }
 }
 
-/// The config and its folder. The search ends at the repository's root.
-fn find_config(
-    choice: &ConfigChoice,
-    start: &Path,
-    repository: Option<&Path>,
-) -> Result<(Option<PathBuf>, Config), InputError> {
+/// The config that the flags name, or else the nearest one at or above `start` in the repository.
+fn find_config(choice: &ConfigChoice, start: &Path, repository: Option<&Path>) -> Option<PathBuf> {
+    if choice.no_config || choice.config.is_some() {
+        return choice.config.clone();
+    }
     let folders = start
         .ancestors()
         .take_while(|folder| repository.is_none_or(|root| folder.starts_with(root)));
-    let nearest = || {
-        folders
-            .flat_map(|folder| [folder.join(config::FILE_NAME), folder.join(".wavelint.yml")])
-            .find(|file| file.is_file())
-    };
-    let Some(file) = choice
-        .config
-        .clone()
-        .or_else(nearest)
-        .filter(|_| !choice.no_config)
-    else {
-        return Ok((None, Config::default()));
-    };
-    let (name, text) = read_text(&file)?;
-    let folder = file
-        .canonicalize()
-        .ok()
-        .and_then(|file| file.parent().map(Path::to_path_buf));
-    Ok((
-        folder,
-        typed::read::<Option<Config>>(&name, &text)?.unwrap_or_default(),
-    ))
+    let mut candidates =
+        folders.flat_map(|folder| config::FILE_NAMES.map(|name| folder.join(name)));
+    candidates.find(|file| file.is_file())
 }
 
-/// A file's name for messages, and its text.
-pub fn read_text(file: &Path) -> Result<(String, String), InputError> {
+fn read_config(file: &Path, namer: &Namer) -> Result<Config, InputError> {
+    let source = read_named(file, namer)?;
+    // A file with nothing but comments is null.
+    let config: Option<Config> = typed::read(&source.name, source.text())?;
+    Ok(config.unwrap_or_default())
+}
+
+fn folder_of(file: &Path) -> Option<PathBuf> {
+    Some(file.canonicalize().ok()?.parent()?.into())
+}
+
+/// A relative path keeps its spelling in messages.
+fn read_named(file: &Path, namer: &Namer) -> Result<Arc<SourceText>, InputError> {
     let name = if file.is_absolute() {
-        Namer::here()?.name(file)
+        namer.name(file)
     } else {
         file.display().to_string()
     };
-    Ok((name.clone(), read_source(file, name)?.text().into()))
+    input::read_source(file, name)
 }
 
-fn glob_set(patterns: Vec<Pattern>) -> GlobSet {
+fn load_knowledge(
+    config: &Config,
+    config_folder: &Path,
+    namer: &Namer,
+) -> Result<Knowledge, InputError> {
+    let mut sources = Vec::new();
+    for file in &config.rule_files {
+        sources.push(read_named(&config_folder.join(file), namer)?);
+    }
+    let knowledge = Knowledge::load(&sources)?;
+    say_each("warning", &knowledge::mistakes(&sources));
+    Ok(knowledge)
+}
+
+fn input_options(
+    flags: &InputFlags,
+    config: &Config,
+    config_folder: &Path,
+    namer: Namer,
+) -> Result<Options, InputError> {
+    let mut repositories = Vec::new();
+    for (url, written) in &config.repositories {
+        let Ok(folder) = config_folder.join(written).canonicalize() else {
+            let cause = format!("`repositories`: there is no folder {}", written.display());
+            return Err(InputError::new(config::FILE_NAMES[0], cause));
+        };
+        repositories.push(MappedRepository {
+            url: url.clone(),
+            folder,
+        });
+    }
+    let named_unit = |unit: &config::UnitConfig| NamedUnit {
+        name: unit.name.clone(),
+        paths: glob_set(&unit.paths),
+        namespace: unit.namespace.clone(),
+    };
+    Ok(Options {
+        namer,
+        namespace: flags.namespace.clone().or(config.namespace.clone()),
+        grouping: flags.group.or(config.group).unwrap_or_default(),
+        rendering: rendering(flags, &config.render),
+        config_folder: config_folder.into(),
+        exclude: glob_set(&config.exclude),
+        units: config.units.iter().map(named_unit).collect(),
+        repositories,
+    })
+}
+
+/// None if nothing is to be rendered.
+fn rendering(flags: &InputFlags, config: &config::Render) -> Option<Rendering> {
+    let is_enabled = flags.render || (config.enabled && !flags.no_render);
+    if !is_enabled {
+        return None;
+    }
+    let seconds = flags
+        .render_timeout
+        .or(config.timeout)
+        .unwrap_or(DEFAULT_RENDER_SECONDS);
+    let uses_cache = !flags.no_cache && config.cache != Some(false);
+    Some(Rendering {
+        may_use_network: flags.allow_network || config.allow_network,
+        timeout: Duration::from_secs(seconds.min(MAX_RENDER_SECONDS)),
+        cache: if uses_cache { cache_folder() } else { None },
+        may_load_outside_root: config.load_outside_root,
+        shows_progress: std::io::stderr().is_terminal(),
+    })
+}
+
+fn assumptions(flags: &InputFlags, config: &Config) -> Assumptions {
+    Assumptions {
+        version: flags.argocd_version.or(config.argocd.version),
+        self_managed: config.argocd.self_managed,
+        provided_objects: config
+            .provided
+            .objects
+            .iter()
+            .map(|pattern| pattern.0.clone())
+            .collect(),
+        provided_groups: config.provided.api_groups.clone(),
+    }
+}
+
+fn policy(config: &Config) -> Policy {
+    let suppression = |ignore: &config::Ignore| Suppression {
+        rule: ignore.rule.0,
+        resource: ignore.resource.as_ref().map(|pattern| pattern.0.clone()),
+        unit: ignore.unit.clone(),
+    };
+    Policy {
+        levels: config
+            .rules
+            .iter()
+            .map(|(rule, level)| (rule.0, level.severity()))
+            .collect(),
+        suppressions: config.ignore.iter().map(suppression).collect(),
+        ..Policy::default()
+    }
+}
+
+fn glob_set(patterns: &[Pattern]) -> GlobSet {
     GlobSet::new(patterns.iter().map(|pattern| &pattern.0)).unwrap_or_default()
 }
 
@@ -216,10 +260,12 @@ fn cache_folder() -> Option<PathBuf> {
             .filter(|value| !value.is_empty())
             .map(PathBuf::from)
     };
-    let shared = || {
-        variable("XDG_CACHE_HOME")
-            .or(variable("LOCALAPPDATA"))
-            .or(variable("HOME").map(|home| home.join(".cache")))
-    };
-    variable("WAVELINT_CACHE_DIR").or_else(|| shared().map(|folder| folder.join("wavelint")))
+    if let Some(own) = variable("WAVELINT_CACHE_DIR") {
+        return Some(own);
+    }
+    let in_home = variable("HOME").map(|home| home.join(".cache"));
+    let shared = variable("XDG_CACHE_HOME")
+        .or(variable("LOCALAPPDATA"))
+        .or(in_home)?;
+    Some(shared.join("wavelint"))
 }

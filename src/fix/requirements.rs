@@ -1,50 +1,29 @@
 //! What must come along when a task changes its wave.
 
-use petgraph::graph::NodeIndex;
-use petgraph::visit::{Dfs, EdgeRef, Walker};
+use foldhash::{HashMap, HashSet};
+use petgraph::visit::EdgeRef;
 
 use crate::checks::Order;
-use crate::graph::{Certainty, Node, UnitGraph};
+use crate::graph::{Certainty, MemberId, Members, Vertex};
 use crate::kube::rbac;
-use crate::sync::{Schedule, Simulation, SimulationMode};
+use crate::sync::{ScheduledUnit, Simulation, SimulationMode};
 
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
-pub fn of(scene: &UnitGraph, schedule: &Schedule) -> Vec<Order> {
-    let play = Simulation::new(
-        scene,
-        schedule,
-        SimulationMode {
-            from: Certainty::Likely,
-            has_live: false,
-        },
-    );
-    let mut orders = Vec::with_capacity(scene.members.len());
-    for entry in scene.catalog.entries() {
-        let then = scene.members[entry.id].task;
-        let needs = scene
-            .nodes_of(entry.id)
-            .flat_map(|node| play.inputs(node))
-            .filter(|edge| edge.weight().need.is_some());
-        for node in needs
-            .flat_map(|edge| play.suppliers(edge.target()))
-            .map(|node| scene.graph[node])
-        {
-            let Some(supplier) = node
-                .member()
-                .filter(|&supplier| !is_hoisted(scene, supplier))
-            else {
-                continue;
-            };
-            let first = scene.members[supplier].task;
-            // Where the author made the sync wait between the two, it goes on waiting.
-            let is_strict = !matches!(node, Node::Applied(_))
-                && schedule.step_of(first) < schedule.step_of(then);
-            if first != then && schedule.step(first).phase == schedule.step(then).phase {
-                orders.push(Order {
-                    first,
-                    then,
-                    is_strict,
-                });
+pub fn of(unit: ScheduledUnit) -> Vec<Order> {
+    let simulation = Simulation::run(unit, SimulationMode::rebuild(Certainty::Likely));
+    let mut orders = Vec::with_capacity(unit.members.count());
+    for entry in unit.members.catalog.entries() {
+        let inputs = unit
+            .graph
+            .vertices_of(entry.id)
+            .flat_map(|vertex| simulation.inputs(vertex));
+        for edge in inputs.filter(|edge| edge.weight().need().is_some()) {
+            for supplier in simulation.suppliers(edge.target()) {
+                orders.extend(order_with(
+                    unit,
+                    simulation.vertex(supplier),
+                    unit.task(entry.id),
+                ));
             }
         }
     }
@@ -53,77 +32,84 @@ pub fn of(scene: &UnitGraph, schedule: &Schedule) -> Vec<Order> {
     orders
 }
 
+/// The order between the task behind a supplying vertex and the task `then`, if their waves matter.
+fn order_with(unit: ScheduledUnit, supplier: Vertex, then: MemberId) -> Option<Order> {
+    let member = supplier.member()?;
+    let key = unit.key(member);
+    let is_hoisted = unit.members.is_own(member) && (key.is_crd() || key.is_namespace());
+    let first = unit.task(member);
+    if is_hoisted || first == then || unit.phase(first) != unit.phase(then) {
+        return None;
+    }
+    // Where the author made the sync wait between the two, it goes on waiting.
+    let is_strict =
+        !matches!(supplier, Vertex::Applied(_)) && unit.schedule.is_in_earlier_step(first, then);
+    Some(Order {
+        first,
+        then,
+        is_strict,
+    })
+}
+
 /// The orders that keep a hook which moves into the Sync phase before or after the workloads, as its phase did.
-/// Those that it depends on, or that depend on it, are the fault and are left out.
-pub fn of_former_phase(
-    scene: &UnitGraph,
-    schedule: &Schedule,
-    hook: usize,
-    was_before: bool,
-) -> Vec<Order> {
-    let orders = of(scene, schedule);
-    let ends = |order: &Order| {
-        if was_before {
+///
+/// They leave out the workloads that must be on its other side, because those are why it moves.
+pub fn of_former_phase(unit: ScheduledUnit, hook: MemberId, was_before: bool) -> Vec<Order> {
+    let on_other_side = linked_tasks(&of(unit), hook, was_before);
+    let mut orders = Vec::new();
+    for other in unit.members.own() {
+        if other.facts.starts_pods()
+            && !other.directives.is_hook
+            && !on_other_side.contains(&other.id)
+        {
+            let (first, then) = if was_before {
+                (hook, other.id)
+            } else {
+                (other.id, hook)
+            };
+            orders.push(Order {
+                first,
+                then,
+                is_strict: true,
+            });
+        }
+    }
+    orders
+}
+
+/// The task `start` with all that must come before it, or else with all that must come after it.
+fn linked_tasks(orders: &[Order], start: MemberId, wants_earlier: bool) -> HashSet<MemberId> {
+    let mut next: HashMap<MemberId, Vec<MemberId>> = HashMap::default();
+    for order in orders {
+        let (from, to) = if wants_earlier {
             (order.then, order.first)
         } else {
             (order.first, order.then)
-        }
-    };
-    let graph = petgraph::graph::DiGraph::<(), ()>::from_edges(
-        orders
-            .iter()
-            .map(ends)
-            .chain([(hook, hook)])
-            .map(|(a, b)| (a as u32, b as u32)),
-    );
-    let linked: foldhash::HashSet<_> = Dfs::new(&graph, NodeIndex::new(hook))
-        .iter(&graph)
-        .map(|node| node.index())
-        .collect();
-    let workloads = scene.own().filter(|(member, own)| {
-        own.profile.pod_stage.is_some() && !own.directives.is_hook && !linked.contains(member)
-    });
-    let order = |(other, _)| {
-        if was_before {
-            Order {
-                first: hook,
-                then: other,
-                is_strict: true,
-            }
-        } else {
-            Order {
-                first: other,
-                then: hook,
-                is_strict: true,
-            }
-        }
-    };
-    workloads.map(order).collect()
-}
-
-fn is_hoisted(scene: &UnitGraph, member: usize) -> bool {
-    scene.is_own(member) && (scene.key(member).is_crd() || scene.key(member).is_namespace())
+        };
+        next.entry(from).or_default().push(to);
+    }
+    let mut linked = HashSet::default();
+    let mut pending = vec![start];
+    while let Some(task) = pending.pop() {
+        linked.insert(task);
+        pending.extend(next.remove(&task).unwrap_or_default());
+    }
+    linked
 }
 
 /// What a workload uses without naming it: its RBAC, and the NetworkPolicies that select it.
-pub fn companions(scene: &UnitGraph, member: usize) -> Vec<usize> {
-    let entry = scene.entry(member);
-    let Some(pod) = entry.profile.pod(entry.resource) else {
+pub fn companions(members: &Members, member: MemberId) -> Vec<MemberId> {
+    let workload = members[member].entry();
+    let Some(pod) = workload.pod() else {
         return Vec::new();
     };
-    let bindings = scene
-        .catalog
-        .bindings_naming(&pod.account(&entry.resource.key));
-    let rbac = bindings
-        .flat_map(|binding| {
-            [
-                Some(binding),
-                scene.catalog.get(&rbac::role_of(binding.resource)),
-            ]
-        })
-        .flatten();
-    rbac.chain(scene.catalog.policies_selecting(entry))
-        .map(|entry| entry.id)
-        .filter(|&id| scene.is_own(id))
-        .collect()
+    let catalog = &members.catalog;
+    let mut companions = Vec::new();
+    for binding in catalog.bindings_naming(&pod.account(&workload.key())) {
+        companions.push(binding);
+        companions.extend(catalog.get(&rbac::role_of(binding.resource)));
+    }
+    companions.extend(catalog.policies_selecting(workload));
+    let ids = companions.into_iter().map(|entry| entry.id);
+    ids.filter(|&id| members.is_own(id)).collect()
 }

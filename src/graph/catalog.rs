@@ -4,313 +4,386 @@ use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
+use typed_index_collections::TiVec;
 
-use super::fact::Product;
-use super::index::Index;
-use super::profile::ResourceFacts;
-use crate::kube::{Key, Resource, Selector, network, rbac};
+use super::fact::{Controller, Fact, Topic};
+use super::multimap::MultiMap;
+use super::resource_facts::{MilestoneId, Product, ResourceFacts};
+use crate::ids::define_id;
+use crate::knowledge::Knowledge;
+use crate::kube::pod::Pod;
+use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network, rbac};
 
-#[derive(Clone, Copy)]
-pub struct Entry<'w> {
-    /// What the catalog's owner knows it by.
-    pub id: usize,
-    pub resource: &'w Resource,
-    pub profile: &'w ResourceFacts,
+define_id! {
+    /// An entry among those of one catalog.
+    EntryId
 }
 
-/// A product, with the resource and stage that make it.
-#[derive(Clone, Copy)]
-pub struct Making<'w> {
-    pub maker: Entry<'w>,
-    pub stage: u32,
+/// A resource with its facts. `Id` is what the catalog's owner knows it by: its member, its unit, or nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'w, Id> {
+    pub id: Id,
+    pub resource: &'w Resource,
+    pub facts: &'w ResourceFacts,
+}
+
+impl<'w, Id: Copy> Entry<'w, Id> {
+    pub fn key(self) -> Key {
+        self.resource.key
+    }
+
+    pub fn pod(self) -> Option<Pod<'w>> {
+        Pod::at(self.resource.root(), self.facts.kind.pod_path?)
+    }
+
+    /// Whether it has pods, and the selector matches them.
+    pub fn has_pods_matching(self, selector: &Selector) -> bool {
+        self.pod()
+            .is_some_and(|pod| selector.matches(&pod.labels()))
+    }
+
+    /// For a live object: false if it comes from an earlier render, and its hook policy has removed it since.
+    pub fn is_still_there(self) -> bool {
+        !self.facts.directives.delete.on_success || self.resource.is_dumped()
+    }
+}
+
+/// A product, with the resource and the milestone that make it.
+#[derive(Clone, Copy, Debug)]
+pub struct Production<'w, Id> {
+    pub maker: Entry<'w, Id>,
+    pub milestone: MilestoneId,
     pub product: &'w Product,
 }
 
-#[derive(Default)]
-pub struct Catalog<'w> {
-    entries: Vec<Entry<'w>>,
-    /// By the hash of a [`Heading`]. Sixty-four bits do not collide at these sizes, and keep the index small.
-    index: Index<u64, u32>,
-    products: Index<u64, (u32, u32, &'w Product)>,
-    /// Needs every pod's labels, which most runs never ask for.
-    by_label: OnceLock<Index<u64, u32>>,
+/// Each index is built when it is first asked for. Lookups give entries in the catalog's own order.
+#[derive(Debug)]
+pub struct Catalog<'w, Id> {
+    entries: TiVec<EntryId, Entry<'w, Id>>,
+    main_index: OnceLock<MainIndex>,
+    /// It needs the labels of every pod, which most runs never ask for.
+    label_index: OnceLock<LabelIndex>,
 }
 
-#[derive(Hash)]
-enum Heading<'h> {
+#[derive(Debug)]
+struct MainIndex {
+    entries: MultiMap<Heading, EntryId>,
+    products: MultiMap<Topic, ProductPlace>,
+}
+
+/// What entries are filed under.
+#[derive(Debug, Hash)]
+enum Heading {
     Key(Key),
-    Kind(Key),
-    DefinitionOf(Key),
-    BindingsOf(Key),
-    Operates(Key),
-    /// In the key's namespace, with this label; or with none, all of them.
-    Pods(Key, Option<(&'h str, &'h str)>),
-    Policies(Key, Option<(&'h str, &'h str)>),
+    Kind(KindKey),
+    DefinitionOf(KindKey),
+    BindingOf(Key),
+    Runs(Controller),
 }
 
-impl Heading<'_> {
-    fn hash(self) -> u64 {
-        FixedState::default().hash_one(self)
-    }
+#[derive(Clone, Copy, Debug)]
+struct ProductPlace {
+    maker: EntryId,
+    milestone: MilestoneId,
+    position: u32,
 }
 
-fn namespace_of(key: &Key) -> Key {
-    Key {
-        cluster: key.cluster,
-        namespace: key.namespace,
-        ..Key::default()
-    }
+#[derive(Debug)]
+struct LabelIndex {
+    /// Each workload is filed under every label of its pods, and under none.
+    workloads: MultiMap<LabelHeading, EntryId>,
+    /// Each NetworkPolicy is filed under the rarest label that it selects by.
+    policies: MultiMap<LabelHeading, EntryId>,
 }
 
-impl<'w> Catalog<'w> {
-    pub fn new(entries: impl IntoIterator<Item = Entry<'w>>) -> Self {
-        let mut catalog = Self {
-            entries: entries.into_iter().collect(),
-            ..Self::default()
-        };
-        catalog.index = Index::with_capacity(catalog.entries.len());
-        // Backwards, so that lookups give entries in their own order.
-        for (
-            n,
-            &Entry {
-                resource, profile, ..
-            },
-        ) in catalog.entries.iter().enumerate().rev()
-        {
-            let (key, n) = (resource.key, n as u32);
-            let mut file = |heading: Heading| catalog.index.insert(heading.hash(), n);
-            file(Heading::Key(key));
-            file(Heading::Kind(key.of_kind()));
-            if key.is_crd() {
-                file(Heading::DefinitionOf(key.global(
-                    resource.at("spec.group").str(),
-                    resource.at("spec.names.kind").str(),
-                    "",
-                )));
-            } else if rbac::is_binding(&key) {
-                rbac::subjects(resource).for_each(|account| file(Heading::BindingsOf(account)));
-            } else if let Some(name) = profile.operates {
-                file(Heading::Operates(key.global("", "controller", &name)));
-            }
-            for (stage, product) in (0..)
-                .zip(&profile.stages)
-                .flat_map(|(n, stage)| stage.makes.iter().map(move |made| (n, made)))
-            {
-                let made = if product.fact.key.kind == "*" {
-                    product.fact.key.global("", "*", "")
-                } else {
-                    product.fact.key
-                };
-                catalog
-                    .products
-                    .insert(Heading::Key(made).hash(), (n, stage, product));
-            }
+#[derive(Clone, Copy, Debug, Hash)]
+struct LabelHeading {
+    cluster: Name,
+    namespace: Name,
+    /// The hash of a label's key and value.
+    label: Option<u64>,
+}
+
+impl LabelHeading {
+    fn new(near: &Key, label: Option<(&str, &str)>) -> Self {
+        Self {
+            cluster: near.cluster,
+            namespace: near.namespace,
+            label: label.map(|label| FixedState::default().hash_one(label)),
         }
-        catalog
     }
 
-    pub fn entries(&self) -> &[Entry<'w>] {
-        &self.entries
+    /// The headings under which these pods are filed.
+    fn all_of(workload: &Key, pod: Pod) -> impl Iterator<Item = Self> {
+        let labels = pod.labels().0.into_iter().map(Some).chain([None]);
+        labels.map(|label| Self::new(workload, label))
+    }
+}
+
+impl<'w, Id: Copy> Catalog<'w, Id> {
+    pub fn new(entries: impl IntoIterator<Item = Entry<'w, Id>>) -> Self {
+        Self {
+            entries: entries.into_iter().collect(),
+            main_index: OnceLock::new(),
+            label_index: OnceLock::new(),
+        }
     }
 
-    fn under(&self, heading: Heading) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        self.index
-            .get(&heading.hash())
-            .map(|n| self.entries[n as usize])
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        self.entries.iter().copied()
     }
 
-    /// More than one only where several Applications hold the key.
-    pub fn with_key(&self, key: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
+    fn under(&self, heading: Heading) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        let found = self.main_index().entries.get(heading);
+        found.map(|id| self.entries[id])
+    }
+
+    /// There is more than one only where several Applications hold the key.
+    pub fn with_key(&self, key: &Key) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
         self.under(Heading::Key(*key))
     }
 
-    pub fn get(&self, key: &Key) -> Option<Entry<'w>> {
+    pub fn get(&self, key: &Key) -> Option<Entry<'w, Id>> {
         self.with_key(key).next()
     }
 
-    pub fn of_kind(&self, key: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        self.under(Heading::Kind(key.of_kind()))
+    pub fn has(&self, key: &Key) -> bool {
+        self.get(key).is_some()
     }
 
-    /// The CRDs of the key's kind.
-    pub fn definitions(&self, key: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        self.under(Heading::DefinitionOf(key.of_kind()))
+    pub fn of_kind(&self, kind: KindKey) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        self.under(Heading::Kind(kind))
     }
 
-    pub fn bindings_naming(&self, account: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        self.under(Heading::BindingsOf(*account))
+    pub fn has_kind(&self, kind: KindKey) -> bool {
+        self.of_kind(kind).next().is_some()
     }
 
-    /// Those that name the account, or a group that it is in.
+    /// The CRDs of the kind.
+    pub fn definitions(
+        &self,
+        kind: KindKey,
+    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        self.under(Heading::DefinitionOf(kind))
+    }
+
+    pub fn bindings_naming(
+        &self,
+        account: &Key,
+    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        self.under(Heading::BindingOf(*account))
+    }
+
+    /// The bindings that name the account, or a group that it is in.
     pub fn bindings_covering(
         &self,
         account: &Key,
-    ) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        let group = Key {
+    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        let of_namespace = Key {
             name: "*".into(),
             ..*account
         };
-        [*account, group, group.in_namespace(Some("*"))]
-            .into_iter()
-            .flat_map(|subject| self.bindings_naming(&subject))
+        let of_cluster = of_namespace.in_namespace(Some("*"));
+        let subjects = [*account, of_namespace, of_cluster].into_iter();
+        subjects.flat_map(|subject| self.bindings_naming(&subject))
     }
 
-    pub fn controllers(&self, key: &Key) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        self.under(Heading::Operates(*key))
+    /// The workloads that run the controller.
+    pub fn running(
+        &self,
+        controller: Controller,
+    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        self.under(Heading::Runs(controller))
     }
 
-    /// Whatever makes an object with this key at run time.
-    pub fn makings(&self, key: &Key) -> impl Iterator<Item = Making<'w>> + use<'_, 'w> {
-        let namespace = key.namespace;
-        let found = [*key, key.in_namespace(Some("*"))]
-            .into_iter()
-            .flat_map(|key| self.products.get(&Heading::Key(key).hash()));
-        found
-            .filter(move |(.., made)| {
-                made.namespaces
-                    .as_ref()
-                    .is_none_or(|all| all.iter().any(|it| it.is_match(&namespace)))
-            })
-            .map(|(n, stage, product)| Making {
-                maker: self.entries[n as usize],
-                stage,
-                product,
-            })
-    }
-
-    /// Whatever installs the key's kind at run time: for sure, or going by a package's name.
-    pub fn installers(&self, key: &Key) -> impl Iterator<Item = Making<'w>> + use<'_, 'w> {
-        let group = key.group;
-        let by_package =
-            self.package_installers(key)
-                .filter(move |making| match making.product.fact.key {
-                    made if made.group.is_empty() => package_fits(&made.name, &group),
-                    made => made.group == group,
-                });
-        self.makings(&key.of_kind()).chain(by_package)
-    }
-
-    /// Whatever installs kinds that no manifest lists, such as an OLM Subscription.
-    pub fn package_installers(&self, key: &Key) -> impl Iterator<Item = Making<'w>> + use<'_, 'w> {
-        self.makings(&key.global("", "*", ""))
-    }
-
-    /// The workloads in the key's namespace whose pods the selector matches.
-    pub fn workloads_selected(&self, near: &Key, selector: &Selector) -> Vec<Entry<'w>> {
-        let index = self.by_label();
-        let candidates = index
-            .get(&Heading::Pods(namespace_of(near), rarest_label(index, near, selector)).hash());
-        let matches = |entry: &Entry| {
-            entry
-                .profile
-                .pod(entry.resource)
-                .is_some_and(|pod| selector.matches(&pod.labels()))
+    /// Every product that is about `topic`.
+    pub fn productions(
+        &self,
+        topic: Topic,
+    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+        let (namespace, in_many_namespaces) = match topic {
+            Topic::Object(key) => (
+                key.namespace,
+                Some(Topic::Object(key.in_namespace(Some("*")))),
+            ),
+            _ => (Name::default(), None),
         };
-        candidates
-            .map(|n| self.entries[n as usize])
-            .filter(matches)
+        let topics = std::iter::once(topic).chain(in_many_namespaces);
+        let places = topics.flat_map(|topic| self.main_index().products.get(topic));
+        let productions = places.map(|place| self.production_at(place));
+        productions.filter(move |production| production.product.is_made_in(&namespace))
+    }
+
+    /// Whatever makes or fills an object with this key at run time.
+    pub fn productions_of(
+        &self,
+        key: &Key,
+    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+        self.productions(Topic::Object(*key))
+    }
+
+    pub fn produces(&self, key: &Key) -> bool {
+        self.productions_of(key).next().is_some()
+    }
+
+    /// Whatever surely installs the kind at run time.
+    pub fn sure_installers(
+        &self,
+        kind: KindKey,
+    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+        self.productions(Topic::Kind(kind))
+    }
+
+    pub fn packages(
+        &self,
+        cluster: Name,
+    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+        self.productions(Topic::Packages(cluster))
+    }
+
+    /// Whatever installs the kind at run time: for sure, or going by a package's name.
+    pub fn installers(&self, kind: KindKey, knowledge: &Knowledge) -> Vec<Production<'w, Id>> {
+        let mut installers: Vec<_> = self.sure_installers(kind).collect();
+        for production in self.packages(kind.cluster) {
+            let Fact::PackageInstalled(package) = production.product.fact else {
+                continue;
+            };
+            let fits = if package.group.is_empty() {
+                knowledge.package_fits(&package.name, &kind.group)
+            } else {
+                package.group == kind.group
+            };
+            if fits {
+                installers.push(production);
+            }
+        }
+        installers
+    }
+
+    /// The workloads in the namespace of `near` whose pods the selector matches.
+    pub fn workloads_selected(&self, near: &Key, selector: &Selector) -> Vec<Entry<'w, Id>> {
+        let workloads = &self.label_index().workloads;
+        let candidates = workloads.get(rarest_heading(workloads, near, selector));
+        let entries = candidates.map(|id| self.entries[id]);
+        entries
+            .filter(|entry| entry.has_pods_matching(selector))
             .collect()
     }
 
-    pub fn policies_selecting(&self, workload: Entry) -> Vec<Entry<'w>> {
-        let key = workload.resource.key;
-        let has_policies = self
-            .of_kind(&key.global("networking.k8s.io", "NetworkPolicy", ""))
-            .next()
-            .is_some();
-        let Some(pod) = workload
-            .profile
-            .pod(workload.resource)
-            .filter(|_| has_policies)
-        else {
+    /// The NetworkPolicies that select the pods of a workload, which may be in another catalog.
+    pub fn policies_selecting(&self, workload: Entry<impl Copy>) -> Vec<Entry<'w, Id>> {
+        let key = workload.key();
+        if !self.has_kind(KindKey::new(
+            key.cluster,
+            "networking.k8s.io",
+            "NetworkPolicy",
+        )) {
+            return Vec::new();
+        }
+        let Some(pod) = workload.pod() else {
             return Vec::new();
         };
         let labels = pod.labels();
-        let headings = labels
-            .0
-            .iter()
-            .copied()
-            .map(Some)
-            .chain([None])
-            .map(|label| Heading::Policies(namespace_of(&key), label));
-        let candidates = headings
-            .flat_map(|heading| self.by_label().get(&heading.hash()))
-            .map(|n| self.entries[n as usize]);
-        candidates
-            .filter(|policy| network::pod_selector(policy.resource).matches(&labels))
-            .collect()
-    }
-
-    fn by_label(&self) -> &Index<u64, u32> {
-        self.by_label.get_or_init(|| {
-            let (mut index, numbered) =
-                (Index::default(), || self.entries.iter().enumerate().rev());
-            for (n, entry) in numbered() {
-                let Some(pod) = entry.profile.pod(entry.resource) else {
-                    continue;
-                };
-                for label in pod.labels().0.into_iter().map(Some).chain([None]) {
-                    index.insert(
-                        Heading::Pods(namespace_of(&entry.resource.key), label).hash(),
-                        n as u32,
-                    );
+        let mut selecting = Vec::new();
+        for heading in LabelHeading::all_of(&key, pod) {
+            for id in self.label_index().policies.get(heading) {
+                let policy = self.entries[id];
+                if network::pod_selector(policy.resource).matches(&labels) {
+                    selecting.push(policy);
                 }
             }
-            for (n, policy) in
-                numbered().filter(|(_, entry)| network::is_policy(&entry.resource.key))
-            {
-                let label = rarest_label(
-                    &index,
-                    &policy.resource.key,
-                    &network::pod_selector(policy.resource),
-                );
-                index.insert(
-                    Heading::Policies(namespace_of(&policy.resource.key), label).hash(),
-                    n as u32,
-                );
+        }
+        selecting
+    }
+
+    fn production_at(&self, place: ProductPlace) -> Production<'w, Id> {
+        let maker = self.entries[place.maker];
+        Production {
+            maker,
+            milestone: place.milestone,
+            product: &maker.facts.milestones[place.milestone].makes[place.position as usize],
+        }
+    }
+
+    fn main_index(&self) -> &MainIndex {
+        self.main_index.get_or_init(|| {
+            let mut index = MainIndex {
+                entries: MultiMap::with_capacity(self.entries.len()),
+                products: MultiMap::with_capacity(0),
+            };
+            for (id, entry) in self.entries.iter_enumerated() {
+                index.add_entry(id, entry.resource, entry.facts);
+                index.add_products(id, entry.facts);
             }
             index
         })
     }
-}
 
-fn rarest_label<'s>(
-    index: &Index<u64, u32>,
-    near: &Key,
-    selector: &Selector<'s>,
-) -> Option<(&'s str, &'s str)> {
-    let pods_with = |label: &(&str, &str)| {
-        index
-            .get(&Heading::Pods(namespace_of(near), Some(*label)).hash())
-            .len()
-    };
-    selector.equal.0.iter().copied().min_by_key(pods_with)
-}
-
-/// `provider-aws-s3` fits `s3.aws.upbound.io`, and `cert-manager-operator` fits `cert-manager.io`.
-fn package_fits(package: &str, group: &str) -> bool {
-    const COMMON: [&str; 11] = [
-        "operator",
-        "operators",
-        "provider",
-        "family",
-        "openshift",
-        "redhat",
-        "upbound",
-        "k8s",
-        "kubernetes",
-        "io",
-        "manager",
-    ];
-    let name = package.split([':', '@']).next().unwrap_or(package);
-    let mut words = name
-        .split(['-', '.'])
-        .filter(|word| !COMMON.contains(word))
-        .peekable();
-    let is_in_group = |word: &str| group.split(['-', '.']).any(|part| part == word);
-    if name.starts_with("provider-") {
-        words.peek().is_some() && words.all(is_in_group)
-    } else {
-        words.any(is_in_group)
+    fn label_index(&self) -> &LabelIndex {
+        self.label_index.get_or_init(|| {
+            let mut workloads = MultiMap::with_capacity(0);
+            for (id, entry) in self.entries.iter_enumerated() {
+                let Some(pod) = entry.pod() else { continue };
+                for heading in LabelHeading::all_of(&entry.resource.key, pod) {
+                    workloads.insert(heading, id);
+                }
+            }
+            let mut policies = MultiMap::with_capacity(0);
+            for (id, entry) in self.entries.iter_enumerated() {
+                if network::is_policy(&entry.key()) {
+                    let selector = network::pod_selector(entry.resource);
+                    policies.insert(rarest_heading(&workloads, &entry.key(), &selector), id);
+                }
+            }
+            LabelIndex {
+                workloads,
+                policies,
+            }
+        })
     }
+}
+
+impl MainIndex {
+    fn add_entry(&mut self, id: EntryId, resource: &Resource, facts: &ResourceFacts) {
+        let key = resource.key;
+        self.entries.insert(Heading::Key(key), id);
+        self.entries.insert(Heading::Kind(key.kind_key()), id);
+        if key.is_crd() {
+            let kind = crd::defined_kind(resource, key.cluster);
+            self.entries.insert(Heading::DefinitionOf(kind), id);
+        } else if rbac::is_binding(&key) {
+            for account in rbac::subjects(resource) {
+                self.entries.insert(Heading::BindingOf(account), id);
+            }
+        } else if let Some(name) = facts.operates {
+            let cluster = key.cluster;
+            self.entries
+                .insert(Heading::Runs(Controller { cluster, name }), id);
+        }
+    }
+
+    fn add_products(&mut self, maker: EntryId, facts: &ResourceFacts) {
+        for (id, milestone) in facts.milestones.iter_enumerated() {
+            for (position, product) in milestone.makes.iter().enumerate() {
+                let place = ProductPlace {
+                    maker,
+                    milestone: id,
+                    position: position as u32,
+                };
+                self.products.insert(product.fact.topic(), place);
+            }
+        }
+    }
+}
+
+/// The heading with the fewest workloads among those that every match of the selector is filed under.
+fn rarest_heading(
+    workloads: &MultiMap<LabelHeading, EntryId>,
+    near: &Key,
+    selector: &Selector,
+) -> LabelHeading {
+    let labels = selector.equal.0.iter();
+    let headings = labels.map(|&label| LabelHeading::new(near, Some(label)));
+    let rarest = headings.min_by_key(|&heading| workloads.get(heading).len());
+    rarest.unwrap_or(LabelHeading::new(near, None))
 }

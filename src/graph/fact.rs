@@ -2,58 +2,132 @@
 
 use crate::knowledge::schema::State;
 use crate::kube::rbac::Access;
-use crate::kube::{Key, Name};
+use crate::kube::{Key, KindKey, Name};
 
 /// Something that is true of a cluster from some moment on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Fact {
-    pub key: Key,
-    pub aspect: Aspect,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Aspect {
-    Exists,
-    HasKey(Name),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fact {
+    Exists(Key),
+    /// The Secret or ConfigMap has this key.
+    HasKey(Key, Name),
     /// An object that is shipped empty has its content.
-    Filled,
-    Ready,
+    Filled(Key),
+    Ready(Key),
     /// The Service has a ready pod behind it.
-    Serving,
-    /// The API server knows the key's kind.
-    Served,
+    Serving(Key),
     /// It has its credentials, as a webhook configuration has its CA bundle.
-    Trusted,
-    /// The controller of the rule file that the key names is running.
-    Operated,
-    /// Some workload that the key's name selects by labels is ready.
-    Selected,
-    /// The ServiceAccount may do this, or without an access, anything at all.
-    Permits(Option<&'static Access>),
-    /// The workload's pods can reach the API server.
-    Egress,
+    Trusted(Key),
     /// A pod uses the claim.
-    Consumed,
-    /// Database migrations have run in the key's namespace.
-    Migrated,
+    Consumed(Key),
+    /// The webhooks of this configuration answer.
+    Admits(Key),
+    /// The ServiceAccount is bound to some role.
+    HasRole(Key),
+    /// The ServiceAccount may make this request.
+    Permitted(Key, Access),
+    /// The pods of this workload can reach the API server.
+    ReachesApi(Key),
+    /// The API server knows the kind.
+    KindServed(KindKey),
+    PackageInstalled(Package),
+    ControllerRunning(Controller),
+    /// Some object of the selection is ready.
+    SelectionReady(Selection),
+    /// Database migrations have run in this Namespace.
+    Migrated(Key),
 }
 
-impl Aspect {
-    pub fn of(self, key: Key) -> Fact {
-        Fact { key, aspect: self }
-    }
+/// Something that installs kinds which no manifest lists, as an OLM Subscription does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Package {
+    pub cluster: Name,
+    /// The API group of its kinds. Where that is empty, it is guessed from the name.
+    pub group: Name,
+    pub name: Name,
 }
 
-impl From<State> for Aspect {
-    fn from(state: State) -> Self {
+/// The controller that a rule file describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Controller {
+    pub cluster: Name,
+    /// The name of the rule file.
+    pub name: Name,
+}
+
+/// The objects of one kind and namespace that have some labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub kind: KindKey,
+    pub namespace: Name,
+    /// As kubectl takes it: `a=b,c=d`.
+    pub selector: Name,
+}
+
+/// What a fact is about, whatever it says of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Object(Key),
+    Kind(KindKey),
+    /// Any package in this cluster.
+    Packages(Name),
+    Controller(Controller),
+    Selection(Selection),
+    /// The migrations in this Namespace.
+    Migrations(Key),
+}
+
+impl Fact {
+    /// The fact that a rule file states with `state`.
+    pub fn stated(state: State, key: Key) -> Self {
         match state {
-            State::Exists => Self::Exists,
-            State::Ready => Self::Ready,
-            State::Serving => Self::Serving,
-            State::Served => Self::Served,
-            State::Trusted => Self::Trusted,
-            State::Filled => Self::Filled,
+            State::Exists => Self::Exists(key),
+            State::Ready => Self::Ready(key),
+            State::Serving => Self::Serving(key),
+            State::Served => Self::KindServed(key.kind_key()),
+            State::Trusted => Self::Trusted(key),
+            State::Filled => Self::Filled(key),
         }
+    }
+
+    pub fn topic(&self) -> Topic {
+        match *self {
+            Self::Exists(key)
+            | Self::HasKey(key, _)
+            | Self::Filled(key)
+            | Self::Ready(key)
+            | Self::Serving(key)
+            | Self::Trusted(key)
+            | Self::Consumed(key)
+            | Self::Admits(key)
+            | Self::HasRole(key)
+            | Self::Permitted(key, _)
+            | Self::ReachesApi(key) => Topic::Object(key),
+            Self::KindServed(kind) => Topic::Kind(kind),
+            Self::PackageInstalled(package) => Topic::Packages(package.cluster),
+            Self::ControllerRunning(controller) => Topic::Controller(controller),
+            Self::SelectionReady(selection) => Topic::Selection(selection),
+            Self::Migrated(namespace) => Topic::Migrations(namespace),
+        }
+    }
+
+    /// The one object that it is about, if there is one.
+    pub fn object(&self) -> Option<Key> {
+        match self.topic() {
+            Topic::Object(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// The object, if the fact says only that it or one of its keys is there.
+    pub fn present_object(&self) -> Option<Key> {
+        match *self {
+            Self::Exists(key) | Self::HasKey(key, _) => Some(key),
+            _ => None,
+        }
+    }
+
+    pub fn is_about_rbac(&self) -> bool {
+        matches!(self, Self::HasRole(_) | Self::Permitted(..))
     }
 }
 
@@ -62,7 +136,7 @@ impl From<State> for Aspect {
 pub enum Certainty {
     /// The pod starts without it.
     Optional,
-    /// It holds until a retry, with no sync waiting for it.
+    /// Something fails until a retry, but no sync waits for it.
     Passing,
     Likely,
     Certain,
@@ -84,16 +158,17 @@ pub enum Via {
     Webhook,
 }
 
-#[derive(Clone, Copy)]
+/// A fact that a resource depends on.
+#[derive(Clone, Copy, Debug)]
 pub struct Need {
     pub fact: Fact,
     pub via: Via,
     pub certainty: Certainty,
-    /// Where the resource that has the need states it.
-    pub offset: u32,
+    offset: u32,
 }
 
 impl Need {
+    /// A certain need, which its resource states at `offset`.
     pub fn new(fact: Fact, via: Via, offset: usize) -> Self {
         Self {
             fact,
@@ -103,56 +178,16 @@ impl Need {
         }
     }
 
+    /// The same need, no more certain than this.
     pub fn at_most(self, certainty: Certainty) -> Self {
         Self {
             certainty: self.certainty.min(certainty),
             ..self
         }
     }
-}
 
-/// Something that comes about at run time, with no manifest of its own.
-pub struct Product {
-    pub fact: Fact,
-    /// None where the keys are not known.
-    pub keys: Option<Box<[Name]>>,
-    /// Regular expressions for the namespaces that it is made in, where the key's is `*`.
-    pub namespaces: Option<Box<[regex_lite::Regex]>>,
-    pub offset: u32,
-}
-
-impl Product {
-    pub fn new(fact: Fact, offset: usize) -> Self {
-        Self {
-            fact,
-            keys: None,
-            namespaces: None,
-            offset: offset as u32,
-        }
+    /// Where the resource that has the need states it.
+    pub fn offset(&self) -> usize {
+        self.offset as usize
     }
-}
-
-/// One thing that happens after a resource is applied, such as an init container running.
-#[derive(Default)]
-pub struct Milestone {
-    /// The stage that it follows; none for one that starts with the apply.
-    pub after: Option<u32>,
-    pub needs: Vec<Need>,
-    pub makes: Vec<Product>,
-    /// The resource is not healthy until this stage is through.
-    pub holds_health: bool,
-}
-
-/// The objects that a kubectl command acts on. `key.name` is empty for all of the kind.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub key: Key,
-    pub selector: Option<Name>,
-}
-
-/// A command that restarts, deletes, scales or replaces something.
-pub struct Disruption {
-    pub verb: &'static str,
-    pub target: Target,
-    pub offset: usize,
 }

@@ -1,27 +1,23 @@
 //! Who needs what, and who provides it.
 //!
-//! Each resource gets a [`ResourceFacts`] of its own needs and products. A [`UnitGraph`] then links the profiles of one unit,
-//! and of the Applications below it, into a graph that says nothing yet about order.
+//! [`extract`] works out each resource's own needs and products. [`link`] then joins those of one unit, and of the
+//! Applications below it, into a [`UnitGraph`], which says nothing yet about order.
 
-mod access;
-mod admission;
 mod catalog;
-mod commands;
-mod container;
-mod databases;
+mod extract;
 mod fact;
-mod index;
 mod link;
-mod pods;
-mod profile;
-mod providers;
-mod scene;
-mod settings;
+mod members;
+mod multimap;
+mod resource_facts;
+mod unit_graph;
 mod world;
 
-pub use catalog::{Catalog, Entry};
-pub use container::ContainerView;
-pub use fact::{Aspect, Certainty, Disruption, Fact, Need, Target, Via};
-pub use scene::{Edge, Member, Node, UnitGraph};
-pub use settings::Sharding;
+pub use catalog::Entry;
+pub use extract::{ContainerView, Sharding};
+pub use fact::{Certainty, Fact, Need, Topic, Via};
+pub use link::link;
+pub use members::{Member, MemberId, Members};
+pub use resource_facts::{CommandTarget, Disruption};
+pub use unit_graph::{Edge, UnitGraph, Vertex, VertexId};
 pub use world::{Assumptions, World, WorldFacts};

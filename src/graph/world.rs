@@ -1,24 +1,23 @@
-//! Everything in view: all units, what is live, and the Argo CD that syncs them.
-
-use std::sync::OnceLock;
+//! Everything in the input: all units, what is live, and the Argo CD that syncs them.
 
 use foldhash::HashSet;
+use typed_index_collections::TiSlice;
+use typed_index_collections::TiVec;
 
 use super::catalog::{Catalog, Entry};
-use super::container::ContainerView;
-use super::fact::{Aspect, Certainty, Fact};
-use super::profile::{Context, ResourceFacts};
-use crate::argo::application::{self, Application};
-use crate::argo::{Unit, Version};
+use super::extract::{self, ContainerView, Context};
+use super::fact::{Certainty, Fact, Topic};
+use super::resource_facts::ResourceFacts;
+use crate::argo::{MissingPath, Unit, UnitId, Version, application};
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::pod::split_image;
-use crate::kube::{Key, Resource};
+use crate::kube::{Key, KindKey, Name, Resource};
 use crate::text::wildcard;
-use crate::yaml::{self, Schemas};
+use crate::yaml::{self, Node, Schemas};
 
-/// What the user says about things out of view.
-#[derive(Clone, Default)]
+/// What the user says about things that are not in the input.
+#[derive(Clone, Debug, Default)]
 pub struct Assumptions {
     pub version: Option<Version>,
     pub self_managed: Option<bool>,
@@ -27,18 +26,26 @@ pub struct Assumptions {
     pub provided_groups: Vec<String>,
 }
 
-/// The profile of every resource, which a [`World`] borrows.
-pub struct WorldFacts {
-    units: Vec<Vec<ResourceFacts>>,
-    live: Vec<ResourceFacts>,
+/// The input with the facts of every resource, which a [`World`] borrows and indexes.
+#[derive(Debug)]
+pub struct WorldFacts<'w> {
+    knowledge: &'w Knowledge,
+    units: &'w TiSlice<UnitId, Unit>,
+    live: &'w [Resource],
+    of_units: TiVec<UnitId, Vec<ResourceFacts>>,
+    of_live: Vec<ResourceFacts>,
 }
 
-impl WorldFacts {
+impl<'w> WorldFacts<'w> {
     /// `live` is sorted by key.
-    pub fn of(knowledge: &Knowledge, units: &[Unit], live: &[Resource]) -> Self {
-        let all = |neighbours: &[Resource]| -> Vec<ResourceFacts> {
+    pub fn extract(
+        knowledge: &'w Knowledge,
+        units: &'w TiSlice<UnitId, Unit>,
+        live: &'w [Resource],
+    ) -> Self {
+        let facts_of_all = |neighbours: &[Resource]| {
             crate::parallel::map(neighbours, |resource| {
-                ResourceFacts::of(Context {
+                extract::facts_of(Context {
                     knowledge,
                     resource,
                     neighbours,
@@ -46,277 +53,272 @@ impl WorldFacts {
             })
         };
         Self {
-            units: units.iter().map(|unit| all(&unit.resources)).collect(),
-            live: all(live),
+            knowledge,
+            units,
+            live,
+            of_units: units
+                .iter()
+                .map(|unit| facts_of_all(&unit.resources.raw))
+                .collect(),
+            of_live: facts_of_all(live),
         }
+    }
+
+    fn unit_entries(&self, id: UnitId) -> impl Iterator<Item = Entry<'_, UnitId>> {
+        let resources = self.units[id].resources.iter().zip(&self.of_units[id]);
+        resources.map(move |(resource, facts)| Entry {
+            id,
+            resource,
+            facts,
+        })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Entry<'_, UnitId>> {
+        self.units.keys().flat_map(|id| self.unit_entries(id))
+    }
+
+    fn live_entries(&self) -> impl Iterator<Item = Entry<'_, ()>> {
+        let resources = self.live.iter().zip(&self.of_live);
+        resources.map(|(resource, facts)| Entry {
+            id: (),
+            resource,
+            facts,
+        })
     }
 }
 
+#[derive(Debug)]
 pub struct World<'w> {
     pub knowledge: &'w Knowledge,
-    pub units: &'w [Unit],
-    pub assumptions: &'w Assumptions,
+    pub units: &'w TiSlice<UnitId, Unit>,
+    pub missing_paths: &'w [MissingPath],
+    /// What any unit applies.
+    pub all: Catalog<'w, UnitId>,
     /// What the cluster holds before the sync.
-    pub live: Catalog<'w>,
-    live_resources: &'w [Resource],
-    profiles: &'w WorldFacts,
-    all: OnceLock<Catalog<'w>>,
-    /// What live pods require: they run, so it is there although no input shows it.
+    pub live: Catalog<'w, ()>,
+    assumptions: &'w Assumptions,
+    facts: &'w WorldFacts<'w>,
+    /// What live pods require. They run, so it is there even where no input shows it.
     in_use: HashSet<Fact>,
-    /// Each part of Argo CD in view; the id is its unit.
-    components: Vec<Entry<'w>>,
-    /// `group/Kind` patterns with a health check in `argocd-cm`; none where that is out of view.
+    /// The workloads that run a part of Argo CD in its own cluster.
+    argo_workloads: Vec<Entry<'w, UnitId>>,
+    /// The `group/Kind` patterns that have a health check in `argocd-cm`. None where that is not in the input.
     custom_health: Option<Vec<String>>,
 }
 
 impl<'w> World<'w> {
     pub fn new(
-        knowledge: &'w Knowledge,
-        units: &'w [Unit],
-        live_resources: &'w [Resource],
-        profiles: &'w WorldFacts,
+        facts: &'w WorldFacts<'w>,
+        missing_paths: &'w [MissingPath],
         assumptions: &'w Assumptions,
     ) -> Self {
-        let entries = || {
-            live_resources
-                .iter()
-                .zip(&profiles.live)
-                .map(|(resource, profile)| Entry {
-                    id: 0,
-                    resource,
-                    profile,
-                })
+        let live = Catalog::new(
+            facts
+                .live_entries()
+                .filter(|entry| entry.facts.is_applied()),
+        );
+        let is_argo = |entry: &Entry<UnitId>| {
+            entry.facts.argo_container.is_some() && entry.key().cluster.is_empty()
         };
-        let live =
-            Catalog::new(entries().filter(|entry| entry.profile.directives.phase().is_some()));
-        let running = live
-            .entries()
-            .iter()
-            .filter(|entry| entry.profile.is_service(entry.resource));
-        let required = running
-            .flat_map(|entry| entry.profile.needs())
-            .filter(|need| need.certainty == Certainty::Certain);
-        let in_use = required
-            .filter(|need| matches!(need.fact.aspect, Aspect::Exists | Aspect::HasKey(_)))
-            .flat_map(|need| [need.fact, Aspect::Exists.of(need.fact.key)])
-            .collect();
-        let (all, components, custom_health) = (OnceLock::new(), Vec::new(), None);
-        let mut world = Self {
-            knowledge,
-            units,
-            assumptions,
+        Self {
+            knowledge: facts.knowledge,
+            units: facts.units,
+            missing_paths,
+            all: Catalog::new(facts.entries().filter(|entry| entry.facts.is_applied())),
+            in_use: facts_in_use(&live),
             live,
-            live_resources,
-            profiles,
-            all,
-            in_use,
-            components,
-            custom_health,
-        };
-        let in_own_cluster = |entry: &Entry| entry.resource.key.cluster.is_empty();
-        world.components = world
-            .entries()
-            .filter(|entry| entry.profile.component.is_some())
-            .filter(in_own_cluster)
-            .collect();
-        let is_settings = |entry: &Entry| {
-            entry.resource.key.name == "argocd-cm" && entry.resource.key.is("", "ConfigMap")
-        };
-        let mut settings: Vec<_> = world.entries().filter(is_settings).collect();
-        if settings.is_empty() {
-            settings.extend(entries().filter(is_settings));
+            assumptions,
+            facts,
+            argo_workloads: facts.entries().filter(is_argo).collect(),
+            custom_health: custom_health(facts),
         }
-        let patterns = settings
-            .iter()
-            .flat_map(|entry| health_patterns(entry.resource));
-        world.custom_health = (!settings.is_empty()).then(|| patterns.collect());
-        world
     }
 
-    /// The resources of one unit; the id is the position in it.
-    pub fn unit_entries(&self, unit: usize) -> impl Iterator<Item = Entry<'w>> + use<'w> {
-        let pairs = self.units[unit]
-            .resources
-            .iter()
-            .zip(&self.profiles.units[unit]);
-        pairs.enumerate().map(|(id, (resource, profile))| Entry {
-            id,
-            resource,
-            profile,
-        })
+    /// The resources of one unit in its own order, also those that no sync applies.
+    pub fn unit_entries(&self, unit: UnitId) -> impl Iterator<Item = Entry<'w, UnitId>> + use<'w> {
+        self.facts.unit_entries(unit)
     }
 
-    /// The resources of all units; the id is the unit.
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'w>> + use<'_, 'w> {
-        (0..self.units.len()).flat_map(|id| {
-            self.unit_entries(id)
-                .map(move |entry| Entry { id, ..entry })
-        })
-    }
-
-    /// What any unit applies; the id is the unit.
-    pub fn all(&self) -> &Catalog<'w> {
-        self.all.get_or_init(|| {
-            Catalog::new(
-                self.entries()
-                    .filter(|entry| entry.profile.directives.phase().is_some()),
-            )
-        })
+    /// The resources of all units, also those that no sync applies.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'w, UnitId>> + use<'w> {
+        self.facts.entries()
     }
 
     pub fn has_live(&self) -> bool {
-        !self.live_resources.is_empty()
+        !self.facts.live.is_empty()
     }
 
     /// The live object with this key, unless its hook policy has removed it since.
-    pub fn live_object(&self, key: &Key) -> Option<Entry<'w>> {
-        self.live.get(key).filter(is_still_there)
+    pub fn live_object(&self, key: &Key) -> Option<Entry<'w, ()>> {
+        self.live.get(key).filter(|entry| entry.is_still_there())
     }
 
+    /// Whether only a live pod that requires it shows that the fact holds.
     pub fn is_in_use(&self, fact: &Fact) -> bool {
-        self.in_use.contains(fact) && self.live.get(&fact.key).is_none()
+        self.in_use.contains(fact) && fact.object().is_some_and(|key| !self.live.has(&key))
     }
 
-    /// Whether the cluster has it by nature, or the user says so.
+    /// Whether every cluster has the object, or the user says that this one does.
     pub fn is_given(&self, key: &Key) -> bool {
-        self.knowledge.is_built_in_object(key)
-            || self
-                .assumptions
-                .provided_objects
-                .iter()
-                .any(|pattern| key.fits(pattern))
+        let patterns = &self.assumptions.provided_objects;
+        self.knowledge.is_built_in_object(key) || patterns.iter().any(|pattern| key.fits(pattern))
+    }
+
+    /// Like [`Self::is_given`]. A pattern covers what is no single object if its wildcards leave the difference open.
+    pub fn is_given_topic(&self, topic: Topic) -> bool {
+        let none = Name::default();
+        let key = match topic {
+            Topic::Object(key) => key,
+            Topic::Kind(kind) => kind.object(none, none),
+            Topic::Selection(selection) => selection
+                .kind
+                .object(selection.namespace, selection.selector),
+            Topic::Migrations(namespace) => Key::default().in_namespace(Some(&namespace.name)),
+            Topic::Controller(_) | Topic::Packages(_) => Key::default(),
+        };
+        self.is_given(&key)
     }
 
     /// Whether the kind is served before any sync. Argo CD's own kinds are, or nothing would sync.
-    pub fn is_given_kind(&self, key: &Key) -> bool {
-        self.knowledge.is_built_in_group(&key.group)
-            || (key.group == application::GROUP
-                && ["Application", "ApplicationSet", "AppProject"].contains(&&*key.kind))
-            || self
-                .assumptions
-                .provided_groups
+    pub fn is_given_kind(&self, kind: KindKey) -> bool {
+        let is_argo_kind = kind.group == application::GROUP
+            && matches!(&*kind.kind, "Application" | "ApplicationSet" | "AppProject");
+        let provided = &self.assumptions.provided_groups;
+        is_argo_kind
+            || self.knowledge.is_built_in_group(&kind.group)
+            || provided
                 .iter()
-                .any(|group| wildcard(group, &key.group))
+                .any(|pattern| wildcard(pattern, &kind.group))
     }
 
-    /// The workloads that run a part of Argo CD: those of `unit` if it has any, else those of all units.
-    pub fn running(&self, component: ArgoProgram, unit: usize) -> Vec<Entry<'w>> {
-        let running =
-            |entry: &Entry| entry.profile.runs(component) && entry.profile.pod_stage.is_some();
-        let mut found: Vec<_> = self.components.iter().copied().filter(running).collect();
-        if found.iter().any(|entry| entry.id == unit) {
-            found.retain(|entry| entry.id == unit);
+    /// The workloads that run a part of Argo CD: those of `unit` if it has any, and otherwise those of all units.
+    pub fn running(&self, program: ArgoProgram, unit: UnitId) -> Vec<Entry<'w, UnitId>> {
+        let mut workloads = self.argo_workloads.clone();
+        workloads.retain(|entry| entry.facts.runs(program) && entry.facts.starts_pods());
+        if workloads.iter().any(|entry| entry.id == unit) {
+            workloads.retain(|entry| entry.id == unit);
         }
-        found
+        workloads
     }
 
-    /// The container in which a workload of `unit` runs its part of Argo CD.
-    pub fn component_environment(
-        &self,
-        entry: Entry<'w>,
-        unit: usize,
-    ) -> Option<ContainerView<'w>> {
-        let (resource, neighbours) = (entry.resource, &self.units[unit].resources);
-        let container = resource.document.node(entry.profile.component?.1);
+    /// The container in which a workload runs its part of Argo CD.
+    pub fn argo_container(&self, workload: Entry<'w, UnitId>) -> Option<ContainerView<'w>> {
         Some(ContainerView {
-            knowledge: self.knowledge,
-            resource,
-            neighbours,
-            pod: entry.profile.pod(resource)?,
-            container,
+            context: Context {
+                knowledge: self.knowledge,
+                resource: workload.resource,
+                neighbours: &self.units[workload.id].resources.raw,
+            },
+            pod: workload.pod()?,
+            container: argo_container_node(workload)?,
         })
     }
 
-    /// The version that the user gave, or the one that all images of `component` in view agree on.
-    pub fn known_version(&self, component: ArgoProgram, unit: usize) -> Option<Version> {
-        let of_image = |entry: &Entry| {
-            let (name, tag) = split_image(
-                entry
-                    .resource
-                    .document
-                    .node(entry.profile.component?.1)
-                    .get("image")
-                    .str(),
-            );
-            // A rebuilt image under another name has version numbers of its own.
-            tag.filter(|_| name.contains("argo"))?
-                .parse::<Version>()
-                .ok()
-        };
-        let versions: Vec<_> = self.running(component, unit).iter().map(of_image).collect();
-        self.assumptions.version.or(versions
-            .first()
-            .copied()
-            .flatten()
-            .filter(|_| versions.windows(2).all(|v| v[0] == v[1])))
+    /// The version that the user gave, or else the one that all images of `program` agree on.
+    pub fn known_version(&self, program: ArgoProgram, unit: UnitId) -> Option<Version> {
+        if self.assumptions.version.is_some() {
+            return self.assumptions.version;
+        }
+        let mut versions = self.running(program, unit).into_iter().map(image_version);
+        let first = versions.next()??;
+        versions.all(|other| other == Some(first)).then_some(first)
     }
 
     /// Whether the unit holds the application controller that syncs it.
-    pub fn manages_itself(&self, unit: usize) -> bool {
-        let owner = self.units[unit].owner.as_ref();
-        let syncs_it = |controller: &Entry| {
-            let namespace = controller.resource.key.namespace;
-            owner.is_none_or(|owner| {
-                owner.written.namespace.is_empty() || owner.written.namespace == namespace
-            })
-        };
-        let own = |entry: &&Entry| {
-            entry.id == unit && entry.profile.runs(ArgoProgram::ApplicationController)
-        };
-        self.components.iter().filter(own).any(|controller| {
-            self.assumptions
-                .self_managed
-                .unwrap_or(syncs_it(controller))
+    pub fn manages_itself(&self, unit: UnitId) -> bool {
+        let owner = self.units[unit].kind.owner();
+        let owner_namespace = owner
+            .map(|owner| owner.written.namespace)
+            .unwrap_or_default();
+        self.argo_workloads.iter().any(|workload| {
+            let is_controller =
+                workload.id == unit && workload.facts.runs(ArgoProgram::ApplicationController);
+            let reads_owner =
+                owner_namespace.is_empty() || owner_namespace == workload.key().namespace;
+            is_controller && self.assumptions.self_managed.unwrap_or(reads_owner)
         })
     }
 
-    /// Whether `argocd-cm` gives the kind a health check; none where that ConfigMap is out of view.
+    /// Whether `argocd-cm` gives the key's kind a health check. None where that ConfigMap is not in the input.
     pub fn has_custom_health(&self, key: &Key) -> Option<bool> {
         let patterns = self.custom_health.as_ref()?;
-        let name = || {
-            if key.group.is_empty() {
-                key.kind.to_string()
-            } else {
-                format!("{}/{}", key.group, key.kind)
-            }
+        if patterns.is_empty() {
+            return Some(false);
+        }
+        let name = match key.group.as_str() {
+            "" => key.kind.to_string(),
+            group => format!("{group}/{}", key.kind),
         };
-        Some(patterns.iter().any(|pattern| wildcard(pattern, &name())))
+        Some(patterns.iter().any(|pattern| wildcard(pattern, &name)))
     }
+}
 
-    /// The unit's Application makes this Namespace with `CreateNamespace=true`.
-    pub fn created_namespace(unit: &Unit) -> Option<Key> {
-        let name = unit
-            .application()
-            .filter(|app| app.options().create_namespace)
-            .and_then(Application::namespace)?;
-        Some(
-            Key {
-                cluster: unit.cluster,
-                ..Key::default()
+fn argo_container_node<'w>(workload: Entry<'w, UnitId>) -> Option<Node<'w>> {
+    Some(
+        workload
+            .resource
+            .document
+            .node(workload.facts.argo_container?.node),
+    )
+}
+
+fn image_version(workload: Entry<UnitId>) -> Option<Version> {
+    let (repository, tag) = split_image(argo_container_node(workload)?.get("image").str());
+    // An image that was rebuilt under another name has version numbers of its own.
+    if !repository.contains("argo") {
+        return None;
+    }
+    tag?.parse().ok()
+}
+
+fn facts_in_use(live: &Catalog<()>) -> HashSet<Fact> {
+    let mut in_use = HashSet::default();
+    for workload in live
+        .entries()
+        .filter(|entry| entry.facts.keeps_pods_running())
+    {
+        for need in workload.facts.needs() {
+            if need.certainty == Certainty::Certain
+                && let Some(key) = need.fact.present_object()
+            {
+                in_use.extend([need.fact, Fact::Exists(key)]);
             }
-            .global("", "Namespace", name),
-        )
+        }
     }
+    in_use
 }
 
-pub fn is_still_there(entry: &Entry) -> bool {
-    !entry.profile.directives.delete.on_success || entry.resource.is_dumped()
+/// The kinds that have a health check in the units' `argocd-cm`, or else in the live one.
+fn custom_health(facts: &WorldFacts) -> Option<Vec<String>> {
+    let is_settings =
+        |resource: &&Resource| resource.key.name == "argocd-cm" && resource.key.is("", "ConfigMap");
+    let in_units = facts.units.iter().flat_map(|unit| &unit.resources);
+    let mut settings: Vec<_> = in_units.filter(is_settings).collect();
+    if settings.is_empty() {
+        settings.extend(facts.live.iter().filter(is_settings));
+    }
+    if settings.is_empty() {
+        return None;
+    }
+    Some(settings.into_iter().flat_map(health_patterns).collect())
 }
 
+/// Argo CD takes health checks from keys of their own, and from one key that holds them all as YAML.
 fn health_patterns(settings: &Resource) -> Vec<String> {
     let data = settings.at("data");
-    let split_keys = data
-        .entries()
-        .filter_map(|(key, _)| key.str().strip_prefix("resource.customizations.health."));
-    let mut patterns: Vec<String> = split_keys.map(|name| name.replacen('_', "/", 1)).collect();
-    for document in yaml::parse_text(data.get("resource.customizations").str(), Schemas::Keep)
-        .unwrap_or_default()
-    {
-        let checked = document
-            .root()
-            .entries()
-            .filter(|(_, overrides)| overrides.get("health.lua").filled().is_some());
-        patterns.extend(checked.map(|(kind, _)| kind.str().into()));
+    let mut patterns = Vec::new();
+    for (key, _) in data.entries() {
+        if let Some(name) = key.str().strip_prefix("resource.customizations.health.") {
+            patterns.push(name.replacen('_', "/", 1));
+        }
+    }
+    let all = data.get("resource.customizations").str();
+    for document in yaml::parse_text(all, Schemas::Keep).unwrap_or_default() {
+        for (kind, overrides) in document.root().entries() {
+            if overrides.get("health.lua").filled().is_some() {
+                patterns.push(kind.str().into());
+            }
+        }
     }
     patterns
 }

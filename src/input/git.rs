@@ -1,168 +1,200 @@
 //! The few things that are asked of git. None of them touches the working tree or the index.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::files::is_manifest_name;
+use super::paths::is_manifest_name;
 
+const SYMLINK_MODE: &str = "120000";
+
+/// The root of the working tree that `path` is in.
 pub fn root_of(path: &Path) -> Option<PathBuf> {
-    path.ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .map(Path::to_path_buf)
+    let root = path
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())?;
+    Some(root.into())
 }
 
 fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
+    command.arg("-C").arg(root).stdin(Stdio::null());
+    // It must neither write the index nor fetch what a partial clone lacks.
     command
-        .arg("-C")
-        .arg(root)
         .env("GIT_OPTIONAL_LOCKS", "0")
-        .env("GIT_NO_LAZY_FETCH", "1")
-        .stdin(Stdio::null());
+        .env("GIT_NO_LAZY_FETCH", "1");
     command
 }
 
+/// What git prints, or the first line of its complaint.
 fn output(root: &Path, arguments: &[&str]) -> Result<String, String> {
     let done = git(root)
         .args(arguments)
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;
-    match done.status.success() {
-        true => Ok(String::from_utf8_lossy(&done.stdout).into()),
-        false => Err(String::from_utf8_lossy(&done.stderr)
-            .lines()
-            .next()
-            .unwrap_or("git failed")
-            .into()),
+    if done.status.success() {
+        return Ok(String::from_utf8_lossy(&done.stdout).into());
     }
+    let complaint = String::from_utf8_lossy(&done.stderr);
+    Err(complaint.lines().next().unwrap_or("git failed").into())
 }
 
+/// The URL of each remote.
 pub fn remotes(root: &Path) -> Vec<String> {
     let listed =
         output(root, &["config", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or_default();
-    listed
-        .lines()
-        .filter_map(|line| line.split_once(' '))
-        .map(|(_, url)| url.into())
-        .collect()
+    let settings = listed.lines().filter_map(|line| line.split_once(' '));
+    settings.map(|(_, url)| url.into()).collect()
 }
 
 /// Whether the commit that is being made deletes a file that may have been a manifest.
 pub fn deletes_manifest(root: &Path) -> bool {
-    let deleted = output(
-        root,
-        &[
-            "diff",
-            "--cached",
-            "--name-only",
-            "--no-renames",
-            "--diff-filter=D",
-            "-z",
-        ],
-    )
-    .unwrap_or_default();
+    let arguments = [
+        "diff",
+        "--cached",
+        "--name-only",
+        "--no-renames",
+        "--diff-filter=D",
+        "-z",
+    ];
+    let deleted = output(root, &arguments).unwrap_or_default();
     deleted
         .split('\0')
         .any(|path| is_manifest_name(Path::new(path)) && !path.starts_with('.'))
 }
 
+/// A file of a revision.
+struct Blob<'a> {
+    id: &'a str,
+    path: &'a Path,
+    is_symlink: bool,
+}
+
+impl<'a> Blob<'a> {
+    /// Reads one line of `git ls-tree`. None for a submodule, and for a path that could leave the folder.
+    fn parse(line: &'a str) -> Option<Self> {
+        let (head, path) = line.split_once('\t')?;
+        let [mode, "blob", id] = head.split(' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let path = Path::new(path);
+        let stays_inside = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
+        let is_symlink = mode == SYMLINK_MODE;
+        stays_inside.then_some(Self {
+            id,
+            path,
+            is_symlink,
+        })
+    }
+
+    fn is_needed_without_rendering(&self) -> bool {
+        self.is_symlink || is_manifest_name(self.path) || self.path.ends_with("Kustomization")
+    }
+}
+
 /// Copies a revision into a temporary folder. None for the HEAD of a repository with no commit.
-pub fn export(root: &Path, revision: &str, all_files: bool) -> Result<Option<TempDir>, String> {
-    let Ok(tree) = output(
+pub fn export(
+    root: &Path,
+    revision: &str,
+    wants_all_files: bool,
+) -> Result<Option<TempDir>, String> {
+    let Some(tree) = tree_of(root, revision)? else {
+        return Ok(None);
+    };
+    let listing = output(root, &["ls-tree", "-r", "-z", "--full-tree", &tree])?;
+    let mut blobs: Vec<Blob> = listing.split('\0').filter_map(Blob::parse).collect();
+    blobs.retain(|blob| wants_all_files || blob.is_needed_without_rendering());
+    // Symlinks go last, so that no file is written through one.
+    blobs.sort_by_key(|blob| blob.is_symlink);
+    match write_blobs(root, &blobs) {
+        Ok(folder) => Ok(Some(folder)),
+        Err(error) => Err(format!("cannot copy `{revision}`: {error}")),
+    }
+}
+
+fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
+    let wanted = format!("{revision}^{{tree}}");
+    if let Ok(tree) = output(
         root,
         &[
             "rev-parse",
             "--verify",
             "--quiet",
             "--end-of-options",
-            &format!("{revision}^{{tree}}"),
+            &wanted,
         ],
-    ) else {
-        output(root, &["rev-parse", "--git-dir"])?;
-        return if revision == "HEAD" {
-            Ok(None)
-        } else {
-            Err(format!(
-                "`{revision}` is no revision here; a shallow clone may need to fetch it"
-            ))
-        };
-    };
-    let listing = output(root, &["ls-tree", "-r", "-z", "--full-tree", tree.trim()])?;
-    let mut blobs = Vec::new();
-    for (head, path) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
-        let [mode, "blob", id] = head.split(' ').collect::<Vec<_>>()[..] else {
-            continue;
-        };
-        let (path, is_link) = (Path::new(path), mode == "120000");
-        let is_wanted =
-            all_files || is_link || is_manifest_name(path) || path.ends_with("Kustomization");
-        if is_wanted
-            && path
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-        {
-            blobs.push((id, path, is_link));
-        }
+    ) {
+        return Ok(Some(tree.trim().into()));
     }
-    // Links go last, so that no file is written through one.
-    blobs.sort_by_key(|(.., is_link)| *is_link);
-    write_blobs(root, &blobs)
-        .map(Some)
-        .map_err(|error| format!("cannot copy `{revision}`: {error}"))
+    // If git does not work here at all, this says why.
+    output(root, &["rev-parse", "--git-dir"])?;
+    if revision == "HEAD" {
+        return Ok(None);
+    }
+    Err(format!(
+        "`{revision}` is no revision here; a shallow clone may need to fetch it"
+    ))
 }
 
-fn write_blobs(root: &Path, blobs: &[(&str, &Path, bool)]) -> std::io::Result<TempDir> {
-    let (folder, mut ids) = (tempfile::tempdir()?, tempfile::tempfile()?);
-    ids.write_all(
-        blobs
-            .iter()
-            .flat_map(|(id, ..)| [id, "\n"])
-            .collect::<String>()
-            .as_bytes(),
-    )?;
+fn write_blobs(root: &Path, blobs: &[Blob]) -> io::Result<TempDir> {
+    // Through a pipe, git could block on its output while the ids are still being written.
+    let mut ids = tempfile::tempfile()?;
+    let lines: String = blobs.iter().flat_map(|blob| [blob.id, "\n"]).collect();
+    ids.write_all(lines.as_bytes())?;
     ids.rewind()?;
+
+    let folder = tempfile::tempdir()?;
     let mut child = git(root)
         .args(["cat-file", "--batch"])
         .stdin(ids)
         .stdout(Stdio::piped())
         .spawn()?;
-    let mut reader = BufReader::new(child.stdout.take().expect("it is piped"));
-    for &(_, path, is_link) in blobs {
-        let mut header = String::new();
-        reader.read_line(&mut header)?;
-        // A partial clone may lack the blob.
-        let Some(size) = header
-            .split_whitespace()
-            .nth(2)
-            .and_then(|size| size.parse::<usize>().ok())
-        else {
-            continue;
-        };
-        let mut content = vec![0; size + 1];
-        reader.read_exact(&mut content)?;
-        let target = folder.path().join(path);
-        if target
-            .ancestors()
-            .take_while(|above| *above != folder.path())
-            .any(Path::is_symlink)
-        {
-            continue;
-        }
-        fs::create_dir_all(target.parent().unwrap_or(folder.path()))?;
-        match is_link {
-            false => fs::write(&target, &content[..size])?,
-            #[cfg(unix)]
-            true => {
-                std::os::unix::fs::symlink(&*String::from_utf8_lossy(&content[..size]), &target)?
-            }
-            #[cfg(not(unix))]
-            true => {}
+    let mut contents = BufReader::new(child.stdout.take().expect("it is piped"));
+    for blob in blobs {
+        if let Some(content) = next_content(&mut contents)? {
+            write_blob(folder.path(), blob, &content)?;
         }
     }
     child.wait()?;
     Ok(folder)
+}
+
+/// The next answer of `git cat-file --batch`. None for a blob that a partial clone lacks.
+fn next_content(answers: &mut BufReader<impl Read>) -> io::Result<Option<Vec<u8>>> {
+    let mut header = String::new();
+    answers.read_line(&mut header)?;
+    let Some(size) = header
+        .split_whitespace()
+        .nth(2)
+        .and_then(|size| size.parse::<usize>().ok())
+    else {
+        return Ok(None);
+    };
+    let mut content = vec![0; size + "\n".len()];
+    answers.read_exact(&mut content)?;
+    content.truncate(size);
+    Ok(Some(content))
+}
+
+fn write_blob(folder: &Path, blob: &Blob, content: &[u8]) -> io::Result<()> {
+    let target = folder.join(blob.path);
+    if target
+        .ancestors()
+        .take_while(|above| *above != folder)
+        .any(Path::is_symlink)
+    {
+        return Ok(());
+    }
+    fs::create_dir_all(target.parent().unwrap_or(folder))?;
+    if !blob.is_symlink {
+        return fs::write(&target, content);
+    }
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(&*String::from_utf8_lossy(content), &target)?;
+    Ok(())
 }

@@ -4,136 +4,161 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::files::{Namer, normalized, read_source, relative_text};
-use super::{Options, git};
+use super::files::read_documents;
+use super::git;
+use super::options::Options;
+use super::paths::{inside, relative_text};
 use crate::argo::application::repository_id;
-use crate::argo::appset;
-use crate::yaml::{self, Schemas};
+use crate::argo::appset::GitFiles;
 
-pub struct Repository<'r> {
-    /// The linted folder and its parents, up to the git root.
-    bases: Vec<PathBuf>,
-    options: &'r Options,
-    namer: &'r Namer,
+/// The repository that a linted folder is in.
+#[derive(Debug)]
+pub struct Repository<'a> {
+    /// Where its paths may start: the linted folder, and each of its parents up to the git root.
+    roots: Vec<PathBuf>,
+    options: &'a Options,
+    /// The [`repository_id`] of each git remote.
     remotes: OnceLock<Vec<String>>,
-    /// For each address, how many of its paths are here and how many are not.
-    evidence: HashMap<String, (usize, usize)>,
+    /// By [`repository_id`].
+    evidence: HashMap<String, Evidence>,
 }
 
-/// `path` under `base`, unless it leaves it.
-pub fn inside(base: &Path, path: &str) -> Option<PathBuf> {
-    let joined = normalized(&base.join(path));
-    (joined.starts_with(base)
-        && joined
-            .canonicalize()
-            .is_ok_and(|real| real.starts_with(base)))
-    .then_some(joined)
+/// How many of the paths that Applications name at one address are in this folder.
+#[derive(Clone, Copy, Debug, Default)]
+struct Evidence {
+    present: usize,
+    missing: usize,
 }
 
-impl<'r> Repository<'r> {
-    pub fn new(folder: &Path, options: &'r Options, namer: &'r Namer) -> Self {
-        let root = namer
+/// A path that exists, and the root that it was found under.
+#[derive(Debug)]
+pub struct FoundPath {
+    pub root: PathBuf,
+    pub path: PathBuf,
+}
+
+/// What a git generator's pattern is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Folders,
+    Files,
+}
+
+impl<'a> Repository<'a> {
+    pub fn new(folder: &Path, options: &'a Options) -> Self {
+        let git_root = options
+            .namer
             .copy_root()
-            .map(Path::to_path_buf)
-            .or_else(|| git::root_of(folder))
-            .unwrap_or(folder.into());
-        let bases = folder
+            .map(PathBuf::from)
+            .or_else(|| git::root_of(folder));
+        let top = git_root.unwrap_or(folder.into());
+        let parents = folder
             .ancestors()
-            .take_while(|base| base.starts_with(&root) || *base == folder)
-            .map(Path::to_path_buf)
-            .collect();
+            .skip(1)
+            .take_while(|parent| parent.starts_with(&top));
         Self {
-            bases,
+            roots: std::iter::once(folder)
+                .chain(parents)
+                .map(PathBuf::from)
+                .collect(),
             options,
-            namer,
             remotes: OnceLock::new(),
             evidence: HashMap::default(),
         }
     }
 
-    /// Nothing outside it is read.
-    pub fn root(&self) -> &Path {
-        self.bases
+    /// The outermost root. Nothing outside it is read.
+    pub fn top(&self) -> &Path {
+        self.roots
             .last()
-            .expect("the linted folder is always a base")
+            .expect("the linted folder is always a root")
     }
 
     /// Counts an Application's path for or against its address being this repository.
     pub fn observe(&mut self, url: &str, path: &str) {
-        if !matches!(path, "" | "." | "./") && !is_templated(path) {
-            let is_here = self.bases.iter().any(|base| inside(base, path).is_some());
-            let (here, missing) = self.evidence.entry(repository_id(url)).or_default();
-            *(if is_here { here } else { missing }) += 1;
+        if is_whole_repository(path) || is_templated(path) {
+            return;
         }
+        let is_present = self.has(path);
+        let evidence = self.evidence.entry(repository_id(url)).or_default();
+        if is_present {
+            evidence.present += 1;
+        } else {
+            evidence.missing += 1;
+        }
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.roots.iter().any(|root| inside(root, path).is_some())
     }
 
     fn remotes(&self) -> &[String] {
         self.remotes.get_or_init(|| {
-            git::remotes(&self.namer.original(self.root()))
-                .iter()
-                .map(|url| repository_id(url))
-                .collect()
+            let urls = git::remotes(&self.options.namer.original(self.top()));
+            urls.iter().map(|url| repository_id(url)).collect()
         })
     }
 
-    /// Where the repository's paths start. Empty for another repository.
-    pub fn bases_of(&self, url: &str) -> Vec<&Path> {
+    /// Where the paths of the repository at `url` may start. Empty for one that is neither this one nor mapped.
+    pub fn roots_of(&self, url: &str) -> &[PathBuf] {
         let id = repository_id(url);
-        if let Some((_, folder)) = self
-            .options
-            .repositories
-            .iter()
-            .find(|(known, _)| repository_id(known) == id)
-        {
-            return vec![folder];
+        let mut mappings = self.options.repositories.iter();
+        if let Some(mapped) = mappings.find(|mapped| repository_id(&mapped.url) == id) {
+            std::slice::from_ref(&mapped.folder)
+        } else if self.remotes().contains(&id) || self.seems_to_be(&id) {
+            &self.roots
+        } else {
+            &[]
         }
-        let (here, missing) = self.evidence.get(&id).copied().unwrap_or_default();
-        // A cluster may reach this repository by another address than the remote, such as a mirror's.
+    }
+
+    /// A cluster may reach this repository by another address than any remote, such as a mirror's.
+    fn seems_to_be(&self, id: &str) -> bool {
         let is_remote_in_use = self
             .remotes()
             .iter()
             .any(|remote| self.evidence.contains_key(remote));
-        let is_this =
-            self.remotes().contains(&id) || (!is_remote_in_use && here > 0 && here >= missing);
-        self.bases
-            .iter()
-            .map(PathBuf::as_path)
-            .filter(|_| is_this)
-            .collect()
+        let evidence = self.evidence.get(id).copied().unwrap_or_default();
+        !is_remote_in_use && evidence.present > 0 && evidence.present >= evidence.missing
     }
 
-    /// The base that `path` exists under, and the path there.
-    pub fn resolve(&self, url: &str, path: &str) -> Option<(&Path, PathBuf)> {
-        let mut bases = self.bases_of(url);
-        if matches!(path, "." | "./") {
-            bases.reverse();
+    pub fn find(&self, url: &str, path: &str) -> Option<FoundPath> {
+        let under = |root: &PathBuf| {
+            let path = inside(root, path)?;
+            Some(FoundPath {
+                root: root.clone(),
+                path,
+            })
+        };
+        let roots = self.roots_of(url);
+        if is_whole_repository(path) {
+            return under(roots.last()?);
         }
-        bases
-            .into_iter()
-            .find_map(|base| Some((base, inside(base, path)?)))
+        roots.iter().find_map(under)
     }
 
-    /// A sibling folder that a missing `path` may be a misspelling of.
+    /// A folder beside a missing `path` that this may be a misspelling of.
     pub fn nearest(&self, url: &str, path: &str) -> Option<String> {
         let (parent, name) = path
             .trim_end_matches('/')
             .rsplit_once('/')
             .unwrap_or((".", path));
-        let entries = self
-            .bases_of(url)
-            .into_iter()
-            .filter_map(|base| inside(base, parent)?.read_dir().ok())
-            .flatten()
-            .flatten();
-        let mut names: Vec<String> = entries
-            .filter_map(|entry| entry.file_name().into_string().ok())
-            .collect();
-        names.sort();
-        let nearest = crate::text::nearest(name, names.iter().map(String::as_str))?;
+        let mut siblings = Vec::new();
+        for folder in self
+            .roots_of(url)
+            .iter()
+            .filter_map(|root| inside(root, parent))
+        {
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                siblings.extend(entry.file_name().into_string().ok());
+            }
+        }
+        siblings.sort();
+        let nearest = crate::text::nearest(name, siblings.iter().map(String::as_str))?;
         Some(if parent == "." {
             nearest.into()
         } else {
@@ -141,96 +166,67 @@ impl<'r> Repository<'r> {
         })
     }
 
-    fn matching(
-        &self,
-        url: &str,
-        pattern: &str,
-        wants_folders: bool,
-    ) -> Option<Vec<(String, PathBuf)>> {
+    /// What a git generator's pattern matches. None if `url` is that of another repository.
+    fn matching(&self, url: &str, pattern: &str, wanted: Wanted) -> Option<Vec<FoundPath>> {
         let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-        // For files Argo CD uses git's own matching, in which `*` crosses a slash.
-        let matcher = GlobBuilder::new(pattern)
-            .literal_separator(wants_folders)
+        // For files, Argo CD uses git's own matching, in which `*` crosses a slash.
+        let glob = GlobBuilder::new(pattern)
+            .literal_separator(wanted == Wanted::Folders)
             .build()
-            .ok()?
-            .compile_matcher();
-        let fixed = pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())]
-            .rsplit_once('/')
-            .map_or(".", |(folder, _)| folder);
-        let known = self.bases_of(url);
-        let is_unheard_of =
-            known.is_empty() && !self.evidence.contains_key(&repository_id(url)) && fixed != ".";
-        let bases = if is_unheard_of {
-            self.bases.iter().map(PathBuf::as_path).collect()
-        } else {
-            known.clone()
-        };
-        let search = |base: &Path| {
-            let walk = WalkDir::new(inside(base, fixed)?)
-                .sort_by_file_name()
-                .into_iter();
-            let entries = walk
-                .filter_entry(|entry| {
-                    entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-                })
-                .flatten();
-            let named = entries
-                .filter(|entry| entry.file_type().is_dir() == wants_folders)
-                .map(|entry| (relative_text(entry.path(), base), entry.into_path()));
-            Some(
-                named
-                    .filter(|(name, _)| !name.is_empty() && matcher.is_match(name))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        bases
-            .into_iter()
-            .filter_map(search)
-            .find(|found| !found.is_empty())
-            .or((!known.is_empty()
-                || is_unheard_of && self.bases.iter().any(|base| inside(base, fixed).is_some()))
-            .then(Vec::new))
+            .ok()?;
+        let matcher = glob.compile_matcher();
+        let start = folder_before_wildcards(pattern);
+
+        let mut roots = self.roots_of(url);
+        // Where no Application has named the address yet, the pattern's own folder is the only evidence.
+        if roots.is_empty()
+            && !self.evidence.contains_key(&repository_id(url))
+            && start != "."
+            && self.has(start)
+        {
+            roots = &self.roots;
+        }
+        if roots.is_empty() {
+            return None;
+        }
+        let mut by_root = roots
+            .iter()
+            .map(|root| matches_under(root, start, &matcher, wanted));
+        Some(by_root.find(|found| !found.is_empty()).unwrap_or_default())
     }
 }
 
-pub fn is_templated(text: &str) -> bool {
-    text.contains(['<', '$']) || text.contains("{{")
+impl FoundPath {
+    fn name_in_repository(&self) -> String {
+        relative_text(&self.path, &self.root)
+    }
 }
 
-impl appset::Repository for Repository<'_> {
+impl GitFiles for Repository<'_> {
     fn directories(&self, url: &str, pattern: &str) -> Option<Vec<String>> {
-        Some(
-            self.matching(url, pattern, true)?
-                .into_iter()
-                .map(|(name, _)| name)
-                .collect(),
-        )
+        let folders = self.matching(url, pattern, Wanted::Folders)?;
+        Some(folders.iter().map(FoundPath::name_in_repository).collect())
     }
 
     fn files(&self, url: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
-        let content = |(name, path): (String, PathBuf)| {
-            let documents =
-                yaml::parse(&read_source(&path, name.clone()).ok()?, Schemas::Keep).ok()?;
-            Some((
-                name,
-                documents
+        let mut files = Vec::new();
+        for file in self.matching(url, pattern, Wanted::Files)? {
+            if let Ok(documents) = read_documents(&file.path, &self.options.namer) {
+                let content = documents
                     .first()
-                    .map_or(Value::Null, |document| document.root().to_json()),
-            ))
-        };
-        Some(
-            self.matching(url, pattern, false)?
-                .into_iter()
-                .filter_map(content)
-                .collect(),
-        )
+                    .map_or(Value::Null, |document| document.root().to_json());
+                files.push((file.name_in_repository(), content));
+            }
+        }
+        Some(files)
     }
 }
 
-/// For input that is in no folder.
+/// For input that is in no folder, every repository is another one.
+#[derive(Debug)]
 pub struct NoRepository;
 
-impl appset::Repository for NoRepository {
+impl GitFiles for NoRepository {
     fn directories(&self, _: &str, _: &str) -> Option<Vec<String>> {
         None
     }
@@ -238,4 +234,52 @@ impl appset::Repository for NoRepository {
     fn files(&self, _: &str, _: &str) -> Option<Vec<(String, Value)>> {
         None
     }
+}
+
+fn is_whole_repository(path: &str) -> bool {
+    matches!(path, "." | "./")
+}
+
+/// Whether the text holds a placeholder that something else fills in.
+pub fn is_templated(text: &str) -> bool {
+    text.contains(['<', '$']) || text.contains("{{")
+}
+
+fn folder_before_wildcards(pattern: &str) -> &str {
+    let fixed = pattern
+        .split(['*', '?', '[', '{'])
+        .next()
+        .unwrap_or(pattern);
+    fixed.rsplit_once('/').map_or(".", |(folder, _)| folder)
+}
+
+fn matches_under(
+    root: &Path,
+    start: &str,
+    matcher: &GlobMatcher,
+    wanted: Wanted,
+) -> Vec<FoundPath> {
+    let Some(start) = inside(root, start) else {
+        return Vec::new();
+    };
+    let is_visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let mut matches = Vec::new();
+    for entry in WalkDir::new(start)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible)
+        .flatten()
+    {
+        let is_wanted = entry.file_type().is_dir() == (wanted == Wanted::Folders);
+        let found = FoundPath {
+            root: root.into(),
+            path: entry.into_path(),
+        };
+        if is_wanted && found.path != root && matcher.is_match(found.name_in_repository()) {
+            matches.push(found);
+        }
+    }
+    matches
 }

@@ -1,169 +1,293 @@
 //! Facts about kinds, commands and Argo CD releases, loaded from `rules/` and from the user's own rule files.
 
+mod index;
+mod mistakes;
 pub mod schema;
 pub mod template;
 
-use std::sync::{LazyLock, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
+pub use index::{FiledEntry, NamedKind};
+pub use mistakes::mistakes;
+
 use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
-use crate::yaml::{InputError, typed};
-use schema::{KindEntry, KnowledgeFile, Tool};
+use crate::yaml::{InputError, SourceText, typed};
+use index::{KnowledgeIndex, image_name};
+use schema::{KindEntry, KnowledgeFile, Migrations, ObjectTemplate, Tool};
 
-static BUILT_IN: LazyLock<Vec<KnowledgeFile>> = LazyLock::new(|| {
+static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> = LazyLock::new(|| {
     let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
     serde_json::from_str(embedded)
         .expect("the test `built_in_rule_files_are_valid` names the file and line")
 });
 
 /// Everything that the rule files say about one kind.
+#[derive(Debug)]
 pub struct KindFacts {
-    pub rules: Vec<(&'static KnowledgeFile, &'static KindEntry)>,
+    /// Every entry that matches the kind, in order of precedence.
+    pub filed: Vec<FiledEntry>,
     pub is_cluster_scoped: bool,
+    /// The path of its pod template. Empty for a Pod.
     pub pod_path: Option<&'static str>,
 }
 
+impl KindFacts {
+    pub fn entries(&self) -> impl Iterator<Item = &KindEntry> {
+        self.filed.iter().map(|filed| &*filed.entry)
+    }
+}
+
+/// The built-in rule files together with the user's.
+#[derive(Debug)]
 pub struct Knowledge {
-    user_files: &'static [KnowledgeFile],
-    kinds: RwLock<HashMap<(Name, Name), &'static KindFacts>>,
-    programs: OnceLock<HashMap<&'static str, Vec<&'static Tool>>>,
+    user_files: Vec<Arc<KnowledgeFile>>,
+    index: OnceLock<KnowledgeIndex>,
+    /// Only input that runs kubectl asks for it.
+    kinds_by_word: OnceLock<HashMap<String, Vec<NamedKind>>>,
+    /// The answers of [`Self::kind`], by group and kind.
+    kinds: RwLock<HashMap<(Name, Name), Arc<KindFacts>>>,
 }
 
 impl Knowledge {
-    /// `user_files` are names and texts. They take precedence over the built-in ones.
-    pub fn load(user_files: &[(String, String)]) -> Result<Self, InputError> {
+    /// The user's files take precedence over the built-in ones.
+    pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Self, InputError> {
         // The built-in files are parsed while the input is being read.
-        rayon::spawn(|| _ = LazyLock::force(&BUILT_IN));
-        let parsed: Result<Vec<_>, _> = user_files
-            .iter()
-            .map(|(name, text)| typed::read(name, text))
-            .collect();
-        Ok(Self {
-            user_files: parsed?.leak(),
+        rayon::spawn(|| {
+            LazyLock::force(&BUILT_IN);
+        });
+        let mut user_files = Vec::new();
+        for source in user_sources {
+            user_files.push(typed::read(&source.name, source.text())?);
+        }
+        Ok(Self::with_user_files(user_files))
+    }
+
+    fn with_user_files(user_files: Vec<Arc<KnowledgeFile>>) -> Self {
+        Self {
+            user_files,
+            index: OnceLock::new(),
+            kinds_by_word: OnceLock::new(),
             kinds: RwLock::default(),
-            programs: OnceLock::new(),
+        }
+    }
+
+    fn index(&self) -> &KnowledgeIndex {
+        self.index.get_or_init(|| {
+            let files = self.user_files.iter().chain(BUILT_IN.iter());
+            KnowledgeIndex::new(files.cloned().collect())
         })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &'static KnowledgeFile> + use<> {
-        self.user_files.iter().chain(LazyLock::force(&BUILT_IN))
+    pub fn files(&self) -> impl Iterator<Item = &KnowledgeFile> {
+        self.index().files.iter().map(Arc::as_ref)
     }
 
-    pub fn tools(&self) -> impl Iterator<Item = &'static Tool> + use<> {
-        self.files().flat_map(|file| &file.tools)
+    pub fn tools_named(&self, program: &str) -> impl Iterator<Item = &Tool> + use<'_> {
+        let tools = self.index().tools_by_program.get(program);
+        tools.into_iter().flatten().map(Arc::as_ref)
     }
 
-    pub fn tools_named(&self, program: &str) -> impl Iterator<Item = &'static Tool> {
-        let by_program = self.programs.get_or_init(|| {
-            let mut by_program: HashMap<_, Vec<_>> = HashMap::default();
-            for tool in self.tools() {
-                tool.programs
-                    .iter()
-                    .for_each(|program| by_program.entry(program.as_str()).or_default().push(tool));
+    /// The tools that are the entry point of the image with this repository.
+    pub fn tools_of_image(&self, image: &str) -> Vec<&Tool> {
+        let candidates = self.index().tools_by_image.get(image_name(image));
+        let tools = candidates.into_iter().flatten().map(Arc::as_ref);
+        tools
+            .filter(|tool| is_one_of(image, &tool.images))
+            .collect()
+    }
+
+    /// The name of the rule file whose controller runs from this image with these arguments.
+    pub fn controller_of_image(
+        &self,
+        image: &str,
+        has_argument: impl Fn(&str) -> bool,
+    ) -> Option<Name> {
+        for file in self.index().controllers_by_image.get(image_name(image))? {
+            let controller = file.controller.as_ref()?;
+            let has_other_role = controller.unless_args.iter().any(|word| has_argument(word));
+            if is_one_of(image, &controller.images) && !has_other_role {
+                return Some(Name::new(&file.name));
             }
-            by_program
-        });
-        by_program
-            .get(program)
-            .cloned()
-            .unwrap_or_default()
-            .into_iter()
-    }
-
-    pub fn kind(&self, key: &Key) -> &'static KindFacts {
-        let id = (key.group, key.kind);
-        if let Some(facts) = self
-            .kinds
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&id)
-        {
-            return facts;
         }
-        let rules: Vec<_> = self
-            .files()
-            .flat_map(|file| file.kinds.iter().map(move |rule| (file, rule)))
-            .filter(|(_, rule)| {
-                wildcard(&rule.group, &key.group)
-                    && rule.kinds.iter().any(|k| wildcard(k, &key.kind))
-            })
-            .collect();
-        let facts = KindFacts {
-            is_cluster_scoped: rules.iter().any(|(_, rule)| rule.cluster_scoped),
-            pod_path: rules.iter().find_map(|(_, rule)| rule.pod.as_deref()),
-            rules,
-        };
-        self.kinds
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(id)
-            .or_insert(Box::leak(Box::new(facts)))
+        None
     }
 
-    /// The group and kind that kubectl takes `word` for: a singular, a plural or a short name.
-    pub fn kind_named(&self, word: &str) -> Option<(&'static str, &'static str)> {
+    pub fn volume_needs(&self) -> impl Iterator<Item = &ObjectTemplate> {
+        let files = &self.index().files_with_volume_needs;
+        files.iter().flat_map(|file| &file.volume_needs)
+    }
+
+    pub fn migrations(&self) -> &Migrations {
+        &self.index().migrations
+    }
+
+    /// What is known about the key's kind.
+    pub fn kind(&self, key: &Key) -> Arc<KindFacts> {
+        let id = (key.group, key.kind);
+        let known = self.kinds.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(facts) = known.get(&id) {
+            return facts.clone();
+        }
+        drop(known);
+        let facts = Arc::new(self.gather(&key.group, &key.kind));
+        let mut known = self.kinds.write().unwrap_or_else(PoisonError::into_inner);
+        known.entry(id).or_insert(facts).clone()
+    }
+
+    fn gather(&self, group: &str, kind: &str) -> KindFacts {
+        let mut facts = KindFacts {
+            filed: Vec::new(),
+            is_cluster_scoped: false,
+            pod_path: None,
+        };
+        for filed in self.index().candidates(group) {
+            let entry = &filed.entry;
+            let has_kind = entry.kinds.iter().any(|pattern| wildcard(pattern, kind));
+            if has_kind && wildcard(&entry.group, group) {
+                let pod_path = entry.pod.as_deref().map(|path| Name::new(path).as_str());
+                facts.pod_path = facts.pod_path.or(pod_path);
+                facts.is_cluster_scoped |= entry.cluster_scoped;
+                facts.filed.push(filed.clone());
+            }
+        }
+        facts
+    }
+
+    /// Whether an entry says that all kinds of the group are cluster-scoped.
+    pub fn is_cluster_scoped_group(&self, group: &str) -> bool {
+        self.gather(group, "*").is_cluster_scoped
+    }
+
+    /// The kind that kubectl takes `word` for: a singular, a plural or a short name, maybe with `.group` after it.
+    pub fn kind_named(&self, word: &str) -> Option<NamedKind> {
         let word = word.to_lowercase();
         let (name, group) = word.split_once('.').unwrap_or((&word, ""));
-        let rules = self
-            .files()
-            .flat_map(|file| &file.kinds)
-            .filter(|rule| group.is_empty() || group.ends_with(&rule.group));
-        let named = rules
-            .flat_map(|rule| rule.kinds.iter().map(move |kind| (rule, kind)))
-            .filter(|(rule, kind)| {
-                kind.eq_ignore_ascii_case(name)
-                    || plural(kind) == name
-                    || rule.short_names.get(name) == Some(kind)
-            });
+        let by_word = self
+            .kinds_by_word
+            .get_or_init(|| self.index().kinds_by_word());
+        let named = by_word.get(name)?.iter().copied();
+        let in_group = named.filter(|named| group.is_empty() || group.ends_with(&*named.group));
         // Kubernetes' own kinds win, and their groups are the short ones.
-        named
-            .min_by_key(|(rule, _)| rule.group.len())
-            .map(|(rule, kind)| (&*rule.group, &**kind))
+        in_group.min_by_key(|named| named.group.len())
     }
 
     /// The kind of one of Kubernetes' own groups that the key's kind is a misspelling of.
-    pub fn meant_kind(&self, key: &Key) -> Option<&'static str> {
-        (self.kind(key).rules.is_empty() && !key.group.contains('.')).then_some(())?;
-        let rules = self
-            .files()
-            .flat_map(|file| &file.kinds)
-            .filter(|rule| key.group == rule.group.as_str());
-        nearest(
-            &key.kind,
-            rules.flat_map(|rule| &rule.kinds).map(String::as_str),
-        )
+    pub fn meant_kind(&self, key: &Key) -> Option<&str> {
+        if key.group.contains('.') || !self.kind(key).filed.is_empty() {
+            return None;
+        }
+        let in_group = self.index().entries_by_group.get(&*key.group)?;
+        let kinds = in_group.iter().flat_map(|filed| &filed.entry.kinds);
+        nearest(&key.kind, kinds.map(String::as_str))
     }
 
     /// Whether a cluster serves this API group without any CRD being installed.
     pub fn is_built_in_group(&self, group: &str) -> bool {
-        !group.contains('.')
-            || self
-                .files()
-                .flat_map(|file| &file.built_in.groups)
-                .any(|known| wildcard(known, group))
+        let patterns = &self.index().built_in_groups;
+        !group.contains('.') || patterns.iter().any(|pattern| wildcard(pattern, group))
     }
 
     pub fn is_built_in_object(&self, key: &Key) -> bool {
-        let mut known = self
-            .files()
-            .flat_map(|file| &file.built_in.objects)
-            .filter_map(|known| known.split_once('/'));
-        known.any(|(kind, name)| key.kind == kind && wildcard(name, &key.name))
+        let patterns = self.index().built_in_objects.get(&*key.kind);
+        let mut patterns = patterns.into_iter().flatten();
+        patterns.any(|pattern| wildcard(pattern, &key.name))
     }
+
+    pub fn is_widespread_group(&self, group: &str) -> bool {
+        let mut widespread = self.files().flat_map(|file| &file.built_in.widespread);
+        widespread.any(|known| known == group)
+    }
+
+    /// Whether a package's name suggests that it installs the group, as `cert-manager-operator` does `cert-manager.io`.
+    pub fn package_fits(&self, package: &str, group: &str) -> bool {
+        let packages = &self.index().packages;
+        let name = package.split([':', '@']).next().unwrap_or(package);
+        let is_filler = |word: &str| packages.filler_words.iter().any(|filler| filler == word);
+        let words: Vec<&str> = name
+            .split(['-', '.'])
+            .filter(|word| !is_filler(word))
+            .collect();
+        let is_in_group = |word: &&str| group.split(['-', '.']).any(|part| part == *word);
+        if packages
+            .strict_prefixes
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+        {
+            !words.is_empty() && words.iter().all(is_in_group)
+        } else {
+            words.iter().any(is_in_group)
+        }
+    }
+
+    /// How to get going again when the application controller lacks the Secret with this name.
+    pub fn recovery_advice(&self, secret: &str) -> Option<&str> {
+        let mut recoveries = self.files().flat_map(|file| &file.recoveries);
+        let recovery = recoveries.find(|recovery| recovery.secret == secret)?;
+        Some(&recovery.advice)
+    }
+}
+
+/// Whether an image's repository ends in one of `names`, so that mirrors count.
+fn is_one_of(image: &str, names: &[String]) -> bool {
+    let mut prefixes = names
+        .iter()
+        .filter_map(|name| image.strip_suffix(name.as_str()));
+    prefixes.any(|prefix| prefix.is_empty() || prefix.ends_with('/'))
 }
 
 /// A kind's resource name by the usual rule.
 pub fn plural(kind: &str) -> String {
     let kind = kind.to_lowercase();
-    match kind
-        .strip_suffix('y')
-        .filter(|stem| !stem.ends_with(['a', 'e', 'o']))
+    if let Some(stem) = kind.strip_suffix('y')
+        && !stem.ends_with(['a', 'e', 'o'])
     {
-        Some(stem) => format!("{stem}ies"),
-        None if kind == "endpoints" => kind,
-        None if kind.ends_with(['s', 'x']) || kind.ends_with("ch") => kind + "es",
-        None => kind + "s",
+        format!("{stem}ies")
+    } else if kind == "endpoints" {
+        kind
+    } else if kind.ends_with(['s', 'x']) || kind.ends_with("ch") {
+        kind + "es"
+    } else {
+        kind + "s"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_on_a_command_line_name_kinds() {
+        let knowledge = Knowledge::load(&[]).unwrap();
+        for (word, expected) in [
+            ("deploy", Some("apps/Deployment")),
+            ("Deployments.apps", Some("apps/Deployment")),
+            ("ingresses", Some("networking.k8s.io/Ingress")),
+            ("job-wr", Some("batch/Job")),
+            ("pod-we", Some("/Pod")),
+            ("deploy.batch", None),
+            ("teapot", None),
+        ] {
+            let named = knowledge.kind_named(word);
+            let found = named.map(|named| format!("{}/{}", named.group, named.kind));
+            assert_eq!(found.as_deref(), expected, "{word}");
+        }
+    }
+
+    #[test]
+    fn a_package_fits_the_groups_that_its_name_suggests() {
+        let knowledge = Knowledge::load(&[]).unwrap();
+        for (package, group, expected) in [
+            ("provider-aws-s3:v1.2.0", "s3.aws.upbound.io", true),
+            ("provider-aws-s3", "rds.aws.upbound.io", false),
+            ("provider-family", "aws.upbound.io", false),
+            ("openshift-cert-manager-operator", "cert-manager.io", true),
+            ("kubernetes-operator", "kubernetes.example.io", false),
+        ] {
+            let fits = knowledge.package_fits(package, group);
+            assert_eq!(fits, expected, "{package} and {group}");
+        }
     }
 }

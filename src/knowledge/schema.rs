@@ -1,90 +1,130 @@
 //! The format of a rule file, which `docs/rule-files.md` explains. Users store these files, so it only grows.
+//!
+//! The comments on fields are published in the JSON Schema.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
+use std::sync::Arc;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
 use super::template::{Condition, Path, Template};
 use crate::argo::Version;
+use crate::kube::Name;
 use crate::yaml::typed::{self, FormatVersion};
 
-#[derive(Deserialize)]
+/// Facts about the kinds and commands of one operator or tool.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "wavelint rule file")]
 pub struct KnowledgeFile {
+    /// The version of this format: 1.
     #[serde(rename = "version")]
+    #[schemars(with = "u8", range(min = 1, max = 1))]
     _version: FormatVersion,
+    /// What messages call the operator.
     pub name: String,
-    /// The workload that reconciles this file's kinds.
     pub controller: Option<Controller>,
     #[serde(default)]
-    pub kinds: Vec<KindEntry>,
+    pub kinds: Vec<Arc<KindEntry>>,
     #[serde(default)]
-    pub tools: Vec<Tool>,
+    pub tools: Vec<Arc<Tool>>,
+    /// What a pod needs for each volume that it mounts. Paths with a leading dot start at the volume.
+    #[serde(default)]
+    pub volume_needs: Vec<ObjectTemplate>,
+    #[serde(default)]
+    pub migrations: Migrations,
+    #[serde(default)]
+    pub packages: Packages,
+    #[serde(default)]
+    pub recoveries: Vec<Recovery>,
     #[serde(default)]
     pub defects: Vec<Defect>,
     #[serde(default)]
     pub built_in: BuiltIn,
 }
 
-#[derive(Default, Deserialize)]
+/// The workload that reconciles the file's kinds.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Controller {
+    /// Each is matched against the end of an image's repository, so mirrors count.
     pub images: Vec<String>,
     /// Arguments that mark another role of the same image.
     pub unless_args: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
+/// What a cluster has before anything is synced.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BuiltIn {
+    /// API groups that need no CRD.
     pub groups: Vec<String>,
+    /// Objects as `Kind/name`, with `*` as a wildcard in the name.
     pub objects: Vec<String>,
-    /// Groups that so many clusters have that no package is taken for their source without its name saying so.
+    /// Groups that are so common that a package counts as their source only if its name says so.
     pub widespread: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
+/// Facts about some kinds of one API group.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct KindEntry {
+    /// The API group, with `*` as a wildcard. Empty for the core group.
     pub group: String,
+    /// The kinds, with `*` as a wildcard.
     pub kinds: Vec<String>,
     pub cluster_scoped: bool,
+    /// Other words for a kind on a command line, each with its kind.
     pub short_names: BTreeMap<String, String>,
     /// The path of the pod template.
     pub pod: Option<String>,
     pub health: Option<Health>,
     pub never_healthy: Vec<NeverHealthy>,
-    /// Paths, each with its default after `=` where it has one.
+    /// The paths of fields that cannot change, each with its default after `=` where it has one.
     pub immutable: Vec<Condition>,
+    /// The entry applies only if all of these hold.
     pub when: Vec<Condition>,
+    /// The entry applies only if none of these holds.
     pub unless: Vec<Condition>,
+    /// What its controller needs before it can do its work.
     pub needs: Vec<ObjectTemplate>,
+    /// What its controller then makes.
     pub makes: Vec<ObjectTemplate>,
     /// What it makes is deleted with it.
     pub owns_products: bool,
 }
 
-#[derive(Default, Deserialize)]
+/// Argo CD has a health check for the kind.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Health {
+    /// The first release of Argo CD that has it.
     pub since: Option<Version>,
     /// With a need unmet it turns Degraded, which fails the sync, rather than staying Progressing.
     pub degrades: bool,
 }
 
-#[derive(Deserialize)]
+/// A setting with which the object never becomes healthy.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NeverHealthy {
     pub when: Condition,
+    /// The first release of Argo CD in which that is so.
     pub since: Option<Version>,
+    /// What messages call the state, such as `paused`.
     pub is: String,
 }
 
-/// Something that is needed or made.
-#[derive(Deserialize)]
+/// An object that is needed or made.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ObjectTemplate {
+    /// There is one object for each match of this path. Paths with a leading dot start at the match.
     pub each: Option<Path>,
     #[serde(default)]
     pub when: Vec<Condition>,
@@ -93,23 +133,27 @@ pub struct ObjectTemplate {
     pub group: Option<Template>,
     pub kind: Template,
     pub name: Option<Template>,
+    /// By default, the namespace of the object that needs or makes it.
     pub namespace: Option<Template>,
-    /// Made in every namespace that fits one of these comma-separated regular expressions.
+    /// It is made in every namespace that fits one of these comma-separated regular expressions.
     pub namespaces: Option<Template>,
+    /// The keys of a Secret or ConfigMap that are needed or made.
     pub keys: Option<Vec<Template>>,
     #[serde(default)]
     pub state: State,
+    /// An unmet need gives a warning, not an error.
     #[serde(default)]
     pub likely: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+/// The state in which an object is needed or made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     #[default]
     Exists,
     Ready,
-    /// A Service with a ready pod behind it.
+    /// A Service has a ready pod behind it.
     Serving,
     /// The API server knows the kind.
     Served,
@@ -119,9 +163,11 @@ pub enum State {
     Filled,
 }
 
-#[derive(Default, Deserialize)]
+/// A program that containers run.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tool {
+    /// Its file names.
     pub programs: Vec<String>,
     /// Images whose entry point it is.
     pub images: Vec<String>,
@@ -129,21 +175,24 @@ pub struct Tool {
     pub flags: Vec<String>,
     /// It only runs the command that follows.
     pub wraps: bool,
-    pub component: Option<ArgoProgram>,
+    #[serde(rename = "component")]
+    pub argo_program: Option<ArgoProgram>,
     pub commands: Vec<Command>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+/// A part of Argo CD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ArgoProgram {
     ApplicationController,
     ApplicationsetController,
     RepoServer,
-    /// A part of Argo CD that a running sync can do without.
+    /// A part that a running sync can do without.
     Other,
 }
 
-#[derive(Default, Deserialize)]
+/// One thing that a tool can be told to do.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Command {
     /// The leading words; `a|b` is either.
@@ -154,7 +203,8 @@ pub struct Command {
     pub insists: bool,
     /// A controller does this on the side, so its pod turns ready either way.
     pub background: bool,
-    pub api: Vec<Request>,
+    /// Its requests to the API server, which need RBAC and egress.
+    pub api: Vec<ApiRequest>,
     pub needs: Vec<ObjectTemplate>,
     pub makes: Vec<ObjectTemplate>,
     /// Hosts or URLs that it connects to.
@@ -165,15 +215,55 @@ pub struct Command {
     pub awaits: Option<State>,
     /// The RBAC verb that it uses on those objects.
     pub verb: Option<String>,
-    /// What it does to those objects, as a verb.
-    pub disrupts: Option<String>,
+    /// What it does to those objects.
+    pub disrupts: Option<DisruptionVerb>,
     /// It applies the manifests on its standard input.
     pub applies: bool,
 }
 
-#[derive(Deserialize)]
+/// What a command does to a running workload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(from = "String")]
+pub enum DisruptionVerb {
+    Restarts,
+    Deletes,
+    Scales,
+    Replaces,
+    /// Format version 1 allows any word. An unknown one counts as a restart.
+    Unknown(Name),
+}
+
+impl DisruptionVerb {
+    pub const KNOWN: [Self; 4] = [Self::Restarts, Self::Deletes, Self::Scales, Self::Replaces];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Restarts => "restarts",
+            Self::Deletes => "deletes",
+            Self::Scales => "scales",
+            Self::Replaces => "replaces",
+            Self::Unknown(word) => word.as_str(),
+        }
+    }
+}
+
+impl From<String> for DisruptionVerb {
+    fn from(word: String) -> Self {
+        let known = Self::KNOWN.into_iter().find(|verb| verb.word() == word);
+        known.unwrap_or_else(|| Self::Unknown(Name::new(&word)))
+    }
+}
+
+impl fmt::Display for DisruptionVerb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.word())
+    }
+}
+
+/// A request to the API server, in the words of a Role's rules.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Request {
+pub struct ApiRequest {
     pub verb: String,
     #[serde(default)]
     pub group: String,
@@ -182,16 +272,57 @@ pub struct Request {
     pub namespace: Option<Template>,
 }
 
-#[derive(Deserialize)]
+/// How to tell that a container runs database migrations or waits for them.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Migrations {
+    /// A container has to do with migrations if its name or command holds one of these.
+    pub words: Vec<String>,
+    /// An init container only waits if its name holds one of these.
+    pub waiting_names: Vec<String>,
+    /// It also only waits if each line about migrations holds one of these.
+    pub waiting_words: Vec<String>,
+    /// It also only waits if it has one of these arguments.
+    pub waiting_flags: Vec<String>,
+    /// How the URL of a database starts.
+    pub url_schemes: Vec<String>,
+    /// How the name of a variable that holds a database's host ends.
+    pub host_variables: Vec<String>,
+}
+
+/// How to guess from a package's name which API groups it installs.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Packages {
+    /// Words of a name that say nothing about its groups.
+    pub filler_words: Vec<String>,
+    /// With one of these prefixes, every other word of the name must be in the group. Otherwise one is enough.
+    pub strict_prefixes: Vec<String>,
+}
+
+/// What `triage` advises when the application controller cannot start without a Secret.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Recovery {
+    /// The Secret's name.
+    pub secret: String,
+    pub advice: String,
+}
+
+/// A defect of some releases of Argo CD.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Defect {
     pub condition: DefectCondition,
     pub affected: Vec<Affected>,
+    /// What goes wrong, as the end of a sentence.
     pub effect: String,
+    /// The URL of the report or the fix.
     pub link: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+/// What manifests must do to meet a defect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum DefectCondition {
     DynamicShardingWithReplicas,
@@ -200,16 +331,17 @@ pub enum DefectCondition {
     ProducerCutOff,
 }
 
-/// `FIRST..FIXED`: the first release with the defect, and the first without.
-pub struct Affected(pub std::ops::Range<Version>);
+/// `FIRST..FIXED`: the first release with a defect, and the first without.
+#[derive(Debug)]
+pub struct Affected(pub Range<Version>);
 
 impl FromStr for Affected {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (first, fixed) = text
-            .split_once("..")
-            .ok_or("expected a range such as v2.9.0..v3.0.0")?;
+        let Some((first, fixed)) = text.split_once("..") else {
+            return Err("expected a range such as v2.9.0..v3.0.0".into());
+        };
         Ok(Self(first.parse()?..fixed.parse()?))
     }
 }
@@ -218,4 +350,28 @@ impl<'de> Deserialize<'de> for Affected {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         typed::parsed(deserializer)
     }
+}
+
+/// Gives a JSON Schema to each type that is written as one string.
+macro_rules! string_schemas {
+    ($($name:ident: $schema:tt,)*) => {$(
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    )*};
+}
+
+string_schemas! {
+    Path: {"type": "string", "description": "A path such as `spec.volumes[].name`."},
+    Condition: {"type": "string", "description": "`path` if it is set and not false, or `path=a|b`."},
+    Template: {"type": "string", "description": "Text with `{path|other.path|'default':filter}` placeholders."},
+    Version: {"type": "string", "description": "A release of Argo CD, such as v2.12.3."},
+    Affected: {"type": "string", "description": "The first release with the defect and the first without, such as v2.9.0..v3.0.0."},
+    DisruptionVerb: {"enum": DisruptionVerb::KNOWN.map(DisruptionVerb::word)},
 }

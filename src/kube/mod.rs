@@ -1,5 +1,6 @@
 //! Typed views of Kubernetes objects.
 
+pub mod crd;
 mod key;
 mod name;
 pub mod network;
@@ -11,7 +12,7 @@ mod selector;
 mod shape;
 pub mod webhook;
 
-pub use key::Key;
+pub use key::{Key, KindKey};
 pub use name::Name;
 pub use object::{Object, Origin, Resource, Site, objects_of};
 pub use quantity::quantity;

@@ -9,11 +9,18 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-/// Hashes by address, so never let the order of a hash map of names reach the output.
+/// Kubernetes allows no longer name.
+const MAX_SHOWN_CHARACTERS: usize = 253;
+
+/// A string that is stored once for the whole process, so a second run on the same input allocates nothing here.
+///
+/// It hashes by address. Never let the order of a hash map of names reach the output.
 #[derive(Clone, Copy)]
 pub struct Name(&'static &'static str);
 
 static EMPTY: &str = "";
+
+/// Several maps, so that threads seldom wait for one another.
 static SHARDS: LazyLock<[Mutex<HashMap<&'static str, Name>>; 32]> = LazyLock::new(Default::default);
 
 impl Name {
@@ -21,13 +28,16 @@ impl Name {
         if text.is_empty() {
             return Self::default();
         }
-        let shard = &SHARDS[FixedState::default().hash_one(text) as usize % SHARDS.len()];
+        let hash = FixedState::default().hash_one(text);
+        let shard = &SHARDS[hash as usize % SHARDS.len()];
         let mut names = shard.lock().unwrap_or_else(PoisonError::into_inner);
-        names.get(text).copied().unwrap_or_else(|| {
-            let name = Self(Box::leak(Box::new(&*String::from(text).leak())));
-            names.insert(name.0, name);
-            name
-        })
+        if let Some(&name) = names.get(text) {
+            return name;
+        }
+        let stored: &'static str = String::from(text).leak();
+        let name = Self(Box::leak(Box::new(stored)));
+        names.insert(stored, name);
+        name
     }
 
     pub fn as_str(self) -> &'static str {
@@ -91,9 +101,14 @@ impl PartialOrd for Name {
     }
 }
 
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.0, f)
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // No valid name is longer.
-        f.write_str(&crate::text::clipped(self.0, 253))
+        f.write_str(&crate::text::clipped(self.0, MAX_SHOWN_CHARACTERS))
     }
 }

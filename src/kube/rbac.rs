@@ -7,23 +7,43 @@ use crate::yaml::Node;
 
 pub const GROUP: &str = "rbac.authorization.k8s.io";
 
-/// One kind of API request.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// One kind of API request, in the words of a Role's rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub verb: Name,
-    /// What the request is about. Its `kind` is the resource's plural, and its name may be empty.
-    pub target: Key,
+    pub group: Name,
+    /// The plural of a kind, such as `secrets`.
+    pub resource: Name,
+    /// Empty for a cluster-scoped resource.
+    pub namespace: Name,
+    /// Empty for a request that names no object.
+    pub name: Name,
 }
 
-impl fmt::Debug for Access {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Access({} {})", self.verb, self.target)
+impl Access {
+    /// A request that names no object.
+    pub fn new(verb: &str, group: &str, resource: &str, namespace: Name) -> Self {
+        Self {
+            verb: verb.into(),
+            group: group.into(),
+            resource: resource.into(),
+            namespace,
+            name: Name::default(),
+        }
+    }
+
+    /// The same request for one object.
+    pub fn named(self, name: &str) -> Self {
+        Self {
+            name: name.into(),
+            ..self
+        }
     }
 }
 
 impl fmt::Display for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.verb, self.target.kind)
+        write!(f, "{} {}", self.verb, self.resource)
     }
 }
 
@@ -31,40 +51,26 @@ pub fn is_binding(key: &Key) -> bool {
     key.is(GROUP, "RoleBinding") || key.is(GROUP, "ClusterRoleBinding")
 }
 
-/// The ServiceAccounts that a binding names. For a group of accounts the name, and maybe the namespace, is `*`.
+/// The accounts that a binding names. For a group of accounts the name, and maybe the namespace, is `*`.
 pub fn subjects(binding: &Resource) -> impl Iterator<Item = Key> {
     let subjects = binding.at("subjects").items();
     subjects.filter_map(|subject| account_of(subject, &binding.key))
 }
 
-/// The ServiceAccount, or group of them, that one subject of a binding stands for.
 fn account_of(subject: Node, binding: &Key) -> Option<Key> {
-    let name = subject.get("name").str();
-    match subject.get("kind").str() {
-        "ServiceAccount" => {
-            let namespace = subject.get("namespace").filled();
-            Some(account_key(binding, namespace, name))
-        }
-        "Group" => {
-            let namespace = match name {
-                "system:serviceaccounts" | "system:authenticated" => "*",
-                _ => name.strip_prefix("system:serviceaccounts:")?,
-            };
-            Some(account_key(binding, Some(namespace), "*"))
-        }
-        // An account is also a User with the name `system:serviceaccount:<namespace>:<name>`.
+    let written = subject.get("name").str();
+    let (namespace, name) = match (subject.get("kind").str(), written) {
+        ("ServiceAccount", _) => (subject.get("namespace").filled(), written),
+        ("Group", "system:serviceaccounts" | "system:authenticated") => (Some("*"), "*"),
+        ("Group", _) => (Some(written.strip_prefix("system:serviceaccounts:")?), "*"),
         _ => {
-            let qualified_name = name.strip_prefix("system:serviceaccount:")?;
-            let (namespace, name) = qualified_name.split_once(':')?;
-            Some(account_key(binding, Some(namespace), name))
+            let account = written.strip_prefix("system:serviceaccount:")?;
+            let (namespace, name) = account.split_once(':')?;
+            (Some(namespace), name)
         }
-    }
-}
-
-/// The key of a ServiceAccount. Without a `namespace` it is in that of the binding.
-fn account_key(binding: &Key, namespace: Option<&str>, name: &str) -> Key {
+    };
     let account = binding.sibling("", "ServiceAccount", name);
-    account.in_namespace(namespace)
+    Some(account.in_namespace(namespace))
 }
 
 /// The Role or ClusterRole that a binding refers to.
@@ -76,37 +82,27 @@ pub fn role_of(binding: &Resource) -> Key {
     }
 }
 
-/// Whether a binding applies in the namespace of the request.
+/// Whether the binding is in force in the namespace of the request.
 pub fn reaches(binding: &Key, access: &Access) -> bool {
-    binding.kind == "ClusterRoleBinding" || binding.namespace == access.target.namespace
+    binding.kind == "ClusterRoleBinding" || binding.namespace == access.namespace
 }
 
-/// Whether a role allows the request. An aggregated role gets its rules in the cluster, so it may allow anything.
+/// Whether the role allows the request. An aggregated role may gain any rule, so it counts as allowing it.
 pub fn grants(role: &Resource, access: &Access) -> bool {
-    if role.at("aggregationRule").exists() {
-        return true;
-    }
     let mut rules = role.at("rules").items();
-    rules.any(|rule| rule_grants(rule, access))
+    role.at("aggregationRule").exists() || rules.any(|rule| rule_grants(rule, access))
 }
 
 fn rule_grants(rule: Node, access: &Access) -> bool {
-    covers_name(rule.get("resourceNames"), access)
-        && covers(rule.get("verbs"), &access.verb)
-        && covers(rule.get("apiGroups"), &access.target.group)
-        && covers(rule.get("resources"), &access.target.kind)
-}
-
-/// Whether the `resourceNames` of a rule let the request through.
-fn covers_name(names: Node, access: &Access) -> bool {
-    if names.is_empty() {
-        return true;
-    }
-    // A create request has no name yet, so a rule limited to names never allows it.
-    access.verb != "create" && names.texts().any(|name| access.target.name == name)
-}
-
-/// Whether a list in a rule holds `wanted` or the wildcard.
-fn covers(list: Node, wanted: &str) -> bool {
-    list.texts().any(|text| text == "*" || text == wanted)
+    let lists = |field: &str, wanted: &str| {
+        let mut listed = rule.get(field).texts();
+        listed.any(|text| text == "*" || text == wanted)
+    };
+    let names = rule.get("resourceNames");
+    // A create request has no name yet, so a rule that is limited to names never allows it.
+    let is_named = access.verb != "create" && names.texts().any(|name| access.name == name);
+    (names.is_empty() || is_named)
+        && lists("verbs", &access.verb)
+        && lists("apiGroups", &access.group)
+        && lists("resources", &access.resource)
 }

@@ -1,7 +1,5 @@
 //! Fail-closed admission webhooks and the requests that they match.
 
-use std::fmt;
-
 use super::{Key, Labels, Resource, Selector};
 use crate::yaml::Node;
 
@@ -11,21 +9,13 @@ pub const GROUP: &str = "admissionregistration.k8s.io";
 const PLACEHOLDER_CA_BUNDLE: &str = "Cg==";
 
 /// One item of a configuration's `webhooks` that is served from inside the cluster.
+#[derive(Debug)]
 pub struct Webhook<'d> {
     pub node: Node<'d>,
     /// The Service that the API server calls.
     pub service: Key,
     namespace_selector: Selector<'d>,
     object_selector: Selector<'d>,
-}
-
-impl fmt::Debug for Webhook<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Webhook")
-            .field("node", &self.node)
-            .field("service", &format_args!("{}", self.service))
-            .finish_non_exhaustive()
-    }
 }
 
 /// A request to the API server, as far as it decides which webhooks are called.

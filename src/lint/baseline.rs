@@ -1,52 +1,53 @@
 //! The file of findings that a repository has accepted for now.
 
 use foldhash::HashSet;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Reported;
-use crate::checks::Severity;
-use crate::yaml::InputError;
+use super::outcome::Reported;
 use crate::yaml::typed::{self, FormatVersion};
+use crate::yaml::{InputError, SourceText};
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 struct Baseline {
     #[serde(rename = "version")]
     _version: FormatVersion,
-    findings: Vec<Entry>,
+    findings: Vec<StoredFinding>,
 }
 
-#[derive(Deserialize)]
-struct Entry {
+/// Only the fingerprint is read back. The rule and the resource are for people who review the file.
+#[derive(Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
+struct StoredFinding {
+    #[serde(skip_deserializing)]
+    rule: String,
+    #[serde(skip_deserializing)]
+    resource: String,
     fingerprint: String,
 }
 
-pub fn read(name: &str, text: &str) -> Result<HashSet<String>, InputError> {
-    Ok(typed::read::<Baseline>(name, text)?
+/// The fingerprints in a baseline.
+pub fn read(source: &SourceText) -> Result<HashSet<String>, InputError> {
+    let baseline: Baseline = typed::read(&source.name, source.text())?;
+    Ok(baseline
         .findings
         .into_iter()
-        .map(|entry| entry.fingerprint)
+        .map(|stored| stored.fingerprint)
         .collect())
 }
 
-/// Notes fail nothing, so they are left out. The rule and resource are there for people who review the file.
+/// The text of a baseline. Notes fail nothing, so they are left out.
 pub fn write(findings: &[Reported]) -> String {
-    let failing = findings
+    let mut stored = Vec::new();
+    for reported in findings
         .iter()
-        .filter(|reported| reported.finding.severity > Severity::Note);
-    let mut entries: Vec<_> = failing
-        .map(|it| {
-            (
-                it.finding.rule.id(),
-                it.finding.subject.key.to_string(),
-                &it.fingerprint,
-            )
-        })
-        .collect();
-    entries.sort();
-    let entry = |(rule, resource, fingerprint)| json!({"rule": rule, "resource": resource, "fingerprint": fingerprint});
-    format!(
-        "{:#}\n",
-        json!({"version": 1, "findings": entries.into_iter().map(entry).collect::<Vec<_>>()})
-    )
+        .filter(|reported| reported.finding.is_alarm())
+    {
+        stored.push(StoredFinding {
+            rule: reported.finding.rule.id().into(),
+            resource: reported.finding.subject.key.to_string(),
+            fingerprint: reported.fingerprint.clone(),
+        });
+    }
+    stored.sort();
+    format!("{:#}\n", json!({"version": 1, "findings": stored}))
 }

@@ -1,142 +1,149 @@
 //! Runs every check on every unit, applies the user's policy, and plans the fixes.
 
 pub mod baseline;
+mod filter;
+mod fingerprint;
+mod outcome;
 mod policy;
 
-use rayon::prelude::*;
+use std::cmp::Reverse;
 
+use rayon::prelude::*;
+use typed_index_collections::{TiSlice, TiVec};
+
+pub use outcome::{Outcome, Reported};
 pub use policy::{Policy, Suppression};
 
-use crate::argo::{Layout, MissingPath};
-use crate::checks::{self, Finding, ScheduledUnit};
-use crate::fix::{Change, Fix, Move, Planner};
-use crate::graph::{UnitGraph, World};
-use crate::sync::Schedule;
+use crate::argo::UnitId;
+use crate::checks::{self, Finding};
+use crate::fix::{Change, FindingId, Fix, Planner, UnitFix};
+use crate::graph::{self, Members, World};
+use crate::sync::{Schedule, ScheduledUnit};
 use crate::yaml::InputError;
-use policy::{PolicyFilter, Tally};
+use filter::PolicyFilter;
 
-/// A finding as the user gets it.
-pub struct Reported {
-    pub finding: Finding,
-    /// None for a finding between units.
-    pub unit: Option<usize>,
-    /// The same from run to run, wherever its lines move.
-    pub fingerprint: String,
-    /// Some if the planned fix mends it, with the waves that it changes.
-    pub moves: Option<Vec<Move>>,
+/// One unit with all that was found out about it. It exists only while that unit is being linted.
+#[derive(Clone, Copy, Debug)]
+pub struct LintedUnit<'a> {
+    pub unit: ScheduledUnit<'a>,
+    pub findings: &'a TiSlice<FindingId, Finding>,
+    pub fix: &'a Fix,
 }
 
-#[derive(Default)]
-pub struct Outcome {
-    /// Gravest first, then by place.
-    pub findings: Vec<Reported>,
-    /// The changes planned for each unit that has any.
-    pub fixes: Vec<(usize, Vec<Change>)>,
-    pub tally: Tally,
+/// What is kept of a unit once its graph is gone.
+struct UnitResult<T> {
+    findings: Vec<Reported>,
+    changes: Vec<Change>,
+    observation: T,
 }
 
-/// `observe` sees each unit while its graph exists.
-pub fn run<'w, T: Send>(
-    world: &'w World<'w>,
-    missing_paths: &[MissingPath],
+/// Lints the world. `observe` is shown each unit, and what it returns is handed back beside the outcome.
+pub fn run<T: Send>(
+    world: &World,
     policy: &Policy,
     allows_unsafe: bool,
-    observe: impl Fn(ScheduledUnit, &[Finding], &Fix) -> T + Sync,
-) -> Result<(Outcome, Vec<T>), InputError> {
-    let judge = PolicyFilter::new(policy, world.units)?;
-    let lint_unit = |index: usize| {
-        let scene = UnitGraph::new(world, index, &[]);
-        let schedule = Schedule::of(&scene);
-        let view = ScheduledUnit {
-            scene: &scene,
-            schedule: &schedule,
-        };
-        let mut findings = checks::of_order(view);
-        findings.extend(checks::of_content(view));
-        let (findings, fingerprints) = judge.admit(findings, Some(index));
-        let severity_of = |finding: &Finding| judge.severity(finding, Some(index));
-        let mut fix = Planner {
-            view,
-            findings: &findings,
-            allows_unsafe,
-            severity_of: &severity_of,
-        }
-        .plan();
-        let observed = observe(view, &findings, &fix);
-        let report = |(n, (finding, fingerprint))| Reported {
-            finding,
-            unit: Some(index),
-            fingerprint,
-            moves: fix.mended.remove(&n),
-        };
-        (
-            findings
-                .into_iter()
-                .zip(fingerprints)
-                .enumerate()
-                .map(report)
-                .collect::<Vec<_>>(),
-            fix.changes,
-            observed,
-        )
+    observe: impl Fn(LintedUnit) -> T + Sync,
+) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
+    let filter = PolicyFilter::new(policy, world.units)?;
+    let lint = |id| lint_unit(world, id, &filter, allows_unsafe, &observe);
+    let ids: Vec<UnitId> = world.units.keys().collect();
+    let results: Vec<_> = match ids[..] {
+        // Waking threads for one unit would only cost time.
+        [only] => vec![lint(only)],
+        _ => ids.par_iter().copied().map(lint).collect(),
     };
-    let per_unit: Vec<_> = match world.units.len() {
-        1 => vec![lint_unit(0)],
-        count => (0..count).into_par_iter().map(lint_unit).collect(),
-    };
-    let (mut outcome, mut observations) = (Outcome::default(), Vec::new());
-    for (index, (findings, changes, observed)) in per_unit.into_iter().enumerate() {
+
+    let mut outcome = Outcome::default();
+    let mut observations = TiVec::new();
+    for (
+        unit,
+        UnitResult {
+            findings,
+            changes,
+            observation,
+        },
+    ) in ids.into_iter().zip(results)
+    {
         outcome.findings.extend(findings);
-        outcome.fixes.extend(
-            (!changes.is_empty() && world.units[index].layout != Layout::Generated)
-                .then_some((index, changes)),
-        );
-        observations.push(observed);
+        if !changes.is_empty() && world.units[unit].kind.is_synced() {
+            outcome.fixes.push(UnitFix { unit, changes });
+        }
+        observations.push(observation);
     }
     Ok((
-        finish(outcome, checks::of_world(world, missing_paths), judge),
+        finish(outcome, checks::of_world(world), &filter),
         observations,
     ))
 }
 
-/// For findings that were made without playing a sync.
-pub fn judged(findings: Vec<Finding>, policy: &Policy) -> Result<Outcome, InputError> {
-    Ok(finish(
-        Outcome::default(),
-        findings,
-        PolicyFilter::new(policy, &[])?,
-    ))
+/// Explains a dump of a cluster, which is the world's only unit.
+pub fn triage(world: &World, policy: &Policy) -> Result<Outcome, InputError> {
+    // An annotation that suppresses a rule is about the repository, so those in the dump are not read.
+    let filter = PolicyFilter::new(policy, TiSlice::from_ref(&[]))?;
+    Ok(finish(Outcome::default(), checks::of_dump(world), &filter))
 }
 
-fn finish(mut outcome: Outcome, unitless: Vec<Finding>, judge: PolicyFilter) -> Outcome {
-    let (findings, fingerprints) = judge.admit(unitless, None);
-    let report = |(finding, fingerprint)| Reported {
-        finding,
-        unit: None,
-        fingerprint,
-        moves: None,
+fn lint_unit<T>(
+    world: &World,
+    id: UnitId,
+    filter: &PolicyFilter,
+    allows_unsafe: bool,
+    observe: &impl Fn(LintedUnit) -> T,
+) -> UnitResult<T> {
+    let graph = graph::link(Members::of(world, id, &[]));
+    let schedule = Schedule::of(&graph.members);
+    let unit = ScheduledUnit::new(&graph, &schedule);
+    let mut all = checks::of_order(unit);
+    all.extend(checks::of_content(unit));
+    let (findings, fingerprints): (TiVec<FindingId, _>, Vec<_>) =
+        filter.admit(all, Some(id)).into_iter().unzip();
+
+    let planner = Planner {
+        unit,
+        findings: &findings,
+        allows_unsafe,
+        severity_of: &|finding| filter.severity(finding, Some(id)),
     };
-    outcome
-        .findings
-        .extend(findings.into_iter().zip(fingerprints).map(report));
-    let place = |finding: &Finding| {
-        finding
-            .subject
-            .site
-            .as_ref()
-            .map(|site| (site.document.source.name.clone(), site.offset))
-    };
+    let mut fix = planner.plan();
+    let observation = observe(LintedUnit {
+        unit,
+        findings: &findings,
+        fix: &fix,
+    });
+
+    let mut reported = Vec::with_capacity(findings.len());
+    for ((finding_id, finding), fingerprint) in findings.into_iter_enumerated().zip(fingerprints) {
+        reported.push(Reported {
+            finding,
+            unit: Some(id),
+            fingerprint,
+            moves: fix.fixed.remove(&finding_id),
+        });
+    }
+    UnitResult {
+        findings: reported,
+        changes: fix.changes,
+        observation,
+    }
+}
+
+/// Adds the findings that belong to no unit, and sorts all of them.
+fn finish(mut outcome: Outcome, without_unit: Vec<Finding>, filter: &PolicyFilter) -> Outcome {
+    for (finding, fingerprint) in filter.admit(without_unit, None) {
+        outcome.findings.push(Reported {
+            finding,
+            unit: None,
+            fingerprint,
+            moves: None,
+        });
+    }
     outcome
         .findings
         .sort_by_cached_key(|Reported { finding, .. }| {
-            (
-                std::cmp::Reverse(finding.severity),
-                place(finding),
-                finding.rule,
-            )
+            let site = finding.subject.site.as_ref();
+            let place = site.map(|site| (site.document.source.name.clone(), site.offset));
+            (Reverse(finding.severity), place, finding.rule)
         });
-    Outcome {
-        tally: judge.tally(),
-        ..outcome
-    }
+    outcome.tally = filter.tally();
+    outcome
 }

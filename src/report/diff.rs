@@ -1,53 +1,98 @@
-//! A change to a file as a unified diff that `git apply` takes.
+//! An edit to a file as a unified diff that `git apply` takes.
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use similar::TextDiff;
 
-/// None where even the least context would show one of the `secret_lines`, which count from 0.
-pub fn unified(
-    name: &str,
-    before: Option<&str>,
-    after: &str,
-    secret_lines: &[std::ops::Range<usize>],
-) -> Option<String> {
-    let diff = TextDiff::from_lines(before.unwrap_or(""), after);
-    let is_secret = |lines: std::ops::Range<usize>| {
-        secret_lines
-            .iter()
-            .any(|secret| secret.start < lines.end && lines.start < secret.end)
+use crate::fix::FileEdit;
+use crate::input::Namer;
+use crate::yaml::{self, Encoding, InputError, Schemas, SourceText};
+
+/// The lines of context to show: the usual three, or one where three would show a Secret's value.
+const CONTEXT_SIZES: [usize; 2] = [3, 1];
+
+pub fn of(edit: &FileEdit, namer: &Namer) -> Result<String, InputError> {
+    let name = namer.relative_to_working_folder(&edit.path);
+    let byte_order_mark = match edit.encoding() {
+        Encoding::Utf8 => "",
+        Encoding::Utf8WithBom => "\u{feff}",
+        Encoding::Utf16Le | Encoding::Utf16Be => {
+            return Err(InputError::new(
+                name,
+                "is UTF-16, for which there is no diff; use --fix",
+            ));
+        }
     };
-    let context = [3, 1].into_iter().find(|&context| {
-        !diff
+    let before = edit.before.as_ref();
+    let old_text = before
+        .map(|source| format!("{byte_order_mark}{}", source.text()))
+        .unwrap_or_default();
+    let new_text = format!("{byte_order_mark}{}", edit.text);
+    let diff = TextDiff::from_lines(&old_text, &new_text);
+
+    let secret_lines = before.map(secret_lines).unwrap_or_default();
+    let shows_secret = |context: usize| {
+        let mut shown = diff
             .grouped_ops(context)
-            .iter()
+            .into_iter()
             .flatten()
-            .any(|operation| is_secret(operation.old_range()))
-    })?;
-    let old = if before.is_some() {
-        path("a", name)
+            .map(|operation| operation.old_range());
+        shown.any(|lines| {
+            secret_lines
+                .iter()
+                .any(|secret| secret.start < lines.end && lines.start < secret.end)
+        })
+    };
+    let Some(context) = CONTEXT_SIZES
+        .into_iter()
+        .find(|&context| !shows_secret(context))
+    else {
+        return Err(InputError::new(
+            name,
+            "a diff would show a Secret's value; use --fix",
+        ));
+    };
+    let old_path = if before.is_some() {
+        header_path("a", &name)
     } else {
         "/dev/null".into()
     };
-    Some(
-        diff.unified_diff()
-            .context_radius(context)
-            .header(&old, &path("b", name))
-            .to_string(),
-    )
+    let new_path = header_path("b", &name);
+    Ok(diff
+        .unified_diff()
+        .context_radius(context)
+        .header(&old_path, &new_path)
+        .to_string())
 }
 
-fn path(side: &str, name: &str) -> String {
+/// The lines that hold Secret values, counted from 0.
+fn secret_lines(source: &Arc<SourceText>) -> Vec<Range<usize>> {
+    let mut lines = Vec::new();
+    for document in yaml::parse(source, Schemas::Skip).unwrap_or_default() {
+        for range in document.secret_ranges() {
+            // A range runs on to the next token, which may be past a line end or a `---`.
+            let length = source.text()[range.clone()].trim_end().len();
+            let (first, _) = source.position(range.start);
+            let (last, _) = source.position(range.start + length.saturating_sub(1));
+            lines.push(first - 1..last);
+        }
+    }
+    lines
+}
+
+/// A file's name as git writes it, in quotes if it has unusual characters.
+fn header_path(side: &str, name: &str) -> String {
     if !name.contains(|c: char| c.is_control() || "\" \\".contains(c)) {
         return format!("{side}/{name}");
     }
-    let escaped: String = name
-        .bytes()
-        .map(|byte| {
-            if byte.is_ascii_alphanumeric() || b" /.-_".contains(&byte) {
-                char::from(byte).into()
-            } else {
-                format!("\\{byte:03o}")
-            }
-        })
-        .collect();
+    let mut escaped = String::new();
+    for byte in name.bytes() {
+        if byte.is_ascii_alphanumeric() || b" /.-_".contains(&byte) {
+            escaped.push(char::from(byte));
+        } else {
+            escaped += &format!("\\{byte:03o}");
+        }
+    }
     format!("\"{side}/{escaped}\"")
 }

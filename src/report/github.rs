@@ -30,7 +30,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     for error in &report.inventory.errors {
         let (file, line) = (
-            property(&report.paths.in_repository(&error.file)),
+            property(&report.namer.in_repository(&error.file)),
             error.position.map_or(1, |(line, _)| line),
         );
         writeln!(

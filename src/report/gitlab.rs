@@ -19,7 +19,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }))
     });
     let unreadable = report.inventory.errors.iter().map(|error| {
-        let path = report.paths.in_repository(&error.file);
+        let path = report.namer.in_repository(&error.file);
         json!({
             "description": error.cause,
             "check_name": "unreadable",

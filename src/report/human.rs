@@ -88,7 +88,8 @@ fn summary(report: &Report) -> Vec<String> {
     });
     let mut lines = Vec::new();
     for (reason, names) in by_reason {
-        let [_, meaning, remedy] = reason.texts();
+        let meaning = reason.meaning();
+        let remedy = reason.remedy();
         lines.extend([
             format!("skipped {}, {meaning}: {}", names.len(), listed(&names, 3)),
             format!("  to include: {remedy}"),
@@ -177,14 +178,14 @@ impl Rendered {
         let mut places = foldhash::HashSet::default();
         let place = |site: &Site| (Arc::as_ptr(&site.document), site.offset);
         let is_new = |mention: &&Mention| {
-            !mention.label.is_empty()
+            mention.label.is_some()
                 && places.insert((mention.key, mention.site.as_ref().map(place)))
         };
         let shown = finding.mentions().filter(is_new).take(MOST_SNIPPETS);
         let label = |mention: &Mention| {
             let span = excerpts.add(mention.site.as_ref()?);
             Some(LabeledSpan::new_with_span(
-                Some(printable(&clipped(&mention.label, 160)).into()),
+                Some(printable(&clipped(mention.label.as_deref()?, 160)).into()),
                 span,
             ))
         };

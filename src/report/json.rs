@@ -24,7 +24,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         inventory, outcome, ..
     } = report;
     let (units, resources) = report.checked();
-    let skipped = inventory.skipped.iter().map(|it| json!({"unit": it.name, "reason": it.reason.texts()[0], "detail": it.detail, "partial": !it.is_whole_unit}));
+    let skipped = inventory.skipped.iter().map(|it| json!({"unit": it.name, "reason": it.reason.id(), "detail": it.detail, "partial": !it.is_whole_unit}));
     let summary = json!({
         "resources": resources,
         "units": units,
@@ -79,7 +79,7 @@ fn finding(report: &Report, reported: &Reported) -> Value {
         .filter(|mention| mention.key != finding.subject.key)
     {
         let first = others.entry(mention.key).or_insert(mention);
-        *first = if first.label.is_empty() && !mention.label.is_empty() {
+        *first = if first.label.is_none() && mention.label.is_some() {
             mention
         } else {
             first
@@ -91,10 +91,9 @@ fn finding(report: &Report, reported: &Reported) -> Value {
             .site
             .iter()
             .for_each(|site| fields["location"] = json!(Location::of(site)));
-        Some(&*mention.label)
-            .filter(|label| !label.is_empty())
-            .into_iter()
-            .for_each(|label| fields["label"] = label.into());
+        if let Some(label) = mention.label.as_deref() {
+            fields["label"] = label.into();
+        }
         fields
     };
     let moves =

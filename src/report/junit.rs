@@ -48,8 +48,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     cases.extend(
         inventory
             .units
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(n, _)| !failing.contains(n))
             .map(|(_, unit)| case(&unit.name, "sync order", ">")),
     );
@@ -57,7 +56,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         case(
             &it.name,
             "sync order",
-            &format!("><skipped message=\"{}\"/>", it.reason.texts()[1]),
+            &format!("><skipped message=\"{}\"/>", it.reason.meaning()),
         )
     }));
     cases.extend(inventory.errors.iter().map(|it| {

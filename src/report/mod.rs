@@ -15,17 +15,15 @@ pub mod rules;
 mod sarif;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use crate::argo::Layout;
 use crate::checks::{Mention, Severity};
 use crate::fix::Move;
-use crate::input::{Inventory, normalized};
+use crate::input::{Inventory, Namer};
 use crate::kube::{Origin, Site};
 use crate::lint::{Outcome, Reported};
 use crate::text::listed;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Human,
     Json,
@@ -49,36 +47,10 @@ pub struct Style {
     pub offers_fix: bool,
 }
 
-/// Turns names that are relative to the working folder into names that are relative to the repository.
-pub struct Paths {
-    pub working_folder: PathBuf,
-    pub repository: Option<PathBuf>,
-}
-
-impl Paths {
-    pub fn in_repository(&self, name: &str) -> String {
-        let full = normalized(&self.working_folder.join(name));
-        let inside = self
-            .repository
-            .as_ref()
-            .filter(|_| full.exists())
-            .and_then(|root| full.strip_prefix(root).ok());
-        inside.map_or_else(
-            || name.into(),
-            |path| {
-                path.iter()
-                    .map(|part| part.to_string_lossy())
-                    .collect::<Vec<_>>()
-                    .join("/")
-            },
-        )
-    }
-}
-
 pub struct Report<'r> {
     pub outcome: &'r Outcome,
     pub inventory: &'r Inventory,
-    pub paths: &'r Paths,
+    pub namer: &'r Namer,
     pub style: Style,
 }
 
@@ -139,7 +111,7 @@ impl Report<'_> {
             .inventory
             .units
             .iter()
-            .filter(|unit| unit.layout != Layout::Generated);
+            .filter(|unit| unit.kind.is_synced());
         units.fold((0, 0), |(count, resources), unit| {
             (count + 1, resources + unit.resources.len())
         })
@@ -159,7 +131,7 @@ impl Report<'_> {
     fn repository_location(&self, mention: &Mention) -> Option<Location> {
         let location = Location::of(mention.site.as_ref()?);
         Some(Location {
-            file: self.paths.in_repository(&location.file),
+            file: self.namer.in_repository(&location.file),
             ..location
         })
     }

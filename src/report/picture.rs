@@ -4,12 +4,12 @@ use foldhash::{HashMap, HashSet};
 use petgraph::visit::EdgeRef;
 
 use super::Location;
-use crate::argo::{Layout, Phase};
-use crate::checks::{Finding, ScheduledUnit, Severity, wanted};
-use crate::fix::Fix;
-use crate::graph::{Certainty, UnitGraph};
+use crate::argo::Phase;
+use crate::checks::{Finding, wanted};
+use crate::graph::{Certainty, Members};
 use crate::kube::Key;
-use crate::sync::{Awaits, Schedule, Simulation, SimulationMode};
+use crate::lint::LintedUnit;
+use crate::sync::{Awaits, Schedule, ScheduledUnit, Simulation, SimulationMode, Step};
 
 pub struct UnitPlan {
     pub name: String,
@@ -65,58 +65,68 @@ pub struct Hazard {
 }
 
 impl UnitPlan {
-    pub fn of(view: ScheduledUnit, findings: &[Finding], fix: &Fix) -> Self {
-        let ScheduledUnit { scene, schedule } = view;
-        let own = scene
-            .members
-            .iter()
-            .enumerate()
-            .filter(|(id, member)| member.task == *id);
+    pub fn of(
+        LintedUnit {
+            unit,
+            findings,
+            fix,
+        }: LintedUnit,
+    ) -> Self {
+        let members = unit.members;
+        let tasks = || members.iter().filter(|member| member.is_task());
         let shown = |member: &crate::graph::Member| Shown {
-            key: member.resource.key,
+            key: member.key(),
             location: Location::of(&member.resource.site()),
             is_pruned: member.is_pruned,
         };
         let task_of = |key: &Key| {
-            scene.find(key).or(scene
-                .catalog
-                .get(key)
-                .map(|entry| scene.members[entry.id].task))
+            members
+                .find(key)
+                .or(members.catalog.get(key).map(|entry| unit.task(entry.id)))
         };
-        let hazard = |(n, finding): (usize, &Finding)| Hazard {
+        let hazard = |(id, finding): (_, &Finding)| Hazard {
             heading: format!("{}[{}]", finding.severity, finding.rule),
             message: finding.message.clone(),
             effect: finding.effect.clone(),
             chain: finding
                 .mentions()
-                .filter(|mention| !mention.label.is_empty())
+                .filter(|mention| mention.label.is_some())
                 .filter_map(|mention| task_of(&mention.key))
+                .map(usize::from)
                 .collect(),
-            is_mended: fix.mended.contains_key(&n),
+            is_mended: fix.fixed.contains_key(&id),
         };
         let fixed = (!fix.changes.is_empty())
-            .then(|| UnitGraph::new(scene.world, scene.index, &fix.amended));
+            .then(|| Members::of(unit.world, members.unit_id, &fix.amended));
         Self {
-            name: scene.unit.name.clone(),
-            objects: own
-                .clone()
-                .map(|(id, member)| (id, shown(member)))
+            name: members.unit.name.clone(),
+            objects: tasks()
+                .map(|member| (member.id.into(), shown(member)))
                 .collect(),
-            steps: steps(scene, schedule),
-            fixed_steps: fixed.map(|scene| steps(&scene, &Schedule::of(&scene))),
-            on_failure: schedule.on_failure.clone(),
-            never_applied: own
-                .filter(|(_, member)| member.directives.phases().next().is_none())
-                .map(|(id, _)| id)
-                .collect(),
-            arrows: arrows(view),
-            hazards: findings
+            steps: steps(members, unit.schedule),
+            fixed_steps: fixed.map(|members| steps(&members, &Schedule::of(&members))),
+            on_failure: unit
+                .schedule
+                .on_failure
                 .iter()
-                .enumerate()
-                .filter(|(_, finding)| finding.severity > Severity::Note)
+                .map(|&id| id.into())
+                .collect(),
+            never_applied: tasks()
+                .filter(|member| member.directives.phases().next().is_none())
+                .map(|member| member.id.into())
+                .collect(),
+            arrows: arrows(unit),
+            hazards: findings
+                .iter_enumerated()
+                .filter(|(_, finding)| finding.is_alarm())
                 .map(hazard)
                 .collect(),
-            children: scene.unit.children.clone(),
+            children: members
+                .unit
+                .children
+                .iter()
+                .map(|child| (child.resource.into(), child.unit.into()))
+                .collect(),
         }
     }
 
@@ -178,57 +188,53 @@ impl UnitPlan {
     }
 }
 
-fn steps(scene: &UnitGraph, schedule: &Schedule) -> Vec<ShownStep> {
-    let shown = |step: &crate::sync::Step| {
-        let task = |task: &crate::sync::Task| {
-            let (member, own) = (task.member, &scene.members[task.member]);
-            let is_awaited = step.awaits == Awaits::Everything
-                || (step.awaits == Awaits::Hooks && own.directives.is_hook);
-            ShownTask {
-                member,
-                is_hook: own.directives.is_hook,
+fn steps(members: &Members, schedule: &Schedule) -> Vec<ShownStep> {
+    let shown = |step: &Step| {
+        let mut tasks = Vec::new();
+        for task in &step.tasks {
+            let member = &members[task.member];
+            tasks.push(ShownTask {
+                member: member.id.into(),
+                is_hook: member.directives.is_hook,
                 is_hoisted: task.is_hoisted,
-                is_gate: is_awaited && !own.is_pruned && scene.is_checked(member),
-            }
-        };
-        let title = if scene.unit.layout == Layout::Generated {
-            format!("Step {}", step.wave)
-        } else {
+                is_gate: step.awaits.includes(member)
+                    && !member.is_pruned
+                    && members.is_checked(member.id),
+            });
+        }
+        let title = if members.unit.kind.is_synced() {
             format!("{} wave {}", step.phase, step.wave)
+        } else {
+            format!("Step {}", step.wave)
         };
         ShownStep {
             title,
             phase: step.phase,
             wave: step.wave,
             awaits: step.awaits,
-            tasks: step.tasks.iter().map(task).collect(),
+            tasks,
         }
     };
     schedule.steps.iter().map(shown).collect()
 }
 
 /// As on an empty cluster, so that what happens to be live hides no need.
-fn arrows(ScheduledUnit { scene, schedule }: ScheduledUnit) -> Vec<Arrow> {
-    let play = Simulation::new(
-        scene,
-        schedule,
-        SimulationMode {
-            from: Certainty::Likely,
-            has_live: false,
-        },
-    );
-    let (mut arrows, mut seen) = (Vec::new(), HashSet::default());
-    for member in scene.catalog.entries().iter().map(|entry| entry.id) {
-        for edge in scene.nodes_of(member).flat_map(|node| play.inputs(node)) {
-            let Some(need) = edge.weight().need else {
+fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
+    let simulation = Simulation::run(unit, SimulationMode::rebuild(Certainty::Likely));
+    let mut arrows = Vec::new();
+    let mut seen = HashSet::default();
+    for member in unit.members.catalog.entries().map(|entry| entry.id) {
+        for edge in unit
+            .graph
+            .vertices_of(member)
+            .flat_map(|vertex| simulation.inputs(vertex))
+        {
+            let Some(need) = edge.weight().need() else {
                 continue;
             };
-            for supplier in play
-                .suppliers(edge.target())
-                .into_iter()
-                .filter_map(|node| scene.graph[node].member())
-            {
-                let [from, to] = [member, supplier].map(|end| scene.members[end].task);
+            let suppliers = simulation.suppliers(edge.target()).into_iter();
+            for supplier in suppliers.filter_map(|vertex| simulation.vertex(vertex).member()) {
+                let [from, to] = [member, supplier].map(|end| usize::from(unit.task(end)));
                 if from != to && seen.insert((from, to)) {
                     arrows.push(Arrow {
                         from,

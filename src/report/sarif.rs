@@ -77,6 +77,6 @@ fn location(report: &Report, mention: &Mention) -> Option<Value> {
         .collect();
     Some(json!({
         "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": at.line, "startColumn": at.column}},
-        "message": message(format!("{} {}", mention.key, mention.label).trim_end()),
+        "message": message(format!("{} {}", mention.key, mention.label.as_deref().unwrap_or("")).trim_end()),
     }))
 }

@@ -1,9 +1,13 @@
-//! Argo CD's sync, played through on a scene: the steps, when each fact comes true, and why a gate stays shut.
+//! Argo CD's sync, simulated on a unit's graph: its steps, when each fact comes true, and where it stalls or races.
 
-mod play;
+mod race;
 mod schedule;
+mod scheduled_unit;
+mod simulation;
 mod stall;
 
-pub use play::{Simulation, SimulationMode};
-pub use schedule::{Awaits, Schedule, Step, Task, kind_rank};
-pub use stall::{Cause, Stall, UnmetNeed, stalls};
+pub use race::{Loss, Race, races};
+pub use schedule::{Awaits, Schedule, Step, kind_rank};
+pub use scheduled_unit::{MemberNeed, ScheduledUnit};
+pub use simulation::{Simulation, SimulationMode};
+pub use stall::{Cause, Stall, stalls};

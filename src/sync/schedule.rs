@@ -1,12 +1,20 @@
 //! The steps of a sync: phases, waves, kind order, hoisting, and which steps wait for health.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 
 use foldhash::HashMap;
+use typed_index_collections::TiVec;
 
-use crate::argo::{Phase, Version};
-use crate::graph::{UnitGraph, World};
-use crate::kube::Key;
+use crate::argo::Phase;
+use crate::graph::{Member, MemberId, Members};
+use crate::ids::define_id;
+use crate::kube::{Key, crd};
+
+define_id! {
+    /// A step of one schedule. An earlier step compares as less.
+    StepId
+}
 
 #[rustfmt::skip]
 const KIND_ORDER: [&str; 35] = [
@@ -20,27 +28,55 @@ const KIND_ORDER: [&str; 35] = [
 
 /// Within a step, lower ranks are applied first. All other kinds share the last rank and go by name.
 pub fn kind_rank(key: &Key) -> usize {
-    KIND_ORDER
-        .iter()
-        .position(|kind| key.kind == *kind)
-        .unwrap_or(KIND_ORDER.len())
+    let position = KIND_ORDER.iter().position(|kind| key.kind == *kind);
+    position.unwrap_or(KIND_ORDER.len())
 }
 
-#[derive(Clone, Copy)]
+/// The apply or the prune of one member. A hook has one task for each of its phases.
+#[derive(Clone, Copy, Debug)]
 pub struct Task {
-    pub member: usize,
+    pub member: MemberId,
+    /// It is a Namespace or CRD that Argo CD moved to the step of its first user.
     pub is_hoisted: bool,
     phase: Phase,
     wave: i64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+impl Task {
+    fn new(member: MemberId, phase: Phase, wave: i64) -> Self {
+        Self {
+            member,
+            is_hoisted: false,
+            phase,
+            wave,
+        }
+    }
+
+    fn phase_and_wave(&self) -> (Phase, i64) {
+        (self.phase, self.wave)
+    }
+}
+
+/// Which tasks of a step must be healthy before the sync goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Awaits {
     Everything,
     Hooks,
     Nothing,
 }
 
+impl Awaits {
+    pub fn includes(self, task: &Member) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Hooks => task.directives.is_hook,
+            Self::Nothing => false,
+        }
+    }
+}
+
+/// The tasks of one wave of one phase.
+#[derive(Debug)]
 pub struct Step {
     pub phase: Phase,
     pub wave: i64,
@@ -49,222 +85,229 @@ pub struct Step {
     pub awaits: Awaits,
 }
 
+/// Where a member's first task stands.
+#[derive(Clone, Copy, Debug)]
+struct TaskPlace {
+    step: StepId,
+    /// Its position among the tasks of all steps.
+    position: u32,
+}
+
+#[derive(Debug)]
 pub struct Schedule {
-    pub steps: Vec<Step>,
+    pub steps: TiVec<StepId, Step>,
     /// The SyncFail hooks.
-    pub on_failure: Vec<usize>,
-    /// For each member, the first step that holds its task and the task's place in the whole sync.
-    places: Vec<Option<(u32, u32)>>,
+    pub on_failure: Vec<MemberId>,
+    /// None for a member that is never applied.
+    places: TiVec<MemberId, Option<TaskPlace>>,
 }
 
 impl Schedule {
-    pub fn of(scene: &UnitGraph) -> Self {
-        Self::with_waves(scene, &|member| scene.members[member].directives.wave)
+    /// The schedule that the members' own annotations give.
+    pub fn of(members: &Members) -> Self {
+        Self::with_waves(members, &|member| members[member].directives.wave)
     }
 
-    pub fn with_waves(scene: &UnitGraph, wave_of: &dyn Fn(usize) -> i64) -> Self {
-        let mut tasks = Vec::with_capacity(scene.unit.resources.len());
-        for (member, own) in scene.members[..scene.unit.resources.len()]
-            .iter()
-            .enumerate()
-        {
-            tasks.extend(own.directives.phases().map(|phase| Task {
-                member,
-                is_hoisted: false,
-                phase,
-                wave: wave_of(member),
-            }));
+    pub fn with_waves(members: &Members, wave_of: &dyn Fn(MemberId) -> i64) -> Self {
+        let mut tasks = Vec::with_capacity(members.written().len());
+        let mut on_failure = Vec::new();
+        for member in members.written() {
+            for phase in member.directives.phases() {
+                if phase == Phase::SyncFail {
+                    on_failure.push(member.id);
+                } else {
+                    tasks.push(Task::new(member.id, phase, wave_of(member.id)));
+                }
+            }
         }
-        let on_failure: Vec<_> = tasks
-            .extract_if(.., |task| task.phase == Phase::SyncFail)
-            .map(|task| task.member)
-            .collect();
-        hoist(scene, &mut tasks);
-        add_prunes(scene, &mut tasks);
-        tasks.sort_by_cached_key(|task| {
-            let key = scene.key(task.member);
-            (
-                task.phase,
-                task.wave,
-                !scene.members[task.member].is_pruned,
-                kind_rank(&key),
-                key.name,
-                task.member,
-            )
-        });
+        hoist_namespaces(members, &mut tasks);
+        hoist_crds(members, &mut tasks);
+        add_prunes(members, &mut tasks);
 
-        let step = |tasks: &[Task]| Step {
-            phase: tasks[0].phase,
-            wave: tasks[0].wave,
-            tasks: tasks.into(),
-            awaits: Awaits::Everything,
-        };
-        let mut steps: Vec<Step> = tasks
-            .chunk_by(|a, b| (a.phase, a.wave) == (b.phase, b.wave))
-            .map(step)
-            .collect();
-        let creates_namespace = World::created_namespace(scene.unit)
-            .is_some_and(|key| scene.find(&key).is_none() && !scene.world.has_live());
-        let has_other_steps = steps.len() > 1 || !on_failure.is_empty() || creates_namespace;
+        let mut steps = steps_of(members, tasks);
+        let has_other_steps =
+            steps.len() > 1 || !on_failure.is_empty() || creates_namespace_first(members);
         if let Some(last) = steps.last_mut() {
-            last.awaits = match last
-                .tasks
-                .iter()
-                .any(|task| scene.members[task.member].directives.is_hook)
-            {
-                true if has_other_steps => Awaits::Everything,
-                true => Awaits::Hooks,
-                false => Awaits::Nothing,
-            };
-        }
-
-        let mut places = vec![None; scene.members.len()];
-        let in_order = (0..)
-            .zip(&steps)
-            .flat_map(|(n, step)| step.tasks.iter().map(move |task| (n, task.member)));
-        for (position, (step, member)) in (0..).zip(in_order) {
-            places[member].get_or_insert((step, position));
-        }
-        for (n, member) in scene.members.iter().enumerate() {
-            places[n] = places[member.task];
+            last.awaits = awaited_at_the_end(members, last, has_other_steps);
         }
         Self {
+            places: places(members, &steps),
             steps,
             on_failure,
-            places,
         }
     }
 
-    /// The index of the member's step. One that is never applied comes after all.
-    pub fn step_of(&self, member: usize) -> usize {
-        self.places[member].map_or(self.steps.len(), |(step, _)| step as usize)
+    /// The step of the member's first task. For a member that is never applied, it is [`Self::end`].
+    pub fn step_of(&self, member: MemberId) -> StepId {
+        self.places[member].map_or(self.end(), |place| place.step)
     }
 
-    pub fn step(&self, member: usize) -> &Step {
-        &self.steps[self.step_of(member)]
+    /// The moment after the last step.
+    pub fn end(&self) -> StepId {
+        self.steps.next_key()
     }
 
-    /// Whether the API server has accepted `first` by the time `second` is sent. One kind is sent all at once.
-    pub fn applies_before(&self, scene: &UnitGraph, first: usize, second: usize) -> bool {
-        let is_one_run = self.step_of(first) == self.step_of(second)
-            && scene.key(first).kind == scene.key(second).kind;
-        self.places[first]
-            .zip(self.places[second])
-            .is_some_and(|(a, b)| a < b && !is_one_run)
+    /// Every task, in order.
+    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.steps.iter().flat_map(|step| &step.tasks)
     }
 
-    /// Whether the sync goes on only once this member's task is healthy, if its kind has a health check.
-    pub fn awaits(&self, scene: &UnitGraph, member: usize) -> bool {
-        self.steps
-            .get(self.step_of(member))
-            .is_some_and(|step| match step.awaits {
-                Awaits::Everything => true,
-                Awaits::Hooks => scene.members[scene.members[member].task].directives.is_hook,
-                Awaits::Nothing => false,
-            })
+    pub fn is_in_first_step(&self, member: MemberId) -> bool {
+        self.steps.first_key() == Some(self.step_of(member))
+    }
+
+    pub fn is_in_earlier_step(&self, first: MemberId, second: MemberId) -> bool {
+        self.step_of(first) < self.step_of(second)
+    }
+
+    pub(super) fn is_listed_before(&self, first: MemberId, second: MemberId) -> bool {
+        match (self.places[first], self.places[second]) {
+            (Some(first), Some(second)) => first.position < second.position,
+            _ => false,
+        }
     }
 }
 
-/// A Namespace, then a CRD, takes the step of its first user if that is earlier.
-fn hoist(scene: &UnitGraph, tasks: &mut [Task]) {
+fn steps_of(members: &Members, mut tasks: Vec<Task>) -> TiVec<StepId, Step> {
+    tasks.sort_by_cached_key(|task| {
+        let member = &members[task.member];
+        let key = member.key();
+        // Prunes come first in their step.
+        let is_apply = !member.is_pruned;
+        (
+            task.phase,
+            task.wave,
+            is_apply,
+            kind_rank(&key),
+            key.name,
+            task.member,
+        )
+    });
+    let step = |tasks: &[Task]| Step {
+        phase: tasks[0].phase,
+        wave: tasks[0].wave,
+        tasks: tasks.into(),
+        awaits: Awaits::Everything,
+    };
+    let groups = tasks.chunk_by(|a, b| a.phase_and_wave() == b.phase_and_wave());
+    groups.map(step).collect()
+}
+
+/// `CreateNamespace=true` adds a step of its own to a first sync.
+fn creates_namespace_first(members: &Members) -> bool {
+    let namespace = members.unit.created_namespace();
+    namespace.is_some_and(|key| members.find(&key).is_none()) && !members.world.has_live()
+}
+
+/// A sync ends as soon as its last step is applied, unless that has a hook.
+fn awaited_at_the_end(members: &Members, last: &Step, has_other_steps: bool) -> Awaits {
+    let has_hook = last
+        .tasks
+        .iter()
+        .any(|task| members[task.member].directives.is_hook);
+    if !has_hook {
+        Awaits::Nothing
+    } else if has_other_steps {
+        Awaits::Everything
+    } else {
+        Awaits::Hooks
+    }
+}
+
+fn places(members: &Members, steps: &TiVec<StepId, Step>) -> TiVec<MemberId, Option<TaskPlace>> {
+    let mut places: TiVec<MemberId, _> = vec![None; members.count()].into();
+    let mut position = 0;
+    for (id, step) in steps.iter_enumerated() {
+        for task in &step.tasks {
+            places[task.member].get_or_insert(TaskPlace { step: id, position });
+            position += 1;
+        }
+    }
+    // What a child Application holds counts as applied with that Application.
+    for member in members.iter() {
+        places[member.id] = places[member.task];
+    }
+    places
+}
+
+fn hoist_namespaces(members: &Members, tasks: &mut [Task]) {
     // Argo CD writes the destination into every object without a namespace, cluster-scoped ones included.
-    let namespace_used = |key: &Key| Key {
-        name: if key.namespace.is_empty() {
-            scene.unit.namespace
+    let used = |key: Key| {
+        if key.namespace.is_empty() {
+            members.unit.namespace
         } else {
             key.namespace
-        },
-        ..Key::default()
+        }
     };
-    hoist_by(scene, tasks, namespace_used, |member| {
-        Some(scene.key(member))
-            .filter(Key::is_namespace)
-            .map(|key| Key {
-                name: key.name,
-                ..Key::default()
-            })
-    });
-    hoist_by(scene, tasks, Key::of_kind, |member| {
-        let crd = Some(scene.members[member].resource).filter(|resource| resource.key.is_crd())?;
-        Some(crd.key.global(
-            crd.at("spec.group").str(),
-            crd.at("spec.names.kind").str(),
-            "",
-        ))
-    });
+    let defined = |member: &Member| member.key().is_namespace().then_some(member.key().name);
+    hoist(members, tasks, used, defined);
 }
 
-fn hoist_by(
-    scene: &UnitGraph,
+fn hoist_crds(members: &Members, tasks: &mut [Task]) {
+    let defined = |member: &Member| {
+        let key = member.key();
+        key.is_crd()
+            .then(|| crd::defined_kind(member.resource, key.cluster))
+    };
+    hoist(members, tasks, |key| key.kind_key(), defined);
+}
+
+/// Moves each task that defines something to the step of the first task that uses it, if that is earlier.
+fn hoist<T: Eq + Hash>(
+    members: &Members,
     tasks: &mut [Task],
-    uses: impl Fn(&Key) -> Key,
-    defines: impl Fn(usize) -> Option<Key>,
+    used: impl Fn(Key) -> T,
+    defined: impl Fn(&Member) -> Option<T>,
 ) {
-    let defined: Vec<_> = tasks
+    if !tasks
         .iter()
-        .enumerate()
-        .filter_map(|(n, task)| Some((n, defines(task.member)?)))
-        .collect();
-    if defined.is_empty() {
+        .any(|task| defined(&members[task.member]).is_some())
+    {
         return;
     }
-    let mut first_use: HashMap<Key, (Phase, i64)> = HashMap::default();
-    for task in &*tasks {
-        let step = (task.phase, task.wave);
-        first_use
-            .entry(uses(&scene.key(task.member)))
-            .and_modify(|first| *first = step.min(*first))
-            .or_insert(step);
+    let mut first_uses: HashMap<T, (Phase, i64)> = HashMap::default();
+    for task in tasks.iter() {
+        let own = task.phase_and_wave();
+        let first = first_uses
+            .entry(used(members.key(task.member)))
+            .or_insert(own);
+        *first = own.min(*first);
     }
-    for (n, key) in defined {
-        if let Some(&(phase, wave)) = first_use
-            .get(&key)
-            .filter(|&&first| first < (tasks[n].phase, tasks[n].wave))
+    for task in tasks {
+        if let Some(thing) = defined(&members[task.member])
+            && let Some(&(phase, wave)) = first_uses.get(&thing)
+            && (phase, wave) < task.phase_and_wave()
         {
-            tasks[n] = Task {
-                phase,
-                wave,
-                is_hoisted: true,
-                ..tasks[n]
-            };
+            task.phase = phase;
+            task.wave = wave;
+            task.is_hoisted = true;
         }
     }
 }
 
-fn add_prunes(scene: &UnitGraph, tasks: &mut Vec<Task>) {
-    let waves: BTreeSet<i64> = scene
+fn add_prunes(members: &Members, tasks: &mut Vec<Task>) {
+    let pruned_waves: BTreeSet<i64> = members
         .pruned()
-        .map(|(_, member)| member.directives.wave)
+        .map(|member| member.directives.wave)
         .collect();
-    let mirrored: HashMap<i64, i64> = waves
-        .iter()
-        .copied()
-        .zip(waves.iter().copied().rev())
-        .collect();
-    let highest = tasks
+    let reversed: HashMap<&i64, &i64> =
+        pruned_waves.iter().zip(pruned_waves.iter().rev()).collect();
+    let applied_waves = tasks
         .iter()
         .filter(|task| task.phase == Phase::Sync)
-        .map(|task| task.wave)
-        .chain(waves)
+        .map(|task| task.wave);
+    let highest = applied_waves
+        .chain(pruned_waves.iter().copied())
         .fold(0, i64::max);
-    tasks.extend(scene.pruned().map(|(member, pruned)| {
-        let wave = match pruned.directives.wave {
-            _ if pruned
-                .directives
-                .options
-                .within(scene.unit.options())
-                .prune_last =>
-            {
-                highest.saturating_add(1)
-            }
-            wave if scene.version >= Version(2, 10, 10) => mirrored[&wave],
-            wave => wave,
+    for member in members.pruned() {
+        let written = member.directives.wave;
+        let wave = if members.options(member.id).prune_last {
+            highest.saturating_add(1)
+        } else if members.version.prunes_waves_in_reverse() {
+            *reversed[&written]
+        } else {
+            written
         };
-        Task {
-            member,
-            is_hoisted: false,
-            phase: Phase::Sync,
-            wave,
-        }
-    }));
+        tasks.push(Task::new(member.id, Phase::Sync, wave));
+    }
 }

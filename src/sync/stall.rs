@@ -1,343 +1,361 @@
-//! Finds each gate that a play leaves shut, and follows it back to its root cause by the shortest chain.
+//! Finds each gate that a simulation leaves shut, and follows it back to its root cause by the shortest chain.
 
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
-use petgraph::graph::NodeIndex;
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use super::{Schedule, Simulation, SimulationMode};
-use crate::graph::{Certainty, Fact, Need, Node, UnitGraph, Via};
+use super::schedule::StepId;
+use super::scheduled_unit::{MemberNeed, ScheduledUnit};
+use super::simulation::{Simulation, SimulationMode};
+use crate::graph::{Certainty, Fact, MemberId, Need, Vertex, VertexId, Via};
 
-/// A member, and a need of its that is not met in time.
-#[derive(Clone, Copy)]
-pub struct UnmetNeed<'w> {
-    pub member: usize,
-    pub need: &'w Need,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Why the last need of a chain is not met in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
-    /// The member that meets the chain's last need is applied in a later step.
-    Late(usize),
-    /// The chain leads back into itself. The number is its lowest member.
-    Cycle(usize),
-    /// Nothing can meet the chain's last need.
+    /// This member meets it, but is applied in a later step.
+    Late(MemberId),
+    /// The chain leads back into itself. The cycle is known by its lowest member.
+    Cycle(MemberId),
+    /// Nothing can meet it.
     Unmet(Fact),
 }
 
-pub struct Stall<'w> {
+/// One reason why a sync cannot finish.
+#[derive(Debug)]
+pub struct Stall<'a> {
     pub cause: Cause,
-    /// Never empty. The first member is the one that the sync stops at.
-    pub chain: Vec<UnmetNeed<'w>>,
+    /// Needs that are not met in time, each because of the next. Never empty.
+    pub chain: Vec<MemberNeed<'a>>,
     /// Other members that the same cause stops.
-    pub others: Vec<UnmetNeed<'w>>,
-    /// The strongest premise under which it happens.
-    pub premise: SimulationMode,
+    pub others: Vec<MemberNeed<'a>>,
+    /// The strictest simulation in which it happens.
+    pub mode: SimulationMode,
 }
 
-/// One stall for each root cause.
-pub fn stalls<'w>(scene: &UnitGraph<'w>, schedule: &Schedule) -> Vec<Stall<'w>> {
-    let search = |from, has_live| {
-        Search::run(&Simulation::new(
-            scene,
-            schedule,
-            SimulationMode { from, has_live },
-        ))
-    };
-    if search(Certainty::Passing, false).is_empty() {
+impl<'a> Stall<'a> {
+    /// The member that the sync stops at, and its need.
+    pub fn victim(&self) -> MemberNeed<'a> {
+        self.chain[0]
+    }
+
+    /// The need that the cause leaves unmet.
+    pub fn last(&self) -> MemberNeed<'a> {
+        self.chain[self.chain.len() - 1]
+    }
+}
+
+/// One stall for each root cause, the most certain ones first.
+pub fn stalls(unit: ScheduledUnit) -> Vec<Stall> {
+    let search = |mode| StallSearch::run(&Simulation::run(unit, mode));
+    // What gets through the harshest simulation gets through all of them.
+    if search(SimulationMode::rebuild(Certainty::Passing)).is_empty() {
         return Vec::new();
     }
-    let premises =
-        [Certainty::Certain, Certainty::Likely, Certainty::Passing].map(|from| (from, true));
-    let rebuild = scene.world.has_live().then_some((Certainty::Likely, false));
+    let certainties = [Certainty::Certain, Certainty::Likely, Certainty::Passing];
+    let mut modes = Vec::from(certainties.map(SimulationMode::with_live));
+    if unit.world.has_live() {
+        modes.push(SimulationMode::rebuild(Certainty::Likely));
+    }
     let mut seen = HashSet::default();
-    let all = premises
-        .into_iter()
-        .chain(rebuild)
-        .flat_map(|(from, has_live)| search(from, has_live));
+    let all = modes.into_iter().flat_map(search);
     all.filter(|stall| seen.insert(stall.cause)).collect()
 }
 
+/// A vertex that is not true by the step by which it must be.
 #[derive(Clone, Copy)]
-struct Visit<'w> {
-    from: Option<NodeIndex>,
-    /// The last need on the way here, and the node that has it.
-    hop: Option<(UnmetNeed<'w>, NodeIndex)>,
-    /// The first stall found through this node.
-    stall: Option<usize>,
+struct ShutGate {
+    vertex: VertexId,
+    deadline: StepId,
 }
 
-struct Search<'s, 'w> {
-    play: &'s Simulation<'s, 'w>,
-    visits: HashMap<NodeIndex, Visit<'w>>,
-    /// For each node on a cycle, the number of its strongly connected component.
-    cycles: HashMap<NodeIndex, usize>,
-    found: IndexMap<Cause, Stall<'w>, foldhash::fast::RandomState>,
+/// An input that is not true in time, and the need behind its edge.
+#[derive(Clone, Copy)]
+struct LateInput<'a> {
+    vertex: VertexId,
+    need: Option<&'a Need>,
 }
 
-impl<'s, 'w> Search<'s, 'w> {
-    fn run(play: &'s Simulation<'s, 'w>) -> Vec<Stall<'w>> {
-        let (scene, schedule) = (play.scene, play.schedule);
+/// A need on the search's way, and the vertex that has it.
+#[derive(Clone, Copy)]
+struct PassedNeed<'a> {
+    needs: MemberNeed<'a>,
+    vertex: VertexId,
+}
+
+/// How the search reached a vertex.
+#[derive(Clone, Copy, Default)]
+struct Visit<'a> {
+    from: Option<VertexId>,
+    last_need: Option<PassedNeed<'a>>,
+    /// The first cause that was found through this vertex.
+    cause: Option<Cause>,
+}
+
+/// The cycle that a vertex is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CycleState {
+    /// The number of its strongly connected set.
+    Unreported(usize),
+    Reported,
+}
+
+/// A breadth-first search from each shut gate along the inputs that are late.
+struct StallSearch<'s, 'a> {
+    simulation: &'s Simulation<'a>,
+    unit: ScheduledUnit<'a>,
+    visits: HashMap<VertexId, Visit<'a>>,
+    cycles: HashMap<VertexId, CycleState>,
+    found: IndexMap<Cause, Stall<'a>, foldhash::fast::RandomState>,
+}
+
+impl<'s, 'a> StallSearch<'s, 'a> {
+    fn run(simulation: &'s Simulation<'a>) -> Vec<Stall<'a>> {
+        let unit = simulation.unit;
         let mut search = Self {
-            play,
+            simulation,
+            unit,
             visits: HashMap::default(),
             cycles: HashMap::default(),
             found: IndexMap::default(),
         };
-        let in_order = schedule
-            .steps
-            .iter()
-            .flat_map(|step| &step.tasks)
-            .map(|task| task.member);
-        let roots: Vec<_> = in_order
-            .filter(|&member| scene.is_own(member))
-            .filter_map(|member| search.shut_node(member))
+        let own_tasks = unit
+            .schedule
+            .tasks()
+            .filter(|task| unit.members.is_own(task.member));
+        let gates: Vec<ShutGate> = own_tasks
+            .filter_map(|task| search.shut_gate(task.member))
             .collect();
-        if roots.iter().any(|&(root, _)| play.is_never(root)) {
+        if gates.iter().any(|gate| simulation.is_never(gate.vertex)) {
             search.find_cycles();
         }
-        // Earlier steps go first: what is late for a later step is late for an earlier one, so no node is visited twice.
-        roots
-            .into_iter()
-            .for_each(|(root, deadline)| search.explore(root, deadline));
-        let leaves_its_task = |stall: &Stall| {
-            let task = |hop: &UnmetNeed| scene.members[hop.member].task;
-            matches!(stall.cause, Cause::Late(_))
-                || stall
-                    .chain
-                    .iter()
-                    .any(|hop| scene.is_own(hop.member) || task(hop) != task(&stall.chain[0]))
-        };
-        // A fault within one child Application is reported for that Application's own unit.
-        search.found.into_values().filter(leaves_its_task).collect()
-    }
-
-    /// The node of a member that is not true when it must be, and the step by which it must.
-    fn shut_node(&self, member: usize) -> Option<(NodeIndex, usize)> {
-        let Simulation {
-            scene,
-            schedule,
-            premise,
-            ..
-        } = *self.play;
-        let (step, last) = (schedule.step_of(member), schedule.steps.len());
-        let is_checked = scene.gate(member) >= Some(premise.from);
-        // Nothing waits for the last step, but what can never be healthy there never works.
-        let is_watched = is_checked && !scene.key(member).is_claim();
-        let deadlines = [
-            (is_checked && schedule.awaits(scene, member)).then_some((scene.ready(member), step)),
-            Some((scene.applied(member), step)),
-            is_watched.then_some((scene.ready(member), last)),
-        ];
-        deadlines
-            .into_iter()
-            .flatten()
-            .find(|&(node, step)| !self.play.is_true_by(node, step))
-    }
-
-    fn late_inputs(&self, node: NodeIndex, deadline: usize) -> Vec<(NodeIndex, Option<&'w Need>)> {
-        if self.play.scene.graph[node] == Node::Any {
-            return vec![(self.play.best_input(node), None)];
+        // Earlier steps go first. What is late for a later step is late for them too, so no vertex is visited twice.
+        for gate in gates {
+            search.explore(gate);
         }
-        let late = self
-            .play
-            .inputs(node)
-            .filter(|edge| !self.play.is_true_by(edge.target(), deadline));
-        let mut late: Vec<_> = late
-            .map(|edge| (edge.target(), edge.weight().need))
-            .collect();
+        let stalls = search.found.into_values();
+        stalls
+            .filter(|stall| !is_within_one_child(unit, stall))
+            .collect()
+    }
+
+    fn has_health_check(&self, member: MemberId) -> bool {
+        self.unit.members.health_check(member) >= Some(self.simulation.mode.weakest)
+    }
+
+    fn shut_gate(&self, member: MemberId) -> Option<ShutGate> {
+        let unit = self.unit;
+        let shut = |vertex, deadline| {
+            let is_late = !self.simulation.is_true_by(vertex, deadline);
+            is_late.then_some(ShutGate { vertex, deadline })
+        };
+        let step = unit.schedule.step_of(member);
+        let ready = unit.graph.ready(member);
+        let is_checked = self.has_health_check(member);
+        if is_checked
+            && unit.is_awaited(member)
+            && let Some(gate) = shut(ready, step)
+        {
+            return Some(gate);
+        }
+        if let Some(gate) = shut(unit.graph.applied(member), step) {
+            return Some(gate);
+        }
+        // Nothing waits for the last step, but what can never be healthy there never works.
+        if is_checked && !unit.key(member).is_claim() {
+            return shut(ready, unit.schedule.end());
+        }
+        None
+    }
+
+    /// In the order in which the needs were linked. Of an `Any`, only the best input is followed.
+    fn late_inputs(&self, vertex: VertexId, deadline: StepId) -> Vec<LateInput<'a>> {
+        if self.simulation.vertex(vertex) == Vertex::Any {
+            let vertex = self.simulation.best_input(vertex);
+            return vec![LateInput { vertex, need: None }];
+        }
+        let mut late = Vec::new();
+        for edge in self.simulation.inputs(vertex) {
+            if !self.simulation.is_true_by(edge.target(), deadline) {
+                late.push(LateInput {
+                    vertex: edge.target(),
+                    need: edge.weight().need(),
+                });
+            }
+        }
         late.reverse();
         late
     }
 
+    /// The need on an edge from `vertex`, with the member that has it.
+    fn member_need(&self, vertex: VertexId, need: Option<&'a Need>) -> Option<MemberNeed<'a>> {
+        Some(MemberNeed {
+            member: self.simulation.vertex(vertex).member()?,
+            need: need?,
+        })
+    }
+
     fn find_cycles(&mut self) {
-        let play = self.play;
-        let stuck = EdgeFiltered::from_fn(&play.scene.graph, |edge| {
-            let is_followed = play.scene.graph[edge.source()] != Node::Any
-                || play.best_input(edge.source()) == edge.target();
-            play.is_never(edge.source())
-                && play.is_never(edge.target())
-                && edge.weight().certainty >= play.premise.from
-                && is_followed
+        let simulation = self.simulation;
+        let vertices = &self.unit.graph.vertices;
+        let stuck = EdgeFiltered::from_fn(vertices, |edge| {
+            let is_stuck = simulation.is_never(edge.source()) && simulation.is_never(edge.target());
+            let is_followed = vertices[edge.source()] != Vertex::Any
+                || simulation.best_input(edge.source()) == edge.target();
+            is_stuck && is_followed && simulation.counts(edge.weight())
         });
-        for (n, component) in petgraph::algo::kosaraju_scc(&stuck).into_iter().enumerate() {
-            let is_cycle =
-                component.len() > 1 || play.scene.graph.contains_edge(component[0], component[0]);
-            self.cycles.extend(
-                component
-                    .into_iter()
-                    .filter(|_| is_cycle)
-                    .map(|node| (node, n)),
-            );
+        for (number, set) in petgraph::algo::kosaraju_scc(&stuck).into_iter().enumerate() {
+            if set.len() > 1 || vertices.contains_edge(set[0], set[0]) {
+                for vertex in set {
+                    self.cycles.insert(vertex, CycleState::Unreported(number));
+                }
+            }
         }
     }
 
-    fn explore(&mut self, root: NodeIndex, deadline: usize) {
-        let Simulation {
-            scene, schedule, ..
-        } = *self.play;
-        if self.visits.contains_key(&root) {
+    fn explore(&mut self, gate: ShutGate) {
+        if self.visits.contains_key(&gate.vertex) {
             return;
         }
-        self.visits.insert(
-            root,
-            Visit {
-                from: None,
-                hop: None,
-                stall: None,
-            },
-        );
-        let mut queue = VecDeque::from([root]);
-        while let Some(node) = queue.pop_front() {
-            if let Some(component) = self.cycles.get(&node).copied() {
-                self.record_cycle(node, component);
+        self.visits.insert(gate.vertex, Visit::default());
+        let mut queue = VecDeque::from([gate.vertex]);
+        while let Some(vertex) = queue.pop_front() {
+            if let Some(&cycle @ CycleState::Unreported(_)) = self.cycles.get(&vertex) {
+                self.record_cycle(vertex, cycle);
             }
-            for (input, need) in self.late_inputs(node, deadline) {
-                let own_hop = need
-                    .zip(scene.graph[node].member())
-                    .map(|(need, member)| (UnmetNeed { member, need }, node));
-                let hop = own_hop.or(self.visits[&node].hop);
-                let late_member = scene.graph[input]
-                    .member()
-                    .filter(|&member| schedule.step_of(member) > deadline);
-                match (late_member, scene.graph[input], hop) {
-                    (Some(member), _, Some(hop)) if !self.cycles.contains_key(&input) => {
-                        self.record(Cause::Late(member), node, hop)
+            for input in self.late_inputs(vertex, gate.deadline) {
+                let last_need = match self.member_need(vertex, input.need) {
+                    Some(needs) => Some(PassedNeed { needs, vertex }),
+                    None => self.visits[&vertex].last_need,
+                };
+                if let Some(last) = last_need
+                    && let Some(cause) = self.cause_at(input.vertex, last.needs, gate.deadline)
+                {
+                    self.record(cause, vertex, last);
+                } else if let Some(earlier) = self.visits.get(&input.vertex) {
+                    // The earlier visit has found the cause already, and it stops this member too.
+                    if let Some((cause, last)) = earlier.cause.zip(last_need) {
+                        self.found[&cause].others.push(last.needs);
+                        self.mark_way_back(vertex, cause);
                     }
-                    (_, Node::Never | Node::Precedes { .. }, Some(hop)) => {
-                        self.record(Cause::Unmet(hop.0.need.fact), node, hop)
-                    }
-                    _ => match self.visits.get(&input) {
-                        Some(seen) => self.join(seen.stall, node, hop),
-                        None => {
-                            self.visits.insert(
-                                input,
-                                Visit {
-                                    from: Some(node),
-                                    hop,
-                                    stall: None,
-                                },
-                            );
-                            queue.push_back(input);
-                        }
-                    },
+                } else {
+                    let visit = Visit {
+                        from: Some(vertex),
+                        last_need,
+                        cause: None,
+                    };
+                    self.visits.insert(input.vertex, visit);
+                    queue.push_back(input.vertex);
                 }
             }
         }
     }
 
-    /// Whether the sync itself stops at this hop, rather than at something that waits for it.
-    fn stops_sync(&self, hop: UnmetNeed, node: NodeIndex) -> bool {
-        let Simulation {
-            scene,
-            schedule,
-            premise,
-            ..
-        } = *self.play;
-        let is_gate =
-            scene.gate(hop.member) >= Some(premise.from) && schedule.awaits(scene, hop.member);
-        (is_gate && scene.holds_health(node)) || matches!(hop.need.via, Via::Apply | Via::Webhook)
+    /// The root cause, if the search ends at this late input.
+    fn cause_at(&self, input: VertexId, last: MemberNeed, deadline: StepId) -> Option<Cause> {
+        let vertex = self.simulation.vertex(input);
+        if vertex == Vertex::Never || vertex.is_precedence() {
+            return Some(Cause::Unmet(last.need.fact));
+        }
+        let member = vertex.member()?;
+        let is_late = self.unit.schedule.step_of(member) > deadline;
+        (is_late && !self.cycles.contains_key(&input)).then_some(Cause::Late(member))
     }
 
-    fn record(&mut self, cause: Cause, at: NodeIndex, last: (UnmetNeed<'w>, NodeIndex)) {
-        let mut chain = vec![last];
-        while let Some(&(hop, node)) = chain.last()
-            && let Some(earlier) = self.visits[&node]
-                .hop
-                .filter(|_| !self.stops_sync(hop, node))
+    /// Whether the sync itself stops at this need, and not at something that waits for its member.
+    fn stops_sync(&self, PassedNeed { needs, vertex }: PassedNeed) -> bool {
+        let is_gate = self.has_health_check(needs.member) && self.unit.is_awaited(needs.member);
+        let is_refused = matches!(needs.need.via, Via::Apply | Via::Webhook);
+        is_refused || (is_gate && self.unit.graph.holds_health(vertex))
+    }
+
+    fn record(&mut self, cause: Cause, at: VertexId, last: PassedNeed<'a>) {
+        let mut chain = vec![last.needs];
+        let mut passed = last;
+        while !self.stops_sync(passed)
+            && let Some(earlier) = self.visits[&passed.vertex].last_need
         {
-            chain.push(earlier);
-        }
-        let chain: Vec<UnmetNeed> = chain.into_iter().rev().map(|(hop, _)| hop).collect();
-        match self.found.get_mut(&cause) {
-            Some(stall) => stall.others.push(chain[0]),
-            None => drop(self.found.insert(
-                cause,
-                Stall {
-                    cause,
-                    chain,
-                    others: Vec::new(),
-                    premise: self.play.premise,
-                },
-            )),
-        }
-        self.mark(at, self.found.get_index_of(&cause));
-    }
-
-    /// A node that was explored before leads to a stall that is known.
-    fn join(
-        &mut self,
-        stall: Option<usize>,
-        at: NodeIndex,
-        hop: Option<(UnmetNeed<'w>, NodeIndex)>,
-    ) {
-        if let Some((index, (hop, _))) = stall.zip(hop) {
-            self.found[index].others.push(hop);
-            self.mark(at, stall);
-        }
-    }
-
-    /// Notes the stall on the way back to the root, whose members it stops too.
-    fn mark(&mut self, mut node: NodeIndex, stall: Option<usize>) {
-        while let Some(visit) = self
-            .visits
-            .get_mut(&node)
-            .filter(|visit| visit.stall.is_none())
-        {
-            visit.stall = stall;
-            if let Some((index, (hop, _))) = stall.zip(visit.hop) {
-                self.found[index].others.push(hop);
-            }
-            node = visit.from.unwrap_or(node);
-        }
-    }
-
-    fn record_cycle(&mut self, start: NodeIndex, component: usize) {
-        let scene = self.play.scene;
-        let mut came_from: HashMap<NodeIndex, (NodeIndex, Option<&'w Need>)> = HashMap::default();
-        let mut queue = VecDeque::from([start]);
-        while let Some(node) = queue.pop_front() {
-            for (input, need) in self.late_inputs(node, self.play.schedule.steps.len()) {
-                if self.cycles.get(&input) == Some(&component) && !came_from.contains_key(&input) {
-                    came_from.insert(input, (node, need));
-                    queue.push_back(input);
-                }
-            }
-        }
-        let (mut chain, mut node) = (Vec::new(), start);
-        while let Some(&(previous, need)) = came_from.get(&node) {
-            chain.extend(
-                need.zip(scene.graph[previous].member())
-                    .map(|(need, member)| UnmetNeed { member, need }),
-            );
-            node = if previous == start {
-                NodeIndex::end()
-            } else {
-                previous
-            };
+            chain.push(earlier.needs);
+            passed = earlier;
         }
         chain.reverse();
-        // Each component is reported once; its later members still lead the search on.
-        self.cycles
-            .extend(came_from.keys().map(|&node| (node, usize::MAX)));
-        if let Some(lowest) = chain
-            .iter()
-            .map(|hop| hop.member)
-            .min()
-            .filter(|_| component != usize::MAX)
+        if let Some(known) = self.found.get_mut(&cause) {
+            known.others.push(chain[0]);
+        } else {
+            self.add_stall(cause, chain);
+        }
+        self.mark_way_back(at, cause);
+    }
+
+    fn add_stall(&mut self, cause: Cause, chain: Vec<MemberNeed<'a>>) {
+        self.found.entry(cause).or_insert(Stall {
+            cause,
+            chain,
+            others: Vec::new(),
+            mode: self.simulation.mode,
+        });
+    }
+
+    /// Notes the cause on the way back to the gate, because it stops the members there too.
+    fn mark_way_back(&mut self, start: VertexId, cause: Cause) {
+        let mut next = Some(start);
+        while let Some(visit) = next.and_then(|vertex| self.visits.get_mut(&vertex))
+            && visit.cause.is_none()
         {
-            let cause = Cause::Cycle(lowest);
-            let stall = self.found.entry(cause);
-            let index = stall.index();
-            stall.or_insert(Stall {
-                cause,
-                chain,
-                others: Vec::new(),
-                premise: self.play.premise,
-            });
-            self.mark(start, Some(index));
+            visit.cause = Some(cause);
+            if let Some(passed) = visit.last_need {
+                self.found[&cause].others.push(passed.needs);
+            }
+            next = visit.from;
         }
     }
+
+    /// Records the shortest way from `start` back to itself. A cycle is reported once, but the search goes on through it.
+    fn record_cycle(&mut self, start: VertexId, cycle: CycleState) {
+        let mut came_from: HashMap<VertexId, LateInput<'a>> = HashMap::default();
+        let mut queue = VecDeque::from([start]);
+        while let Some(vertex) = queue.pop_front() {
+            for input in self.late_inputs(vertex, self.unit.schedule.end()) {
+                if self.cycles.get(&input.vertex) == Some(&cycle)
+                    && !came_from.contains_key(&input.vertex)
+                {
+                    came_from.insert(
+                        input.vertex,
+                        LateInput {
+                            vertex,
+                            need: input.need,
+                        },
+                    );
+                    queue.push_back(input.vertex);
+                }
+            }
+        }
+        for &vertex in came_from.keys() {
+            self.cycles.insert(vertex, CycleState::Reported);
+        }
+
+        let mut chain = Vec::new();
+        let mut vertex = start;
+        while let Some(previous) = came_from.get(&vertex) {
+            chain.extend(self.member_need(previous.vertex, previous.need));
+            if previous.vertex == start {
+                break;
+            }
+            vertex = previous.vertex;
+        }
+        chain.reverse();
+        if let Some(lowest) = chain.iter().map(|needs| needs.member).min() {
+            self.add_stall(Cause::Cycle(lowest), chain);
+            self.mark_way_back(start, Cause::Cycle(lowest));
+        }
+    }
+}
+
+/// Such a fault is reported for that Application's own unit.
+fn is_within_one_child(unit: ScheduledUnit, stall: &Stall) -> bool {
+    let child = unit.task(stall.victim().member);
+    let is_in_child =
+        |needs: &MemberNeed| !unit.members.is_own(needs.member) && unit.task(needs.member) == child;
+    !matches!(stall.cause, Cause::Late(_)) && stall.chain.iter().all(is_in_child)
 }

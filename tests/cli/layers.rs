@@ -1,8 +1,12 @@
-//! The architecture's two rules, checked on the source.
+//! The rules of the architecture, checked on the source.
+
+use std::fs;
 
 use crate::support::repository_file;
 
-const PIPELINE: [&str; 16] = [
+/// Each module may import only those before it.
+const LAYERS: [&str; 17] = [
+    "ids",
     "parallel",
     "text",
     "yaml",
@@ -16,43 +20,85 @@ const PIPELINE: [&str; 16] = [
     "checks",
     "fix",
     "lint",
-    "triage",
+    "pipeline",
     "report",
     "cli",
 ];
-const WITH_IO: [&str; 3] = ["input", "report", "cli"];
+const LAYERS_WITH_IO: [&str; 4] = ["input", "pipeline", "report", "cli"];
+
+struct SourceFile {
+    layer: &'static str,
+    /// Its path below `src`.
+    name: String,
+    text: String,
+}
+
+fn source_files() -> Vec<SourceFile> {
+    let root = repository_file("src");
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(&root) {
+        let path = entry.unwrap().into_path();
+        let name = path
+            .strip_prefix(&root)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('\\', "/");
+        let module = name.split(['/', '.']).next().unwrap();
+        if !name.ends_with(".rs") || ["lib", "main", "fuzz"].contains(&module) {
+            continue;
+        }
+        let layer = LAYERS.into_iter().find(|layer| *layer == module);
+        files.push(SourceFile {
+            layer: layer.unwrap_or_else(|| panic!("{name} is in no layer")),
+            text: fs::read_to_string(&path).unwrap(),
+            name,
+        });
+    }
+    files
+}
 
 #[test]
-fn imports_run_one_way_and_the_middle_does_no_io() {
-    for (position, layer) in PIPELINE.iter().enumerate() {
-        let root = Some(repository_file(&format!("src/{layer}")))
-            .filter(|it| it.is_dir())
-            .unwrap_or(repository_file(&format!("src/{layer}.rs")));
-        for file in walkdir::WalkDir::new(root)
-            .into_iter()
-            .map(Result::unwrap)
-            .filter(|entry| entry.path().is_file())
-        {
-            let (text, name) = (
-                std::fs::read_to_string(file.path()).unwrap(),
-                file.path().display(),
-            );
-            for later in &PIPELINE[position + 1..] {
-                assert!(
-                    !text.contains(&format!("crate::{later}::")),
-                    "{name} imports {later}"
-                );
-            }
-            for call in ["std::fs", "std::process", "std::io", "std::env", "println!"] {
-                assert!(
-                    WITH_IO.contains(layer) || !text.contains(call),
-                    "{name} uses {call}"
-                );
-            }
+fn imports_run_one_way() {
+    for file in source_files() {
+        let later_layers = LAYERS
+            .iter()
+            .skip_while(|layer| **layer != file.layer)
+            .skip(1);
+        for later in later_layers {
             assert!(
-                file.path().ends_with("yaml/typed.rs") || !text.contains("serde_yaml::"),
-                "{name} uses serde_yaml"
+                !file.text.contains(&format!("crate::{later}")),
+                "{} imports {later}",
+                file.name
             );
+        }
+    }
+}
+
+#[test]
+fn the_middle_does_no_io() {
+    for file in source_files()
+        .iter()
+        .filter(|file| !LAYERS_WITH_IO.contains(&file.layer))
+    {
+        for call in ["std::fs", "std::process", "std::io", "std::env", "println!"] {
+            assert!(!file.text.contains(call), "{} uses {call}", file.name);
+        }
+    }
+}
+
+#[test]
+fn some_things_are_done_in_one_place_only() {
+    for (call, place) in [
+        ("serde_yaml::", "yaml/typed.rs"),
+        ("leak(", "kube/name.rs"),
+        ("ManuallyDrop", "cli/"),
+    ] {
+        for file in source_files()
+            .iter()
+            .filter(|file| !file.name.starts_with(place))
+        {
+            assert!(!file.text.contains(call), "{} uses {call}", file.name);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::Repository;
+use super::GitFiles;
 use super::parameters::{Parameters, fill, flatten, normalized, substitute};
 use crate::kube::{Labels, Object, Selector};
 use crate::yaml::{self, Node, Schemas};
@@ -53,7 +53,7 @@ impl<'p> GitMatch<'p> {
 
 /// Runs the generators of one ApplicationSet.
 pub struct GeneratorRunner<'r> {
-    repository: &'r dyn Repository,
+    repository: &'r dyn GitFiles,
     style: TemplateStyle,
 }
 
@@ -66,7 +66,7 @@ impl fmt::Debug for GeneratorRunner<'_> {
 }
 
 impl<'r> GeneratorRunner<'r> {
-    pub fn new(set: &Object, repository: &'r dyn Repository) -> Self {
+    pub fn new(set: &Object, repository: &'r dyn GitFiles) -> Self {
         let style = if set.at("spec.goTemplate").is_true() {
             TemplateStyle::Go
         } else {

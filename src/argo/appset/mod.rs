@@ -23,7 +23,7 @@ const DECISIVE_FIELDS: [&str; 4] = [
 /// What a git generator sees. Paths are relative to the repository's root.
 ///
 /// Both methods return `None` if `url` is that of another repository.
-pub trait Repository {
+pub trait GitFiles {
     /// The paths of the directories that match `pattern`.
     fn directories(&self, url: &str, pattern: &str) -> Option<Vec<String>>;
     /// The path and parsed content of each file that matches `pattern`.
@@ -31,7 +31,7 @@ pub trait Repository {
 }
 
 /// The Applications that `set` generates, or why they cannot be known.
-pub fn expand(set: &Object, repository: &dyn Repository) -> Result<Vec<Object>, String> {
+pub fn expand(set: &Object, repository: &dyn GitFiles) -> Result<Vec<Object>, String> {
     if set.at("spec.templatePatch").filled().is_some() {
         return Err("it has a templatePatch".into());
     }
@@ -110,7 +110,7 @@ mod tests {
     #[derive(Debug)]
     struct SampleRepository;
 
-    impl Repository for SampleRepository {
+    impl GitFiles for SampleRepository {
         fn directories(&self, url: &str, pattern: &str) -> Option<Vec<String>> {
             if url != "here" {
                 return None;

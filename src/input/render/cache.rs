@@ -1,94 +1,98 @@
 //! Rendered output, kept by the content that it was rendered from. A cache that cannot be used is only slower.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::Duration;
 
-use super::{Job, Output};
-use crate::input::files::relative;
+use super::tool::{Complaint, ToolOutput};
+use crate::input::paths::{has_extension, relative};
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+const EXTENSION: &str = "render";
 
-pub struct Entry(PathBuf);
+/// The last byte of an entry says which of the two it holds.
+const OUTPUT_MARK: u8 = b'+';
+const COMPLAINT_MARK: u8 = b'-';
 
-impl Entry {
-    pub fn of(folder: &Path, job: &Job) -> Option<Self> {
-        let (mut hasher, tool) = (blake3::Hasher::new(), job.tool.metadata().ok()?);
-        let version = env!("CARGO_PKG_VERSION");
-        write!(
-            hasher,
-            "{version} {:?} {} {:?} {:?}",
-            job.tool,
-            tool.len(),
-            tool.modified().ok()?,
-            job.recipe
-        )
-        .ok()?;
-        for file in &job.files {
-            write!(
-                hasher,
-                "{:?} {}",
-                relative(file, job.base),
-                blake3::hash(&fs::read(file).ok()?)
-            )
-            .ok()?;
-        }
-        Some(Self(folder.join(format!("{}.render", hasher.finalize()))))
+/// Everything that decides a tool's output.
+#[derive(Debug)]
+pub struct RenderKey<'a> {
+    pub tool: &'a Path,
+    /// The settings, as text.
+    pub recipe: String,
+    pub root: &'a Path,
+    pub files: Vec<&'a Path>,
+}
+
+#[derive(Debug)]
+pub struct CacheEntry(PathBuf);
+
+impl CacheEntry {
+    /// None if one of the files cannot be read.
+    pub fn of(folder: &Path, key: &RenderKey) -> Option<Self> {
+        let hash = key.hash().ok()?;
+        Some(Self(folder.join(format!("{hash}.{EXTENSION}"))))
     }
 
-    pub fn load(&self) -> Option<Output> {
+    pub fn load(&self) -> Option<ToolOutput> {
         let mut bytes = fs::read(&self.0).ok()?;
-        Some(if bytes.pop()? == b'+' {
-            Ok(bytes)
-        } else {
-            Err(String::from_utf8(bytes).ok()?)
-        })
+        if bytes.pop()? == OUTPUT_MARK {
+            return Some(Ok(bytes));
+        }
+        Some(Err(Complaint(String::from_utf8(bytes).ok()?)))
     }
 
-    pub fn store(&self, output: &Output) {
+    pub fn store(&self, output: &ToolOutput) -> io::Result<()> {
         static SWEEP: Once = Once::new();
-        let Some(folder) = self
-            .0
-            .parent()
-            .filter(|folder| fs::create_dir_all(folder).is_ok())
-        else {
-            return;
-        };
-        SWEEP.call_once(|| remove_old(folder));
-        let (bytes, mark) = output.as_ref().map_or_else(
-            |message| (message.as_bytes(), b"-"),
-            |bytes| (&bytes[..], b"+"),
-        );
+        let folder = self.0.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        SWEEP.call_once(|| remove_old_entries(folder));
         // A temporary file is readable by its owner alone, which suits output that may hold Secrets.
-        if let Ok(mut file) = tempfile::NamedTempFile::new_in(folder)
-            && file
-                .write_all(bytes)
-                .and_then(|()| file.write_all(mark))
-                .is_ok()
-        {
-            file.persist(&self.0).ok();
-        }
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        let (bytes, mark) = match output {
+            Ok(bytes) => (&bytes[..], OUTPUT_MARK),
+            Err(Complaint(text)) => (text.as_bytes(), COMPLAINT_MARK),
+        };
+        file.write_all(bytes)?;
+        file.write_all(&[mark])?;
+        file.persist(&self.0)?;
+        Ok(())
     }
 }
 
-fn remove_old(folder: &Path) {
-    let is_old = |path: &PathBuf| {
-        path.metadata()
-            .and_then(|it| it.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-    };
-    let entries = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    for old in entries
-        .filter(|path| path.extension().is_some_and(|it| it == "render"))
-        .filter(is_old)
-    {
-        fs::remove_file(old).ok();
+impl RenderKey<'_> {
+    fn hash(&self) -> io::Result<blake3::Hash> {
+        let mut hasher = blake3::Hasher::new();
+        let own_version = env!("CARGO_PKG_VERSION");
+        let tool = self.tool.metadata()?;
+        write!(
+            hasher,
+            "{own_version} {:?} {} {:?} {:?}",
+            self.tool,
+            tool.len(),
+            tool.modified()?,
+            self.recipe
+        )?;
+        for file in &self.files {
+            write!(
+                hasher,
+                "{:?} {}",
+                relative(file, self.root),
+                blake3::hash(&fs::read(file)?)
+            )?;
+        }
+        Ok(hasher.finalize())
+    }
+}
+
+fn remove_old_entries(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let modified = entry.metadata().and_then(|metadata| metadata.modified());
+        let is_old = modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
+        if is_old && has_extension(&entry.path(), EXTENSION) {
+            fs::remove_file(entry.path()).ok();
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::yaml::{Document, InputError, Node};
 pub use identify::objects_of;
 
 /// One Kubernetes object as it is written in a document.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Object {
     pub document: Arc<Document>,
     /// The index of its node, which is the document's root unless the document is a List.
@@ -21,16 +21,6 @@ pub struct Object {
     pub written: Key,
     /// Where it came from, if it was rendered or generated.
     pub origin: Option<Arc<Origin>>,
-}
-
-impl fmt::Debug for Object {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Object")
-            .field("written", &format_args!("{}", self.written))
-            .field("document", &self.document)
-            .field("origin", &self.origin)
-            .finish_non_exhaustive()
-    }
 }
 
 /// Where a rendered or generated object came from.
@@ -54,19 +44,10 @@ pub struct Site {
 }
 
 /// An object with the key that it has in its destination cluster and namespace.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Resource {
     pub key: Key,
     pub object: Object,
-}
-
-impl fmt::Debug for Resource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Resource")
-            .field("key", &format_args!("{}", self.key))
-            .field("object", &self.object)
-            .finish()
-    }
 }
 
 impl Resource {
@@ -96,6 +77,11 @@ impl Object {
     /// The field at a path of keys joined by dots.
     pub fn at(&self, path: &str) -> Node<'_> {
         self.root().at(path)
+    }
+
+    /// Whether it comes from a tool or a pipe, and so has no file of its own.
+    pub fn is_rendered(&self) -> bool {
+        self.document.source.path.is_none()
     }
 
     pub fn annotations(&self) -> Node<'_> {

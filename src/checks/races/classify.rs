@@ -1,0 +1,34 @@
+//! Which rule a race falls under, and how grave it is.
+
+use crate::checks::finding::Severity;
+use crate::checks::registry::Rule;
+use crate::graph::Via;
+use crate::sync::{Loss, Race, ScheduledUnit};
+
+pub fn rule(unit: ScheduledUnit, race: &Race) -> Rule {
+    let worst = race.worst();
+    match worst.loss {
+        Loss::ControllerDown => Rule::ControllerLockout,
+        Loss::RepoServerDown => Rule::RepoServerOutage,
+        _ if worst.needs.need.via == Via::Webhook => Rule::WebhookNotReady,
+        _ if race.supplier_position(unit).is_lt() => Rule::UnawaitedProducer,
+        _ => Rule::MissingSyncWave,
+    }
+}
+
+pub fn severity(unit: ScheduledUnit, race: &Race) -> Severity {
+    match race.worst().loss {
+        Loss::ControllerDown => Severity::Error,
+        Loss::PodRetries | Loss::SyncRetries => Severity::Note,
+        Loss::StartsWithout if may_be_meant(unit, race) => Severity::Note,
+        Loss::StartsWithout | Loss::JobDeadline | Loss::SyncFails | Loss::RepoServerDown => {
+            Severity::Warning
+        }
+    }
+}
+
+/// An optional value that the author puts later, or that Argo CD itself writes, is one that a first start can lack.
+fn may_be_meant(unit: ScheduledUnit, race: &Race) -> bool {
+    race.supplier_position(unit).is_gt()
+        || unit.members[race.supplier].facts.argo_container.is_some()
+}

@@ -1,0 +1,103 @@
+//! What the report says about a race.
+
+use super::constraints::waves_help;
+use crate::checks::finding::Finding;
+use crate::checks::phrases::{also_needing, needed, needing, providing, wanted, when};
+use crate::checks::registry::Rule;
+use crate::checks::rules::{controller_lockout, repo_server_outage};
+use crate::graph::Fact;
+use crate::sync::{Loss, Race, ScheduledUnit};
+use crate::text::listed;
+
+pub fn describe(unit: ScheduledUnit, race: &Race, rule: Rule) -> Finding {
+    let needs = race.worst().needs;
+    let message = format!(
+        "{} {}, {}",
+        unit.key(needs.member),
+        wanted(needs.need),
+        obstacle(unit, race)
+    );
+    Finding::new(rule, needing(unit, needs), message)
+        .effect(effect(unit, race))
+        .help(help(unit, race))
+        .related(needed(unit, needs.need))
+        .related([providing(unit, race.supplier, needs.need.fact.topic())])
+        .related(
+            race.racers[1..]
+                .iter()
+                .map(|racer| also_needing(unit, racer.needs)),
+        )
+}
+
+/// The second half of the message, which says why the need may be unmet.
+fn obstacle(unit: ScheduledUnit, race: &Race) -> String {
+    let supplier = &unit.members[race.supplier];
+    if !supplier.is_task() {
+        return format!(
+            "and nothing waits for {} to deliver it",
+            unit.key(supplier.task)
+        );
+    }
+    let producer = supplier.key();
+    let position = race.supplier_position(unit);
+    match race.worst().needs.need.fact {
+        Fact::Exists(key) | Fact::HasKey(key, _) if key == producer => {
+            format!("which is applied after it in {}", when(unit, race.supplier))
+        }
+        Fact::Admits(_) => format!("whose backend {producer} is only starting"),
+        _ if position.is_lt() => format!("and no wave waits for {producer} to deliver it"),
+        Fact::Ready(key) if key == producer => "and both start in the same wave".into(),
+        Fact::Serving(_) | Fact::Ready(_) => format!("and {producer} only starts in the same wave"),
+        _ if position.is_gt() => format!("which {producer} makes later"),
+        _ => format!("which {producer} makes in the same wave"),
+    }
+}
+
+fn effect(unit: ScheduledUnit, race: &Race) -> String {
+    let outcome = match race.worst().loss {
+        Loss::ControllerDown => controller_lockout::RACE_EFFECT,
+        Loss::RepoServerDown => repo_server_outage::RACE_EFFECT,
+        Loss::SyncFails => {
+            "The first attempt is likely to fail, and the Application's retry block allows no second one."
+        }
+        Loss::StartsWithout => {
+            "The reference is optional, so a container that starts first runs without the value until something \
+             restarts it."
+        }
+        Loss::JobDeadline => {
+            "The pod waits for it, but the Job fails for good once its activeDeadlineSeconds have passed."
+        }
+        Loss::SyncRetries => {
+            "The first attempt may fail. An automated sync retries and gets through; a manual one must be run again."
+        }
+        Loss::PodRetries => "The pod waits and starts once it is there.",
+    };
+    let others = &race.racers[1..];
+    if others.is_empty() {
+        return outcome.into();
+    }
+    let others = others.iter().map(|racer| unit.key(racer.needs.member));
+    format!("{outcome} Also waiting: {}.", listed(others, 2))
+}
+
+fn help(unit: ScheduledUnit, race: &Race) -> String {
+    let task = unit.task(race.supplier);
+    let gate = unit.key(task);
+    if waves_help(unit, race) {
+        let consumer = unit.key(race.worst().needs.member);
+        format!("{gate} must be in an earlier wave than {consumer}.")
+    } else if unit.members.is_checked(task) {
+        let producer = unit.key(race.supplier);
+        format!(
+            "{producer} is healthy before it delivers, so no wave helps. Let an init container wait for it."
+        )
+    } else {
+        format!(
+            "Argo CD {version} has no health check for {kind}, so a wave buys only its 2 s pause. Add one to \
+             argocd-cm as `resource.customizations.health.{group}_{kind}`, and give it an earlier wave.",
+            version = unit.members.version,
+            group = gate.group,
+            kind = gate.kind,
+        )
+    }
+}

@@ -1,0 +1,32 @@
+//! A workload whose newest spec Kubernetes has not acted on.
+
+use crate::checks::dump::{WorkloadHealth, unhealthy_reports};
+use crate::checks::{Finding, Mention, Rule};
+use crate::graph::World;
+
+pub fn check(world: &World) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for report in unhealthy_reports(world) {
+        if report.actual != WorkloadHealth::Unobserved {
+            continue;
+        }
+        let workload = report.workload;
+        let observed = workload.at("status.observedGeneration");
+        let subject = Mention::at(workload, observed, "behind metadata.generation");
+        let message = format!(
+            "{} is at generation {}, but its controller has seen only {}",
+            workload.key,
+            workload.at("metadata.generation").str(),
+            observed.int().unwrap_or(0)
+        );
+        let finding = Finding::new(Rule::ClusterControllerBehind, subject, message)
+            .effect("Argo CD is right to wait: the cluster's own controller has not acted on the change.")
+            .help(
+                "If a second dump agrees, look at kube-controller-manager, or ask the cluster's provider. Restarting \
+                 Argo CD does not help.",
+            )
+            .related([report.mention()]);
+        findings.push(finding);
+    }
+    findings
+}

@@ -1,0 +1,95 @@
+//! Objects that are written twice, of which Argo CD keeps only the last.
+
+use foldhash::HashSet;
+
+use crate::argo::Directives;
+use crate::checks::{Finding, Mention, Rule, Severity, stalls};
+use crate::graph::MemberId;
+use crate::kube::{Key, Resource};
+use crate::sync::ScheduledUnit;
+
+/// The duplicates that cause no stall. The finding about a stall names those that do.
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let written = unit.members.unit;
+    if written.shadowed.is_empty() {
+        return Vec::new();
+    }
+    let in_stalls = keys_in_stalls(unit);
+    let mut findings = Vec::new();
+    for copies in written.shadowed.chunk_by(|a, b| a.key == b.key) {
+        if let Some(kept) = written.find(&copies[0].key)
+            && !in_stalls.contains(&kept.key)
+        {
+            findings.push(describe(kept, copies));
+        }
+    }
+    findings
+}
+
+fn keys_in_stalls(unit: ScheduledUnit) -> HashSet<Key> {
+    let mut keys = HashSet::default();
+    for finding in stalls::findings(unit) {
+        if finding.rule == Rule::DuplicateResource {
+            keys.extend(finding.mentions().map(|mention| mention.key));
+        }
+    }
+    keys
+}
+
+fn describe(kept: &Resource, dropped: &[Resource]) -> Finding {
+    let at_other_time = dropped.iter().find(|copy| !is_applied_alike(copy, kept));
+    let subject = Mention::whole(at_other_time.unwrap_or(&dropped[0]), "dropped");
+    let message = format!("{} is defined {} times", kept.key, dropped.len() + 1);
+    let finding = Finding::new(Rule::DuplicateResource, subject, message)
+        .help("Give each copy its own name, or remove one.")
+        .related([Mention::whole(kept, "this copy counts")]);
+    if at_other_time.is_some() {
+        finding.effect("Argo CD keeps only the last copy, hook or not, so the other one's phase never gets it.")
+    } else {
+        finding
+            .severity(Severity::Note)
+            .effect("Argo CD keeps only the last copy, and merges nothing.")
+    }
+}
+
+/// Whether both are hooks of the same phases, or neither is a hook.
+fn is_applied_alike(first: &Resource, second: &Resource) -> bool {
+    let first = Directives::of(first.annotations());
+    let second = Directives::of(second.annotations());
+    first.is_hook == second.is_hook && first.phases().eq(second.phases())
+}
+
+/// A dropped copy of the member that is a hook, where the copy that counts is none.
+pub fn shadowed_hook(unit: ScheduledUnit<'_>, member: MemberId) -> Option<&Resource> {
+    if unit.members[member].directives.is_hook {
+        return None;
+    }
+    let key = unit.key(member);
+    let shadowed = &unit.members.unit.shadowed;
+    let start = shadowed.partition_point(|copy| copy.key < key);
+    let mut copies = shadowed[start..].iter().take_while(|copy| copy.key == key);
+    copies.find(|copy| Directives::of(copy.annotations()).is_hook)
+}
+
+/// Two objects in one document, of which the repeated keys leave only the second.
+pub fn check_separators(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for resource in &unit.members.unit.resources {
+        let mut kinds = resource.root().pairs().filter(|(key, _)| key.is("kind"));
+        if let Some((_, lost_kind)) = kinds.next()
+            && let Some((second_key, _)) = kinds.next()
+        {
+            let subject = Mention::at(resource, second_key, "a second `kind`");
+            let message = format!(
+                "{} shares its document with a {}",
+                resource.key,
+                lost_kind.str()
+            );
+            let finding = Finding::new(Rule::DuplicateResource, subject, message)
+                .effect("The last of a repeated key wins, so the first object is silently never applied.")
+                .help("Put a `---` line between them.");
+            findings.push(finding);
+        }
+    }
+    findings
+}

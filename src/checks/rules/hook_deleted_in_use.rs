@@ -1,0 +1,162 @@
+//! A hook that Argo CD deletes while a plain resource depends on it.
+
+use indexmap::IndexMap;
+
+use crate::argo::{annotation, values};
+use crate::checks::phrases::needing;
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::{Certainty, Entry, Member, MemberId, Members, Need};
+use crate::knowledge::template::{ObjectScope, applies};
+use crate::sync::{MemberNeed, ScheduledUnit};
+use crate::yaml::Node;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let members = unit.members;
+    if !members.own().any(|member| is_deleted(members, member.id)) {
+        return Vec::new();
+    }
+    let mut users: IndexMap<MemberId, Vec<Mention>> = IndexMap::new();
+    for member in members.own().filter(|member| !member.directives.is_hook) {
+        let key = member.key();
+        // A Job has ended by the time that hooks are deleted.
+        if !key.is_job() {
+            for need in member.facts.needs() {
+                if let Some(hook) = deleted_provider(members, need) {
+                    let user = needing(
+                        unit,
+                        MemberNeed {
+                            member: member.id,
+                            need,
+                        },
+                    );
+                    users.entry(hook).or_default().push(user);
+                }
+            }
+        }
+        let definitions = members
+            .catalog
+            .definitions(key.kind_key())
+            .map(|crd| crd.id);
+        for holder in members.find(&key.home()).into_iter().chain(definitions) {
+            if is_deleted(members, holder) {
+                let user = Mention::whole(member.resource, "is deleted along with it");
+                users.entry(holder).or_default().push(user);
+            }
+        }
+    }
+    users
+        .into_iter()
+        .map(|(hook, users)| describe(&members[hook], users))
+        .collect()
+}
+
+fn is_deleted(members: &Members, id: MemberId) -> bool {
+    let policy = members[id].directives.delete;
+    members.is_own(id) && (policy.on_success || policy.before_creation)
+}
+
+/// The hook that is the needed object, or that takes the object along when it is deleted.
+fn deleted_provider(members: &Members, need: &Need) -> Option<MemberId> {
+    if need.certainty < Certainty::Likely {
+        return None;
+    }
+    let object = need.fact.present_object()?;
+    let provider = members.find(&object).or_else(|| {
+        let mut makers = members
+            .catalog
+            .productions_of(&object)
+            .map(|made| made.maker);
+        makers.find(owns_products).map(|maker| maker.id)
+    })?;
+    (is_deleted(members, provider) && !members.key(provider).is_job()).then_some(provider)
+}
+
+fn owns_products(maker: &Entry<MemberId>) -> bool {
+    let scope = ObjectScope::of(maker.resource.root());
+    let mut entries = maker.facts.kind.entries();
+    entries.any(|entry| entry.owns_products && applies(&entry.when, &entry.unless, &scope))
+}
+
+/// `users` is never empty.
+fn describe(hook: &Member, mut users: Vec<Mention>) -> Finding {
+    let policy = hook.directives.delete;
+    let fate = if policy.on_success {
+        "deleted when the sync succeeds"
+    } else {
+        "deleted and made anew in every sync"
+    };
+    let label = if policy.is_default {
+        "with no delete policy, BeforeHookCreation applies"
+    } else {
+        fate
+    };
+    let subject = Mention::at(
+        hook.resource,
+        deciding_annotation(hook.resource.annotations()),
+        label,
+    );
+    let first_user = users.remove(0);
+    let message = format!(
+        "{} is a hook that is {fate}, but {} depends on it",
+        hook.key(),
+        first_user.key
+    );
+    let (severity, effect) = consequence(hook);
+    Finding::new(Rule::HookDeletedInUse, subject, message)
+        .severity(severity)
+        .effect(effect)
+        .help(
+            "Make it a plain resource in an early wave. If a PreSync hook needs it too, give the hook a copy under \
+             another name.",
+        )
+        .related([first_user])
+        .related(users.into_iter().map(Mention::only_listed))
+}
+
+/// The delete policy, or else what makes the object a hook.
+fn deciding_annotation(annotations: Node) -> Node {
+    use annotation::{DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HOOK};
+    let fields =
+        [DELETE_POLICY, HELM_DELETE_POLICY, HOOK, HELM_HOOK].map(|name| annotations.get(name));
+    fields
+        .into_iter()
+        .find(|field| field.exists())
+        .unwrap_or(annotations)
+}
+
+fn consequence(hook: &Member) -> (Severity, &'static str) {
+    let policy = hook.directives.delete;
+    match &*hook.key().kind {
+        "PersistentVolumeClaim" => (
+            Severity::Error,
+            "Kubernetes keeps a claim while a pod uses it, so the sync hangs on the deletion; once the pod goes, so \
+             does the data.",
+        ),
+        "Namespace" | "CustomResourceDefinition" => {
+            (Severity::Warning, "Everything in it is deleted with it.")
+        }
+        _ if policy.on_success => (
+            Severity::Warning,
+            "Running pods go on, but the next one cannot start.",
+        ),
+        "ServiceAccount" => (
+            Severity::Warning,
+            "The tokens of running pods stop working when their account is replaced.",
+        ),
+        _ if policy.is_default || is_meant_for_install_only(hook) => (
+            Severity::Warning,
+            "Argo CD runs every hook on every full sync, so a generated value changes under the running pods.",
+        ),
+        _ => (
+            Severity::Note,
+            "It is missing for a moment in each sync, and self-heal does not restore a hook.",
+        ),
+    }
+}
+
+/// Helm would run such a hook once, but Argo CD does not tell an install from an upgrade.
+fn is_meant_for_install_only(hook: &Member) -> bool {
+    let types = hook.resource.annotations().get(annotation::HELM_HOOK).str();
+    let runs_on = |event: &str| values(types).any(|hook_type| hook_type.ends_with(event));
+    runs_on("-install") && !runs_on("-upgrade")
+}

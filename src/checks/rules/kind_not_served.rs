@@ -1,0 +1,151 @@
+//! Objects of a kind that only the same sync installs, which Argo CD refuses before the first step.
+
+use indexmap::IndexMap;
+
+use crate::argo::annotation;
+use crate::checks::phrases::providing;
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::{MemberId, Members, Topic};
+use crate::kube::KindKey;
+use crate::sync::ScheduledUnit;
+
+/// The member without which a kind is not served.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Installer {
+    member: MemberId,
+    evidence: Evidence,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Evidence {
+    Sure,
+    /// The installer is a package, and there is only one sign that the kind is among its own.
+    Probable,
+    /// `--from` shows that the kind is served already.
+    OnlyOnRebuild,
+}
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut by_kind: IndexMap<KindKey, Vec<MemberId>> = IndexMap::new();
+    for member in unit.members.own() {
+        if member.key().group.contains('.') && !unit.members.skips_dry_run(member.id) {
+            by_kind
+                .entry(member.key().kind_key())
+                .or_default()
+                .push(member.id);
+        }
+    }
+    let mut by_installer: IndexMap<Installer, Vec<MemberId>> = IndexMap::new();
+    for (kind, users) in by_kind {
+        if let Some(installer) = installer(unit, kind, users[0]) {
+            by_installer.entry(installer).or_default().extend(users);
+        }
+    }
+    let groups = by_installer.into_iter();
+    groups
+        .map(|(installer, users)| describe(unit, installer, &users))
+        .collect()
+}
+
+/// None if the kind is served without this sync, or if Argo CD finds its CRD among the unit's own resources.
+fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Installer> {
+    let ScheduledUnit { world, members, .. } = unit;
+    if world.is_given_kind(kind)
+        || members
+            .catalog
+            .definitions(kind)
+            .any(|crd| members.is_own(crd.id))
+    {
+        return None;
+    }
+    let mut installer = likeliest_installer(unit, kind, user)?;
+    let is_defined_elsewhere = world.units.len() > 1
+        && world.all.definitions(kind).count() > members.catalog.definitions(kind).count();
+    if is_defined_elsewhere {
+        return None;
+    }
+    let has_live_definition = world.live.definitions(kind).next().is_some();
+    if has_live_definition
+        || world.live.has_kind(kind)
+        || world.live.has(&unit.key(installer.member))
+    {
+        installer.evidence = Evidence::OnlyOnRebuild;
+    }
+    Some(installer)
+}
+
+fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Installer> {
+    let catalog = &unit.members.catalog;
+    let definitions = catalog.definitions(kind).map(|crd| crd.id);
+    let makers = catalog.sure_installers(kind).map(|made| made.maker.id);
+    if let Some(member) = definitions.chain(makers).next() {
+        return Some(Installer {
+            member,
+            evidence: Evidence::Sure,
+        });
+    }
+    // A package's kinds are in no manifest. Its name is one sign of them, and an earlier wave is another.
+    let is_earlier = |package: MemberId| unit.schedule.is_in_earlier_step(package, user);
+    if let Some(by_name) = catalog.installers(kind, unit.world.knowledge).first() {
+        let member = by_name.maker.id;
+        let evidence = if is_earlier(member) {
+            Evidence::Sure
+        } else {
+            Evidence::Probable
+        };
+        return Some(Installer { member, evidence });
+    }
+    let mut packages = catalog.packages(kind.cluster).map(|made| made.maker.id);
+    let member = packages
+        .find(|&package| is_earlier(package) && may_install(unit.members, package, kind))?;
+    Some(Installer {
+        member,
+        evidence: Evidence::Probable,
+    })
+}
+
+/// Whether a package whose name does not fit the kind may still be there for it.
+fn may_install(members: &Members, package: MemberId, kind: KindKey) -> bool {
+    let knowledge = members.world.knowledge;
+    let fits_another_kind = || {
+        let kinds = members.own().map(|member| member.key().kind_key());
+        let mut installers = kinds.flat_map(|other| members.catalog.installers(other, knowledge));
+        installers.any(|made| made.maker.id == package)
+    };
+    members.is_own(package) && !knowledge.is_widespread_group(&kind.group) && !fits_another_kind()
+}
+
+fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Finding {
+    let (severity, doubt, condition) = match installer.evidence {
+        Evidence::Sure => (Severity::Error, "", ""),
+        Evidence::Probable => (Severity::Warning, " probably", ""),
+        Evidence::OnlyOnRebuild => (
+            Severity::Note,
+            "",
+            "Only on a rebuild, since --from shows it live. ",
+        ),
+    };
+    let first = unit.resource(users[0]);
+    let source = unit.key(unit.task(installer.member));
+    let subject = Mention::at(
+        first,
+        first.at("kind"),
+        "not a known kind when the sync starts",
+    );
+    let message = format!(
+        "{} is of a kind that{doubt} only {source}, of the same sync, installs",
+        first.key
+    );
+    Finding::new(Rule::KindNotServed, subject, message)
+        .severity(severity)
+        .effect(format!(
+            "{condition}Argo CD validates every kind before the first wave, so each attempt fails with nothing \
+             applied. Waves and retries do not help."
+        ))
+        .help(format!(
+            "Add `{}: SkipDryRunOnMissingResource=true` to it, and keep it in a later wave than {source}.",
+            annotation::OPTIONS
+        ))
+        .related([providing(unit, installer.member, Topic::Kind(first.key.kind_key()))])
+        .related(users[1..].iter().map(|&user| Mention::listed(unit.resource(user))))
+}

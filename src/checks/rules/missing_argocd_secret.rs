@@ -1,0 +1,29 @@
+//! A Secret that Argo CD's own pods need and nothing in the input provides.
+
+use crate::checks::unprovided::{self, Explanation};
+use crate::checks::{Finding, Rule};
+use crate::sync::ScheduledUnit;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    if unit
+        .members
+        .own()
+        .all(|member| member.facts.argo_container.is_none())
+        && !unit.members.manages_itself
+    {
+        return Vec::new();
+    }
+    let mut findings = Vec::new();
+    for missing in unprovided::find(unit, Explanation::StopsArgo) {
+        let finding = missing
+            .finding(unit, Rule::MissingArgocdSecret)
+            .effect("Argo CD's own pods cannot start without it, and a stopped Argo CD cannot sync the cure.")
+            .help(format!(
+                "Add the Secret or what makes it. If it is there already, list `{}` under provided.objects in \
+                 .wavelint.yaml.",
+                missing.object
+            ));
+        findings.push(finding);
+    }
+    findings
+}

@@ -1,0 +1,69 @@
+//! Which rule a stall falls under, and how grave it is.
+
+use foldhash::HashSet;
+
+use crate::checks::finding::Severity;
+use crate::checks::registry::Rule;
+use crate::checks::rules::{controller_lockout, duplicate_resource, repo_server_outage};
+use crate::graph::{Certainty, Fact, Via};
+use crate::sync::{Cause, ScheduledUnit, SimulationMode, Stall};
+
+#[derive(Debug)]
+pub struct ClassifiedStall<'a> {
+    pub stall: Stall<'a>,
+    pub rule: Rule,
+    pub severity: Severity,
+}
+
+pub fn classify<'a>(unit: ScheduledUnit, mut stall: Stall<'a>) -> ClassifiedStall<'a> {
+    let mut seen: HashSet<_> = stall.chain.iter().map(|needs| needs.member).collect();
+    stall.others.retain(|needs| seen.insert(needs.member));
+    controller_lockout::make_controller_the_victim(unit, &mut stall);
+    ClassifiedStall {
+        rule: rule(unit, &stall),
+        severity: severity(stall.mode),
+        stall,
+    }
+}
+
+fn severity(mode: SimulationMode) -> Severity {
+    match mode.weakest {
+        _ if mode.is_rebuild => Severity::Note,
+        Certainty::Certain => Severity::Error,
+        Certainty::Likely => Severity::Warning,
+        Certainty::Passing | Certainty::Optional => Severity::Note,
+    }
+}
+
+/// The first rule that fits. Those that name a cause come before those that only name a place.
+fn rule(unit: ScheduledUnit, stall: &Stall) -> Rule {
+    if controller_lockout::is_lockout(unit, stall) {
+        return Rule::ControllerLockout;
+    }
+    if stall
+        .chain
+        .iter()
+        .any(|needs| needs.need.via == Via::Webhook)
+    {
+        return Rule::WebhookNotReady;
+    }
+    let supplier = match (stall.cause, stall.last().need.fact) {
+        (Cause::Cycle(_), _) => return Rule::DependencyCycle,
+        (_, Fact::ReachesApi(_)) => return Rule::ProducerCutOff,
+        (Cause::Unmet(_), fact) if fact.is_about_rbac() => return Rule::ProducerNotPermitted,
+        (Cause::Unmet(_), _) | (_, Fact::Consumed(_)) => return Rule::GateNeverOpens,
+        (Cause::Late(supplier), _) => supplier,
+    };
+    let victim = stall.victim().member;
+    if duplicate_resource::shadowed_hook(unit, supplier).is_some() {
+        Rule::DuplicateResource
+    } else if repo_server_outage::is_outage(unit, stall) {
+        Rule::RepoServerOutage
+    } else if !unit.members.is_own(supplier) || !unit.members.is_own(victim) {
+        Rule::NeedInLaterApplication
+    } else if unit.phase(supplier) != unit.phase(victim) {
+        Rule::NeedInLaterPhase
+    } else {
+        Rule::NeedInLaterWave
+    }
+}

@@ -1,0 +1,155 @@
+//! What pods refer to and nothing in the input provides. Three rules share these out.
+
+use indexmap::IndexMap;
+
+use super::finding::Finding;
+use super::phrases::{also_needing, needed, needing};
+use super::registry::Rule;
+use crate::argo::is_labelled_as_argo;
+use crate::graph::{Certainty, Fact, Members, Via};
+use crate::kube::{Key, Name};
+use crate::sync::{MemberNeed, ScheduledUnit};
+
+/// An object or a key that is referred to and not there.
+#[derive(Debug)]
+pub struct Unprovided<'a> {
+    pub object: Key,
+    /// The key that is missing, if the object itself is there.
+    key: Option<Name>,
+    /// Never empty. Argo CD's own pods come first.
+    users: Vec<MemberNeed<'a>>,
+}
+
+/// What it means that something is not provided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Explanation {
+    /// It is a Secret that Argo CD's own pods cannot start without.
+    StopsArgo,
+    /// The live object has the key, so this release removes it.
+    KeyRemoved,
+    FromOutside,
+}
+
+impl Unprovided<'_> {
+    /// The start of a finding, to which the rule adds its effect and help.
+    pub fn finding(&self, unit: ScheduledUnit, rule: Rule) -> Finding {
+        let first = self.users[0];
+        let user = unit.key(first.member);
+        let object = self.object;
+        let message = match self.key {
+            Some(key) => format!(
+                "{user} needs key `{key}` of {object}, which has other keys but not that one"
+            ),
+            None => format!("{user} needs {object}, which nothing in view provides"),
+        };
+        Finding::new(rule, needing(unit, first), message)
+            .related(needed(unit, first.need))
+            .related(
+                self.users[1..]
+                    .iter()
+                    .map(|&needs| also_needing(unit, needs)),
+            )
+    }
+}
+
+/// Everything unprovided that has this explanation.
+pub fn find(unit: ScheduledUnit, wanted: Explanation) -> Vec<Unprovided> {
+    let mut found = Vec::new();
+    for ((object, key), mut users) in users_by_missing_thing(unit) {
+        users.dedup_by_key(|needs| needs.member);
+        users.sort_by_cached_key(|&needs| !stops_argo(unit.members, needs, object));
+        let is_live_key = |key: Name| {
+            unit.world
+                .live
+                .get(&object)
+                .is_some_and(|live| live.resource.has_data_key(&key))
+        };
+        let explanation = if stops_argo(unit.members, users[0], object) {
+            Explanation::StopsArgo
+        } else if key.is_some_and(is_live_key) {
+            Explanation::KeyRemoved
+        } else {
+            Explanation::FromOutside
+        };
+        if explanation == wanted {
+            found.push(Unprovided { object, key, users });
+        }
+    }
+    found
+}
+
+type Users<'a> = IndexMap<(Key, Option<Name>), Vec<MemberNeed<'a>>, foldhash::fast::RandomState>;
+
+fn users_by_missing_thing(unit: ScheduledUnit) -> Users {
+    let world = unit.world;
+    let is_in_another_unit = |object: &Key| {
+        world.units.len() > 1 && (world.all.has(object) || world.all.produces(object))
+    };
+    let mut users = Users::default();
+    for &(member, need) in &unit.graph.unprovided {
+        let is_reference = matches!(
+            need.via,
+            Via::Env | Via::Volume | Via::PullSecret | Via::PodSpec
+        );
+        if is_reference
+            && need.certainty >= Certainty::Likely
+            && let Some(object) = need.fact.present_object()
+            && !is_in_another_unit(&object)
+        {
+            users
+                .entry((object, None))
+                .or_default()
+                .push(MemberNeed { member, need });
+        }
+    }
+    for member in unit.members.own() {
+        for need in member.facts.needs() {
+            if let Fact::HasKey(object, key) = need.fact
+                && lacks_key(unit.members, &object, key)
+            {
+                users
+                    .entry((object, Some(key)))
+                    .or_default()
+                    .push(MemberNeed {
+                        member: member.id,
+                        need,
+                    });
+            }
+        }
+    }
+    users
+}
+
+/// Whether the object is written or made with known keys, and this is none of them.
+fn lacks_key(members: &Members, object: &Key, key: Name) -> bool {
+    let written = members.catalog.get(object).map(|entry| entry.resource);
+    if written.is_some_and(|resource| !resource.has_data() || resource.has_data_key(&key)) {
+        return false;
+    }
+    for made in members.catalog.productions_of(object) {
+        let keys = made.product.keys.as_deref().unwrap_or_default();
+        if keys.is_empty() || keys.contains(&key) {
+            return false;
+        }
+    }
+    // An object in a dump may have got more keys from elsewhere.
+    let is_dumped = members
+        .world
+        .live
+        .get(object)
+        .is_some_and(|live| live.resource.is_dumped());
+    (written.is_some() || members.catalog.produces(object))
+        && !is_dumped
+        && !members.world.is_given(object)
+}
+
+fn stops_argo(members: &Members, MemberNeed { member, need }: MemberNeed, object: Key) -> bool {
+    let member = &members[member];
+    // A source that was not read may hold the Secret.
+    if object.kind != "Secret" || need.certainty != Certainty::Certain || members.unit.is_partial {
+        return false;
+    }
+    let is_argo = member.facts.argo_container.is_some()
+        || (members.manages_itself && is_labelled_as_argo(member.resource));
+    is_argo && member.facts.starts_pods()
+}

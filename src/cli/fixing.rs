@@ -1,0 +1,215 @@
+//! Writes or prints the fixes, and tells the user what is left to do.
+
+use std::fs;
+use std::path::Path;
+
+use super::args::FixFlags;
+use super::console::{print_text, say};
+use super::files::{self, Readers};
+use super::settings::Settings;
+use crate::argo::{Storage, Unit};
+use crate::fix::{Change, FileEdit, RoutedFixes};
+use crate::input::Inventory;
+use crate::lint::{Outcome, Reported};
+use crate::pipeline::Pipeline;
+use crate::report::{Location, diff};
+use crate::text::{counted, listed};
+use crate::yaml::InputError;
+
+/// The edits of `--fix` or `--diff`, and nothing without those flags. It tells the user what no edit can do.
+pub fn route(
+    pipeline: &Pipeline,
+    inventory: &Inventory,
+    outcome: &Outcome,
+    flags: &FixFlags,
+) -> RoutedFixes {
+    if !flags.fix && !flags.diff {
+        return RoutedFixes::default();
+    }
+    let accept = |edit: &FileEdit| {
+        if flags.diff {
+            diff::of(edit, &pipeline.options.namer)?;
+        }
+        Ok(())
+    };
+    let routed = pipeline.edits(inventory, outcome, &accept);
+    for fix in &routed.by_hand {
+        advise(&inventory.units[fix.unit], &fix.changes);
+    }
+    routed
+}
+
+pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputError> {
+    let mut text = String::new();
+    for edit in edits {
+        text += &diff::of(edit, &pipeline.options.namer)?;
+    }
+    print_text(&text)
+}
+
+pub fn write_edits(settings: &Settings, edits: &[FileEdit]) -> Result<(), InputError> {
+    let namer = &settings.pipeline.options.namer;
+    for edit in edits {
+        if fs::read(&edit.path).ok() != edit.old_bytes() {
+            let cause = "changed after it was read, so nothing was written; run again";
+            return Err(InputError::new(namer.name(&edit.path), cause));
+        }
+    }
+    for edit in edits {
+        files::replace(&edit.path, &edit.new_bytes(), Readers::AsUsual)?;
+        say(&format!("fixed {}", namer.name(&edit.path)));
+    }
+    // Only a new render shows whether a Component has had its effect.
+    if edits.iter().any(|edit| edit.kustomization.is_some()) {
+        undo_ineffective_components(settings, edits)?;
+    }
+    Ok(())
+}
+
+fn undo_ineffective_components(settings: &Settings, edits: &[FileEdit]) -> Result<(), InputError> {
+    let inventory = settings.load()?;
+    for fix in settings.pipeline.lint(&inventory)?.fixes {
+        let unit = &inventory.units[fix.unit];
+        let Storage::Kustomization(folder) = &unit.storage else {
+            continue;
+        };
+        for edit in edits
+            .iter()
+            .filter(|edit| edit.kustomization.as_ref() == Some(folder))
+        {
+            match edit.old_bytes() {
+                Some(bytes) => files::replace(&edit.path, &bytes, Readers::AsUsual)?,
+                None => files::remove_with_folder(&edit.path),
+            }
+        }
+        say(&format!(
+            "taken back: a patch or commonAnnotations of {} overrides the Component. Set this there:",
+            unit.name
+        ));
+        for change in &fix.changes {
+            say(&format!(
+                "  {} needs {}",
+                change.resource.key,
+                new_annotations(change)
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn write_overlays(
+    pipeline: &Pipeline,
+    inventory: &Inventory,
+    outcome: &Outcome,
+    folder: &Path,
+) -> Result<(), InputError> {
+    let overlays = pipeline.overlays(inventory, outcome, folder)?;
+    if overlays.is_empty() {
+        say("no overlay was written: there is nothing that waves can mend");
+    }
+    for file in overlays.iter().flat_map(|overlay| &overlay.files) {
+        let readers = if file.holds_secrets {
+            Readers::OwnerOnly
+        } else {
+            Readers::AsUsual
+        };
+        files::replace(&file.path, file.text.as_bytes(), readers)?;
+        if file.holds_secrets {
+            let path = file.path.display();
+            say(&format!(
+                "note: {path} is a copy of the input and holds Secret values; do not commit it"
+            ));
+        }
+    }
+    for overlay in &overlays {
+        let patched = counted(overlay.fix.changes.len(), "resource");
+        let component = overlay.component_folder();
+        say(&format!(
+            "wrote {}, which patches {patched}; build it with `kustomize build`,",
+            overlay.folder.display()
+        ));
+        say(&format!(
+            "  or list {} under `components:` in your own kustomization",
+            component.display()
+        ));
+        let resources = &inventory.units[overlay.fix.unit].resources;
+        if resources
+            .iter()
+            .any(|resource| resource.has_generated_name())
+        {
+            say(
+                "note: kustomize cannot build an object that has only a generateName; give it a name, or use --fix",
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Says what a change of phase means, that one is on offer, or why a finding was not fixed.
+pub fn explain_what_is_left(outcome: &Outcome, allows_unsafe: bool) {
+    for Reported { finding, moves, .. } in &outcome.findings {
+        let has_remedy = !finding.repairs.is_empty() || !finding.orders.is_empty();
+        if !finding.is_alarm() || !has_remedy {
+            continue;
+        }
+        let is_fixed = moves.is_some();
+        let unsafe_repair = finding.repairs.iter().find(|repair| repair.is_unsafe);
+        match unsafe_repair.map(|repair| repair.object) {
+            Some(hook) if is_fixed => say(&format!(
+                "note: {hook} becomes a Sync hook: waves now order it among the plain resources, where its phase kept \
+                 it apart"
+            )),
+            Some(hook) if !allows_unsafe => say(&format!(
+                "note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"
+            )),
+            _ if !is_fixed => say(&format!(
+                "note: {} on {} was not mended: every change tried brings another error or warning",
+                finding.rule, finding.subject.key
+            )),
+            _ => {}
+        }
+    }
+}
+
+/// For objects that have no file of their own to edit.
+fn advise(unit: &Unit, changes: &[Change]) {
+    for change in changes {
+        let resource = &change.resource;
+        let file = match resource.origin {
+            Some(_) => Some(Location::of(&resource.site()).file),
+            None => resource.helm_template().map(String::from),
+        };
+        let from = file
+            .map(|file| format!(", from {file},"))
+            .unwrap_or_default();
+        say(&format!(
+            "not changed in {}: {}{from} needs {}",
+            unit.name,
+            resource.key,
+            new_annotations(change)
+        ));
+    }
+    if changes
+        .iter()
+        .any(|change| change.resource.helm_template().is_some())
+    {
+        say(
+            "  Set that in the template, or through a value for annotations. For a chart that is not yours, list it under",
+        );
+        say(
+            "  `helmCharts:` in a kustomization, and the Component that --emit-patch writes under `components:`.",
+        );
+    } else {
+        say("  Input that is piped in cannot be edited; --emit-patch writes an overlay for it.");
+    }
+}
+
+fn new_annotations(change: &Change) -> String {
+    listed(
+        change
+            .set
+            .iter()
+            .map(|(key, value)| format!("`{key}: \"{value}\"`")),
+        4,
+    )
+}

@@ -1,0 +1,183 @@
+//! The commands that report findings: `lint`, `hook` and `triage`.
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use clap::ColorChoice;
+
+use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags, ReportFlags};
+use super::console::{self, say};
+use super::settings::Settings;
+use super::verdict::Verdict;
+use super::{files, fixing, hook};
+use crate::checks::Severity;
+use crate::input::{Grouping, Inventory};
+use crate::lint::{Outcome, baseline};
+use crate::report::{Report, Style};
+use crate::text::counted;
+use crate::yaml::InputError;
+
+pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError> {
+    let settings = Settings::for_lint(&flags)?;
+    let inventory = settings.load()?;
+    lint_inventory(&settings, &inventory, &flags, colour)
+}
+
+/// The paths in `flags` are the changed files. Unlike `lint`, it passes in a repository that has no manifest.
+pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError> {
+    let changed = std::mem::take(&mut flags.input.paths);
+    if !hook::can_affect_a_sync(&changed) {
+        return Ok(Verdict::Passed);
+    }
+    let settings = Settings::for_lint(&flags)?;
+    let inventory = settings.load()?;
+    if inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty() {
+        return Ok(Verdict::Passed);
+    }
+    lint_inventory(&settings, &inventory, &flags, colour)
+}
+
+fn lint_inventory(
+    settings: &Settings,
+    inventory: &Inventory,
+    flags: &LintFlags,
+    colour: ColorChoice,
+) -> Result<Verdict, InputError> {
+    let pipeline = &settings.pipeline;
+    let LintFlags {
+        output,
+        fixing: wanted,
+        ..
+    } = flags;
+    if inventory.has_no_resources() && inventory.skipped.is_empty() {
+        return Verdict::of_empty(pipeline, inventory);
+    }
+    let outcome = ManuallyDrop::new(pipeline.lint(inventory)?);
+
+    let routed = fixing::route(pipeline, inventory, &outcome, wanted);
+    if wanted.diff {
+        fixing::print_diff(pipeline, &routed.edits)?;
+    } else {
+        let style = Style {
+            offers_fix: !wanted.fix && !wanted.emit_patch,
+            ..console::style(output, colour)
+        };
+        print_report(settings, inventory, &outcome, output, style)?;
+    }
+    if inventory.has_no_resources() {
+        return Verdict::of_empty(pipeline, inventory);
+    }
+    let verdict = conclude(settings, inventory, &outcome, output)?;
+
+    if wanted.emit_patch {
+        fixing::write_overlays(pipeline, inventory, &outcome, &wanted.patch_dir)?;
+    } else if wanted.fix && !wanted.diff {
+        fixing::write_edits(settings, &routed.edits)?;
+    }
+    if wanted.fix || wanted.emit_patch || wanted.diff {
+        fixing::explain_what_is_left(&outcome, wanted.unsafe_fixes);
+    }
+    for refusal in &routed.refusals {
+        say(&format!("error: {refusal}"));
+    }
+    Ok(if routed.refusals.is_empty() {
+        verdict
+    } else {
+        Verdict::Incomplete
+    })
+}
+
+pub fn triage(
+    paths: Vec<PathBuf>,
+    config: ConfigChoice,
+    output: &ReportFlags,
+    colour: ColorChoice,
+) -> Result<Verdict, InputError> {
+    let mut settings = Settings::resolve(&InputFlags {
+        paths,
+        config,
+        group: Some(Grouping::All),
+        no_render: true,
+        ..InputFlags::default()
+    })?;
+    // The config's suppressions and baseline are about the repository, not about a dump.
+    settings.pipeline.policy.suppressions.clear();
+    if let Some(file) = &output.baseline {
+        settings.load_baseline(file)?;
+    }
+    let mut inventory = settings.load()?;
+    if inventory.has_no_resources() {
+        return Verdict::of_empty(&settings.pipeline, &inventory);
+    }
+    let outcome = settings.pipeline.triage(&mut inventory)?;
+    print_report(
+        &settings,
+        &inventory,
+        &outcome,
+        output,
+        console::style(output, colour),
+    )?;
+    conclude(&settings, &inventory, &outcome, output)
+}
+
+fn print_report(
+    settings: &Settings,
+    inventory: &Inventory,
+    outcome: &Outcome,
+    output: &ReportFlags,
+    style: Style,
+) -> Result<(), InputError> {
+    let report = Report {
+        outcome,
+        inventory,
+        namer: &settings.pipeline.options.namer,
+        style,
+    };
+    console::print(|out| report.write(output.format, out))
+}
+
+/// Writes the baseline if one is asked for, and decides the verdict.
+fn conclude(
+    settings: &Settings,
+    inventory: &Inventory,
+    outcome: &Outcome,
+    output: &ReportFlags,
+) -> Result<Verdict, InputError> {
+    if !inventory.errors.is_empty() {
+        return Ok(Verdict::Incomplete);
+    }
+    if let Some(file) = &output.write_baseline {
+        write_baseline(settings, outcome, file)?;
+        return Ok(Verdict::Passed);
+    }
+    let failing = match output.fail_on.or(settings.fail_on).unwrap_or(FailOn::Error) {
+        FailOn::Error => outcome.count_from(Severity::Error),
+        FailOn::Warning => outcome.count_from(Severity::Warning),
+        FailOn::Never => 0,
+    };
+    Ok(if failing > 0 {
+        Verdict::Failed
+    } else {
+        Verdict::Passed
+    })
+}
+
+fn write_baseline(settings: &Settings, outcome: &Outcome, file: &Path) -> Result<(), InputError> {
+    if file.exists() {
+        let old = settings.read(file)?;
+        if baseline::read(&old).is_err() {
+            return Err(InputError::new(
+                &old.name,
+                "is not a baseline, so it is left alone",
+            ));
+        }
+    }
+    files::replace(
+        file,
+        baseline::write(&outcome.findings).as_bytes(),
+        files::Readers::AsUsual,
+    )?;
+    let count = counted(outcome.count_from(Severity::Warning), "finding");
+    say(&format!("wrote {count} to {}", file.display()));
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! What a fix consists of.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use crate::argo::{Directives, UnitId};
+use crate::checks::Place;
+use crate::graph::MemberId;
+use crate::ids::define_id;
+use crate::kube::{Key, Resource};
+
+define_id! {
+    /// A finding among those of one unit.
+    FindingId
+}
+
+/// What to write on one object.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub resource: Resource,
+    /// Annotations and their new values.
+    pub set: BTreeMap<String, String>,
+    pub remove: Vec<Removal>,
+}
+
+impl Change {
+    pub(super) fn empty(resource: &Resource) -> Self {
+        Self {
+            resource: resource.clone(),
+            set: BTreeMap::new(),
+            remove: Vec::new(),
+        }
+    }
+
+    /// What the object's annotations tell Argo CD once the change is made.
+    pub(super) fn directives(&self) -> Directives {
+        let written = self.resource.annotations();
+        Directives::read(|key| match self.set.get(key) {
+            Some(value) => Some(value),
+            None => written.entry(key).map(|(_, value)| value.str()),
+        })
+    }
+}
+
+/// A key that stood in for an annotation, and is removed.
+#[derive(Clone, Debug)]
+pub struct Removal {
+    pub place: Place,
+    pub key: String,
+    /// The annotation that takes its place.
+    pub successor: String,
+}
+
+/// An object's change of wave.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub key: Key,
+    pub from: i64,
+    pub to: i64,
+}
+
+/// The planner's result for one unit.
+#[derive(Debug, Default)]
+pub struct Fix {
+    pub changes: Vec<Change>,
+    /// Each finding that it fixes, with the moves that were made for that finding.
+    pub fixed: HashMap<FindingId, Vec<Move>>,
+    /// The new directives of the members whose annotations change.
+    pub amended: Vec<(MemberId, Directives)>,
+}
+
+/// The changes that are to be written for one unit. There is at least one.
+#[derive(Debug)]
+pub struct UnitFix {
+    pub unit: UnitId,
+    pub changes: Vec<Change>,
+}

@@ -1,0 +1,256 @@
+//! Finds a fix for as many findings as it can, and accepts one only after a simulation with it is clean.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use typed_index_collections::TiSlice;
+
+use super::change::{Change, FindingId, Fix, Move, Removal};
+use super::requirements;
+use super::waves::{Demand, Solver, Strategy, WaveChange, WaveProblem};
+use crate::argo::{Directives, Phase, annotation};
+use crate::checks::{self, Finding, Repair, Rule, Severity};
+use crate::graph::{self, MemberId, Members};
+use crate::kube::Key;
+use crate::sync::{Schedule, ScheduledUnit};
+
+/// Fixing one hazard can uncover the next. Real chains end well before this.
+const MAX_ROUNDS: usize = 8;
+/// If all findings cannot be fixed together, only this many are tried one at a time.
+const MAX_TRIED_SINGLY: usize = 32;
+
+pub struct Planner<'a> {
+    pub unit: ScheduledUnit<'a>,
+    pub findings: &'a TiSlice<FindingId, Finding>,
+    /// Whether a hook may move into another phase.
+    pub allows_unsafe: bool,
+    /// The severity of a finding under the user's policy. None if it is hidden.
+    pub severity_of: &'a (dyn Fn(&Finding) -> Option<Severity> + Sync),
+}
+
+/// The changes of a fix that is being put together.
+type Changes = BTreeMap<MemberId, Change>;
+
+/// What a simulation must no longer find, and what it may still find.
+struct Goal {
+    targets: HashMap<(Rule, Key), FindingId>,
+    /// The findings that are not being fixed. They may stay, but not get graver.
+    tolerated: HashMap<(Rule, Key), Severity>,
+}
+
+impl Planner<'_> {
+    pub fn plan(&self) -> Fix {
+        let fixable: Vec<FindingId> = self
+            .findings
+            .keys()
+            .filter(|&id| self.is_fixable(id))
+            .collect();
+        if fixable.is_empty() {
+            return Fix::default();
+        }
+        if let Some(fix) = self.attempt(&fixable) {
+            return fix;
+        }
+        let mut chosen = Vec::new();
+        let mut best = Fix::default();
+        for finding in fixable.into_iter().take(MAX_TRIED_SINGLY) {
+            chosen.push(finding);
+            if let Some(fix) = self.attempt(&chosen) {
+                best = fix;
+            } else {
+                chosen.pop();
+            }
+        }
+        best
+    }
+
+    fn is_fixable(&self, id: FindingId) -> bool {
+        let finding = &self.findings[id];
+        finding.is_alarm()
+            && (!finding.orders.is_empty() || self.allowed_repairs(id).next().is_some())
+    }
+
+    fn allowed_repairs(&self, id: FindingId) -> impl Iterator<Item = &Repair> {
+        let repairs = self.findings[id].repairs.iter();
+        repairs.filter(|repair| self.allows_unsafe || !repair.is_unsafe)
+    }
+
+    /// A fix for all of the `chosen` findings that brings no new error or warning. `chosen` is sorted.
+    fn attempt(&self, chosen: &[FindingId]) -> Option<Fix> {
+        let mut changes = self.repair(chosen);
+        let wave_changes = if changes.is_empty() {
+            self.choose_waves(self.unit, chosen, &[self.stated_demands(chosen)])?
+        } else {
+            // The findings' own orders were worked out for annotations that the repairs have changed.
+            let members = Members::of(
+                self.unit.world,
+                self.unit.members.unit_id,
+                &new_directives(&changes),
+            );
+            let graph = graph::link(members);
+            let schedule = Schedule::of(&graph.members);
+            let repaired = ScheduledUnit::new(&graph, &schedule);
+            self.choose_waves(
+                repaired,
+                chosen,
+                &self.former_phase_demands(repaired, chosen),
+            )?
+        };
+
+        let mut fixed: HashMap<FindingId, Vec<Move>> =
+            chosen.iter().map(|&id| (id, Vec::new())).collect();
+        for WaveChange {
+            member,
+            from,
+            to,
+            finding,
+        } in wave_changes
+        {
+            let change = self.change_of(&mut changes, member);
+            change.set.insert(annotation::WAVE.into(), to.to_string());
+            let key = self.unit.key(member);
+            fixed
+                .entry(finding)
+                .or_default()
+                .push(Move { key, from, to });
+        }
+        Some(Fix {
+            amended: new_directives(&changes),
+            changes: changes.into_values().collect(),
+            fixed,
+        })
+    }
+
+    fn change_of<'c>(&self, changes: &'c mut Changes, member: MemberId) -> &'c mut Change {
+        changes
+            .entry(member)
+            .or_insert_with(|| Change::empty(self.unit.resource(member)))
+    }
+
+    /// The changes that the findings ask for by themselves.
+    fn repair(&self, chosen: &[FindingId]) -> Changes {
+        let mut changes = Changes::new();
+        for repair in chosen.iter().flat_map(|&id| self.allowed_repairs(id)) {
+            let change = self.change_of(&mut changes, repair.member);
+            change
+                .set
+                .insert(repair.annotation.clone(), repair.value.clone());
+            if let Some((place, key)) = repair.replaces.clone() {
+                let successor = repair.annotation.clone();
+                change.remove.push(Removal {
+                    place,
+                    key,
+                    successor,
+                });
+            }
+        }
+        changes
+    }
+
+    fn stated_demands(&self, chosen: &[FindingId]) -> Vec<Demand> {
+        let demands = chosen
+            .iter()
+            .map(|&id| Demand::all(&self.findings[id].orders, id));
+        demands.flatten().collect()
+    }
+
+    /// For each hook that moves into the Sync phase, the orders that keep it where its phase had it.
+    fn former_phase_demands(
+        &self,
+        repaired: ScheduledUnit,
+        chosen: &[FindingId],
+    ) -> Vec<Vec<Demand>> {
+        let mut batches = Vec::new();
+        for &id in chosen {
+            for repair in self.allowed_repairs(id).filter(|repair| repair.is_unsafe) {
+                let was_before = self.unit.phase(repair.member) == Phase::PreSync;
+                let orders = requirements::of_former_phase(repaired, repair.member, was_before);
+                batches.push(Demand::all(&orders, id));
+            }
+        }
+        batches
+    }
+
+    /// Tries each strategy until one ends in a clean simulation. The `first_demands` are met batch by batch.
+    fn choose_waves(
+        &self,
+        unit: ScheduledUnit,
+        chosen: &[FindingId],
+        first_demands: &[Vec<Demand>],
+    ) -> Option<Vec<WaveChange>> {
+        let goal = self.goal(chosen);
+        let companions = |member| requirements::companions(unit.members, member);
+        [Strategy::Cheapest, Strategy::Pull, Strategy::Push]
+            .into_iter()
+            .find_map(|strategy| {
+                let mut solver = Solver::new(WaveProblem::of(unit), &companions, strategy);
+                for batch in first_demands {
+                    solver.satisfy(batch)?;
+                }
+                for _ in 0..MAX_ROUNDS {
+                    let schedule =
+                        Schedule::with_waves(unit.members, &|member| solver.wave(member));
+                    let open = self.open_demands(
+                        ScheduledUnit::new(unit.graph, &schedule),
+                        &goal,
+                        chosen[0],
+                    )?;
+                    if open.is_empty() {
+                        return Some(solver.changes());
+                    }
+                    solver.satisfy(&open)?;
+                }
+                None
+            })
+    }
+
+    fn goal(&self, chosen: &[FindingId]) -> Goal {
+        let mut goal = Goal {
+            targets: HashMap::default(),
+            tolerated: HashMap::default(),
+        };
+        for (id, finding) in self.findings.iter_enumerated() {
+            if chosen.binary_search(&id).is_ok() {
+                goal.targets.insert(finding.identity(), id);
+            } else {
+                let gravest = goal
+                    .tolerated
+                    .entry(finding.identity())
+                    .or_insert(finding.severity);
+                *gravest = finding.severity.max(*gravest);
+            }
+        }
+        goal
+    }
+
+    /// The orders that the unit still lacks. None if it has a finding in the way that no wave fixes.
+    ///
+    /// The moves for a newly uncovered finding are put down to `fallback`.
+    fn open_demands(
+        &self,
+        unit: ScheduledUnit,
+        goal: &Goal,
+        fallback: FindingId,
+    ) -> Option<Vec<Demand>> {
+        let mut demands = Vec::new();
+        for finding in checks::of_order(unit) {
+            let target = goal.targets.get(&finding.identity()).copied();
+            let tolerated = goal.tolerated.get(&finding.identity()).copied();
+            let is_worse = (self.severity_of)(&finding) > Some(tolerated.unwrap_or(Severity::Note));
+            if is_worse && finding.orders.is_empty() {
+                return None;
+            }
+            if is_worse || (target.is_some() && finding.is_alarm()) {
+                demands.extend(Demand::all(&finding.orders, target.unwrap_or(fallback)));
+            }
+        }
+        Some(demands)
+    }
+}
+
+fn new_directives(changes: &Changes) -> Vec<(MemberId, Directives)> {
+    changes
+        .iter()
+        .map(|(&member, change)| (member, change.directives()))
+        .collect()
+}

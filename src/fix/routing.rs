@@ -1,0 +1,228 @@
+//! For `--fix` and `--diff`: decides which of the user's files each change goes into, and what they then say.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use typed_index_collections::TiSlice;
+
+use super::change::{Change, UnitFix};
+use super::component::component_text;
+use super::edit;
+use super::workspace::Workspace;
+use crate::argo::{Storage, Unit, UnitId};
+use crate::text::listed;
+use crate::yaml::{Encoding, InputError, SourceText};
+
+/// The folder, inside a kustomization's, of the Component that holds its changes.
+const COMPONENT_FOLDER: &str = "wavelint-waves";
+
+/// The new text of one file.
+pub struct FileEdit {
+    pub path: PathBuf,
+    /// The file as it was read. None for a new one.
+    pub before: Option<Arc<SourceText>>,
+    pub text: String,
+    /// The folder of the kustomization, if the edit adds a Component to one or writes that Component.
+    pub kustomization: Option<PathBuf>,
+}
+
+impl std::fmt::Debug for FileEdit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path.fmt(f)
+    }
+}
+
+impl FileEdit {
+    /// A file keeps its encoding.
+    pub fn encoding(&self) -> Encoding {
+        self.before
+            .as_ref()
+            .map_or(Encoding::Utf8, |source| source.encoding)
+    }
+
+    pub fn old_bytes(&self) -> Option<Vec<u8>> {
+        self.before
+            .as_ref()
+            .map(|source| source.encoding.encode(source.text()))
+    }
+
+    pub fn new_bytes(&self) -> Vec<u8> {
+        self.encoding().encode(&self.text)
+    }
+
+    fn changes_anything(&self) -> bool {
+        self.before
+            .as_ref()
+            .is_none_or(|before| before.text() != self.text)
+    }
+}
+
+/// Where the changes of all units have gone.
+#[derive(Debug, Default)]
+pub struct RoutedFixes {
+    pub edits: Vec<FileEdit>,
+    /// Changes to objects that have no file to edit, because they come from a chart or a pipe.
+    pub by_hand: Vec<UnitFix>,
+    /// Why some units are left as they are.
+    pub refusals: Vec<InputError>,
+}
+
+/// Edits that stand or fall together, and the units whose fix they are part of.
+struct EditGroup {
+    units: Vec<UnitId>,
+    edits: Result<Vec<FileEdit>, InputError>,
+}
+
+/// The changes to the objects of one manifest file, which several units may hold.
+#[derive(Default)]
+struct FileChanges<'a> {
+    units: Vec<UnitId>,
+    changes: Vec<&'a Change>,
+}
+
+/// `accept` can refuse an edit, and with it the fix of each unit that it is part of.
+pub fn route(
+    units: &TiSlice<UnitId, Unit>,
+    fixes: &[UnitFix],
+    workspace: &dyn Workspace,
+    accept: &dyn Fn(&FileEdit) -> Result<(), InputError>,
+) -> RoutedFixes {
+    let mut routed = RoutedFixes::default();
+    let mut groups = Vec::new();
+    let mut by_file: BTreeMap<&Path, FileChanges> = BTreeMap::new();
+    for fix in fixes {
+        let mut rendered = Vec::new();
+        for change in &fix.changes {
+            if let Some(path) = editable_file(change) {
+                let file = by_file.entry(path).or_default();
+                file.units.push(fix.unit);
+                file.changes.push(change);
+            } else {
+                rendered.push(change.clone());
+            }
+        }
+        if rendered.is_empty() {
+            continue;
+        }
+        let unit = &units[fix.unit];
+        if let Storage::Kustomization(folder) = &unit.storage {
+            let edits = add_component(unit, folder, &rendered, workspace);
+            groups.push(EditGroup {
+                units: vec![fix.unit],
+                edits,
+            });
+        } else {
+            routed.by_hand.push(UnitFix {
+                unit: fix.unit,
+                changes: rendered,
+            });
+        }
+    }
+    for (path, FileChanges { units, changes }) in by_file {
+        let edits = edit_manifests(path, &changes).map(|edit| vec![edit]);
+        groups.push(EditGroup { units, edits });
+    }
+    keep_whole_fixes(groups, accept, &mut routed);
+    routed
+}
+
+/// The file that the changed object is written in, unless the next `helm template --output-dir` would undo an edit.
+fn editable_file(change: &Change) -> Option<&Path> {
+    let path = change.resource.document.source.path.as_deref()?;
+    let is_helm_output = change
+        .resource
+        .helm_template()
+        .is_some_and(|template| path.ends_with(template));
+    (!is_helm_output).then_some(path)
+}
+
+/// Half of a unit's fix can be worse than none, so one refusal holds back all edits for that unit.
+fn keep_whole_fixes(
+    groups: Vec<EditGroup>,
+    accept: &dyn Fn(&FileEdit) -> Result<(), InputError>,
+    routed: &mut RoutedFixes,
+) {
+    let mut held_back = HashSet::default();
+    let mut accepted = Vec::new();
+    for EditGroup { units, edits } in groups {
+        let checked = edits.and_then(|mut edits| {
+            edits.retain(FileEdit::changes_anything);
+            edits.iter().try_for_each(accept)?;
+            Ok(edits)
+        });
+        match checked {
+            Ok(edits) => accepted.push((units, edits)),
+            Err(refusal) => {
+                routed.refusals.push(refusal);
+                held_back.extend(units);
+            }
+        }
+    }
+    let mut edited_paths = HashSet::default();
+    for (units, mut edits) in accepted {
+        if !units.iter().any(|unit| held_back.contains(unit)) {
+            // Of two Applications on one kustomization, the first is fixed.
+            edits.retain(|edit| edited_paths.insert(edit.path.clone()));
+            routed.edits.extend(edits);
+        }
+    }
+}
+
+/// `changes` is never empty.
+fn edit_manifests(path: &Path, changes: &[&Change]) -> Result<FileEdit, InputError> {
+    let source = changes[0].resource.document.source.clone();
+    let (text, refused) = edit::apply(&source, changes);
+    if !refused.is_empty() {
+        let objects = listed(refused.iter().map(|change| change.resource.key), 3);
+        let cause = format!(
+            "the annotations of {objects} cannot be edited safely, so its unit was left alone; use --emit-patch"
+        );
+        return Err(InputError::new(&source.name, cause));
+    }
+    Ok(FileEdit {
+        path: path.into(),
+        before: Some(source),
+        text,
+        kustomization: None,
+    })
+}
+
+/// Writes the changes as a Component, and lists that in the kustomization.
+fn add_component(
+    unit: &Unit,
+    folder: &Path,
+    changes: &[Change],
+    workspace: &dyn Workspace,
+) -> Result<Vec<FileEdit>, InputError> {
+    let Some(kustomization_path) = workspace.kustomization_in(folder) else {
+        return Err(InputError::new(
+            workspace.name(folder),
+            "has no kustomization file",
+        ));
+    };
+    let kustomization = workspace.read(&kustomization_path)?;
+    let component_path = folder.join(COMPONENT_FOLDER).join("kustomization.yaml");
+    let earlier = workspace.earlier_output(&component_path)?;
+    let Some(listing) = edit::with_component(&kustomization, COMPONENT_FOLDER) else {
+        return Err(InputError::new(
+            &kustomization.name,
+            "cannot be edited safely; use --emit-patch",
+        ));
+    };
+    let component = FileEdit {
+        text: component_text(unit, changes, earlier.as_deref()),
+        before: earlier
+            .map(|text| Arc::new(SourceText::from_text(workspace.name(&component_path), text))),
+        path: component_path,
+        kustomization: Some(folder.into()),
+    };
+    let listing = FileEdit {
+        path: kustomization_path,
+        before: Some(kustomization),
+        text: listing,
+        kustomization: Some(folder.into()),
+    };
+    Ok(vec![component, listing])
+}

@@ -1,0 +1,8 @@
+//! Chooses waves. Each order is met by pulling its first task earlier, by pushing its second later, or by both.
+//! A bounded search picks the cheapest combination.
+
+mod problem;
+mod solver;
+
+pub use problem::WaveProblem;
+pub use solver::{Demand, Solver, Strategy, WaveChange};

@@ -1,0 +1,425 @@
+//! What a container's commands need and make, according to the tools in the rule files.
+
+use super::arguments::Arguments;
+use super::container::ContainerView;
+use super::context::first_value;
+use super::migrations::{self, MigrationRole};
+use crate::graph::fact::{Certainty, Fact, Need, Selection, Via};
+use crate::graph::resource_facts::{
+    ArgoContainer, CommandTarget, Disruption, Milestone, MilestoneId, Product, ResourceFacts,
+};
+use crate::knowledge::plural;
+use crate::knowledge::schema::{ApiRequest, Command, State, Tool};
+use crate::knowledge::template::{Template, applies};
+use crate::kube::rbac::Access;
+use crate::kube::{Key, Name, objects_of};
+use crate::shell::{self, Call, FailureImpact, UNKNOWN, program_name};
+use crate::yaml::{self, Schemas};
+
+/// A call of a tool that the rule files know.
+struct ToolCall<'a> {
+    tool: &'a Tool,
+    call: &'a Call,
+    /// The words after the program's name.
+    words: &'a [String],
+}
+
+/// Adds a milestone for each known command, the first of them after `start`.
+///
+/// Returns the last one that the container must pass. With `is_awaited`, the pod is not healthy before that.
+pub fn add_milestones(
+    facts: &mut ResourceFacts,
+    view: ContainerView,
+    start: MilestoneId,
+    is_awaited: bool,
+) -> MilestoneId {
+    let reader = CommandReader::new(view);
+    let entry_point = Call {
+        words: view.command_line(),
+        stdin: None,
+        piped_to: Vec::new(),
+        stake: FailureImpact::Required,
+        reach: FailureImpact::Required,
+    };
+    let mut calls = shell::calls(entry_point.words.clone(), &view);
+    for call in &mut calls {
+        follow_pipe(call);
+    }
+
+    let mut last = start;
+    let mut add = |milestone: Milestone, blocks: bool| {
+        let id = facts.milestones.push_and_get_key(Milestone {
+            after: Some(last),
+            holds_health: is_awaited && blocks,
+            ..milestone
+        });
+        if blocks {
+            last = id;
+        }
+    };
+    for ToolCall { tool, call, words } in tool_calls(&view, &calls, &entry_point) {
+        if let Some(program) = tool.argo_program
+            && !view.is_init()
+        {
+            let node = view.container.index();
+            facts
+                .argo_container
+                .get_or_insert(ArgoContainer { program, node });
+        }
+        let all_arguments = Arguments::parse(words, &tool.flags, &view);
+        for command in &tool.commands {
+            let Some(arguments) = arguments_for(command, &all_arguments) else {
+                continue;
+            };
+            facts
+                .disruptions
+                .extend(reader.disruptions(command, &arguments));
+            let impact = failure_impact(command, call);
+            let milestone = reader.milestone(command, &arguments, call, impact);
+            if !milestone.is_empty() {
+                let matters = impact >= FailureImpact::Wanted || !milestone.makes.is_empty();
+                add(milestone, matters && !command.background);
+            }
+        }
+    }
+    if let Some(milestone) = reader.migration_milestone(&entry_point.words) {
+        add(milestone, true);
+    }
+    last
+}
+
+/// The calls of known programs. Where there is none, the image may tell which program the container runs.
+fn tool_calls<'a>(
+    view: &ContainerView<'a>,
+    calls: &'a [Call],
+    entry_point: &'a Call,
+) -> Vec<ToolCall<'a>> {
+    let knowledge = view.context.knowledge;
+    let mut found = Vec::new();
+    for call in calls {
+        for tool in knowledge.tools_named(program_name(&call.words[0])) {
+            let words = &call.words[1..];
+            found.push(ToolCall { tool, call, words });
+        }
+    }
+    if found.is_empty() {
+        let names_program = !view.container.get("command").is_empty();
+        let words = entry_point
+            .words
+            .get(usize::from(names_program)..)
+            .unwrap_or(&[]);
+        for tool in knowledge.tools_of_image(view.image_repository()) {
+            let call = entry_point;
+            found.push(ToolCall { tool, call, words });
+        }
+    }
+    found
+}
+
+/// `kubectl create … --dry-run | kubectl apply -f -` does create, and `get … | replace -f -` replaces what it gets.
+fn follow_pipe(call: &mut Call) {
+    if call.piped_to.is_empty() {
+        return;
+    }
+    let next_verb = call
+        .piped_to
+        .iter()
+        .find(|word| *word == "replace" || *word == "delete");
+    if let Some(verb) = next_verb
+        && let Some(get) = call.words.iter_mut().find(|word| *word == "get")
+    {
+        get.clone_from(verb);
+    }
+    call.words.retain(|word| !word.starts_with("--dry-run"));
+}
+
+/// The arguments after the command's leading words, if it is the command that runs.
+fn arguments_for<'a>(command: &Command, all: &Arguments<'a>) -> Option<Arguments<'a>> {
+    let (leading, rest) = all.operands.split_at_checked(command.words.len())?;
+    for (choices, word) in command.words.iter().zip(leading) {
+        if !choices.split('|').any(|choice| choice == *word) {
+            return None;
+        }
+    }
+    let mut arguments = all.clone();
+    arguments.operands = rest.to_vec();
+    applies(&command.when, &command.unless, &arguments).then_some(arguments)
+}
+
+/// A command that insists never fails, but it blocks whatever comes after it.
+fn failure_impact(command: &Command, call: &Call) -> FailureImpact {
+    if command.insists && call.stake != FailureImpact::Tolerated {
+        call.reach
+    } else {
+        call.stake
+    }
+}
+
+/// Turns the commands of one container into needs and products.
+struct CommandReader<'r> {
+    view: ContainerView<'r>,
+    /// Where they are reported: at the last word of the command line, which is usually the script.
+    offset: usize,
+}
+
+impl<'r> CommandReader<'r> {
+    fn new(view: ContainerView<'r>) -> Self {
+        let container = view.container;
+        let field = if container.get("command").is_empty() {
+            "args"
+        } else {
+            "command"
+        };
+        let last_word = container.get(field).items().last();
+        let offset = last_word.unwrap_or(container.get("image")).offset();
+        Self { view, offset }
+    }
+
+    fn owner(&self) -> Key {
+        self.view.resource().key
+    }
+
+    fn need(&self, fact: Fact) -> Need {
+        Need::new(fact, Via::Command, self.offset)
+    }
+
+    fn permission_need(&self, access: Access) -> Need {
+        let account = self.view.pod.account(&self.owner());
+        self.need(Fact::Permitted(account, access))
+    }
+
+    fn milestone(
+        &self,
+        command: &Command,
+        arguments: &Arguments,
+        call: &Call,
+        impact: FailureImpact,
+    ) -> Milestone {
+        let certainty = if impact == FailureImpact::Required {
+            Certainty::Certain
+        } else {
+            Certainty::Likely
+        };
+        let mut needs = self.object_needs(command, arguments);
+        for need in &mut needs {
+            *need = need.at_most(certainty);
+        }
+        for request in &command.api {
+            needs.push(self.permission_need(self.access(request, arguments)));
+        }
+        if let Some(access) = self.access_to_targets(command, arguments) {
+            needs.push(self.permission_need(access).at_most(certainty));
+        }
+        let calls_api = !command.api.is_empty() || (command.awaits.is_some() && !needs.is_empty());
+        if calls_api {
+            // Whether a policy is enforced, and against which address, is up to the network plugin.
+            needs.push(
+                self.need(Fact::ReachesApi(self.owner()))
+                    .at_most(Certainty::Likely),
+            );
+        }
+        Milestone {
+            needs,
+            makes: self.products(command, arguments, call),
+            ..Milestone::default()
+        }
+    }
+
+    /// The objects that the command reads, connects to or waits for.
+    fn object_needs(&self, command: &Command, arguments: &Arguments) -> Vec<Need> {
+        let mut needs = Vec::new();
+        for template in &command.needs {
+            needs.extend(self.view.context.needs(
+                template,
+                arguments,
+                Via::Command,
+                Some(self.offset),
+            ));
+        }
+        for service in self.services_named(&command.connects, arguments) {
+            needs.push(self.need(Fact::Serving(service)));
+        }
+        for service in self.services_named(&command.resolves, arguments) {
+            needs.push(self.need(Fact::Exists(service)));
+        }
+        if let Some(state) = command.awaits {
+            for target in self.targets(arguments) {
+                if let Some(fact) = awaited_fact(target, state) {
+                    needs.push(self.need(fact));
+                }
+            }
+        }
+        needs
+    }
+
+    fn products(&self, command: &Command, arguments: &Arguments, call: &Call) -> Vec<Product> {
+        let mut products = Vec::new();
+        for template in &command.makes {
+            products.extend(
+                self.view
+                    .context
+                    .products(template, arguments, Some(self.offset)),
+            );
+        }
+        if command.applies
+            && let Some(manifests) = &call.stdin
+        {
+            for key in self.applied_objects(manifests, arguments.namespace()) {
+                products.push(Product::new(Fact::Exists(key), self.offset));
+            }
+        }
+        products
+    }
+
+    fn disruptions(&self, command: &Command, arguments: &Arguments) -> Vec<Disruption> {
+        let Some(verb) = command.disrupts else {
+            return Vec::new();
+        };
+        let offset = self.offset;
+        let targets = self.targets(arguments).into_iter();
+        targets
+            .map(|target| Disruption {
+                verb,
+                target,
+                offset,
+            })
+            .collect()
+    }
+
+    fn migration_milestone(&self, words: &[String]) -> Option<Milestone> {
+        let role = migrations::role(&self.view, words)?;
+        let migrated = Fact::Migrated(self.owner().home());
+        let mut milestone = Milestone::default();
+        match role {
+            MigrationRole::Waits => milestone
+                .needs
+                .push(self.need(migrated).at_most(Certainty::Likely)),
+            MigrationRole::Runs => {
+                milestone.makes.push(Product::new(migrated, self.offset));
+                for address in migrations::database_addresses(&self.view, words) {
+                    for service in self.services_at(&address) {
+                        milestone
+                            .needs
+                            .push(self.need(Fact::Serving(service)).at_most(Certainty::Likely));
+                    }
+                }
+            }
+        }
+        Some(milestone)
+    }
+
+    fn access(&self, request: &ApiRequest, arguments: &Arguments) -> Access {
+        let context = self.view.context;
+        let namespace = if context.knowledge.is_cluster_scoped_group(&request.group) {
+            Name::default()
+        } else {
+            context.namespace_or_own(first_value(&request.namespace, arguments).as_deref())
+        };
+        let name = first_value(&request.name, arguments).unwrap_or_default();
+        Access::new(&request.verb, &request.group, &request.resource, namespace).named(&name)
+    }
+
+    /// The request for the first object that the command names, if the pod has an account of its own to check.
+    fn access_to_targets(&self, command: &Command, arguments: &Arguments) -> Option<Access> {
+        let verb = command.verb.as_ref()?;
+        if self.view.pod.account_field().is_null() {
+            return None;
+        }
+        let mut keys = self.targets(arguments).into_iter().map(|target| target.key);
+        let key = keys.find(|key| !key.name.is_empty())?;
+        Some(Access::new(verb, &key.group, &plural(&key.kind), key.namespace).named(&key.name))
+    }
+
+    fn services_named(&self, addresses: &[Template], arguments: &Arguments) -> Vec<Key> {
+        let found = addresses
+            .iter()
+            .flat_map(|template| template.expand(arguments));
+        found
+            .flat_map(|address| self.services_at(&address.text))
+            .collect()
+    }
+
+    /// The Services that a host name or URL may stand for.
+    fn services_at(&self, address: &str) -> Vec<Key> {
+        let service = |name: &str, namespace| self.view.context.key("", "Service", name, namespace);
+        let labels: Vec<&str> = host_of(address).split('.').collect();
+        let mut keys = match labels[..] {
+            [name] => vec![service(name, None)],
+            [name, namespace, "svc", ..] | [_, name, namespace, "svc", ..] => {
+                vec![service(name, Some(namespace))]
+            }
+            // Either `service.namespace` or `pod.service`.
+            [first, second] => vec![service(first, Some(second)), service(second, None)],
+            _ => Vec::new(),
+        };
+        keys.retain(|key| !key.name.is_empty() && !key.name.contains(UNKNOWN));
+        keys
+    }
+
+    /// The objects that are named as `TYPE/NAME…`, `TYPE NAME…` or `TYPE -l SELECTOR`.
+    fn targets(&self, arguments: &Arguments) -> Vec<CommandTarget> {
+        let operands = &arguments.operands[..];
+        let types_and_names: Vec<(&str, &str)> = match operands {
+            [first, ..] if first.contains('/') => operands
+                .iter()
+                .filter_map(|word| word.split_once('/'))
+                .collect(),
+            [types] => types.split(',').map(|word| (word, "")).collect(),
+            [word, names @ ..] => names.iter().map(|name| (*word, *name)).collect(),
+            [] => Vec::new(),
+        };
+        let context = self.view.context;
+        let selector = arguments.flag(&["-l", "--selector"]).map(Name::new);
+        let mut targets = Vec::new();
+        for (word, name) in types_and_names {
+            if let Some(named) = context.knowledge.kind_named(word)
+                && !name.contains(UNKNOWN)
+            {
+                let key = context.key(&named.group, &named.kind, name, arguments.namespace());
+                targets.push(CommandTarget { key, selector });
+            }
+        }
+        targets
+    }
+
+    /// The objects in manifests that the command reads from its standard input.
+    fn applied_objects(&self, manifests: &str, default_namespace: Option<&str>) -> Vec<Key> {
+        let documents = yaml::parse_text(manifests, Schemas::Skip).unwrap_or_default();
+        let mut keys = Vec::new();
+        for object in documents.iter().flat_map(objects_of).flatten() {
+            let written = object.written;
+            let namespace = match written.namespace.as_str() {
+                "" => default_namespace,
+                own => Some(own),
+            };
+            keys.push(self.view.context.key(
+                &written.group,
+                &written.kind,
+                &written.name,
+                namespace,
+            ));
+        }
+        keys
+    }
+}
+
+/// The host in a URL, in `host:port`, or in a comma-separated list of those.
+fn host_of(address: &str) -> &str {
+    let without_scheme = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let authority = without_scheme.split('/').next().unwrap_or("");
+    let without_user = authority.rsplit('@').next().unwrap_or("");
+    let host = without_user.split([':', ',']).next().unwrap_or("");
+    host.trim_end_matches('.')
+}
+
+fn awaited_fact(CommandTarget { key, selector }: CommandTarget, state: State) -> Option<Fact> {
+    if !key.name.is_empty() {
+        return Some(Fact::stated(state, key));
+    }
+    let selection = Selection {
+        kind: key.kind_key(),
+        namespace: key.namespace,
+        selector: selector?,
+    };
+    (state == State::Ready).then_some(Fact::SelectionReady(selection))
+}

@@ -1,0 +1,214 @@
+//! The milestones of a pod: it is created, its volumes are mounted, each init container runs in turn, and then the
+//! main containers run side by side.
+
+use super::commands;
+use super::container::ContainerView;
+use super::context::Context;
+use crate::graph::fact::{Certainty, Fact, Need, Via};
+use crate::graph::resource_facts::{Milestone, MilestoneId, Product, ResourceFacts};
+use crate::knowledge::template::ObjectScope;
+use crate::kube::pod::{self, DataReference, Pod, split_image};
+use crate::kube::{Key, Name, Resource};
+use crate::yaml::Node;
+
+/// No real StatefulSet shares more of its claims than this with other manifests.
+const MAX_CLAIM_ORDINALS: i64 = 8;
+
+pub fn add_milestones(facts: &mut ResourceFacts, context: Context, pod: Pod) {
+    let resource = context.resource;
+    let view = |container| ContainerView {
+        context,
+        pod,
+        container,
+    };
+    facts.runs_to_completion = runs_to_completion(resource);
+    if !facts.runs_to_completion {
+        facts.operates = operated_file(context, pod);
+    }
+
+    let created = facts.milestones.push_and_get_key(Milestone {
+        holds_health: true,
+        ..creation(resource, pod)
+    });
+    let mut last = add_after(facts, created, mount_needs(context, pod));
+    for container in pod.init_containers() {
+        last = add_after(facts, last, env_needs(&resource.key, container));
+        // The pod goes on past a sidecar at once, unless that has a startup probe.
+        let is_sidecar = container.get("restartPolicy").is("Always");
+        let is_awaited = !is_sidecar || container.get("startupProbe").exists();
+        let end = commands::add_milestones(facts, view(container), last, is_awaited);
+        if is_awaited {
+            last = end;
+        }
+    }
+    for container in pod.containers() {
+        let started = add_after(facts, last, env_needs(&resource.key, container));
+        // With no probe, a container counts as ready while its command is still waiting.
+        let has_probe =
+            container.get("readinessProbe").exists() || container.get("startupProbe").exists();
+        let is_awaited = facts.runs_to_completion || has_probe;
+        commands::add_milestones(facts, view(container), started, is_awaited);
+    }
+
+    // Jobs and controllers that have a token usually call the API.
+    let has_token = pod.spec.get("automountServiceAccountToken").bool() != Some(false);
+    if has_token && (facts.runs_to_completion || facts.operates.is_some()) {
+        let fact = Fact::HasRole(pod.account(&resource.key));
+        let need = Need::new(fact, Via::PodSpec, pod.account_field().offset());
+        add_after(facts, last, vec![need.at_most(Certainty::Likely)]);
+    }
+
+    if resource.key.kind == "CronJob" || resource.at("spec.replicas").int() == Some(0) {
+        keep_only_references(facts);
+    } else {
+        facts.pod_creation = Some(created);
+    }
+}
+
+fn runs_to_completion(resource: &Resource) -> bool {
+    if resource.key.is_pod() {
+        let policy = resource.at("spec.restartPolicy").filled();
+        return policy.is_some_and(|policy| policy != "Always");
+    }
+    resource.key.group == "batch"
+}
+
+/// For pods that come later or never. They provide nothing to this sync, but what they refer to must not vanish.
+fn keep_only_references(facts: &mut ResourceFacts) {
+    for milestone in &mut facts.milestones {
+        milestone.makes.clear();
+        milestone.holds_health = false;
+    }
+    facts.operates = None;
+}
+
+/// Adds a milestone with these needs, unless there are none. Returns the milestone that the next one follows.
+fn add_after(facts: &mut ResourceFacts, after: MilestoneId, needs: Vec<Need>) -> MilestoneId {
+    if needs.is_empty() {
+        return after;
+    }
+    facts.milestones.push_and_get_key(Milestone {
+        after: Some(after),
+        needs,
+        makes: Vec::new(),
+        holds_health: true,
+    })
+}
+
+/// The name of the rule file whose controller one of the containers is.
+fn operated_file(context: Context, pod: Pod) -> Option<Name> {
+    pod.containers().find_map(|container| {
+        let (image, _) = split_image(container.get("image").str());
+        let has_argument = |word: &str| {
+            container
+                .get("args")
+                .texts()
+                .any(|argument| argument == word)
+        };
+        context.knowledge.controller_of_image(image, has_argument)
+    })
+}
+
+/// What the API server checks before it creates a pod, and the claims that the pod then uses.
+fn creation(resource: &Resource, pod: Pod) -> Milestone {
+    let owner = &resource.key;
+    let mut milestone = Milestone::default();
+    let account = pod.account_field();
+    if account.filled().is_some() {
+        let fact = Fact::Exists(pod.account(owner));
+        milestone
+            .needs
+            .push(Need::new(fact, Via::PodSpec, account.offset()));
+    }
+    for (field, group, kind) in [
+        ("priorityClassName", "scheduling.k8s.io", "PriorityClass"),
+        ("runtimeClassName", "node.k8s.io", "RuntimeClass"),
+    ] {
+        let class = pod.spec.get(field);
+        if let Some(name) = class.filled() {
+            let fact = Fact::Exists(owner.global(group, kind, name));
+            milestone
+                .needs
+                .push(Need::new(fact, Via::PodSpec, class.offset()));
+        }
+    }
+
+    let claim = |name: &str| owner.sibling("", "PersistentVolumeClaim", name);
+    for name in pod.claims() {
+        milestone.makes.push(Product::new(
+            Fact::Consumed(claim(name.str())),
+            name.offset(),
+        ));
+    }
+    for template in resource.at("spec.volumeClaimTemplates").items() {
+        let name = template.at("metadata.name");
+        let replicas = resource.at("spec.replicas").int().unwrap_or(1);
+        for ordinal in 0..replicas.min(MAX_CLAIM_ORDINALS) {
+            let key = claim(&format!("{}-{}-{ordinal}", name.str(), owner.name));
+            milestone
+                .makes
+                .push(Product::new(Fact::Exists(key), name.offset()));
+            milestone
+                .makes
+                .push(Product::new(Fact::Consumed(key), name.offset()));
+        }
+    }
+    milestone
+}
+
+/// What the kubelet needs before it starts any container.
+fn mount_needs(context: Context, pod: Pod) -> Vec<Need> {
+    let owner = &context.resource.key;
+    let named = |kind, name: Node, via| {
+        let key = owner.sibling("", kind, name.str());
+        Need::new(Fact::Exists(key), via, name.offset())
+    };
+    let mut needs = Vec::new();
+    for name in pod.claims() {
+        needs.push(named("PersistentVolumeClaim", name, Via::PodSpec));
+    }
+    for volume in pod.mounted_volumes() {
+        for reference in pod::volume_references(volume) {
+            if !reference.is_optional {
+                needs.push(data_need(owner, &reference, Via::Volume));
+            }
+        }
+        let scope = ObjectScope {
+            root: context.resource.root(),
+            item: volume,
+        };
+        for template in context.knowledge.volume_needs() {
+            needs.extend(context.needs(template, &scope, Via::Volume, None));
+        }
+    }
+    for secret in pod.spec.get("imagePullSecrets").items() {
+        let name = secret.get("name");
+        if name.filled().is_some() {
+            // The kubelet tries the pull without a missing Secret, and the image may be public.
+            needs.push(named("Secret", name, Via::PullSecret).at_most(Certainty::Likely));
+        }
+    }
+    needs
+}
+
+fn env_needs(owner: &Key, container: Node) -> Vec<Need> {
+    let mut references: Vec<_> = pod::env_references(container).collect();
+    // Dozens of optional settings often come from one ConfigMap.
+    references.dedup_by(|a, b| {
+        a.is_optional && b.is_optional && a.kind == b.kind && a.name.str() == b.name.str()
+    });
+    let need = |reference| data_need(owner, reference, Via::Env);
+    references.iter().map(need).collect()
+}
+
+fn data_need(owner: &Key, reference: &DataReference, via: Via) -> Need {
+    let object = owner.sibling("", reference.kind, reference.name.str());
+    let need = |fact| Need::new(fact, via, reference.name.offset());
+    if reference.is_optional {
+        need(Fact::Exists(object)).at_most(Certainty::Optional)
+    } else if let Some(key) = reference.key {
+        need(Fact::HasKey(object, key.into()))
+    } else {
+        need(Fact::Exists(object))
+    }
+}

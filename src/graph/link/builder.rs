@@ -1,0 +1,171 @@
+//! A unit's graph while it is being built.
+
+use petgraph::graph::DiGraph;
+use typed_index_collections::TiVec;
+
+use crate::graph::fact::{Certainty, Need};
+use crate::graph::members::{Member, MemberId, Members};
+use crate::graph::resource_facts::MilestoneId;
+use crate::graph::unit_graph::{Edge, EdgeReason, MemberVertices, Vertex, VertexId};
+
+/// Every graph starts with these, so the three functions below can name them.
+const FIRST_VERTICES: [Vertex; 3] = [Vertex::Given, Vertex::Live, Vertex::Never];
+
+pub fn given() -> VertexId {
+    VertexId::new(0)
+}
+
+pub fn live() -> VertexId {
+    VertexId::new(1)
+}
+
+pub fn never() -> VertexId {
+    VertexId::new(2)
+}
+
+#[derive(Debug)]
+pub struct GraphBuilder<'w> {
+    pub vertices: DiGraph<Vertex, Edge<'w>>,
+    pub of_members: TiVec<MemberId, MemberVertices>,
+}
+
+impl<'w> GraphBuilder<'w> {
+    /// A graph with the vertices of every member, and no need yet.
+    pub fn new(members: &Members) -> Self {
+        // Growing step by step would leave as much again behind in the allocator.
+        let size: usize = members
+            .iter()
+            .map(|member| 2 + member.facts.milestones.len())
+            .sum();
+        let mut builder = Self {
+            vertices: DiGraph::with_capacity(FIRST_VERTICES.len() + size, 2 * size),
+            of_members: TiVec::with_capacity(members.count()),
+        };
+        for vertex in FIRST_VERTICES {
+            builder.add(vertex);
+        }
+        let parents: foldhash::HashSet<MemberId> =
+            members.iter().filter_map(|member| member.parent).collect();
+        for member in members.iter() {
+            let vertices = builder.add_member(member, parents.contains(&member.id));
+            builder.of_members.push(vertices);
+        }
+        builder
+    }
+
+    fn add_member(&mut self, member: &Member, is_parent: bool) -> MemberVertices {
+        let milestones = &member.facts.milestones;
+        let applied = self.add(Vertex::Applied(member.id));
+        let mut own = MemberVertices {
+            applied,
+            ready: applied,
+        };
+        if milestones.is_empty() && !is_parent && !member.key().is_claim() {
+            return own;
+        }
+        for (id, milestone) in milestones.iter_enumerated() {
+            let vertex = self.add(Vertex::Milestone(member.id, id));
+            self.join(
+                vertex,
+                milestone
+                    .after
+                    .map_or(applied, |after| own.milestone(after)),
+            );
+        }
+        own.ready = self.add(Vertex::Ready(member.id));
+        self.join(own.ready, applied);
+        for (id, milestone) in milestones.iter_enumerated() {
+            if milestone.holds_health {
+                self.join(own.ready, own.milestone(id));
+            }
+        }
+        own
+    }
+
+    pub fn applied(&self, member: MemberId) -> VertexId {
+        self.of_members[member].applied
+    }
+
+    pub fn milestone(&self, member: MemberId, milestone: MilestoneId) -> VertexId {
+        self.of_members[member].milestone(milestone)
+    }
+
+    pub fn ready(&self, member: MemberId) -> VertexId {
+        self.of_members[member].ready
+    }
+
+    pub fn add(&mut self, vertex: Vertex) -> VertexId {
+        self.vertices.add_node(vertex)
+    }
+
+    /// Makes `input` an input of `vertex`.
+    pub fn join(&mut self, vertex: VertexId, input: VertexId) {
+        self.join_with(vertex, input, Certainty::Certain);
+    }
+
+    pub fn join_with(&mut self, vertex: VertexId, input: VertexId, certainty: Certainty) {
+        let reason = EdgeReason::Shape;
+        self.vertices
+            .add_edge(vertex, input, Edge { certainty, reason });
+    }
+
+    pub fn add_stated_need(&mut self, vertex: VertexId, provider: VertexId, need: &'w Need) {
+        self.add_need(vertex, provider, need.certainty, EdgeReason::Stated(need));
+    }
+
+    pub fn add_derived_need(&mut self, vertex: VertexId, provider: VertexId, need: Need) {
+        self.add_need(
+            vertex,
+            provider,
+            need.certainty,
+            EdgeReason::Derived(Box::new(need)),
+        );
+    }
+
+    fn add_need(
+        &mut self,
+        vertex: VertexId,
+        provider: VertexId,
+        mut certainty: Certainty,
+        reason: EdgeReason<'w>,
+    ) {
+        if provider == given() {
+            return;
+        }
+        // What nothing in the input provides may still come from outside.
+        if provider == never() {
+            certainty = certainty.min(Certainty::Likely);
+        }
+        self.vertices
+            .add_edge(vertex, provider, Edge { certainty, reason });
+    }
+
+    /// A vertex that is true once all of the inputs are.
+    pub fn all(&mut self, mut inputs: Vec<VertexId>) -> VertexId {
+        inputs.retain(|&input| input != given());
+        self.combine(Vertex::All, inputs).unwrap_or(given())
+    }
+
+    /// A vertex that is true once one of the inputs is. None if there is no input.
+    pub fn any(&mut self, inputs: Vec<VertexId>) -> Option<VertexId> {
+        // What is only live comes from outside the input, so a rebuild is taken to have it too.
+        let is_only_live = !inputs.is_empty() && inputs.iter().all(|&input| input == live());
+        if is_only_live || inputs.contains(&given()) {
+            return Some(given());
+        }
+        self.combine(Vertex::Any, inputs)
+    }
+
+    fn combine(&mut self, combination: Vertex, mut inputs: Vec<VertexId>) -> Option<VertexId> {
+        inputs.dedup();
+        if inputs.len() < 2 {
+            return inputs.pop();
+        }
+        let vertex = self.add(combination);
+        // petgraph lists a vertex's edges newest first.
+        for input in inputs.into_iter().rev() {
+            self.join(vertex, input);
+        }
+        Some(vertex)
+    }
+}

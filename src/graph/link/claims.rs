@@ -1,0 +1,73 @@
+//! Claims that are bound only once a pod uses them.
+
+use super::builder::never;
+use super::providers::Linker;
+use crate::graph::catalog::{Catalog, Entry};
+use crate::graph::fact::{Certainty, Fact, Need, Via};
+use crate::graph::members::{MemberId, Members};
+use crate::kube::{KindKey, Resource};
+
+pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
+    let members = linker.members;
+    if !waits_for_consumer(members, claim.resource) {
+        return;
+    }
+    let offset = claim.resource.at("spec.storageClassName").offset();
+    let need = Need::new(Fact::Consumed(claim.key()), Via::Field, offset);
+    let bound = linker.graph.ready(claim.id);
+    if let Some(consumer) = linker.resolve(need.fact) {
+        linker.graph.add_derived_need(bound, consumer, need);
+    } else if !may_have_unseen_consumer(members, claim.resource) {
+        linker
+            .graph
+            .add_derived_need(bound, never(), need.at_most(Certainty::Likely));
+    }
+}
+
+fn waits_for_consumer(members: &Members, claim: &Resource) -> bool {
+    let class = storage_class(&members.catalog, claim)
+        .or_else(|| storage_class(&members.world.all, claim))
+        .or_else(|| storage_class(&members.world.live, claim));
+    let binds_late =
+        class.is_some_and(|class| class.at("volumeBindingMode").is("WaitForFirstConsumer"));
+    binds_late && !has_reserved_volume(members, claim)
+}
+
+/// The class that the claim names, or else the default one.
+fn storage_class<'w, Id: Copy>(
+    catalog: &Catalog<'w, Id>,
+    claim: &Resource,
+) -> Option<&'w Resource> {
+    let name = claim.at("spec.storageClassName");
+    let key = claim
+        .key
+        .global("storage.k8s.io", "StorageClass", name.str());
+    if name.exists() {
+        return catalog.get(&key).map(|entry| entry.resource);
+    }
+    let mut classes = catalog.of_kind(key.kind_key()).map(|entry| entry.resource);
+    classes.find(|class| {
+        class
+            .annotations()
+            .get("storageclass.kubernetes.io/is-default-class")
+            .is("true")
+    })
+}
+
+fn has_reserved_volume(members: &Members, claim: &Resource) -> bool {
+    let mut volumes =
+        members
+            .catalog
+            .of_kind(KindKey::new(claim.key.cluster, "", "PersistentVolume"));
+    claim.at("spec.volumeName").filled().is_some()
+        || volumes.any(|volume| volume.resource.at("spec.claimRef.name").is(&claim.key.name))
+}
+
+/// Another unit may use the claim, or an operator's resource may name it for a pod that no manifest shows.
+fn may_have_unseen_consumer(members: &Members, claim: &Resource) -> bool {
+    let names_it = |other: Entry<MemberId>| {
+        let is_custom = !members.world.is_given_kind(other.key().kind_key());
+        is_custom && other.resource.document.text().contains(&*claim.key.name)
+    };
+    members.world.all.produces(&claim.key) || members.catalog.entries().any(names_it)
+}

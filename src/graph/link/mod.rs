@@ -1,0 +1,77 @@
+//! Builds a unit's graph: for each need, an edge to whatever provides it.
+
+mod access;
+mod admission;
+mod builder;
+mod claims;
+mod providers;
+
+use super::catalog::Entry;
+use super::fact::Need;
+use super::members::{MemberId, Members};
+use super::unit_graph::UnitGraph;
+use crate::argo::Phase;
+use crate::argo::application::is_set;
+use builder::GraphBuilder;
+use providers::Linker;
+
+pub fn link(members: Members) -> UnitGraph {
+    let mut linker = Linker::new(&members);
+    let mut unprovided = Vec::new();
+    for entry in members.catalog.entries() {
+        link_needs(&mut linker, entry, &mut unprovided);
+        if entry.key().is_claim() {
+            claims::link_first_consumer(&mut linker, entry);
+        }
+        link_to_parent(&mut linker.graph, &members, entry.id);
+    }
+    admission::link(&mut linker);
+
+    let GraphBuilder {
+        vertices,
+        of_members,
+    } = linker.graph;
+    UnitGraph {
+        members,
+        vertices,
+        of_members,
+        unprovided,
+    }
+}
+
+fn link_needs<'w>(
+    linker: &mut Linker<'_, 'w>,
+    entry: Entry<'w, MemberId>,
+    unprovided: &mut Vec<(MemberId, &'w Need)>,
+) {
+    for (id, milestone) in entry.facts.milestones.iter_enumerated() {
+        // The API server itself refuses a bare Pod whose account or class is missing.
+        let vertex = if entry.key().is_pod() && entry.facts.pod_creation == Some(id) {
+            linker.graph.applied(entry.id)
+        } else {
+            linker.graph.milestone(entry.id, id)
+        };
+        for need in &milestone.needs {
+            if let Some(provider) = linker.provider_for(entry, need) {
+                linker.graph.add_stated_need(vertex, provider, need);
+            } else if linker.members.is_own(entry.id) {
+                unprovided.push((entry.id, need));
+            }
+        }
+    }
+}
+
+/// An Application is healthy once all that it holds is, except for PostSync hooks.
+fn link_to_parent(graph: &mut GraphBuilder, members: &Members, id: MemberId) {
+    let member = &members[id];
+    let Some(parent) = member.parent else { return };
+    if member.directives.phase() == Some(Phase::PostSync) {
+        return;
+    }
+    if !is_set(&members.key(parent)) {
+        graph.join(graph.ready(parent), graph.applied(id));
+    }
+    if let Some(certainty) = members.health_check(id) {
+        graph.join_with(graph.ready(parent), graph.ready(id), certainty);
+    }
+}

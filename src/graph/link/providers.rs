@@ -1,0 +1,269 @@
+//! Finds what provides a fact: a member, something that a member makes, or what is live.
+
+use foldhash::HashMap;
+
+use super::access;
+use super::builder::{GraphBuilder, given, live};
+use crate::graph::catalog::{Catalog, Entry, Production};
+use crate::graph::fact::{Certainty, Fact, Need, Selection, Via};
+use crate::graph::members::{MemberId, Members};
+use crate::graph::unit_graph::{Vertex, VertexId};
+use crate::knowledge::Knowledge;
+use crate::kube::{Key, Resource, Selector};
+
+/// Gives each fact one vertex, which is true once any of its providers is.
+#[derive(Debug)]
+pub struct Linker<'m, 'w> {
+    pub members: &'m Members<'w>,
+    pub graph: GraphBuilder<'w>,
+    /// None for a fact that nothing provides.
+    resolved: HashMap<Fact, Option<VertexId>>,
+    /// The Job that probably makes each Secret, once that has been asked for.
+    likely_makers: Option<HashMap<Key, MemberId>>,
+}
+
+impl<'m, 'w> Linker<'m, 'w> {
+    pub fn new(members: &'m Members<'w>) -> Self {
+        Self {
+            members,
+            graph: GraphBuilder::new(members),
+            resolved: HashMap::default(),
+            likely_makers: None,
+        }
+    }
+
+    /// The vertex that meets a member's need.
+    pub fn provider_for(&mut self, waiter: Entry<MemberId>, need: &Need) -> Option<VertexId> {
+        if need.via != Via::Command {
+            return self.resolve(need.fact);
+        }
+        let catalog = &self.members.catalog;
+        let is_own_service = |service: Entry<MemberId>| leads_to(service.resource, waiter);
+        let is_headless_for_others = |service: Entry<MemberId>| {
+            resolves_only_when_ready(service.resource) && !is_own_service(service)
+        };
+        let makes_it_itself = || {
+            let mut productions = catalog.productions(need.fact.topic());
+            productions.any(|made| made.maker.id == waiter.id && made.product.fact == need.fact)
+        };
+        // A command does not wait for its own pod: it looks before it creates, and polls its own Service for peers.
+        match need.fact {
+            Fact::Exists(_) | Fact::Migrated(_) if makes_it_itself() => Some(given()),
+            Fact::SelectionReady(selection) if selects_pods_of(selection, waiter) => Some(given()),
+            Fact::Serving(key) if catalog.with_key(&key).any(is_own_service) => {
+                self.resolve(Fact::Exists(key))
+            }
+            Fact::Exists(key) if catalog.with_key(&key).any(is_headless_for_others) => {
+                self.resolve(Fact::Serving(key))
+            }
+            fact => self.resolve(fact),
+        }
+    }
+
+    /// The vertex at which the fact comes true. None if nothing provides it.
+    pub fn resolve(&mut self, fact: Fact) -> Option<VertexId> {
+        if let Some(&known) = self.resolved.get(&fact) {
+            return known;
+        }
+        let providers = self.providers(fact);
+        let vertex = match (self.graph.any(providers), fact) {
+            // Something outside the input fills in the key, but not before the object is there.
+            (None, Fact::HasKey(object, _)) => self.resolve(Fact::Exists(object)),
+            (None, Fact::Exists(key)) if key.is_secret() => self.likely_maker(&key),
+            (found, _) => found,
+        };
+        self.resolved.insert(fact, vertex);
+        vertex
+    }
+
+    fn providers(&mut self, fact: Fact) -> Vec<VertexId> {
+        let members = self.members;
+        match fact {
+            Fact::HasRole(account) => access::grants(&mut self.graph, members, &account, None),
+            Fact::Permitted(account, request) => {
+                access::grants(&mut self.graph, members, &account, Some(&request))
+            }
+            Fact::ReachesApi(workload) => access::ways_to_api(&mut self.graph, members, &workload),
+            _ if self.is_given(fact) => vec![given()],
+            _ => {
+                let mut providers = self.member_providers(fact);
+                providers.extend(self.live_providers(fact));
+                providers
+            }
+        }
+    }
+
+    /// Whether the fact holds whatever the sync does.
+    fn is_given(&self, fact: Fact) -> bool {
+        let world = self.members.world;
+        if let Fact::KindServed(kind) = fact
+            && world.is_given_kind(kind)
+        {
+            return true;
+        }
+        if !world.is_given_topic(fact.topic()) {
+            return false;
+        }
+        // A given object that the sync also applies is there from the start, but its content comes from the sync.
+        let is_applied = fact
+            .object()
+            .is_some_and(|key| self.members.catalog.has(&key));
+        !is_applied || matches!(fact, Fact::Exists(_))
+    }
+
+    fn member_providers(&mut self, fact: Fact) -> Vec<VertexId> {
+        let catalog = &self.members.catalog;
+        let mut providers = Vec::new();
+        for made in productions(catalog, fact, self.members.world.knowledge) {
+            providers.push(self.graph.milestone(made.maker.id, made.milestone));
+        }
+        // Being applied does not bind a claim, or give an object its credentials.
+        if matches!(fact, Fact::Consumed(_) | Fact::Trusted(_)) {
+            return providers;
+        }
+        for entry in objects(catalog, fact) {
+            let applied = self.graph.applied(entry.id);
+            providers.push(match fact {
+                Fact::Serving(_) => self.serving(entry.resource, applied),
+                Fact::Ready(_) | Fact::ControllerRunning(_) | Fact::SelectionReady(_) => {
+                    self.graph.ready(entry.id)
+                }
+                _ => applied,
+            });
+        }
+        providers
+    }
+
+    /// A live object has got past its first start, so it is bound, trusted and ready.
+    fn live_providers(&mut self, fact: Fact) -> Vec<VertexId> {
+        let world = self.members.world;
+        let mut providers = Vec::new();
+        if !productions(&world.live, fact, world.knowledge).is_empty() {
+            providers.push(live());
+        }
+        for entry in objects(&world.live, fact) {
+            if entry.is_still_there() {
+                providers.push(match fact {
+                    Fact::Serving(_) => self.serving(entry.resource, live()),
+                    _ => live(),
+                });
+            }
+        }
+        if world.is_in_use(&fact) {
+            providers.push(live());
+        }
+        providers
+    }
+
+    /// A Service answers once it `exists` and one of its workloads is ready. If it has none, to exist is enough.
+    fn serving(&mut self, service: &Resource, exists: VertexId) -> VertexId {
+        let members = backends(&self.members.catalog, service).into_iter();
+        let mut pods: Vec<_> = members.map(|entry| self.graph.ready(entry.id)).collect();
+        if !backends(&self.members.world.live, service).is_empty() {
+            pods.push(live());
+        }
+        let any_pod = self.graph.any(pods).unwrap_or(given());
+        self.graph.all(vec![exists, any_pod])
+    }
+
+    fn likely_maker(&mut self, secret: &Key) -> Option<VertexId> {
+        let catalog = &self.members.catalog;
+        let makers = self
+            .likely_makers
+            .get_or_insert_with(|| access::likely_secret_makers(catalog));
+        let job = *makers.get(secret)?;
+        let vertex = self.graph.add(Vertex::All);
+        self.graph
+            .join_with(vertex, self.graph.ready(job), Certainty::Likely);
+        Some(vertex)
+    }
+}
+
+/// What makes the fact true at run time.
+fn productions<'w, Id: Copy>(
+    catalog: &Catalog<'w, Id>,
+    fact: Fact,
+    knowledge: &Knowledge,
+) -> Vec<Production<'w, Id>> {
+    if let Fact::KindServed(kind) = fact {
+        return catalog.installers(kind, knowledge);
+    }
+    let about_it = catalog.productions(fact.topic());
+    about_it
+        .filter(|made| made.product.satisfies(&fact))
+        .collect()
+}
+
+/// The objects that make the fact true by being there or by being ready.
+fn objects<'w, Id: Copy>(catalog: &Catalog<'w, Id>, fact: Fact) -> Vec<Entry<'w, Id>> {
+    match fact {
+        Fact::KindServed(kind) => catalog.definitions(kind).collect(),
+        Fact::ControllerRunning(controller) => catalog.running(controller).collect(),
+        Fact::SelectionReady(selection) => selected(catalog, selection),
+        Fact::HasKey(object, key) => {
+            let holders = catalog.with_key(&object);
+            holders
+                .filter(|entry| may_have_key(entry.resource, &key))
+                .collect()
+        }
+        _ => fact
+            .object()
+            .map_or_else(Vec::new, |key| catalog.with_key(&key).collect()),
+    }
+}
+
+/// A dump whose data was taken out may have any key.
+fn may_have_key(resource: &Resource, key: &str) -> bool {
+    resource.has_data_key(key) || (resource.is_dumped() && !resource.has_data())
+}
+
+/// None for a Service that selects no pods.
+fn pod_selector(service: &Resource) -> Option<Selector<'_>> {
+    let selector = Selector::of_map(service.at("spec.selector"));
+    (!selector.equal.0.is_empty()).then_some(selector)
+}
+
+/// The workloads that keep pods running behind a Service.
+fn backends<'w, Id: Copy>(catalog: &Catalog<'w, Id>, service: &Resource) -> Vec<Entry<'w, Id>> {
+    let Some(selector) = pod_selector(service) else {
+        return Vec::new();
+    };
+    let mut workloads = catalog.workloads_selected(&service.key, &selector);
+    workloads.retain(|entry| entry.facts.keeps_pods_running());
+    workloads
+}
+
+/// Whether the workload is one of the Service's backends.
+fn leads_to(service: &Resource, workload: Entry<MemberId>) -> bool {
+    service.key.namespace == workload.key().namespace
+        && workload.facts.keeps_pods_running()
+        && pod_selector(service).is_some_and(|selector| workload.has_pods_matching(&selector))
+}
+
+/// A headless Service has no address of its own.
+fn resolves_only_when_ready(service: &Resource) -> bool {
+    service.at("spec.clusterIP").is("None")
+        && !service.at("spec.publishNotReadyAddresses").is_true()
+}
+
+fn selects_pods_of(selection: Selection, workload: Entry<MemberId>) -> bool {
+    let selector = Selector::parse(&selection.selector);
+    selector.is_some_and(|selector| workload.has_pods_matching(&selector))
+}
+
+/// The objects of the selection. For pods, these are their workloads.
+fn selected<'w, Id: Copy>(catalog: &Catalog<'w, Id>, selection: Selection) -> Vec<Entry<'w, Id>> {
+    let Some(selector) = Selector::parse(&selection.selector) else {
+        return Vec::new();
+    };
+    let any_object = selection.kind.object(selection.namespace, "".into());
+    if any_object.is_pod() {
+        return catalog.workloads_selected(&any_object, &selector);
+    }
+    let in_namespace = catalog
+        .of_kind(selection.kind)
+        .filter(|entry| entry.key().namespace == selection.namespace);
+    in_namespace
+        .filter(|entry| selector.matches(&entry.resource.labels()))
+        .collect()
+}

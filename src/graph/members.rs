@@ -1,0 +1,331 @@
+//! The objects that take part in one unit's sync: its own, those of the Applications below it, and what it prunes.
+
+use std::collections::VecDeque;
+use std::ops::Index;
+
+use indexmap::IndexMap;
+use typed_index_collections::TiVec;
+
+use super::catalog::{Catalog, Entry};
+use super::fact::Certainty;
+use super::resource_facts::ResourceFacts;
+use super::world::World;
+use crate::argo::application::is_application;
+use crate::argo::{Directives, Phase, ResourceId, SyncOptions, Unit, UnitId, Version, rolling};
+use crate::ids::define_id;
+use crate::knowledge::schema::ArgoProgram;
+use crate::kube::{Key, Object, Resource};
+
+define_id! {
+    /// A member among those of one unit's sync.
+    MemberId
+}
+
+impl MemberId {
+    /// The member of one of the unit's own resources.
+    pub fn of_own(resource: ResourceId) -> Self {
+        usize::from(resource).into()
+    }
+}
+
+/// An object that takes part in a unit's sync.
+#[derive(Debug)]
+pub struct Member<'w> {
+    pub id: MemberId,
+    pub resource: &'w Resource,
+    pub facts: &'w ResourceFacts,
+    /// Those of its facts, unless a fix is being tried.
+    pub directives: Directives,
+    /// The unit that holds it.
+    pub unit: UnitId,
+    /// The member whose task brings it about: itself, or the unit's own Application that it is below.
+    pub task: MemberId,
+    /// The Application or ApplicationSet that holds it directly.
+    pub parent: Option<MemberId>,
+    /// It is live and no longer wanted, so its task deletes it.
+    pub is_pruned: bool,
+}
+
+impl<'w> Member<'w> {
+    pub fn key(&self) -> Key {
+        self.resource.key
+    }
+
+    pub fn entry(&self) -> Entry<'w, MemberId> {
+        self.entry_with(self.id)
+    }
+
+    /// Its entry as the world knows it.
+    pub fn world_entry(&self) -> Entry<'w, UnitId> {
+        self.entry_with(self.unit)
+    }
+
+    fn entry_with<Id>(&self, id: Id) -> Entry<'w, Id> {
+        Entry {
+            id,
+            resource: self.resource,
+            facts: self.facts,
+        }
+    }
+
+    /// Whether a sync that goes well applies it.
+    pub fn is_applied(&self) -> bool {
+        !self.is_pruned && self.directives.phase().is_some()
+    }
+
+    /// Whether this unit's sync applies or prunes it directly, and not through an Application below.
+    pub fn is_task(&self) -> bool {
+        self.task == self.id
+    }
+}
+
+/// All members of one unit's sync, and the Argo CD that runs it.
+#[derive(Debug)]
+pub struct Members<'w> {
+    pub world: &'w World<'w>,
+    pub unit_id: UnitId,
+    pub unit: &'w Unit,
+    pub version: Version,
+    /// The unit holds the application controller that syncs it.
+    pub manages_itself: bool,
+    /// The members that the sync applies.
+    pub catalog: Catalog<'w, MemberId>,
+    /// The unit's resources in its own order, then those of the Applications below it, then prunes.
+    list: TiVec<MemberId, Member<'w>>,
+}
+
+impl<'w> Index<MemberId> for Members<'w> {
+    type Output = Member<'w>;
+
+    fn index(&self, id: MemberId) -> &Member<'w> {
+        &self.list[id]
+    }
+}
+
+impl<'w> Members<'w> {
+    /// `amended` replaces the directives of some of the unit's own members.
+    pub fn of(world: &'w World<'w>, unit_id: UnitId, amended: &[(MemberId, Directives)]) -> Self {
+        let unit = &world.units[unit_id];
+        let mut list = with_descendants(world, unit_id);
+        if let Some(set) = unit.application_set() {
+            use_steps_as_waves(set, &mut list.raw[..unit.resources.len()]);
+        }
+        add_prunes(world, unit_id, &mut list);
+        for &(member, directives) in amended {
+            list[member].directives = directives;
+        }
+        let applied = list.iter().filter(|member| member.is_applied());
+        let version = world.known_version(ArgoProgram::ApplicationController, unit_id);
+        Self {
+            world,
+            unit_id,
+            unit,
+            version: version.unwrap_or(Version::NEWEST),
+            manages_itself: world.manages_itself(unit_id),
+            catalog: Catalog::new(applied.map(Member::entry)),
+            list,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Member<'w>> {
+        self.list.iter()
+    }
+
+    /// The unit's own members, also those that no sync applies.
+    pub fn written(&self) -> &[Member<'w>] {
+        &self.list.raw[..self.unit.resources.len()]
+    }
+
+    /// The members whose annotations the sync reads. An ApplicationSet reads none of what it generates.
+    pub fn annotated(&self) -> &[Member<'w>] {
+        if self.unit.kind.is_synced() {
+            self.written()
+        } else {
+            &[]
+        }
+    }
+
+    /// The unit's own members that the sync applies.
+    pub fn own(&self) -> impl Iterator<Item = &Member<'w>> {
+        self.written().iter().filter(|member| member.is_applied())
+    }
+
+    pub fn pruned(&self) -> impl Iterator<Item = &Member<'w>> {
+        self.iter().filter(|member| member.is_pruned)
+    }
+
+    /// The pruned members that are really deleted, because neither their Application nor they themselves forbid it.
+    pub fn deleted(&self) -> IndexMap<Key, MemberId> {
+        if self
+            .unit
+            .application()
+            .is_some_and(|application| !application.may_prune())
+        {
+            return IndexMap::new();
+        }
+        let deleted = self
+            .pruned()
+            .filter(|member| !member.directives.options.never_prune);
+        deleted.map(|member| (member.key(), member.id)).collect()
+    }
+
+    pub fn is_own(&self, id: MemberId) -> bool {
+        usize::from(id) < self.unit.resources.len()
+    }
+
+    /// The unit's own applied member with this key.
+    pub fn find(&self, key: &Key) -> Option<MemberId> {
+        let mut ids = self.catalog.with_key(key).map(|entry| entry.id);
+        ids.find(|&id| self.is_own(id))
+    }
+
+    pub fn key(&self, id: MemberId) -> Key {
+        self[id].key()
+    }
+
+    /// The member's sync options, with those that it takes from the unit's Application.
+    pub fn options(&self, id: MemberId) -> SyncOptions {
+        self[id].directives.options.within(self.unit.options())
+    }
+
+    /// How surely Argo CD waits for the member's health when it awaits its step. None for a kind with no check.
+    pub fn health_check(&self, id: MemberId) -> Option<Certainty> {
+        let member = &self[id];
+        if let Some(set) = self.world.units[member.unit].application_set() {
+            let is_rolled_out = member.unit == self.unit_id && !rolling::steps(set).is_empty();
+            return Some(if is_rolled_out {
+                Certainty::Certain
+            } else {
+                Certainty::Passing
+            });
+        }
+        let key = member.key();
+        match self.world.has_custom_health(&key) {
+            Some(true) => Some(Certainty::Certain),
+            Some(false) if is_application(&key) => Some(Certainty::Passing),
+            None if is_application(&key) => Some(Certainty::Likely),
+            _ if member.facts.has_health_check(self.version) => Some(Certainty::Certain),
+            _ => None,
+        }
+    }
+
+    /// Whether Argo CD surely or probably checks the member's health.
+    pub fn is_checked(&self, id: MemberId) -> bool {
+        self.health_check(id) >= Some(Certainty::Likely)
+    }
+
+    /// Whether the member is this part of the very Argo CD that runs the sync.
+    pub fn is_own_program(&self, id: MemberId, program: ArgoProgram) -> bool {
+        let member = &self[id];
+        self.manages_itself
+            && member.is_task()
+            && member.facts.runs(program)
+            && member.facts.starts_pods()
+    }
+
+    /// Whether an update stops the member's running pod before its successor is up.
+    pub fn stops_before_successor(&self, id: MemberId) -> bool {
+        let resource = self[id].resource;
+        let options = self.options(id);
+        let is_recreated = options.force && options.replace == Some(true);
+        let rolls_in_place = resource.key.kind == "StatefulSet"
+            && !resource.at("spec.updateStrategy.type").is("OnDelete");
+        let replicas = resource.at("spec.replicas").int().unwrap_or(1);
+        let unavailable = resource.at("spec.strategy.rollingUpdate.maxUnavailable");
+        let may_lose_all =
+            unavailable.is("100%") || unavailable.int().is_some_and(|count| count >= replicas);
+        is_recreated
+            || rolls_in_place
+            || may_lose_all
+            || resource.at("spec.strategy.type").is("Recreate")
+    }
+
+    /// Whether a member of an unknown kind passes the validation that precedes the first step.
+    pub fn skips_dry_run(&self, id: MemberId) -> bool {
+        self[id].directives.options.skip_dry_run
+            || (self.version.inherits_skip_dry_run() && self.unit.options().skip_dry_run)
+    }
+}
+
+/// The unit's own resources, and then level by level those of the Applications that it applies.
+fn with_descendants<'w>(world: &World<'w>, top: UnitId) -> TiVec<MemberId, Member<'w>> {
+    let mut list: TiVec<MemberId, Member> = TiVec::with_capacity(world.units[top].resources.len());
+    let mut pending: VecDeque<(UnitId, Option<MemberId>)> = VecDeque::from([(top, None)]);
+    while let Some((unit, parent)) = pending.pop_front() {
+        let first = list.len();
+        for Entry {
+            resource, facts, ..
+        } in world.unit_entries(unit)
+        {
+            let id = list.next_key();
+            list.push(Member {
+                id,
+                resource,
+                facts,
+                directives: facts.directives,
+                unit,
+                task: parent.map_or(id, |parent| list[parent].task),
+                parent,
+                is_pruned: false,
+            });
+        }
+        for child in &world.units[unit].children {
+            let application = MemberId::from(first + usize::from(child.resource));
+            if list[application].is_applied() {
+                pending.push_back((child.unit, Some(application)));
+            }
+        }
+    }
+    list
+}
+
+/// An ApplicationSet ignores the annotations of what it generates. The steps of its RollingSync take their place.
+fn use_steps_as_waves(set: &Object, applications: &mut [Member]) {
+    let steps = rolling::steps(set);
+    for application in applications {
+        let selecting = rolling::steps_selecting(&steps, &application.resource.labels());
+        let position = selecting.first().copied().unwrap_or(steps.len());
+        application.directives = Directives::read(|_| None);
+        application.directives.wave = position as i64 + 1;
+    }
+}
+
+fn add_prunes<'w>(world: &World<'w>, unit_id: UnitId, list: &mut TiVec<MemberId, Member<'w>>) {
+    let unit = &world.units[unit_id];
+    if !unit.kind.is_synced() || unit.is_partial {
+        return;
+    }
+    let is_taken_over = |key: &Key| {
+        let holder = world.all.get(key).map(|entry| entry.id);
+        holder.is_some_and(|holder| holder != unit_id && world.units[holder].kind.owner().is_some())
+    };
+    for key in &unit.previous {
+        // Argo CD does not track CRDs, so it never prunes them.
+        if key.is_crd() || unit.find(key).is_some() || is_taken_over(key) {
+            continue;
+        }
+        let Some(Entry {
+            resource, facts, ..
+        }) = world.live.get(key)
+        else {
+            continue;
+        };
+        if !facts.directives.is_hook && facts.directives.phase() == Some(Phase::Sync) {
+            let id = list.next_key();
+            list.push(Member {
+                id,
+                resource,
+                facts,
+                directives: facts.directives,
+                unit: unit_id,
+                task: id,
+                parent: None,
+                is_pruned: true,
+            });
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The AND/OR graph of one unit. An edge leads from what depends to what it depends on.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use typed_index_collections::TiVec;
+
+use super::fact::{Certainty, Need};
+use super::members::{MemberId, Members};
+use super::resource_facts::MilestoneId;
+
+pub type VertexId = NodeIndex;
+
+/// Something that comes true during a sync. It needs all of its inputs, unless it is an `Any`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vertex {
+    /// True before the sync, and on a rebuild too.
+    Given,
+    /// True before the sync only because `--from` shows it.
+    Live,
+    Never,
+    /// The API server has accepted the member, which is not before its step.
+    Applied(MemberId),
+    Milestone(MemberId, MilestoneId),
+    /// The member is healthy.
+    Ready(MemberId),
+    All,
+    Any,
+    /// The first member is applied before the second. Only a schedule can tell whether that is so.
+    Precedes(MemberId, MemberId),
+    /// The pods of the first member are created before the second is applied.
+    PodsPrecede(MemberId, MemberId),
+}
+
+impl Vertex {
+    /// The member that it is a state of.
+    pub fn member(self) -> Option<MemberId> {
+        match self {
+            Self::Applied(member) | Self::Milestone(member, _) | Self::Ready(member) => {
+                Some(member)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it says that one member comes before another.
+    pub fn is_precedence(self) -> bool {
+        matches!(self, Self::Precedes(..) | Self::PodsPrecede(..))
+    }
+}
+
+#[derive(Debug)]
+pub struct Edge<'w> {
+    pub certainty: Certainty,
+    pub(super) reason: EdgeReason<'w>,
+}
+
+#[derive(Debug)]
+pub(super) enum EdgeReason<'w> {
+    /// The edge only gives the graph its shape.
+    Shape,
+    /// A need among the resource's own facts.
+    Stated(&'w Need),
+    /// A need that arises only from the other members, such as admission by their webhook.
+    Derived(Box<Need>),
+}
+
+impl Edge<'_> {
+    pub fn need(&self) -> Option<&Need> {
+        match &self.reason {
+            EdgeReason::Shape => None,
+            EdgeReason::Stated(need) => Some(need),
+            EdgeReason::Derived(need) => Some(need),
+        }
+    }
+}
+
+/// The vertices of one member. They are consecutive: its apply, each of its milestones, and its health.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MemberVertices {
+    pub applied: VertexId,
+    /// The same as `applied` for a member that is healthy at once.
+    pub ready: VertexId,
+}
+
+impl MemberVertices {
+    pub fn milestone(self, milestone: MilestoneId) -> VertexId {
+        VertexId::new(self.applied.index() + 1 + usize::from(milestone))
+    }
+}
+
+/// What the members of a unit need from one another. It knows nothing of order, so a fix can use it again.
+#[derive(Debug)]
+pub struct UnitGraph<'w> {
+    pub members: Members<'w>,
+    pub vertices: DiGraph<Vertex, Edge<'w>>,
+    pub(super) of_members: TiVec<MemberId, MemberVertices>,
+    /// The needs of the unit's own members that no member and nothing live provides.
+    pub unprovided: Vec<(MemberId, &'w Need)>,
+}
+
+impl UnitGraph<'_> {
+    pub fn applied(&self, member: MemberId) -> VertexId {
+        self.of_members[member].applied
+    }
+
+    pub fn ready(&self, member: MemberId) -> VertexId {
+        self.of_members[member].ready
+    }
+
+    /// A member's apply, its milestones and its health.
+    pub fn vertices_of(&self, member: MemberId) -> impl Iterator<Item = VertexId> + use<> {
+        (self.applied(member).index()..=self.ready(member).index()).map(VertexId::new)
+    }
+
+    /// False for a milestone that its member can be healthy without.
+    pub fn holds_health(&self, vertex: VertexId) -> bool {
+        match self.vertices[vertex] {
+            Vertex::Milestone(member, milestone) => {
+                self.members[member].facts.milestones[milestone].holds_health
+            }
+            _ => true,
+        }
+    }
+}

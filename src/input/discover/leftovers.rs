@@ -1,0 +1,107 @@
+//! Groups the plain manifests that no Application claims into units.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::search::Search;
+use crate::argo::UnitKind;
+use crate::input::files::FileContent;
+use crate::input::inventory::{SkipReason, UnplacedUnit};
+use crate::input::options::{Grouping, Options};
+use crate::kube::{Name, Object};
+use crate::yaml::{ErrorKind, InputError};
+
+/// The files of one unit to be.
+struct FileGroup {
+    unit: UnplacedUnit,
+    errors: Vec<InputError>,
+}
+
+pub fn add(search: &mut Search, linted_folder: &Path, files: Vec<PathBuf>) {
+    let mut groups: IndexMap<String, FileGroup> = IndexMap::new();
+    for file in files {
+        if search.is_claimed(&file) {
+            continue;
+        }
+        let (objects, error) = match search.reader.known_files.remove(&file) {
+            Some(FileContent::Manifests(objects)) if !objects.is_empty() => (objects, None),
+            Some(FileContent::BrokenManifests(error)) => (Vec::new(), Some(error)),
+            _ => continue,
+        };
+        let unit = unit_of(&file, &objects, linted_folder, search.options);
+        let group = groups.entry(unit.name.clone()).or_insert(FileGroup {
+            unit,
+            errors: Vec::new(),
+        });
+        group.unit.objects.extend(objects);
+        group.errors.extend(error);
+    }
+    for group in groups.into_values() {
+        add_group(search, group);
+    }
+}
+
+/// The unit, still empty, that a file belongs to.
+fn unit_of(
+    file: &Path,
+    objects: &[Object],
+    linted_folder: &Path,
+    options: &Options,
+) -> UnplacedUnit {
+    if let Some(named) = options.named_unit(file) {
+        let mut unit = UnplacedUnit::new(named.name.clone(), UnitKind::Unclaimed);
+        unit.namespace = named.namespace.as_deref().map(Name::new);
+        return unit;
+    }
+    let root = match options.grouping {
+        Grouping::All => linted_folder,
+        Grouping::File => file,
+        Grouping::Folder => helm_output_root(file, objects)
+            .or(file.parent())
+            .unwrap_or(linted_folder),
+    };
+    UnplacedUnit::new(options.namer.unit_name(root), UnitKind::Unclaimed)
+}
+
+/// The chart's folder, if the file was written by `helm template --output-dir` to the path that its comment names.
+fn helm_output_root<'f>(file: &'f Path, objects: &[Object]) -> Option<&'f Path> {
+    let template = Path::new(objects.first()?.helm_template()?);
+    if !file.ends_with(template) {
+        return None;
+    }
+    file.ancestors()
+        .nth(template.components().count().checked_sub(1)?)
+}
+
+fn add_group(search: &mut Search, FileGroup { mut unit, errors }: FileGroup) {
+    let has_objects = !unit.objects.is_empty();
+    // Where Applications say what is synced, a folder with nothing but broken files is probably not meant to be.
+    let may_be_broken = !has_objects && search.has_applications();
+    let discovery = &mut *search.discovery;
+    unit.is_partial = !errors.is_empty();
+    for (position, error) in errors.into_iter().enumerate() {
+        let is_whole_unit = !has_objects && position == 0;
+        if error.kind == ErrorKind::UnrenderedTemplate {
+            discovery.skip(
+                unit.name.clone(),
+                SkipReason::Template,
+                error.to_string(),
+                is_whole_unit,
+            );
+        } else if may_be_broken {
+            discovery.inventory.notices.push(format!("skipped {error}"));
+            discovery.skip(
+                unit.name.clone(),
+                SkipReason::Broken,
+                error.to_string(),
+                is_whole_unit,
+            );
+        } else {
+            discovery.inventory.errors.push(error);
+        }
+    }
+    if has_objects {
+        discovery.units.push(unit);
+    }
+}

@@ -1,0 +1,180 @@
+//! Follows Applications and ApplicationSets to their units, and on to those that these units hold.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use crate::argo::application::{self, Application, is_application_or_set, is_set};
+use crate::argo::appset::{self, GitFiles};
+use crate::argo::{MissingPath, Storage, UnitKind};
+use crate::input::inventory::{Discovery, SkipReason, SourceResult, UnplacedUnit};
+use crate::input::options::Options;
+use crate::input::repository::{NoRepository, Repository};
+use crate::input::resolve::{Resolver, Unresolved};
+use crate::input::source::SourceReader;
+use crate::kube::{Name, Object};
+
+/// The search that starts at one of the paths that the user gave.
+#[derive(Debug)]
+pub struct Search<'a> {
+    pub options: &'a Options,
+    pub reader: SourceReader<'a>,
+    pub discovery: &'a mut Discovery,
+    /// None for a file that the user named.
+    repository: Option<Repository<'a>>,
+    /// The identities of the Applications and ApplicationSets that have been followed.
+    seen: HashSet<blake3::Hash>,
+    /// The files and source folders that belong to an Application.
+    claimed: HashSet<PathBuf>,
+}
+
+/// What came of one Application.
+struct ApplicationResult {
+    unit: UnplacedUnit,
+    sources: Vec<SourceResult>,
+    claims: Vec<PathBuf>,
+    missing_paths: Vec<MissingPath>,
+}
+
+pub fn applications_and_sets<'o>(objects: impl Iterator<Item = &'o Object>) -> Vec<Object> {
+    objects
+        .filter(|object| is_application_or_set(&object.written))
+        .cloned()
+        .collect()
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        repository: Option<Repository<'a>>,
+        options: &'a Options,
+        discovery: &'a mut Discovery,
+    ) -> Self {
+        Self {
+            options,
+            reader: SourceReader::new(options),
+            discovery,
+            repository,
+            seen: HashSet::default(),
+            claimed: HashSet::default(),
+        }
+    }
+
+    pub fn is_claimed(&self, path: &Path) -> bool {
+        self.claimed.contains(path)
+    }
+
+    pub fn has_applications(&self) -> bool {
+        !self.seen.is_empty()
+    }
+
+    /// Makes a unit of each new Application and ApplicationSet, and then of those that these hold in turn.
+    pub fn follow(&mut self, mut owners: Vec<Object>) {
+        while !owners.is_empty() {
+            owners.retain(|owner| self.seen.insert(application::identity(owner)));
+            let (sets, applications): (Vec<_>, Vec<_>) =
+                owners.into_iter().partition(|owner| is_set(&owner.written));
+            let first_new_unit = self.discovery.units.len();
+            self.add_applications(&applications);
+            for set in sets {
+                self.add_set(set);
+            }
+            let new_units = &self.discovery.units[first_new_unit..];
+            owners = applications_and_sets(new_units.iter().flat_map(|unit| &unit.objects));
+        }
+    }
+
+    fn add_applications(&mut self, applications: &[Object]) {
+        let Some(repository) = &mut self.repository else {
+            return;
+        };
+        for source in applications
+            .iter()
+            .flat_map(|application| Application::of(application).sources())
+        {
+            repository.observe(source.repository(), source.path());
+        }
+        let read = |application| {
+            let options = self.options;
+            read_application(
+                Resolver {
+                    application,
+                    repository,
+                    options,
+                },
+                &self.reader,
+            )
+        };
+        let results: Vec<ApplicationResult> = applications.par_iter().map(read).collect();
+        for result in results {
+            self.discovery.add(result.unit, result.sources);
+            self.discovery
+                .inventory
+                .missing_paths
+                .extend(result.missing_paths);
+            self.claimed.extend(result.claims);
+        }
+    }
+
+    fn add_set(&mut self, set: Object) {
+        let files: &dyn GitFiles = match &self.repository {
+            Some(repository) => repository,
+            None => &NoRepository,
+        };
+        let generated = match appset::expand(&set, files) {
+            Ok(applications) => SourceResult::Read(applications),
+            // The user has asked for that one file to be checked, and not for what it leads to.
+            Err(_) if self.repository.is_none() => return,
+            Err(obstacle) => SourceResult::Skipped(SkipReason::NotExpandable, obstacle),
+        };
+        let unit = UnplacedUnit::new(set.written.to_string(), UnitKind::ApplicationSet(set));
+        self.discovery.add(unit, vec![generated]);
+    }
+}
+
+fn read_application(resolver: Resolver, reader: &SourceReader) -> ApplicationResult {
+    let owner = resolver.application;
+    let application = Application::of(owner);
+    let mut result = ApplicationResult {
+        unit: UnplacedUnit {
+            cluster: application.cluster(),
+            namespace: application.namespace().map(Name::new),
+            ..UnplacedUnit::new(
+                owner.written.name.to_string(),
+                UnitKind::Application(owner.clone()),
+            )
+        },
+        sources: Vec::new(),
+        claims: Vec::new(),
+        missing_paths: Vec::new(),
+    };
+    for source in application
+        .sources()
+        .into_iter()
+        .filter(|source| !source.is_only_a_reference())
+    {
+        let mut read = match resolver.resolve(source) {
+            Ok(resolved) => {
+                let read = reader.read(&resolved, &mut result.claims);
+                // The first source that a tool has rendered decides where a fix for rendered objects goes.
+                if result.unit.storage == Storage::Manifests
+                    && matches!(read, SourceResult::Read(_))
+                {
+                    result.unit.storage = resolved.storage();
+                }
+                read
+            }
+            Err(Unresolved::Excluded) => continue,
+            Err(Unresolved::Unread(unread)) => unread.into(),
+            Err(Unresolved::MissingPath(missing)) => {
+                result.missing_paths.push(*missing);
+                SourceResult::Skipped(SkipReason::MissingPath, source.path().into())
+            }
+        };
+        if let SourceResult::Failed(error) = &mut read {
+            error.cause += &format!(" (for {})", owner.written);
+        }
+        result.sources.push(read);
+    }
+    result
+}

@@ -1,0 +1,231 @@
+//! Everything that was read, and everything that could not be.
+
+use typed_index_collections::TiVec;
+
+use crate::argo::{MissingPath, Storage, Unit, UnitId, UnitKind};
+use crate::kube::{Name, Object, Resource};
+use crate::yaml::InputError;
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    pub units: TiVec<UnitId, Unit>,
+    /// What the cluster holds before the sync, sorted by key.
+    pub live: Vec<Resource>,
+    pub skipped: Vec<Skipped>,
+    /// Input that is broken. The other units are still there.
+    pub errors: Vec<InputError>,
+    pub missing_paths: Vec<MissingPath>,
+    pub notices: Vec<String>,
+}
+
+impl Inventory {
+    pub fn has_no_resources(&self) -> bool {
+        self.units.iter().all(|unit| unit.resources.is_empty())
+    }
+}
+
+/// A unit, or a part of one, that was not checked.
+#[derive(Debug)]
+pub struct Skipped {
+    pub name: String,
+    pub reason: SkipReason,
+    pub detail: String,
+    /// False where only one source or file of a unit was left out.
+    pub is_whole_unit: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SkipReason {
+    NotRendered,
+    Remote,
+    OtherRepository,
+    NotExpandable,
+    Plugin,
+    Template,
+    MissingPath,
+    Broken,
+}
+
+impl SkipReason {
+    /// What the JSON report calls it.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::NotRendered => "not-rendered",
+            Self::Remote => "remote",
+            Self::OtherRepository => "other-repository",
+            Self::NotExpandable => "not-expandable",
+            Self::Plugin => "plugin",
+            Self::Template => "template",
+            Self::MissingPath => "missing-path",
+            Self::Broken => "broken",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::NotRendered => "kustomize or Helm source",
+            Self::Remote => "remote base or chart",
+            Self::OtherRepository => "source in another repository or revision",
+            Self::NotExpandable => "ApplicationSet that cannot be expanded offline",
+            Self::Plugin => "plugin or Jsonnet source",
+            Self::Template => "unrendered template",
+            Self::MissingPath => "path that does not exist",
+            Self::Broken => "cannot be read or built",
+        }
+    }
+
+    /// How to get such a unit checked.
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::NotRendered => "pass --render",
+            Self::Remote => "pass --render --allow-network, or pipe its render in",
+            Self::OtherRepository => "map it under `repositories` in .wavelint.yaml",
+            Self::NotExpandable => "lint the Applications that it generates",
+            Self::Plugin | Self::Template => "pipe its render in",
+            Self::MissingPath => "correct the path",
+            Self::Broken => "mend it; the cause is on standard error",
+        }
+    }
+}
+
+/// Why a source, or a part of one, gave no objects.
+#[derive(Clone, Debug)]
+pub enum Unread {
+    /// With a detail, such as the name of a chart.
+    Skipped(SkipReason, String),
+    Failed(InputError),
+}
+
+impl Unread {
+    pub fn skipped(reason: SkipReason, detail: impl Into<String>) -> Self {
+        Self::Skipped(reason, detail.into())
+    }
+}
+
+impl From<InputError> for Unread {
+    fn from(error: InputError) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// How the reading of one source ends.
+#[derive(Debug)]
+pub enum SourceResult {
+    Read(Vec<Object>),
+    /// With the reason for each part that was left out.
+    PartlyRead(Vec<Object>, Vec<Unread>),
+    Skipped(SkipReason, String),
+    Failed(InputError),
+}
+
+impl SourceResult {
+    pub fn objects(&self) -> &[Object] {
+        match self {
+            Self::Read(objects) | Self::PartlyRead(objects, _) => objects,
+            Self::Skipped(..) | Self::Failed(_) => &[],
+        }
+    }
+}
+
+impl From<Unread> for SourceResult {
+    fn from(unread: Unread) -> Self {
+        match unread {
+            Unread::Skipped(reason, detail) => Self::Skipped(reason, detail),
+            Unread::Failed(error) => Self::Failed(error),
+        }
+    }
+}
+
+/// A unit whose objects have no cluster and namespace yet.
+#[derive(Debug)]
+pub struct UnplacedUnit {
+    pub name: String,
+    pub kind: UnitKind,
+    pub storage: Storage,
+    pub cluster: Name,
+    /// The destination namespace, once it is known.
+    pub namespace: Option<Name>,
+    pub objects: Vec<Object>,
+    pub is_partial: bool,
+}
+
+impl UnplacedUnit {
+    /// A unit of plain manifests with no object yet.
+    pub fn new(name: String, kind: UnitKind) -> Self {
+        Self {
+            name,
+            kind,
+            storage: Storage::Manifests,
+            cluster: Name::default(),
+            namespace: None,
+            objects: Vec::new(),
+            is_partial: false,
+        }
+    }
+}
+
+/// What the stages before placing have found.
+#[derive(Debug, Default)]
+pub struct Discovery {
+    pub units: Vec<UnplacedUnit>,
+    /// It has no unit and no live object yet.
+    pub inventory: Inventory,
+}
+
+impl Discovery {
+    pub fn skip(&mut self, name: String, reason: SkipReason, detail: String, is_whole_unit: bool) {
+        self.inventory.skipped.push(Skipped {
+            name,
+            reason,
+            detail,
+            is_whole_unit,
+        });
+    }
+
+    /// Adds a unit with the objects of its sources, and notes what kept any of them from being read.
+    ///
+    /// Of several reasons to skip, only the first is listed. With no source that was read, there is no unit.
+    pub fn add(&mut self, mut unit: UnplacedUnit, sources: Vec<SourceResult>) {
+        let mut is_read = false;
+        let mut gaps = Vec::new();
+        for source in sources {
+            match source {
+                SourceResult::Read(objects) => {
+                    unit.objects.extend(objects);
+                    is_read = true;
+                }
+                SourceResult::PartlyRead(objects, unread) => {
+                    unit.objects.extend(objects);
+                    gaps.extend(unread);
+                    is_read = true;
+                }
+                SourceResult::Skipped(reason, detail) => gaps.push(Unread::Skipped(reason, detail)),
+                SourceResult::Failed(error) => gaps.push(Unread::Failed(error)),
+            }
+        }
+        unit.is_partial = !gaps.is_empty();
+
+        let mut first_skip = None;
+        let mut first_failure = None;
+        for gap in gaps {
+            match gap {
+                Unread::Skipped(reason, detail) => {
+                    first_skip.get_or_insert((reason, detail));
+                }
+                Unread::Failed(error) => {
+                    first_failure.get_or_insert((SkipReason::Broken, error.to_string()));
+                    self.inventory.errors.push(error);
+                }
+            }
+        }
+        // An error names a file, so an Application that it leaves with nothing is listed by its own name too.
+        let is_lost_application = !is_read && unit.kind.owner().is_some();
+        if let Some((reason, detail)) = first_skip.or(first_failure.filter(|_| is_lost_application))
+        {
+            self.skip(unit.name.clone(), reason, detail, !is_read);
+        }
+        if is_read {
+            self.units.push(unit);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What the user says about how to read the input.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use globset::GlobSet;
+
+use super::paths::Namer;
+
+/// How plain manifests that no Application claims form units.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    clap::ValueEnum,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Grouping {
+    /// One unit for each folder
+    #[default]
+    Folder,
+    /// One unit for each file
+    File,
+    /// One unit for all of them
+    All,
+}
+
+/// How kustomize and helm are called.
+#[derive(Clone, Debug)]
+pub struct Rendering {
+    pub may_use_network: bool,
+    pub timeout: Duration,
+    /// The folder of the cache. None if no cache is used.
+    pub cache: Option<PathBuf>,
+    /// A kustomization may load files from outside its own folder.
+    pub may_load_outside_root: bool,
+    pub shows_progress: bool,
+}
+
+/// Manifests that the config groups into one unit.
+#[derive(Clone, Debug)]
+pub struct NamedUnit {
+    pub name: String,
+    pub paths: GlobSet,
+    pub namespace: Option<String>,
+}
+
+/// Another repository, and the local folder that holds it.
+#[derive(Clone, Debug)]
+pub struct MappedRepository {
+    pub url: String,
+    pub folder: PathBuf,
+}
+
+/// Where to find what the cluster already holds.
+#[derive(Debug)]
+pub enum Previous {
+    Path(PathBuf),
+    Revision(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub namer: Namer,
+    /// The destination of objects that name no namespace, where no Application gives one.
+    pub namespace: Option<String>,
+    pub grouping: Grouping,
+    /// None if kustomize and helm are not to be called.
+    pub rendering: Option<Rendering>,
+    /// The folder that `exclude` and `units` are relative to.
+    pub config_folder: PathBuf,
+    pub exclude: GlobSet,
+    pub units: Vec<NamedUnit>,
+    pub repositories: Vec<MappedRepository>,
+}
+
+impl Options {
+    /// No flag and no config.
+    #[cfg(test)]
+    pub fn in_folder(folder: PathBuf) -> Self {
+        Self {
+            namer: Namer::new(folder.clone(), None),
+            namespace: None,
+            grouping: Grouping::default(),
+            rendering: None,
+            config_folder: folder,
+            exclude: GlobSet::empty(),
+            units: Vec::new(),
+            repositories: Vec::new(),
+        }
+    }
+
+    pub(super) fn is_excluded(&self, path: &Path) -> bool {
+        if self.exclude.is_empty() {
+            return false;
+        }
+        let original = self.namer.original(path);
+        let in_config_folder = original.strip_prefix(&self.config_folder);
+        in_config_folder.is_ok_and(|path| covers(&self.exclude, path))
+    }
+
+    /// The unit that the config puts a file into.
+    pub(super) fn named_unit(&self, file: &Path) -> Option<&NamedUnit> {
+        let original = self.namer.original(file);
+        let path = original
+            .strip_prefix(&self.config_folder)
+            .unwrap_or(&original);
+        self.units.iter().find(|unit| covers(&unit.paths, path))
+    }
+}
+
+/// Whether a pattern matches the path or a folder above it.
+fn covers(patterns: &GlobSet, path: &Path) -> bool {
+    path.ancestors().any(|ancestor| patterns.is_match(ancestor))
+}

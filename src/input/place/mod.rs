@@ -1,0 +1,133 @@
+//! The last stage: gives objects their cluster and namespace, drops duplicates, and ties the units together.
+
+mod family;
+mod namespaces;
+mod previous;
+
+use super::inventory::{Discovery, Inventory, UnplacedUnit};
+use super::options::Options;
+use crate::argo::Unit;
+use crate::knowledge::Knowledge;
+use crate::kube::{Key, Name, Object, Resource, check_shape};
+use crate::yaml::InputError;
+use namespaces::Scopes;
+
+/// `before` holds the units of what the cluster already has.
+pub fn place(
+    discovery: Discovery,
+    mut before: Vec<UnplacedUnit>,
+    options: &Options,
+    knowledge: &Knowledge,
+) -> Inventory {
+    let Discovery {
+        mut units,
+        mut inventory,
+    } = discovery;
+    let scopes = Scopes::new(knowledge, units.iter().chain(&before));
+    let counterparts = previous::counterparts(&units, &before);
+
+    let given_namespace = options.namespace.as_deref().map(Name::new);
+    for (unit, counterpart) in units.iter_mut().zip(&counterparts) {
+        let old = counterpart.map(|position| &mut before[position]);
+        unit.namespace = unit.namespace.or(given_namespace);
+        if unit.namespace.is_none() {
+            let old_objects = old.as_ref().map_or(&[][..], |old| &old.objects);
+            unit.namespace = scopes.evident_namespace(&unit.objects, old_objects);
+        }
+        if let Some(old) = old {
+            old.namespace = old.namespace.or(unit.namespace);
+        }
+        inventory.errors.extend(drop_malformed(unit, knowledge));
+    }
+    let only_namespace = previous::only_synced(&units).and_then(|only| units[only].namespace);
+    for old in &mut before {
+        old.namespace = old.namespace.or(given_namespace).or(only_namespace);
+    }
+
+    let old_units: Vec<Unit> = before
+        .into_iter()
+        .map(|unit| place_unit(unit, &scopes, options))
+        .collect();
+    for (unit, counterpart) in units.into_iter().zip(counterparts) {
+        let mut unit = place_unit(unit, &scopes, options);
+        if let Some(position) = counterpart {
+            unit.previous = previous::owned_keys(&unit, &old_units[position]);
+        }
+        inventory.units.push(unit);
+    }
+    family::link_children(&mut inventory.units);
+
+    inventory.live = old_units
+        .into_iter()
+        .flat_map(|unit| unit.resources)
+        .collect();
+    inventory.live.sort_by_key(|resource| resource.key);
+    inventory.live.dedup_by_key(|resource| resource.key);
+    inventory.errors.sort();
+    inventory.errors.dedup();
+    inventory
+}
+
+/// Takes out the objects whose needs cannot be read, and says what is wrong with each.
+fn drop_malformed(unit: &mut UnplacedUnit, knowledge: &Knowledge) -> Vec<InputError> {
+    let faults = crate::parallel::map(&unit.objects, |object| {
+        check_object(object, knowledge).err()
+    });
+    let mut fault_of_next = faults.iter();
+    unit.objects
+        .retain(|_| fault_of_next.next().is_some_and(Option::is_none));
+    let errors: Vec<InputError> = faults.into_iter().flatten().collect();
+    unit.is_partial |= !errors.is_empty();
+    errors
+}
+
+fn check_object(object: &Object, knowledge: &Knowledge) -> Result<(), InputError> {
+    if let Some(meant) = knowledge.meant_kind(&object.written) {
+        let cause = format!(
+            "there is no kind `{}`; did you mean `{meant}`?",
+            object.written.kind
+        );
+        return Err(object.error_at(object.at("kind"), cause));
+    }
+    check_shape(object, knowledge.kind(&object.written).pod_path)
+}
+
+fn place_unit(unit: UnplacedUnit, scopes: &Scopes, options: &Options) -> Unit {
+    let cluster = unit.cluster;
+    let destination = unit.namespace.unwrap_or_default();
+    let place = |object: Object| {
+        let namespace = scopes.namespace_of(&object.written, destination);
+        let key = Key {
+            cluster,
+            namespace,
+            ..object.written
+        };
+        Resource { key, object }
+    };
+    // Reversed, the copy that counts comes first among its equals.
+    let mut resources: Vec<Resource> = unit.objects.into_iter().rev().map(place).collect();
+    resources.sort_by_cached_key(|resource| resource.key);
+    let mut shadowed = Vec::new();
+    resources.dedup_by(|copy, kept| {
+        let is_duplicate = copy.key == kept.key && !copy.has_generated_name();
+        if is_duplicate {
+            shadowed.push(copy.clone());
+        }
+        is_duplicate
+    });
+    Unit {
+        stable_name: match unit.kind.owner() {
+            Some(_) => unit.name.clone(),
+            None => options.namer.in_repository(&unit.name),
+        },
+        name: unit.name,
+        kind: unit.kind,
+        storage: unit.storage,
+        namespace: destination,
+        resources: resources.into(),
+        shadowed,
+        children: Vec::new(),
+        is_partial: unit.is_partial,
+        previous: Vec::new(),
+    }
+}

@@ -1,0 +1,164 @@
+//! The rule files, arranged so that no lookup has to read them all.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::plural;
+use super::schema::{KindEntry, KnowledgeFile, Migrations, Packages, Tool};
+use crate::kube::Name;
+
+/// An entry under `kinds`, with what its file says about it.
+#[derive(Clone, Debug)]
+pub struct FiledEntry {
+    pub entry: Arc<KindEntry>,
+    /// The name of its file, if that has a controller.
+    pub controller: Option<Name>,
+    /// Its place among the entries of all files. An earlier one takes precedence.
+    rank: usize,
+}
+
+/// The group and kind that a word on a command line can stand for.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedKind {
+    pub group: Name,
+    pub kind: Name,
+}
+
+/// Every list keeps the order of the files.
+#[derive(Debug, Default)]
+pub struct KnowledgeIndex {
+    pub files: Vec<Arc<KnowledgeFile>>,
+    pub entries_by_group: HashMap<String, Vec<FiledEntry>>,
+    entries_with_wildcard_group: Vec<FiledEntry>,
+    pub tools_by_program: HashMap<String, Vec<Arc<Tool>>>,
+    /// By [`image_name`].
+    pub tools_by_image: HashMap<String, Vec<Arc<Tool>>>,
+    /// The files that have a controller, by [`image_name`].
+    pub controllers_by_image: HashMap<String, Vec<Arc<KnowledgeFile>>>,
+    pub files_with_volume_needs: Vec<Arc<KnowledgeFile>>,
+    pub built_in_groups: Vec<String>,
+    /// The name patterns of the built-in objects of each kind.
+    pub built_in_objects: HashMap<String, Vec<String>>,
+    /// Those of all files together.
+    pub migrations: Migrations,
+    /// Those of all files together.
+    pub packages: Packages,
+}
+
+impl KnowledgeIndex {
+    pub fn new(files: Vec<Arc<KnowledgeFile>>) -> Self {
+        let mut index = Self::default();
+        let mut rank = 0;
+        for file in &files {
+            let controller = file.controller.as_ref().map(|_| Name::new(&file.name));
+            for entry in &file.kinds {
+                index.add_entry(FiledEntry {
+                    entry: entry.clone(),
+                    controller,
+                    rank,
+                });
+                rank += 1;
+            }
+            index.add_programs(file);
+            index.add_lists(file);
+        }
+        Self { files, ..index }
+    }
+
+    fn add_entry(&mut self, filed: FiledEntry) {
+        let group = &filed.entry.group;
+        if group.contains('*') {
+            self.entries_with_wildcard_group.push(filed);
+        } else {
+            let entries = self.entries_by_group.entry(group.clone()).or_default();
+            entries.push(filed);
+        }
+    }
+
+    fn add_programs(&mut self, file: &Arc<KnowledgeFile>) {
+        for tool in &file.tools {
+            for program in &tool.programs {
+                let tools = self.tools_by_program.entry(program.clone()).or_default();
+                tools.push(tool.clone());
+            }
+            add_by_image(&mut self.tools_by_image, &tool.images, tool);
+        }
+        if let Some(controller) = &file.controller {
+            add_by_image(&mut self.controllers_by_image, &controller.images, file);
+        }
+    }
+
+    fn add_lists(&mut self, file: &Arc<KnowledgeFile>) {
+        if !file.volume_needs.is_empty() {
+            self.files_with_volume_needs.push(file.clone());
+        }
+        self.built_in_groups
+            .extend_from_slice(&file.built_in.groups);
+        for object in &file.built_in.objects {
+            if let Some((kind, name)) = object.split_once('/') {
+                let names = self.built_in_objects.entry(kind.into()).or_default();
+                names.push(name.into());
+            }
+        }
+
+        let all = &mut self.migrations;
+        let own = &file.migrations;
+        all.words.extend_from_slice(&own.words);
+        all.waiting_names.extend_from_slice(&own.waiting_names);
+        all.waiting_words.extend_from_slice(&own.waiting_words);
+        all.waiting_flags.extend_from_slice(&own.waiting_flags);
+        all.url_schemes.extend_from_slice(&own.url_schemes);
+        all.host_variables.extend_from_slice(&own.host_variables);
+
+        let all = &mut self.packages;
+        let own = &file.packages;
+        all.filler_words.extend_from_slice(&own.filler_words);
+        all.strict_prefixes.extend_from_slice(&own.strict_prefixes);
+    }
+
+    /// The entries that name this group or have a wildcard in theirs, in order of precedence.
+    pub fn candidates(&self, group: &str) -> Vec<&FiledEntry> {
+        let exact = self.entries_by_group.get(group).into_iter().flatten();
+        let mut entries: Vec<_> = exact.chain(&self.entries_with_wildcard_group).collect();
+        entries.sort_by_key(|filed| filed.rank);
+        entries
+    }
+
+    /// The kinds by each word that kubectl takes for them: the singular, the plural and the short names.
+    pub fn kinds_by_word(&self) -> HashMap<String, Vec<NamedKind>> {
+        let mut by_word: HashMap<String, Vec<NamedKind>> = HashMap::default();
+        for entry in self.files.iter().flat_map(|file| &file.kinds) {
+            for kind in &entry.kinds {
+                let named = NamedKind {
+                    group: Name::new(&entry.group),
+                    kind: Name::new(kind),
+                };
+                let mut words = vec![kind.to_ascii_lowercase(), plural(kind)];
+                for (short_name, its_kind) in &entry.short_names {
+                    if its_kind == kind {
+                        words.push(short_name.clone());
+                    }
+                }
+                for word in words {
+                    by_word.entry(word).or_default().push(named);
+                }
+            }
+        }
+        by_word
+    }
+}
+
+/// The last part of an image's repository, which mirrors keep.
+pub fn image_name(repository: &str) -> &str {
+    repository.rsplit('/').next().unwrap_or(repository)
+}
+
+fn add_by_image<T>(index: &mut HashMap<String, Vec<Arc<T>>>, images: &[String], item: &Arc<T>) {
+    for image in images {
+        let items = index.entry(image_name(image).into()).or_default();
+        if !items.last().is_some_and(|last| Arc::ptr_eq(last, item)) {
+            items.push(item.clone());
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Applies the user's policy to findings, and counts what it hides.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use foldhash::HashMap;
+use typed_index_collections::TiSlice;
+
+use super::fingerprint::fingerprint;
+use super::outcome::Tally;
+use super::policy::{Policy, Suppression};
+use crate::argo::{Unit, UnitId, values};
+use crate::checks::{Finding, Mention, Role, Rule, Severity};
+use crate::kube::{Key, Resource, Site};
+use crate::text::wildcard;
+use crate::yaml::InputError;
+
+const IGNORE_ANNOTATION: &str = "wavelint/ignore";
+
+/// How many findings something has hidden. Units are linted in parallel, and all count here.
+#[derive(Debug, Default)]
+struct Uses(AtomicUsize);
+
+impl Uses {
+    fn add_one(&self) {
+        self.0.fetch_add(1, Relaxed);
+    }
+
+    fn count(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
+
+/// One rule in a `wavelint/ignore` annotation.
+#[derive(Debug)]
+struct AnnotatedSuppression {
+    rule: Rule,
+    key: Key,
+    site: Site,
+    uses: Uses,
+}
+
+#[derive(Debug)]
+pub struct PolicyFilter<'a> {
+    policy: &'a Policy,
+    units: &'a TiSlice<UnitId, Unit>,
+    configured: Vec<(&'a Suppression, Uses)>,
+    annotated: Vec<AnnotatedSuppression>,
+    /// Positions in `annotated`.
+    annotated_by_key: HashMap<Key, Vec<usize>>,
+    baseline_uses: Uses,
+}
+
+impl<'a> PolicyFilter<'a> {
+    pub fn new(policy: &'a Policy, units: &'a TiSlice<UnitId, Unit>) -> Result<Self, InputError> {
+        let mut annotated = Vec::new();
+        let mut annotated_by_key: HashMap<Key, Vec<usize>> = HashMap::default();
+        for resource in units.iter().flat_map(|unit| &unit.resources) {
+            for rule in ignored_rules(resource)? {
+                annotated_by_key
+                    .entry(resource.key)
+                    .or_default()
+                    .push(annotated.len());
+                annotated.push(AnnotatedSuppression {
+                    rule,
+                    key: resource.key,
+                    site: resource.site(),
+                    uses: Uses::default(),
+                });
+            }
+        }
+        Ok(Self {
+            policy,
+            units,
+            configured: policy
+                .suppressions
+                .iter()
+                .map(|suppression| (suppression, Uses::default()))
+                .collect(),
+            annotated,
+            annotated_by_key,
+            baseline_uses: Uses::default(),
+        })
+    }
+
+    /// None if the finding is hidden. Nothing is counted.
+    pub fn severity(&self, finding: &Finding, unit: Option<UnitId>) -> Option<Severity> {
+        let fingerprint = self.fingerprint(finding, unit, 0);
+        if self.hider(finding, unit, &fingerprint).is_some() {
+            return None;
+        }
+        self.policy.level(finding)
+    }
+
+    /// The findings that stay, each at its level and with its fingerprint. The others are counted.
+    pub fn admit(&self, findings: Vec<Finding>, unit: Option<UnitId>) -> Vec<(Finding, String)> {
+        let mut repeats: HashMap<String, usize> = HashMap::default();
+        let mut admitted = Vec::new();
+        for finding in findings {
+            let Some(severity) = self.policy.level(&finding) else {
+                continue;
+            };
+            let mut fingerprint = self.fingerprint(&finding, unit, 0);
+            let repeat = repeats.entry(fingerprint.clone()).or_default();
+            if *repeat > 0 {
+                fingerprint = self.fingerprint(&finding, unit, *repeat);
+            }
+            *repeat += 1;
+            match self.hider(&finding, unit, &fingerprint) {
+                Some(uses) => uses.add_one(),
+                None => admitted.push((finding.severity(severity), fingerprint)),
+            }
+        }
+        admitted
+    }
+
+    pub fn tally(&self) -> Tally {
+        let baselined = self.baseline_uses.count();
+        let mut tally = Tally {
+            baselined,
+            stale_baseline: self.policy.baseline.len().saturating_sub(baselined),
+            ..Tally::default()
+        };
+        for (suppression, uses) in &self.configured {
+            tally.suppressed += uses.count();
+            if uses.count() == 0 {
+                let resource = suppression.resource.as_deref().unwrap_or("any resource");
+                tally
+                    .unused
+                    .push(format!("{} on {resource} in the config", suppression.rule));
+            }
+        }
+        for AnnotatedSuppression {
+            rule,
+            key,
+            site,
+            uses,
+        } in &self.annotated
+        {
+            tally.suppressed += uses.count();
+            if uses.count() == 0 {
+                tally
+                    .unused
+                    .push(format!("{rule} on {key} in {}", site.document.source.name));
+            }
+        }
+        tally
+    }
+
+    fn fingerprint(&self, finding: &Finding, unit: Option<UnitId>, repeat: usize) -> String {
+        let unit_name = unit.map_or("", |unit| &self.units[unit].stable_name);
+        fingerprint(finding, unit_name, repeat)
+    }
+
+    /// The counter of what hides the finding: the config, an annotation, or the baseline, in that order.
+    fn hider(&self, finding: &Finding, unit: Option<UnitId>, fingerprint: &str) -> Option<&Uses> {
+        let mut configured = self.configured.iter();
+        if let Some((_, uses)) =
+            configured.find(|(suppression, _)| self.covers(suppression, finding, unit))
+        {
+            return Some(uses);
+        }
+        if let Some(annotated) =
+            involved(finding).find_map(|mention| self.annotation_on(mention, finding.rule))
+        {
+            return Some(&annotated.uses);
+        }
+        self.policy
+            .baseline
+            .contains(fingerprint)
+            .then_some(&self.baseline_uses)
+    }
+
+    fn covers(&self, suppression: &Suppression, finding: &Finding, unit: Option<UnitId>) -> bool {
+        let fits_resource =
+            |pattern: &str| involved(finding).any(|mention| mention.key.fits(pattern));
+        let fits_unit = |pattern: &str| {
+            let unit = unit.map(|id| &self.units[id]);
+            unit.is_some_and(|unit| {
+                wildcard(pattern, &unit.stable_name) || wildcard(pattern, &unit.name)
+            })
+        };
+        suppression.rule == finding.rule
+            && suppression.resource.as_deref().is_none_or(fits_resource)
+            && suppression.unit.as_deref().is_none_or(fits_unit)
+    }
+
+    /// An annotation counts only on that very copy of an object, and not on another unit's with the same key.
+    fn annotation_on(&self, mention: &Mention, rule: Rule) -> Option<&AnnotatedSuppression> {
+        let document = &mention.site.as_ref()?.document;
+        let positions = self.annotated_by_key.get(&mention.key)?;
+        let mut on_key = positions.iter().map(|&position| &self.annotated[position]);
+        on_key.find(|annotated| {
+            annotated.rule == rule && Arc::ptr_eq(document, &annotated.site.document)
+        })
+    }
+}
+
+fn involved(finding: &Finding) -> impl Iterator<Item = &Mention> {
+    finding
+        .mentions()
+        .filter(|mention| mention.role == Role::Involved)
+}
+
+/// Reads `wavelint/ignore: "rule, other-rule: the reason"`.
+fn ignored_rules(resource: &Resource) -> Result<Vec<Rule>, InputError> {
+    let node = resource.annotations().get(IGNORE_ANNOTATION);
+    let Some(text) = node.text() else {
+        return Ok(Vec::new());
+    };
+    let error = |cause: String| resource.error_at(node, format!("`{IGNORE_ANNOTATION}`: {cause}"));
+    match text.split_once(':') {
+        Some((ids, reason)) if !reason.trim().is_empty() => {
+            values(ids).map(|id| id.parse().map_err(error)).collect()
+        }
+        _ => Err(error("needs a reason, as in \"rule-id: why\"".into())),
+    }
+}

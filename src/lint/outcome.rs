@@ -1,0 +1,46 @@
+//! The result of a lint.
+
+use crate::argo::UnitId;
+use crate::checks::{Finding, Severity};
+use crate::fix::{Move, UnitFix};
+
+/// A finding as the user gets it.
+#[derive(Debug)]
+pub struct Reported {
+    pub finding: Finding,
+    /// None for a finding between units.
+    pub unit: Option<UnitId>,
+    /// The same from run to run, wherever its lines move.
+    pub fingerprint: String,
+    /// The waves that change for it. None if the planned fix does not fix it.
+    pub moves: Option<Vec<Move>>,
+}
+
+/// What the user's policy has hidden, and which parts of it have hidden nothing.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub suppressed: usize,
+    pub baselined: usize,
+    /// A description of each suppression that matched nothing.
+    pub unused: Vec<String>,
+    /// How many entries of the baseline matched nothing.
+    pub stale_baseline: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Gravest first, and then by place.
+    pub findings: Vec<Reported>,
+    pub fixes: Vec<UnitFix>,
+    pub tally: Tally,
+}
+
+impl Outcome {
+    /// How many findings are at least this grave.
+    pub fn count_from(&self, severity: Severity) -> usize {
+        let findings = self.findings.iter();
+        findings
+            .filter(|reported| reported.finding.severity >= severity)
+            .count()
+    }
+}

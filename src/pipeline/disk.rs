@@ -1,0 +1,48 @@
+//! The user's files, as a fix sees them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::fix::{ExistingFile, Workspace};
+use crate::input::{self, Namer, Options};
+use crate::yaml::{InputError, SourceText};
+
+#[derive(Debug)]
+pub struct Disk<'a> {
+    namer: &'a Namer,
+}
+
+impl<'a> Disk<'a> {
+    pub fn of(options: &'a Options) -> Self {
+        Self {
+            namer: &options.namer,
+        }
+    }
+}
+
+impl Workspace for Disk<'_> {
+    fn name(&self, path: &Path) -> String {
+        self.namer.name(path)
+    }
+
+    fn absolute(&self, path: &Path) -> PathBuf {
+        self.namer.absolute(path)
+    }
+
+    fn kustomization_in(&self, folder: &Path) -> Option<PathBuf> {
+        input::find_kustomization(folder)
+    }
+
+    fn read(&self, path: &Path) -> Result<Arc<SourceText>, InputError> {
+        input::read_source(path, self.name(path))
+    }
+
+    fn existing(&self, path: &Path) -> ExistingFile {
+        match path.symlink_metadata() {
+            Err(_) => ExistingFile::Nothing,
+            Ok(metadata) if metadata.is_symlink() => ExistingFile::Other,
+            Ok(_) => fs::read_to_string(path).map_or(ExistingFile::Other, ExistingFile::Text),
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The one owner of a run: it reads the input, lints it, and turns fixes into file edits.
+//!
+//! It prints nothing, writes none of the user's files and keeps nothing from one call to the next, so one process can
+//! run it any number of times.
+
+mod disk;
+
+use std::path::{Path, PathBuf};
+
+use typed_index_collections::TiVec;
+
+use crate::argo::UnitId;
+use crate::fix::{self, FileEdit, Overlay, RoutedFixes};
+use crate::graph::{Assumptions, World, WorldFacts};
+use crate::input::{self, Inventory, Previous};
+use crate::knowledge::Knowledge;
+use crate::lint::{self, LintedUnit, Outcome, Policy};
+use crate::yaml::InputError;
+use disk::Disk;
+
+/// Everything that decides the result of a run, apart from the files themselves.
+#[derive(Debug)]
+pub struct Pipeline {
+    /// Files, folders, or `-`. Never empty.
+    pub paths: Vec<PathBuf>,
+    pub previous: Option<Previous>,
+    pub options: input::Options,
+    pub knowledge: Knowledge,
+    pub assumptions: Assumptions,
+    pub policy: Policy,
+    /// Whether a fix may move a hook into another phase.
+    pub allows_unsafe_fixes: bool,
+}
+
+impl Pipeline {
+    /// Finds, reads and renders the input.
+    pub fn load(&self) -> Result<Inventory, InputError> {
+        input::load(
+            &self.paths,
+            self.previous.as_ref(),
+            &self.options,
+            &self.knowledge,
+        )
+    }
+
+    pub fn lint(&self, inventory: &Inventory) -> Result<Outcome, InputError> {
+        let (outcome, _) = self.lint_observing(inventory, |_| ())?;
+        Ok(outcome)
+    }
+
+    /// Lints the input, and also returns what `observe` makes of each unit.
+    pub fn lint_observing<T: Send>(
+        &self,
+        inventory: &Inventory,
+        observe: impl Fn(LintedUnit) -> T + Sync,
+    ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
+        self.with_world(inventory, |world| {
+            lint::run(world, &self.policy, self.allows_unsafe_fixes, observe)
+        })
+    }
+
+    /// Explains a dump of a cluster, which is the inventory's first unit. The other units are dropped.
+    pub fn triage(&self, inventory: &mut Inventory) -> Result<Outcome, InputError> {
+        // The dump has the real Applications of each ApplicationSet, so those worked out from it would be copies.
+        inventory.units.truncate(1);
+        for unit in &mut inventory.units {
+            unit.children.clear();
+        }
+        if let Some(dump) = inventory.units.first()
+            && dump
+                .resources
+                .iter()
+                .all(|resource| resource.at("status").is_null())
+        {
+            let cause =
+                "no object has a status, so this is no cluster dump; see `wavelint triage --help`";
+            return Err(InputError::new(&dump.name, cause));
+        }
+        self.with_world(inventory, |world| lint::triage(world, &self.policy))
+    }
+
+    /// The edits to the user's own files that carry out the fixes. `accept` can refuse one.
+    pub fn edits(
+        &self,
+        inventory: &Inventory,
+        outcome: &Outcome,
+        accept: &dyn Fn(&FileEdit) -> Result<(), InputError>,
+    ) -> RoutedFixes {
+        fix::route(
+            &inventory.units,
+            &outcome.fixes,
+            &Disk::of(&self.options),
+            accept,
+        )
+    }
+
+    /// The overlays below `folder` that carry out the fixes.
+    pub fn overlays<'a>(
+        &self,
+        inventory: &Inventory,
+        outcome: &'a Outcome,
+        folder: &Path,
+    ) -> Result<Vec<Overlay<'a>>, InputError> {
+        fix::overlays(
+            &inventory.units,
+            &outcome.fixes,
+            folder,
+            &Disk::of(&self.options),
+        )
+    }
+
+    fn with_world<T>(&self, inventory: &Inventory, work: impl FnOnce(&World) -> T) -> T {
+        let facts = WorldFacts::extract(&self.knowledge, &inventory.units, &inventory.live);
+        work(&World::new(
+            &facts,
+            &inventory.missing_paths,
+            &self.assumptions,
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn a_second_run_finds_the_same_and_the_first_leaves_nothing_behind() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/self-managed");
+        let pipeline = Pipeline {
+            paths: vec![folder.clone()],
+            previous: None,
+            options: input::Options::in_folder(folder),
+            knowledge: Knowledge::load(&[]).unwrap(),
+            assumptions: Assumptions::default(),
+            policy: Policy::default(),
+            allows_unsafe_fixes: false,
+        };
+        let run = || {
+            let inventory = pipeline.load().unwrap();
+            let outcome = pipeline.lint(&inventory).unwrap();
+            let fingerprints: Vec<_> = outcome
+                .findings
+                .iter()
+                .map(|reported| reported.fingerprint.clone())
+                .collect();
+            let resource = inventory.units.first().unwrap().resources.first().unwrap();
+            (fingerprints, Arc::downgrade(&resource.document.source))
+        };
+        let (first, text_of_first) = run();
+        let (second, _) = run();
+        assert!(!first.is_empty());
+        assert_eq!(first, second);
+        assert!(text_of_first.upgrade().is_none());
+    }
+}

@@ -1,0 +1,166 @@
+//! Needs that are met in time only if a supplier is quick, because nothing in the sync waits between the two.
+
+use std::cmp::{Ordering, Reverse};
+
+use indexmap::IndexMap;
+use petgraph::visit::EdgeRef;
+
+use super::scheduled_unit::{MemberNeed, ScheduledUnit};
+use super::simulation::{Simulation, SimulationMode};
+use crate::graph::{Certainty, MemberId, Vertex, VertexId, Via};
+use crate::knowledge::schema::ArgoProgram;
+
+/// What it costs to lose a race, mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Loss {
+    PodRetries,
+    SyncRetries,
+    /// A Job may reach its deadline while it waits.
+    JobDeadline,
+    /// A container starts without an optional value.
+    StartsWithout,
+    SyncFails,
+    RepoServerDown,
+    ControllerDown,
+}
+
+/// A member that races with a supplier.
+#[derive(Clone, Copy, Debug)]
+pub struct Racer<'a> {
+    pub needs: MemberNeed<'a>,
+    pub loss: Loss,
+}
+
+/// One supplier of one thing, and the members that do not wait for it.
+#[derive(Debug)]
+pub struct Race<'a> {
+    pub supplier: MemberId,
+    /// Never empty. The one with the worst loss comes first.
+    pub racers: Vec<Racer<'a>>,
+}
+
+impl<'a> Race<'a> {
+    pub fn worst(&self) -> Racer<'a> {
+        self.racers[0]
+    }
+
+    /// How the supplier's step compares with that of the worst racer.
+    pub fn supplier_position(&self, unit: ScheduledUnit) -> Ordering {
+        let own = unit.schedule.step_of(self.worst().needs.member);
+        unit.schedule.step_of(self.supplier).cmp(&own)
+    }
+}
+
+pub fn races(unit: ScheduledUnit) -> Vec<Race> {
+    let simulation = Simulation::run(unit, SimulationMode::with_live(Certainty::Likely));
+    let vertices = &unit.graph.vertices;
+    let mut by_cause: IndexMap<_, Vec<Racer>, foldhash::fast::RandomState> = IndexMap::default();
+    for member in unit.members.own() {
+        let has_idle_pods = member.facts.kind.pod_path.is_some() && !member.facts.starts_pods();
+        if has_idle_pods {
+            continue;
+        }
+        for edge in unit
+            .graph
+            .vertices_of(member.id)
+            .flat_map(|vertex| vertices.edges(vertex))
+        {
+            let Some(need) = edge.weight().need() else {
+                continue;
+            };
+            let needs = MemberNeed {
+                member: member.id,
+                need,
+            };
+            let Some(loss) = loss(unit, needs, vertices[edge.source()]) else {
+                continue;
+            };
+            let racer = Racer { needs, loss };
+            let mut suppliers = simulation.suppliers(edge.target()).into_iter();
+            if let Some(supplier) =
+                suppliers.find_map(|vertex| unawaited_supplier(unit, racer, vertex))
+            {
+                by_cause
+                    .entry((need.fact.topic(), supplier))
+                    .or_default()
+                    .push(racer);
+            }
+        }
+    }
+    let mut races = Vec::new();
+    for ((_, supplier), mut racers) in by_cause {
+        racers.sort_by_key(|racer| (Reverse(racer.loss), racer.needs.member));
+        racers.dedup_by_key(|racer| racer.needs.member);
+        races.push(Race { supplier, racers });
+    }
+    races
+}
+
+/// What happens if the need of the vertex `at` is met a little late. None if nothing does.
+fn loss(unit: ScheduledUnit, needs: MemberNeed, at: Vertex) -> Option<Loss> {
+    let MemberNeed { member, need } = needs;
+    let stops_pod = need.certainty == Certainty::Certain
+        && matches!(at, Vertex::Milestone(..))
+        && need.via != Via::Webhook;
+    if stops_pod && unit.interrupts(member, ArgoProgram::ApplicationController) {
+        return Some(Loss::ControllerDown);
+    }
+    if stops_pod && unit.interrupts(member, ArgoProgram::RepoServer) {
+        return Some(Loss::RepoServerDown);
+    }
+    if need.via == Via::Env && need.certainty == Certainty::Optional {
+        return Some(Loss::StartsWithout);
+    }
+    let fails_attempt =
+        matches!(at, Vertex::Applied(_)) || (unit.degrades(needs) && unit.is_gate(member));
+    if fails_attempt {
+        let application = unit.members.unit.application();
+        let never_retries = application.is_some_and(|application| application.never_retries());
+        return Some(if never_retries {
+            Loss::SyncFails
+        } else {
+            Loss::SyncRetries
+        });
+    }
+    match need.via {
+        Via::Env | Via::Volume
+            if unit
+                .resource(member)
+                .at("spec.activeDeadlineSeconds")
+                .exists() =>
+        {
+            Some(Loss::JobDeadline)
+        }
+        Via::Env | Via::Volume | Via::PullSecret => Some(Loss::PodRetries),
+        _ => None,
+    }
+}
+
+/// The member behind `vertex`, if the sync does not make sure that it has delivered before the racer needs it.
+fn unawaited_supplier(unit: ScheduledUnit, racer: Racer, vertex: VertexId) -> Option<MemberId> {
+    let consumer = racer.needs.member;
+    let supplier = unit.graph.vertices[vertex].member()?;
+    if supplier == consumer {
+        return None;
+    }
+    let task = unit.task(supplier);
+    let delivers_by_apply =
+        task == supplier && matches!(unit.graph.vertices[vertex], Vertex::Applied(_));
+    let position = unit
+        .schedule
+        .step_of(supplier)
+        .cmp(&unit.schedule.step_of(consumer));
+    let is_race = match (position, delivers_by_apply) {
+        (Ordering::Less, false) => !(unit.graph.holds_health(vertex) && unit.is_gate(task)),
+        (Ordering::Equal, false) => true,
+        // The moment between two applies matters only if an attempt fails in it, or a part of Argo CD is down.
+        (Ordering::Equal, true) => {
+            let is_urgent = racer.loss == Loss::SyncRetries || racer.loss >= Loss::SyncFails;
+            is_urgent && !unit.applies_before(supplier, consumer)
+        }
+        // Any other need on a later step is a stall.
+        (Ordering::Greater, false) => racer.loss == Loss::StartsWithout,
+        (Ordering::Less | Ordering::Greater, true) => false,
+    };
+    is_race.then_some(supplier)
+}

@@ -1,0 +1,90 @@
+//! A unit's graph together with one order of its steps.
+
+use super::schedule::{Schedule, Step};
+use crate::argo::Phase;
+use crate::graph::{Fact, MemberId, Members, Need, UnitGraph, Via, World};
+use crate::knowledge::schema::ArgoProgram;
+use crate::kube::{Key, Resource};
+
+/// What simulations and rules look at. A fix is tried by pairing the same graph with another schedule.
+#[derive(Clone, Copy, Debug)]
+pub struct ScheduledUnit<'a> {
+    pub world: &'a World<'a>,
+    pub members: &'a Members<'a>,
+    pub graph: &'a UnitGraph<'a>,
+    pub schedule: &'a Schedule,
+}
+
+/// A need, and the member that has it.
+#[derive(Clone, Copy, Debug)]
+pub struct MemberNeed<'a> {
+    pub member: MemberId,
+    pub need: &'a Need,
+}
+
+impl<'a> ScheduledUnit<'a> {
+    pub fn new(graph: &'a UnitGraph<'a>, schedule: &'a Schedule) -> Self {
+        Self {
+            world: graph.members.world,
+            members: &graph.members,
+            graph,
+            schedule,
+        }
+    }
+
+    pub fn key(self, member: MemberId) -> Key {
+        self.members.key(member)
+    }
+
+    pub fn resource(self, member: MemberId) -> &'a Resource {
+        self.members[member].resource
+    }
+
+    /// The member whose task brings this one about.
+    pub fn task(self, member: MemberId) -> MemberId {
+        self.members[member].task
+    }
+
+    pub fn step(self, member: MemberId) -> &'a Step {
+        &self.schedule.steps[self.schedule.step_of(member)]
+    }
+
+    pub fn phase(self, member: MemberId) -> Phase {
+        self.step(member).phase
+    }
+
+    /// Whether the sync goes on only once this member's task is healthy, if its kind has a health check.
+    pub fn is_awaited(self, member: MemberId) -> bool {
+        let Some(step) = self.schedule.steps.get(self.schedule.step_of(member)) else {
+            return false;
+        };
+        step.awaits.includes(&self.members[self.task(member)])
+    }
+
+    /// Whether the sync surely or probably waits for the member to be healthy.
+    pub fn is_gate(self, member: MemberId) -> bool {
+        self.members.is_checked(member) && self.is_awaited(member)
+    }
+
+    /// Whether the API server has accepted `first` by the time `second` is sent.
+    pub fn applies_before(self, first: MemberId, second: MemberId) -> bool {
+        // Within a step, all objects of one kind are sent at once.
+        let is_same_step = self.schedule.step_of(first) == self.schedule.step_of(second);
+        let is_sent_at_once = is_same_step && self.key(first).kind == self.key(second).kind;
+        !is_sent_at_once && self.schedule.is_listed_before(first, second)
+    }
+
+    /// Whether the member is this part of the Argo CD that runs the sync, and goes down before its successor is up.
+    pub fn interrupts(self, member: MemberId, program: ArgoProgram) -> bool {
+        self.members.is_own_program(member, program) && self.members.stops_before_successor(member)
+    }
+
+    /// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
+    pub fn degrades(self, MemberNeed { member, need }: MemberNeed) -> bool {
+        // Without its controller, nothing sets the status that would make it Degraded.
+        let is_seen_by_controller =
+            need.via == Via::Field && !matches!(need.fact, Fact::ControllerRunning(_));
+        let health = self.members[member].facts.health;
+        is_seen_by_controller && health.is_some_and(|health| health.degrades)
+    }
+}
