@@ -12,6 +12,7 @@ mod order;
 mod properties;
 mod rendering;
 mod repository;
+mod rule_data;
 mod self_managed;
 mod stored;
 mod support;
