@@ -145,3 +145,25 @@ fn stored_files_of_version_1_still_open() {
     let run = project.run("lint argocd.yaml --no-config --emit-patch");
     assert!(run.err.starts_with("wrote wavelint-overlay"), "{}", run.err);
 }
+
+#[test]
+fn a_rule_file_with_a_mistake_gets_a_warning_and_still_applies() {
+    let project = configured("rule-files: [own.yaml]");
+    project.write(
+        "own.yaml",
+        "\
+version: 1
+name: own
+built-in: {objects: [Secret/argocd-redis]}
+kinds:
+  - group: cert-manager.io
+    kinds: [certificate]
+    makes: [{kind: secret, name: a}, {kind: Secret, name: b}, {kind: '{kind}', name: c}]
+  - {group: acid.zalan.do, kinds: [postgresql]}
+  - {group: example.com, kinds: [widget], needs: [{group: apps, kind: Deploymnet, name: d}]}
+tools:
+  - {programs: [bounce], commands: [{disrupts: restart}, {disrupts: deletes}]}
+",
+    );
+    insta::assert_snapshot!(project.run("lint").screen());
+}

@@ -65,6 +65,7 @@ fn generated_docs_are_current() {
     for (file, command) in [
         ("docs/rules.md", "rules --markdown"),
         ("docs/config.schema.json", "schema"),
+        ("docs/rule-file.schema.json", "schema rule-file"),
     ] {
         let stored = fs::read_to_string(repository_file(file)).unwrap();
         let is_current = stored == Project::new().run(command).out;
