@@ -6,112 +6,138 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{Location, Report, remedy};
-use crate::checks::{Mention, Severity};
+use super::wording::remedy;
+use super::{Location, Report};
+use crate::checks::{Finding, Mention, Severity};
+use crate::fix::Move;
+use crate::input::Inventory;
 use crate::kube::Key;
 use crate::lint::Reported;
 
-#[derive(Serialize)]
-struct Document<'d> {
+/// The top level of the report.
+#[derive(Debug, Serialize)]
+struct JsonReport<'r> {
     version: u32,
-    #[serde(serialize_with = "findings")]
-    findings: &'d Report<'d>,
+    findings: StreamedFindings<'r>,
     summary: Value,
 }
 
+/// Serializes the findings one at a time, so that a long report is never held in memory.
+#[derive(Debug)]
+struct StreamedFindings<'r>(&'r Report<'r>);
+
+impl Serialize for StreamedFindings<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(report) = self;
+        let findings = report.outcome.findings.iter();
+        serializer.collect_seq(findings.map(|reported| finding(report, reported)))
+    }
+}
+
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let Report {
-        inventory, outcome, ..
-    } = report;
-    let (units, resources) = report.checked();
-    let skipped = inventory.skipped.iter().map(|it| json!({"unit": it.name, "reason": it.reason.id(), "detail": it.detail, "partial": !it.is_whole_unit}));
-    let summary = json!({
-        "resources": resources,
-        "units": units,
-        "skipped": skipped.collect::<Vec<_>>(),
-        "errors": report.count(Severity::Error),
-        "warnings": report.count(Severity::Warning),
-        "notes": report.count(Severity::Note),
-        "suppressed": outcome.tally.suppressed,
-        "baselined": outcome.tally.baselined,
-        "unused_suppressions": outcome.tally.unused,
-        "unreadable": inventory.errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
-    });
-    serde_json::to_writer_pretty(
-        &mut *out,
-        &Document {
-            version: 1,
-            findings: report,
-            summary,
-        },
-    )?;
+    let json_report = JsonReport {
+        version: 1,
+        findings: StreamedFindings(report),
+        summary: summary(report),
+    };
+    serde_json::to_writer_pretty(&mut *out, &json_report)?;
     writeln!(out)
 }
 
-/// One at a time, so that a long report is never held in memory.
-fn findings<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(
-        report
-            .outcome
-            .findings
-            .iter()
-            .map(|reported| finding(report, reported)),
-    )
-}
-
+/// Names a resource. The group and the cluster are left out where they are empty.
 pub fn resource(key: &Key) -> Value {
-    let mut fields = json!({"kind": &*key.kind, "namespace": &*key.namespace, "name": &*key.name});
-    for (field, value) in [("group", key.group), ("cluster", key.cluster)]
-        .into_iter()
-        .filter(|(_, value)| !value.is_empty())
-    {
-        fields[field] = value.as_str().into();
+    let mut fields = json!({
+        "kind": key.kind.as_str(),
+        "namespace": key.namespace.as_str(),
+        "name": key.name.as_str(),
+    });
+    if !key.group.is_empty() {
+        fields["group"] = json!(key.group.as_str());
+    }
+    if !key.cluster.is_empty() {
+        fields["cluster"] = json!(key.cluster.as_str());
     }
     fields
 }
 
+fn summary(report: &Report) -> Value {
+    let inventory = report.inventory;
+    let tally = &report.outcome.tally;
+    let checked = report.checked();
+    let unreadable: Value = inventory.errors.iter().map(ToString::to_string).collect();
+    json!({
+        "resources": checked.resources,
+        "units": checked.units,
+        "skipped": skipped_units(inventory),
+        "errors": report.count(Severity::Error),
+        "warnings": report.count(Severity::Warning),
+        "notes": report.count(Severity::Note),
+        "suppressed": tally.suppressed,
+        "baselined": tally.baselined,
+        "unused_suppressions": tally.unused,
+        "unreadable": unreadable,
+    })
+}
+
+fn skipped_units(inventory: &Inventory) -> Vec<Value> {
+    let mut units = Vec::new();
+    for skipped in &inventory.skipped {
+        units.push(json!({
+            "unit": skipped.name,
+            "reason": skipped.reason.id(),
+            "detail": skipped.detail,
+            "partial": !skipped.is_whole_unit,
+        }));
+    }
+    units
+}
+
 fn finding(report: &Report, reported: &Reported) -> Value {
     let finding = &reported.finding;
-    let mut others: IndexMap<Key, &Mention> = IndexMap::new();
-    for mention in finding
-        .related
-        .iter()
-        .filter(|mention| mention.key != finding.subject.key)
-    {
-        let first = others.entry(mention.key).or_insert(mention);
-        *first = if first.label.is_none() && mention.label.is_some() {
-            mention
-        } else {
-            first
-        };
-    }
-    let related = |mention: &Mention| {
-        let mut fields = resource(&mention.key);
-        mention
-            .site
-            .iter()
-            .for_each(|site| fields["location"] = json!(Location::of(site)));
-        if let Some(label) = mention.label.as_deref() {
-            fields["label"] = label.into();
-        }
-        fields
-    };
-    let moves =
-        reported.moves.iter().flatten().map(
-            |moved| json!({"resource": resource(&moved.key), "from": moved.from, "to": moved.to}),
-        );
+    let related: Value = distinct_related(finding).map(related_object).collect();
+    let waves: Value = reported.moves.iter().flatten().map(wave_move).collect();
     json!({
         "rule": finding.rule.id(),
         "severity": finding.severity.to_string(),
         "message": finding.message,
         "resource": resource(&finding.subject.key),
         "location": finding.subject.site.as_ref().map(Location::of),
-        "related": others.into_values().map(related).collect::<Vec<_>>(),
+        "related": related,
         "effect": finding.effect,
         "help": remedy(reported),
         "unit": report.unit_name(reported),
         "fingerprint": reported.fingerprint,
         "fixable": reported.moves.is_some(),
-        "waves": moves.collect::<Vec<_>>(),
+        "waves": waves,
     })
+}
+
+/// One mention of each object other than the subject: its first with a label, or else its first.
+fn distinct_related(finding: &Finding) -> impl Iterator<Item = &Mention> {
+    let mut by_key: IndexMap<Key, &Mention> = IndexMap::new();
+    for mention in &finding.related {
+        if mention.key == finding.subject.key {
+            continue;
+        }
+        let chosen = by_key.entry(mention.key).or_insert(mention);
+        if chosen.label.is_none() && mention.label.is_some() {
+            *chosen = mention;
+        }
+    }
+    by_key.into_values()
+}
+
+fn related_object(mention: &Mention) -> Value {
+    let mut fields = resource(&mention.key);
+    if let Some(site) = &mention.site {
+        fields["location"] = json!(Location::of(site));
+    }
+    if let Some(label) = &mention.label {
+        fields["label"] = json!(label);
+    }
+    fields
+}
+
+fn wave_move(moved: &Move) -> Value {
+    json!({"resource": resource(&moved.key), "from": moved.from, "to": moved.to})
 }

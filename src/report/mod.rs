@@ -1,28 +1,30 @@
-//! One file for each output format, all over the same findings. Text from manifests stays text in every one.
+//! One module for each output format, all over the same findings.
+//! Text from manifests stays text in every one.
 
 pub mod diagram;
 pub mod diff;
-mod excerpt;
 mod github;
 mod gitlab;
 pub mod html;
 mod human;
 mod json;
 mod junit;
+mod location;
 pub mod picture;
 pub mod plan;
 pub mod rules;
 mod sarif;
+mod wording;
 
 use std::io::{self, Write};
 
-use crate::checks::{Mention, Severity};
-use crate::fix::Move;
-use crate::input::{Inventory, Namer};
-use crate::kube::{Origin, Site};
-use crate::lint::{Outcome, Reported};
-use crate::text::listed;
+pub use location::Location;
 
+use crate::checks::{Mention, Severity};
+use crate::input::{Inventory, Namer};
+use crate::lint::{Outcome, Reported};
+
+/// A format in which findings can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Human,
@@ -36,7 +38,8 @@ pub enum Format {
     Junit,
 }
 
-#[derive(Clone, Copy)]
+/// How much a report says, and how it looks on a terminal.
+#[derive(Clone, Copy, Debug)]
 pub struct Style {
     pub has_colour: bool,
     pub width: usize,
@@ -47,6 +50,8 @@ pub struct Style {
     pub offers_fix: bool,
 }
 
+/// The result of a lint, with all that is needed to write it in any format.
+#[derive(Debug)]
 pub struct Report<'r> {
     pub outcome: &'r Outcome,
     pub inventory: &'r Inventory,
@@ -54,28 +59,11 @@ pub struct Report<'r> {
     pub style: Style,
 }
 
-#[derive(Clone, serde::Serialize)]
-pub struct Location {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-}
-
-impl Location {
-    pub fn of(site: &Site) -> Self {
-        let (file, (line, column)) = match site.origin.as_deref() {
-            Some(Origin::File(name)) => (name, (1, 1)),
-            _ => (
-                &site.document.source.name,
-                site.document.source.position(site.offset),
-            ),
-        };
-        Self {
-            file: file.clone(),
-            line,
-            column,
-        }
-    }
+/// How much was checked.
+#[derive(Clone, Copy, Debug, Default)]
+struct CheckedCounts {
+    units: usize,
+    resources: usize,
 }
 
 impl Report<'_> {
@@ -90,44 +78,45 @@ impl Report<'_> {
         }
     }
 
-    fn shown(&self) -> impl Iterator<Item = &Reported> {
-        self.outcome
-            .findings
-            .iter()
-            .filter(|reported| self.style.shows_notes || reported.finding.severity > Severity::Note)
+    /// The findings, without the notes unless the style shows them.
+    fn shown_findings(&self) -> impl Iterator<Item = &Reported> {
+        let findings = self.outcome.findings.iter();
+        findings.filter(|reported| self.style.shows_notes || reported.finding.is_alarm())
     }
 
+    /// How many findings have exactly this severity, shown or not.
     fn count(&self, severity: Severity) -> usize {
-        self.outcome
-            .findings
-            .iter()
+        let findings = self.outcome.findings.iter();
+        findings
             .filter(|reported| reported.finding.severity == severity)
             .count()
     }
 
-    /// How many units were checked, and how many resources they hold.
-    fn checked(&self) -> (usize, usize) {
-        let units = self
-            .inventory
-            .units
-            .iter()
-            .filter(|unit| unit.kind.is_synced());
-        units.fold((0, 0), |(count, resources), unit| {
-            (count + 1, resources + unit.resources.len())
-        })
+    /// Counts the units that a sync applies, and their resources.
+    fn checked(&self) -> CheckedCounts {
+        let mut checked = CheckedCounts::default();
+        for unit in &self.inventory.units {
+            if unit.kind.is_synced() {
+                checked.units += 1;
+                checked.resources += unit.resources.len();
+            }
+        }
+        checked
     }
 
     fn unit_name(&self, reported: &Reported) -> Option<&str> {
-        reported.unit.map(|unit| &*self.inventory.units[unit].name)
+        Some(&self.inventory.units[reported.unit?].name)
     }
 
-    /// " in NAME", where there is more than one unit.
+    /// Returns " in NAME" if the finding is in one of several units, and nothing otherwise.
     fn in_unit(&self, reported: &Reported) -> String {
-        self.unit_name(reported)
-            .filter(|_| self.inventory.units.len() > 1)
-            .map_or_else(String::new, |name| format!(" in {name}"))
+        match self.unit_name(reported) {
+            Some(name) if self.inventory.units.len() > 1 => format!(" in {name}"),
+            _ => String::new(),
+        }
     }
 
+    /// The mention's location, with the file named from the repository's root.
     fn repository_location(&self, mention: &Mention) -> Option<Location> {
         let location = Location::of(mention.site.as_ref()?);
         Some(Location {
@@ -135,45 +124,4 @@ impl Report<'_> {
             ..location
         })
     }
-}
-
-/// "wave -1 on A, B and C; wave 2 on D".
-fn describe_moves(moves: &[Move]) -> String {
-    let mut moves = moves.to_vec();
-    moves.sort_by_key(|moved| (moved.to, crate::sync::kind_rank(&moved.key), moved.key));
-    let in_wave = |moves: &[Move]| {
-        format!(
-            "wave {} on {}",
-            moves[0].to,
-            listed(moves.iter().map(|moved| moved.key), 12)
-        )
-    };
-    moves
-        .chunk_by(|a, b| a.to == b.to)
-        .map(in_wave)
-        .collect::<Vec<_>>()
-        .join("; ")
-}
-
-/// The help, with the planned waves.
-fn remedy(reported: &Reported) -> String {
-    match reported.moves.as_deref() {
-        Some(moves @ [_, ..]) => format!(
-            "{} The smallest fix sets {}.",
-            reported.finding.help,
-            describe_moves(moves)
-        ),
-        _ => reported.finding.help.clone(),
-    }
-}
-
-/// Everything but the places, for formats that have one field of text.
-fn full_text(reported: &Reported) -> String {
-    [
-        &format!("{}.", reported.finding.message),
-        &reported.finding.effect,
-        &remedy(reported),
-    ]
-    .map(|part| crate::text::printable(part).into_owned())
-    .join("\n")
 }

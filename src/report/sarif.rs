@@ -4,79 +4,132 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Report, full_text};
-use crate::checks::{Mention, Rule};
+use super::Report;
+use super::wording::full_text;
+use crate::checks::{Finding, Mention, Rule};
 use crate::lint::Reported;
 
+const MOST_RELATED_LOCATIONS: usize = 100;
+
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let rules = shown_rules(report);
+    let results: Value = report
+        .shown_findings()
+        .map(|reported| result(report, reported, &rules))
+        .collect();
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": driver(&rules)},
+            "invocations": [invocation(report)],
+            "columnKind": "unicodeCodePoints",
+            "results": results,
+        }],
+    });
+    writeln!(out, "{log:#}")
+}
+
+/// The rules of the shown findings, sorted and each once.
+fn shown_rules(report: &Report) -> Vec<Rule> {
     let mut rules: Vec<Rule> = report
-        .shown()
+        .shown_findings()
         .map(|reported| reported.finding.rule)
         .collect();
     rules.sort();
     rules.dedup();
-    let describe = |rule: &Rule| json!({"id": rule.id(), "shortDescription": {"text": rule.summary()}, "help": {"text": rule.text(), "markdown": rule.text()}});
-    let result = |reported: &Reported| {
-        let finding = &reported.finding;
-        let mut related: Vec<_> = finding
-            .related
-            .iter()
-            .filter_map(|mention| location(report, mention))
-            .take(100)
-            .collect();
-        related
-            .iter_mut()
-            .zip(1..)
-            .for_each(|(place, id)| place["id"] = id.into());
-        json!({
-            "ruleId": finding.rule.id(),
-            "ruleIndex": rules.binary_search(&finding.rule).unwrap_or(0),
-            "level": finding.severity.to_string(),
-            "message": message(&full_text(reported)),
-            "locations": Vec::from_iter(location(report, &finding.subject)),
-            "relatedLocations": related,
-            "partialFingerprints": {"wavelint/v1": reported.fingerprint},
-        })
-    };
-    let failures = report
-        .inventory
-        .errors
-        .iter()
-        .map(|error| json!({"level": "error", "message": message(&error.to_string())}));
-    let run = json!({
-        "tool": {"driver": {"name": "wavelint", "version": env!("CARGO_PKG_VERSION"), "rules": rules.iter().map(describe).collect::<Vec<_>>()}},
-        "invocations": [{"executionSuccessful": report.inventory.errors.is_empty(), "toolExecutionNotifications": failures.collect::<Vec<_>>()}],
-        "columnKind": "unicodeCodePoints",
-        "results": report.shown().map(result).collect::<Vec<_>>(),
-    });
-    writeln!(
-        out,
-        "{:#}",
-        json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
-    )
+    rules
 }
 
-/// Brackets would make a link, and braces a placeholder.
-fn message(text: &str) -> Value {
-    json!({"text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
+/// Describes wavelint and these of its rules.
+fn driver(rules: &[Rule]) -> Value {
+    let descriptors: Value = rules.iter().copied().map(rule_descriptor).collect();
+    json!({
+        "name": "wavelint",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": descriptors,
+    })
+}
+
+fn rule_descriptor(rule: Rule) -> Value {
+    json!({
+        "id": rule.id(),
+        "shortDescription": {"text": rule.summary()},
+        "help": {"text": rule.text(), "markdown": rule.text()},
+    })
+}
+
+/// Says which parts of the input could not be read.
+fn invocation(report: &Report) -> Value {
+    let errors = &report.inventory.errors;
+    let notifications: Value = errors
+        .iter()
+        .map(|error| json!({"level": "error", "message": message(&error.to_string())}))
+        .collect();
+    json!({
+        "executionSuccessful": errors.is_empty(),
+        "toolExecutionNotifications": notifications,
+    })
+}
+
+/// Describes one finding. It refers to its rule by the position in `rules`.
+fn result(report: &Report, reported: &Reported, rules: &[Rule]) -> Value {
+    let finding = &reported.finding;
+    json!({
+        "ruleId": finding.rule.id(),
+        "ruleIndex": rules.binary_search(&finding.rule).unwrap_or(0),
+        "level": finding.severity.to_string(),
+        "message": message(&full_text(reported)),
+        "locations": location(report, &finding.subject).as_slice(),
+        "relatedLocations": related_locations(report, finding),
+        "partialFingerprints": {"wavelint/v1": reported.fingerprint},
+    })
+}
+
+fn related_locations(report: &Report, finding: &Finding) -> Vec<Value> {
+    let mut locations: Vec<Value> = finding
+        .related
+        .iter()
+        .filter_map(|mention| location(report, mention))
+        .take(MOST_RELATED_LOCATIONS)
+        .collect();
+    for (location, id) in locations.iter_mut().zip(1..) {
+        location["id"] = json!(id);
+    }
+    locations
 }
 
 fn location(report: &Report, mention: &Mention) -> Option<Value> {
-    let at = report.repository_location(mention)?;
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    let uri: String = at
-        .file
-        .bytes()
-        .map(|byte| {
-            if is_plain(byte) {
-                char::from(byte).into()
-            } else {
-                format!("%{byte:02X}")
-            }
-        })
-        .collect();
+    let location = report.repository_location(mention)?;
+    let label = mention.label.as_deref().unwrap_or("");
+    let text = format!("{} {label}", mention.key);
     Some(json!({
-        "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": at.line, "startColumn": at.column}},
-        "message": message(format!("{} {}", mention.key, mention.label.as_deref().unwrap_or("")).trim_end()),
+        "physicalLocation": {
+            "artifactLocation": {"uri": percent_encoded(&location.file)},
+            "region": {"startLine": location.line, "startColumn": location.column},
+        },
+        "message": message(text.trim_end()),
     }))
+}
+
+/// A message of plain text. Unescaped, brackets would make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    let escaped = text
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}");
+    json!({"text": escaped})
+}
+
+fn percent_encoded(path: &str) -> String {
+    let mut uri = String::new();
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            uri.push(char::from(byte));
+        } else {
+            uri += &format!("%{byte:02X}");
+        }
+    }
+    uri
 }

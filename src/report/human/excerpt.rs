@@ -1,0 +1,186 @@
+//! The lines that a finding shows, cut out and made safe, as a source for miette.
+
+use std::ops::Range;
+
+use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
+
+use crate::kube::{Origin, Site};
+use crate::text::printable;
+
+/// At most this many bytes are shown before the site.
+const REACH_BEFORE: usize = 200;
+/// At most this many bytes are shown from the site on.
+const REACH_AFTER: usize = 100;
+const LONGEST_UNDERLINE: usize = 60;
+
+/// The one or two lines shown for a site. Lines and columns count from 0, as they do in miette.
+#[derive(Debug)]
+struct Excerpt {
+    source_name: String,
+    /// Where it is in the text of all excerpts.
+    range: Range<usize>,
+    first_line: usize,
+    site_line: usize,
+    site_column: usize,
+}
+
+impl Excerpt {
+    fn contains(&self, span: &SourceSpan) -> bool {
+        self.range.start <= span.offset() && span.offset() + span.len() <= self.range.end
+    }
+}
+
+/// All excerpts of one finding, end to end. miette's own source would scan the file anew for each label.
+#[derive(Debug, Default)]
+pub struct Excerpts {
+    text: String,
+    parts: Vec<Excerpt>,
+}
+
+impl Excerpts {
+    /// Adds the site's line and the one before it, and returns the span to label.
+    pub fn add(&mut self, site: &Site) -> SourceSpan {
+        let source = &site.document.source;
+        let document = site.document.range();
+        let offset = site.offset.clamp(document.start, document.end);
+        let window = window_around(site, offset);
+        let start = self.text.len();
+
+        let (line_number, column_number) = source.position(offset);
+        let site_line = line_number - 1;
+        let mut first_line = site_line;
+        let line = source.line_at(offset, window.clone());
+        if let Some(previous) = whole_line_before(site, line.start, &window) {
+            self.push_without_secrets(site, previous);
+            self.text.push('\n');
+            first_line -= 1;
+        }
+
+        let is_cut_short = line.end == window.end && window.end < document.end;
+        let underline = self.push_site_line(site, line, offset);
+        self.text += if is_cut_short { "…\n" } else { " \n" };
+
+        self.parts.push(Excerpt {
+            source_name: printable(&source_name(site)).into(),
+            range: start..self.text.len(),
+            first_line,
+            site_line,
+            site_column: column_number - 1,
+        });
+        underline
+    }
+
+    /// Appends the line that holds `offset`, and returns the span to underline.
+    fn push_site_line(&mut self, site: &Site, line: Range<usize>, offset: usize) -> SourceSpan {
+        if !is_line_start(site, line.start) {
+            self.text.push('…');
+        }
+        let split = offset.min(line.end);
+        self.push_without_secrets(site, line.start..split);
+        let underline_start = self.text.len();
+        self.push_without_secrets(site, split..line.end);
+        let length = underline_length(&self.text[underline_start..]);
+        SourceSpan::new(underline_start.into(), length)
+    }
+
+    /// Appends a part of the site's source, with `<hidden>` in place of each secret value.
+    fn push_without_secrets(&mut self, site: &Site, range: Range<usize>) {
+        let text = site.document.source.text();
+        let mut position = range.start;
+        for secret in site.document.secret_ranges().iter() {
+            if secret.start >= range.end {
+                break;
+            }
+            let hidden = secret.start.max(position)..secret.end.clamp(position, range.end);
+            if let Some(value) = text.get(hidden.clone())
+                && !value.trim().is_empty()
+            {
+                self.push_printable(&text[position..hidden.start]);
+                self.text += "<hidden> ";
+                position = hidden.end;
+            }
+        }
+        self.push_printable(&text[position..range.end]);
+    }
+
+    fn push_printable(&mut self, text: &str) {
+        self.text += &printable(&text.replace('\t', " "));
+    }
+}
+
+/// The part of the site's document that is near enough to `offset` to be shown.
+fn window_around(site: &Site, offset: usize) -> Range<usize> {
+    let text = site.document.source.text();
+    let document = site.document.range();
+    let start = text.floor_char_boundary(offset.saturating_sub(REACH_BEFORE));
+    let end = text.floor_char_boundary(offset + REACH_AFTER);
+    start.max(document.start)..end.min(document.end)
+}
+
+/// The line before the one at `line_start`, if all of it is in the window.
+fn whole_line_before(
+    site: &Site,
+    line_start: usize,
+    window: &Range<usize>,
+) -> Option<Range<usize>> {
+    if line_start <= window.start {
+        return None;
+    }
+    let line = site.document.source.line_at(line_start - 1, window.clone());
+    is_line_start(site, line.start).then_some(line)
+}
+
+/// The start of the site's document counts as the start of a line.
+fn is_line_start(site: &Site, offset: usize) -> bool {
+    let bytes = site.document.source.text().as_bytes();
+    offset == site.document.range().start || bytes[offset - 1] == b'\n'
+}
+
+/// The underline ends at a comment, or where a value in a flow collection ends. It is never empty.
+fn underline_length(rest_of_line: &str) -> usize {
+    let mut length = rest_of_line.len().min(LONGEST_UNDERLINE);
+    if let Some(comment) = rest_of_line.find(" #") {
+        length = length.min(comment);
+    }
+    if let Some(delimiter) = rest_of_line.find([',', '}']) {
+        length = length.min(delimiter);
+    }
+    rest_of_line.floor_char_boundary(length).max(1)
+}
+
+/// What the excerpt's heading calls the text that it is cut from.
+fn source_name(site: &Site) -> String {
+    match site.origin.as_deref() {
+        Some(Origin::File(file)) => format!("the render of {file}"),
+        _ => site.document.source.name.clone(),
+    }
+}
+
+impl SourceCode for Excerpts {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        lines_before: usize,
+        _lines_after: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        // Refusing a span that joins two excerpts keeps miette from fusing their snippets.
+        let Some(part) = self.parts.iter().find(|part| part.contains(span)) else {
+            return Err(MietteError::OutOfBounds);
+        };
+        // miette asks with no context for the place that it names in the heading.
+        let (line, column) = if lines_before == 0 {
+            (part.site_line, part.site_column)
+        } else {
+            (part.first_line, 0)
+        };
+        let line_count = part.site_line - part.first_line + 1;
+        Ok(Box::new(MietteSpanContents::new_named(
+            part.source_name.clone(),
+            &self.text.as_bytes()[part.range.clone()],
+            part.range.clone().into(),
+            line,
+            column,
+            line_count,
+        )))
+    }
+}
