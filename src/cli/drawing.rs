@@ -1,11 +1,15 @@
 //! The commands that show a sync: `plan` and `graph`.
 
+use typed_index_collections::TiSlice;
+
 use super::args::InputFlags;
 use super::console::{print_text, say};
 use super::settings::Settings;
 use super::verdict::Verdict;
+use crate::argo::UnitId;
 use crate::input::Inventory;
-use crate::report::picture::UnitPlan;
+use crate::report::focus::focus_on;
+use crate::report::unit_plan::UnitPlan;
 use crate::text::{counted, suggestion};
 use crate::yaml::InputError;
 
@@ -13,20 +17,16 @@ use crate::yaml::InputError;
 pub fn draw(
     flags: InputFlags,
     focus: Option<&str>,
-    format: fn(&[UnitPlan]) -> String,
+    format: fn(&TiSlice<UnitId, UnitPlan>) -> String,
 ) -> Result<Verdict, InputError> {
     let settings = Settings::resolve(&flags)?;
     let inventory = settings.load()?;
     if inventory.has_no_resources() {
         return Verdict::of_empty(&settings.pipeline, &inventory);
     }
-    let (_, plans) = settings.pipeline.lint_observing(&inventory, UnitPlan::of)?;
-    let mut plans = plans.raw;
+    let (_, mut plans) = settings.pipeline.lint_observing(&inventory, UnitPlan::of)?;
     if let Some(pattern) = focus {
-        plans.retain_mut(|plan| plan.focus(pattern));
-        for plan in &mut plans {
-            plan.children.clear();
-        }
+        focus_on(&mut plans, pattern);
         if plans.is_empty() {
             return Err(unknown_focus(pattern, &inventory));
         }
@@ -45,6 +45,7 @@ pub fn draw(
     })
 }
 
+/// The error for a pattern that names no object. It suggests the nearest name.
 fn unknown_focus(pattern: &str, inventory: &Inventory) -> InputError {
     let resources = inventory.units.iter().flat_map(|unit| &unit.resources);
     let names: Vec<String> = resources.map(|resource| resource.key.to_string()).collect();

@@ -3,17 +3,19 @@
 
 pub mod diagram;
 pub mod diff;
+pub mod focus;
 mod github;
 mod gitlab;
+mod highlights;
 pub mod html;
 mod human;
 mod json;
 mod junit;
 mod location;
-pub mod picture;
 pub mod plan;
 pub mod rules;
 mod sarif;
+pub mod unit_plan;
 mod wording;
 
 use std::io::{self, Write};

@@ -1,147 +1,217 @@
 //! Places a unit's objects: a column for each step, lanes within it by depth of need, and a band for each group of
 //! objects that are connected. Below those, one box stands for all loose objects of a kind.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use crate::report::picture::{ShownStep, ShownTask, UnitPlan};
+use crate::graph::MemberId;
+use crate::kube::Name;
+use crate::report::highlights::Highlights;
+use crate::report::unit_plan::{PlannedStep, PlannedTask, UnitPlan};
 
 const MOST_LANES: usize = 4;
 
-pub struct Cell {
+/// One linked task, or all loose tasks of one kind in one step.
+#[derive(Debug)]
+pub struct GridBox {
     pub lane: usize,
     pub row: usize,
-    pub tasks: Vec<ShownTask>,
+    /// It is never empty.
+    pub tasks: Vec<PlannedTask>,
     /// Arrows may end here.
     pub is_linked: bool,
 }
 
+impl GridBox {
+    /// The member that stands for the whole box.
+    pub fn first_member(&self) -> MemberId {
+        self.tasks[0].member
+    }
+}
+
+/// The boxes of one drawing, in lanes and rows.
+#[derive(Debug, Default)]
 pub struct Grid {
     /// The lanes of each step.
-    pub columns: Vec<std::ops::Range<usize>>,
-    pub cells: Vec<Cell>,
+    pub columns: Vec<Range<usize>>,
+    pub boxes: Vec<GridBox>,
     pub rows: usize,
 }
 
-pub fn arrange(picture: &UnitPlan, steps: &[ShownStep], in_danger: &HashSet<usize>) -> Grid {
-    let step_of: HashMap<usize, usize> = steps
-        .iter()
-        .enumerate()
-        .rev()
-        .flat_map(|(n, step)| step.tasks.iter().map(move |task| (task.member, n)))
-        .collect();
-    let mut groups = UnionFind::new(picture.objects.keys().max().map_or(0, |last| last + 1));
-    let mut depths: HashMap<usize, usize> = in_danger.iter().map(|&member| (member, 0)).collect();
-    for _ in 0..MOST_LANES {
-        for arrow in &picture.arrows {
-            groups.union(arrow.from, arrow.to);
-            let below = *depths.entry(arrow.to).or_default() + 1;
-            let own = depths.entry(arrow.from).or_default();
-            *own = if step_of.get(&arrow.from) == step_of.get(&arrow.to) {
-                below.max(*own).min(MOST_LANES - 1)
-            } else {
-                *own
-            };
-        }
-    }
-    let mut grid = Grid {
-        columns: Vec::new(),
-        cells: Vec::new(),
-        rows: 0,
-    };
-    let endangered: HashSet<usize> = in_danger
-        .iter()
-        .map(|&member| groups.find(member))
-        .collect();
-    let mut bands: BTreeMap<(bool, usize), Vec<(usize, ShownTask)>> = BTreeMap::new();
-    let mut loose = Vec::new();
-    for (n, step) in steps.iter().enumerate() {
-        let depth_of = |task: &ShownTask| {
-            depths
-                .get(&task.member)
-                .filter(|_| step_of[&task.member] == n)
-        };
-        let (first, lanes) = (
-            grid.columns.last().map_or(0, |column| column.end),
-            step.tasks.iter().filter_map(depth_of).max(),
-        );
-        grid.columns.push(first..first + 1 + lanes.unwrap_or(&0));
-        let mut by_kind: indexmap::IndexMap<_, Vec<ShownTask>> = indexmap::IndexMap::new();
+/// A linked task that has its lane, and still needs a row.
+#[derive(Clone, Copy, Debug)]
+struct TaskInLane {
+    task: PlannedTask,
+    lane: usize,
+}
+
+/// The tasks of one step that have no arrow and are part of no hazard, by kind.
+type LooseTasks = IndexMap<Name, Vec<PlannedTask>>;
+
+/// Lays out `steps`, which are those of the plan before or after its fix.
+pub fn arrange(plan: &UnitPlan, steps: &[PlannedStep], highlights: &Highlights) -> Grid {
+    let first_steps = first_steps(steps);
+    let depths = depths(plan, &first_steps, highlights);
+    let mut grid = Grid::default();
+    let mut linked = Vec::new();
+    let mut loose_by_step = Vec::new();
+    for (position, step) in steps.iter().enumerate() {
+        let first_lane = grid.lanes();
+        let mut last_lane = first_lane;
+        let mut loose = LooseTasks::new();
         for &task in &step.tasks {
-            let group = groups.find(task.member);
-            match depth_of(&task) {
-                Some(depth) => bands
-                    .entry((!endangered.contains(&group), group))
-                    .or_default()
-                    .push((first + depth, task)),
-                None => by_kind
-                    .entry(picture.objects[&task.member].key.kind)
-                    .or_default()
-                    .push(task),
+            // A hook of several phases is linked only in the first.
+            if first_steps[&task.member] == position
+                && let Some(depth) = depths.get(&task.member)
+            {
+                let lane = first_lane + depth;
+                last_lane = last_lane.max(lane);
+                linked.push(TaskInLane { task, lane });
+            } else {
+                let kind = plan.key(task.member).kind;
+                loose.entry(kind).or_default().push(task);
             }
         }
-        loose.push(by_kind);
+        grid.columns.push(first_lane..last_lane + 1);
+        loose_by_step.push(loose);
     }
-    for band in bands.into_values() {
-        grid.add_band(band, picture, in_danger);
+
+    let suppliers = suppliers(plan);
+    for band in bands(plan, linked, highlights) {
+        grid.add_band(band, &suppliers, highlights);
     }
-    let top = grid.rows;
-    for (column, by_kind) in grid.columns.clone().into_iter().zip(loose) {
-        for (n, tasks) in by_kind.into_values().enumerate() {
-            grid.add(Cell {
-                lane: column.start + n % column.len(),
-                row: top + n / column.len(),
-                tasks,
-                is_linked: false,
-            });
-        }
-    }
+    grid.add_loose(loose_by_step);
     grid
 }
 
+/// The position of the first step that each member is in.
+fn first_steps(steps: &[PlannedStep]) -> HashMap<MemberId, usize> {
+    let mut first_steps = HashMap::default();
+    for (position, step) in steps.iter().enumerate() {
+        for task in &step.tasks {
+            first_steps.entry(task.member).or_insert(position);
+        }
+    }
+    first_steps
+}
+
+/// The lane of each linked member within its step, which is after those of its suppliers there.
+fn depths(
+    plan: &UnitPlan,
+    first_steps: &HashMap<MemberId, usize>,
+    highlights: &Highlights,
+) -> HashMap<MemberId, usize> {
+    let mut depths = HashMap::default();
+    for member in highlights.members() {
+        depths.insert(member, 0);
+    }
+    // Each pass carries a depth at least one arrow further, so this many reach the last lane.
+    for _ in 0..MOST_LANES {
+        for arrow in &plan.arrows {
+            let after_supplier = *depths.entry(arrow.to).or_default() + 1;
+            let depth = depths.entry(arrow.from).or_default();
+            if first_steps.get(&arrow.from) == first_steps.get(&arrow.to) {
+                *depth = usize::max(*depth, after_supplier).min(MOST_LANES - 1);
+            }
+        }
+    }
+    depths
+}
+
+/// The members that each member's arrows lead to.
+fn suppliers(plan: &UnitPlan) -> HashMap<MemberId, Vec<MemberId>> {
+    let mut suppliers: HashMap<MemberId, Vec<MemberId>> = HashMap::default();
+    for arrow in &plan.arrows {
+        suppliers.entry(arrow.from).or_default().push(arrow.to);
+    }
+    suppliers
+}
+
+/// Splits the tasks into the groups that arrows connect. Those with a hazard come first.
+fn bands(plan: &UnitPlan, tasks: Vec<TaskInLane>, highlights: &Highlights) -> Vec<Vec<TaskInLane>> {
+    let last_member = plan.objects.keys().max();
+    let member_count = last_member.map_or(0, |&last| usize::from(last) + 1);
+    let mut groups = UnionFind::<usize>::new(member_count);
+    for arrow in &plan.arrows {
+        groups.union(arrow.from.into(), arrow.to.into());
+    }
+    let root_of = |member: MemberId| MemberId::from(groups.find(member.into()));
+    let hazard_roots: HashSet<MemberId> = highlights.members().map(root_of).collect();
+
+    let mut with_hazard: BTreeMap<MemberId, Vec<TaskInLane>> = BTreeMap::new();
+    let mut others: BTreeMap<MemberId, Vec<TaskInLane>> = BTreeMap::new();
+    for placed in tasks {
+        let root = root_of(placed.task.member);
+        if hazard_roots.contains(&root) {
+            with_hazard.entry(root).or_default().push(placed);
+        } else {
+            others.entry(root).or_default().push(placed);
+        }
+    }
+    with_hazard
+        .into_values()
+        .chain(others.into_values())
+        .collect()
+}
+
 impl Grid {
-    fn add(&mut self, cell: Cell) {
-        self.rows = self.rows.max(cell.row + 1);
-        self.cells.push(cell);
+    /// How many lanes all steps have together.
+    pub fn lanes(&self) -> usize {
+        self.columns.last().map_or(0, |column| column.end)
     }
 
-    /// From the last lane back, so that each object can sit level with the first that needs it.
+    fn add(&mut self, grid_box: GridBox) {
+        self.rows = self.rows.max(grid_box.row + 1);
+        self.boxes.push(grid_box);
+    }
+
+    /// Fills new rows from the last lane back, so that an object can sit level with the first that needs it.
     fn add_band(
         &mut self,
-        mut band: Vec<(usize, ShownTask)>,
-        picture: &UnitPlan,
-        in_danger: &HashSet<usize>,
+        mut band: Vec<TaskInLane>,
+        suppliers: &HashMap<MemberId, Vec<MemberId>>,
+        highlights: &Highlights,
     ) {
-        let (top, members): (_, HashSet<usize>) = (
-            self.rows,
-            band.iter().map(|(_, task)| task.member).collect(),
-        );
-        let mut suppliers: HashMap<usize, Vec<usize>> = HashMap::default();
-        picture
-            .arrows
-            .iter()
-            .filter(|arrow| members.contains(&arrow.from))
-            .for_each(|arrow| suppliers.entry(arrow.from).or_default().push(arrow.to));
-        let mut wanted_row: HashMap<usize, usize> = HashMap::default();
-        band.sort_by_key(|(lane, _)| std::cmp::Reverse(*lane));
-        for lane in band.chunk_by_mut(|a, b| a.0 == b.0) {
-            lane.sort_by_key(|(_, task)| {
-                (
-                    !in_danger.contains(&task.member),
-                    wanted_row.get(&task.member).copied().unwrap_or(usize::MAX),
-                )
+        let top = self.rows;
+        let mut wanted_rows: HashMap<MemberId, usize> = HashMap::default();
+        band.sort_by_key(|placed| Reverse(placed.lane));
+        for same_lane in band.chunk_by_mut(|a, b| a.lane == b.lane) {
+            same_lane.sort_by_key(|placed| {
+                let member = placed.task.member;
+                let wanted_row = wanted_rows.get(&member).copied().unwrap_or(usize::MAX);
+                // The members of hazards come first in their lane.
+                (Reverse(highlights.has_member(member)), wanted_row)
             });
-            for (row, &(lane, task)) in (top..).zip(&*lane) {
-                for &supplier in suppliers.get(&task.member).into_iter().flatten() {
-                    wanted_row.entry(supplier).or_insert(row);
+            for (row, placed) in (top..).zip(same_lane) {
+                for &supplier in suppliers.get(&placed.task.member).into_iter().flatten() {
+                    wanted_rows.entry(supplier).or_insert(row);
                 }
-                self.add(Cell {
-                    lane,
+                self.add(GridBox {
+                    lane: placed.lane,
                     row,
-                    tasks: vec![task],
+                    tasks: vec![placed.task],
                     is_linked: true,
+                });
+            }
+        }
+    }
+
+    /// Fills new rows with a box for each kind in each step, spread over the lanes of that step.
+    fn add_loose(&mut self, loose_by_step: Vec<LooseTasks>) {
+        let top = self.rows;
+        for (step, loose) in loose_by_step.into_iter().enumerate() {
+            let lanes = self.columns[step].clone();
+            for (position, tasks) in loose.into_values().enumerate() {
+                self.add(GridBox {
+                    lane: lanes.start + position % lanes.len(),
+                    row: top + position / lanes.len(),
+                    tasks,
+                    is_linked: false,
                 });
             }
         }

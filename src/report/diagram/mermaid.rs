@@ -1,0 +1,46 @@
+//! The syntax of Mermaid.
+
+use super::{Emphasis, Language};
+use crate::text::printable;
+
+/// The language of Mermaid's flowcharts.
+#[derive(Debug)]
+pub struct Mermaid;
+
+impl Language for Mermaid {
+    const HEADER: &str = "flowchart RL\n  classDef hazard stroke:#c00,stroke-width:3px\n";
+    const FOOTER: &str = "";
+    const SUBGRAPH_END: &str = "  end\n";
+
+    fn subgraph_start(id: &str, label: &str) -> String {
+        format!("  subgraph {id}[\"{}\"]\n", escape(label))
+    }
+
+    fn node(id: &str, label: &str, emphasis: Emphasis) -> String {
+        let label = escape(label);
+        match emphasis {
+            Emphasis::Plain => format!("    {id}[\"{label}\"]\n"),
+            Emphasis::Hazard => format!("    {id}[\"{label}\"]:::hazard\n"),
+        }
+    }
+
+    fn arrow(from: &str, to: &str, label: &str, emphasis: Emphasis) -> String {
+        match emphasis {
+            Emphasis::Plain => format!("  {from} --> {to}\n"),
+            Emphasis::Hazard => format!("  {from} ==>|\"{}\"| {to}\n", escape(label)),
+        }
+    }
+}
+
+/// Writes every character that could be syntax as an entity code.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in printable(text).chars() {
+        if c.is_alphanumeric() || " /-.,".contains(c) {
+            escaped.push(c);
+        } else {
+            escaped += &format!("#{};", u32::from(c));
+        }
+    }
+    escaped
+}

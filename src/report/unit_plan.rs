@@ -1,0 +1,288 @@
+//! One unit's sync as plain data, from which the plan, the diagrams and the page are drawn.
+
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+use petgraph::visit::EdgeRef;
+
+use super::Location;
+use crate::argo::{Phase, UnitId};
+use crate::checks::{Finding, wanted};
+use crate::fix::Fix;
+use crate::graph::{Certainty, MemberId, Members, VertexId};
+use crate::kube::Key;
+use crate::lint::LintedUnit;
+use crate::sync::{Awaits, Schedule, ScheduledUnit, Simulation, SimulationMode, Step};
+use crate::text::counted;
+
+/// What there is to show of one unit's sync. It outlives the unit's graph.
+#[derive(Debug)]
+pub struct UnitPlan {
+    pub name: String,
+    /// The unit's own objects, and those that it prunes.
+    pub objects: HashMap<MemberId, PlannedObject>,
+    pub steps: Vec<PlannedStep>,
+    /// The steps once the fix is applied, if there is one.
+    pub fixed_steps: Option<Vec<PlannedStep>>,
+    /// The SyncFail hooks.
+    pub on_failure: Vec<MemberId>,
+    pub never_applied: Vec<MemberId>,
+    pub arrows: Vec<Arrow>,
+    pub hazards: Vec<Hazard>,
+    pub children: Vec<ChildUnit>,
+}
+
+/// An object that the sync applies or prunes directly.
+#[derive(Debug)]
+pub struct PlannedObject {
+    pub key: Key,
+    pub location: Location,
+}
+
+/// One wave of one phase, or one step of a RollingSync.
+#[derive(Debug)]
+pub struct PlannedStep {
+    pub title: String,
+    pub phase: Phase,
+    pub wave: i64,
+    pub awaits: Awaits,
+    pub tasks: Vec<PlannedTask>,
+}
+
+/// The apply or the prune of one object in one step.
+#[derive(Clone, Copy, Debug)]
+pub struct PlannedTask {
+    pub member: MemberId,
+    pub is_hook: bool,
+    pub is_hoisted: bool,
+    pub is_prune: bool,
+    /// The sync waits for it to be healthy.
+    pub is_gate: bool,
+}
+
+/// A need, which leads from the object that has it to one that supplies it.
+#[derive(Debug)]
+pub struct Arrow {
+    pub from: MemberId,
+    pub to: MemberId,
+    pub label: String,
+}
+
+/// An error or a warning in the unit.
+#[derive(Debug)]
+pub struct Hazard {
+    pub heading: String,
+    pub message: String,
+    pub effect: String,
+    /// The members that it involves. The first is the one at which the sync stops.
+    pub chain: Vec<MemberId>,
+    /// The planned fix removes it.
+    pub is_fixable: bool,
+}
+
+/// An Application or ApplicationSet among the objects, and the unit that it defines.
+#[derive(Clone, Copy, Debug)]
+pub struct ChildUnit {
+    pub member: MemberId,
+    pub unit: UnitId,
+}
+
+impl UnitPlan {
+    pub fn of(linted: LintedUnit) -> Self {
+        let unit = linted.unit;
+        let members = unit.members;
+        Self {
+            name: members.unit.name.clone(),
+            objects: objects(members),
+            steps: steps(members, unit.schedule),
+            fixed_steps: fixed_steps(unit, linted.fix),
+            on_failure: unit.schedule.on_failure.clone(),
+            never_applied: never_applied(members),
+            arrows: arrows(unit),
+            hazards: hazards(linted),
+            children: children(members),
+        }
+    }
+
+    pub fn key(&self, member: MemberId) -> Key {
+        self.objects[&member].key
+    }
+
+    /// How many of the tasks there are of each kind, in the order in which the kinds first appear.
+    pub fn count_by_kind(&self, tasks: &[PlannedTask]) -> IndexMap<&'static str, usize> {
+        let mut counts = IndexMap::new();
+        for task in tasks {
+            let kind = self.key(task.member).kind.as_str();
+            *counts.entry(kind).or_default() += 1;
+        }
+        counts
+    }
+}
+
+impl PlannedStep {
+    fn of(members: &Members, step: &Step) -> Self {
+        let mut tasks = Vec::new();
+        for task in &step.tasks {
+            let member = &members[task.member];
+            let is_awaited = step.awaits.includes(member) && !member.is_pruned;
+            tasks.push(PlannedTask {
+                member: member.id,
+                is_hook: member.directives.is_hook,
+                is_hoisted: task.is_hoisted,
+                is_prune: member.is_pruned,
+                is_gate: is_awaited && members.is_checked(member.id),
+            });
+        }
+        let title = if members.unit.kind.is_synced() {
+            format!("{} wave {}", step.phase, step.wave)
+        } else {
+            format!("Step {}", step.wave)
+        };
+        Self {
+            title,
+            phase: step.phase,
+            wave: step.wave,
+            awaits: step.awaits,
+            tasks,
+        }
+    }
+
+    /// Says what the sync waits for before it leaves this step.
+    pub fn describe_wait(&self) -> String {
+        let gates = self.tasks.iter().filter(|task| task.is_gate).count();
+        if self.awaits == Awaits::Nothing {
+            "last step: waits for nothing".into()
+        } else if gates == 0 {
+            "waits for no health check".into()
+        } else {
+            format!("waits for {}", counted(gates, "resource"))
+        }
+    }
+}
+
+impl PlannedTask {
+    /// A word for each way in which it is more than an ordinary apply.
+    pub fn marks(self) -> Vec<&'static str> {
+        let mut marks = Vec::new();
+        if self.is_hook {
+            marks.push("hook");
+        }
+        if self.is_hoisted {
+            marks.push("hoisted");
+        }
+        if self.is_prune {
+            marks.push("prune");
+        }
+        if self.is_gate {
+            marks.push("awaited");
+        }
+        marks
+    }
+}
+
+fn objects(members: &Members) -> HashMap<MemberId, PlannedObject> {
+    let mut objects = HashMap::default();
+    for member in members.iter().filter(|member| member.is_task()) {
+        let object = PlannedObject {
+            key: member.key(),
+            location: Location::of(&member.resource.site()),
+        };
+        objects.insert(member.id, object);
+    }
+    objects
+}
+
+fn steps(members: &Members, schedule: &Schedule) -> Vec<PlannedStep> {
+    let steps = schedule.steps.iter();
+    steps.map(|step| PlannedStep::of(members, step)).collect()
+}
+
+fn fixed_steps(unit: ScheduledUnit, fix: &Fix) -> Option<Vec<PlannedStep>> {
+    if fix.changes.is_empty() {
+        return None;
+    }
+    let members = Members::of(unit.world, unit.members.unit_id, &fix.amended);
+    Some(steps(&members, &Schedule::of(&members)))
+}
+
+/// The objects that are in no phase of a sync.
+fn never_applied(members: &Members) -> Vec<MemberId> {
+    members
+        .iter()
+        .filter(|member| member.is_task() && member.directives.phases().next().is_none())
+        .map(|member| member.id)
+        .collect()
+}
+
+/// One arrow for each pair of objects of which the first needs the second.
+fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
+    // The cluster is taken to be empty, so that what happens to be live hides no need.
+    let simulation = Simulation::run(unit, SimulationMode::rebuild(Certainty::Likely));
+    let mut arrows = Vec::new();
+    let mut seen = HashSet::default();
+    for entry in unit.members.catalog.entries() {
+        let from = unit.task(entry.id);
+        let vertices = unit.graph.vertices_of(entry.id);
+        for edge in vertices.flat_map(|vertex| simulation.inputs(vertex)) {
+            let Some(need) = edge.weight().need() else {
+                continue;
+            };
+            for supplier in supplying_members(&simulation, edge.target()) {
+                let to = unit.task(supplier);
+                if from != to && seen.insert((from, to)) {
+                    let label = wanted(need);
+                    arrows.push(Arrow { from, to, label });
+                }
+            }
+        }
+    }
+    arrows
+}
+
+fn supplying_members(simulation: &Simulation, needed: VertexId) -> impl Iterator<Item = MemberId> {
+    let suppliers = simulation.suppliers(needed).into_iter();
+    suppliers.filter_map(|vertex| simulation.vertex(vertex).member())
+}
+
+fn hazards(linted: LintedUnit) -> Vec<Hazard> {
+    let mut hazards = Vec::new();
+    for (id, finding) in linted.findings.iter_enumerated() {
+        if finding.is_alarm() {
+            hazards.push(Hazard {
+                heading: format!("{}[{}]", finding.severity, finding.rule),
+                message: finding.message.clone(),
+                effect: finding.effect.clone(),
+                chain: chain(linted.unit, finding),
+                is_fixable: linted.fix.fixed.contains_key(&id),
+            });
+        }
+    }
+    hazards
+}
+
+/// The tasks of the objects that the finding labels.
+fn chain(unit: ScheduledUnit, finding: &Finding) -> Vec<MemberId> {
+    finding
+        .mentions()
+        .filter(|mention| mention.label.is_some())
+        .filter_map(|mention| task_of(unit, &mention.key))
+        .collect()
+}
+
+/// The object itself if it is the unit's own, or else the Application that it is below.
+fn task_of(unit: ScheduledUnit, key: &Key) -> Option<MemberId> {
+    if let Some(own) = unit.members.find(key) {
+        return Some(own);
+    }
+    let entry = unit.members.catalog.get(key)?;
+    Some(unit.task(entry.id))
+}
+
+fn children(members: &Members) -> Vec<ChildUnit> {
+    let children = members.unit.children.iter();
+    children
+        .map(|child| ChildUnit {
+            member: MemberId::of_own(child.resource),
+            unit: child.unit,
+        })
+        .collect()
+}
