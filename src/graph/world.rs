@@ -164,7 +164,8 @@ impl<'w> World<'w> {
         self.knowledge.is_built_in_object(key) || patterns.iter().any(|pattern| key.fits(pattern))
     }
 
-    /// Like [`Self::is_given`]. A pattern covers what is no single object if its wildcards leave the difference open.
+    /// Like [`Self::is_given`]. A topic that is no object is matched as if it were one, so a controller is
+    /// `controller/NAME` and the migrations of a namespace are `database/migrations`.
     pub fn is_given_topic(&self, topic: Topic) -> bool {
         let none = Name::default();
         let key = match topic {
@@ -173,8 +174,12 @@ impl<'w> World<'w> {
             Topic::Selection(selection) => selection
                 .kind
                 .object(selection.namespace, selection.selector),
-            Topic::Migrations(namespace) => Key::default().in_namespace(Some(&namespace.name)),
-            Topic::Controller(_) | Topic::Packages(_) => Key::default(),
+            Topic::Migrations(namespace) => KindKey::new(namespace.cluster, "", "database")
+                .object(namespace.name, "migrations".into()),
+            Topic::Controller(controller) => {
+                KindKey::new(controller.cluster, "", "controller").object(none, controller.name)
+            }
+            Topic::Packages(_) => return false,
         };
         self.is_given(&key)
     }

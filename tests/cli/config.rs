@@ -63,6 +63,34 @@ fn what_is_provided_is_not_needed() {
 }
 
 #[test]
+fn a_provided_pattern_covers_controllers_and_migrations() {
+    use crate::support::manifests::{IDLE, object, workload};
+    let waiting = format!("initContainers: [{{name: wait-for-migrations}}], {IDLE}");
+    let documents = [
+        object(
+            "cert-manager.io/v1",
+            "Issuer/own",
+            "",
+            "spec: {selfSigned: {}}",
+        ),
+        workload(
+            "Deployment/certs",
+            "1",
+            "containers: [{image: jetstack/cert-manager-controller}]",
+        ),
+        workload("Deployment/web", "", &waiting),
+        workload("Job/migrate", "1", IDLE),
+    ];
+    let project = Project::with(&[("a.yaml", &documents.join("---\n"))]);
+    assert_eq!(project.alarms("").len(), 2);
+    project.write(
+        ".wavelint.yaml",
+        "provided: {objects: ['*/cert-manager*', '*/migrations']}",
+    );
+    assert!(project.alarms("").is_empty());
+}
+
+#[test]
 fn faults_have_a_line_and_the_nearest_spelling() {
     let faults = [
         "version: 1\nexlude: [a]",
