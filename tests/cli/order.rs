@@ -1100,3 +1100,25 @@ fn a_new_operator_needs_only_a_rule_file() {
     let misspelt = project.run("lint app.yaml").screen();
     insta::assert_snapshot!(format!("{unclosed}\n{misspelt}"));
 }
+
+#[test]
+fn a_duplicate_is_reported_when_the_note_about_its_stall_is_not() {
+    let pod = "containers: [{envFrom: [{secretRef: {name: new}}, {secretRef: {name: old}}]}]";
+    let report = upgrade(
+        &[&core("Secret/old", "")],
+        &[
+            &workload("Job/setup", "PreSync", pod),
+            &core("Secret/new", "PreSync"),
+            &core("Secret/new", ""),
+            &core("Secret/old", "PreSync"),
+            &core("Secret/old", ""),
+        ],
+    );
+    expect(
+        report,
+        &[
+            "error duplicate-resource Job/setup",
+            "warning duplicate-resource Secret/old",
+        ],
+    );
+}

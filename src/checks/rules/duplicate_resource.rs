@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::argo::Directives;
-use crate::checks::{Finding, Mention, Rule, Severity, stalls};
+use crate::checks::{Finding, Mention, Rule, Severity, stalls, without_redundant_notes};
 use crate::graph::MemberId;
 use crate::kube::{Key, Resource};
 use crate::sync::ScheduledUnit;
@@ -26,9 +26,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     findings
 }
 
+/// The objects that the reported stalls of this rule mention.
 fn keys_in_stalls(unit: ScheduledUnit) -> HashSet<Key> {
     let mut keys = HashSet::default();
-    for finding in stalls::findings(unit) {
+    for finding in without_redundant_notes(stalls::findings(unit)) {
         if finding.rule == Rule::DuplicateResource {
             keys.extend(finding.mentions().map(|mention| mention.key));
         }
