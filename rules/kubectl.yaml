@@ -1,9 +1,5 @@
 version: 1
 name: kubectl
-kinds:
-  # k8s-wait-for adds -wr ("with retries") or -we ("with errors") to a kind.
-  - {group: batch, kinds: [Job], short-names: {job-wr: Job, job-we: Job}}
-  - {kinds: [Pod], short-names: {pod-wr: Pod, pod-we: Pod}}
 tools:
   - programs: [kubectl, oc]
     images: [kubectl, kubectl-shell, ose-cli, origin-cli]

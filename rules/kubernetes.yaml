@@ -59,7 +59,8 @@ kinds:
     needs:
       - {group: storage.k8s.io, kind: StorageClass, name: "{spec.storageClassName}", unless: [spec.volumeName]}
       - {kind: PersistentVolume, name: "{spec.volumeName}"}
-  - {kinds: [Pod], short-names: {po: Pod}, pod: "", health: {}}
+  # k8s-wait-for adds -wr ("with retries") or -we ("with errors") to a Pod or a Job.
+  - {kinds: [Pod], short-names: {po: Pod, pod-wr: Pod, pod-we: Pod}, pod: "", health: {}}
   - {kinds: [ReplicationController], pod: spec.template}
   - group: apps
     kinds: [Deployment]
@@ -83,6 +84,7 @@ kinds:
     immutable: [spec.selector]
   - group: batch
     kinds: [Job]
+    short-names: {job-wr: Job, job-we: Job}
     pod: spec.template
     health: {}
     never-healthy: [{when: spec.suspend, since: v2.6.0, is: suspended}]

@@ -208,3 +208,9 @@ fn symlink_loops_and_broken_links_get_a_message() {
     std::os::unix::fs::symlink("b.yaml", project.path("apps/b.yaml")).unwrap();
     insta::assert_snapshot!(format!("{looped}\n{}", project.run("lint").screen()));
 }
+
+#[test]
+fn a_kind_that_is_as_near_to_node_as_to_pod_is_taken_for_node() {
+    let run = Project::new().pipe("{apiVersion: v1, kind: Nod, metadata: {name: a}}", "lint -");
+    assert!(run.screen().contains("did you mean `Node`?"));
+}
