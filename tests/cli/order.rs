@@ -1122,3 +1122,13 @@ fn a_duplicate_is_reported_when_the_note_about_its_stall_is_not() {
         ],
     );
 }
+
+#[test]
+fn a_main_container_counts_when_it_is_an_alias_of_an_init_container() {
+    let container = "{args: [argocd-application-controller], envFrom: [{secretRef: {name: key}}]}";
+    let pod = format!("initContainers: [&both {container}], containers: [*both]");
+    expect(
+        lint(&[&workload("StatefulSet/argo", "", &pod)], ""),
+        &["warning missing-argocd-secret StatefulSet/argo"],
+    );
+}

@@ -59,7 +59,7 @@ pub fn add_milestones(
     };
     for ToolCall { tool, call, words } in tool_calls(&view, &calls, &entry_point) {
         if let Some(program) = tool.argo_program
-            && !view.is_init()
+            && view.is_main()
         {
             let node = view.container.index();
             facts

@@ -32,6 +32,12 @@ impl<'c> ContainerView<'c> {
         init_containers.any(|init| init.index() == self.container.index())
     }
 
+    /// Through a YAML alias, one container can be both a main and an init container.
+    pub fn is_main(&self) -> bool {
+        let mut containers = self.pod.containers();
+        containers.any(|main| main.index() == self.container.index())
+    }
+
     /// The item of `env` that sets a variable.
     pub fn env_item(&self, name: &str) -> Option<Node<'c>> {
         let items = self.container.get("env").items();
