@@ -156,11 +156,6 @@ impl Knowledge {
         facts
     }
 
-    /// Whether an entry says that all kinds of the group are cluster-scoped.
-    pub fn is_cluster_scoped_group(&self, group: &str) -> bool {
-        self.gather(group, "*").is_cluster_scoped
-    }
-
     /// The kind that kubectl takes `word` for: a singular, a plural or a short name, maybe with `.group` after it.
     pub fn kind_named(&self, word: &str) -> Option<NamedKind> {
         let word = word.to_lowercase();

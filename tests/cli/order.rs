@@ -1132,3 +1132,41 @@ fn a_main_container_counts_when_it_is_an_alias_of_an_init_container() {
         &["warning missing-argocd-secret StatefulSet/argo"],
     );
 }
+
+#[test]
+fn a_role_does_not_grant_a_resource_that_a_rule_file_calls_cluster_scoped() {
+    let rbac = "rbac.authorization.k8s.io/v1";
+    let documents = [
+        core("ServiceAccount/probe", ""),
+        object(
+            rbac,
+            "Role/probe",
+            "",
+            "rules: [{verbs: [get], apiGroups: [''], resources: [nodes]}]",
+        ),
+        object(
+            rbac,
+            "RoleBinding/probe",
+            "",
+            "roleRef: {kind: Role, name: probe}\nsubjects: [{kind: ServiceAccount, name: probe}]",
+        ),
+        workload(
+            "Job/probe",
+            "Sync",
+            "serviceAccountName: probe, containers: [{command: [probe]}]",
+        ),
+    ];
+    let rule_file = "version: 1
+name: probe
+kinds: [{kinds: [nodes], cluster-scoped: true}]
+tools: [{programs: [probe], commands: [{api: [{verb: get, resource: nodes}]}]}]";
+    let project = Project::with(&[
+        ("a.yaml", &documents.join("---\n")),
+        ("probe.yaml", rule_file),
+        (".wavelint.yaml", "rule-files: [probe.yaml]"),
+    ]);
+    expect(
+        project.report("a.yaml -n shop"),
+        &["warning producer-not-permitted Job/probe"],
+    );
+}

@@ -309,14 +309,22 @@ impl<'r> CommandReader<'r> {
     }
 
     fn access(&self, request: &ApiRequest, arguments: &Arguments) -> Access {
-        let context = self.view.context;
-        let namespace = if context.knowledge.is_cluster_scoped_group(&request.group) {
-            Name::default()
-        } else {
-            context.namespace_or_own(first_value(&request.namespace, arguments).as_deref())
-        };
+        let namespace = first_value(&request.namespace, arguments);
         let name = first_value(&request.name, arguments).unwrap_or_default();
-        Access::new(&request.verb, &request.group, &request.resource, namespace).named(&name)
+        // The resource stands in for its kind, to find out whether it has a namespace.
+        let target = self.view.context.key(
+            &request.group,
+            &request.resource,
+            &name,
+            namespace.as_deref(),
+        );
+        Access::new(
+            &request.verb,
+            &request.group,
+            &request.resource,
+            target.namespace,
+        )
+        .named(&name)
     }
 
     /// The request for the first object that the command names, if the pod has an account of its own to check.
