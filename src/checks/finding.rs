@@ -29,7 +29,7 @@ impl fmt::Display for Severity {
 ///
 /// Users store fingerprints, so a released rule must keep the role that it gives each object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum MentionRole {
     /// The fault involves it. It goes into the fingerprint, and a suppression on it hides the finding.
     Involved,
     /// It is listed for information, so it can come and go without making a new finding.
@@ -40,7 +40,7 @@ pub enum Role {
 #[derive(Debug)]
 pub struct Mention {
     pub key: Key,
-    pub role: Role,
+    pub role: MentionRole,
     /// None for an object with no manifest.
     pub site: Option<Site>,
     /// What happens at the site. The report shows the site's lines only with a label.
@@ -69,7 +69,7 @@ impl Mention {
     pub fn object(object: &Object, offset: usize, label: impl Into<Box<str>>) -> Self {
         Self {
             key: object.written,
-            role: Role::Involved,
+            role: MentionRole::Involved,
             site: Some(object.site_at(offset)),
             label: Some(label.into()),
         }
@@ -79,7 +79,7 @@ impl Mention {
     pub fn absent(key: Key) -> Self {
         Self {
             key,
-            role: Role::Involved,
+            role: MentionRole::Involved,
             site: None,
             label: None,
         }
@@ -93,7 +93,7 @@ impl Mention {
     /// The same place, only listed.
     pub fn only_listed(self) -> Self {
         Self {
-            role: Role::Listed,
+            role: MentionRole::Listed,
             label: None,
             ..self
         }

@@ -14,7 +14,7 @@ mod upgrades;
 
 use foldhash::HashSet;
 
-pub use finding::{Finding, Mention, Order, Place, Repair, Role, Severity};
+pub use finding::{Finding, Mention, MentionRole, Order, Place, Repair, Severity};
 pub use phrases::wanted;
 pub use registry::Rule;
 

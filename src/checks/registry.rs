@@ -26,14 +26,14 @@ pub enum Check {
     Dump(fn(&World) -> Vec<Finding>),
 }
 
-struct Definition {
+struct RuleDefinition {
     id: &'static str,
     text: &'static str,
     default_severity: Severity,
     checks: &'static [Check],
 }
 
-/// Makes the `Rule` enum and a [`Definition`] for each of its variants.
+/// Makes the `Rule` enum and a [`RuleDefinition`] for each of its variants.
 macro_rules! registry {
     ($($name:ident $id:literal $severity:ident $checks:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,9 +43,9 @@ macro_rules! registry {
 
         const RULES: &[Rule] = &[$(Rule::$name,)*];
 
-        const DEFINITIONS: &[Definition] = {
+        const DEFINITIONS: &[RuleDefinition] = {
             use Check::{Content, Dump, Order, Races, Stalls, World};
-            &[$(Definition {
+            &[$(RuleDefinition {
                 id: $id,
                 text: include_str!(concat!("../../rules/explain/", $id, ".md")),
                 default_severity: Severity::$severity,
@@ -118,7 +118,7 @@ impl Rule {
         RULES.iter().copied()
     }
 
-    fn definition(self) -> &'static Definition {
+    fn definition(self) -> &'static RuleDefinition {
         &DEFINITIONS[self as usize]
     }
 

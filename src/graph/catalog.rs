@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use foldhash::fast::FixedState;
 use typed_index_collections::TiVec;
 
-use super::fact::{Controller, Fact, Topic};
+use super::fact::{ControllerKey, Fact, Topic};
 use super::multimap::MultiMap;
 use super::resource_facts::{MilestoneId, Product, ResourceFacts};
 use crate::ids::define_id;
@@ -78,7 +78,7 @@ enum Heading {
     Kind(KindKey),
     DefinitionOf(KindKey),
     BindingOf(Key),
-    Runs(Controller),
+    Runs(ControllerKey),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -191,7 +191,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     /// The workloads that run the controller.
     pub fn running(
         &self,
-        controller: Controller,
+        controller: ControllerKey,
     ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
         self.under(Heading::Runs(controller))
     }
@@ -358,7 +358,7 @@ impl MainIndex {
         } else if let Some(name) = facts.operates {
             let cluster = key.cluster;
             self.entries
-                .insert(Heading::Runs(Controller { cluster, name }), id);
+                .insert(Heading::Runs(ControllerKey { cluster, name }), id);
         }
     }
 

@@ -30,7 +30,7 @@ pub enum Fact {
     /// The API server knows the kind.
     KindServed(KindKey),
     PackageInstalled(Package),
-    ControllerRunning(Controller),
+    ControllerRunning(ControllerKey),
     /// Some object of the selection is ready.
     SelectionReady(Selection),
     /// Database migrations have run in this Namespace.
@@ -48,7 +48,7 @@ pub struct Package {
 
 /// The controller that a rule file describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Controller {
+pub struct ControllerKey {
     pub cluster: Name,
     /// The name of the rule file.
     pub name: Name,
@@ -70,7 +70,7 @@ pub enum Topic {
     Kind(KindKey),
     /// Any package in this cluster.
     Packages(Name),
-    Controller(Controller),
+    Controller(ControllerKey),
     Selection(Selection),
     /// The migrations in this Namespace.
     Migrations(Key),

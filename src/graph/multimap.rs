@@ -10,7 +10,7 @@ use foldhash::fast::FixedState;
 #[derive(Debug)]
 pub struct MultiMap<K, V> {
     lists: HashMap<u64, List>,
-    cells: Vec<Cell<V>>,
+    cells: Vec<ListCell<V>>,
     key: PhantomData<K>,
 }
 
@@ -23,7 +23,7 @@ struct List {
 }
 
 #[derive(Debug)]
-struct Cell<V> {
+struct ListCell<V> {
     value: V,
     next: u32,
 }
@@ -39,7 +39,7 @@ impl<K: Hash, V: Copy> MultiMap<K, V> {
 
     pub fn insert(&mut self, key: K, value: V) {
         let position = self.cells.len() as u32;
-        self.cells.push(Cell { value, next: 0 });
+        self.cells.push(ListCell { value, next: 0 });
         let list = self.lists.entry(hash(key)).or_default();
         if list.length == 0 {
             list.first = position;

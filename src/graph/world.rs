@@ -5,7 +5,7 @@ use typed_index_collections::TiSlice;
 use typed_index_collections::TiVec;
 
 use super::catalog::{Catalog, Entry};
-use super::extract::{self, ContainerView, Context};
+use super::extract::{self, ContainerView, ResourceContext};
 use super::fact::{Certainty, Fact, Topic};
 use super::resource_facts::ResourceFacts;
 use crate::argo::{MissingPath, Unit, UnitId, Version, application};
@@ -45,7 +45,7 @@ impl<'w> WorldFacts<'w> {
     ) -> Self {
         let facts_of_all = |neighbours: &[Resource]| {
             crate::parallel::map(neighbours, |resource| {
-                extract::facts_of(Context {
+                extract::facts_of(ResourceContext {
                     knowledge,
                     resource,
                     neighbours,
@@ -209,7 +209,7 @@ impl<'w> World<'w> {
     /// The container in which a workload runs its part of Argo CD.
     pub fn argo_container(&self, workload: Entry<'w, UnitId>) -> Option<ContainerView<'w>> {
         Some(ContainerView {
-            context: Context {
+            context: ResourceContext {
                 knowledge: self.knowledge,
                 resource: workload.resource,
                 neighbours: &self.units[workload.id].resources.raw,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
-use super::template::{Condition, Path, Template};
+use super::template::{Condition, FieldPath, Template};
 use crate::argo::Version;
 use crate::kube::Name;
 use crate::yaml::typed::{self, FormatVersion};
@@ -125,7 +125,7 @@ pub struct NeverHealthy {
 #[serde(deny_unknown_fields)]
 pub struct ObjectTemplate {
     /// There is one object for each match of this path. Paths with a leading dot start at the match.
-    pub each: Option<Path>,
+    pub each: Option<FieldPath>,
     #[serde(default)]
     pub when: Vec<Condition>,
     #[serde(default)]
@@ -352,12 +352,12 @@ impl<'de> Deserialize<'de> for Affected {
     }
 }
 
-/// Gives a JSON Schema to each type that is written as one string.
+/// Gives each type that is written as one string a JSON Schema, under the name that is published for it.
 macro_rules! string_schemas {
-    ($($name:ident: $schema:tt,)*) => {$(
+    ($($name:ident as $published:literal: $schema:tt,)*) => {$(
         impl JsonSchema for $name {
             fn schema_name() -> Cow<'static, str> {
-                stringify!($name).into()
+                $published.into()
             }
 
             fn json_schema(_: &mut SchemaGenerator) -> Schema {
@@ -368,10 +368,10 @@ macro_rules! string_schemas {
 }
 
 string_schemas! {
-    Path: {"type": "string", "description": "A path such as `spec.volumes[].name`."},
-    Condition: {"type": "string", "description": "`path` if it is set and not false, or `path=a|b`."},
-    Template: {"type": "string", "description": "Text with `{path|other.path|'default':filter}` placeholders."},
-    Version: {"type": "string", "description": "A release of Argo CD, such as v2.12.3."},
-    Affected: {"type": "string", "description": "The first release with the defect and the first without, such as v2.9.0..v3.0.0."},
-    DisruptionVerb: {"enum": DisruptionVerb::KNOWN.map(DisruptionVerb::word)},
+    FieldPath as "Path": {"type": "string", "description": "A path such as `spec.volumes[].name`."},
+    Condition as "Condition": {"type": "string", "description": "`path` if it is set and not false, or `path=a|b`."},
+    Template as "Template": {"type": "string", "description": "Text with `{path|other.path|'default':filter}` placeholders."},
+    Version as "Version": {"type": "string", "description": "A release of Argo CD, such as v2.12.3."},
+    Affected as "Affected": {"type": "string", "description": "The first release with the defect and the first without, such as v2.9.0..v3.0.0."},
+    DisruptionVerb as "DisruptionVerb": {"enum": DisruptionVerb::KNOWN.map(DisruptionVerb::word)},
 }

@@ -10,7 +10,7 @@ use super::fingerprint::fingerprint;
 use super::outcome::Tally;
 use super::policy::{Policy, Suppression};
 use crate::argo::{Unit, UnitId, values};
-use crate::checks::{Finding, Mention, Role, Rule, Severity};
+use crate::checks::{Finding, Mention, MentionRole, Rule, Severity};
 use crate::kube::{Key, Resource, Site};
 use crate::text::wildcard;
 use crate::yaml::InputError;
@@ -199,7 +199,7 @@ impl<'a> PolicyFilter<'a> {
 fn involved(finding: &Finding) -> impl Iterator<Item = &Mention> {
     finding
         .mentions()
-        .filter(|mention| mention.role == Role::Involved)
+        .filter(|mention| mention.role == MentionRole::Involved)
 }
 
 /// Reads `wavelint/ignore: "rule, other-rule: the reason"`.

@@ -1,6 +1,6 @@
 //! What identifies a finding from one run to the next. Users store these, so what goes into one must never change.
 
-use crate::checks::{Finding, Role};
+use crate::checks::{Finding, MentionRole};
 use crate::kube::Key;
 
 /// `unit` is the unit's stable name. `repeat` counts the earlier findings that are otherwise the same.
@@ -28,7 +28,7 @@ fn involved_keys(finding: &Finding) -> Vec<Key> {
     let involved = finding
         .related
         .iter()
-        .filter(|mention| mention.role == Role::Involved);
+        .filter(|mention| mention.role == MentionRole::Involved);
     let mut keys: Vec<Key> = involved.map(|mention| mention.key).collect();
     keys.sort();
     keys.dedup();

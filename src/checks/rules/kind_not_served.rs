@@ -13,11 +13,11 @@ use crate::sync::ScheduledUnit;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Installer {
     member: MemberId,
-    evidence: Evidence,
+    evidence: InstallerEvidence,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Evidence {
+enum InstallerEvidence {
     Sure,
     /// The installer is a package, and there is only one sign that the kind is among its own.
     Probable,
@@ -69,7 +69,7 @@ fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Insta
         || world.live.has_kind(kind)
         || world.live.has(&unit.key(installer.member))
     {
-        installer.evidence = Evidence::OnlyOnRebuild;
+        installer.evidence = InstallerEvidence::OnlyOnRebuild;
     }
     Some(installer)
 }
@@ -81,7 +81,7 @@ fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Op
     if let Some(member) = definitions.chain(makers).next() {
         return Some(Installer {
             member,
-            evidence: Evidence::Sure,
+            evidence: InstallerEvidence::Sure,
         });
     }
     // A package's kinds are in no manifest. Its name is one sign of them, and an earlier wave is another.
@@ -89,9 +89,9 @@ fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Op
     if let Some(by_name) = catalog.installers(kind, unit.world.knowledge).first() {
         let member = by_name.maker.id;
         let evidence = if is_earlier(member) {
-            Evidence::Sure
+            InstallerEvidence::Sure
         } else {
-            Evidence::Probable
+            InstallerEvidence::Probable
         };
         return Some(Installer { member, evidence });
     }
@@ -100,7 +100,7 @@ fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Op
         .find(|&package| is_earlier(package) && may_install(unit.members, package, kind))?;
     Some(Installer {
         member,
-        evidence: Evidence::Probable,
+        evidence: InstallerEvidence::Probable,
     })
 }
 
@@ -117,9 +117,9 @@ fn may_install(members: &Members, package: MemberId, kind: KindKey) -> bool {
 
 fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Finding {
     let (severity, doubt, condition) = match installer.evidence {
-        Evidence::Sure => (Severity::Error, "", ""),
-        Evidence::Probable => (Severity::Warning, " probably", ""),
-        Evidence::OnlyOnRebuild => (
+        InstallerEvidence::Sure => (Severity::Error, "", ""),
+        InstallerEvidence::Probable => (Severity::Warning, " probably", ""),
+        InstallerEvidence::OnlyOnRebuild => (
             Severity::Note,
             "",
             "Only on a rebuild, since --from shows it live. ",

@@ -5,7 +5,6 @@ mod constraints;
 mod wording;
 
 use indexmap::IndexMap;
-use indexmap::map::Entry;
 
 use super::finding::Finding;
 use crate::sync::{ScheduledUnit, stalls};
@@ -19,11 +18,11 @@ pub fn findings(unit: ScheduledUnit) -> Vec<Finding> {
         let finding = wording::describe(unit, &classified, &remedy)
             .orders(remedy.orders)
             .repairs(remedy.repairs);
-        match by_fault.entry((finding.identity(), finding.is_alarm())) {
-            Entry::Occupied(mut first) => merge(first.get_mut(), finding),
-            Entry::Vacant(place) => {
-                place.insert(finding);
-            }
+        let fault = (finding.identity(), finding.is_alarm());
+        if let Some(first) = by_fault.get_mut(&fault) {
+            merge(first, finding);
+        } else {
+            by_fault.insert(fault, finding);
         }
     }
     by_fault.into_values().collect()

@@ -1,7 +1,7 @@
 //! A command line, taken apart into operands and flags.
 
 use super::container::ContainerView;
-use crate::knowledge::template::{Found, Path, Scope};
+use crate::knowledge::template::{FieldPath, Found, Scope};
 
 /// As a scope, it answers to `--flag`, `1`, `@` and `$VARIABLE`.
 #[derive(Clone, Debug)]
@@ -77,7 +77,7 @@ impl<'a> Arguments<'a> {
 }
 
 impl Scope for Arguments<'_> {
-    fn find(&self, path: &Path) -> Vec<Found<'_>> {
+    fn find(&self, path: &FieldPath) -> Vec<Found<'_>> {
         let values = self.values(&path.text).into_iter();
         values
             .map(|text| Found {

@@ -1,6 +1,6 @@
 //! What a running container sees: its variables, its mounted files and its command line.
 
-use super::context::Context;
+use super::context::ResourceContext;
 use crate::kube::Resource;
 use crate::kube::pod::{Pod, split_image};
 use crate::shell::{self, UNKNOWN};
@@ -12,7 +12,7 @@ const MAX_WORD_BYTES: usize = 1 << 20;
 /// It reads the unit's ConfigMaps and never a Secret, so no Secret value can reach a report.
 #[derive(Clone, Copy, Debug)]
 pub struct ContainerView<'c> {
-    pub context: Context<'c>,
+    pub context: ResourceContext<'c>,
     pub pod: Pod<'c>,
     pub container: Node<'c>,
 }

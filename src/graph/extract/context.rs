@@ -12,7 +12,7 @@ use crate::shell::UNKNOWN;
 
 /// A resource, and what it is read against.
 #[derive(Clone, Copy, Debug)]
-pub struct Context<'c> {
+pub struct ResourceContext<'c> {
     pub knowledge: &'c Knowledge,
     pub resource: &'c Resource,
     /// The unit's resources, sorted by key, for the ConfigMaps that hold scripts and settings.
@@ -25,7 +25,7 @@ struct NamedObject {
     offset: usize,
 }
 
-impl<'c> Context<'c> {
+impl<'c> ResourceContext<'c> {
     /// The resource as a scope, once for each match of the template's `each`.
     pub(super) fn scopes(self, template: &ObjectTemplate) -> Vec<ObjectScope<'c>> {
         let root = self.resource.root();

@@ -11,17 +11,17 @@ mod settings;
 use typed_index_collections::TiVec;
 
 pub use container::ContainerView;
-pub use context::Context;
+pub use context::ResourceContext;
 pub use settings::Sharding;
 
-use super::fact::{Controller, Fact, Need, Via};
+use super::fact::{ControllerKey, Fact, Need, Via};
 use super::resource_facts::{Milestone, ResourceFacts};
 use crate::argo::Directives;
 use crate::knowledge::FiledEntry;
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::kube::pod::Pod;
 
-pub fn facts_of(context: Context) -> ResourceFacts {
+pub fn facts_of(context: ResourceContext) -> ResourceFacts {
     let resource = context.resource;
     let kind = context.knowledge.kind(&resource.key);
     let scope = ObjectScope::of(resource.root());
@@ -59,7 +59,11 @@ pub fn facts_of(context: Context) -> ResourceFacts {
 }
 
 /// Adds a milestone for each entry of the rule files. Those of entries with a health check follow one another.
-fn add_controller_milestones(facts: &mut ResourceFacts, context: Context, entries: &[&FiledEntry]) {
+fn add_controller_milestones(
+    facts: &mut ResourceFacts,
+    context: ResourceContext,
+    entries: &[&FiledEntry],
+) {
     let mut last_with_health = None;
     for filed in entries {
         let mut milestone = milestone_of(context, filed);
@@ -76,7 +80,7 @@ fn add_controller_milestones(facts: &mut ResourceFacts, context: Context, entrie
     }
 }
 
-fn milestone_of(context: Context, filed: &FiledEntry) -> Milestone {
+fn milestone_of(context: ResourceContext, filed: &FiledEntry) -> Milestone {
     let entry = &filed.entry;
     let root = context.resource.root();
     let mut milestone = Milestone::default();
@@ -98,7 +102,7 @@ fn milestone_of(context: Context, filed: &FiledEntry) -> Milestone {
         entry.health.is_some() || !entry.when.is_empty() || !milestone.makes.is_empty();
     if is_reconciled && let Some(name) = filed.controller {
         let cluster = context.resource.key.cluster;
-        let fact = Fact::ControllerRunning(Controller { cluster, name });
+        let fact = Fact::ControllerRunning(ControllerKey { cluster, name });
         milestone
             .needs
             .push(Need::new(fact, Via::Field, root.get("kind").offset()));

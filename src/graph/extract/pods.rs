@@ -3,7 +3,7 @@
 
 use super::commands;
 use super::container::ContainerView;
-use super::context::Context;
+use super::context::ResourceContext;
 use crate::graph::fact::{Certainty, Fact, Need, Via};
 use crate::graph::resource_facts::{Milestone, MilestoneId, Product, ResourceFacts};
 use crate::knowledge::template::ObjectScope;
@@ -14,7 +14,7 @@ use crate::yaml::Node;
 /// No real StatefulSet shares more of its claims than this with other manifests.
 const MAX_CLAIM_ORDINALS: i64 = 8;
 
-pub fn add_milestones(facts: &mut ResourceFacts, context: Context, pod: Pod) {
+pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: Pod) {
     let resource = context.resource;
     let view = |container| ContainerView {
         context,
@@ -96,7 +96,7 @@ fn add_after(facts: &mut ResourceFacts, after: MilestoneId, needs: Vec<Need>) ->
 }
 
 /// The name of the rule file whose controller one of the containers is.
-fn operated_file(context: Context, pod: Pod) -> Option<Name> {
+fn operated_file(context: ResourceContext, pod: Pod) -> Option<Name> {
     pod.containers().find_map(|container| {
         let (image, _) = split_image(container.get("image").str());
         let has_argument = |word: &str| {
@@ -157,7 +157,7 @@ fn creation(resource: &Resource, pod: Pod) -> Milestone {
 }
 
 /// What the kubelet needs before it starts any container.
-fn mount_needs(context: Context, pod: Pod) -> Vec<Need> {
+fn mount_needs(context: ResourceContext, pod: Pod) -> Vec<Need> {
     let owner = &context.resource.key;
     let named = |kind, name: Node, via| {
         let key = owner.sibling("", kind, name.str());

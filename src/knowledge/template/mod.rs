@@ -10,7 +10,7 @@ use std::fmt;
 use crate::yaml::Node;
 
 pub use condition::{Condition, applies};
-pub use path::Path;
+pub use path::FieldPath;
 pub use placeholder::Template;
 
 /// A value that a path found.
@@ -33,7 +33,7 @@ impl fmt::Debug for Found<'_> {
 /// What paths are looked up in: an object, or a command line.
 pub trait Scope {
     /// Every value at `path`.
-    fn find(&self, path: &Path) -> Vec<Found<'_>>;
+    fn find(&self, path: &FieldPath) -> Vec<Found<'_>>;
 }
 
 /// An object in which paths are looked up.
@@ -52,7 +52,7 @@ impl<'d> ObjectScope<'d> {
 }
 
 impl Scope for ObjectScope<'_> {
-    fn find(&self, path: &Path) -> Vec<Found<'_>> {
+    fn find(&self, path: &FieldPath) -> Vec<Found<'_>> {
         let start = if path.text.starts_with('.') {
             self.item
         } else {

@@ -8,7 +8,7 @@ use crate::yaml::{Node, typed};
 
 /// A path to any number of nodes.
 #[derive(Debug)]
-pub struct Path {
+pub struct FieldPath {
     /// The path as it is written.
     pub text: String,
     segments: Vec<PathSegment>,
@@ -49,7 +49,7 @@ impl PathSegment {
     }
 }
 
-impl FromStr for Path {
+impl FromStr for FieldPath {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -79,13 +79,13 @@ impl FromStr for Path {
     }
 }
 
-impl<'de> Deserialize<'de> for Path {
+impl<'de> Deserialize<'de> for FieldPath {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         typed::parsed(deserializer)
     }
 }
 
-impl Path {
+impl FieldPath {
     /// The nodes that the path leads to when it starts at `from`. Null values are left out.
     pub fn select<'d>(&self, from: Node<'d>) -> Vec<Node<'d>> {
         let mut found = Vec::new();

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer};
 
-use super::{Found, Path, Scope};
+use super::{FieldPath, Found, Scope};
 use crate::yaml::typed;
 
 /// Text with `{path|other.path|'default':filter}` placeholders.
@@ -23,7 +23,7 @@ enum TemplatePiece {
 #[derive(Debug)]
 struct Placeholder {
     /// The first of these that has values is used.
-    paths: Vec<Path>,
+    paths: Vec<FieldPath>,
     /// The value if no path has one.
     default: Option<String>,
     filter: ValueFilter,
