@@ -47,7 +47,7 @@ impl Unprovided<'_> {
             .related(
                 self.users[1..]
                     .iter()
-                    .map(|&needs| also_needing(unit, needs)),
+                    .map(|&waiter| also_needing(unit, waiter)),
             )
     }
 }
@@ -56,8 +56,8 @@ impl Unprovided<'_> {
 pub fn find(unit: ScheduledUnit, wanted: Explanation) -> Vec<Unprovided> {
     let mut found = Vec::new();
     for ((object, key), mut users) in users_by_missing_thing(unit) {
-        users.dedup_by_key(|needs| needs.member);
-        users.sort_by_cached_key(|&needs| !stops_argo(unit.members, needs, object));
+        users.dedup_by_key(|waiter| waiter.member);
+        users.sort_by_cached_key(|&waiter| !stops_argo(unit.members, waiter, object));
         let is_live_key = |key: Name| {
             unit.world
                 .live

@@ -27,7 +27,7 @@ pub enum Loss {
 /// A member that races with a supplier.
 #[derive(Clone, Copy, Debug)]
 pub struct Racer<'a> {
-    pub needs: MemberNeed<'a>,
+    pub waiter: MemberNeed<'a>,
     pub loss: Loss,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Race<'a> {
 
     /// How the supplier's step compares with that of the worst racer.
     pub fn supplier_position(&self, unit: ScheduledUnit) -> Ordering {
-        let own = unit.schedule.step_of(self.worst().needs.member);
+        let own = unit.schedule.step_of(self.worst().waiter.member);
         unit.schedule.step_of(self.supplier).cmp(&own)
     }
 }
@@ -68,14 +68,14 @@ pub fn races(unit: ScheduledUnit) -> Vec<Race> {
             let Some(need) = edge.weight().need() else {
                 continue;
             };
-            let needs = MemberNeed {
+            let waiter = MemberNeed {
                 member: member.id,
                 need,
             };
-            let Some(loss) = loss(unit, needs, vertices[edge.source()]) else {
+            let Some(loss) = loss(unit, waiter, vertices[edge.source()]) else {
                 continue;
             };
-            let racer = Racer { needs, loss };
+            let racer = Racer { waiter, loss };
             let mut suppliers = simulation.suppliers(edge.target()).into_iter();
             if let Some(supplier) =
                 suppliers.find_map(|vertex| unawaited_supplier(unit, racer, vertex))
@@ -89,16 +89,16 @@ pub fn races(unit: ScheduledUnit) -> Vec<Race> {
     }
     let mut races = Vec::new();
     for ((_, supplier), mut racers) in by_cause {
-        racers.sort_by_key(|racer| (Reverse(racer.loss), racer.needs.member));
-        racers.dedup_by_key(|racer| racer.needs.member);
+        racers.sort_by_key(|racer| (Reverse(racer.loss), racer.waiter.member));
+        racers.dedup_by_key(|racer| racer.waiter.member);
         races.push(Race { supplier, racers });
     }
     races
 }
 
 /// What happens if the need of the vertex `at` is met a little late. None if nothing does.
-fn loss(unit: ScheduledUnit, needs: MemberNeed, at: Vertex) -> Option<Loss> {
-    let MemberNeed { member, need } = needs;
+fn loss(unit: ScheduledUnit, waiter: MemberNeed, at: Vertex) -> Option<Loss> {
+    let MemberNeed { member, need } = waiter;
     let stops_pod = need.certainty == Certainty::Certain
         && matches!(at, Vertex::Milestone(..))
         && need.via != Via::Webhook;
@@ -112,7 +112,7 @@ fn loss(unit: ScheduledUnit, needs: MemberNeed, at: Vertex) -> Option<Loss> {
         return Some(Loss::StartsWithout);
     }
     let fails_attempt =
-        matches!(at, Vertex::Applied(_)) || (unit.degrades(needs) && unit.is_gate(member));
+        matches!(at, Vertex::Applied(_)) || (unit.degrades(waiter) && unit.is_gate(member));
     if fails_attempt {
         let application = unit.members.unit.application();
         let never_retries = application.is_some_and(|application| application.never_retries());
@@ -138,7 +138,7 @@ fn loss(unit: ScheduledUnit, needs: MemberNeed, at: Vertex) -> Option<Loss> {
 
 /// The member behind `vertex`, if the sync does not make sure that it has delivered before the racer needs it.
 fn unawaited_supplier(unit: ScheduledUnit, racer: Racer, vertex: VertexId) -> Option<MemberId> {
-    let consumer = racer.needs.member;
+    let consumer = racer.waiter.member;
     let supplier = unit.graph.vertices[vertex].member()?;
     if supplier == consumer {
         return None;

@@ -15,7 +15,7 @@ pub struct ScheduledUnit<'a> {
     pub schedule: &'a Schedule,
 }
 
-/// A need, and the member that has it.
+/// A need, and the member that has it and so waits for it.
 #[derive(Clone, Copy, Debug)]
 pub struct MemberNeed<'a> {
     pub member: MemberId,

@@ -80,7 +80,7 @@ struct LateInput<'a> {
 /// A need on the search's way, and the vertex that has it.
 #[derive(Clone, Copy)]
 struct PassedNeed<'a> {
-    needs: MemberNeed<'a>,
+    waiter: MemberNeed<'a>,
     vertex: VertexId,
 }
 
@@ -226,17 +226,17 @@ impl<'s, 'a> StallSearch<'s, 'a> {
             }
             for input in self.late_inputs(vertex, gate.deadline) {
                 let last_need = match self.member_need(vertex, input.need) {
-                    Some(needs) => Some(PassedNeed { needs, vertex }),
+                    Some(waiter) => Some(PassedNeed { waiter, vertex }),
                     None => self.visits[&vertex].last_need,
                 };
                 if let Some(last) = last_need
-                    && let Some(cause) = self.cause_at(input.vertex, last.needs, gate.deadline)
+                    && let Some(cause) = self.cause_at(input.vertex, last.waiter, gate.deadline)
                 {
                     self.record(cause, vertex, last);
                 } else if let Some(earlier) = self.visits.get(&input.vertex) {
                     // The earlier visit has found the cause already, and it stops this member too.
                     if let Some((cause, last)) = earlier.cause.zip(last_need) {
-                        self.found[&cause].others.push(last.needs);
+                        self.found[&cause].others.push(last.waiter);
                         self.mark_way_back(vertex, cause);
                     }
                 } else {
@@ -264,19 +264,19 @@ impl<'s, 'a> StallSearch<'s, 'a> {
     }
 
     /// Whether the sync itself stops at this need, and not at something that waits for its member.
-    fn stops_sync(&self, PassedNeed { needs, vertex }: PassedNeed) -> bool {
-        let is_gate = self.has_health_check(needs.member) && self.unit.is_awaited(needs.member);
-        let is_refused = matches!(needs.need.via, Via::Apply | Via::Webhook);
+    fn stops_sync(&self, PassedNeed { waiter, vertex }: PassedNeed) -> bool {
+        let is_gate = self.has_health_check(waiter.member) && self.unit.is_awaited(waiter.member);
+        let is_refused = matches!(waiter.need.via, Via::Apply | Via::Webhook);
         is_refused || (is_gate && self.unit.graph.holds_health(vertex))
     }
 
     fn record(&mut self, cause: Cause, at: VertexId, last: PassedNeed<'a>) {
-        let mut chain = vec![last.needs];
+        let mut chain = vec![last.waiter];
         let mut passed = last;
         while !self.stops_sync(passed)
             && let Some(earlier) = self.visits[&passed.vertex].last_need
         {
-            chain.push(earlier.needs);
+            chain.push(earlier.waiter);
             passed = earlier;
         }
         chain.reverse();
@@ -305,7 +305,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
         {
             visit.cause = Some(cause);
             if let Some(passed) = visit.last_need {
-                self.found[&cause].others.push(passed.needs);
+                self.found[&cause].others.push(passed.waiter);
             }
             next = visit.from;
         }
@@ -345,7 +345,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
             vertex = previous.vertex;
         }
         chain.reverse();
-        if let Some(lowest) = chain.iter().map(|needs| needs.member).min() {
+        if let Some(lowest) = chain.iter().map(|waiter| waiter.member).min() {
             self.add_stall(Cause::Cycle(lowest), chain);
             self.mark_way_back(start, Cause::Cycle(lowest));
         }
@@ -355,7 +355,8 @@ impl<'s, 'a> StallSearch<'s, 'a> {
 /// Such a fault is reported for that Application's own unit.
 fn is_within_one_child(unit: ScheduledUnit, stall: &Stall) -> bool {
     let child = unit.task(stall.victim().member);
-    let is_in_child =
-        |needs: &MemberNeed| !unit.members.is_own(needs.member) && unit.task(needs.member) == child;
+    let is_in_child = |waiter: &MemberNeed| {
+        !unit.members.is_own(waiter.member) && unit.task(waiter.member) == child
+    };
     !matches!(stall.cause, Cause::Late(_)) && stall.chain.iter().all(is_in_child)
 }

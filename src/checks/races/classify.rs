@@ -10,7 +10,7 @@ pub fn rule(unit: ScheduledUnit, race: &Race) -> Rule {
     match worst.loss {
         Loss::ControllerDown => Rule::ControllerLockout,
         Loss::RepoServerDown => Rule::RepoServerOutage,
-        _ if worst.needs.need.via == Via::Webhook => Rule::WebhookNotReady,
+        _ if worst.waiter.need.via == Via::Webhook => Rule::WebhookNotReady,
         _ if race.supplier_position(unit).is_lt() => Rule::UnawaitedProducer,
         _ => Rule::MissingSyncWave,
     }

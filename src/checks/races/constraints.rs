@@ -6,7 +6,7 @@ use crate::sync::{Loss, Race, ScheduledUnit};
 /// Whether an earlier wave for the supplier makes the sync wait for what it delivers.
 pub fn waves_help(unit: ScheduledUnit, race: &Race) -> bool {
     let is_the_object_itself =
-        race.worst().needs.need.fact.object() == Some(unit.key(race.supplier));
+        race.worst().waiter.need.fact.object() == Some(unit.key(race.supplier));
     // A checked supplier that is in an earlier wave already, and still races, is healthy before it delivers.
     let can_become_a_gate =
         unit.members.is_checked(unit.task(race.supplier)) && race.supplier_position(unit).is_ge();
@@ -24,7 +24,7 @@ pub fn orders(unit: ScheduledUnit, race: &Race) -> Vec<Order> {
             orders.extend(Order::between(
                 unit,
                 race.supplier,
-                racer.needs.member,
+                racer.waiter.member,
                 true,
             ));
         }

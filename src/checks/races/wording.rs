@@ -10,22 +10,22 @@ use crate::sync::{Loss, Race, ScheduledUnit};
 use crate::text::listed;
 
 pub fn describe(unit: ScheduledUnit, race: &Race, rule: Rule) -> Finding {
-    let needs = race.worst().needs;
+    let waiter = race.worst().waiter;
     let message = format!(
         "{} {}, {}",
-        unit.key(needs.member),
-        wanted(needs.need),
+        unit.key(waiter.member),
+        wanted(waiter.need),
         obstacle(unit, race)
     );
-    Finding::new(rule, needing(unit, needs), message)
+    Finding::new(rule, needing(unit, waiter), message)
         .effect(effect(unit, race))
         .help(help(unit, race))
-        .related(needed(unit, needs.need))
-        .related([providing(unit, race.supplier, needs.need.fact.topic())])
+        .related(needed(unit, waiter.need))
+        .related([providing(unit, race.supplier, waiter.need.fact.topic())])
         .related(
             race.racers[1..]
                 .iter()
-                .map(|racer| also_needing(unit, racer.needs)),
+                .map(|racer| also_needing(unit, racer.waiter)),
         )
 }
 
@@ -40,7 +40,7 @@ fn obstacle(unit: ScheduledUnit, race: &Race) -> String {
     }
     let producer = supplier.key();
     let position = race.supplier_position(unit);
-    match race.worst().needs.need.fact {
+    match race.worst().waiter.need.fact {
         Fact::Exists(key) | Fact::HasKey(key, _) if key == producer => {
             format!("which is applied after it in {}", when(unit, race.supplier))
         }
@@ -76,7 +76,7 @@ fn effect(unit: ScheduledUnit, race: &Race) -> String {
     if others.is_empty() {
         return outcome.into();
     }
-    let others = others.iter().map(|racer| unit.key(racer.needs.member));
+    let others = others.iter().map(|racer| unit.key(racer.waiter.member));
     format!("{outcome} Also waiting: {}.", listed(others, 2))
 }
 
@@ -84,7 +84,7 @@ fn help(unit: ScheduledUnit, race: &Race) -> String {
     let task = unit.task(race.supplier);
     let gate = unit.key(task);
     if waves_help(unit, race) {
-        let consumer = unit.key(race.worst().needs.member);
+        let consumer = unit.key(race.worst().waiter.member);
         format!("{gate} must be in an earlier wave than {consumer}.")
     } else if unit.members.is_checked(task) {
         let producer = unit.key(race.supplier);

@@ -22,7 +22,7 @@ pub fn make_controller_the_victim(unit: ScheduledUnit, stall: &mut Stall) {
     let topic = stall.victim().need.fact.topic();
     let mut others = stall.others.iter_mut();
     if let Some(controller) =
-        others.find(|needs| needs.need.fact.topic() == topic && stops_controller(unit, **needs))
+        others.find(|waiter| waiter.need.fact.topic() == topic && stops_controller(unit, **waiter))
     {
         std::mem::swap(controller, &mut stall.chain[0]);
     }

@@ -16,8 +16,8 @@ pub struct ClassifiedStall<'a> {
 }
 
 pub fn classify<'a>(unit: ScheduledUnit, mut stall: Stall<'a>) -> ClassifiedStall<'a> {
-    let mut seen: HashSet<_> = stall.chain.iter().map(|needs| needs.member).collect();
-    stall.others.retain(|needs| seen.insert(needs.member));
+    let mut seen: HashSet<_> = stall.chain.iter().map(|waiter| waiter.member).collect();
+    stall.others.retain(|waiter| seen.insert(waiter.member));
     controller_lockout::make_controller_the_victim(unit, &mut stall);
     ClassifiedStall {
         rule: rule(unit, &stall),
@@ -43,7 +43,7 @@ fn rule(unit: ScheduledUnit, stall: &Stall) -> Rule {
     if stall
         .chain
         .iter()
-        .any(|needs| needs.need.via == Via::Webhook)
+        .any(|waiter| waiter.need.via == Via::Webhook)
     {
         return Rule::WebhookNotReady;
     }

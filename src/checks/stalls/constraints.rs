@@ -72,20 +72,11 @@ fn move_waves<'a>(
     let stall = &classified.stall;
     let is_strict = cannot_wait(unit, classified) && !comes_first_in_a_wave(unit, stall, supplier);
     let mut remedy = Remedy::by_hand(Approach::Waves { is_strict });
-    for waiter in stall
-        .chain
-        .iter()
-        .chain(&stall.others)
-        .map(|needs| needs.member)
-    {
-        if unit.schedule.is_in_earlier_step(waiter, supplier) {
-            let is_victim = waiter == stall.victim().member;
-            remedy.orders.extend(Order::between(
-                unit,
-                supplier,
-                waiter,
-                is_strict && is_victim,
-            ));
+    for waiter in stall.chain.iter().chain(&stall.others) {
+        if unit.schedule.is_in_earlier_step(waiter.member, supplier) {
+            let is_victim = waiter.member == stall.victim().member;
+            let order = Order::between(unit, supplier, waiter.member, is_strict && is_victim);
+            remedy.orders.extend(order);
         }
     }
     remedy
@@ -130,13 +121,13 @@ fn delay_webhook<'a>(unit: ScheduledUnit<'a>, stall: &Stall) -> Option<Remedy<'a
     let admission = stall
         .chain
         .iter()
-        .find(|needs| needs.need.via == Via::Webhook)?;
+        .find(|waiter| waiter.need.via == Via::Webhook)?;
     let configuration = unit.members.catalog.get(&admission.need.fact.object()?)?;
     let mut remedy = Remedy::by_hand(Approach::DelayWebhook(configuration));
-    for needs in &stall.chain {
+    for waiter in &stall.chain {
         remedy
             .orders
-            .extend(Order::between(unit, needs.member, configuration.id, true));
+            .extend(Order::between(unit, waiter.member, configuration.id, true));
     }
     Some(remedy)
 }

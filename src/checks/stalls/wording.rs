@@ -32,15 +32,20 @@ pub fn describe(unit: ScheduledUnit, classified: &ClassifiedStall, remedy: &Reme
         .severity(*severity)
         .effect(effect(unit, stall, *rule))
         .help(help)
-        .related(stall.chain[1..].iter().map(|&needs| needing(unit, needs)))
+        .related(stall.chain[1..].iter().map(|&waiter| needing(unit, waiter)))
         .related(cause_mentions(unit, stall, remedy.approach))
         .related(
             stall
                 .chain
                 .iter()
-                .filter_map(|needs| needed(unit, needs.need)),
+                .filter_map(|waiter| needed(unit, waiter.need)),
         )
-        .related(stall.others.iter().map(|&needs| also_needing(unit, needs)))
+        .related(
+            stall
+                .others
+                .iter()
+                .map(|&waiter| also_needing(unit, waiter)),
+        )
 }
 
 /// The second half of the message, which says what is in the way.
@@ -54,7 +59,9 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
             "which it provides only once it has started".into()
         }
         (Cause::Cycle(_), _) => {
-            let rest = stall.chain[1..].iter().map(|needs| unit.key(needs.member));
+            let rest = stall.chain[1..]
+                .iter()
+                .map(|waiter| unit.key(waiter.member));
             format!("which depends on it in turn, through {}", listed(rest, 4))
         }
         (Cause::Unmet(Fact::HasRole(account) | Fact::Permitted(account, _)), _) => {
@@ -133,7 +140,7 @@ fn effect(unit: ScheduledUnit, stall: &Stall, rule: Rule) -> String {
         outcome
     };
     if !stall.others.is_empty() {
-        let others = stall.others.iter().map(|needs| unit.key(needs.member));
+        let others = stall.others.iter().map(|waiter| unit.key(waiter.member));
         effect += &format!(" It also stops {}.", listed(others, 3));
     }
     effect
@@ -173,7 +180,7 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
 /// Why a warning is not an error.
 fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
     const OTHER: &str = "That depends on timing, or on something out of view.";
-    let mut needs = stall.chain.iter().map(|needs| needs.need);
+    let mut needs = stall.chain.iter().map(|waiter| waiter.need);
     let Some(doubtful) = needs.find(|need| need.certainty < Certainty::Certain) else {
         let gate = unit.task(stall.victim().member);
         if unit.members.health_check(gate) == Some(Certainty::Likely) {
