@@ -40,8 +40,8 @@ fn new_call(words: Vec<String>, impact: StatementImpact) -> Call {
         words,
         stdin: None,
         piped_to: Vec::new(),
-        stake: impact.if_it_fails,
-        reach: impact.if_it_blocks,
+        if_it_fails: impact.if_it_fails,
+        if_it_blocks: impact.if_it_blocks,
     }
 }
 
@@ -75,8 +75,8 @@ impl<'a> ScriptRun<'a> {
             arguments: &call.words,
             on_error: OnError::Continue,
             caller: StatementImpact {
-                if_it_fails: call.stake,
-                if_it_blocks: call.reach,
+                if_it_fails: call.if_it_fails,
+                if_it_blocks: call.if_it_blocks,
             },
             depth,
         }
@@ -462,7 +462,7 @@ mod tests {
             ("serve $(probe)", Wanted),
             ("until [ $(probe) = up ]; do :; done", Required),
         ] {
-            assert_eq!(calls_of(input)[0].stake, expected, "{input}");
+            assert_eq!(calls_of(input)[0].if_it_fails, expected, "{input}");
         }
     }
 }

@@ -35,17 +35,17 @@ pub struct Call {
     /// The words of the command that its output is piped into.
     pub piped_to: Vec<String>,
     /// What it means for the container if the program fails.
-    pub stake: FailureImpact,
+    pub if_it_fails: FailureImpact,
     /// What it means if the program blocks instead, which depends only on how surely it is reached.
-    pub reach: FailureImpact,
+    pub if_it_blocks: FailureImpact,
 }
 
 /// Leaves out the words and the input, which may hold Secret values.
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Call")
-            .field("stake", &self.stake)
-            .field("reach", &self.reach)
+            .field("if_it_fails", &self.if_it_fails)
+            .field("if_it_blocks", &self.if_it_blocks)
             .finish_non_exhaustive()
     }
 }

@@ -38,8 +38,8 @@ pub fn add_milestones(
         words: view.command_line(),
         stdin: None,
         piped_to: Vec::new(),
-        stake: FailureImpact::Required,
-        reach: FailureImpact::Required,
+        if_it_fails: FailureImpact::Required,
+        if_it_blocks: FailureImpact::Required,
     };
     let mut calls = shell::calls(entry_point.words.clone(), &view);
     for call in &mut calls {
@@ -148,10 +148,10 @@ fn arguments_for<'a>(command: &Command, all: &Arguments<'a>) -> Option<Arguments
 
 /// A command that insists never fails, but it blocks whatever comes after it.
 fn failure_impact(command: &Command, call: &Call) -> FailureImpact {
-    if command.insists && call.stake != FailureImpact::Tolerated {
-        call.reach
+    if command.insists && call.if_it_fails != FailureImpact::Tolerated {
+        call.if_it_blocks
     } else {
-        call.stake
+        call.if_it_fails
     }
 }
 
