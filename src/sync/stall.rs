@@ -101,6 +101,12 @@ enum CycleState {
     Reported,
 }
 
+/// The edge by which the walk around a cycle first reached a vertex.
+struct CycleEdge<'a> {
+    from: VertexId,
+    need: Option<&'a Need>,
+}
+
 /// A breadth-first search from each shut gate along the inputs that are late.
 struct StallSearch<'s, 'a> {
     simulation: &'s Simulation<'a>,
@@ -313,20 +319,18 @@ impl<'s, 'a> StallSearch<'s, 'a> {
 
     /// Records the shortest way from `start` back to itself. A cycle is reported once, but the search goes on through it.
     fn record_cycle(&mut self, start: VertexId, cycle: CycleState) {
-        let mut came_from: HashMap<VertexId, LateInput<'a>> = HashMap::default();
+        let mut came_from: HashMap<VertexId, CycleEdge<'a>> = HashMap::default();
         let mut queue = VecDeque::from([start]);
         while let Some(vertex) = queue.pop_front() {
             for input in self.late_inputs(vertex, self.unit.schedule.end()) {
                 if self.cycles.get(&input.vertex) == Some(&cycle)
                     && !came_from.contains_key(&input.vertex)
                 {
-                    came_from.insert(
-                        input.vertex,
-                        LateInput {
-                            vertex,
-                            need: input.need,
-                        },
-                    );
+                    let edge = CycleEdge {
+                        from: vertex,
+                        need: input.need,
+                    };
+                    came_from.insert(input.vertex, edge);
                     queue.push_back(input.vertex);
                 }
             }
@@ -337,12 +341,12 @@ impl<'s, 'a> StallSearch<'s, 'a> {
 
         let mut chain = Vec::new();
         let mut vertex = start;
-        while let Some(previous) = came_from.get(&vertex) {
-            chain.extend(self.member_need(previous.vertex, previous.need));
-            if previous.vertex == start {
+        while let Some(edge) = came_from.get(&vertex) {
+            chain.extend(self.member_need(edge.from, edge.need));
+            if edge.from == start {
                 break;
             }
-            vertex = previous.vertex;
+            vertex = edge.from;
         }
         chain.reverse();
         if let Some(lowest) = chain.iter().map(|waiter| waiter.member).min() {
