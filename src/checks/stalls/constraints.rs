@@ -34,8 +34,8 @@ pub struct Remedy<'a> {
 }
 
 impl<'a> Remedy<'a> {
-    /// A remedy that only a person can carry out.
-    fn by_hand(approach: Approach<'a>) -> Self {
+    /// A remedy with no orders and no repairs. Unless some are added, only a person can carry it out.
+    fn new(approach: Approach<'a>) -> Self {
         Self {
             approach,
             orders: Vec::new(),
@@ -49,14 +49,14 @@ pub fn remedy<'a>(unit: ScheduledUnit<'a>, classified: &ClassifiedStall) -> Reme
     let supplier = match stall.cause {
         Cause::Late(supplier) => supplier,
         Cause::Cycle(_) => {
-            return delay_webhook(unit, stall).unwrap_or(Remedy::by_hand(Approach::None));
+            return delay_webhook(unit, stall).unwrap_or(Remedy::new(Approach::None));
         }
-        Cause::Unmet(_) => return Remedy::by_hand(Approach::None),
+        Cause::Unmet(_) => return Remedy::new(Approach::None),
     };
     if let Some(copy) = duplicate_resource::shadowed_hook(unit, supplier) {
-        Remedy::by_hand(Approach::RenameHookCopy(copy))
+        Remedy::new(Approach::RenameHookCopy(copy))
     } else if !unit.members.unit.kind.is_synced() {
-        Remedy::by_hand(Approach::RollingSteps)
+        Remedy::new(Approach::RollingSteps)
     } else if unit.phase(stall.victim().member) == unit.phase(supplier) {
         move_waves(unit, classified, supplier)
     } else {
@@ -71,7 +71,7 @@ fn move_waves<'a>(
 ) -> Remedy<'a> {
     let stall = &classified.stall;
     let is_strict = cannot_wait(unit, classified) && !comes_first_in_a_wave(unit, stall, supplier);
-    let mut remedy = Remedy::by_hand(Approach::Waves { is_strict });
+    let mut remedy = Remedy::new(Approach::Waves { is_strict });
     for waiter in stall.chain.iter().chain(&stall.others) {
         if unit.schedule.is_in_earlier_step(waiter.member, supplier) {
             let is_victim = waiter.member == stall.victim().member;
@@ -104,7 +104,7 @@ fn comes_first_in_a_wave(unit: ScheduledUnit, stall: &Stall, supplier: MemberId)
 }
 
 fn move_hooks<'a>(unit: ScheduledUnit, members: [MemberId; 2]) -> Remedy<'a> {
-    let mut remedy = Remedy::by_hand(Approach::Phases);
+    let mut remedy = Remedy::new(Approach::Phases);
     for task in members.map(|member| unit.task(member)) {
         if unit.phase(task) != Phase::Sync {
             remedy.repairs.push(Repair {
@@ -123,7 +123,7 @@ fn delay_webhook<'a>(unit: ScheduledUnit<'a>, stall: &Stall) -> Option<Remedy<'a
         .iter()
         .find(|waiter| waiter.need.via == Via::Webhook)?;
     let configuration = unit.members.catalog.get(&admission.need.fact.object()?)?;
-    let mut remedy = Remedy::by_hand(Approach::DelayWebhook(configuration));
+    let mut remedy = Remedy::new(Approach::DelayWebhook(configuration));
     for waiter in &stall.chain {
         remedy
             .orders
