@@ -149,7 +149,6 @@ pub struct SyncOptions {
     pub prune_last: bool,
     pub never_prune: bool,
     pub create_namespace: bool,
-    pub out_of_sync_only: bool,
     pub fail_on_shared: bool,
 }
 
@@ -168,7 +167,6 @@ impl SyncOptions {
                 "PruneLast=true" => read.prune_last = true,
                 "Prune=false" => read.never_prune = true,
                 "CreateNamespace=true" => read.create_namespace = true,
-                "ApplyOutOfSyncOnly=true" => read.out_of_sync_only = true,
                 "FailOnSharedResource=true" => read.fail_on_shared = true,
                 _ => {}
             }
