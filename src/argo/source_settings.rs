@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+/// The blocks of one source that choose its tool and set it up.
+///
 /// A block is None if it sets nothing, which Argo CD takes as not choosing that tool.
 #[derive(Clone, Debug, Default)]
 pub struct SourceSettings {
@@ -11,6 +13,7 @@ pub struct SourceSettings {
     pub has_plugin: bool,
 }
 
+/// Which files of a folder of plain manifests are read.
 #[derive(Clone, Debug, Default)]
 pub struct DirectorySettings {
     pub recurse: bool,
@@ -20,6 +23,8 @@ pub struct DirectorySettings {
     pub exclude: String,
 }
 
+/// What Argo CD passes to `helm template`.
+///
 /// Its values may be secret, so it prints none of them.
 #[derive(Clone, Default)]
 pub struct HelmSettings {
@@ -45,6 +50,7 @@ impl std::fmt::Debug for HelmSettings {
     }
 }
 
+/// One value that is set on Helm's command line.
 #[derive(Clone)]
 pub struct HelmParameter {
     pub name: String,
@@ -64,6 +70,7 @@ pub struct KustomizeSettings {
     pub components: Vec<Value>,
 }
 
+/// The number of replicas that an Application sets for one workload.
 #[derive(Clone, Debug)]
 pub struct ReplicaCount {
     pub name: Value,

@@ -61,6 +61,7 @@ pub struct Child {
     pub unit: UnitId,
 }
 
+/// The resources that are synced together. Usually they are those of one Application.
 #[derive(Debug)]
 pub struct Unit {
     /// What reports call it.

@@ -8,6 +8,7 @@ use crate::kube::{Key, Object, Resource, Site};
 use crate::sync::ScheduledUnit;
 use crate::yaml::Node;
 
+/// How grave a finding is, mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
     Note,
@@ -183,6 +184,7 @@ impl Repair {
     }
 }
 
+/// One case of a rule, with the objects involved and what would fix it.
 #[derive(Debug)]
 pub struct Finding {
     pub rule: Rule,

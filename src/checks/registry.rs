@@ -26,6 +26,7 @@ pub enum Check {
     Dump(fn(&World) -> Vec<Finding>),
 }
 
+/// One line of the registry.
 struct RuleDefinition {
     id: &'static str,
     text: &'static str,
@@ -36,6 +37,7 @@ struct RuleDefinition {
 /// Makes the `Rule` enum and a [`RuleDefinition`] for each of its variants.
 macro_rules! registry {
     ($($name:ident $id:literal $severity:ident $checks:expr;)*) => {
+        /// A kind of fault.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Rule {
             $($name,)*

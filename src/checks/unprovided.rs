@@ -78,6 +78,7 @@ pub fn find(unit: ScheduledUnit, wanted: Explanation) -> Vec<Unprovided> {
     found
 }
 
+/// The members that refer to each missing object, or to each missing key of an object.
 type Users<'a> = IndexMap<(Key, Option<Name>), Vec<MemberNeed<'a>>, foldhash::fast::RandomState>;
 
 fn users_by_missing_thing(unit: ScheduledUnit) -> Users {

@@ -56,6 +56,8 @@ pub struct Production<'w, Id> {
     pub product: &'w Product,
 }
 
+/// A list of resources that can be searched by key, kind, product and label.
+///
 /// Each index is built when it is first asked for. Lookups give entries in the catalog's own order.
 #[derive(Debug)]
 pub struct Catalog<'w, Id> {
@@ -65,6 +67,7 @@ pub struct Catalog<'w, Id> {
     label_index: OnceLock<LabelIndex>,
 }
 
+/// The index for every lookup but those by label.
 #[derive(Debug)]
 struct MainIndex {
     entries: MultiMap<Heading, EntryId>,
@@ -81,6 +84,7 @@ enum Heading {
     Runs(ControllerKey),
 }
 
+/// Where a product is: at `position` among what one milestone of one entry makes.
 #[derive(Clone, Copy, Debug)]
 struct ProductPlace {
     maker: EntryId,
@@ -88,6 +92,7 @@ struct ProductPlace {
     position: u32,
 }
 
+/// The index for matching selectors with pods.
 #[derive(Debug)]
 struct LabelIndex {
     /// Each workload is filed under every label of its pods, and under none.
@@ -96,6 +101,7 @@ struct LabelIndex {
     policies: MultiMap<LabelHeading, EntryId>,
 }
 
+/// One label in one namespace. Without a label, it stands for the whole namespace.
 #[derive(Clone, Copy, Debug, Hash)]
 struct LabelHeading {
     cluster: Name,

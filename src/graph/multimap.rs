@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
+/// A map from a key to the list of values that were inserted for it.
+///
 /// It stores only a hash of each key. Sixty-four bits do not collide at these sizes, and they keep the map small.
 #[derive(Debug)]
 pub struct MultiMap<K, V> {
@@ -22,6 +24,7 @@ struct List {
     length: u32,
 }
 
+/// One value, and the position in `cells` of the next value of the same key.
 #[derive(Debug)]
 struct ListCell<V> {
     value: V,

@@ -7,6 +7,7 @@ use super::fact::{Certainty, Need};
 use super::members::{MemberId, Members};
 use super::resource_facts::MilestoneId;
 
+/// A vertex among those of one unit's graph.
 pub type VertexId = NodeIndex;
 
 /// Something that comes true during a sync. It needs all of its inputs, unless it is an `Any`.
@@ -47,12 +48,14 @@ impl Vertex {
     }
 }
 
+/// The dependence of a vertex on one of its inputs.
 #[derive(Debug)]
 pub struct Edge<'w> {
     pub certainty: Certainty,
     pub(super) reason: EdgeReason<'w>,
 }
 
+/// Why an edge is there.
 #[derive(Debug)]
 pub(super) enum EdgeReason<'w> {
     /// The edge only gives the graph its shape.

@@ -87,6 +87,7 @@ impl<'w> WorldFacts<'w> {
     }
 }
 
+/// All units and the live objects, indexed for the questions that reach beyond one unit.
 #[derive(Debug)]
 pub struct World<'w> {
     pub knowledge: &'w Knowledge,

@@ -25,6 +25,8 @@ pub struct NamedKind {
     pub kind: Name,
 }
 
+/// The content of all rule files, by what it is looked up with.
+///
 /// Every list keeps the order of the files.
 #[derive(Debug, Default)]
 pub struct KnowledgeIndex {

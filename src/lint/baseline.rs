@@ -8,6 +8,7 @@ use super::outcome::Reported;
 use crate::yaml::typed::{self, FormatVersion};
 use crate::yaml::{InputError, SourceText};
 
+/// A baseline file, as far as it is read.
 #[derive(Debug, Deserialize)]
 struct Baseline {
     #[serde(rename = "version")]

@@ -40,6 +40,7 @@ struct AnnotatedSuppression {
     uses: Uses,
 }
 
+/// The policy together with the manifests' own suppressions, and a count of what each has hidden.
 #[derive(Debug)]
 pub struct PolicyFilter<'a> {
     policy: &'a Policy,

@@ -27,6 +27,7 @@ pub struct Tally {
     pub stale_baseline: usize,
 }
 
+/// The findings of all units, their fixes, and what the policy has hidden.
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// Gravest first, and then by place.

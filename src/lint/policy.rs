@@ -14,6 +14,7 @@ pub struct Suppression {
     pub unit: Option<String>,
 }
 
+/// What the config and the baseline say about findings.
 #[derive(Debug, Default)]
 pub struct Policy {
     /// None turns a rule off.

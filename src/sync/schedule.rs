@@ -93,6 +93,7 @@ struct TaskPlace {
     position: u32,
 }
 
+/// The steps of one unit's sync, in order.
 #[derive(Debug)]
 pub struct Schedule {
     pub steps: TiVec<StepId, Step>,

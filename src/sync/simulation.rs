@@ -39,6 +39,7 @@ impl SimulationMode {
     }
 }
 
+/// When a vertex comes true. An earlier time compares as less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Time {
     BeforeSync,
@@ -72,6 +73,7 @@ impl Agenda {
     }
 }
 
+/// The time at which each vertex of a unit comes true in one mode.
 #[derive(Debug)]
 pub struct Simulation<'a> {
     pub unit: ScheduledUnit<'a>,

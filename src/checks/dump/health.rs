@@ -6,6 +6,7 @@ use crate::graph::World;
 use crate::kube::Resource;
 use crate::yaml::Node;
 
+/// What a workload's own status says about it, by Argo CD's rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WorkloadHealth {
     Healthy,

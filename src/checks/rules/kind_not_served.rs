@@ -16,6 +16,7 @@ struct Installer {
     evidence: InstallerEvidence,
 }
 
+/// How sure it is that the kind is not served without its installer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum InstallerEvidence {
     Sure,

@@ -8,6 +8,7 @@ use crate::checks::rules::{controller_lockout, duplicate_resource, repo_server_o
 use crate::graph::{Certainty, Fact, Via};
 use crate::sync::{Cause, ScheduledUnit, SimulationMode, Stall};
 
+/// A stall with the rule and severity that it is reported under.
 #[derive(Debug)]
 pub struct ClassifiedStall<'a> {
     pub stall: Stall<'a>,

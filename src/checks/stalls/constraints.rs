@@ -26,6 +26,7 @@ pub enum Approach<'a> {
     None,
 }
 
+/// How to end a stall, with the parts of that which the fix planner can carry out.
 #[derive(Debug)]
 pub struct Remedy<'a> {
     pub approach: Approach<'a>,

@@ -3,6 +3,8 @@
 use super::container::ContainerView;
 use crate::knowledge::template::{FieldPath, Found, Scope};
 
+/// The operands and flags of one call of a program.
+///
 /// As a scope, it answers to `--flag`, `1`, `@` and `$VARIABLE`.
 #[derive(Clone, Debug)]
 pub struct Arguments<'a> {

@@ -9,6 +9,8 @@ use crate::yaml::Node;
 /// Variables can refer to one another, so one word could otherwise grow without bound.
 const MAX_WORD_BYTES: usize = 1 << 20;
 
+/// One container of a pod, with what is needed to work out its variables and files.
+///
 /// It reads the unit's ConfigMaps and never a Secret, so no Secret value can reach a report.
 #[derive(Clone, Copy, Debug)]
 pub struct ContainerView<'c> {

@@ -23,6 +23,7 @@ pub fn never() -> VertexId {
     VertexId::new(2)
 }
 
+/// The vertices and edges so far, with the means to add more.
 #[derive(Debug)]
 pub struct GraphBuilder<'w> {
     pub vertices: DiGraph<Vertex, Edge<'w>>,
