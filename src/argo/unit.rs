@@ -73,7 +73,7 @@ pub struct Unit {
 
     /// The destination namespace. Empty where it is neither given nor evident.
     pub namespace: Name,
-    /// Sorted by key, each key once.
+    /// Sorted by key. Only objects with the same `generateName` share one.
     pub resources: TiVec<ResourceId, Resource>,
     /// Earlier copies of a key, which Argo CD drops. Sorted by key.
     pub shadowed: Vec<Resource>,

@@ -103,7 +103,7 @@ pub fn providing(unit: ScheduledUnit, member: MemberId, topic: Topic) -> Mention
     in_its_step(unit, member, &format!("{} is applied", resource.key))
 }
 
-/// One product may be made in many namespaces, and a package may install anything.
+/// Whether a product may be the wanted thing. It may be made in many namespaces, and a package may install anything.
 fn could_be(made: Topic, wanted: Topic) -> bool {
     match (made, wanted) {
         (Topic::Packages(_), _) => true,

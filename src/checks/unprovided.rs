@@ -1,4 +1,4 @@
-//! What pods refer to and nothing in the input provides. Three rules share these out.
+//! What pods refer to and nothing in the input provides. Each case goes to one of three rules.
 
 use indexmap::IndexMap;
 

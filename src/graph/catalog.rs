@@ -240,6 +240,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.productions(Topic::Kind(kind))
     }
 
+    /// Whatever installs a package in the cluster.
     pub fn packages(
         &self,
         cluster: Name,

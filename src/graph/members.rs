@@ -34,7 +34,7 @@ pub struct Member<'w> {
     pub id: MemberId,
     pub resource: &'w Resource,
     pub facts: &'w ResourceFacts,
-    /// Those of its facts, unless a fix is being tried.
+    /// What its annotations say, unless a fix is being tried or the steps of a RollingSync take their place.
     pub directives: Directives,
     /// The unit that holds it.
     pub unit: UnitId,

@@ -14,6 +14,8 @@ const MAX_SHOWN_CHARACTERS: usize = 253;
 
 /// A string that is stored once for the whole process, so a second run on the same input allocates nothing here.
 ///
+/// The double reference keeps it one word wide.
+///
 /// It hashes by address. Never let the order of a hash map of names reach the output.
 #[derive(Clone, Copy)]
 pub struct Name(&'static &'static str);

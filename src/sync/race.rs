@@ -51,6 +51,7 @@ impl<'a> Race<'a> {
     }
 }
 
+/// One race for each supplier and each thing that it delivers with nothing waiting for it.
 pub fn races(unit: ScheduledUnit) -> Vec<Race> {
     let simulation = Simulation::run(unit, SimulationMode::with_live(Certainty::Likely));
     let vertices = &unit.graph.vertices;

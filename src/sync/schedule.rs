@@ -109,6 +109,7 @@ impl Schedule {
         Self::with_waves(members, &|member| members[member].directives.wave)
     }
 
+    /// The schedule in which each of the unit's own members has the wave that `wave_of` gives it.
     pub fn with_waves(members: &Members, wave_of: &dyn Fn(MemberId) -> i64) -> Self {
         let mut tasks = Vec::with_capacity(members.written().len());
         let mut on_failure = Vec::new();
@@ -286,6 +287,7 @@ fn hoist<T: Eq + Hash>(
     }
 }
 
+/// Adds a task for each prune. Newer releases mirror their waves, so that prunes in 0, 1 and 5 run in 5, 1 and 0.
 fn add_prunes(members: &Members, tasks: &mut Vec<Task>) {
     let pruned_waves: BTreeSet<i64> = members
         .pruned()

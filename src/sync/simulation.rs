@@ -104,6 +104,7 @@ impl<'a> Simulation<'a> {
         let mut agenda = Agenda {
             queues: vec![VecDeque::new(); 1 + steps.len()],
         };
+        // By vertex: how many more inputs must come true before it does.
         let mut awaited_inputs = Vec::with_capacity(vertices.node_count());
         for vertex in vertices.node_indices() {
             let count = self.inputs(vertex).count() as u32;

@@ -30,7 +30,7 @@ pub struct Stall<'a> {
     pub chain: Vec<MemberNeed<'a>>,
     /// Other members that the same cause stops.
     pub others: Vec<MemberNeed<'a>>,
-    /// The strictest simulation in which it happens.
+    /// The first simulation that shows it. They are run from the most certain one down, and a rebuild comes last.
     pub mode: SimulationMode,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Stall<'a> {
 /// One stall for each root cause, the most certain ones first.
 pub fn stalls(unit: ScheduledUnit) -> Vec<Stall> {
     let search = |mode| StallSearch::run(&Simulation::run(unit, mode));
-    // What gets through the harshest simulation gets through all of them.
+    // This simulation counts the most needs and has nothing live. If it shows no stall, none of the others does.
     if search(SimulationMode::rebuild(Certainty::Passing)).is_empty() {
         return Vec::new();
     }
@@ -150,6 +150,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
         self.unit.members.health_check(member) >= Some(self.simulation.mode.weakest)
     }
 
+    /// The first deadline that the member misses: to be healthy in its step, to be applied, or ever to be healthy.
     fn shut_gate(&self, member: MemberId) -> Option<ShutGate> {
         let unit = self.unit;
         let shut = |vertex, deadline| {
@@ -190,6 +191,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
                 });
             }
         }
+        // petgraph lists a vertex's edges newest first.
         late.reverse();
         late
     }
@@ -202,6 +204,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
         })
     }
 
+    /// Notes each vertex that is never true because it depends on itself.
     fn find_cycles(&mut self) {
         let simulation = self.simulation;
         let vertices = &self.unit.graph.vertices;
@@ -220,6 +223,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
         }
     }
 
+    /// Follows the late inputs of a gate, and records each cause that they end in.
     fn explore(&mut self, gate: ShutGate) {
         if self.visits.contains_key(&gate.vertex) {
             return;
@@ -276,6 +280,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
         is_refused || (is_gate && self.unit.graph.holds_health(vertex))
     }
 
+    /// Records a cause that was found at the vertex `at`. Its chain reaches from the need that stops the sync to `last`.
     fn record(&mut self, cause: Cause, at: VertexId, last: PassedNeed<'a>) {
         let mut chain = vec![last.waiter];
         let mut passed = last;
@@ -356,7 +361,7 @@ impl<'s, 'a> StallSearch<'s, 'a> {
     }
 }
 
-/// Such a fault is reported for that Application's own unit.
+/// Whether the stall lies wholly inside one child Application, whose own unit reports it.
 fn is_within_one_child(unit: ScheduledUnit, stall: &Stall) -> bool {
     let child = unit.task(stall.victim().member);
     let is_in_child = |waiter: &MemberNeed| {

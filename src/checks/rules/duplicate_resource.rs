@@ -10,14 +10,14 @@ use crate::sync::ScheduledUnit;
 
 /// The duplicates that cause no stall. The finding about a stall names those that do.
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
-    let written = unit.members.unit;
-    if written.shadowed.is_empty() {
+    let shadowed = &unit.members.unit.shadowed;
+    if shadowed.is_empty() {
         return Vec::new();
     }
     let in_stalls = keys_in_stalls(unit);
     let mut findings = Vec::new();
-    for copies in written.shadowed.chunk_by(|a, b| a.key == b.key) {
-        if let Some(kept) = written.find(&copies[0].key)
+    for copies in shadowed.chunk_by(|a, b| a.key == b.key) {
+        if let Some(kept) = unit.members.unit.find(&copies[0].key)
             && !in_stalls.contains(&kept.key)
         {
             findings.push(describe(kept, copies));

@@ -5,12 +5,12 @@ use crate::checks::{Finding, Rule};
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
-    if unit
-        .members
-        .own()
-        .all(|member| member.facts.argo_container.is_none())
-        && !unit.members.manages_itself
-    {
+    let holds_argo = unit.members.manages_itself
+        || unit
+            .members
+            .own()
+            .any(|member| member.facts.argo_container.is_some());
+    if !holds_argo {
         return Vec::new();
     }
     let mut findings = Vec::new();

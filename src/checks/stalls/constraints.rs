@@ -83,7 +83,7 @@ fn move_waves<'a>(
     remedy
 }
 
-/// Only a pod that is merely starting can afford to race with its supplier.
+/// Whether the victim fails if its need is met a moment late. A pod that is only starting just waits.
 fn cannot_wait(unit: ScheduledUnit, ClassifiedStall { stall, rule, .. }: &ClassifiedStall) -> bool {
     let via = stall.last().need.via;
     let is_refused_pod = unit.key(stall.victim().member).kind == "Pod" && via == Via::PodSpec;

@@ -146,7 +146,7 @@ fn arguments_for<'a>(command: &Command, all: &Arguments<'a>) -> Option<Arguments
     applies(&command.when, &command.unless, &arguments).then_some(arguments)
 }
 
-/// A command that insists never fails, but it blocks whatever comes after it.
+/// What it means if the command's needs are unmet. One that `insists` keeps trying, so it blocks and does not fail.
 fn failure_impact(command: &Command, call: &Call) -> FailureImpact {
     if command.insists && call.if_it_fails != FailureImpact::Tolerated {
         call.if_it_blocks

@@ -147,6 +147,7 @@ pub fn ways_to_api(graph: &mut GraphBuilder, members: &Members, key: &Key) -> Ve
     {
         return vec![given()];
     }
+    // Whether the sync replaces a live policy by one that blocks.
     let blocks_after_sync =
         |policy: &Entry<()>| new.blocking.iter().any(|new| new.key() == policy.key());
 
@@ -159,6 +160,7 @@ pub fn ways_to_api(graph: &mut GraphBuilder, members: &Members, key: &Key) -> Ve
         ways.push(live());
     }
 
+    // The last way is that nothing blocks: the pod is there before each new block, and each live one is lifted.
     let mut unblocked = Vec::new();
     for policy in &new.blocking {
         unblocked.push(graph.add(Vertex::Precedes(workload.id, policy.id)));

@@ -29,7 +29,7 @@ struct Guard<'w> {
 struct Admission<'a> {
     request: &'a Request<'a>,
     vertex: VertexId,
-    /// Says that the request is made before a configuration is applied, so that its webhooks never see it.
+    /// Builds the vertex for "this request comes before the configuration", whose webhooks then never see it.
     precedes: fn(MemberId, MemberId) -> Vertex,
 }
 
@@ -48,6 +48,7 @@ pub fn link(linker: &mut Linker) {
     }
 }
 
+/// Makes the apply of each member depend on its Namespace, if that comes from another Application.
 fn link_namespaces(linker: &mut Linker) {
     let members = linker.members;
     let creators = namespace_creators(linker);
@@ -113,6 +114,7 @@ fn has_namespace(members: &Members, unit: UnitId, namespace: &Key) -> bool {
         || members.world.units[unit].created_namespace() == Some(*namespace)
 }
 
+/// Makes the member's apply depend on its kind being served, unless Argo CD hoists the CRD or another unit has it.
 fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let members = linker.members;
     let world = members.world;
@@ -290,6 +292,8 @@ fn link_webhooks(linker: &mut Linker, entry: Entry<MemberId>, guards: &[Guard]) 
     }
 }
 
+/// Makes a request depend on each guard that matches it: it must come first, or the backend must answer.
+///
 /// `knows_labels` says whether the labels of the member's Namespace are in the input.
 fn link_admission(
     linker: &mut Linker,

@@ -110,10 +110,12 @@ impl<'w> GraphBuilder<'w> {
             .add_edge(vertex, input, Edge { certainty, reason });
     }
 
+    /// Adds the edge for a need among the resource's own facts.
     pub fn add_stated_need(&mut self, vertex: VertexId, provider: VertexId, need: &'w Need) {
         self.add_need(vertex, provider, need.certainty, EdgeReason::Stated(need));
     }
 
+    /// Adds the edge for a need that arises only from the other members.
     pub fn add_derived_need(&mut self, vertex: VertexId, provider: VertexId, need: Need) {
         self.add_need(
             vertex,
@@ -157,6 +159,7 @@ impl<'w> GraphBuilder<'w> {
         self.combine(Vertex::Any, inputs)
     }
 
+    /// An `All` or `Any` of the inputs. One input needs no new vertex, and no input gives None.
     fn combine(&mut self, combination: Vertex, mut inputs: Vec<VertexId>) -> Option<VertexId> {
         inputs.dedup();
         if inputs.len() < 2 {

@@ -39,6 +39,7 @@ pub fn link(members: Members) -> UnitGraph {
     }
 }
 
+/// Adds an edge for each need of the member. A need of the unit's own that nothing meets goes into `unprovided`.
 fn link_needs<'w>(
     linker: &mut Linker<'_, 'w>,
     entry: Entry<'w, MemberId>,

@@ -157,8 +157,10 @@ impl<'m, 'w> Linker<'m, 'w> {
 
     /// A Service answers once it `exists` and one of its workloads is ready. If it has none, to exist is enough.
     fn serving(&mut self, service: &Resource, exists: VertexId) -> VertexId {
-        let members = backends(&self.members.catalog, service).into_iter();
-        let mut pods: Vec<_> = members.map(|entry| self.graph.ready(entry.id)).collect();
+        let mut pods = Vec::new();
+        for workload in backends(&self.members.catalog, service) {
+            pods.push(self.graph.ready(workload.id));
+        }
         if !backends(&self.members.world.live, service).is_empty() {
             pods.push(live());
         }
@@ -166,6 +168,7 @@ impl<'m, 'w> Linker<'m, 'w> {
         self.graph.all(vec![exists, any_pod])
     }
 
+    /// A vertex that waits for the Job which probably makes the Secret. Its one edge marks that as only likely.
     fn likely_maker(&mut self, secret: &Key) -> Option<VertexId> {
         let catalog = &self.members.catalog;
         let makers = self
