@@ -36,7 +36,7 @@ const TRIAGE_EXAMPLES: &str = r"Save a dump from the cluster that Argo CD runs i
 #[command(name = "wavelint", version, after_help = EXIT_CODES, max_term_width = 160)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: CliCommand,
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(
         long,
@@ -49,7 +49,7 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Play the sync through and report ordering hazards
     #[command(after_help = LINT_EXAMPLES)]
     Lint(LintFlags),

@@ -20,7 +20,7 @@ use schemars::generate::SchemaSettings;
 use crate::knowledge::schema::KnowledgeFile;
 use crate::report::{diagram, html, plan, rules};
 use crate::yaml::InputError;
-use args::{Cli, Command, GraphFormat, PlanFormat, SchemaOf};
+use args::{Cli, CliCommand, GraphFormat, PlanFormat, SchemaOf};
 use config::Config;
 use console::{print_text, say};
 use verdict::Verdict;
@@ -35,23 +35,23 @@ pub fn main() -> ExitCode {
     verdict.exit_code()
 }
 
-fn run(command: Command, colour: ColorChoice) -> Result<Verdict, InputError> {
+fn run(command: CliCommand, colour: ColorChoice) -> Result<Verdict, InputError> {
     match command {
-        Command::Lint(flags) => linting::lint(flags, colour),
-        Command::Hook(flags) => linting::hook(flags, colour),
-        Command::Triage {
+        CliCommand::Lint(flags) => linting::lint(flags, colour),
+        CliCommand::Hook(flags) => linting::hook(flags, colour),
+        CliCommand::Triage {
             paths,
             config,
             output,
         } => linting::triage(paths, config, &output, colour),
-        Command::Plan { input, format } => {
+        CliCommand::Plan { input, format } => {
             let format = match format {
                 PlanFormat::Text => plan::text,
                 PlanFormat::Json => plan::json,
             };
             drawing::draw(input, None, format)
         }
-        Command::Graph {
+        CliCommand::Graph {
             input,
             format,
             focus,
@@ -64,16 +64,16 @@ fn run(command: Command, colour: ColorChoice) -> Result<Verdict, InputError> {
             };
             drawing::draw(input, focus.as_deref(), format)
         }
-        Command::Explain { rule } => show(&rules::explain(rule)),
-        Command::Rules { markdown: true } => show(&rules::page()),
-        Command::Rules { markdown: false } => show(&rules::list()),
-        Command::Schema {
+        CliCommand::Explain { rule } => show(&rules::explain(rule)),
+        CliCommand::Rules { markdown: true } => show(&rules::page()),
+        CliCommand::Rules { markdown: false } => show(&rules::list()),
+        CliCommand::Schema {
             of: SchemaOf::Config,
         } => show(&json_schema::<Config>()),
-        Command::Schema {
+        CliCommand::Schema {
             of: SchemaOf::RuleFile,
         } => show(&json_schema::<KnowledgeFile>()),
-        Command::Completions { shell } => show(&completions(shell)),
+        CliCommand::Completions { shell } => show(&completions(shell)),
     }
 }
 
