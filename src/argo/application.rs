@@ -119,6 +119,14 @@ impl<'d> ApplicationSource<'d> {
         self.node.get("repoURL").filled().unwrap_or(dry.str())
     }
 
+    /// Whether it is the `syncSource` of a source hydrator.
+    pub fn is_hydrated(self) -> bool {
+        self.application
+            .spec
+            .at("sourceHydrator.syncSource")
+            .exists()
+    }
+
     /// Its folder in a git repository.
     pub fn path(self) -> &'d str {
         self.node.get("path").filled().unwrap_or(".")

@@ -25,6 +25,9 @@ const PATH_FIELDS: [&str; 17] = [
 /// The fields whose strings are the configurations of plugins: their files, or their text itself.
 const PLUGIN_FIELDS: [&str; 3] = ["generators", "transformers", "validators"];
 
+/// The maps whose keys are the user's own, so that a key such as `path` means nothing there.
+const FREE_FORM_FIELDS: [&str; 3] = ["valuesInline", "commonAnnotations", "commonLabels"];
+
 /// The kustomization file in a folder.
 pub fn find(folder: &Path) -> Option<PathBuf> {
     FILE_NAMES
@@ -231,7 +234,7 @@ impl ReferenceFinder<'_> {
     /// `field` is the key that the value, or its list, stands under.
     fn visit(&mut self, value: &Value, field: &str, context: Context) {
         match value {
-            Value::Object(fields) if field != "valuesInline" => {
+            Value::Object(fields) if !FREE_FORM_FIELDS.contains(&field) => {
                 for (key, value) in fields {
                     self.visit(value, key, context);
                 }

@@ -36,12 +36,6 @@ pub fn discover(paths: &[PathBuf], options: &Options) -> Discovery {
 
 /// Makes one unit of files that the user named. They are in no repository, so no source can be resolved from them.
 fn discover_files(paths: &[PathBuf], options: &Options, discovery: &mut Discovery) {
-    let Some(first) = paths.first() else { return };
-    let name = if is_standard_input(first) {
-        STANDARD_INPUT_NAME.into()
-    } else {
-        options.namer.unit_name(&options.namer.absolute(first))
-    };
     let mut search = Search::new(None, options, discovery);
     let read = |path: &PathBuf| {
         search
@@ -49,6 +43,17 @@ fn discover_files(paths: &[PathBuf], options: &Options, discovery: &mut Discover
             .read(&ResolvedSource::Named(path.clone()), &mut Vec::new())
     };
     let sources: Vec<SourceResult> = paths.iter().map(read).collect();
+    let first_read = sources
+        .iter()
+        .position(|source| matches!(source, SourceResult::Read(_)));
+    let Some(namesake) = paths.get(first_read.unwrap_or(0)) else {
+        return;
+    };
+    let name = if is_standard_input(namesake) {
+        STANDARD_INPUT_NAME.into()
+    } else {
+        options.namer.unit_name(&options.namer.absolute(namesake))
+    };
     let held = search::applications_and_sets(sources.iter().flat_map(SourceResult::objects));
     search
         .discovery

@@ -92,7 +92,10 @@ impl<'a> Search<'a> {
             .iter()
             .flat_map(|application| Application::of(application).sources())
         {
-            repository.observe(source.repository(), source.path());
+            // A hydrator writes its path on another branch, so that says nothing about this one.
+            if !source.is_hydrated() {
+                repository.observe(source.repository(), source.path());
+            }
         }
         let read = |application| {
             let options = self.options;
