@@ -401,3 +401,11 @@ fn from_git_judges_a_change_as_an_upgrade_and_touches_nothing() {
     assert_eq!(project.tool("git status --porcelain"), " M shop/job.yaml\n");
     assert_eq!(project.run("lint --from-git=--output=x").code, 2);
 }
+
+#[test]
+fn a_template_key_that_fills_to_metadata_is_skipped() {
+    let spec = "spec:\n  generators: [{list: {elements: [{key: metadata}]}}]\n  template: {metadata: {name: a}, '{{key}}': text}";
+    let set = object("argoproj.io/v1alpha1", "ApplicationSet/odd", "", spec);
+    let report = Project::with(&[("set.yaml", &set)]).report("");
+    assert_eq!(report["summary"]["skipped"][0]["reason"], "not-expandable");
+}

@@ -64,10 +64,10 @@ fn render_application(
     template: &Value,
     parameters: &Parameters,
 ) -> Result<Object, String> {
-    if !template["metadata"].is_object() {
+    let mut application = substitute(template, parameters);
+    if !application["metadata"].is_object() {
         return Err("its template has no metadata".into());
     }
-    let mut application = substitute(template, parameters);
     application["apiVersion"] = "argoproj.io/v1alpha1".into();
     application["kind"] = "Application".into();
     application["metadata"]["namespace"] = set.written.namespace.as_str().into();
