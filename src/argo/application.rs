@@ -170,12 +170,13 @@ impl<'d> ApplicationSource<'d> {
     }
 }
 
-/// A repository's address without what differs between its HTTPS and SSH forms.
+/// A repository's address without what differs between its HTTPS and SSH forms, and without any credential.
 pub fn repository_id(url: &str) -> String {
     let without_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let without_user = without_scheme
-        .split_once('@')
-        .map_or(without_scheme, |(_, rest)| rest);
+    let without_query = without_scheme.split('?').next().unwrap_or("");
+    let without_user = without_query
+        .rsplit_once('@')
+        .map_or(without_query, |(_, rest)| rest);
     let address = without_user.trim_end_matches('/').trim_end_matches(".git");
     address.replacen(':', "/", 1).to_lowercase()
 }

@@ -14,6 +14,12 @@ const SECRET_KEYS: [&str; 3] = [
 /// The option with which `kubectl create secret` takes a value on its command line.
 const LITERAL_OPTION: &str = "--from-literal";
 
+/// The keys below which an Application or a kustomization holds the values of a chart.
+const HELM_KEYS: [&str; 2] = ["helm", "valuesInline"];
+
+/// A Helm value is taken to be secret if its name has one of these, in any case.
+const CREDENTIAL_WORDS: [&str; 6] = ["passw", "token", "secret", "credential", "key", "auth"];
+
 impl Document {
     /// Source ranges that hold Secret values, in order of their start.
     pub fn secret_ranges(&self) -> &[Range<usize>] {
@@ -40,11 +46,48 @@ fn find_secret_ranges(document: &Document) -> Vec<Range<usize>> {
 fn may_hold_secrets(text: &str) -> bool {
     text.contains("Secret")
         || text.contains(LITERAL_OPTION)
+        || holds_url_credential(text)
+        || HELM_KEYS.iter().any(|key| text.contains(key))
         || SECRET_KEYS.iter().any(|key| text.contains(key))
 }
 
+/// Whether a URL in the text has a user part, or a token in its query.
+fn holds_url_credential(text: &str) -> bool {
+    text.split("://").skip(1).any(|rest| {
+        let url = rest.split(char::is_whitespace).next().unwrap_or("");
+        let authority = url.split('/').next().unwrap_or("");
+        let query = url.split_once('?').map_or("", |(_, query)| query);
+        (authority.contains('@') && !authority.starts_with("git@")) || names_credential(query)
+    })
+}
+
+fn names_credential(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    CREDENTIAL_WORDS.iter().any(|word| lower.contains(word))
+}
+
+/// `name` is the key that the node stands under.
+fn hide_credentials_in_values(name: &str, node: Node, ranges: &mut Vec<Range<usize>>) {
+    let is_block_of_values = name == "values" && names_credential(node.str());
+    if is_block_of_values || (names_credential(name) && !node.str().is_empty()) {
+        ranges.push(node.extent());
+    }
+    for (key, value) in node.pairs() {
+        // An item of `parameters` has its name beside its value.
+        let name = if key.is("value") {
+            node.get("name")
+        } else {
+            key
+        };
+        hide_credentials_in_values(name.str(), value, ranges);
+    }
+    for item in node.items() {
+        hide_credentials_in_values(name, item, ranges);
+    }
+}
+
 fn find_secrets_below(node: Node, ranges: &mut Vec<Range<usize>>) {
-    if node.str().contains(LITERAL_OPTION) {
+    if node.str().contains(LITERAL_OPTION) || holds_url_credential(node.str()) {
         ranges.push(node.extent());
     }
     let kind = node.get("kind").str();
@@ -70,6 +113,8 @@ fn find_secrets_below(node: Node, ranges: &mut Vec<Range<usize>>) {
 fn hide_if_secret(kind: &str, key: Node, value: Node, ranges: &mut Vec<Range<usize>>) {
     if SECRET_KEYS.contains(&key.str()) || (kind == "Secret" && key.is("data")) {
         hide(value, ranges);
+    } else if HELM_KEYS.contains(&key.str()) {
+        hide_credentials_in_values("", value, ranges);
     } else if kind == "SecretList" && key.is("items") {
         for item in value.items() {
             hide(item.get("data"), ranges);

@@ -16,7 +16,7 @@ pub fn read<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, InputError
     serde_yaml::from_str(text).map_err(|error| InputError {
         file: file.into(),
         position: error.location().map(|at| (at.line(), at.column())),
-        cause: with_suggestion(without_position(&error)),
+        cause: with_suggestion(without_quoted_string(without_position(&error))),
         kind: ErrorKind::Other,
     })
 }
@@ -109,6 +109,19 @@ fn without_position(error: &serde_yaml::Error) -> String {
     match message.split_once(" at line ") {
         Some((before, _)) => before.into(),
         None => message,
+    }
+}
+
+/// A config can name any file, and a file that is no YAML map is one long string.
+fn without_quoted_string(message: String) -> String {
+    match (
+        message.split_once("invalid type: string \""),
+        message.rsplit_once("\", expected "),
+    ) {
+        (Some((before, _)), Some((_, expected))) => {
+            format!("{before}invalid type: a string, expected {expected}")
+        }
+        _ => message,
     }
 }
 
