@@ -137,6 +137,21 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     true
 }
 
+/// The text as one word of a shell command that cannot be taken for a flag.
+pub fn shell_word(text: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "_-./:@+".contains(character);
+    let word = if text.starts_with('-') {
+        format!("./{text}")
+    } else {
+        text.into()
+    };
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word;
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

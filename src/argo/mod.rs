@@ -10,7 +10,7 @@ mod version;
 
 pub use directives::{Directives, Phase, SyncOptions, annotation, values};
 pub use source_settings::{DirectorySettings, HelmSettings, KustomizeSettings, SourceSettings};
-pub use unit::{Child, MissingPath, ResourceId, Storage, Unit, UnitId, UnitKind};
+pub use unit::{Affixes, Child, MissingPath, ResourceId, Storage, Unit, UnitId, UnitKind};
 pub use version::Version;
 
 /// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.

@@ -49,9 +49,15 @@ impl UnitKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Storage {
     Manifests,
-    /// The folder of the kustomization.
-    Kustomization(PathBuf),
+    Kustomization { folder: PathBuf, affixes: Affixes },
     Chart,
+}
+
+/// What a kustomization adds to the names of its objects.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Affixes {
+    pub prefix: String,
+    pub suffix: String,
 }
 
 /// An Application or ApplicationSet among a unit's resources, and the unit that it defines.

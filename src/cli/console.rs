@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use clap::ColorChoice;
 
 use super::args::ReportFlags;
+use crate::input::Inventory;
 use crate::report::Style;
 use crate::text::printable;
 use crate::yaml::InputError;
@@ -29,6 +30,12 @@ pub fn say_each(level: &str, lines: &[impl Display]) {
             "{level}: and {more} more; --format json has them all"
         ));
     }
+}
+
+/// Tells the user what could not be read.
+pub fn say_problems(inventory: &Inventory) {
+    say_each("note", &inventory.notices);
+    say_each("error", &inventory.errors);
 }
 
 /// Writes to standard output. A reader that has gone away is no error, and leaves the verdict as it is.

@@ -70,7 +70,7 @@ fn undo_ineffective_components(settings: &Settings, edits: &[FileEdit]) -> Resul
     let inventory = settings.load()?;
     for fix in settings.pipeline.lint(&inventory)?.fixes {
         let unit = &inventory.units[fix.unit];
-        let Storage::Kustomization(folder) = &unit.storage else {
+        let Storage::Kustomization { folder, .. } = &unit.storage else {
             continue;
         };
         for edit in edits

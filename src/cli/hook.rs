@@ -1,28 +1,27 @@
-//! Decides whether a commit is worth linting. Order belongs to a whole Application, so the changed files only
-//! decide whether the repository is linted, never what is.
+//! Decides whether a commit can have changed the verdict. Order belongs to a whole Application, so the changed files
+//! only decide whether the repository is judged, never what is.
 
 use std::path::{Path, PathBuf};
 
-use super::config;
-use crate::input::{find_kustomization, git, is_manifest_name, read_source};
+use crate::input::{Options, git};
 
-pub fn can_affect_a_sync(changed: &[PathBuf]) -> bool {
-    let is_source_folder =
-        |folder: &Path| find_kustomization(folder).is_some() || folder.join("Chart.yaml").is_file();
-    let is_manifest = |file: &Path| {
-        read_source(file, String::new()).map_or(true, |source| source.text().contains("apiVersion"))
+/// True only if the commit does nothing but edit files that loading the input has not read.
+///
+/// Files that come or go can matter by their names alone, as they do to a git generator.
+pub fn is_beside_the_point(changed: &[PathBuf], options: &Options) -> bool {
+    // Before a push, pre-commit names the files of a range of commits, and leaves out those that were deleted.
+    if changed.is_empty() || std::env::var_os("PRE_COMMIT_FROM_REF").is_some() {
+        return false;
+    }
+    let staged = match git::root_of(&options.namer.absolute(Path::new("."))) {
+        Some(root) => git::staged_edits(&root),
+        None => Some(Vec::new()),
     };
-    let matters = |file: &PathBuf| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let is_prose =
-            name.ends_with(".md") || file.starts_with(".github") || name.starts_with(".pre-commit");
-        let is_settings = name == config::FILE_NAMES[0]
-            || name.starts_with(".argocd-source")
-            || name.contains("values")
-            || name.contains("baseline");
-        !is_prose
-            && ((is_manifest_name(file) && (is_settings || is_manifest(file)))
-                || file.ancestors().skip(1).any(is_source_folder))
+    let is_unread = |file: &PathBuf| {
+        let is_read_by_git = file
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b".git"));
+        file.is_file() && !file.is_symlink() && !is_read_by_git && !options.access.was_read(file)
     };
-    changed.iter().any(matters) || git::deletes_manifest(Path::new("."))
+    staged.is_some_and(|staged| changed.iter().chain(&staged).all(is_unread))
 }

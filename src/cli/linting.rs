@@ -13,7 +13,7 @@ use super::{files, fixing, hook};
 use crate::checks::Severity;
 use crate::input::{Grouping, Inventory};
 use crate::lint::{Outcome, baseline};
-use crate::report::{Report, Style};
+use crate::report::{Format, Report, Style};
 use crate::text::counted;
 use crate::yaml::InputError;
 
@@ -26,14 +26,14 @@ pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError
 /// The paths in `flags` are the changed files. Unlike `lint`, it passes in a repository that has no manifest.
 pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError> {
     let changed = std::mem::take(&mut flags.input.paths);
-    if !hook::can_affect_a_sync(&changed) {
-        return Ok(Verdict::Passed);
-    }
     let settings = Settings::for_lint(&flags)?;
-    let inventory = settings.load()?;
-    if inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty() {
+    let inventory = ManuallyDrop::new(settings.pipeline.load()?);
+    let is_empty =
+        inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty();
+    if is_empty || hook::is_beside_the_point(&changed, &settings.pipeline.options) {
         return Ok(Verdict::Passed);
     }
+    console::say_problems(&inventory);
     lint_inventory(&settings, &inventory, &flags, colour)
 }
 
@@ -49,7 +49,11 @@ fn lint_inventory(
         fixing: wanted,
         ..
     } = flags;
-    if inventory.has_no_resources() && inventory.skipped.is_empty() {
+    // A program that reads the report needs one even then.
+    if inventory.has_no_resources()
+        && inventory.skipped.is_empty()
+        && output.format == Format::Human
+    {
         return Verdict::of_empty(pipeline, inventory);
     }
     let outcome = ManuallyDrop::new(pipeline.lint(inventory)?);

@@ -27,6 +27,12 @@ use verdict::Verdict;
 
 /// Runs wavelint on the process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(result) = crate::input::act_as_helm() {
+        return result.unwrap_or_else(|refusal| {
+            say(&refusal);
+            ExitCode::FAILURE
+        });
+    }
     let cli = Cli::parse();
     let verdict = run(cli.command, cli.color).unwrap_or_else(|error| {
         say(&format!("error: {error}"));

@@ -10,10 +10,10 @@ use globset::GlobSet;
 
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags};
 use super::config::{self, Config, Pattern};
-use super::console::say_each;
+use super::console::{say_each, say_problems};
 use crate::graph::Assumptions;
 use crate::input::{
-    self, Inventory, MappedRepository, NamedUnit, Namer, Options, Previous, Rendering,
+    self, FileAccess, Inventory, MappedRepository, NamedUnit, Namer, Options, Previous, Rendering,
 };
 use crate::knowledge::{self, Knowledge};
 use crate::lint::{Policy, Suppression, baseline};
@@ -71,20 +71,27 @@ impl Settings {
         let config_file = find_config(&flags.config, &start, repository.as_deref());
         let namer = Namer::new(working_folder.clone(), repository);
 
+        let mut access = FileAccess::default();
+        // The trial of a fix reads the input again.
+        if paths.len() > 1 || flags.from.is_some() {
+            access.remember_pipes();
+        }
+
         let config = match &config_file {
-            Some(file) => read_config(file, &namer)?,
+            Some(file) => read_config(file, &namer, &access)?,
             None => Config::default(),
         };
         let config_folder = config_file
             .as_deref()
             .and_then(folder_of)
             .unwrap_or(working_folder);
+        let options = input_options(flags, &config, &config_folder, namer, access)?;
         let from_path = flags.from.clone().map(Previous::Path);
         let pipeline = Pipeline {
             paths,
             previous: from_path.or(flags.from_git.clone().map(Previous::Revision)),
-            knowledge: load_knowledge(&config, &config_folder, &namer)?,
-            options: input_options(flags, &config, &config_folder, namer)?,
+            knowledge: load_knowledge(&config, &options)?,
+            options,
             assumptions: assumptions(flags, &config),
             policy: policy(&config),
             allows_unsafe_fixes: false,
@@ -103,7 +110,8 @@ impl Settings {
 
     /// Reads a file that a flag or the config names.
     pub fn read(&self, file: &Path) -> Result<Arc<SourceText>, InputError> {
-        read_named(file, &self.pipeline.options.namer)
+        let options = &self.pipeline.options;
+        read_named(file, &options.namer, &options.access)
     }
 
     /// Loads the input, and tells the user what could not be read.
@@ -111,8 +119,7 @@ impl Settings {
     /// It is never freed: the process ends soon after, and freeing it object by object would take a tenth of the run.
     pub fn load(&self) -> Result<ManuallyDrop<Inventory>, InputError> {
         let inventory = self.pipeline.load()?;
-        say_each("note", &inventory.notices);
-        say_each("error", &inventory.errors);
+        say_problems(&inventory);
         Ok(ManuallyDrop::new(inventory))
     }
 }
@@ -130,8 +137,8 @@ fn find_config(choice: &ConfigChoice, start: &Path, repository: Option<&Path>) -
     candidates.find(|file| file.is_file())
 }
 
-fn read_config(file: &Path, namer: &Namer) -> Result<Config, InputError> {
-    let source = read_named(file, namer)?;
+fn read_config(file: &Path, namer: &Namer, access: &FileAccess) -> Result<Config, InputError> {
+    let source = read_named(file, namer, access)?;
     // A file with nothing but comments is null.
     let config: Option<Config> = typed::read(&source.name, source.text())?;
     Ok(config.unwrap_or_default())
@@ -142,23 +149,28 @@ fn folder_of(file: &Path) -> Option<PathBuf> {
 }
 
 /// A relative path keeps its spelling in messages.
-fn read_named(file: &Path, namer: &Namer) -> Result<Arc<SourceText>, InputError> {
+fn read_named(
+    file: &Path,
+    namer: &Namer,
+    access: &FileAccess,
+) -> Result<Arc<SourceText>, InputError> {
     let name = if file.is_absolute() {
         namer.name(file)
     } else {
         file.display().to_string()
     };
-    input::read_source(file, name)
+    input::refuse_tracked_escape(file, namer, access)?;
+    access.read_named(file, name)
 }
 
-fn load_knowledge(
-    config: &Config,
-    config_folder: &Path,
-    namer: &Namer,
-) -> Result<Knowledge, InputError> {
+fn load_knowledge(config: &Config, options: &Options) -> Result<Knowledge, InputError> {
     let mut sources = Vec::new();
     for file in &config.rule_files {
-        sources.push(read_named(&config_folder.join(file), namer)?);
+        sources.push(read_named(
+            &options.config_folder.join(file),
+            &options.namer,
+            &options.access,
+        )?);
     }
     let knowledge = Knowledge::load(&sources)?;
     say_each("warning", &knowledge::mistakes(&sources));
@@ -170,6 +182,7 @@ fn input_options(
     config: &Config,
     config_folder: &Path,
     namer: Namer,
+    access: FileAccess,
 ) -> Result<Options, InputError> {
     let mut repositories = Vec::new();
     for (url, written) in &config.repositories {
@@ -189,6 +202,7 @@ fn input_options(
     };
     Ok(Options {
         namer,
+        access,
         namespace: flags.namespace.clone().or(config.namespace.clone()),
         grouping: flags.group.or(config.group).unwrap_or_default(),
         rendering: rendering(flags, &config.render),

@@ -137,7 +137,9 @@ fn files(
 /// An overlay may not load a file outside its folder, nor have its own parent as a base.
 fn base_path(unit: &Unit, overlay: &Path) -> Option<String> {
     match &unit.storage {
-        Storage::Kustomization(root) if !overlay.starts_with(root) && !has_overrides(unit) => {
+        Storage::Kustomization { folder: root, .. }
+            if !overlay.starts_with(root) && !has_overrides(unit) =>
+        {
             Some(relative_text(root, overlay))
         }
         _ => None,

@@ -107,7 +107,7 @@ pub fn route(
             continue;
         }
         let unit = &units[fix.unit];
-        if let Storage::Kustomization(folder) = &unit.storage {
+        if let Storage::Kustomization { folder, .. } = &unit.storage {
             let edits = add_component(unit, folder, &rendered, workspace);
             groups.push(EditGroup {
                 units: vec![fix.unit],

@@ -1,15 +1,16 @@
 //! Reads one file into objects.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::paths::{Namer, has_extension};
+use super::options::Options;
+use super::paths::has_extension;
+use super::tree::Tree;
 use crate::kube::{Object, objects_of};
-use crate::yaml::{self, Document, ErrorKind, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
+use crate::yaml::{self, Document, ErrorKind, InputError, Schemas, SourceText};
 
 pub const STANDARD_INPUT_NAME: &str = "<stdin>";
 
@@ -27,52 +28,16 @@ pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub fn read_source(path: &Path, name: String) -> Result<Arc<SourceText>, InputError> {
-    let bytes = read_file(path, &name)?;
-    // A pipe has a path too, but no fix can be written to it.
-    let file = path.is_file().then(|| path.into());
-    Ok(Arc::new(SourceText::decode(name, file, bytes)?))
-}
-
-/// The documents of a file that holds settings and not manifests.
-pub fn read_documents(path: &Path, namer: &Namer) -> Result<Vec<Arc<Document>>, InputError> {
-    yaml::parse(&read_source(path, namer.name(path))?, Schemas::Keep)
-}
-
-fn read_file(path: &Path, name: &str) -> Result<Vec<u8>, InputError> {
-    let file = File::open(path).map_err(|error| unreadable(name, &error))?;
-    let size = file.metadata().map_or(0, |metadata| metadata.len());
-    read_bytes(file, size, name)
-}
-
-fn read_bytes(from: impl Read, expected_size: u64, name: &str) -> Result<Vec<u8>, InputError> {
-    if expected_size > MAX_INPUT_BYTES as u64 {
-        return Err(SourceText::too_large(name.into()));
-    }
-    let mut bytes = Vec::with_capacity(expected_size as usize + 1);
-    let mut limited = from.take(MAX_INPUT_BYTES as u64 + 1);
-    limited
-        .read_to_end(&mut bytes)
-        .map_err(|error| unreadable(name, &error))?;
-    Ok(bytes)
-}
-
-fn unreadable(name: &str, error: &io::Error) -> InputError {
-    let message = error.to_string();
-    let without_code = message.split(" (os error").next().unwrap_or(&message);
-    InputError::new(name, format!("cannot be read: {without_code}"))
-}
-
 /// The objects in a file that the user named, or in `-`. It is an error if there is none.
-pub fn read_named(path: &Path, namer: &Namer) -> Result<Vec<Object>, InputError> {
+pub fn read_named(path: &Path, options: &Options) -> Result<Vec<Object>, InputError> {
     let source = if is_standard_input(path) {
-        read_standard_input()?
+        read_standard_input(options)?
     } else {
-        let absolute = namer.absolute(path);
-        read_source(
-            if path.is_file() { &absolute } else { path },
-            namer.name(&absolute),
-        )?
+        let absolute = options.namer.absolute(path);
+        let readable = if path.is_file() { &absolute } else { path };
+        options
+            .access
+            .read_named(readable, options.namer.name(&absolute))?
     };
     let text = source.text();
     if text.len() > ALWAYS_PARSED_BYTES && !FIELDS.iter().all(|field| text.contains(field)) {
@@ -91,19 +56,14 @@ pub fn read_named(path: &Path, namer: &Namer) -> Result<Vec<Object>, InputError>
     objects_in(&documents)
 }
 
-fn read_standard_input() -> Result<Arc<SourceText>, InputError> {
+fn read_standard_input(options: &Options) -> Result<Arc<SourceText>, InputError> {
     if io::stdin().is_terminal() {
         return Err(InputError::new(
             STANDARD_INPUT_NAME,
             "is a terminal; pipe manifests in, or name a file",
         ));
     }
-    let bytes = read_bytes(io::stdin().lock(), 0, STANDARD_INPUT_NAME)?;
-    Ok(Arc::new(SourceText::decode(
-        STANDARD_INPUT_NAME.into(),
-        None,
-        bytes,
-    )?))
+    options.access.read_standard_input(STANDARD_INPUT_NAME)
 }
 
 pub fn parse_objects(source: SourceText) -> Result<Vec<Object>, InputError> {
@@ -143,25 +103,42 @@ impl FileContent {
 }
 
 /// Reads a file that was found in a folder, and may be anything.
-pub fn read_found(path: &Path, namer: &Namer) -> FileContent {
-    let name = namer.name(path);
-    let bytes = match read_file(path, &name) {
+pub fn read_found(tree: Tree, path: &Path) -> FileContent {
+    let bytes = match tree.read(path) {
         Ok(bytes) => bytes,
         Err(error) => return FileContent::BrokenManifests(error),
     };
     let Some(looks) = Looks::of(path, &bytes) else {
         return FileContent::Other;
     };
-    let error = match SourceText::decode(name, Some(path.into()), bytes).and_then(parse_objects) {
-        Ok(objects) => return FileContent::Manifests(objects),
-        Err(error) => error,
+    let source = SourceText::decode(tree.namer.name(path), Some(path.into()), bytes);
+    let documents = match source.and_then(|source| yaml::parse(&Arc::new(source), Schemas::Skip)) {
+        Ok(documents) => documents,
+        Err(error) => return looks.content(error),
     };
-    match looks {
-        Looks::Json if error.kind == ErrorKind::NotAnObject => FileContent::Other,
-        Looks::Json | Looks::TopLevelKeys => FileContent::BrokenManifests(error),
-        Looks::NestedKeys => FileContent::Lookalike(error),
-        Looks::OnlyWords => FileContent::Other,
+    let holds_object = |document| objects_of(document).is_ok_and(|objects| !objects.is_empty());
+    match objects_in(&documents) {
+        Ok(objects) => FileContent::Manifests(objects),
+        Err(error) if documents.iter().any(holds_object) => FileContent::BrokenManifests(error),
+        Err(error) => looks.content(error),
     }
+}
+
+/// Whether a file has the words of an Application or an ApplicationSet, even if it cannot be parsed.
+pub fn may_hold_applications(tree: Tree, path: &Path) -> bool {
+    let bytes = tree.read(path).unwrap_or_default();
+    if memmem::find(&bytes, b"argoproj.io/").is_none() {
+        return false;
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let mut kinds = text.lines().filter_map(|line| {
+        line.strip_prefix("kind:")
+            .or(line.trim().strip_prefix("\"kind\":"))
+    });
+    kinds.any(|kind| {
+        kind.trim_start_matches([' ', '"', '\''])
+            .starts_with("Application")
+    })
 }
 
 /// How much a file looks like manifests, which decides what it means if it cannot be parsed.
@@ -174,6 +151,16 @@ enum Looks {
 }
 
 impl Looks {
+    /// What a file with these looks is, if reading it gives this error.
+    fn content(self, error: InputError) -> FileContent {
+        match self {
+            Self::Json if error.kind == ErrorKind::NotAnObject => FileContent::Other,
+            Self::Json | Self::TopLevelKeys => FileContent::BrokenManifests(error),
+            Self::NestedKeys => FileContent::Lookalike(error),
+            Self::OnlyWords => FileContent::Other,
+        }
+    }
+
     /// None for a file that is not worth parsing.
     fn of(path: &Path, bytes: &[u8]) -> Option<Self> {
         // Without its zero bytes, UTF-16 reads as ASCII.

@@ -1,5 +1,6 @@
 //! The few things that are asked of git. None of them touches the working tree or the index.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
@@ -10,6 +11,7 @@ use tempfile::TempDir;
 use super::paths::is_manifest_name;
 
 const SYMLINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 
 /// The root of the working tree that `path` is in.
 pub fn root_of(path: &Path) -> Option<PathBuf> {
@@ -21,7 +23,11 @@ pub fn root_of(path: &Path) -> Option<PathBuf> {
 
 fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
-    command.arg("-C").arg(root).stdin(Stdio::null());
+    command
+        .arg("-C")
+        .arg(root)
+        .args(["-c", "core.fsmonitor=false"])
+        .stdin(Stdio::null());
     // It must neither write the index nor fetch what a partial clone lacks.
     command
         .env("GIT_OPTIONAL_LOCKS", "0")
@@ -31,8 +37,11 @@ fn git(root: &Path) -> Command {
 
 /// What git prints, or the first line of its complaint.
 fn output(root: &Path, arguments: &[&str]) -> Result<String, String> {
-    let done = git(root)
-        .args(arguments)
+    output_of(git(root).args(arguments))
+}
+
+fn output_of(command: &mut Command) -> Result<String, String> {
+    let done = command
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;
     if done.status.success() {
@@ -50,20 +59,64 @@ pub fn remotes(root: &Path) -> Vec<String> {
     settings.map(|(_, url)| url.into()).collect()
 }
 
-/// Whether the commit that is being made deletes a file that may have been a manifest.
-pub fn deletes_manifest(root: &Path) -> bool {
+/// What a commit in a working tree would hold, with the files of its submodules.
+#[derive(Debug, Default)]
+pub struct TrackedFiles {
+    pub present: BTreeSet<PathBuf>,
+    /// The submodules that are not checked out, and the files that a sparse checkout leaves out.
+    pub absent: BTreeSet<PathBuf>,
+}
+
+pub fn tracked_files(root: &Path) -> Result<TrackedFiles, String> {
+    let mut command = git(root);
+    // Git sets these for its hooks, and they would lead away from a submodule or a mapped repository.
+    for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+        command.env_remove(variable);
+    }
+    let listing = output_of(command.args(["ls-files", "-z", "-t", "--stage"]))?;
+    let mut tracked = TrackedFiles::default();
+    for (head, name) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
+        let path = root.join(name);
+        let is_submodule = head.split(' ').nth(1) == Some(SUBMODULE_MODE);
+        let is_sparse = head.starts_with('S') && !path.exists();
+        if is_submodule && path.join(".git").exists() {
+            let mut inner = tracked_files(&path)?;
+            tracked.present.append(&mut inner.present);
+            tracked.absent.append(&mut inner.absent);
+        } else if is_sparse || (is_submodule && is_empty(&path)) {
+            tracked.absent.insert(path);
+        } else {
+            tracked.present.insert(path);
+        }
+    }
+    Ok(tracked)
+}
+
+fn is_empty(folder: &Path) -> bool {
+    folder
+        .read_dir()
+        .map_or(true, |mut entries| entries.next().is_none())
+}
+
+/// The files that the commit being made changes, if all that it does is change the content of regular files.
+pub fn staged_edits(root: &Path) -> Option<Vec<PathBuf>> {
     let arguments = [
         "diff",
         "--cached",
-        "--name-only",
-        "--no-renames",
-        "--diff-filter=D",
+        "--raw",
         "-z",
+        "--no-renames",
+        "--ignore-submodules=none",
     ];
-    let deleted = output(root, &arguments).unwrap_or_default();
-    deleted
-        .split('\0')
-        .any(|path| is_manifest_name(Path::new(path)) && !path.starts_with('.'))
+    let listing = output(root, &arguments).ok()?;
+    let fields: Vec<&str> = listing.split_terminator('\0').collect();
+    let edited = |record: &[&str]| match record {
+        [change, name] if change.starts_with(":100") && change.ends_with('M') => {
+            Some(root.join(name))
+        }
+        _ => None,
+    };
+    fields.chunks(2).map(edited).collect()
 }
 
 /// A file of a revision.

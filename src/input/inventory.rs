@@ -30,8 +30,17 @@ pub struct Skipped {
     pub name: String,
     pub reason: SkipReason,
     pub detail: String,
-    /// False where only one source or file of a unit was left out.
-    pub is_whole_unit: bool,
+    pub extent: Extent,
+}
+
+/// How much was skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    WholeUnit,
+    /// One source or file of a unit whose rest was checked.
+    PartOfUnit,
+    /// Something that is not counted as a unit.
+    Files,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +53,12 @@ pub enum SkipReason {
     Template,
     MissingPath,
     Broken,
+    NotCheckedOut,
+    OutsideRepository,
+    Ignored,
+    NotFollowed,
+    Unlisted,
+    Hidden,
 }
 
 impl SkipReason {
@@ -58,6 +73,12 @@ impl SkipReason {
             Self::Template => "template",
             Self::MissingPath => "missing-path",
             Self::Broken => "broken",
+            Self::NotCheckedOut => "not-checked-out",
+            Self::OutsideRepository => "outside-repository",
+            Self::Ignored => "ignored",
+            Self::NotFollowed => "not-followed",
+            Self::Unlisted => "unlisted",
+            Self::Hidden => "hidden",
         }
     }
 
@@ -71,6 +92,12 @@ impl SkipReason {
             Self::Template => "unrendered template",
             Self::MissingPath => "path that does not exist",
             Self::Broken => "cannot be read or built",
+            Self::NotCheckedOut => "submodule or file that is not checked out",
+            Self::OutsideRepository => "symlink that leads out of the repository",
+            Self::Ignored => "manifests that .gitignore matches",
+            Self::NotFollowed => "Application whose own manifests were not read",
+            Self::Unlisted => "manifests that no kustomization, chart or Application uses",
+            Self::Hidden => "manifests in a hidden folder or file",
         }
     }
 
@@ -84,6 +111,15 @@ impl SkipReason {
             Self::Plugin | Self::Template => "pipe its render in",
             Self::MissingPath => "correct the path",
             Self::Broken => "mend it; the cause is on standard error",
+            Self::NotCheckedOut => {
+                "run `git submodule update --init`, or `git sparse-checkout disable`"
+            }
+            Self::OutsideRepository => "lint what it leads to by itself",
+            Self::Ignored => "lint a git checkout, in which git can tell what is tracked",
+            Self::NotFollowed => "lint the folder of the repository",
+            Self::Unlisted | Self::Hidden => {
+                "name them on the command line; `exclude` in .wavelint.yaml silences this"
+            }
         }
     }
 }
@@ -136,6 +172,12 @@ impl From<Unread> for SourceResult {
     }
 }
 
+impl From<Result<Vec<Object>, Unread>> for SourceResult {
+    fn from(result: Result<Vec<Object>, Unread>) -> Self {
+        result.map_or_else(Self::from, Self::Read)
+    }
+}
+
 /// A unit whose objects have no cluster and namespace yet.
 #[derive(Debug)]
 pub struct UnplacedUnit {
@@ -170,15 +212,17 @@ pub struct Discovery {
     pub units: Vec<UnplacedUnit>,
     /// It has no unit and no live object yet.
     pub inventory: Inventory,
+    /// The Applications and ApplicationSets in files that the user named.
+    pub unfollowed: Vec<Object>,
 }
 
 impl Discovery {
-    pub fn skip(&mut self, name: String, reason: SkipReason, detail: String, is_whole_unit: bool) {
+    pub fn skip(&mut self, name: String, reason: SkipReason, detail: String, extent: Extent) {
         self.inventory.skipped.push(Skipped {
             name,
             reason,
             detail,
-            is_whole_unit,
+            extent,
         });
     }
 
@@ -213,16 +257,25 @@ impl Discovery {
                     first_skip.get_or_insert((reason, detail));
                 }
                 Unread::Failed(error) => {
-                    first_failure.get_or_insert((SkipReason::Broken, error.to_string()));
+                    // An error names a file, so a unit that is called something else is listed by its own name too.
+                    if !is_read
+                        && (unit.kind.owner().is_some()
+                            || unit.storage != Storage::Manifests
+                                && !error.file.starts_with(&unit.name))
+                    {
+                        first_failure.get_or_insert((SkipReason::Broken, error.to_string()));
+                    }
                     self.inventory.errors.push(error);
                 }
             }
         }
-        // An error names a file, so an Application that it leaves with nothing is listed by its own name too.
-        let is_lost_application = !is_read && unit.kind.owner().is_some();
-        if let Some((reason, detail)) = first_skip.or(first_failure.filter(|_| is_lost_application))
-        {
-            self.skip(unit.name.clone(), reason, detail, !is_read);
+        if let Some((reason, detail)) = first_skip.or(first_failure) {
+            let extent = if is_read {
+                Extent::PartOfUnit
+            } else {
+                Extent::WholeUnit
+            };
+            self.skip(unit.name.clone(), reason, detail, extent);
         }
         if is_read {
             self.units.push(unit);

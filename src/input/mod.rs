@@ -11,11 +11,14 @@
 //!
 //! [`source`] takes one source through the three stages in the middle.
 
+mod checkout;
+mod claims;
 mod discover;
 mod files;
 pub mod git;
 mod inventory;
 mod kustomization;
+mod links;
 mod obtain;
 mod options;
 mod paths;
@@ -23,16 +26,22 @@ mod place;
 mod render;
 mod repository;
 mod resolve;
+mod sealed;
 mod source;
-mod walk;
+mod tool;
+mod tree;
+mod url;
 
 use std::path::PathBuf;
 
-pub use files::{is_standard_input, read_source};
-pub use inventory::Inventory;
+pub use files::is_standard_input;
+pub use inventory::{Extent, Inventory};
 pub use kustomization::{GENERATED_MARK, find as find_kustomization};
+pub use links::refuse_tracked_escape;
 pub use options::{Grouping, MappedRepository, NamedUnit, Options, Previous, Rendering};
-pub use paths::{Namer, is_manifest_name, relative_text, working_folder};
+pub use paths::{Namer, relative_text, working_folder};
+pub use render::act_as_helm;
+pub use tree::FileAccess;
 
 use crate::knowledge::Knowledge;
 use crate::yaml::InputError;
@@ -58,7 +67,9 @@ pub fn load(
 }
 
 fn units_at_path(path: &PathBuf, options: &Options) -> Result<Vec<UnplacedUnit>, InputError> {
-    let Discovery { units, inventory } = discover::discover(std::slice::from_ref(path), options);
+    let Discovery {
+        units, inventory, ..
+    } = discover::discover(std::slice::from_ref(path), options);
     match inventory.errors.into_iter().next() {
         Some(error) => Err(error),
         None => Ok(units),
@@ -104,7 +115,9 @@ fn units_at_revision(
         namer: options.namer.for_copy(copy, root, revision),
         ..options.clone()
     };
-    let Discovery { units, inventory } = discover::discover(&copied_paths, &options);
+    let Discovery {
+        units, inventory, ..
+    } = discover::discover(&copied_paths, &options);
     for error in inventory.errors {
         notices.push(format!("not taken as live: {error}"));
     }

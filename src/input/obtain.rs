@@ -1,35 +1,101 @@
 //! The stage that gathers every file that kustomize or helm needs for a source, or finds that one is out of reach.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::files::read_documents;
 use super::inventory::{SkipReason, Unread};
-use super::kustomization::{self, Kustomization};
+use super::kustomization::Closure;
 use super::options::{Options, Rendering};
-use super::paths::{Namer, is_really_in, normalized};
-use super::resolve::{ChartLocation, HelmSource, KustomizeSource};
+use super::paths::relative;
+use super::resolve::{ChartLocation, HelmSource};
+use super::tree::{LEAVES_REPOSITORY, Tree};
+
 use crate::yaml::InputError;
 
-/// The files that decide what a tool prints.
-#[derive(Debug)]
+/// The folder, among the materials, that is laid out like the repository.
+const REPOSITORY_FOLDER: &str = "repository";
+
+/// One file that a tool is given.
+pub struct Material {
+    pub bytes: Vec<u8>,
+    /// The file that it is a copy of.
+    pub original: Option<PathBuf>,
+}
+
+/// Everything that a tool is given. It runs in a temporary folder that holds these files and no others.
 pub struct Materials<'a> {
     pub rendering: &'a Rendering,
-    pub files: BTreeSet<PathBuf>,
+    pub tree: Tree<'a>,
+    /// By their paths in that folder.
+    pub files: BTreeMap<PathBuf, Material>,
     /// The tool will download more.
     pub needs_network: bool,
+}
+
+impl std::fmt::Debug for Materials<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.files.keys()).finish()
+    }
+}
+
+impl<'a> Materials<'a> {
+    /// It is an error if the source, which downloads `remote`, may not be rendered.
+    fn new(tree: Tree<'a>, options: &'a Options, remote: Option<&str>) -> Result<Self, Unread> {
+        Ok(Self {
+            rendering: permission(options, remote)?,
+            tree,
+            files: BTreeMap::new(),
+            needs_network: remote.is_some(),
+        })
+    }
+
+    /// Where a path of the repository is among the materials.
+    pub fn place_of(&self, path: &Path) -> PathBuf {
+        Path::new(REPOSITORY_FOLDER).join(relative(path, self.tree.root))
+    }
+
+    /// What messages call the file or folder at a place. None for one that wavelint made up.
+    pub fn name_of(&self, place: &Path) -> Option<String> {
+        let in_repository = || {
+            Some(
+                self.tree
+                    .root
+                    .join(place.strip_prefix(REPOSITORY_FOLDER).ok()?),
+            )
+        };
+        let original = self
+            .files
+            .get(place)
+            .map_or_else(in_repository, |material| material.original.clone())?;
+        Some(self.tree.namer.name(&original))
+    }
+
+    fn add_copy(&mut self, file: &Path) -> Result<(), InputError> {
+        self.add_in_place_of(file, self.tree.read(file)?);
+        Ok(())
+    }
+
+    fn add_in_place_of(&mut self, file: &Path, bytes: Vec<u8>) {
+        let original = Some(file.into());
+        self.files
+            .insert(self.place_of(file), Material { bytes, original });
+    }
+
+    /// Adds a file under a name of wavelint's own, which no flag of helm's can read as anything else.
+    fn add_values(&mut self, bytes: Vec<u8>, original: Option<PathBuf>) -> String {
+        let place = format!("values/{}.yaml", self.files.len());
+        self.files
+            .insert(PathBuf::from(&place), Material { bytes, original });
+        place
+    }
 }
 
 #[derive(Debug)]
 pub struct KustomizeMaterials<'a> {
     pub materials: Materials<'a>,
-    /// The source's own kustomization file.
-    pub file: PathBuf,
-    /// What that file must say for the build.
-    pub text: String,
     pub uses_helm: bool,
+    /// A path that does not exist, which is the better explanation if the build fails for lack of a file.
+    pub missing: Option<InputError>,
 }
 
 #[derive(Debug)]
@@ -39,65 +105,46 @@ pub struct HelmMaterials<'a> {
     pub name: String,
     /// Helm must bring dependencies into the chart's `charts` folder first.
     pub needs_dependencies: bool,
-    pub value_files: Vec<PathBuf>,
-    /// The name of each `--set-file` parameter, and its file.
-    pub file_parameters: Vec<(String, PathBuf)>,
+    /// Their places among the materials. The Application's inline values come last.
+    pub value_files: Vec<String>,
+    /// The name of each `--set-file` parameter, and the place of its file.
+    pub file_parameters: Vec<(String, String)>,
 }
 
 pub fn kustomization<'a>(
-    source: &KustomizeSource,
+    closure: Closure,
+    tree: Tree<'a>,
     options: &'a Options,
 ) -> Result<KustomizeMaterials<'a>, Unread> {
     permission(options, None)?;
-    let namer = &options.namer;
-    let own = Kustomization::read_edited(&source.folder, &source.settings, namer)?;
-    let file = own.file.clone();
-    let text = own.text_with_origins();
-
-    let mut files = BTreeSet::new();
-    let mut remote = None;
-    let mut uses_helm = false;
-    let mut seen = BTreeSet::new();
-    let mut pending = vec![own];
-    while let Some(next) = pending.pop() {
-        if next.charts().any(|chart| chart.has_value_like_a_flag()) {
-            let cause = "a value in helmCharts starts with `-`, and helm would take it for a flag";
-            return Err(InputError::new(namer.name(&next.file), cause).into());
-        }
-        uses_helm |= next.charts().next().is_some();
-        remote = remote.or(next.references.remote);
-        files.insert(next.file);
-        for path in next.references.local {
-            if !path.starts_with(&source.root) || !seen.insert(path.clone()) {
-                continue;
-            }
-            if kustomization::find(&path).is_some() {
-                pending.push(Kustomization::read(&path, namer)?);
-            } else {
-                files.extend(files_under(&path, &source.root));
-            }
-        }
+    if let Some(obstacle) = closure.obstacle {
+        return Err(obstacle);
     }
-    let materials = Materials {
-        rendering: permission(options, remote.as_deref())?,
-        files,
-        needs_network: remote.is_some(),
-    };
+    let mut materials = Materials::new(tree, options, closure.remote.as_deref())?;
+    for file in &closure.files {
+        materials.add_copy(file)?;
+    }
+    for (file, text) in closure.kustomizations {
+        materials.add_in_place_of(&file, text.into_bytes());
+    }
     Ok(KustomizeMaterials {
         materials,
-        file,
-        text,
-        uses_helm,
+        uses_helm: closure.uses_helm,
+        missing: closure.missing,
     })
 }
 
-pub fn chart<'a>(source: &HelmSource, options: &'a Options) -> Result<HelmMaterials<'a>, Unread> {
+pub fn chart<'a>(
+    source: &'a HelmSource,
+    options: &'a Options,
+) -> Result<HelmMaterials<'a>, Unread> {
+    let tree = options.tree(&source.root);
     let (name, missing) = match &source.chart {
         ChartLocation::Folder(folder) => {
             permission(options, None)?;
             (
                 options.namer.name(folder),
-                missing_dependencies(folder, &options.namer)?,
+                missing_dependencies(tree, folder)?,
             )
         }
         ChartLocation::Remote { name, .. } => {
@@ -111,7 +158,7 @@ pub fn chart<'a>(source: &HelmSource, options: &'a Options) -> Result<HelmMateri
             )
         }
     };
-    let rendering = permission(options, missing.remote.as_deref())?;
+    let mut materials = Materials::new(tree, options, missing.remote.as_deref())?;
     // Helm reads the release name as a template, in which a function could look a host up.
     if source.release.contains("{{") {
         return Err(Unread::skipped(SkipReason::Template, "its release name"));
@@ -119,44 +166,38 @@ pub fn chart<'a>(source: &HelmSource, options: &'a Options) -> Result<HelmMateri
 
     let mut value_files = Vec::new();
     for written in &source.settings.value_files {
-        value_files.extend(named_file(source, written, &name)?);
+        value_files.extend(add_named_file(&mut materials, source, written, &name)?);
     }
+    value_files
+        .push(materials.add_values(source.settings.inline_values.clone().into_bytes(), None));
     let mut file_parameters = Vec::new();
     for parameter in &source.settings.file_parameters {
-        if let Some(file) = named_file(source, &parameter.value, &name)? {
-            file_parameters.push((parameter.name.clone(), file));
+        if let Some(place) = add_named_file(&mut materials, source, &parameter.value, &name)? {
+            file_parameters.push((parameter.name.clone(), place));
         }
     }
-    let mut files: BTreeSet<PathBuf> = source
-        .found_files
-        .iter()
-        .map(|(_, path)| path.clone())
-        .collect();
     for folder in source
         .chart
         .folder()
         .into_iter()
         .chain(missing.local.iter().map(PathBuf::as_path))
     {
-        files.extend(files_under(folder, &source.root));
+        for file in tree.files_under(folder)? {
+            materials.add_copy(&file)?;
+        }
     }
-    let needs_network = missing.remote.is_some();
     Ok(HelmMaterials {
-        materials: Materials {
-            rendering,
-            files,
-            needs_network,
-        },
         name,
         needs_dependencies: source.chart.folder().is_some()
-            && (needs_network || !missing.local.is_empty()),
+            && (materials.needs_network || !missing.local.is_empty()),
+        materials,
         value_files,
         file_parameters,
     })
 }
 
 /// The settings to render with, if a source that downloads `remote` may be rendered.
-fn permission<'a>(options: &'a Options, remote: Option<&str>) -> Result<&'a Rendering, Unread> {
+pub fn permission<'a>(options: &'a Options, remote: Option<&str>) -> Result<&'a Rendering, Unread> {
     let rendering = options.rendering.as_ref();
     if let Some(remote) = remote
         && !rendering.is_some_and(|rendering| rendering.may_use_network)
@@ -166,20 +207,28 @@ fn permission<'a>(options: &'a Options, remote: Option<&str>) -> Result<&'a Rend
     rendering.ok_or(Unread::skipped(SkipReason::NotRendered, ""))
 }
 
-/// A file that the Helm settings name. None if it is missing and may be.
-fn named_file(
+/// Adds a file that the Helm settings name, and returns its place. None if it is missing and may be.
+fn add_named_file(
+    materials: &mut Materials,
     source: &HelmSource,
     written: &str,
     chart_name: &str,
-) -> Result<Option<PathBuf>, Unread> {
+) -> Result<Option<String>, Unread> {
     let found = source.found_files.iter().find(|(name, _)| name == written);
     if written.contains("://") {
         Err(Unread::skipped(
             SkipReason::Remote,
             "a values file at a URL",
         ))
-    } else if let Some((_, path)) = found {
-        Ok(Some(path.clone()))
+    } else if let Some((_, found)) = found {
+        let tree = Tree {
+            root: &found.boundary,
+            ..materials.tree
+        };
+        Ok(Some(materials.add_values(
+            tree.read(&found.path)?,
+            Some(found.path.clone()),
+        )))
     } else if source.settings.ignore_missing_value_files {
         Ok(None)
     } else if written.starts_with('$') || written.contains('*') {
@@ -202,7 +251,7 @@ struct MissingCharts {
 }
 
 /// If one dependency is not in the `charts` folder, helm gets all of them anew.
-fn missing_dependencies(folder: &Path, namer: &Namer) -> Result<MissingCharts, InputError> {
+fn missing_dependencies(tree: Tree, folder: &Path) -> Result<MissingCharts, InputError> {
     let entries = folder
         .join("charts")
         .read_dir()
@@ -215,23 +264,32 @@ fn missing_dependencies(folder: &Path, namer: &Namer) -> Result<MissingCharts, I
     let mut documents = Vec::new();
     for file in [folder.join("Chart.yaml"), folder.join("requirements.yaml")] {
         if file.is_file() {
-            documents.extend(read_documents(&file, namer)?);
+            documents.extend(tree.read_documents(&file)?);
         }
     }
 
     let mut all = MissingCharts::default();
     let mut is_any_missing = false;
-    for dependency in documents
-        .iter()
-        .flat_map(|document| document.root().get("dependencies").items())
-    {
-        let name = dependency.get("name").str();
-        let repository = dependency.get("repository").str();
-        is_any_missing |= !vendored.iter().any(|entry| entry.starts_with(name));
-        if let Some(path) = repository.strip_prefix("file://") {
-            all.local.push(normalized(&folder.join(path)));
-        } else if !repository.is_empty() {
-            all.remote.get_or_insert(format!("the dependency {name}"));
+    for document in &documents {
+        for dependency in document.root().get("dependencies").items() {
+            let name = dependency.get("name").str();
+            let repository = dependency.get("repository");
+            let refuse = || {
+                document.source.error_at(
+                    repository.offset(),
+                    format!("the dependency `{name}` {LEAVES_REPOSITORY}"),
+                )
+            };
+            is_any_missing |= !vendored.iter().any(|entry| entry.starts_with(name));
+            if let Some(path) = repository.str().strip_prefix("file://") {
+                let path = tree.relative_to(folder, path).ok_or_else(refuse)?;
+                all.local.push(path);
+            } else if !repository.str().is_empty() {
+                all.remote.get_or_insert(format!("the dependency {name}"));
+            }
+            if name.contains(['/', '\\']) {
+                return Err(refuse());
+            }
         }
     }
     Ok(if is_any_missing {
@@ -239,16 +297,4 @@ fn missing_dependencies(folder: &Path, namer: &Namer) -> Result<MissingCharts, I
     } else {
         MissingCharts::default()
     })
-}
-
-/// The files at or below `path` that are really inside `root`.
-fn files_under(path: &Path, root: &Path) -> impl Iterator<Item = PathBuf> {
-    let walk = WalkDir::new(path).follow_links(true).into_iter();
-    let entries = walk
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .flatten();
-    let files = entries
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path);
-    files.filter(move |file| file.starts_with(root) && is_really_in(file, root))
 }

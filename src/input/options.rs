@@ -6,6 +6,7 @@ use std::time::Duration;
 use globset::GlobSet;
 
 use super::paths::Namer;
+use super::tree::{FileAccess, Tree};
 
 /// How plain manifests that no Application claims form units.
 #[derive(
@@ -67,6 +68,7 @@ pub enum Previous {
 #[derive(Clone, Debug)]
 pub struct Options {
     pub namer: Namer,
+    pub access: FileAccess,
     /// The destination of objects that name no namespace, where no Application gives one.
     pub namespace: Option<String>,
     pub grouping: Grouping,
@@ -85,6 +87,7 @@ impl Options {
     pub fn in_folder(folder: PathBuf) -> Self {
         Self {
             namer: Namer::new(folder.clone(), None),
+            access: FileAccess::default(),
             namespace: None,
             grouping: Grouping::default(),
             rendering: None,
@@ -92,6 +95,15 @@ impl Options {
             exclude: GlobSet::empty(),
             units: Vec::new(),
             repositories: Vec::new(),
+        }
+    }
+
+    /// The way to read the files below `root`, which is a real path.
+    pub fn tree<'a>(&'a self, root: &'a Path) -> Tree<'a> {
+        Tree {
+            root,
+            namer: &self.namer,
+            access: &self.access,
         }
     }
 

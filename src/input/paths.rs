@@ -46,6 +46,10 @@ impl Namer {
         Some(&self.copy.as_ref()?.folder)
     }
 
+    pub(super) fn is_copy(&self, path: &Path) -> bool {
+        self.copy_root().is_some_and(|root| path.starts_with(root))
+    }
+
     /// The path in the working tree that `path` is, or is a copy of.
     pub(super) fn original(&self, path: &Path) -> PathBuf {
         if let Some(copy) = &self.copy
@@ -140,22 +144,11 @@ pub fn normalized(path: &Path) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if clean.pop() => {}
+            Component::ParentDir if !clean.ends_with("..") && clean.pop() => {}
             _ => clean.push(part),
         }
     }
     clean
-}
-
-/// Whether the path exists and, with all symlinks followed, is in `root`.
-pub fn is_really_in(path: &Path, root: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real.starts_with(root))
-}
-
-/// `path` under `root`, unless it leaves that or does not exist.
-pub fn inside(root: &Path, path: impl AsRef<Path>) -> Option<PathBuf> {
-    let joined = normalized(&root.join(path));
-    (joined.starts_with(root) && is_really_in(&joined, root)).then_some(joined)
 }
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
@@ -168,4 +161,14 @@ pub fn is_manifest_name(path: &Path) -> bool {
     ["yaml", "yml", "json"]
         .iter()
         .any(|extension| has_extension(path, extension))
+}
+
+/// Whether the name is that of a manifest, also in capitals or with an ending such as `.disabled` after it.
+pub fn may_be_yaml(path: &Path) -> bool {
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    name.contains(".yaml") || name.contains(".yml") || name.ends_with(".json")
 }

@@ -8,10 +8,10 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::files::read_documents;
-use super::git;
 use super::options::Options;
-use super::paths::{inside, relative_text};
+use super::paths::{normalized, relative_text};
+use super::tree::Tree;
+use super::{checkout, git};
 use crate::argo::application::repository_id;
 use crate::argo::appset::GitFiles;
 
@@ -34,9 +34,12 @@ struct Evidence {
     missing: usize,
 }
 
-/// A path that exists, and the root that it was found under.
-#[derive(Debug)]
+/// A path that exists.
+#[derive(Clone, Debug)]
 pub struct FoundPath {
+    /// The repository or mapped folder, outside which nothing is read.
+    pub boundary: PathBuf,
+    /// Where the paths of Applications start. It is the boundary or a folder in it.
     pub root: PathBuf,
     pub path: PathBuf,
 }
@@ -83,7 +86,11 @@ impl<'a> Repository<'a> {
         if is_whole_repository(path) || is_templated(path) {
             return;
         }
-        let is_present = self.has(path);
+        let is_in_submodule = || {
+            checkout::absent_submodule(self.options.tree(self.top()), &self.top().join(path))
+                .is_some()
+        };
+        let is_present = self.has(path) || is_in_submodule();
         let evidence = self.evidence.entry(repository_id(url)).or_default();
         if is_present {
             evidence.present += 1;
@@ -93,7 +100,31 @@ impl<'a> Repository<'a> {
     }
 
     fn has(&self, path: &str) -> bool {
-        self.roots.iter().any(|root| inside(root, path).is_some())
+        self.roots
+            .iter()
+            .any(|root| self.find_under(root, path).is_some())
+    }
+
+    /// The path `relative` to one of the roots, if it exists and stays below that.
+    pub fn find_under(&self, root: &Path, relative: impl AsRef<Path>) -> Option<FoundPath> {
+        let boundary = if root.starts_with(self.top()) {
+            self.top()
+        } else {
+            root
+        };
+        let path = self.options.tree(boundary).find(root, relative)?;
+        path.starts_with(root).then(|| FoundPath {
+            boundary: boundary.into(),
+            root: root.into(),
+            path,
+        })
+    }
+
+    /// The submodule that `path` lies in, if that is not checked out.
+    pub fn absent_submodule(&self, url: &str, path: &str) -> Option<PathBuf> {
+        let tree = self.options.tree(self.top());
+        let mut roots = self.roots_of(url).iter();
+        roots.find_map(|root| checkout::absent_submodule(tree, &normalized(&root.join(path))))
     }
 
     fn remotes(&self) -> &[String] {
@@ -127,13 +158,7 @@ impl<'a> Repository<'a> {
     }
 
     pub fn find(&self, url: &str, path: &str) -> Option<FoundPath> {
-        let under = |root: &PathBuf| {
-            let path = inside(root, path)?;
-            Some(FoundPath {
-                root: root.clone(),
-                path,
-            })
-        };
+        let under = |root: &PathBuf| self.find_under(root, path);
         let roots = self.roots_of(url);
         if is_whole_repository(path) {
             return under(roots.last()?);
@@ -151,9 +176,9 @@ impl<'a> Repository<'a> {
         for folder in self
             .roots_of(url)
             .iter()
-            .filter_map(|root| inside(root, parent))
+            .filter_map(|root| self.find_under(root, parent))
         {
-            for entry in folder.read_dir().into_iter().flatten().flatten() {
+            for entry in folder.path.read_dir().into_iter().flatten().flatten() {
                 siblings.extend(entry.file_name().into_string().ok());
             }
         }
@@ -189,14 +214,17 @@ impl<'a> Repository<'a> {
         if roots.is_empty() {
             return None;
         }
-        let mut by_root = roots
-            .iter()
-            .map(|root| matches_under(root, start, &matcher, wanted));
+        let starts = roots.iter().filter_map(|root| self.find_under(root, start));
+        let mut by_root = starts.map(|start| matches_under(&start, &matcher, wanted));
         Some(by_root.find(|found| !found.is_empty()).unwrap_or_default())
     }
 }
 
 impl FoundPath {
+    pub fn tree<'a>(&'a self, options: &'a Options) -> Tree<'a> {
+        options.tree(&self.boundary)
+    }
+
     fn name_in_repository(&self) -> String {
         relative_text(&self.path, &self.root)
     }
@@ -211,7 +239,7 @@ impl GitFiles for Repository<'_> {
     fn files(&self, url: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
         let mut files = Vec::new();
         for file in self.matching(url, pattern, Wanted::Files)? {
-            if let Ok(documents) = read_documents(&file.path, &self.options.namer) {
+            if let Ok(documents) = file.tree(self.options).read_documents(&file.path) {
                 let content = documents
                     .first()
                     .map_or(Value::Null, |document| document.root().to_json());
@@ -253,20 +281,12 @@ fn folder_before_wildcards(pattern: &str) -> &str {
     fixed.rsplit_once('/').map_or(".", |(folder, _)| folder)
 }
 
-fn matches_under(
-    root: &Path,
-    start: &str,
-    matcher: &GlobMatcher,
-    wanted: Wanted,
-) -> Vec<FoundPath> {
-    let Some(start) = inside(root, start) else {
-        return Vec::new();
-    };
+fn matches_under(start: &FoundPath, matcher: &GlobMatcher, wanted: Wanted) -> Vec<FoundPath> {
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
     };
     let mut matches = Vec::new();
-    for entry in WalkDir::new(start)
+    for entry in WalkDir::new(&start.path)
         .sort_by_file_name()
         .into_iter()
         .filter_entry(is_visible)
@@ -274,10 +294,10 @@ fn matches_under(
     {
         let is_wanted = entry.file_type().is_dir() == (wanted == Wanted::Folders);
         let found = FoundPath {
-            root: root.into(),
             path: entry.into_path(),
+            ..start.clone()
         };
-        if is_wanted && found.path != root && matcher.is_match(found.name_in_repository()) {
+        if is_wanted && found.path != start.root && matcher.is_match(found.name_in_repository()) {
             matches.push(found);
         }
     }

@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::read_documents;
 use super::inventory::{SkipReason, Unread};
 use super::kustomization;
 use super::options::Options;
-use super::paths::inside;
 use super::repository::{FoundPath, Repository, is_templated};
+use super::tree::Tree;
 use crate::argo::application::{Application, ApplicationSource, repository_id};
 use crate::argo::{
-    DirectorySettings, HelmSettings, KustomizeSettings, MissingPath, SourceSettings, Storage,
-    appset,
+    DirectorySettings, HelmSettings, KustomizeSettings, MissingPath, SourceSettings, appset,
 };
 use crate::kube::Object;
 use crate::yaml::InputError;
@@ -27,8 +25,16 @@ pub enum ResolvedSource {
     Directory(DirectorySource),
     Kustomization(KustomizeSource),
     Chart(Box<HelmSource>),
-    /// A folder that a config management plugin renders, and its path as the Application gives it.
-    Plugin(PathBuf, String),
+    Plugin(PluginSource),
+}
+
+/// A folder that a config management plugin renders.
+#[derive(Debug)]
+pub struct PluginSource {
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    /// As the Application gives it.
+    pub path: String,
 }
 
 #[derive(Debug)]
@@ -53,7 +59,7 @@ pub struct HelmSource {
     pub namespace: Option<String>,
     pub settings: HelmSettings,
     /// The files that the settings name and that exist, each by the name that the settings give it.
-    pub found_files: Vec<(String, PathBuf)>,
+    pub found_files: Vec<(String, FoundPath)>,
 }
 
 #[derive(Debug)]
@@ -94,16 +100,8 @@ impl ResolvedSource {
             Self::Named(_) => None,
             Self::Directory(DirectorySource { folder, .. })
             | Self::Kustomization(KustomizeSource { folder, .. })
-            | Self::Plugin(folder, _) => Some(folder),
+            | Self::Plugin(PluginSource { folder, .. }) => Some(folder),
             Self::Chart(source) => source.chart.folder(),
-        }
-    }
-
-    pub fn storage(&self) -> Storage {
-        match self {
-            Self::Kustomization(source) => Storage::Kustomization(source.folder.clone()),
-            Self::Chart(_) => Storage::Chart,
-            Self::Named(_) | Self::Directory(_) | Self::Plugin(..) => Storage::Manifests,
         }
     }
 }
@@ -122,6 +120,8 @@ impl ChartLocation {
 pub enum Unresolved {
     /// The config excludes its folder.
     Excluded,
+    /// It lies in this submodule.
+    NotCheckedOut(PathBuf),
     MissingPath(Box<MissingPath>),
     Unread(Unread),
 }
@@ -151,12 +151,23 @@ impl Resolver<'_> {
             let settings = SourceSettings::read(&source.node.to_json());
             return Ok(self.helm_source(
                 self.repository.top().into(),
+                self.repository.top(),
                 chart,
                 settings.helm.unwrap_or_default(),
             ));
         }
+        if let Some(submodule) = self
+            .repository
+            .absent_submodule(source.repository(), source.path())
+        {
+            return Err(Unresolved::NotCheckedOut(submodule));
+        }
         let found = self.repository.find(source.repository(), source.path());
-        let Some(FoundPath { root, path: folder }) = found.filter(|found| found.path.is_dir())
+        let Some(FoundPath {
+            boundary: root,
+            root: paths_start,
+            path: folder,
+        }) = found.filter(|found| found.path.is_dir())
         else {
             return Err(self.why_not_found(source));
         };
@@ -170,16 +181,21 @@ impl Resolver<'_> {
             helm,
             kustomize,
             has_plugin,
-        } = self.settings(source, &folder)?;
+        } = self.settings(source, self.options.tree(&root), &folder)?;
         Ok(if has_plugin {
-            ResolvedSource::Plugin(folder, source.path().into())
+            ResolvedSource::Plugin(PluginSource {
+                root,
+                folder,
+                path: source.path().into(),
+            })
         } else if let Some(settings) = directory {
             ResolvedSource::Directory(DirectorySource {
                 root,
                 folder,
                 settings,
             })
-        } else if kustomize.is_some() || (helm.is_none() && kustomization::find(&folder).is_some())
+        } else if kustomize.is_some()
+            || (helm.is_none() && kustomization::find(self.options.tree(&root), &folder).is_some())
         {
             let settings = kustomize.unwrap_or_default();
             ResolvedSource::Kustomization(KustomizeSource {
@@ -190,6 +206,7 @@ impl Resolver<'_> {
         } else if helm.is_some() || folder.join("Chart.yaml").is_file() {
             self.helm_source(
                 root,
+                &paths_start,
                 ChartLocation::Folder(folder),
                 helm.unwrap_or_default(),
             )
@@ -230,13 +247,14 @@ impl Resolver<'_> {
     fn settings(
         self,
         source: ApplicationSource,
+        tree: Tree,
         folder: &Path,
     ) -> Result<SourceSettings, InputError> {
         let mut merged = source.node.to_json();
         let for_this_application = format!(".argocd-source-{}.yaml", self.application.written.name);
         for name in [".argocd-source.yaml", &for_this_application] {
-            if let Some(file) = inside(folder, name) {
-                for document in read_documents(&file, &self.options.namer)? {
+            if let Some(file) = tree.find(folder, name) {
+                for document in tree.read_documents(&file)? {
                     appset::overlay(&mut merged, document.root().to_json());
                 }
             }
@@ -247,6 +265,7 @@ impl Resolver<'_> {
     fn helm_source(
         self,
         root: PathBuf,
+        paths_start: &Path,
         chart: ChartLocation,
         settings: HelmSettings,
     ) -> ResolvedSource {
@@ -256,7 +275,7 @@ impl Resolver<'_> {
             .iter()
             .map(|parameter| &parameter.value);
         for name in settings.value_files.iter().chain(of_parameters) {
-            if let Some(path) = self.find_helm_file(name, &root, &chart) {
+            if let Some(path) = self.find_helm_file(name, paths_start, &chart) {
                 found_files.push((name.clone(), path));
             }
         }
@@ -281,17 +300,18 @@ impl Resolver<'_> {
     }
 
     /// A name starts at another source if it is `$ref/path`, at the root if it is `/path`, and otherwise at the chart.
-    fn find_helm_file(self, name: &str, root: &Path, chart: &ChartLocation) -> Option<PathBuf> {
+    fn find_helm_file(self, name: &str, root: &Path, chart: &ChartLocation) -> Option<FoundPath> {
         if let Some((reference, path)) =
             name.strip_prefix('$').and_then(|rest| rest.split_once('/'))
         {
             let mut sources = Application::of(self.application).sources().into_iter();
             let lender = sources.find(|source| source.reference_name() == Some(reference))?;
-            Some(self.repository.find(lender.repository(), path)?.path)
+            self.repository.find(lender.repository(), path)
         } else if name.starts_with('/') {
-            inside(root, name.trim_start_matches('/'))
+            self.repository
+                .find_under(root, name.trim_start_matches('/'))
         } else {
-            inside(root, chart.folder()?.join(name))
+            self.repository.find_under(root, chart.folder()?.join(name))
         }
     }
 }

@@ -5,37 +5,35 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::fix::{ExistingFile, Workspace};
-use crate::input::{self, Namer, Options};
+use crate::input::{self, Options};
 use crate::yaml::{InputError, SourceText};
 
 #[derive(Debug)]
 pub struct Disk<'a> {
-    namer: &'a Namer,
+    options: &'a Options,
 }
 
 impl<'a> Disk<'a> {
     pub fn of(options: &'a Options) -> Self {
-        Self {
-            namer: &options.namer,
-        }
+        Self { options }
     }
 }
 
 impl Workspace for Disk<'_> {
     fn name(&self, path: &Path) -> String {
-        self.namer.name(path)
+        self.options.namer.name(path)
     }
 
     fn absolute(&self, path: &Path) -> PathBuf {
-        self.namer.absolute(path)
+        self.options.namer.absolute(path)
     }
 
     fn kustomization_in(&self, folder: &Path) -> Option<PathBuf> {
-        input::find_kustomization(folder)
+        input::find_kustomization(self.options.tree(folder), folder)
     }
 
     fn read(&self, path: &Path) -> Result<Arc<SourceText>, InputError> {
-        input::read_source(path, self.name(path))
+        self.options.access.read_named(path, self.name(path))
     }
 
     fn existing(&self, path: &Path) -> ExistingFile {

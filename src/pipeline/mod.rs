@@ -63,6 +63,7 @@ impl Pipeline {
     pub fn triage(&self, inventory: &mut Inventory) -> Result<Outcome, InputError> {
         // The dump has the real Applications of each ApplicationSet, so those worked out from it would be copies.
         inventory.units.truncate(1);
+        inventory.skipped.clear();
         for unit in &mut inventory.units {
             unit.children.clear();
         }

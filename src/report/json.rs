@@ -10,7 +10,7 @@ use super::wording::remedy;
 use super::{Location, Report};
 use crate::checks::{Finding, Mention, Severity};
 use crate::fix::Move;
-use crate::input::Inventory;
+use crate::input::{Extent, Inventory};
 use crate::kube::Key;
 use crate::lint::Reported;
 
@@ -86,7 +86,7 @@ fn skipped_units(inventory: &Inventory) -> Vec<Value> {
             "unit": skipped.name,
             "reason": skipped.reason.id(),
             "detail": skipped.detail,
-            "partial": !skipped.is_whole_unit,
+            "partial": skipped.extent == Extent::PartOfUnit,
         }));
     }
     units

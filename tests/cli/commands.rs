@@ -88,13 +88,3 @@ fn help_and_completions() {
     let misspelt = project.run("explain controler-lockout");
     assert!(misspelt.err.contains("did you mean `controller-lockout`"));
 }
-
-#[test]
-fn the_hook_lints_the_whole_repository_but_only_for_a_change_that_matters() {
-    let project = Project::from_testdata("self-managed");
-    project.write("other/a.yaml", core("ConfigMap/it", ""));
-    project.write("mkdocs.yml", "site_name: docs");
-    assert_eq!(project.run("hook other/a.yaml").code, 1);
-    assert_eq!(project.run("hook mkdocs.yml README.md").code, 0);
-    assert_eq!(project.run("hook").code, 0);
-}

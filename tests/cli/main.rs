@@ -13,6 +13,7 @@ mod properties;
 mod rendering;
 mod repository;
 mod rule_data;
+mod safety;
 mod self_managed;
 mod stored;
 mod support;

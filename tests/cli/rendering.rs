@@ -3,21 +3,13 @@
 use crate::support::manifests::{application, core};
 use crate::support::{Project, expect, finish};
 
-fn files(project: &Project) -> Vec<std::path::PathBuf> {
-    walkdir::WalkDir::new(project.path(""))
-        .sort_by_file_name()
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path())
-        .collect()
-}
-
 #[test]
 #[ignore = "needs kustomize and helm"]
 fn findings_point_at_the_sources_and_the_tree_is_untouched() {
     let project = Project::from_testdata("repository");
-    let before = files(&project);
+    let before = project.contents();
     insta::assert_snapshot!(project.run("lint --render").screen());
-    assert_eq!(files(&project), before);
+    assert_eq!(project.contents(), before);
 }
 
 #[test]
@@ -58,19 +50,18 @@ fn each_unit_gets_an_overlay_that_builds_clean() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn a_component_that_its_parent_overrides_is_taken_back() {
+fn a_component_that_its_parent_overrides_is_not_written() {
     let project = Project::from_testdata("repository/shop");
     let patch = "patches:\n- target: {kind: ConfigMap}\n  patch: |\n    - {op: add, path: /metadata/annotations/argocd.argoproj.io~1sync-wave, value: '1'}\n";
     project.write(
         "prod/kustomization.yaml",
         format!("resources: [../base]\n{patch}"),
     );
-    let files_before = files(&project);
-    let text_before = project.read("prod/kustomization.yaml");
+    let files_before = project.contents();
+
     let run = project.run("lint --render --fix -q");
     assert!(run.err.contains("overrides"), "{}", run.err);
-    assert_eq!(files(&project), files_before);
-    assert_eq!(project.read("prod/kustomization.yaml"), text_before);
+    assert_eq!(project.contents(), files_before);
 }
 
 #[test]
@@ -106,29 +97,17 @@ fn an_exec_plugin_is_never_run() {
 #[cfg(unix)]
 fn with_stand_ins(body: &str) -> Project {
     let project = Project::from_testdata("repository");
-    let log = project.path("../calls");
     for tool in ["kustomize", "helm"] {
-        let script = format!(
-            "#!/bin/sh\necho {tool} \"$@\" >> '{}'\n{body}\n",
-            log.display()
-        );
-        project.write(&format!("../{tool}.sh"), script);
-        // Another process copies it, since a file that this one has had open for writing may be too busy to run.
-        project.tool(&format!("install ../{tool}.sh ../{tool}"));
+        project.stand_in(tool, &format!("echo {tool} \"$@\" >> \"$LOG\"\n{body}"));
     }
     project
 }
 
-/// Empties the log of calls, and lints with the stand-ins first on the path.
+/// Empties the log of calls, and lints.
 #[cfg(unix)]
 fn lint_with_stand_ins(project: &Project, flags: &str) -> crate::support::Run {
-    project.write("../calls", "");
-    let path = format!("{}:/usr/bin:/bin", project.path("..").display());
-    let mut command = project.command("wavelint");
-    command.env("PATH", path);
-    command.arg("lint");
-    command.args(flags.split_whitespace());
-    finish(&mut command, "")
+    project.write("../log", "");
+    project.run(&format!("lint {flags}"))
 }
 
 #[cfg(unix)]
@@ -141,7 +120,7 @@ fn render(project: &Project, flags: &str) -> crate::support::Run {
 fn tools_called(project: &Project, flags: &str) -> Vec<String> {
     render(project, flags);
     let mut tools = Vec::new();
-    for call in project.read("../calls").lines() {
+    for call in project.log().lines() {
         let (tool, _) = call.split_once(' ').unwrap();
         tools.push(tool.to_string());
     }
@@ -179,7 +158,7 @@ fn nothing_remote_is_rendered_and_no_value_becomes_a_flag() {
         );
         let out = render(&project, "").out;
         assert!(out.contains("skipped 2, remote base or chart"), "{remote}");
-        let calls = project.read("../calls");
+        let calls = project.log();
         assert_eq!(calls.lines().count(), 1, "{calls}");
         assert!(
             calls.starts_with("helm template --name-template=--post-renderer=x "),
@@ -191,9 +170,9 @@ fn nothing_remote_is_rendered_and_no_value_becomes_a_flag() {
 #[test]
 #[cfg(unix)]
 fn a_tool_that_fails_or_hangs_is_an_error() {
-    let project = with_stand_ins("echo 'Error: no such base' >&2; exit 1");
+    let project = with_stand_ins("echo 'Error: cycle detected' >&2; exit 1");
     let failed = render(&project, "");
-    let cause = "shop/prod: kustomize failed: no such base";
+    let cause = "shop/prod: kustomize failed: kustomizations include each other";
     assert_eq!(failed.code, 2, "{}", failed.screen());
     assert!(failed.err.contains(cause), "{}", failed.screen());
 
@@ -218,7 +197,7 @@ fn the_render_keys_of_a_version_1_config_take_effect() {
     // With the cache off, the second run calls kustomize again.
     for _ in 0..2 {
         lint_with_stand_ins(&project, "");
-        let calls = project.read("../calls");
+        let calls = project.log();
         assert!(calls.contains("LoadRestrictionsNone"), "{calls}");
     }
     project.write(
@@ -226,7 +205,7 @@ fn the_render_keys_of_a_version_1_config_take_effect() {
         "resources: ['https://example.com/all.yaml']",
     );
     lint_with_stand_ins(&project, "");
-    assert!(!project.read("../calls").contains("kustomize"));
+    assert!(!project.log().contains("kustomize"));
 
     let project = with_stand_ins("exec sleep 60");
     project.write(

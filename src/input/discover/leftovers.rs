@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 
 use super::search::Search;
 use crate::argo::UnitKind;
-use crate::input::files::FileContent;
-use crate::input::inventory::{SkipReason, UnplacedUnit};
+use crate::input::files::{FileContent, may_hold_applications};
+use crate::input::inventory::{Extent, SkipReason, UnplacedUnit};
 use crate::input::options::{Grouping, Options};
+use crate::input::tree::Tree;
 use crate::kube::{Name, Object};
 use crate::yaml::{ErrorKind, InputError};
 
@@ -16,25 +17,36 @@ use crate::yaml::{ErrorKind, InputError};
 struct FileGroup {
     unit: UnplacedUnit,
     errors: Vec<InputError>,
+    /// One of the broken files holds Applications, whose units are lost with it.
+    hides_applications: bool,
 }
 
-pub fn add(search: &mut Search, linted_folder: &Path, files: Vec<PathBuf>) {
+pub fn add(search: &mut Search, tree: Tree, linted_folder: &Path, files: Vec<PathBuf>) {
     let mut groups: IndexMap<String, FileGroup> = IndexMap::new();
     for file in files {
-        if search.is_claimed(&file) {
+        if search.claims.owns(&file) {
             continue;
         }
         let (objects, error) = match search.reader.known_files.remove(&file) {
             Some(FileContent::Manifests(objects)) if !objects.is_empty() => (objects, None),
             Some(FileContent::BrokenManifests(error)) => (Vec::new(), Some(error)),
+            Some(FileContent::Lookalike(error)) if error.kind != ErrorKind::NotAnObject => {
+                let name = search.options.namer.unit_name(&file);
+                search
+                    .discovery
+                    .skip(name, reason_for(&error), error.to_string(), Extent::Files);
+                continue;
+            }
             _ => continue,
         };
         let unit = unit_of(&file, &objects, linted_folder, search.options);
         let group = groups.entry(unit.name.clone()).or_insert(FileGroup {
             unit,
             errors: Vec::new(),
+            hides_applications: false,
         });
         group.unit.objects.extend(objects);
+        group.hides_applications |= error.is_some() && may_hold_applications(tree, &file);
         group.errors.extend(error);
     }
     for group in groups.into_values() {
@@ -74,34 +86,47 @@ fn helm_output_root<'f>(file: &'f Path, objects: &[Object]) -> Option<&'f Path> 
         .nth(template.components().count().checked_sub(1)?)
 }
 
-fn add_group(search: &mut Search, FileGroup { mut unit, errors }: FileGroup) {
+fn add_group(search: &mut Search, group: FileGroup) {
+    let FileGroup {
+        mut unit,
+        errors,
+        hides_applications,
+    } = group;
     let has_objects = !unit.objects.is_empty();
     // Where Applications say what is synced, a folder with nothing but broken files is probably not meant to be.
-    let may_be_broken = !has_objects && search.has_applications();
+    let may_be_broken = !has_objects && !hides_applications && search.has_applications();
     let discovery = &mut *search.discovery;
     unit.is_partial = !errors.is_empty();
     for (position, error) in errors.into_iter().enumerate() {
-        let is_whole_unit = !has_objects && position == 0;
-        if error.kind == ErrorKind::UnrenderedTemplate {
-            discovery.skip(
-                unit.name.clone(),
-                SkipReason::Template,
-                error.to_string(),
-                is_whole_unit,
-            );
-        } else if may_be_broken {
-            discovery.inventory.notices.push(format!("skipped {error}"));
-            discovery.skip(
-                unit.name.clone(),
-                SkipReason::Broken,
-                error.to_string(),
-                is_whole_unit,
-            );
-        } else {
+        let is_template = error.kind == ErrorKind::UnrenderedTemplate;
+        if !is_template && !may_be_broken {
             discovery.inventory.errors.push(error);
+            continue;
         }
+        if !is_template {
+            discovery.inventory.notices.push(format!("skipped {error}"));
+        }
+        let extent = if !has_objects && position == 0 {
+            Extent::WholeUnit
+        } else {
+            Extent::PartOfUnit
+        };
+        discovery.skip(
+            unit.name.clone(),
+            reason_for(&error),
+            error.to_string(),
+            extent,
+        );
     }
     if has_objects {
         discovery.units.push(unit);
+    }
+}
+
+fn reason_for(error: &InputError) -> SkipReason {
+    if error.kind == ErrorKind::UnrenderedTemplate {
+        SkipReason::Template
+    } else {
+        SkipReason::Broken
     }
 }

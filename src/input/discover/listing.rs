@@ -1,130 +1,188 @@
-//! Sorts the files of a folder into plain manifests, kustomizations and charts.
+//! Sorts the files of a folder into plain manifests, kustomizations, charts and the rest.
 
-use std::collections::BTreeSet;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::input::inventory::Inventory;
-use crate::input::kustomization::{self, Kustomization};
+use crate::input::checkout::{self, Gap, Reach};
+use crate::input::files::may_hold_applications;
+use crate::input::kustomization::{self, Closure, Kustomization};
 use crate::input::options::Options;
-use crate::input::paths::{Namer, is_manifest_name};
-use crate::input::walk::walker;
-use crate::yaml::InputError;
+use crate::input::paths::is_manifest_name;
+use crate::input::tree::Tree;
 
-/// Each list is sorted.
-#[derive(Debug)]
+/// Each list is sorted, and holds nothing that the config excludes.
+#[derive(Debug, Default)]
 pub struct Listing {
-    /// The files that may be manifests, and belong to no chart or kustomization.
+    /// The files that are checked even if no Application claims them.
     pub plain_files: Vec<PathBuf>,
     /// The folders of the kustomizations that no other one builds on.
-    pub kustomizations: Vec<PathBuf>,
+    pub root_kustomizations: Vec<PathBuf>,
     /// The folders of the charts that nothing else holds.
-    pub charts: Vec<PathBuf>,
+    pub root_charts: Vec<PathBuf>,
+    /// The folders of the other kustomizations that can be built by themselves.
+    pub bases: Vec<PathBuf>,
+    /// The folders of the kustomizations that are only meant to be included.
+    pub components: Vec<PathBuf>,
+    /// The files that are only checked as part of a source.
+    pub other_files: Vec<PathBuf>,
+    pub gaps: Vec<(PathBuf, Gap)>,
 }
 
 /// The charts and kustomizations below a folder.
 struct Owners<'a> {
     linted_folder: &'a Path,
     charts: BTreeSet<PathBuf>,
-    kustomizations: BTreeSet<PathBuf>,
+    /// By folder. None for one that cannot be read, which counts as a root so that its build says what is wrong.
+    kustomizations: BTreeMap<PathBuf, Option<Kustomization>>,
     /// The files and folders that kustomizations load.
     used: HashSet<PathBuf>,
-    /// The kustomizations that are only meant to be included.
-    parts: HashSet<PathBuf>,
 }
 
-pub fn list(folder: &Path, options: &Options, inventory: &mut Inventory) -> Listing {
-    let mut files = files_in(folder, options, inventory);
-    let owners = Owners::among(&files, folder, &options.namer);
-    files.retain(|file| is_manifest_name(file) && !owners.hold(file));
-    Listing {
-        plain_files: files,
-        kustomizations: owners
-            .kustomizations
-            .iter()
-            .filter(|folder| owners.is_root_kustomization(folder))
-            .cloned()
-            .collect(),
-        charts: owners
-            .charts
-            .iter()
-            .filter(|folder| owners.is_root_chart(folder))
-            .cloned()
-            .collect(),
-    }
-}
+pub fn list(tree: Tree, folder: &Path, options: &Options) -> Listing {
+    let mut found = checkout::list(tree, folder, Reach::LinkedFolders);
+    found.gaps.retain(|(path, _)| !options.is_excluded(path));
+    let files = found
+        .files
+        .into_iter()
+        .filter(|file| !options.is_excluded(file));
+    let (hidden, visible): (Vec<_>, Vec<_>) =
+        files.partition(|file| is_hidden(file, folder) && options.named_unit(file).is_none());
+    let owners = Owners::among(&visible, folder, tree);
 
-fn files_in(folder: &Path, options: &Options, inventory: &mut Inventory) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in walker(folder).follow_links(true).build() {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                files.push(entry.into_path())
-            }
-            Ok(_) => {}
-            Err(error) => report(&error, folder, &options.namer, inventory),
+    let mut listing = Listing {
+        other_files: hidden,
+        gaps: found.gaps,
+        ..Listing::default()
+    };
+    for file in visible {
+        if is_manifest_name(&file)
+            && (!owners.hold(&file) || owners.is_applied_by_hand(tree, &file))
+        {
+            listing.plain_files.push(file);
+        } else {
+            listing.other_files.push(file);
         }
     }
-    files.retain(|file| !options.is_excluded(file));
-    files.sort();
-    files
+    listing.other_files.sort();
+    for (folder, kustomization) in &owners.kustomizations {
+        let stands_alone = kustomization
+            .as_ref()
+            .is_none_or(Kustomization::stands_alone)
+            || folder == owners.linted_folder;
+        let list = match (stands_alone, owners.used.contains(folder)) {
+            _ if owners.chart_above(folder).is_some() => continue,
+            (true, false) => &mut listing.root_kustomizations,
+            (true, true) => &mut listing.bases,
+            (false, _) => &mut listing.components,
+        };
+        list.push(folder.clone());
+    }
+    for chart in &owners.charts {
+        if is_library(tree, chart) {
+            // Its templates only define what other charts use.
+            listing
+                .other_files
+                .retain(|file| !file.starts_with(chart.join("templates")));
+        } else if owners.is_root_chart(chart) {
+            listing.root_charts.push(chart.clone());
+        }
+    }
+    listing
+}
+
+/// Hidden folders mostly hold what is switched off, or is for other tools.
+pub fn is_hidden(path: &Path, linted_folder: &Path) -> bool {
+    let below = path.strip_prefix(linted_folder).unwrap_or(Path::new(""));
+    below
+        .iter()
+        .any(|part| part.as_encoded_bytes().starts_with(b"."))
 }
 
 impl<'a> Owners<'a> {
-    fn among(files: &[PathBuf], linted_folder: &'a Path, namer: &Namer) -> Self {
-        let mut owners = Self {
+    fn among(files: &[PathBuf], linted_folder: &'a Path, tree: Tree) -> Self {
+        let folders = folders_with(files, &kustomization::FILE_NAMES);
+        let read = |folder: PathBuf| {
+            let kustomization = Kustomization::read(tree, &folder).ok();
+            (folder, kustomization)
+        };
+        let kustomizations: BTreeMap<_, _> = folders.into_par_iter().map(read).collect();
+        let mut used = HashSet::default();
+        for kustomization in kustomizations.values().flatten() {
+            used.extend(kustomization.named_paths());
+            // The configuration of a plugin names further files and charts.
+            if kustomization.configures_plugins() {
+                let closure = Closure::of(tree, kustomization.clone());
+                used.extend(closure.files);
+                used.extend(
+                    closure
+                        .folders
+                        .into_iter()
+                        .filter(|folder| *folder != kustomization.folder),
+                );
+            }
+        }
+        Self {
             linted_folder,
             charts: folders_with(files, &["Chart.yaml"]),
-            kustomizations: folders_with(files, &kustomization::FILE_NAMES),
-            used: HashSet::default(),
-            parts: HashSet::default(),
-        };
-        // One that cannot be read counts as a root, whose build then says what is wrong.
-        let read =
-            |folder: &PathBuf| Some((folder.clone(), Kustomization::read(folder, namer).ok()?));
-        let readable: Vec<_> = owners.kustomizations.par_iter().filter_map(read).collect();
-        for (folder, kustomization) in readable {
-            if !kustomization.stands_alone() {
-                owners.parts.insert(folder);
-            }
-            owners.used.extend(kustomization.references.local);
+            used,
+            kustomizations,
         }
-        owners
     }
 
     fn hold(&self, file: &Path) -> bool {
-        self.is_in_chart(file) || self.is_in_kustomization(file) || self.used.contains(file)
+        self.chart_above(file).is_some()
+            || self.kustomizations_above(file).next().is_some()
+            || self.used.contains(file)
     }
 
-    fn is_in_chart(&self, path: &Path) -> bool {
+    fn chart_above<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         path.ancestors()
             .skip(1)
-            .any(|above| self.charts.contains(above))
+            .filter(|above| self.charts.contains(*above))
+            .last()
     }
 
-    fn is_in_kustomization(&self, file: &Path) -> bool {
+    fn kustomizations_above<'p>(
+        &self,
+        file: &'p Path,
+    ) -> impl Iterator<Item = (&'p Path, &Option<Kustomization>)> {
         // A kustomization at the top does not make the whole repository its own.
-        let owns_it = |above: &Path| above != self.linted_folder || file.parent() == Some(above);
-        file.ancestors()
-            .skip(1)
-            .any(|above| self.kustomizations.contains(above) && owns_it(above))
+        let owns_it =
+            move |above: &&Path| *above != self.linted_folder || file.parent() == Some(above);
+        let folders = file.ancestors().skip(1).filter(owns_it);
+        folders.filter_map(|above| Some((above, self.kustomizations.get(above)?)))
     }
 
-    fn is_root_kustomization(&self, folder: &Path) -> bool {
-        let is_part = self.parts.contains(folder) && folder != self.linted_folder;
-        !is_part && !self.used.contains(folder) && !self.is_in_chart(folder)
+    /// Whether it is a file of Applications that lies with a chart or a kustomization without being part of it, as
+    /// the root of an app of apps often does.
+    fn is_applied_by_hand(&self, tree: Tree, file: &Path) -> bool {
+        let is_deep_in_chart = self
+            .chart_above(file)
+            .is_some_and(|chart| file.parent() != Some(chart));
+        // What a kustomization names in a comment has been switched off.
+        let is_left_out = |(folder, kustomization): (&Path, &Option<Kustomization>)| {
+            kustomization.as_ref().is_none_or(|kustomization| {
+                kustomization.mentions(file.strip_prefix(folder).unwrap_or(file))
+            })
+        };
+        !self.used.contains(file)
+            && !is_deep_in_chart
+            && !kustomization::FILE_NAMES
+                .iter()
+                .any(|name| file.ends_with(name))
+            && !self.kustomizations_above(file).any(is_left_out)
+            && may_hold_applications(tree, file)
     }
 
     fn is_root_chart(&self, folder: &Path) -> bool {
         let is_loaded_whole =
-            |above: &Path| self.used.contains(above) && !self.kustomizations.contains(above);
-        !self.is_in_chart(folder)
-            && !self.kustomizations.contains(folder)
+            |above: &Path| self.used.contains(above) && !self.kustomizations.contains_key(above);
+        self.chart_above(folder).is_none()
+            && !self.kustomizations.contains_key(folder)
             && !folder.ancestors().any(is_loaded_whole)
-            && !is_library(folder)
     }
 }
 
@@ -140,31 +198,9 @@ fn folders_with(files: &[PathBuf], names: &[&str]) -> BTreeSet<PathBuf> {
 }
 
 /// A library chart renders nothing by itself.
-fn is_library(chart: &Path) -> bool {
-    let text = fs::read_to_string(chart.join("Chart.yaml")).unwrap_or_default();
-    text.lines().any(|line| line.trim_end() == "type: library")
-}
-
-/// What cannot be walked is an error if it could hold manifests, and otherwise a notice.
-fn report(error: &ignore::Error, path: &Path, namer: &Namer, inventory: &mut Inventory) {
-    let cause = match error {
-        ignore::Error::WithPath { path, err } => return report(err, path, namer, inventory),
-        ignore::Error::WithDepth { err, .. } => return report(err, path, namer, inventory),
-        ignore::Error::Loop { child, .. } => {
-            inventory
-                .notices
-                .push(format!("{}: symlink loop, not followed", namer.name(child)));
-            return;
-        }
-        _ if path.is_symlink() => "a symlink that is broken or loops".into(),
-        _ => error
-            .io_error()
-            .map_or_else(|| error.to_string(), |error| error.kind().to_string()),
-    };
-    let error = InputError::new(namer.name(path), format!("cannot be read: {cause}"));
-    if is_manifest_name(path) || path.is_dir() {
-        inventory.errors.push(error);
-    } else {
-        inventory.notices.push(error.to_string());
-    }
+fn is_library(tree: Tree, chart: &Path) -> bool {
+    let bytes = tree.read(&chart.join("Chart.yaml")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes)
+        .lines()
+        .any(|line| line.trim_end() == "type: library")
 }

@@ -1,13 +1,12 @@
 //! Follows Applications and ApplicationSets to their units, and on to those that these units hold.
 
-use std::path::{Path, PathBuf};
-
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
 use crate::argo::appset::{self, GitFiles};
 use crate::argo::{MissingPath, Storage, UnitKind};
+use crate::input::claims::Claims;
 use crate::input::inventory::{Discovery, SkipReason, SourceResult, UnplacedUnit};
 use crate::input::options::Options;
 use crate::input::repository::{NoRepository, Repository};
@@ -25,15 +24,14 @@ pub struct Search<'a> {
     repository: Option<Repository<'a>>,
     /// The identities of the Applications and ApplicationSets that have been followed.
     seen: HashSet<blake3::Hash>,
-    /// The files and source folders that belong to an Application.
-    claimed: HashSet<PathBuf>,
+    pub claims: Claims,
 }
 
 /// What came of one Application.
 struct ApplicationResult {
     unit: UnplacedUnit,
     sources: Vec<SourceResult>,
-    claims: Vec<PathBuf>,
+    claims: Claims,
     missing_paths: Vec<MissingPath>,
 }
 
@@ -56,12 +54,8 @@ impl<'a> Search<'a> {
             discovery,
             repository,
             seen: HashSet::default(),
-            claimed: HashSet::default(),
+            claims: Claims::default(),
         }
-    }
-
-    pub fn is_claimed(&self, path: &Path) -> bool {
-        self.claimed.contains(path)
     }
 
     pub fn has_applications(&self) -> bool {
@@ -86,6 +80,7 @@ impl<'a> Search<'a> {
 
     fn add_applications(&mut self, applications: &[Object]) {
         let Some(repository) = &mut self.repository else {
+            self.discovery.unfollowed.extend_from_slice(applications);
             return;
         };
         for source in applications
@@ -115,7 +110,7 @@ impl<'a> Search<'a> {
                 .inventory
                 .missing_paths
                 .extend(result.missing_paths);
-            self.claimed.extend(result.claims);
+            self.claims.add(result.claims);
         }
     }
 
@@ -126,8 +121,7 @@ impl<'a> Search<'a> {
         };
         let generated = match appset::expand(&set, files) {
             Ok(applications) => SourceResult::Read(applications),
-            // The user has asked for that one file to be checked, and not for what it leads to.
-            Err(_) if self.repository.is_none() => return,
+            Err(_) if self.repository.is_none() => return self.discovery.unfollowed.push(set),
             Err(obstacle) => SourceResult::Skipped(SkipReason::NotExpandable, obstacle),
         };
         let unit = UnplacedUnit::new(set.written.to_string(), UnitKind::ApplicationSet(set));
@@ -148,7 +142,7 @@ fn read_application(resolver: Resolver, reader: &SourceReader) -> ApplicationRes
             )
         },
         sources: Vec::new(),
-        claims: Vec::new(),
+        claims: Claims::default(),
         missing_paths: Vec::new(),
     };
     for source in application
@@ -158,16 +152,22 @@ fn read_application(resolver: Resolver, reader: &SourceReader) -> ApplicationRes
     {
         let mut read = match resolver.resolve(source) {
             Ok(resolved) => {
-                let read = reader.read(&resolved, &mut result.claims);
+                let reading = reader.read(&resolved);
+                result.claims.add(reading.claims);
                 // The first source that a tool has rendered decides where a fix for rendered objects goes.
                 if result.unit.storage == Storage::Manifests
-                    && matches!(read, SourceResult::Read(_))
+                    && matches!(reading.result, SourceResult::Read(_))
                 {
-                    result.unit.storage = resolved.storage();
+                    result.unit.storage = reading.storage;
                 }
-                read
+                reading.result
             }
             Err(Unresolved::Excluded) => continue,
+            Err(Unresolved::NotCheckedOut(submodule)) => {
+                let name = resolver.options.namer.name(&submodule);
+                result.claims.own(submodule);
+                SourceResult::Skipped(SkipReason::NotCheckedOut, name)
+            }
             Err(Unresolved::Unread(unread)) => unread.into(),
             Err(Unresolved::MissingPath(missing)) => {
                 result.missing_paths.push(*missing);

@@ -22,6 +22,7 @@ pub fn place(
     let Discovery {
         mut units,
         mut inventory,
+        ..
     } = discovery;
     let scopes = Scopes::new(knowledge, units.iter().chain(&before));
     let counterparts = previous::counterparts(&units, &before);

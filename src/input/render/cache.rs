@@ -1,13 +1,14 @@
 //! Rendered output, kept by the content that it was rendered from. A cache that cannot be used is only slower.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::Duration;
 
-use super::tool::{Complaint, ToolOutput};
-use crate::input::paths::{has_extension, relative};
+use super::complaint::ToolOutput;
+use crate::input::obtain::Materials;
+use crate::input::paths::has_extension;
+use crate::input::sealed;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const EXTENSION: &str = "render";
@@ -19,69 +20,63 @@ const COMPLAINT_MARK: u8 = b'-';
 /// Everything that decides a tool's output.
 #[derive(Debug)]
 pub struct RenderKey<'a> {
-    pub tool: &'a Path,
+    /// Each program that takes part.
+    pub tools: &'a [PathBuf],
     /// The settings, as text.
-    pub recipe: String,
-    pub root: &'a Path,
-    pub files: Vec<&'a Path>,
+    pub recipe: &'a str,
+    pub materials: &'a Materials<'a>,
 }
 
 #[derive(Debug)]
 pub struct CacheEntry(PathBuf);
 
 impl CacheEntry {
-    /// None if one of the files cannot be read.
+    /// None if a tool's file cannot be looked at.
     pub fn of(folder: &Path, key: &RenderKey) -> Option<Self> {
         let hash = key.hash().ok()?;
         Some(Self(folder.join(format!("{hash}.{EXTENSION}"))))
     }
 
+    /// None if there is no entry, or a damaged one.
     pub fn load(&self) -> Option<ToolOutput> {
-        let mut bytes = fs::read(&self.0).ok()?;
-        if bytes.pop()? == OUTPUT_MARK {
-            return Some(Ok(bytes));
+        let mut bytes = sealed::read(&self.0)?;
+        match bytes.pop()? {
+            OUTPUT_MARK => Some(Ok(bytes)),
+            _ => Some(Err(serde_json::from_slice(&bytes).ok()?)),
         }
-        Some(Err(Complaint(String::from_utf8(bytes).ok()?)))
     }
 
     pub fn store(&self, output: &ToolOutput) -> io::Result<()> {
         static SWEEP: Once = Once::new();
-        let folder = self.0.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        SWEEP.call_once(|| remove_old_entries(folder));
-        // A temporary file is readable by its owner alone, which suits output that may hold Secrets.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        let (bytes, mark) = match output {
-            Ok(bytes) => (&bytes[..], OUTPUT_MARK),
-            Err(Complaint(text)) => (text.as_bytes(), COMPLAINT_MARK),
-        };
-        file.write_all(bytes)?;
-        file.write_all(&[mark])?;
-        file.persist(&self.0)?;
-        Ok(())
+        SWEEP.call_once(|| remove_old_entries(self.0.parent().unwrap_or(Path::new("."))));
+        match output {
+            Ok(bytes) => sealed::write(&self.0, &[bytes, &[OUTPUT_MARK]]),
+            Err(complaint) if complaint.is_repeatable => sealed::write(
+                &self.0,
+                &[&serde_json::to_vec(complaint)?, &[COMPLAINT_MARK]],
+            ),
+            Err(_) => Ok(()),
+        }
     }
 }
 
 impl RenderKey<'_> {
     fn hash(&self) -> io::Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
-        let own_version = env!("CARGO_PKG_VERSION");
-        let tool = self.tool.metadata()?;
-        write!(
-            hasher,
-            "{own_version} {:?} {} {:?} {:?}",
-            self.tool,
-            tool.len(),
-            tool.modified()?,
-            self.recipe
-        )?;
-        for file in &self.files {
+        write!(hasher, "{} {:?}", env!("CARGO_PKG_VERSION"), self.recipe)?;
+        // A tool's file stands for its version, so that a warm run starts no program.
+        for tool in self.tools {
+            let file = tool.canonicalize()?;
+            let metadata = file.metadata()?;
             write!(
                 hasher,
-                "{:?} {}",
-                relative(file, self.root),
-                blake3::hash(&fs::read(file)?)
+                "{file:?} {} {:?}",
+                metadata.len(),
+                metadata.modified()?
             )?;
+        }
+        for (place, material) in &self.materials.files {
+            write!(hasher, "{place:?} {}", blake3::hash(&material.bytes))?;
         }
         Ok(hasher.finalize())
     }
@@ -92,7 +87,7 @@ fn remove_old_entries(folder: &Path) {
         let modified = entry.metadata().and_then(|metadata| metadata.modified());
         let is_old = modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
         if is_old && has_extension(&entry.path(), EXTENSION) {
-            fs::remove_file(entry.path()).ok();
+            std::fs::remove_file(entry.path()).ok();
         }
     }
 }

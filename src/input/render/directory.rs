@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use globset::{Glob, GlobMatcher};
 
+use crate::input::checkout::{self, Gap, Reach};
+use crate::input::claims::Claims;
 use crate::input::files::{FileContent, read_found};
 use crate::input::inventory::{SkipReason, SourceResult, Unread};
 use crate::input::options::Options;
-use crate::input::paths::{has_extension, is_manifest_name, is_really_in};
+use crate::input::paths::{has_extension, is_manifest_name};
 use crate::input::resolve::DirectorySource;
-use crate::input::walk::walker;
 use crate::yaml::{ErrorKind, InputError};
 
 /// The `include` or `exclude` of a source.
@@ -43,80 +44,75 @@ pub fn directory(
     source: &DirectorySource,
     options: &Options,
     known_files: &HashMap<PathBuf, FileContent>,
-    claims: &mut Vec<PathBuf>,
+    claims: &mut Claims,
 ) -> SourceResult {
-    let namer = &options.namer;
+    let tree = options.tree(&source.root);
+    let include = FilePattern::new(&source.settings.include);
+    let exclude = FilePattern::new(&source.settings.exclude);
+    let is_chosen = |file: &Path| {
+        let name = file.strip_prefix(&source.folder).unwrap_or(file);
+        include.matches(name) != Some(false)
+            && exclude.matches(name) != Some(true)
+            && !options.is_excluded(file)
+    };
+    let reach = if source.settings.recurse {
+        Reach::Subfolders
+    } else {
+        Reach::OwnFiles
+    };
+    let list = checkout::list(tree, &source.folder, reach);
+
     let mut objects = Vec::new();
-    let mut gaps = Vec::new();
-    for file in chosen_files(source, options, &mut gaps) {
+    let mut unread = Vec::new();
+    for (path, gap) in list.gaps {
+        let is_read_folder = source.settings.recurse && path.is_dir() && !path.is_symlink();
+        if (is_read_folder && !options.is_excluded(&path))
+            || path == source.folder
+            || (is_manifest_name(&path) && is_chosen(&path))
+        {
+            unread.push(why_unread(gap, options.namer.name(&path)));
+            claims.own(path);
+        }
+    }
+    for file in list.files.into_iter().filter(|file| is_chosen(file)) {
         if has_extension(&file, "jsonnet") {
-            gaps.push(Unread::skipped(SkipReason::Plugin, namer.name(&file)));
+            unread.push(Unread::skipped(
+                SkipReason::Plugin,
+                options.namer.name(&file),
+            ));
         }
-        if !is_manifest_name(&file) || file.is_dir() {
-            continue;
-        }
-        claims.push(file.clone());
-        if file.is_symlink() && !is_really_in(&file, &source.root) {
-            gaps.push(
-                InputError::new(
-                    namer.name(&file),
-                    "a symlink that is broken or leaves the repository",
-                )
-                .into(),
-            );
+        if !is_manifest_name(&file) {
             continue;
         }
         match known_files
             .get(&file)
             .cloned()
-            .unwrap_or_else(|| read_found(&file, namer))
+            .unwrap_or_else(|| read_found(tree, &file))
         {
             FileContent::Manifests(found) => objects.extend(found),
             FileContent::BrokenManifests(error) | FileContent::Lookalike(error)
                 if error.kind != ErrorKind::Kustomization =>
             {
-                gaps.push(error.into());
+                unread.push(error.into());
             }
             _ => {}
         }
+        claims.own(file);
     }
-    if gaps.is_empty() {
+    if unread.is_empty() {
         SourceResult::Read(objects)
     } else {
-        SourceResult::PartlyRead(objects, gaps)
+        SourceResult::PartlyRead(objects, unread)
     }
 }
 
-/// The paths in the folder that the source's patterns and the config let through, in Argo CD's order.
-fn chosen_files(
-    source: &DirectorySource,
-    options: &Options,
-    gaps: &mut Vec<Unread>,
-) -> Vec<PathBuf> {
-    let include = FilePattern::new(&source.settings.include);
-    let exclude = FilePattern::new(&source.settings.exclude);
-    // Argo CD reads hidden files too, but what git ignores never reaches it.
-    let mut walk = walker(&source.folder);
-    walk.hidden(false)
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| entry.file_name() != ".git");
-    if !source.settings.recurse {
-        walk.max_depth(Some(1));
-    }
-    let mut chosen = Vec::new();
-    for entry in walk.build() {
-        let Ok(file) = entry.map(ignore::DirEntry::into_path) else {
-            let folder = options.namer.name(&source.folder);
-            gaps.push(InputError::new(folder, "holds a folder that cannot be read").into());
-            continue;
-        };
-        let name = file.strip_prefix(&source.folder).unwrap_or(&file);
-        if include.matches(name) != Some(false)
-            && exclude.matches(name) != Some(true)
-            && !options.is_excluded(&file)
-        {
-            chosen.push(file);
+fn why_unread(gap: Gap, name: String) -> Unread {
+    match gap {
+        Gap::NotCheckedOut => Unread::skipped(SkipReason::NotCheckedOut, name),
+        Gap::MaybeIgnored => Unread::skipped(SkipReason::Ignored, name),
+        Gap::LeavesRepository | Gap::SymlinkLoop => {
+            InputError::new(name, "a symlink that is broken or leaves the repository").into()
         }
+        Gap::Unreadable(cause) => InputError::new(name, format!("cannot be read: {cause}")).into(),
     }
-    chosen
 }

@@ -1,45 +1,51 @@
 //! Runs `helm template` with an Application's settings. Every value is joined to its flag, so none can become one.
 
 use std::path::Path;
-use std::process::Command;
-use std::sync::Arc;
-use std::{fs, io};
 
-use super::renderer::{RenderJob, Renderer};
-use super::tool::{self, ToolOutput};
+use std::io;
+use std::sync::Arc;
+
+use super::complaint::ToolOutput;
+use super::helm_process::{self, has_remote_schema};
+use super::job::RenderJob;
+use super::renderer::Renderer;
 use crate::input::inventory::Unread;
 use crate::input::obtain::HelmMaterials;
-use crate::input::paths::{Namer, relative};
 use crate::input::resolve::{ChartLocation, HelmSource};
+use crate::input::tree::Tree;
 use crate::kube::{Object, Origin};
+use crate::text::shell_word;
 
-/// The command line of `helm template`, for a working folder that is laid out like the repository.
+/// The command line of `helm template`, for a working folder that holds the materials.
 struct TemplateCall {
     flags: Vec<String>,
     chart: String,
 }
 
-impl Renderer<'_> {
+impl Renderer {
     pub fn helm(
         &self,
         source: &HelmSource,
         obtained: &HelmMaterials,
     ) -> Result<Vec<Object>, Unread> {
         let call = template_call(source, obtained);
-        let inline_values = &source.settings.inline_values;
+        let tree = obtained.materials.tree;
+        let shown_chart = source
+            .chart
+            .folder()
+            .map_or(call.chart.clone(), |folder| tree.namer.unit_name(folder));
         let job = RenderJob {
             name: obtained.name.clone(),
-            tool: self.find_tool(&["helm"])?,
-            root: &source.root,
+            tools: vec![self.find_tool(&["helm"])?],
             materials: &obtained.materials,
-            recipe: format!("{:?} {:?} {inline_values:?}", call.chart, call.flags),
+            folder: call.chart.clone().into(),
+            recipe: format!("{:?} {:?}", call.chart, call.flags),
+            rerun: format!("helm template {}", shell_word(&shown_chart)),
         };
-        let output = self.output(&job, |scratch| {
-            template(&job, &call, inline_values, obtained, scratch)
-        })?;
+        let output = self.output(&job, |scratch| template(&job, &call, obtained, scratch))?;
         let mut objects = job.objects(output)?;
         if let Some(folder) = source.chart.folder() {
-            add_origins(&mut objects, folder, self.namer);
+            add_origins(&mut objects, folder, tree);
         }
         Ok(objects)
     }
@@ -48,22 +54,10 @@ impl Renderer<'_> {
 fn template(
     job: &RenderJob,
     call: &TemplateCall,
-    inline_values: &str,
     obtained: &HelmMaterials,
     scratch: &Path,
 ) -> io::Result<ToolOutput> {
-    let values_file = scratch.join("inline-values.yaml");
-    fs::write(&values_file, inline_values)?;
-    let copy = scratch.join("repository");
-    fs::create_dir(&copy)?;
-    job.copy_files(&copy)?;
-    let helm = || {
-        let mut command = Command::new(&job.tool);
-        command.current_dir(&copy);
-        command
-    };
-
-    let rendering = job.materials.rendering;
+    let helm = || helm_process::command(&job.tools[0], scratch);
     if obtained.needs_dependencies {
         let mut update = helm();
         update.args(["dependency", "update"]);
@@ -71,18 +65,17 @@ fn template(
             update.arg("--skip-refresh");
         }
         update.args(["--", &call.chart]);
-        if let Err(complaint) = tool::run(update, rendering)? {
+        if let Err(complaint) = job.run(update, scratch)? {
             return Ok(Err(complaint));
         }
     }
     let mut template = helm();
-    template
-        .arg("template")
-        .args(&call.flags)
-        .arg("--values")
-        .arg(&values_file);
+    template.arg("template").args(&call.flags);
+    if has_remote_schema(&scratch.join(&call.chart)) {
+        template.arg("--skip-schema-validation");
+    }
     template.args(["--", &call.chart]);
-    tool::run(template, rendering)
+    job.run(template, scratch)
 }
 
 fn template_call(source: &HelmSource, obtained: &HelmMaterials) -> TemplateCall {
@@ -108,7 +101,9 @@ fn template_call(source: &HelmSource, obtained: &HelmMaterials) -> TemplateCall 
         flags.push("--skip-tests".into());
     }
     let chart = match &source.chart {
-        ChartLocation::Folder(folder) => path_in_copy(folder, &source.root),
+        ChartLocation::Folder(folder) => {
+            format!("./{}", obtained.materials.place_of(folder).display())
+        }
         ChartLocation::Remote {
             repository,
             name,
@@ -123,14 +118,7 @@ fn template_call(source: &HelmSource, obtained: &HelmMaterials) -> TemplateCall 
             }
         }
     };
-    // Helm downloads what a values schema refers to.
-    if settings.skip_schema_validation
-        || obtained
-            .materials
-            .files
-            .iter()
-            .any(|file| is_schema_with_url(file))
-    {
+    if settings.skip_schema_validation {
         flags.push("--skip-schema-validation".into());
     }
     TemplateCall { flags, chart }
@@ -139,16 +127,11 @@ fn template_call(source: &HelmSource, obtained: &HelmMaterials) -> TemplateCall 
 fn value_flags(source: &HelmSource, obtained: &HelmMaterials) -> Vec<String> {
     let mut flags = Vec::new();
     for file in &obtained.value_files {
-        // Helm reads this flag as a line of CSV, so a comma in a name would start a second file.
-        let path = path_in_copy(file, &source.root).replace('"', "\"\"");
-        flags.push(format!("--values=\"{path}\""));
+        flags.push(format!("--values={file}"));
     }
     for (name, file) in &obtained.file_parameters {
         let name = name.replace([',', '='], "_");
-        flags.push(format!(
-            "--set-file={name}={}",
-            with_escaped_commas(&path_in_copy(file, &source.root))
-        ));
+        flags.push(format!("--set-file={name}={file}"));
     }
     for parameter in &source.settings.parameters {
         let flag = if parameter.force_string {
@@ -171,35 +154,15 @@ fn with_escaped_commas(text: &str) -> String {
     text.replace("\\,", ",").replace(',', "\\,")
 }
 
-/// A file of another, mapped repository is not copied, and keeps its own path.
-fn path_in_copy(path: &Path, root: &Path) -> String {
-    if !path.starts_with(root) {
-        return path.display().to_string();
-    }
-    Path::new(".")
-        .join(relative(path, root))
-        .display()
-        .to_string()
-}
-
-fn is_schema_with_url(file: &Path) -> bool {
-    if !file.ends_with("values.schema.json") {
-        return false;
-    }
-    let schema = fs::read_to_string(file).unwrap_or_default();
-    let mut references = schema.split("\"$ref\"").skip(1);
-    references.any(|rest| rest.trim_start_matches([':', ' ', '"']).starts_with("http"))
-}
-
 /// Gives each object its template as its origin, or `Chart.yaml` if it comes from a packed dependency.
-fn add_origins(objects: &mut [Object], folder: &Path, namer: &Namer) {
+fn add_origins(objects: &mut [Object], folder: &Path, tree: Tree) {
     for object in objects {
         // Helm's comment names the template by a path that starts with the chart's name.
         let below_chart = object.helm_template().and_then(|path| path.split_once('/'));
         let template = below_chart.map(|(_, path)| folder.join(path));
         let file = template
-            .filter(|file| file.is_file())
+            .filter(|file| file.is_file() && tree.contains(file))
             .unwrap_or(folder.join("Chart.yaml"));
-        object.origin = Some(Arc::new(Origin::File(namer.name(&file))));
+        object.origin = Some(Arc::new(Origin::File(tree.namer.name(&file))));
     }
 }

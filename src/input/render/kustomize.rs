@@ -1,92 +1,102 @@
 //! Builds a kustomization, and traces each object back to the file that it was written in.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::{fs, io};
 
 use foldhash::HashMap;
 
-use super::renderer::{RenderJob, Renderer};
-use super::tool::{self, ComplaintKind, ToolOutput};
+use super::complaint::{ComplaintKind, ToolOutput};
+use super::helm_guard::Guard;
+use super::job::RenderJob;
+use super::renderer::Renderer;
 use crate::input::files::{FileContent, read_found};
-use crate::input::inventory::{SkipReason, Unread};
+use crate::input::inventory::Unread;
 use crate::input::obtain::KustomizeMaterials;
-use crate::input::paths::{Namer, normalized, relative};
+use crate::input::paths::normalized;
 use crate::input::resolve::KustomizeSource;
+use crate::input::tree::Tree;
 use crate::kube::{Object, Origin};
+use crate::text::shell_word;
 
 /// Where kustomize notes the file that an object comes from.
 const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 
-impl Renderer<'_> {
+impl Renderer {
+    /// `file` is the source's kustomization file.
     pub fn kustomize(
         &self,
         source: &KustomizeSource,
+        file: &Path,
         obtained: &KustomizeMaterials,
     ) -> Result<Vec<Object>, Unread> {
-        let loads_outside_root = obtained.materials.rendering.may_load_outside_root;
-        let job = RenderJob {
-            name: self.namer.name(&source.folder),
-            tool: self.find_tool(&["kustomize", "kubectl"])?,
-            root: &source.root,
-            materials: &obtained.materials,
-            recipe: format!(
-                "{:?} {} {loads_outside_root}",
-                relative(&source.folder, &source.root),
-                obtained.text
-            ),
-        };
+        let materials = &obtained.materials;
+        let name = materials.tree.namer.name(&source.folder);
+        let folder = materials.place_of(&source.folder);
+        let mut tools = vec![self.find_tool(&["kustomize", "kubectl"])?];
+        let mut rerun = String::from("kustomize build");
         if obtained.uses_helm {
-            self.find_tool(&["helm"])?;
+            tools.push(self.find_tool(&["helm"])?);
+            rerun += " --enable-helm";
         }
-        let output = self.output(&job, |scratch| build(&job, source, obtained, scratch))?;
-        if output
-            .as_ref()
-            .is_err_and(|complaint| complaint.kind() == ComplaintKind::PluginDisabled)
+        let job = RenderJob {
+            rerun: format!(
+                "{rerun} {}",
+                shell_word(&materials.tree.namer.unit_name(&source.folder))
+            ),
+            recipe: format!("{folder:?} {}", materials.rendering.may_load_outside_root),
+            name,
+            tools,
+            materials,
+            folder,
+        };
+        let output = self.output(&job, |scratch| build(&job, scratch))?;
+        if let Some(missing) = &obtained.missing
+            && output
+                .as_ref()
+                .is_err_and(|complaint| complaint.kind == ComplaintKind::MissingFile)
         {
-            return Err(Unread::skipped(SkipReason::Plugin, "a kustomize plugin"));
+            return Err(missing.clone().into());
         }
         let mut objects = job.objects(output)?;
-        add_origins(&mut objects, &source.folder, &obtained.file, self.namer);
+        add_origins(&mut objects, &source.folder, file, materials.tree);
         Ok(objects)
     }
 }
 
-fn build(
-    job: &RenderJob,
-    source: &KustomizeSource,
-    obtained: &KustomizeMaterials,
-    scratch: &Path,
-) -> io::Result<ToolOutput> {
-    let rendering = obtained.materials.rendering;
-    let in_copy = |path: &Path| scratch.join(relative(path, job.root));
-    job.copy_files(scratch)?;
-    fs::write(in_copy(&obtained.file), &obtained.text)?;
-
-    let mut command = Command::new(&job.tool);
-    let is_kubectl = job.tool.file_stem().is_some_and(|name| name == "kubectl");
+fn build(job: &RenderJob, scratch: &Path) -> io::Result<ToolOutput> {
+    let kustomize = &job.tools[0];
+    let mut command = Command::new(kustomize);
+    let is_kubectl = kustomize.file_stem().is_some_and(|name| name == "kubectl");
     command.arg(if is_kubectl { "kustomize" } else { "build" });
-    if obtained.uses_helm {
-        command.arg("--enable-helm");
+    if let Some(helm) = job.tools.get(1) {
+        let guard = Guard {
+            helm: helm.clone(),
+            scratch: scratch.into(),
+            may_pull: job.materials.needs_network,
+        };
+        guard.install(&mut command)?;
     }
-    if rendering.may_load_outside_root {
+    if job.materials.rendering.may_load_outside_root {
         command.arg("--load-restrictor=LoadRestrictionsNone");
     }
-    command.arg(in_copy(&source.folder));
-    tool::run(command, rendering)
+    command.arg(scratch.join(&job.folder));
+    job.run(command, scratch)
 }
 
-fn add_origins(objects: &mut [Object], folder: &Path, kustomization: &Path, namer: &Namer) {
+fn add_origins(objects: &mut [Object], folder: &Path, kustomization: &Path, tree: Tree) {
     let mut contents: HashMap<PathBuf, FileContent> = HashMap::default();
     for object in objects {
-        let file = origin_file(object, folder).unwrap_or(kustomization.into());
+        let file = origin_file(object, folder)
+            .filter(|file| tree.contains(file))
+            .unwrap_or(kustomization.into());
         let content = contents
             .entry(file.clone())
-            .or_insert_with(|| read_found(&file, namer));
+            .or_insert_with(|| read_found(tree, &file));
         let origin = match written_object(object, content) {
             Some(written) => Origin::Manifest(written.clone()),
-            None => Origin::File(namer.name(&file)),
+            None => Origin::File(tree.namer.name(&file)),
         };
         object.origin = Some(Arc::new(origin));
     }

@@ -1,86 +1,29 @@
-//! What rendering with kustomize and with helm have in common: the copy, the cache and the progress bar.
+//! What the renders of one run share: the tools, the cache and the progress bar.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{fs, io};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::cache::{CacheEntry, RenderKey};
-use super::tool::{self, Complaint, ToolOutput};
-use crate::input::files::parse_objects;
+use super::cache::CacheEntry;
+use super::complaint::ToolOutput;
+use super::job::RenderJob;
 use crate::input::inventory::{SkipReason, Unread};
-use crate::input::obtain::Materials;
 use crate::input::options::Options;
-use crate::input::paths::{Namer, relative};
-use crate::kube::Object;
+use crate::input::tool;
 use crate::text::printable;
-use crate::yaml::{InputError, SourceText};
+use crate::yaml::InputError;
 
 #[derive(Debug)]
-pub struct Renderer<'a> {
-    pub(super) namer: &'a Namer,
+pub struct Renderer {
     progress: ProgressBar,
     missing_tools: Mutex<BTreeSet<&'static str>>,
 }
 
-/// One call of a tool.
-#[derive(Debug)]
-pub(super) struct RenderJob<'a> {
-    /// What messages call the source.
-    pub name: String,
-    pub tool: PathBuf,
-    /// The repository, which the copy is laid out like.
-    pub root: &'a Path,
-    pub materials: &'a Materials<'a>,
-    /// The settings that decide the output, as text.
-    pub recipe: String,
-}
-
-impl RenderJob<'_> {
-    /// Copies the job's files into `folder`, laid out as in the repository.
-    pub fn copy_files(&self, folder: &Path) -> io::Result<()> {
-        for file in self
-            .materials
-            .files
-            .iter()
-            .filter(|file| file.starts_with(self.root))
-        {
-            let copy = folder.join(relative(file, self.root));
-            fs::create_dir_all(copy.parent().unwrap_or(folder))?;
-            fs::write(copy, fs::read(file)?)?;
-        }
-        Ok(())
-    }
-
-    pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
-        let bytes = output.map_err(|Complaint(text)| InputError::new(&self.name, text))?;
-        parse_objects(SourceText::decode(
-            format!("{} (rendered)", self.name),
-            None,
-            bytes,
-        )?)
-    }
-
-    /// None if nothing is cached. What comes from the network may change, so it never is.
-    fn cache_entry(&self) -> Option<CacheEntry> {
-        let folder = self.materials.rendering.cache.as_deref()?;
-        if self.materials.needs_network {
-            return None;
-        }
-        let key = RenderKey {
-            tool: &self.tool,
-            recipe: self.recipe.clone(),
-            root: self.root,
-            files: self.materials.files.iter().map(PathBuf::as_path).collect(),
-        };
-        CacheEntry::of(folder, &key)
-    }
-}
-
-impl<'a> Renderer<'a> {
-    pub fn new(options: &'a Options) -> Self {
+impl Renderer {
+    pub fn new(options: &Options) -> Self {
         let shows_progress = options
             .rendering
             .as_ref()
@@ -93,7 +36,6 @@ impl<'a> Renderer<'a> {
                 .with_finish(ProgressFinish::AndClear);
         }
         Self {
-            namer: &options.namer,
             progress,
             missing_tools: Mutex::default(),
         }
@@ -125,7 +67,7 @@ impl<'a> Renderer<'a> {
         ))
     }
 
-    /// The job's output from the cache, or else from `run`, which is given an empty temporary folder.
+    /// The job's output from the cache, or else from `run`, which is given a folder that holds the materials.
     pub(super) fn output(
         &self,
         job: &RenderJob,
@@ -136,7 +78,7 @@ impl<'a> Renderer<'a> {
         let entry = job.cache_entry();
         let output = match entry.as_ref().and_then(CacheEntry::load) {
             Some(cached) => Ok(cached),
-            None => run_in_scratch_folder(run).inspect(|output| {
+            None => job.in_scratch_folder(run).inspect(|output| {
                 if let Some(entry) = &entry {
                     entry.store(output).ok();
                 }
@@ -145,11 +87,4 @@ impl<'a> Renderer<'a> {
         self.progress.inc(1);
         output.map_err(|error| InputError::new(&job.name, error))
     }
-}
-
-fn run_in_scratch_folder(run: impl Fn(&Path) -> io::Result<ToolOutput>) -> io::Result<ToolOutput> {
-    let scratch = tempfile::tempdir()?;
-    let folder = scratch.path().canonicalize()?;
-    let prefix = format!("{}/", folder.display());
-    Ok(run(&folder)?.map_err(|Complaint(text)| Complaint(text.replace(&prefix, ""))))
 }

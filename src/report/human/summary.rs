@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::Severity;
-use crate::input::Inventory;
+use crate::input::{Extent, Inventory};
 use crate::report::Report;
 use crate::text::{counted, listed};
 
@@ -55,7 +55,9 @@ fn skipped_lines(inventory: &Inventory) -> Vec<String> {
 fn extent(report: &Report) -> String {
     let checked = report.checked();
     let skipped = report.inventory.skipped.iter();
-    let skipped_units = skipped.filter(|skipped| skipped.is_whole_unit).count();
+    let skipped_units = skipped
+        .filter(|skipped| skipped.extent == Extent::WholeUnit)
+        .count();
     let all_units = counted(checked.units + skipped_units, "unit");
     let resources = counted(checked.resources, "resource");
     if skipped_units == 0 {

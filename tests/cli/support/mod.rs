@@ -69,16 +69,66 @@ impl Project {
         self.write(name, self.read(name).replace(from, to));
     }
 
+    /// The text of each file, and an empty one for each folder, by path.
+    pub fn contents(&self) -> Vec<(PathBuf, String)> {
+        let entries = walkdir::WalkDir::new(self.path(""))
+            .min_depth(1)
+            .sort_by_file_name();
+        let paths = entries.into_iter().map(|entry| entry.unwrap().into_path());
+        paths
+            .map(|path| (path.clone(), fs::read_to_string(path).unwrap_or_default()))
+            .collect()
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
+    /// Puts a shell script on the path in place of a tool. It can add to the file `$LOG`.
+    #[cfg(unix)]
+    pub fn stand_in(&self, tool: &str, body: &str) {
+        self.write(
+            "../script",
+            format!(
+                "#!/bin/sh\nLOG='{}'\n{body}\n",
+                self.path("../log").display()
+            ),
+        );
+        fs::create_dir_all(self.path("../bin")).unwrap();
+        // Another process copies it, since a file that this one has had open for writing may be too busy to run.
+        self.tool(&format!("install ../script ../bin/{tool}"));
+    }
+
+    /// A stand-in that runs `first`, and then the real tool.
+    #[cfg(unix)]
+    pub fn wrap(&self, tool: &str, first: &str) {
+        self.stand_in(
+            tool,
+            &format!("{first}\nPATH=\"${{PATH#*:}}\" exec {tool} \"$@\""),
+        );
+    }
+
+    /// What the stand-ins have logged.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.path("../log")).unwrap_or_default()
+    }
+
     pub fn command(&self, program: &str) -> Command {
         let executable = match program {
             "wavelint" => env!("CARGO_BIN_EXE_wavelint"),
             other => other,
         };
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders = std::iter::once(self.folder.path().join("bin"))
+            .chain(std::env::split_paths(&inherited));
         let mut command = Command::new(executable);
         command
             .current_dir(self.path(""))
             .env("WAVELINT_CACHE_DIR", self.folder.path().join("cache"))
             .env("GIT_CONFIG_GLOBAL", self.folder.path().join("gitconfig"))
+            .env("PATH", std::env::join_paths(folders).unwrap())
             .env_remove("NO_COLOR")
             .env_remove("GIT_DIR")
             .env_remove("GIT_INDEX_FILE");

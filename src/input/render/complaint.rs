@@ -1,0 +1,236 @@
+//! Says why kustomize or helm failed, without repeating what it printed.
+//!
+//! The tools quote values, lines and whole objects, and any of those can be secret. So a complaint is put together
+//! from wavelint's own phrases, the name of a file that the tool was given, and names that stand at known places.
+
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::helm_guard;
+use crate::input::obtain::Materials;
+use crate::input::paths::normalized;
+
+/// What a tool printed, or why it failed.
+pub type ToolOutput = Result<Vec<u8>, Complaint>;
+
+/// A tool's reason for failing, in words that are safe to show.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Complaint {
+    pub kind: ComplaintKind,
+    pub cause: String,
+    /// The place among the materials of the file that is at fault.
+    pub place: Option<PathBuf>,
+    pub line: Option<usize>,
+    /// The fault is known to be in the input, so another try would meet it again.
+    pub is_repeatable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ComplaintKind {
+    MissingFile,
+    InvalidYaml,
+    /// A patch or a replacement is for an object that the build does not have.
+    MissingTarget,
+    Other,
+}
+
+/// An object as kustomize names it: `Deployment.v1.apps/web.[noNs]`.
+const OBJECT: &str = r"([A-Z]\w*)\.[\w.\[\]-]+(/[\w.:-]+?)\.(?:\[noNs\]|[a-z0-9-]+)(?:[^\w.]|$)";
+
+/// A regular expression for what a tool says, and wavelint's phrase for it. What the expression captures replaces `{}`.
+/// The first row that matches counts.
+#[rustfmt::skip]
+const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
+    use ComplaintKind::{InvalidYaml, MissingFile, MissingTarget, Other};
+    [
+        (r"execution error at \(", "a template stops with `fail` or `required`", Other),
+        (r"at <(\$?[\w.]+)>:\s*nil pointer", "`{}` is read, but the value above it is not set", Other),
+        (r#"function "(\w+)" not defined"#, "a template calls the unknown function `{}`", Other),
+        (r#"no template "([\w./-]+)""#, "no template is named `{}`", Other),
+        (r"parse error (?:at|in) \(", "a template is not valid", Other),
+        (r"executing .* at <(\$?[\w.]+)[ >]", "a template fails at `{}`", Other),
+        (r#"executing ""#, "a template fails", Other),
+        (r"YAML parse error on", "a template gives text that is no valid YAML", Other),
+        (r"specifications of the schema[^\n]*\n[^\n]*\n- (?:at '([\w/.-]+)'|([\w.-]+):)", "the value `{}` does not fit values.schema.json", Other),
+        (r"specifications of the schema", "the values do not fit values.schema.json", Other),
+        (r"missing in charts/ directory", "a dependency is missing from its `charts` folder", Other),
+        (r"chart requires kubeVersion", "the chart does not allow this Kubernetes version", Other),
+        (r"library charts are not installable", "a library chart cannot be installed", Other),
+        (r"release name .*(?:invalid|must)|invalid release name", "the release name is not valid", Other),
+        (r"validation: (chart\.metadata\.\w+)", "`{}` in Chart.yaml is missing or not valid", Other),
+        (r"failed parsing --set", "a parameter is not valid", Other),
+        (r"cycle detected", "kustomizations include each other", Other),
+        (r"already registered id: OBJECT", "{} is there twice", Other),
+        (r"no (?:resource )?matches (?:for Id|strategic merge patch) .?OBJECT", "a patch is for {}, which is not there", MissingTarget),
+        (r"failed to find unique target|no matches for|no resource matches", "a patch is for an object that is not there", MissingTarget),
+        (r"does not exist; cannot merge or replace", "a generator merges into an object that is not there", MissingTarget),
+        (r"nothing selected by|does not match a config with|cannot be mapped to a field", "`replacements`, `replicas` or `vars` names an object that is not there", MissingTarget),
+        (r"operation does not apply|[Uu]nable to remove nonexistent|testing value .* failed", "a JSON patch names a field that its object does not have", Other),
+        (r"unable to parse SM or JSON patch", "a patch is neither a strategic merge nor a JSON patch", Other),
+        (r#"unknown field "([\w.-]+)""#, "`{}` is no field of a kustomization", Other),
+        (r"MalformedYAMLError|error converting YAML to JSON|yaml: (?:line|unmarshal)|cannot load values", "a file is no valid YAML", InvalidYaml),
+        (r"cannot unmarshal", "a field has a value of the wrong type", Other),
+        (r"missing Resource metadata|missing (?:kind|metadata\.name) in object", "a document is no Kubernetes object", Other),
+        (r"invalid utf8 bytes|invalid literal source|illegally repeats the key|not a valid key name", "an entry of a generator is not valid", Other),
+        (r"security; file", "a file is outside its kustomization's folder; if your Argo CD allows that, set `render.load-outside-root`", Other),
+        (r"kustomization.yaml is empty", "a kustomization is empty", Other),
+        (r"expected kind (?:!=|')", "a Component is listed under `resources`, or a Kustomization under `components`", Other),
+        (r"no such file or directory|unable to find one of|no repo specified|file is missing", "a file or folder does not exist", MissingFile),
+    ]
+};
+
+impl Complaint {
+    /// `folder` is the place among the materials of the chart or kustomization.
+    pub fn of(standard_error: &str, materials: &Materials, folder: &Path) -> Self {
+        let (kind, cause) = match known_fault(standard_error) {
+            Some((kind, cause)) => (kind, Some(cause)),
+            None => (ComplaintKind::Other, None),
+        };
+        let (place, line) = place_of_fault(standard_error, materials, folder);
+        let written = place
+            .as_deref()
+            .and_then(|place| written_message(standard_error, materials, place));
+        Self {
+            kind,
+            is_repeatable: cause.is_some(),
+            cause: written
+                .or(cause)
+                .unwrap_or("its message is not shown, since it may quote a Secret".into()),
+            place,
+            line,
+        }
+    }
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+fn known_fault(standard_error: &str) -> Option<(ComplaintKind, String)> {
+    if let Some(refusal) = helm_guard::Refusal::named_in(standard_error) {
+        return Some((ComplaintKind::Other, refusal.to_string()));
+    }
+    KNOWN_FAULTS.iter().find_map(|&(pattern, phrase, kind)| {
+        let captures = regex(&pattern.replace("OBJECT", OBJECT)).captures(standard_error)?;
+        let name: String = captures
+            .iter()
+            .skip(1)
+            .flatten()
+            .map(|part| part.as_str())
+            .collect();
+        Some((kind, phrase.replace("{}", &name)))
+    })
+}
+
+/// The last of the materials that the tool names, which is the innermost, and the line if helm gives one.
+fn place_of_fault(
+    standard_error: &str,
+    materials: &Materials,
+    folder: &Path,
+) -> (Option<PathBuf>, Option<usize>) {
+    let entered = regex(
+        r"(?:recursed accumulation of path|accumulateDirectory:[^\n]*? path) '[^']*?/(repository/[^']*)'",
+    );
+    let innermost = entered
+        .captures_iter(standard_error)
+        .last()
+        .map(|found| PathBuf::from(&found[1]));
+    let folder = innermost.as_deref().unwrap_or(folder);
+
+    let mut last = None;
+    for found in regex(r"([\w./@+-]+\.\w+)(?::(\d+))?").captures_iter(standard_error) {
+        let written = &found[1];
+        // Helm starts a template's path with the name of the chart.
+        let below_chart = written.split_once('/').map_or(written, |(_, rest)| rest);
+        let mut places = [
+            folder.join(written),
+            folder.join(below_chart),
+            written.into(),
+        ]
+        .into_iter()
+        .map(|place| normalized(&place));
+        let line = found.get(2).and_then(|line| line.as_str().parse().ok());
+        if let Some(place) = places.find(|place| materials.files.contains_key(place))
+            && (line.is_some()
+                || last
+                    .as_ref()
+                    .is_none_or(|(_, line): &(_, Option<usize>)| line.is_none()))
+        {
+            last = Some((place, line));
+        }
+    }
+    match last {
+        Some((place, line)) => (Some(place), line),
+        None => (innermost, None),
+    }
+}
+
+/// The message of `fail` or `required`, if a template has it word for word, so that it holds no value.
+fn written_message(standard_error: &str, materials: &Materials, template: &Path) -> Option<String> {
+    let found = regex(r"execution error at \([^)]*\): ([^\n]+)").captures(standard_error)?;
+    let message = found[1].trim_end();
+    let as_literal = format!("\"{}\"", message.replace('"', "\\\""));
+    let call = regex(&format!(
+        r"\b(?:fail|required)\s+\(?{}",
+        regex_lite::escape(&as_literal)
+    ));
+    let mut beside = materials
+        .files
+        .iter()
+        .filter(|(place, _)| place.parent() == template.parent());
+    let is_written = beside.any(|(_, file)| call.is_match(&String::from_utf8_lossy(&file.bytes)));
+    is_written.then(|| format!("a template stops with {as_literal}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_is_told_in_own_words_with_names_and_no_values() {
+        let table = [
+            (
+                "may not add resource with an already registered id: Secret.v1.[noGrp]/login.[noNs]'",
+                Some("Secret/login is there twice"),
+            ),
+            (
+                "no matches for Id Deployment.v1.apps/web.v2.shop; failed to find",
+                Some("a patch is for Deployment/web.v2, which is not there"),
+            ),
+            (
+                "executing \"t\" at <.Values.db.host>: nil pointer evaluating",
+                Some("`.Values.db.host` is read, but the value above it is not set"),
+            ),
+            (
+                "executing \"t\" at <b64dec \"hunter2\">: error calling b64dec: hunter2",
+                Some("a template fails at `b64dec`"),
+            ),
+            (
+                "execution error at (c/templates/a.yaml:1:6): no template \"hunter2\"",
+                Some("a template stops with `fail` or `required`"),
+            ),
+            (
+                "the specifications of the schema(s):\nshop:\n- at '/pin': 'hunter2' does not match",
+                Some("the value `/pin` does not fit values.schema.json"),
+            ),
+            (
+                "the specifications of the schema(s):\nshop:\n- db.pin: Does not match 'hunter2'",
+                Some("the value `db.pin` does not fit values.schema.json"),
+            ),
+            (
+                "line \"PIN=hunter2\" has invalid utf8 bytes : [80 73]",
+                Some("an entry of a generator is not valid"),
+            ),
+            ("something new: hunter2", None),
+        ];
+        for (printed, told) in table {
+            assert_eq!(
+                known_fault(printed).map(|(_, cause)| cause).as_deref(),
+                told,
+                "{printed}"
+            );
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! One run of kustomize or helm: its temporary folder, and what its result means.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::cache::{CacheEntry, RenderKey};
+use super::complaint::{Complaint, ComplaintKind, ToolOutput};
+use crate::input::files::parse_objects;
+use crate::input::obtain::Materials;
+use crate::input::paths::is_manifest_name;
+use crate::input::tool::{self, Exit};
+use crate::kube::Object;
+use crate::yaml::{self, InputError, Schemas, SourceText};
+
+#[derive(Debug)]
+pub struct RenderJob<'a> {
+    /// What messages call the source.
+    pub name: String,
+    /// The program to run, and then any that it calls.
+    pub tools: Vec<PathBuf>,
+    pub materials: &'a Materials<'a>,
+    /// The place among the materials of the chart or kustomization.
+    pub folder: PathBuf,
+    /// The settings that decide the output, as text.
+    pub recipe: String,
+    /// A command with which the user can see the tool's own message. Its first word names the tool.
+    pub rerun: String,
+}
+
+impl RenderJob<'_> {
+    /// None if nothing is cached. What comes from the network may change, so it never is.
+    pub fn cache_entry(&self) -> Option<CacheEntry> {
+        let folder = self.materials.rendering.cache.as_deref()?;
+        if self.materials.needs_network {
+            return None;
+        }
+        let key = RenderKey {
+            tools: &self.tools,
+            recipe: &self.recipe,
+            materials: self.materials,
+        };
+        CacheEntry::of(folder, &key)
+    }
+
+    /// Calls `work` with a temporary folder that holds the materials.
+    pub fn in_scratch_folder<T>(&self, work: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+        let scratch = tempfile::tempdir()?;
+        let folder = scratch.path().canonicalize()?;
+        for (place, material) in &self.materials.files {
+            let copy = folder.join(place);
+            fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+            fs::write(copy, &material.bytes)?;
+        }
+        work(&folder)
+    }
+
+    pub fn run(&self, mut command: Command, scratch: &Path) -> io::Result<ToolOutput> {
+        let rendering = self.materials.rendering;
+        let protocols = if self.materials.needs_network {
+            "https:http:ssh:git"
+        } else {
+            "none"
+        };
+        command
+            .current_dir(scratch)
+            .env("GIT_ALLOW_PROTOCOL", protocols);
+        for temporary_folder in ["TMPDIR", "TMP"] {
+            command.env(temporary_folder, scratch);
+        }
+        match tool::run(command, rendering.timeout) {
+            Ok(Exit::Succeeded(output)) => Ok(Ok(output)),
+            Ok(Exit::Failed(printed)) => {
+                Ok(Err(Complaint::of(&printed, self.materials, &self.folder)))
+            }
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                Err(io::Error::other(format!("{error}; see --render-timeout")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
+        let bytes = output.map_err(|complaint| self.error(&complaint))?;
+        parse_objects(SourceText::decode(
+            format!("{} (rendered)", self.name),
+            None,
+            bytes,
+        )?)
+    }
+
+    fn error(&self, complaint: &Complaint) -> InputError {
+        if complaint.kind == ComplaintKind::InvalidYaml
+            && let Some(exact) = self.syntax_error(complaint.place.as_deref())
+        {
+            return exact;
+        }
+        let mut whereabouts = String::new();
+        if let Some(file) = complaint
+            .place
+            .as_deref()
+            .and_then(|place| self.materials.name_of(place))
+        {
+            let line = complaint
+                .line
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            whereabouts = format!(" in {file}{line}");
+        }
+        let tool = self.rerun.split(' ').next().unwrap_or_default();
+        let cause = format!(
+            "{tool} failed{whereabouts}: {}; for more, run `{}`",
+            complaint.cause, self.rerun
+        );
+        InputError::new(&self.name, cause)
+    }
+
+    /// The tools count lines from the start of a document, if at all. Wavelint's own parser knows the place.
+    fn syntax_error(&self, suspect: Option<&Path>) -> Option<InputError> {
+        let is_template = |place: &Path| place.iter().any(|part| part == "templates");
+        let mut files = self
+            .materials
+            .files
+            .iter()
+            .filter(|(place, _)| match suspect {
+                Some(suspect) => place.starts_with(suspect),
+                None => is_manifest_name(place) && !is_template(place),
+            });
+        files.find_map(|(place, material)| {
+            let source =
+                SourceText::decode(self.materials.name_of(place)?, None, material.bytes.clone());
+            source
+                .and_then(|source| yaml::parse(&Arc::new(source), Schemas::Skip))
+                .err()
+        })
+    }
+}
