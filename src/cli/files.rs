@@ -1,9 +1,13 @@
-//! Writes files so that a reader sees the old content or the new, and never half of either.
+//! The one way to write the user's files: all of them or none, and never through a link that leaves the repository.
 
-use std::fs;
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
+use crate::input::{Namer, escaping_link, real_location};
+use crate::pipeline::Pipeline;
 use crate::yaml::InputError;
 
 /// Who may read a file that is written.
@@ -14,41 +18,174 @@ pub enum Readers {
     OwnerOnly,
 }
 
-/// Writes through a symlink, and creates missing folders.
-pub fn replace(path: &Path, bytes: &[u8], readers: Readers) -> Result<(), InputError> {
-    try_to_replace(path, bytes, readers).map_err(|error| {
-        InputError::new(
-            path.display().to_string(),
-            format!("cannot be written: {}", error.kind()),
-        )
-    })
+/// What a file is to hold.
+pub struct NewContent<'a> {
+    pub path: &'a Path,
+    pub bytes: Vec<u8>,
+    pub readers: Readers,
 }
 
-fn try_to_replace(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    if readers == Readers::AsUsual {
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+/// A file's new content, complete in a temporary file beside it.
+struct StagedFile {
+    temporary: NamedTempFile,
+    target: PathBuf,
+    /// The same for its old content, with which it can be put back. None for a new file.
+    backup: Option<NamedTempFile>,
+}
+
+#[derive(Debug)]
+pub struct Writer<'a> {
+    namer: &'a Namer,
+    /// The folders that count as repositories although git does not know them.
+    roots: Vec<PathBuf>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn of(pipeline: &'a Pipeline) -> Self {
+        let folders = pipeline
+            .paths
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|path| path.is_dir());
+        Self {
+            namer: &pipeline.options.namer,
+            roots: folders.chain([Path::new(".")]).map(real_location).collect(),
+        }
     }
-    let mut file = builder.tempfile_in(folder)?;
-    if readers == Readers::AsUsual
-        && let Ok(old) = target.metadata()
+
+    /// Says why a file must not be written, if that can be known without a try.
+    pub fn check(&self, path: &Path) -> Result<(), InputError> {
+        let refuse = |cause: String| {
+            Err(InputError::new(
+                self.name(path),
+                format!("{cause}, so it is not written"),
+            ))
+        };
+        if let Some(link) = escaping_link(path, &self.roots) {
+            return refuse(format!(
+                "the symlink {} leads out of the repository",
+                self.namer.name(&link)
+            ));
+        }
+        let is_read_only = |metadata: Metadata| {
+            metadata.permissions().readonly() || File::options().write(true).open(path).is_err()
+        };
+        if path.is_file() && path.metadata().is_ok_and(is_read_only) {
+            return refuse("is read-only".into());
+        }
+        Ok(())
+    }
+
+    /// Creates missing folders. A file keeps its owner and mode, and a reader never sees half of it.
+    pub fn write_all(&self, files: &[NewContent]) -> Result<(), InputError> {
+        for file in files {
+            self.check(file.path)?;
+        }
+        let mut new_folders = Vec::new();
+        let written = stage_and_swap(files, &mut new_folders);
+        written.map_err(|(path, error)| {
+            for folder in new_folders.iter().rev() {
+                fs::remove_dir(folder).ok();
+            }
+            InputError::new(
+                self.name(path),
+                format!("cannot be written: {}; no file was changed", error.kind()),
+            )
+        })
+    }
+
+    fn name(&self, path: &Path) -> String {
+        self.namer.name(&self.namer.absolute(path))
+    }
+}
+
+fn stage_and_swap<'f>(
+    files: &'f [NewContent],
+    new_folders: &mut Vec<PathBuf>,
+) -> Result<(), (&'f Path, io::Error)> {
+    let mut staged = Vec::new();
+    for file in files {
+        staged.push(stage(file, new_folders).map_err(|error| (file.path, error))?);
+    }
+    let mut swapped = Vec::new();
+    for (
+        file,
+        StagedFile {
+            temporary,
+            target,
+            backup,
+        },
+    ) in files.iter().zip(staged)
     {
-        file.as_file().set_permissions(old.permissions())?;
+        if let Err(failure) = temporary.persist(&target) {
+            put_back(swapped);
+            return Err((file.path, failure.error));
+        }
+        swapped.push((target, backup));
     }
-    file.write_all(bytes)?;
-    file.persist(target)?;
     Ok(())
 }
 
-/// Removes a file, and its folder if that is then empty.
-pub fn remove_with_folder(file: &Path) {
-    if fs::remove_file(file).is_ok()
-        && let Some(folder) = file.parent()
-    {
-        fs::remove_dir(folder).ok();
+fn put_back(swapped: Vec<(PathBuf, Option<NamedTempFile>)>) {
+    for (target, backup) in swapped {
+        match backup {
+            Some(backup) => drop(backup.persist(target)),
+            None => drop(fs::remove_file(target)),
+        }
     }
+}
+
+fn stage(file: &NewContent, new_folders: &mut Vec<PathBuf>) -> io::Result<StagedFile> {
+    let target = real_location(file.path);
+    let folder = target.parent().unwrap_or(Path::new("."));
+    let missing: Vec<&Path> = folder
+        .ancestors()
+        .take_while(|above| !above.exists())
+        .collect();
+    new_folders.extend(missing.into_iter().rev().map(PathBuf::from));
+    fs::create_dir_all(folder)?;
+
+    let old = target.metadata().ok();
+    let mut backup = None;
+    if old.is_some() {
+        backup = Some(temporary_file(
+            folder,
+            &fs::read(&target)?,
+            old.as_ref(),
+            Readers::AsUsual,
+        )?);
+    }
+    let temporary = temporary_file(folder, &file.bytes, old.as_ref(), file.readers)?;
+    Ok(StagedFile {
+        temporary,
+        target,
+        backup,
+    })
+}
+
+/// `old` describes the file that it is to replace.
+fn temporary_file(
+    folder: &Path,
+    bytes: &[u8],
+    old: Option<&Metadata>,
+    readers: Readers,
+) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    if readers == Readers::AsUsual && old.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut file = builder.tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            fchown(file.as_file(), Some(old.uid()), Some(old.gid()))?;
+        }
+        if readers == Readers::AsUsual {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+    }
+    Ok(file)
 }

@@ -5,38 +5,75 @@ use std::path::Path;
 
 use super::args::FixFlags;
 use super::console::{print_text, say};
-use super::files::{self, Readers};
-use super::settings::Settings;
-use crate::argo::{Storage, Unit};
+use super::files::{NewContent, Readers, Writer};
+use crate::argo::Unit;
 use crate::fix::{Change, FileEdit, RoutedFixes};
 use crate::input::Inventory;
 use crate::lint::{Outcome, Reported};
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, ProvenFixes, Trouble};
 use crate::report::{Location, diff};
 use crate::text::{counted, listed};
 use crate::yaml::InputError;
 
-/// The edits of `--fix` or `--diff`, and nothing without those flags. It tells the user what no edit can do.
-pub fn route(
+/// Lints the input. Under `--fix` or `--diff` it also gives the edits, and tells the user what no edit can do.
+pub fn lint_and_route(
     pipeline: &Pipeline,
     inventory: &Inventory,
-    outcome: &Outcome,
     flags: &FixFlags,
-) -> RoutedFixes {
-    if !flags.fix && !flags.diff {
-        return RoutedFixes::default();
+) -> Result<(Outcome, RoutedFixes), InputError> {
+    if flags.emit_patch {
+        // An overlay is for one unit, and changes no other.
+        return Ok((pipeline.lint(inventory)?, RoutedFixes::default()));
     }
+    if !flags.fix && !flags.diff {
+        return Ok((pipeline.lint_and_advise(inventory)?, RoutedFixes::default()));
+    }
+    let writer = Writer::of(pipeline);
     let accept = |edit: &FileEdit| {
         if flags.diff {
-            diff::of(edit, &pipeline.options.namer)?;
+            diff::of(edit, &pipeline.options.namer).map(drop)
+        } else {
+            writer.check(&edit.path)
         }
-        Ok(())
     };
-    let routed = pipeline.edits(inventory, outcome, &accept);
+    let ProvenFixes {
+        outcome,
+        routed,
+        withheld,
+    } = pipeline.lint_and_edit(inventory, &accept)?;
     for fix in &routed.by_hand {
         advise(&inventory.units[fix.unit], &fix.changes);
     }
-    routed
+    for (fix, trouble) in &withheld {
+        explain_withheld(&inventory.units[fix.unit], &fix.changes, trouble);
+    }
+    Ok((outcome, routed))
+}
+
+fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
+    let reason = match trouble {
+        Trouble::Harms(other, rule) => format!(
+            "the edit would cause {rule} in {other}; --emit-patch writes an overlay for this unit alone"
+        ),
+        Trouble::Breaks(error) => format!("the edit would cause this error: {error}"),
+        Trouble::Conflicts => {
+            "the edit does not go together with the fix of another unit; run again afterwards"
+                .into()
+        }
+        Trouble::Overridden(_) => {
+            "a patch or commonAnnotations there overrides any Component. Set this there:".into()
+        }
+    };
+    say(&format!("not changed in {}: {reason}", unit.name));
+    if matches!(trouble, Trouble::Overridden(_)) {
+        for change in changes {
+            say(&format!(
+                "  {} needs {}",
+                change.resource.key,
+                new_annotations(change)
+            ));
+        }
+    }
 }
 
 pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputError> {
@@ -47,52 +84,22 @@ pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputEr
     print_text(&text)
 }
 
-pub fn write_edits(settings: &Settings, edits: &[FileEdit]) -> Result<(), InputError> {
-    let namer = &settings.pipeline.options.namer;
+pub fn write_edits(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputError> {
+    let namer = &pipeline.options.namer;
     for edit in edits {
         if fs::read(&edit.path).ok() != edit.old_bytes() {
             let cause = "changed after it was read, so nothing was written; run again";
             return Err(InputError::new(namer.name(&edit.path), cause));
         }
     }
+    let contents = edits.iter().map(|edit| NewContent {
+        path: &edit.path,
+        bytes: edit.new_bytes(),
+        readers: Readers::AsUsual,
+    });
+    Writer::of(pipeline).write_all(&contents.collect::<Vec<_>>())?;
     for edit in edits {
-        files::replace(&edit.path, &edit.new_bytes(), Readers::AsUsual)?;
         say(&format!("fixed {}", namer.name(&edit.path)));
-    }
-    // Only a new render shows whether a Component has had its effect.
-    if edits.iter().any(|edit| edit.kustomization.is_some()) {
-        undo_ineffective_components(settings, edits)?;
-    }
-    Ok(())
-}
-
-fn undo_ineffective_components(settings: &Settings, edits: &[FileEdit]) -> Result<(), InputError> {
-    let inventory = settings.load()?;
-    for fix in settings.pipeline.lint(&inventory)?.fixes {
-        let unit = &inventory.units[fix.unit];
-        let Storage::Kustomization { folder, .. } = &unit.storage else {
-            continue;
-        };
-        for edit in edits
-            .iter()
-            .filter(|edit| edit.kustomization.as_ref() == Some(folder))
-        {
-            match edit.old_bytes() {
-                Some(bytes) => files::replace(&edit.path, &bytes, Readers::AsUsual)?,
-                None => files::remove_with_folder(&edit.path),
-            }
-        }
-        say(&format!(
-            "taken back: a patch or commonAnnotations of {} overrides the Component. Set this there:",
-            unit.name
-        ));
-        for change in &fix.changes {
-            say(&format!(
-                "  {} needs {}",
-                change.resource.key,
-                new_annotations(change)
-            ));
-        }
     }
     Ok(())
 }
@@ -107,13 +114,18 @@ pub fn write_overlays(
     if overlays.is_empty() {
         say("no overlay was written: there is nothing that waves can mend");
     }
-    for file in overlays.iter().flat_map(|overlay| &overlay.files) {
-        let readers = if file.holds_secrets {
+    let files = overlays.iter().flat_map(|overlay| &overlay.files);
+    let contents = files.clone().map(|file| NewContent {
+        path: &file.path,
+        bytes: file.text.clone().into_bytes(),
+        readers: if file.holds_secrets {
             Readers::OwnerOnly
         } else {
             Readers::AsUsual
-        };
-        files::replace(&file.path, file.text.as_bytes(), readers)?;
+        },
+    });
+    Writer::of(pipeline).write_all(&contents.collect::<Vec<_>>())?;
+    for file in files {
         if file.holds_secrets {
             let path = file.path.display();
             say(&format!(

@@ -7,9 +7,10 @@ use clap::ColorChoice;
 
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags, ReportFlags};
 use super::console::{self, say};
+use super::files::{NewContent, Readers, Writer};
 use super::settings::Settings;
 use super::verdict::Verdict;
-use super::{files, fixing, hook};
+use super::{fixing, hook};
 use crate::checks::Severity;
 use crate::input::{Grouping, Inventory};
 use crate::lint::{Outcome, baseline};
@@ -56,9 +57,8 @@ fn lint_inventory(
     {
         return Verdict::of_empty(pipeline, inventory);
     }
-    let outcome = ManuallyDrop::new(pipeline.lint(inventory)?);
-
-    let routed = fixing::route(pipeline, inventory, &outcome, wanted);
+    let (outcome, routed) = fixing::lint_and_route(pipeline, inventory, wanted)?;
+    let outcome = ManuallyDrop::new(outcome);
     if wanted.diff {
         fixing::print_diff(pipeline, &routed.edits)?;
     } else {
@@ -76,7 +76,7 @@ fn lint_inventory(
     if wanted.emit_patch {
         fixing::write_overlays(pipeline, inventory, &outcome, &wanted.patch_dir)?;
     } else if wanted.fix && !wanted.diff {
-        fixing::write_edits(settings, &routed.edits)?;
+        fixing::write_edits(pipeline, &routed.edits)?;
     }
     if wanted.fix || wanted.emit_patch || wanted.diff {
         fixing::explain_what_is_left(&outcome, wanted.unsafe_fixes);
@@ -111,6 +111,15 @@ pub fn triage(
     }
     let mut inventory = settings.load()?;
     if inventory.has_no_resources() {
+        if output.format != Format::Human {
+            print_report(
+                &settings,
+                &inventory,
+                &Outcome::default(),
+                output,
+                console::style(output, colour),
+            )?;
+        }
         return Verdict::of_empty(&settings.pipeline, &inventory);
     }
     let outcome = settings.pipeline.triage(&mut inventory)?;
@@ -176,11 +185,12 @@ fn write_baseline(settings: &Settings, outcome: &Outcome, file: &Path) -> Result
             ));
         }
     }
-    files::replace(
-        file,
-        baseline::write(&outcome.findings).as_bytes(),
-        files::Readers::AsUsual,
-    )?;
+    let bytes = baseline::write(&outcome.findings).into_bytes();
+    Writer::of(&settings.pipeline).write_all(&[NewContent {
+        path: file,
+        bytes,
+        readers: Readers::AsUsual,
+    }])?;
     let count = counted(outcome.count_from(Severity::Warning), "finding");
     say(&format!("wrote {count} to {}", file.display()));
     Ok(())

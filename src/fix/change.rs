@@ -71,7 +71,7 @@ pub struct Fix {
 }
 
 /// The changes that are to be written for one unit. There is at least one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnitFix {
     pub unit: UnitId,
     pub changes: Vec<Change>,

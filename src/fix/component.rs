@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::change::Change;
 use super::signature::signed;
 use super::targets::PatchTargets;
-use crate::argo::Unit;
+
 use crate::checks::Place;
 use crate::yaml::typed;
 
@@ -25,13 +25,13 @@ struct Patch {
 }
 
 /// The text of a Component with the changes, after the patches of the `earlier` one that they build on.
-pub fn component_text(unit: &Unit, changes: &[Change], earlier: Option<&str>) -> String {
+pub fn component_text(targets: &PatchTargets, changes: &[Change], earlier: Option<&str>) -> String {
     let earlier = earlier.and_then(|text| typed::read::<Component>("", text).ok());
     let mut patches = earlier
         .map(|component| component.patches)
         .unwrap_or_default();
     let earlier_count = patches.len();
-    let targets = PatchTargets::of(unit);
+
     for change in changes {
         let patch = Patch {
             target: targets.target(&change.resource),

@@ -4,6 +4,7 @@ mod change;
 mod component;
 pub mod edit;
 mod editor;
+mod limits;
 mod overlay;
 mod planner;
 mod requirements;
@@ -14,6 +15,7 @@ mod waves;
 mod workspace;
 
 pub use change::{Change, FindingId, Fix, Move, Removal, UnitFix};
+pub use limits::{FixLimits, PinnedObjects, shared_objects};
 pub use overlay::{Overlay, overlays};
 pub use planner::Planner;
 pub use routing::{FileEdit, RoutedFixes, route};

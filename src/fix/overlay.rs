@@ -9,6 +9,7 @@ use typed_index_collections::TiSlice;
 use super::change::UnitFix;
 use super::component::component_text;
 use super::signature::signed;
+use super::targets::{PatchTargets, Use};
 use super::workspace::Workspace;
 use crate::argo::{Storage, Unit, UnitId};
 use crate::input::relative_text;
@@ -105,7 +106,11 @@ fn files(
         .filter(|_| is_rendered);
     let mut files = vec![file(
         component,
-        component_text(unit, &fix.changes, earlier.as_deref()),
+        component_text(
+            &PatchTargets::of(unit, Use::Anywhere),
+            &fix.changes,
+            earlier.as_deref(),
+        ),
     )];
 
     let base = base_path(unit, &workspace.absolute(folder));

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use typed_index_collections::TiSlice;
 
 use super::change::{Change, FindingId, Fix, Move, Removal};
+use super::limits::FixLimits;
 use super::requirements;
 use super::waves::{Demand, Solver, Strategy, WaveChange, WaveProblem};
 use crate::argo::{Directives, Phase, annotation};
@@ -22,8 +23,7 @@ const MAX_TRIED_SINGLY: usize = 32;
 pub struct Planner<'a> {
     pub unit: ScheduledUnit<'a>,
     pub findings: &'a TiSlice<FindingId, Finding>,
-    /// Whether a hook may move into another phase.
-    pub allows_unsafe: bool,
+    pub limits: &'a FixLimits,
     /// The severity of a finding under the user's policy. None if it is hidden.
     pub severity_of: &'a (dyn Fn(&Finding) -> Option<Severity> + Sync),
 }
@@ -72,7 +72,14 @@ impl Planner<'_> {
 
     fn allowed_repairs(&self, id: FindingId) -> impl Iterator<Item = &Repair> {
         let repairs = self.findings[id].repairs.iter();
-        repairs.filter(|repair| self.allows_unsafe || !repair.is_unsafe)
+        repairs.filter(|repair| {
+            (self.limits.allows_unsafe || !repair.is_unsafe) && !self.is_pinned(repair.object)
+        })
+    }
+
+    fn is_pinned(&self, key: Key) -> bool {
+        let pinned = self.limits.pinned.get(&self.unit.members.unit_id);
+        pinned.is_some_and(|keys| keys.contains(&key))
     }
 
     /// A fix for all of the `chosen` findings that brings no new error or warning. `chosen` is sorted.
@@ -183,7 +190,11 @@ impl Planner<'_> {
         [Strategy::Cheapest, Strategy::Pull, Strategy::Push]
             .into_iter()
             .find_map(|strategy| {
-                let mut solver = Solver::new(WaveProblem::of(unit), &companions, strategy);
+                let mut problem = WaveProblem::of(unit);
+                for (member, task) in problem.tasks.iter_mut_enumerated() {
+                    task.is_pinned |= self.is_pinned(unit.key(member));
+                }
+                let mut solver = Solver::new(problem, &companions, strategy);
                 for batch in first_demands {
                     solver.satisfy(batch)?;
                 }

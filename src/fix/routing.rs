@@ -10,6 +10,7 @@ use typed_index_collections::TiSlice;
 use super::change::{Change, UnitFix};
 use super::component::component_text;
 use super::edit;
+use super::targets::{PatchTargets, Use};
 use super::workspace::Workspace;
 use crate::argo::{Storage, Unit, UnitId};
 use crate::text::listed;
@@ -24,8 +25,6 @@ pub struct FileEdit {
     /// The file as it was read. None for a new one.
     pub before: Option<Arc<SourceText>>,
     pub text: String,
-    /// The folder of the kustomization, if the edit adds a Component to one or writes that Component.
-    pub kustomization: Option<PathBuf>,
 }
 
 impl std::fmt::Debug for FileEdit {
@@ -63,6 +62,8 @@ impl FileEdit {
 #[derive(Debug, Default)]
 pub struct RoutedFixes {
     pub edits: Vec<FileEdit>,
+    /// The units all of whose changes are among the edits.
+    pub complete: HashSet<UnitId>,
     /// Changes to objects that have no file to edit, because they come from a chart or a pipe.
     pub by_hand: Vec<UnitFix>,
     /// Why some units are left as they are.
@@ -85,12 +86,13 @@ struct FileChanges<'a> {
 /// `accept` can refuse an edit, and with it the fix of each unit that it is part of.
 pub fn route(
     units: &TiSlice<UnitId, Unit>,
-    fixes: &[UnitFix],
+    fixes: &[&UnitFix],
     workspace: &dyn Workspace,
     accept: &dyn Fn(&FileEdit) -> Result<(), InputError>,
 ) -> RoutedFixes {
     let mut routed = RoutedFixes::default();
     let mut groups = Vec::new();
+    let mut by_kustomization: BTreeMap<&Path, Vec<UnitFix>> = BTreeMap::new();
     let mut by_file: BTreeMap<&Path, FileChanges> = BTreeMap::new();
     for fix in fixes {
         let mut rendered = Vec::new();
@@ -106,19 +108,22 @@ pub fn route(
         if rendered.is_empty() {
             continue;
         }
-        let unit = &units[fix.unit];
-        if let Storage::Kustomization { folder, .. } = &unit.storage {
-            let edits = add_component(unit, folder, &rendered, workspace);
-            groups.push(EditGroup {
-                units: vec![fix.unit],
-                edits,
-            });
-        } else {
-            routed.by_hand.push(UnitFix {
-                unit: fix.unit,
-                changes: rendered,
-            });
+        let rendered = UnitFix {
+            unit: fix.unit,
+            changes: rendered,
+        };
+        match &units[fix.unit].storage {
+            Storage::Kustomization { folder, .. } => {
+                by_kustomization.entry(folder).or_default().push(rendered)
+            }
+            _ => routed.by_hand.push(rendered),
         }
+    }
+    for (folder, fixes) in by_kustomization {
+        groups.push(EditGroup {
+            units: fixes.iter().map(|fix| fix.unit).collect(),
+            edits: add_component(units, folder, &fixes, workspace),
+        });
     }
     for (path, FileChanges { units, changes }) in by_file {
         let edits = edit_manifests(path, &changes).map(|edit| vec![edit]);
@@ -160,13 +165,19 @@ fn keep_whole_fixes(
             }
         }
     }
-    let mut edited_paths = HashSet::default();
-    for (units, mut edits) in accepted {
-        if !units.iter().any(|unit| held_back.contains(unit)) {
-            // Of two Applications on one kustomization, the first is fixed.
-            edits.retain(|edit| edited_paths.insert(edit.path.clone()));
-            routed.edits.extend(edits);
-        }
+    // A file that two units share ties their fixes together.
+    while let Some(position) = accepted
+        .iter()
+        .position(|(units, _)| units.iter().any(|unit| held_back.contains(unit)))
+    {
+        held_back.extend(accepted.remove(position).0);
+    }
+    for (units, edits) in accepted {
+        routed.complete.extend(units);
+        routed.edits.extend(edits);
+    }
+    for fix in &routed.by_hand {
+        routed.complete.remove(&fix.unit);
     }
 }
 
@@ -185,15 +196,14 @@ fn edit_manifests(path: &Path, changes: &[&Change]) -> Result<FileEdit, InputErr
         path: path.into(),
         before: Some(source),
         text,
-        kustomization: None,
     })
 }
 
-/// Writes the changes as a Component, and lists that in the kustomization.
+/// Writes the changes of all units that are built from one kustomization as a Component, and lists that in it.
 fn add_component(
-    unit: &Unit,
+    units: &TiSlice<UnitId, Unit>,
     folder: &Path,
-    changes: &[Change],
+    fixes: &[UnitFix],
     workspace: &dyn Workspace,
 ) -> Result<Vec<FileEdit>, InputError> {
     let Some(kustomization_path) = workspace.kustomization_in(folder) else {
@@ -211,18 +221,21 @@ fn add_component(
             "cannot be edited safely; use --emit-patch",
         ));
     };
+    let mut text = earlier.clone();
+    for fix in fixes {
+        let targets = PatchTargets::of(&units[fix.unit], Use::InOwnKustomization);
+        text = Some(component_text(&targets, &fix.changes, text.as_deref()));
+    }
     let component = FileEdit {
-        text: component_text(unit, changes, earlier.as_deref()),
+        text: text.unwrap_or_default(),
         before: earlier
             .map(|text| Arc::new(SourceText::from_text(workspace.name(&component_path), text))),
         path: component_path,
-        kustomization: Some(folder.into()),
     };
     let listing = FileEdit {
         path: kustomization_path,
         before: Some(kustomization),
         text: listing,
-        kustomization: Some(folder.into()),
     };
     Ok(vec![component, listing])
 }

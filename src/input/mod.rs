@@ -37,11 +37,11 @@ use std::path::PathBuf;
 pub use files::is_standard_input;
 pub use inventory::{Extent, Inventory};
 pub use kustomization::{GENERATED_MARK, find as find_kustomization};
-pub use links::refuse_tracked_escape;
+pub use links::{escaping_link, refuse_tracked_escape};
 pub use options::{Grouping, MappedRepository, NamedUnit, Options, Previous, Rendering};
 pub use paths::{Namer, relative_text, working_folder};
 pub use render::act_as_helm;
-pub use tree::FileAccess;
+pub use tree::{FileAccess, real_location};
 
 use crate::knowledge::Knowledge;
 use crate::yaml::InputError;

@@ -16,7 +16,7 @@ pub use policy::{Policy, Suppression};
 
 use crate::argo::UnitId;
 use crate::checks::{self, Finding};
-use crate::fix::{Change, FindingId, Fix, Planner, UnitFix};
+use crate::fix::{Change, FindingId, Fix, FixLimits, Planner, UnitFix};
 use crate::graph::{self, Members, World};
 use crate::sync::{Schedule, ScheduledUnit};
 use crate::yaml::InputError;
@@ -41,11 +41,11 @@ struct UnitResult<T> {
 pub fn run<T: Send>(
     world: &World,
     policy: &Policy,
-    allows_unsafe: bool,
+    limits: &FixLimits,
     observe: impl Fn(LintedUnit) -> T + Sync,
 ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
     let filter = PolicyFilter::new(policy, world.units)?;
-    let lint = |id| lint_unit(world, id, &filter, allows_unsafe, &observe);
+    let lint = |id| lint_unit(world, id, &filter, limits, &observe);
     let ids: Vec<UnitId> = world.units.keys().collect();
     let results: Vec<_> = match ids[..] {
         // Waking threads for one unit would only cost time.
@@ -87,7 +87,7 @@ fn lint_unit<T>(
     world: &World,
     id: UnitId,
     filter: &PolicyFilter,
-    allows_unsafe: bool,
+    limits: &FixLimits,
     observe: &impl Fn(LintedUnit) -> T,
 ) -> UnitResult<T> {
     let graph = graph::link(Members::of(world, id, &[]));
@@ -101,7 +101,7 @@ fn lint_unit<T>(
     let planner = Planner {
         unit,
         findings: &findings,
-        allows_unsafe,
+        limits,
         severity_of: &|finding| filter.severity(finding, Some(id)),
     };
     let mut fix = planner.plan();

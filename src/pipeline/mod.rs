@@ -4,19 +4,22 @@
 //! run it any number of times.
 
 mod disk;
+mod trial;
 
 use std::path::{Path, PathBuf};
 
 use typed_index_collections::TiVec;
 
 use crate::argo::UnitId;
-use crate::fix::{self, FileEdit, Overlay, RoutedFixes};
+use crate::fix::{self, FixLimits, Overlay, UnitFix};
 use crate::graph::{Assumptions, World, WorldFacts};
 use crate::input::{self, Inventory, Previous};
 use crate::knowledge::Knowledge;
 use crate::lint::{self, LintedUnit, Outcome, Policy};
 use crate::yaml::InputError;
 use disk::Disk;
+use trial::{AcceptEdit, Trial};
+pub use trial::{ProvenFixes, Trouble};
 
 /// Everything that decides the result of a run, apart from the files themselves.
 #[derive(Debug)]
@@ -54,9 +57,25 @@ impl Pipeline {
         inventory: &Inventory,
         observe: impl Fn(LintedUnit) -> T + Sync,
     ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
+        self.lint_within(inventory, &self.fix_limits(), observe)
+    }
+
+    fn lint_within<T: Send>(
+        &self,
+        inventory: &Inventory,
+        limits: &FixLimits,
+        observe: impl Fn(LintedUnit) -> T + Sync,
+    ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
         self.with_world(inventory, |world| {
-            lint::run(world, &self.policy, self.allows_unsafe_fixes, observe)
+            lint::run(world, &self.policy, limits, observe)
         })
+    }
+
+    fn fix_limits(&self) -> FixLimits {
+        FixLimits {
+            allows_unsafe: self.allows_unsafe_fixes,
+            ..FixLimits::default()
+        }
     }
 
     /// Explains a dump of a cluster, which is the inventory's first unit. The other units are dropped.
@@ -80,19 +99,45 @@ impl Pipeline {
         self.with_world(inventory, |world| lint::triage(world, &self.policy))
     }
 
-    /// The edits to the user's own files that carry out the fixes. `accept` can refuse one.
-    pub fn edits(
+    /// Lints the input, and turns the fixes that stand their trial into edits to the user's own files.
+    pub fn lint_and_edit(
         &self,
         inventory: &Inventory,
-        outcome: &Outcome,
-        accept: &dyn Fn(&FileEdit) -> Result<(), InputError>,
-    ) -> RoutedFixes {
-        fix::route(
-            &inventory.units,
-            &outcome.fixes,
-            &Disk::of(&self.options),
+        accept: AcceptEdit,
+    ) -> Result<ProvenFixes, InputError> {
+        let trial = Trial {
+            pipeline: self,
+            inventory,
             accept,
+        };
+        trial.prove(
+            self.lint(inventory)?,
+            &fix::shared_objects(&inventory.units),
         )
+    }
+
+    /// Lints the input for a report, which must not advise a change that harms another unit.
+    pub fn lint_and_advise(&self, inventory: &Inventory) -> Result<Outcome, InputError> {
+        let outcome = self.lint(inventory)?;
+        if outcome.fixes.is_empty() || inventory.units.len() == 1 {
+            return Ok(outcome);
+        }
+        let shared = fix::shared_objects(&inventory.units);
+        let is_shared = |unit, key| shared.get(&unit).is_some_and(|keys| keys.contains(&key));
+        let touches_shared = |fix: &UnitFix| {
+            fix.changes
+                .iter()
+                .any(|change| is_shared(fix.unit, change.resource.key))
+        };
+        if !outcome.fixes.iter().any(touches_shared) {
+            return Ok(outcome);
+        }
+        let trial = Trial {
+            pipeline: self,
+            inventory,
+            accept: &|_| Ok(()),
+        };
+        Ok(trial.prove(outcome, &shared)?.outcome)
     }
 
     /// The overlays below `folder` that carry out the fixes.

@@ -7,6 +7,7 @@ mod cache;
 mod hook;
 mod programs;
 mod secrets;
+mod writing;
 
 use crate::support::manifests::{core, reading, workload};
 

@@ -1,0 +1,237 @@
+//! Tries fixes on all units before any is offered.
+//!
+//! The planner proves a fix for one unit, but several Applications may sync the file that it edits, and a
+//! kustomization may override it. So the input is read and linted again, with the edits in memory.
+
+use foldhash::HashMap;
+
+use super::Pipeline;
+use super::disk::Disk;
+use crate::argo::{Storage, UnitId};
+use crate::checks::{Rule, Severity};
+use crate::fix::{self, FileEdit, FixLimits, PinnedObjects, RoutedFixes, UnitFix};
+use crate::input::{self, Inventory};
+use crate::kube::Key;
+use crate::lint::{Outcome, Reported};
+use crate::yaml::InputError;
+
+/// Can refuse an edit, and with it the fix of each unit that the edit is part of.
+pub type AcceptEdit<'a> = &'a dyn Fn(&FileEdit) -> Result<(), InputError>;
+
+/// A lint whose fixes have been tried together.
+#[derive(Debug)]
+pub struct ProvenFixes {
+    pub outcome: Outcome,
+    pub routed: RoutedFixes,
+    /// The fixes that are not among the edits because of their trial.
+    pub withheld: Vec<(UnitFix, Trouble)>,
+}
+
+/// Why a trial fails.
+#[derive(Debug)]
+pub enum Trouble {
+    /// It would bring this unit a new error or warning of this rule.
+    Harms(String, Rule),
+    /// After it, the input could not be read.
+    Breaks(InputError),
+    /// The unit's kustomization overrides the Component.
+    Overridden(UnitId),
+    /// It does not go together with the fix of another unit.
+    Conflicts,
+}
+
+/// What stays the same about a finding when waves change: its unit, its rule and its subject.
+type FindingKey<'a> = (&'a str, Rule, Key);
+
+pub(super) struct Trial<'a> {
+    pub pipeline: &'a Pipeline,
+    pub inventory: &'a Inventory,
+    pub accept: AcceptEdit<'a>,
+}
+
+/// A unit's fix, and the outcome that says which findings it is for.
+type Candidate<'a> = (&'a UnitFix, &'a Outcome);
+
+impl Trial<'_> {
+    /// A fix that causes trouble is planned again without the `shared` objects, and is withheld if that fails too.
+    pub fn prove(
+        &self,
+        outcome: Outcome,
+        shared: &PinnedObjects,
+    ) -> Result<ProvenFixes, InputError> {
+        let all: Vec<Candidate> = outcome.fixes.iter().map(|fix| (fix, &outcome)).collect();
+        if self.trouble(&all)?.is_none() {
+            let routed = self.route(&all);
+            return Ok(ProvenFixes {
+                outcome,
+                routed,
+                withheld: Vec::new(),
+            });
+        }
+
+        let careful = self.lint_pinning(shared.clone())?;
+        let mut accepted: Vec<Candidate> = Vec::new();
+        let mut withheld = Vec::new();
+        let mut pinned = PinnedObjects::default();
+        for fix in &outcome.fixes {
+            let Some(trouble) = self.try_adding(&mut accepted, (fix, &outcome))? else {
+                continue;
+            };
+            if let Some(shared) = shared.get(&fix.unit)
+                && let Some(other) = careful.fixes.iter().find(|other| other.unit == fix.unit)
+                && self.try_adding(&mut accepted, (other, &careful))?.is_none()
+            {
+                pinned.insert(fix.unit, shared.clone());
+                continue;
+            }
+            // What is only overridden is still the right change, to be made by hand.
+            if !matches!(trouble, Trouble::Overridden(_)) {
+                let resources = &self.inventory.units[fix.unit].resources;
+                pinned.insert(
+                    fix.unit,
+                    resources.iter().map(|resource| resource.key).collect(),
+                );
+            }
+            withheld.push((fix.clone(), trouble));
+        }
+        Ok(ProvenFixes {
+            routed: self.route(&accepted),
+            outcome: self.lint_pinning(pinned)?,
+            withheld,
+        })
+    }
+
+    fn lint_pinning(&self, pinned: PinnedObjects) -> Result<Outcome, InputError> {
+        let limits = FixLimits {
+            pinned,
+            ..self.pipeline.fix_limits()
+        };
+        Ok(self
+            .pipeline
+            .lint_within(self.inventory, &limits, |_| ())?
+            .0)
+    }
+
+    fn try_adding<'c>(
+        &self,
+        accepted: &mut Vec<Candidate<'c>>,
+        candidate: Candidate<'c>,
+    ) -> Result<Option<Trouble>, InputError> {
+        accepted.push(candidate);
+        let trouble = self.trouble(accepted)?;
+        if trouble.is_some() {
+            accepted.pop();
+        }
+        Ok(match trouble {
+            Some(Trouble::Overridden(unit)) if unit != candidate.0.unit => Some(Trouble::Conflicts),
+            other => other,
+        })
+    }
+
+    fn route(&self, candidates: &[Candidate]) -> RoutedFixes {
+        let fixes: Vec<&UnitFix> = candidates.iter().map(|(fix, _)| *fix).collect();
+        fix::route(
+            &self.inventory.units,
+            &fixes,
+            &Disk::of(&self.pipeline.options),
+            self.accept,
+        )
+    }
+
+    fn trouble(&self, candidates: &[Candidate]) -> Result<Option<Trouble>, InputError> {
+        let routed = self.route(candidates);
+        let is_refused_alone =
+            |candidate: &Candidate| !self.route(&[*candidate]).refusals.is_empty();
+        if !routed.refusals.is_empty() && !candidates.iter().any(is_refused_alone) {
+            return Ok(Some(Trouble::Conflicts));
+        }
+        let Some((_, before)) = candidates.first().filter(|_| !routed.edits.is_empty()) else {
+            return Ok(None);
+        };
+
+        let edited = self.load_with(&routed.edits)?;
+        if let Some(error) = edited.errors.get(self.inventory.errors.len()) {
+            let is_new = |error: &&InputError| !self.inventory.errors.contains(error);
+            return Ok(Some(Trouble::Breaks(
+                edited.errors.iter().find(is_new).unwrap_or(error).clone(),
+            )));
+        }
+        let after = self.pipeline.lint(&edited)?;
+        let old = severities(before, self.inventory);
+        for reported in after
+            .findings
+            .iter()
+            .filter(|reported| reported.finding.is_alarm())
+        {
+            let key = key_of(reported, &edited);
+            if old.get(&key) < Some(&reported.finding.severity) {
+                let unit = reported
+                    .unit
+                    .map_or(key.2.to_string(), |unit| edited.units[unit].name.clone());
+                return Ok(Some(Trouble::Harms(unit, key.1)));
+            }
+        }
+
+        let left = severities(&after, &edited);
+        for (fix, outcome) in candidates
+            .iter()
+            .filter(|(fix, _)| routed.complete.contains(&fix.unit))
+        {
+            let of_unit = || {
+                outcome
+                    .findings
+                    .iter()
+                    .filter(|reported| reported.unit == Some(fix.unit))
+            };
+            let is_meant_to_stay = |key| {
+                of_unit().any(|other| other.moves.is_none() && key_of(other, self.inventory) == key)
+            };
+            let mut fixed = of_unit()
+                .filter(|reported| reported.moves.is_some())
+                .map(|reported| key_of(reported, self.inventory));
+            if fixed.any(|key| left.get(&key) > Some(&Severity::Note) && !is_meant_to_stay(key)) {
+                return Ok(Some(match self.inventory.units[fix.unit].storage {
+                    Storage::Kustomization { .. } => Trouble::Overridden(fix.unit),
+                    _ => Trouble::Conflicts,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn load_with(&self, edits: &[FileEdit]) -> Result<Inventory, InputError> {
+        let pipeline = self.pipeline;
+        let files = edits
+            .iter()
+            .map(|edit| (edit.path.clone(), edit.new_bytes()));
+        let options = input::Options {
+            access: pipeline.options.access.with_unwritten(files),
+            ..pipeline.options.clone()
+        };
+        input::load(
+            &pipeline.paths,
+            pipeline.previous.as_ref(),
+            &options,
+            &pipeline.knowledge,
+        )
+    }
+}
+
+fn key_of<'a>(reported: &Reported, inventory: &'a Inventory) -> FindingKey<'a> {
+    let unit = reported
+        .unit
+        .map_or("", |unit| &inventory.units[unit].stable_name);
+    (unit, reported.finding.rule, reported.finding.subject.key)
+}
+
+/// The gravest severity for each key.
+fn severities<'a>(
+    outcome: &Outcome,
+    inventory: &'a Inventory,
+) -> HashMap<FindingKey<'a>, Severity> {
+    // The gravest findings come first, and the last one wins.
+    let mildest_first = outcome.findings.iter().rev();
+    mildest_first
+        .map(|reported| (key_of(reported, inventory), reported.finding.severity))
+        .collect()
+}
