@@ -137,6 +137,18 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     true
 }
 
+/// A regular expression that matches the text.
+pub fn regex_escaped(name: &str) -> String {
+    let mut pattern = String::new();
+    for character in name.chars() {
+        if r"\.+*?()|[]{}^$".contains(character) {
+            pattern.push('\\');
+        }
+        pattern.push(character);
+    }
+    pattern
+}
+
 /// The text as one word of a shell command that cannot be taken for a flag.
 pub fn shell_word(text: &str) -> String {
     let is_plain =

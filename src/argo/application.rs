@@ -1,6 +1,6 @@
 //! The Application resource.
 
-use super::SyncOptions;
+use super::{Remote, SyncOptions};
 use crate::kube::{Key, Name, Object};
 use crate::yaml::Node;
 
@@ -141,9 +141,35 @@ impl<'d> ApplicationSource<'d> {
         self.node.get("chart").filled()
     }
 
+    /// The chart that it installs from a Helm repository or a registry.
+    pub fn remote_chart(self) -> Option<Remote> {
+        let repository = self.repository();
+        if let Some(name) = self.chart() {
+            return Some(Remote::chart(repository, name, self.revision()));
+        }
+        // Without `chart`, the address of a registry names the artifact itself.
+        let (registry, name) = repository.trim_end_matches('/').rsplit_once('/')?;
+        registry
+            .starts_with("oci://")
+            .then(|| Remote::chart(registry, name, self.revision()))
+    }
+
+    /// Where it gives its version, or else its repository.
+    pub fn version_offset(self) -> usize {
+        let version = self.node.get("targetRevision");
+        if version.exists() {
+            version.offset()
+        } else {
+            self.node.get("repoURL").offset()
+        }
+    }
+
     /// A git revision or a chart version. Empty where none is given.
     pub fn revision(self) -> &'d str {
-        self.node.get("targetRevision").str()
+        self.node
+            .get("targetRevision")
+            .filled()
+            .unwrap_or(self.node.get("targetBranch").str())
     }
 
     /// The name by which other sources take values files from it, as `$name/path`.

@@ -3,13 +3,18 @@
 pub mod application;
 pub mod appset;
 mod directives;
+pub mod remote;
 pub mod rolling;
 mod source_settings;
+mod stand_in;
 mod unit;
+pub mod url;
 mod version;
 
 pub use directives::{Directives, Phase, SyncOptions, annotation, values};
+pub use remote::{Remote, RemoteUse};
 pub use source_settings::{DirectorySettings, HelmSettings, KustomizeSettings, SourceSettings};
+pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns};
 pub use unit::{Affixes, Child, MissingPath, ResourceId, Storage, Unit, UnitId, UnitKind};
 pub use version::Version;
 

@@ -46,11 +46,17 @@ impl UnitKind {
 }
 
 /// How a unit's objects are kept, which decides where a fix can go.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Storage {
+    #[default]
     Manifests,
-    Kustomization { folder: PathBuf, affixes: Affixes },
+    Kustomization {
+        folder: PathBuf,
+        affixes: Affixes,
+    },
     Chart,
+    /// It is downloaded, so none of its files is the user's.
+    Remote,
 }
 
 /// What a kustomization adds to the names of its objects.

@@ -29,6 +29,20 @@ impl Version {
         self >= Self(2, 10, 10)
     }
 
+    /// In upstream's manifests, the controller needs a Secret that an init container of redis makes.
+    pub fn has_redis_secret(self) -> bool {
+        let backports = [Self(2, 8, 19), Self(2, 9, 15), Self(2, 10, 10)];
+        self >= Self(2, 11, 1)
+            || backports
+                .iter()
+                .any(|&first| (self.0, self.1) == (first.0, first.1) && self >= first)
+    }
+
+    /// The CRD of ApplicationSet no longer fits into the annotation that client-side apply writes.
+    pub fn outgrows_client_side_apply(self) -> bool {
+        self >= Self(3, 3, 0)
+    }
+
     /// A finalizer keeps a finished hook until the sync has seen its result.
     pub fn keeps_finished_hooks(self) -> bool {
         self >= Self(3, 0, 0) || self == Self(2, 14, 3)

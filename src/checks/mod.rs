@@ -10,6 +10,7 @@ mod registry;
 mod rules;
 mod stalls;
 mod unprovided;
+mod unread_install;
 mod upgrades;
 
 use foldhash::HashSet;

@@ -93,11 +93,12 @@ pub fn providing(unit: ScheduledUnit, member: MemberId, topic: Topic) -> Mention
     if topic != Topic::Object(resource.key)
         && let Some(product) = products.find(|product| could_be(product.fact.topic(), topic))
     {
-        let label = format!(
-            "{}: {} at run time",
-            when(unit, member),
-            making(product.fact)
-        );
+        let deed = if product.is_assumed {
+            "its source is taken to install this".into()
+        } else {
+            format!("{} at run time", making(product.fact))
+        };
+        let label = format!("{}: {deed}", when(unit, member));
         return Mention::at_offset(resource, product.offset, label);
     }
     in_its_step(unit, member, &format!("{} is applied", resource.key))
@@ -106,7 +107,7 @@ pub fn providing(unit: ScheduledUnit, member: MemberId, topic: Topic) -> Mention
 /// Whether a product may be the wanted thing. It may be made in many namespaces, and a package may install anything.
 fn could_be(made: Topic, wanted: Topic) -> bool {
     match (made, wanted) {
-        (Topic::Packages(_), _) => true,
+        (Topic::Packages(_), Topic::Kind(_)) => true,
         (Topic::Object(made), Topic::Object(wanted)) => {
             made.kind == wanted.kind && made.name == wanted.name
         }

@@ -60,7 +60,7 @@ macro_rules! registry {
 // The order is that of `wavelint rules`, and of findings at the same place.
 registry! {
     // Name                  Id                           Default  Checks
-    ControllerLockout        "controller-lockout"         Error    [Stalls, Races];
+    ControllerLockout        "controller-lockout"         Error    [Stalls, Races, World(controller_lockout::check_unread)];
     NeedInLaterWave          "need-in-later-wave"         Error    [Stalls];
     NeedInLaterPhase         "need-in-later-phase"        Error    [Stalls];
     NeedInLaterApplication   "need-in-later-application"  Error    [Stalls];
@@ -90,7 +90,7 @@ registry! {
     SharedResource           "shared-resource"            Warning  [World(shared_resource::check)];
     MissingSourcePath        "missing-source-path"        Warning  [World(missing_source_path::check)];
     MissingNamespace         "missing-namespace"          Note     [World(missing_namespace::check)];
-    CrdTooLarge              "crd-too-large"              Error    [Content(crd_too_large::check)];
+    CrdTooLarge              "crd-too-large"              Error    [Content(crd_too_large::check), World(crd_too_large::check_unread)];
     RestartDuringSync        "restart-during-sync"        Warning  [Content(restart_during_sync::check)];
     ControllerPruned         "controller-pruned"          Error    [Order(controller_pruned::check)];
     RepoServerOutage         "repo-server-outage"         Warning  [Stalls, Races];

@@ -96,6 +96,8 @@ fn users_by_missing_thing(unit: ScheduledUnit) -> Users {
             && need.certainty >= Certainty::Likely
             && let Some(object) = need.fact.present_object()
             && !is_in_another_unit(&object)
+            && !unit.members.unit.is_partial
+            && !world.may_be_unread(&object)
         {
             users
                 .entry((object, None))

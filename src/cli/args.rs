@@ -53,6 +53,13 @@ pub enum CliCommand {
     /// Play the sync through and report ordering hazards
     #[command(after_help = LINT_EXAMPLES)]
     Lint(LintFlags),
+    /// Download every remote chart, base and file into the cache, so that `lint --render` can read them offline
+    Fetch(FetchFlags),
+    /// Write a .wavelint.yaml that fits this repository
+    Init {
+        #[arg(value_name = "PATH", default_value = ".")]
+        folder: PathBuf,
+    },
     /// Print the sync step by step, as Argo CD will run it
     #[command(after_help = "Example:\n  kustomize build prod | wavelint plan -")]
     Plan {
@@ -141,9 +148,11 @@ pub struct InputFlags {
     /// Do not render, whatever the config says
     #[arg(long)]
     pub no_render: bool,
-    /// Let them fetch remote bases and charts
+    /// Fetch the remote sources that the cache lacks, and render
     #[arg(long)]
     pub allow_network: bool,
+    #[command(flatten)]
+    pub network: NetworkFlags,
     /// Time limit for each render [default: 60]
     #[arg(long, value_name = "SECONDS")]
     pub render_timeout: Option<u64>,
@@ -152,6 +161,44 @@ pub struct InputFlags {
     pub no_cache: bool,
     #[command(flatten)]
     pub config: ConfigChoice,
+}
+
+#[derive(Debug, Args)]
+pub struct FetchFlags {
+    /// Folders [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Also fetch what these paths need at a git revision
+    #[arg(long, value_name = "REF")]
+    pub from_git: Option<String>,
+    #[command(flatten)]
+    pub network: NetworkFlags,
+    #[command(flatten)]
+    pub config: ConfigChoice,
+}
+
+/// Fetching renders, because a render can hold further Applications.
+impl From<FetchFlags> for InputFlags {
+    fn from(flags: FetchFlags) -> Self {
+        Self {
+            paths: flags.paths,
+            from_git: flags.from_git,
+            network: flags.network,
+            config: flags.config,
+            render: true,
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Debug, Args, Default)]
+pub struct NetworkFlags {
+    /// Download only from these hosts, whatever the config says; `*` is a wildcard
+    #[arg(long, value_name = "HOST,...", value_delimiter = ',')]
+    pub allowed_hosts: Option<Vec<String>>,
+    /// Time limit for each download [default: 120]
+    #[arg(long, value_name = "SECONDS")]
+    pub fetch_timeout: Option<u64>,
 }
 
 #[derive(Debug, Args, Default)]
@@ -172,6 +219,9 @@ pub struct ReportFlags {
     /// The level that makes the exit code 1 [default: error]
     #[arg(long, value_name = "LEVEL")]
     pub fail_on: Option<FailOn>,
+    /// Exit with 2 if anything was skipped that the config does not allow
+    #[arg(long)]
+    pub fail_on_skip: bool,
     /// Show notes too; JSON always has them
     #[arg(long)]
     pub notes: bool,

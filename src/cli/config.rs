@@ -30,6 +30,10 @@ pub struct Config {
     pub rules: IndexMap<RuleId, Level>,
     /// The level that makes the exit code 1.
     pub fail_on: Option<FailOn>,
+    /// As with `--fail-on-skip`.
+    pub fail_on_skip: bool,
+    /// What may be skipped all the same.
+    pub allowed_skips: Vec<AllowedSkip>,
     /// Files and folders to leave out.
     pub exclude: Vec<Pattern>,
     /// How manifests that no Application claims form units.
@@ -39,11 +43,19 @@ pub struct Config {
     /// Destination namespace for objects that name none.
     pub namespace: Option<String>,
     pub render: Render,
+    pub fetch: Fetch,
+    /// The start of an address, and what takes its place when it is downloaded.
+    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    pub mirrors: IndexMap<String, String>,
+    /// The only hosts to download from, with `*` as a wildcard. By default, all.
+    pub allowed_hosts: Option<Vec<String>>,
     pub argocd: ArgoCd,
     pub provided: Provided,
-    /// The address of another repository, and the local folder that holds it.
+    /// The address of another git repository, and the local folder that holds it, for sources and remote bases.
     #[schemars(with = "std::collections::BTreeMap<String, PathBuf>")]
     pub repositories: IndexMap<String, PathBuf>,
+    /// What some Applications install, for when their sources are not read.
+    pub installs: Vec<Install>,
     /// Your own rule files.
     pub rule_files: Vec<PathBuf>,
     /// Findings to hide.
@@ -97,6 +109,16 @@ pub struct Render {
     pub load_outside_root: bool,
 }
 
+/// The limits of one download.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Fetch {
+    /// In seconds; 120 by default.
+    pub timeout: Option<u64>,
+    /// In MiB; 1024 by default.
+    pub max_size: Option<u64>,
+}
+
 /// The Argo CD that does the syncing.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -127,6 +149,28 @@ pub struct Ignore {
     /// Why the finding is acceptable.
     #[serde(rename = "reason")]
     _reason: Reason,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AllowedSkip {
+    /// The name that the summary gives it, with `*` as a wildcard.
+    pub unit: String,
+    /// Why it need not be checked.
+    #[serde(rename = "reason")]
+    _reason: Reason,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Install {
+    /// An Application's name, with `*` as a wildcard.
+    pub application: String,
+    /// The API groups whose CRDs it installs.
+    #[serde(default)]
+    pub api_groups: Vec<String>,
+    /// The name of the rule file whose controller it runs, such as `cert-manager`.
+    pub controller: Option<String>,
 }
 
 /// A string that is checked where it is read, so that a fault is reported at its own line.

@@ -60,7 +60,9 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
             "the edit does not go together with the fix of another unit; run again afterwards"
                 .into()
         }
-        Trouble::Overridden(_) => {
+        Trouble::Unchecked(file) => format!("{file} is also part of a unit that was skipped, which the edit might harm; pass --render"),
+Trouble::Overridden(_) if unit.application().is_some_and(|application| application.sources().len() > 1) => "a Component in its first kustomization would have no effect. Set this in the source of each:".into(),
+Trouble::Overridden(_) => {
             "a patch or commonAnnotations there overrides any Component. Set this there:".into()
         }
     };
@@ -201,7 +203,15 @@ fn advise(unit: &Unit, changes: &[Change]) {
             new_annotations(change)
         ));
     }
+    let is_downloaded = |change: &Change| change.resource.site().anchor().is_some();
     if changes
+        .iter()
+        .any(|change| is_downloaded(change) && change.resource.helm_template().is_none())
+    {
+        say(
+            "  To patch a remote source, list it in a kustomization of your own, and run --fix again.",
+        );
+    } else if changes
         .iter()
         .any(|change| change.resource.helm_template().is_some())
     {
@@ -211,6 +221,11 @@ fn advise(unit: &Unit, changes: &[Change]) {
         say(
             "  `helmCharts:` in a kustomization, and the Component that --emit-patch writes under `components:`.",
         );
+    } else if changes
+        .iter()
+        .any(|change| change.resource.origin.is_some())
+    {
+        say("  Set that in the source that it comes from.");
     } else {
         say("  Input that is piped in cannot be edited; --emit-patch writes an overlay for it.");
     }

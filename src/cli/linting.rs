@@ -28,10 +28,22 @@ pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError
 pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError> {
     let changed = std::mem::take(&mut flags.input.paths);
     let settings = Settings::for_lint(&flags)?;
-    let inventory = ManuallyDrop::new(settings.pipeline.load()?);
+    let inventory = settings.load_quietly()?;
     let is_empty =
         inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty();
     if is_empty || hook::is_beside_the_point(&changed, &settings.pipeline.options) {
+        let outcome = if inventory.skipped_argo.is_empty() {
+            Outcome::default()
+        } else {
+            settings.pipeline.lint(&inventory)?
+        };
+        let report = Report {
+            outcome: &outcome,
+            inventory: &inventory,
+            namer: &settings.pipeline.options.namer,
+            style: console::style(&flags.output, colour),
+        };
+        report.argo_line().inspect(|line| say(line));
         return Ok(Verdict::Passed);
     }
     console::say_problems(&inventory);
@@ -146,6 +158,10 @@ fn print_report(
         namer: &settings.pipeline.options.namer,
         style,
     };
+    // Only the full report for people has a summary to say it in.
+    if output.format != Format::Human || output.quiet {
+        report.argo_line().inspect(|line| say(line));
+    }
     console::print(|out| report.write(output.format, out))
 }
 
@@ -156,7 +172,7 @@ fn conclude(
     outcome: &Outcome,
     output: &ReportFlags,
 ) -> Result<Verdict, InputError> {
-    if !inventory.errors.is_empty() {
+    if !settings.skip_policy.accepts(inventory) || !inventory.errors.is_empty() {
         return Ok(Verdict::Incomplete);
     }
     if let Some(file) = &output.write_baseline {

@@ -4,11 +4,14 @@ mod args;
 mod config;
 mod console;
 mod drawing;
+mod fetching;
 mod files;
 mod fixing;
 mod hook;
+mod init;
 mod linting;
 mod settings;
+mod skips;
 mod verdict;
 
 use std::process::ExitCode;
@@ -44,6 +47,8 @@ pub fn main() -> ExitCode {
 fn run(command: CliCommand, colour: ColorChoice) -> Result<Verdict, InputError> {
     match command {
         CliCommand::Lint(flags) => linting::lint(flags, colour),
+        CliCommand::Fetch(flags) => fetching::fetch(flags),
+        CliCommand::Init { folder } => init::init(&folder),
         CliCommand::Hook(flags) => linting::hook(flags, colour),
         CliCommand::Triage {
             paths,

@@ -11,22 +11,32 @@ use globset::GlobSet;
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags};
 use super::config::{self, Config, Pattern};
 use super::console::{say_each, say_problems};
+use super::fetching;
+use super::skips::SkipPolicy;
 use crate::graph::Assumptions;
 use crate::input::{
-    self, FileAccess, Inventory, MappedRepository, NamedUnit, Namer, Options, Previous, Rendering,
+    self, DeclaredInstall, Demand, Downloads, FetchLimits, FileAccess, Inventory, MappedRepository,
+    Mirror, NamedUnit, Namer, Options, Previous, Rendering,
 };
 use crate::knowledge::{self, Knowledge};
 use crate::lint::{Policy, Suppression, baseline};
-use crate::pipeline::Pipeline;
+use crate::pipeline::{FetchScope, Pipeline};
+use crate::text::suggestion;
 use crate::yaml::{InputError, SourceText, typed};
 
 const DEFAULT_RENDER_SECONDS: u64 = 60;
+const DEFAULT_FETCH_SECONDS: u64 = 120;
+const DEFAULT_FETCH_MEBIBYTES: u64 = 1024;
 /// A longer limit could overflow the clock.
-const MAX_RENDER_SECONDS: u64 = 24 * 3600;
+const MAX_SECONDS: u64 = 24 * 3600;
 
 #[derive(Debug)]
 pub struct Settings {
     pub pipeline: Pipeline,
+    pub fetch_limits: FetchLimits,
+    /// Whether loading fetches what the cache lacks.
+    may_use_network: bool,
+    pub skip_policy: SkipPolicy,
     /// The config's `fail-on`.
     pub fail_on: Option<FailOn>,
     /// The config's `baseline`.
@@ -37,6 +47,7 @@ impl Settings {
     pub fn for_lint(flags: &LintFlags) -> Result<Self, InputError> {
         let mut settings = Self::resolve(&flags.input)?;
         settings.pipeline.allows_unsafe_fixes = flags.fixing.unsafe_fixes;
+        settings.skip_policy.fails |= flags.output.fail_on_skip;
         // A new baseline must also hold what the old one hides.
         if flags.output.write_baseline.is_none()
             && let Some(file) = flags.output.baseline.clone().or(settings.baseline.take())
@@ -97,7 +108,17 @@ impl Settings {
             allows_unsafe_fixes: false,
         };
         Ok(Self {
+            fetch_limits: fetch_limits(flags, &config),
+            may_use_network: may_use_network(flags, &config.render),
             pipeline,
+            skip_policy: SkipPolicy {
+                fails: config.fail_on_skip,
+                allowed: config
+                    .allowed_skips
+                    .into_iter()
+                    .map(|allowed| allowed.unit)
+                    .collect(),
+            },
             fail_on: config.fail_on,
             baseline: config.baseline.map(|file| config_folder.join(file)),
         })
@@ -118,8 +139,16 @@ impl Settings {
     ///
     /// It is never freed: the process ends soon after, and freeing it object by object would take a tenth of the run.
     pub fn load(&self) -> Result<ManuallyDrop<Inventory>, InputError> {
-        let inventory = self.pipeline.load()?;
+        let inventory = self.load_quietly()?;
         say_problems(&inventory);
+        Ok(inventory)
+    }
+
+    pub fn load_quietly(&self) -> Result<ManuallyDrop<Inventory>, InputError> {
+        if !self.may_use_network || !self.pipeline.paths.iter().any(|path| path.is_dir()) {
+            return self.pipeline.load().map(ManuallyDrop::new);
+        }
+        let (inventory, _) = fetching::download(self, FetchScope::Missing, Demand::Render)?;
         Ok(ManuallyDrop::new(inventory))
     }
 }
@@ -174,6 +203,25 @@ fn load_knowledge(config: &Config, options: &Options) -> Result<Knowledge, Input
     }
     let knowledge = Knowledge::load(&sources)?;
     say_each("warning", &knowledge::mistakes(&sources));
+    for name in config
+        .installs
+        .iter()
+        .filter_map(|install| install.controller.as_ref())
+    {
+        let known = || {
+            knowledge
+                .files()
+                .filter(|file| file.controller.is_some())
+                .map(|file| file.name.as_str())
+        };
+        if !known().any(|other| other == name) {
+            let cause = format!(
+                "`installs`: no rule file describes a controller `{name}`{}",
+                suggestion(name, known())
+            );
+            return Err(InputError::new(config::FILE_NAMES[0], cause));
+        }
+    }
     Ok(knowledge)
 }
 
@@ -200,9 +248,26 @@ fn input_options(
         paths: glob_set(&unit.paths),
         namespace: unit.namespace.clone(),
     };
+    let declared_install = |install: &config::Install| DeclaredInstall {
+        application: install.application.clone(),
+        groups: install.api_groups.clone(),
+        controller: install.controller.clone(),
+    };
+    let mirror = |(prefix, replacement): (&String, &String)| Mirror {
+        prefix: prefix.clone(),
+        replacement: replacement.clone(),
+    };
+    // A run that is to leave the cache alone, and may fetch, keeps its downloads to itself.
+    let is_self_contained =
+        may_use_network(flags, &config.render) && !uses_cache(flags, &config.render);
+    let downloads = Downloads::new(
+        cache_folder().filter(|_| !is_self_contained),
+        config.mirrors.iter().map(mirror).collect(),
+    );
     Ok(Options {
         namer,
         access,
+        downloads: Arc::new(downloads),
         namespace: flags.namespace.clone().or(config.namespace.clone()),
         grouping: flags.group.or(config.group).unwrap_or_default(),
         rendering: rendering(flags, &config.render),
@@ -210,24 +275,52 @@ fn input_options(
         exclude: glob_set(&config.exclude),
         units: config.units.iter().map(named_unit).collect(),
         repositories,
+        declared_installs: config.installs.iter().map(declared_install).collect(),
     })
+}
+
+fn renders(flags: &InputFlags, config: &config::Render) -> bool {
+    flags.render || ((config.enabled || flags.allow_network) && !flags.no_render)
+}
+
+fn may_use_network(flags: &InputFlags, config: &config::Render) -> bool {
+    renders(flags, config) && (flags.allow_network || config.allow_network)
+}
+
+fn uses_cache(flags: &InputFlags, config: &config::Render) -> bool {
+    !flags.no_cache && config.cache != Some(false)
+}
+
+fn fetch_limits(flags: &InputFlags, config: &Config) -> FetchLimits {
+    let seconds = flags
+        .network
+        .fetch_timeout
+        .or(config.fetch.timeout)
+        .unwrap_or(DEFAULT_FETCH_SECONDS);
+    let mebibytes = config.fetch.max_size.unwrap_or(DEFAULT_FETCH_MEBIBYTES);
+    FetchLimits {
+        allowed_hosts: flags
+            .network
+            .allowed_hosts
+            .clone()
+            .or(config.allowed_hosts.clone()),
+        timeout: Duration::from_secs(seconds.min(MAX_SECONDS)),
+        max_bytes: mebibytes.min(u64::from(u32::MAX)) << 20,
+    }
 }
 
 /// None if nothing is to be rendered.
 fn rendering(flags: &InputFlags, config: &config::Render) -> Option<Rendering> {
-    let is_enabled = flags.render || (config.enabled && !flags.no_render);
-    if !is_enabled {
+    if !renders(flags, config) {
         return None;
     }
     let seconds = flags
         .render_timeout
         .or(config.timeout)
         .unwrap_or(DEFAULT_RENDER_SECONDS);
-    let uses_cache = !flags.no_cache && config.cache != Some(false);
     Some(Rendering {
-        may_use_network: flags.allow_network || config.allow_network,
-        timeout: Duration::from_secs(seconds.min(MAX_RENDER_SECONDS)),
-        cache: if uses_cache { cache_folder() } else { None },
+        timeout: Duration::from_secs(seconds.min(MAX_SECONDS)),
+        cache: cache_folder().filter(|_| uses_cache(flags, config)),
         may_load_outside_root: config.load_outside_root,
         shows_progress: std::io::stderr().is_terminal(),
     })

@@ -1,5 +1,7 @@
 //! What the fix of each unit may change.
 
+use std::path::Path;
+
 use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiSlice;
 
@@ -16,22 +18,33 @@ pub struct FixLimits {
 
 pub type PinnedObjects = HashMap<UnitId, HashSet<Key>>;
 
-/// The objects of each unit that another unit has from the same file, so that an edit could change both.
-pub fn shared_objects(units: &TiSlice<UnitId, Unit>) -> PinnedObjects {
-    let mut holders: HashMap<_, Vec<(UnitId, Key)>> = HashMap::default();
-    for (id, unit) in units.iter_enumerated() {
-        for resource in &unit.resources {
-            holders
-                .entry(written_as(resource))
-                .or_default()
-                .push((id, resource.key));
+/// The objects of `units` that two of `all_units` have from the same file, or whose file `is_used_unseen`.
+pub fn shared_objects(
+    units: &TiSlice<UnitId, Unit>,
+    all_units: &TiSlice<UnitId, Unit>,
+    is_used_unseen: impl Fn(&Path) -> bool,
+) -> PinnedObjects {
+    let mut first_holders = HashMap::default();
+    let mut repeated = HashSet::default();
+    for (id, unit) in all_units.iter_enumerated() {
+        for written in unit.resources.iter().map(written_as) {
+            if *first_holders.entry(written).or_insert(id) != id {
+                repeated.insert(written);
+            }
         }
     }
     let mut shared = PinnedObjects::default();
-    for copies in holders.into_values() {
-        if copies.iter().any(|(unit, _)| *unit != copies[0].0) {
-            for (unit, key) in copies {
-                shared.entry(unit).or_default().insert(key);
+    for (id, unit) in units.iter_enumerated() {
+        for resource in &unit.resources {
+            if repeated.contains(&written_as(resource))
+                || resource
+                    .document
+                    .source
+                    .path
+                    .as_deref()
+                    .is_some_and(&is_used_unseen)
+            {
+                shared.entry(id).or_default().insert(resource.key);
             }
         }
     }
@@ -45,7 +58,9 @@ fn written_as(resource: &Resource) -> (&str, Name, Name) {
         Some(Origin::Manifest(written)) => {
             (&written.document.source.name, kind, written.written.name)
         }
-        Some(Origin::File(file)) => (file, kind, Name::default()),
+        Some(Origin::File(file) | Origin::Remote { name: file, .. }) => {
+            (file, kind, Name::default())
+        }
         Some(Origin::Generator(_)) | None => {
             (&resource.document.source.name, kind, resource.written.name)
         }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::argo::{Affixes, Storage, Unit};
 use crate::kube::{Key, KindKey, Name, Origin, Resource};
+use crate::text::regex_escaped;
 
 /// What kustomize puts at the end of a generated name.
 const HASH_PATTERN: &str = "(-[2456789bcdfghkmt]{10})?";
@@ -34,7 +35,7 @@ impl PatchTargets {
     pub fn of(unit: &Unit, used: Use) -> Self {
         let affixes = match &unit.storage {
             Storage::Kustomization { affixes, .. } => affixes.clone(),
-            Storage::Chart => Affixes::default(),
+            Storage::Chart | Storage::Remote => Affixes::default(),
             Storage::Manifests => guessed_affixes(unit),
         };
         let mut targets = Self {
@@ -62,7 +63,7 @@ impl PatchTargets {
         let group = if key.group.is_empty() {
             "^$".into()
         } else {
-            escaped(&key.group)
+            regex_escaped(&key.group)
         };
         let mut target = json!({"kind": &*key.kind, "group": group});
         let inner_name = self.without_affixes(&key).map_or(key.name, Name::new);
@@ -71,7 +72,7 @@ impl PatchTargets {
             && self.used == Use::InOwnKustomization
             && let Some(name) = written_name(resource).filter(|&name| self.count(&key, name) == 1)
         {
-            target["name"] = escaped(&name).into();
+            target["name"] = regex_escaped(&name).into();
             return target;
         }
         target["name"] = self.name_pattern(&key).into();
@@ -109,7 +110,7 @@ impl PatchTargets {
                 || self.count(key, Name::new(core)) == self.count(key, key.name)
         };
         let Some(core) = self.without_affixes(key).filter(is_unambiguous) else {
-            return escaped(&key.name);
+            return regex_escaped(&key.name);
         };
         let hash = if key.name == key.name_without_hash() {
             ""
@@ -121,16 +122,16 @@ impl PatchTargets {
         let mut after = String::new();
         if self.used == Use::Anywhere {
             for part in self.affixes.prefix.split_inclusive('-') {
-                before = format!("({before}{})?", escaped(part));
+                before = format!("({before}{})?", regex_escaped(part));
             }
             let mut rest = self.affixes.suffix.as_str();
             while !rest.is_empty() {
                 let (inner, part) = rest.split_at(rest.rfind('-').unwrap_or(0));
-                after = format!("({}{after})?", escaped(part));
+                after = format!("({}{after})?", regex_escaped(part));
                 rest = inner;
             }
         }
-        format!("{before}{}{after}{hash}", escaped(core))
+        format!("{before}{}{after}{hash}", regex_escaped(core))
     }
 }
 
@@ -210,15 +211,4 @@ fn shared_affixes(names: &[&'static str]) -> (&'static str, &'static str) {
         .find(|part| names.iter().all(|name| name.ends_with(part)))
         .unwrap_or("");
     (prefix, suffix)
-}
-
-fn escaped(name: &str) -> String {
-    let mut pattern = String::new();
-    for character in name.chars() {
-        if r"\.+*?()|[]{}^$".contains(character) {
-            pattern.push('\\');
-        }
-        pattern.push(character);
-    }
-    pattern
 }

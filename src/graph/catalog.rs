@@ -13,6 +13,7 @@ use crate::ids::define_id;
 use crate::knowledge::Knowledge;
 use crate::kube::pod::Pod;
 use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network, rbac};
+use crate::text::wildcard;
 
 define_id! {
     /// An entry among those of one catalog.
@@ -258,7 +259,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
             let fits = if package.group.is_empty() {
                 knowledge.package_fits(&package.name, &kind.group)
             } else {
-                package.group == kind.group
+                wildcard(&package.group, &kind.group)
             };
             if fits {
                 installers.push(production);

@@ -11,10 +11,12 @@ use super::fact::Certainty;
 use super::resource_facts::ResourceFacts;
 use super::world::World;
 use crate::argo::application::is_application;
-use crate::argo::{Directives, Phase, ResourceId, SyncOptions, Unit, UnitId, Version, rolling};
+use crate::argo::{
+    Directives, Phase, ResourceId, StandIn, SyncOptions, Unit, UnitId, Version, rolling,
+};
 use crate::ids::define_id;
 use crate::knowledge::schema::ArgoProgram;
-use crate::kube::{Key, Object, Resource};
+use crate::kube::{Key, KindKey, Object, Resource};
 
 define_id! {
     /// A member among those of one unit's sync.
@@ -205,6 +207,16 @@ impl<'w> Members<'w> {
         }
         let key = member.key();
         match self.world.has_custom_health(&key) {
+            Some(true)
+                if self
+                    .world
+                    .health_settings
+                    .as_ref()
+                    .is_some_and(|settings| settings.is_assumed)
+                    && !member.facts.has_health_check(self.version) =>
+            {
+                Some(Certainty::Likely)
+            }
             Some(true) => Some(Certainty::Certain),
             Some(false) if is_application(&key) => Some(Certainty::Passing),
             None if is_application(&key) => Some(Certainty::Likely),
@@ -242,6 +254,29 @@ impl<'w> Members<'w> {
             || rolls_in_place
             || may_lose_all
             || resource.at("spec.strategy.type").is("Recreate")
+    }
+
+    /// Whether some source of the unit that holds the member was not read.
+    pub fn has_unread_siblings(&self, id: MemberId) -> bool {
+        self.world.units[self[id].unit].is_partial
+    }
+
+    /// Whether the CRD of a kind comes, or is taken to come, from outside this sync too.
+    pub fn is_defined_elsewhere(&self, kind: KindKey) -> bool {
+        let world = self.world;
+        let by_application = |stand_in: &StandIn| {
+            stand_in.owner.as_ref().is_some_and(|owner| {
+                self.catalog
+                    .of_kind(owner.written.kind_key())
+                    .any(|entry| entry.key().name == owner.written.name)
+            })
+        };
+        world.all.definitions(kind).count() > self.catalog.definitions(kind).count()
+            || world
+                .stand_ins
+                .sources
+                .iter()
+                .any(|stand_in| stand_in.serves(kind) && !by_application(stand_in))
     }
 
     /// Whether a member of an unknown kind passes the validation that precedes the first step.

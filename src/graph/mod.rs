@@ -6,6 +6,7 @@
 mod catalog;
 mod extract;
 mod fact;
+mod health_settings;
 mod link;
 mod members;
 mod multimap;

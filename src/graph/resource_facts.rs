@@ -55,6 +55,8 @@ pub struct Product {
     pub namespaces: Option<Box<[Regex]>>,
     /// Where the resource that makes it says so.
     pub offset: usize,
+    /// It comes from a stand-in, so a finding that rests on it is at most a warning.
+    pub is_assumed: bool,
 }
 
 /// A container that runs a part of Argo CD.
@@ -134,6 +136,7 @@ impl Product {
             keys: None,
             namespaces: None,
             offset,
+            is_assumed: false,
         }
     }
 

@@ -5,16 +5,18 @@ use typed_index_collections::TiSlice;
 use typed_index_collections::TiVec;
 
 use super::catalog::{Catalog, Entry};
-use super::extract::{self, ContainerView, ResourceContext};
+use super::extract::{self, ContainerView, ResourceContext, StandInIndex};
 use super::fact::{Certainty, Fact, Topic};
+use super::health_settings::HealthSettings;
 use super::resource_facts::ResourceFacts;
-use crate::argo::{MissingPath, Unit, UnitId, Version, application};
+use crate::argo::{MissingPath, StandIns, Unit, UnitId, Version, application};
+use crate::input::Inventory;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::pod::split_image;
 use crate::kube::{Key, KindKey, Name, Resource};
 use crate::text::wildcard;
-use crate::yaml::{self, Node, Schemas};
+use crate::yaml::Node;
 
 /// What the user says about things that are not in the input.
 #[derive(Clone, Debug, Default)]
@@ -32,35 +34,40 @@ pub struct WorldFacts<'w> {
     knowledge: &'w Knowledge,
     units: &'w TiSlice<UnitId, Unit>,
     live: &'w [Resource],
+    stand_ins: &'w StandIns,
+    stand_ins_before: &'w StandIns,
     of_units: TiVec<UnitId, Vec<ResourceFacts>>,
     of_live: Vec<ResourceFacts>,
 }
 
 impl<'w> WorldFacts<'w> {
-    /// `live` is sorted by key.
-    pub fn extract(
-        knowledge: &'w Knowledge,
-        units: &'w TiSlice<UnitId, Unit>,
-        live: &'w [Resource],
-    ) -> Self {
-        let facts_of_all = |neighbours: &[Resource]| {
+    pub fn extract(knowledge: &'w Knowledge, inventory: &'w Inventory) -> Self {
+        let facts_of_all = |neighbours: &[Resource], stand_ins: &StandInIndex| {
             crate::parallel::map(neighbours, |resource| {
-                extract::facts_of(ResourceContext {
+                let mut facts = extract::facts_of(ResourceContext {
                     knowledge,
                     resource,
                     neighbours,
-                })
+                });
+                stand_ins.add_milestone(&mut facts, resource);
+                facts
             })
         };
+        let stand_ins = StandInIndex::of(&inventory.stand_ins);
+        let units = inventory.units.iter();
         Self {
             knowledge,
-            units,
-            live,
+            units: &inventory.units,
+            live: &inventory.live,
+            stand_ins: &inventory.stand_ins,
+            stand_ins_before: &inventory.stand_ins_before,
             of_units: units
-                .iter()
-                .map(|unit| facts_of_all(&unit.resources.raw))
+                .map(|unit| facts_of_all(&unit.resources.raw, &stand_ins))
                 .collect(),
-            of_live: facts_of_all(live),
+            of_live: facts_of_all(
+                &inventory.live,
+                &StandInIndex::of(&inventory.stand_ins_before),
+            ),
         }
     }
 
@@ -93,6 +100,8 @@ pub struct World<'w> {
     pub knowledge: &'w Knowledge,
     pub units: &'w TiSlice<UnitId, Unit>,
     pub missing_paths: &'w [MissingPath],
+    pub stand_ins: &'w StandIns,
+    pub stand_ins_before: &'w StandIns,
     /// What any unit applies.
     pub all: Catalog<'w, UnitId>,
     /// What the cluster holds before the sync.
@@ -103,8 +112,8 @@ pub struct World<'w> {
     in_use: HashSet<Fact>,
     /// The workloads that run a part of Argo CD in its own cluster.
     argo_workloads: Vec<Entry<'w, UnitId>>,
-    /// The `group/Kind` patterns that have a health check in `argocd-cm`. None where that is not in the input.
-    custom_health: Option<Vec<String>>,
+    /// None where nothing shows `argocd-cm`.
+    pub health_settings: Option<HealthSettings>,
 }
 
 impl<'w> World<'w> {
@@ -131,7 +140,9 @@ impl<'w> World<'w> {
             assumptions,
             facts,
             argo_workloads: facts.entries().filter(is_argo).collect(),
-            custom_health: custom_health(facts),
+            stand_ins: facts.stand_ins,
+            stand_ins_before: facts.stand_ins_before,
+            health_settings: HealthSettings::find(&facts.units.raw, facts.live, facts.stand_ins),
         }
     }
 
@@ -220,14 +231,24 @@ impl<'w> World<'w> {
         })
     }
 
-    /// The version that the user gave, or else the one that all images of `program` agree on.
+    /// The version that the user gave, or else the one that all images of `program` agree on, or else the stand-ins.
     pub fn known_version(&self, program: ArgoProgram, unit: UnitId) -> Option<Version> {
         if self.assumptions.version.is_some() {
             return self.assumptions.version;
         }
-        let mut versions = self.running(program, unit).into_iter().map(image_version);
-        let first = versions.next()??;
-        versions.all(|other| other == Some(first)).then_some(first)
+        let mut versions: Vec<_> = self
+            .running(program, unit)
+            .into_iter()
+            .map(image_version)
+            .collect();
+        if versions.is_empty() {
+            versions.extend(self.stand_ins.unread_argo().map(|install| install.version));
+        }
+        let first = (*versions.first()?)?;
+        versions
+            .iter()
+            .all(|&other| other == Some(first))
+            .then_some(first)
     }
 
     /// Whether the unit holds the application controller that syncs it.
@@ -247,19 +268,34 @@ impl<'w> World<'w> {
 
     /// Whether `argocd-cm` gives the key's kind a health check. None where that ConfigMap is not in the input.
     pub fn has_custom_health(&self, key: &Key) -> Option<bool> {
-        let patterns = self.custom_health.as_ref()?;
-        if patterns.is_empty() {
-            return Some(false);
-        }
-        let name = match key.group.as_str() {
-            "" => key.kind.to_string(),
-            group => format!("{group}/{}", key.kind),
-        };
-        Some(patterns.iter().any(|pattern| wildcard(pattern, &name)))
+        Some(self.health_settings.as_ref()?.has_check_for(key))
+    }
+
+    /// Whether a source that was not read goes into the object's namespace, and so may hold it.
+    pub fn may_be_unread(&self, key: &Key) -> bool {
+        self.stand_ins.open_namespaces.contains(&key.home())
+    }
+
+    /// Whether the manifest of an application controller was read.
+    pub fn has_controller(&self) -> bool {
+        self.argo_workloads
+            .iter()
+            .any(|workload| workload.facts.runs(ArgoProgram::ApplicationController))
+    }
+
+    /// The version of the live application controller.
+    pub fn live_version(&self) -> Option<Version> {
+        let mut workloads = self.live.entries();
+        image_version(workloads.find(|entry| entry.facts.runs(ArgoProgram::ApplicationController))?)
+    }
+
+    /// Whether the user says that Argo CD does not sync itself.
+    pub fn is_managed_from_outside(&self) -> bool {
+        self.assumptions.self_managed == Some(false)
     }
 }
 
-fn argo_container_node<'w>(workload: Entry<'w, UnitId>) -> Option<Node<'w>> {
+fn argo_container_node<'w, Id>(workload: Entry<'w, Id>) -> Option<Node<'w>> {
     Some(
         workload
             .resource
@@ -268,7 +304,7 @@ fn argo_container_node<'w>(workload: Entry<'w, UnitId>) -> Option<Node<'w>> {
     )
 }
 
-fn image_version(workload: Entry<UnitId>) -> Option<Version> {
+fn image_version<Id>(workload: Entry<Id>) -> Option<Version> {
     let (repository, tag) = split_image(argo_container_node(workload)?.get("image").str());
     // An image that was rebuilt under another name has version numbers of its own.
     if !repository.contains("argo") {
@@ -292,39 +328,4 @@ fn facts_in_use(live: &Catalog<()>) -> HashSet<Fact> {
         }
     }
     in_use
-}
-
-/// The kinds that have a health check in the units' `argocd-cm`, or else in the live one.
-fn custom_health(facts: &WorldFacts) -> Option<Vec<String>> {
-    let is_settings =
-        |resource: &&Resource| resource.key.name == "argocd-cm" && resource.key.is("", "ConfigMap");
-    let in_units = facts.units.iter().flat_map(|unit| &unit.resources);
-    let mut settings: Vec<_> = in_units.filter(is_settings).collect();
-    if settings.is_empty() {
-        settings.extend(facts.live.iter().filter(is_settings));
-    }
-    if settings.is_empty() {
-        return None;
-    }
-    Some(settings.into_iter().flat_map(health_patterns).collect())
-}
-
-/// Argo CD takes health checks from keys of their own, and from one key that holds them all as YAML.
-fn health_patterns(settings: &Resource) -> Vec<String> {
-    let data = settings.at("data");
-    let mut patterns = Vec::new();
-    for (key, _) in data.entries() {
-        if let Some(name) = key.str().strip_prefix("resource.customizations.health.") {
-            patterns.push(name.replacen('_', "/", 1));
-        }
-    }
-    let all = data.get("resource.customizations").str();
-    for document in yaml::parse_text(all, Schemas::Keep).unwrap_or_default() {
-        for (kind, overrides) in document.root().entries() {
-            if overrides.get("health.lua").filled().is_some() {
-                patterns.push(kind.str().into());
-            }
-        }
-    }
-    patterns
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 
 use ignore::WalkBuilder;
 
@@ -44,7 +44,7 @@ pub fn list(tree: Tree, folder: &Path, reach: Reach) -> FileList {
         return walk(tree, folder, reach, IgnoreFiles::Disregard);
     }
     let mut list = walk(tree, folder, reach, IgnoreFiles::Honour);
-    match tracked_around(tree, folder) {
+    match tree.tracked(folder) {
         Some(tracked) => add_tracked(&mut list, &tracked, tree, folder, reach),
         None => {
             for file in walk(tree, folder, reach, IgnoreFiles::Disregard).files {
@@ -64,17 +64,12 @@ pub fn absent_submodule(tree: Tree, path: &Path) -> Option<PathBuf> {
     if !tree.root.join(".gitmodules").exists() && path.exists() {
         return None;
     }
-    let tracked = tracked_around(tree, tree.root)?;
+    let tracked = tree.tracked(tree.root)?;
     let submodule = tracked
         .absent
         .iter()
         .find(|absent| path.starts_with(absent))?;
     Some(submodule.clone())
-}
-
-fn tracked_around(tree: Tree, folder: &Path) -> Option<Arc<TrackedFiles>> {
-    let root = git::root_of(tree.root).or_else(|| git::root_of(folder))?;
-    tree.access.tracked(&root).ok()
 }
 
 /// Git commits a tracked file whatever `.gitignore` says, so Argo CD sees it.

@@ -21,6 +21,24 @@ impl Claims {
         self.covered.insert(folder.into());
     }
 
+    /// Covers what helm renders of a chart without being asked.
+    pub fn cover_chart(&mut self, chart: &Path) {
+        self.cover(chart.join("templates"));
+        self.cover(chart.join("crds"));
+        for entry in chart
+            .join("charts")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let is_passed_over = entry.file_name().to_string_lossy().starts_with(['_', '.']);
+            if !is_passed_over && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                self.cover_chart(&entry.path());
+            }
+        }
+    }
+
     pub fn add(&mut self, other: Self) {
         self.owned.extend(other.owned);
         self.covered.extend(other.covered);

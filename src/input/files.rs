@@ -111,7 +111,7 @@ pub fn read_found(tree: Tree, path: &Path) -> FileContent {
     let Some(looks) = Looks::of(path, &bytes) else {
         return FileContent::Other;
     };
-    let source = SourceText::decode(tree.namer.name(path), Some(path.into()), bytes);
+    let source = tree.decode(path, bytes);
     let documents = match source.and_then(|source| yaml::parse(&Arc::new(source), Schemas::Skip)) {
         Ok(documents) => documents,
         Err(error) => return looks.content(error),
@@ -119,7 +119,9 @@ pub fn read_found(tree: Tree, path: &Path) -> FileContent {
     let holds_object = |document| objects_of(document).is_ok_and(|objects| !objects.is_empty());
     match objects_in(&documents) {
         Ok(objects) => FileContent::Manifests(objects),
-        Err(error) if documents.iter().any(holds_object) => FileContent::BrokenManifests(error),
+        Err(error) if documents.iter().any(holds_object) => {
+            FileContent::BrokenManifests(error.of_kind(ErrorKind::Other))
+        }
         Err(error) => looks.content(error),
     }
 }
@@ -127,18 +129,17 @@ pub fn read_found(tree: Tree, path: &Path) -> FileContent {
 /// Whether a file has the words of an Application or an ApplicationSet, even if it cannot be parsed.
 pub fn may_hold_applications(tree: Tree, path: &Path) -> bool {
     let bytes = tree.read(path).unwrap_or_default();
-    if memmem::find(&bytes, b"argoproj.io/").is_none() {
-        return false;
-    }
-    let text = String::from_utf8_lossy(&bytes);
-    let mut kinds = text.lines().filter_map(|line| {
-        line.strip_prefix("kind:")
-            .or(line.trim().strip_prefix("\"kind\":"))
-    });
-    kinds.any(|kind| {
-        kind.trim_start_matches([' ', '"', '\''])
-            .starts_with("Application")
-    })
+    let is_gap = |byte: &u8| b" \t\"':".contains(byte);
+    let follows_kind = |at: usize| {
+        let gap = bytes[..at]
+            .iter()
+            .rev()
+            .take_while(|byte| is_gap(byte))
+            .count();
+        bytes[..at - gap].ends_with(b"kind")
+    };
+    memmem::find(&bytes, b"argoproj.io/v1alpha1").is_some()
+        && memmem::find_iter(&bytes, b"Application").any(follows_kind)
 }
 
 /// How much a file looks like manifests, which decides what it means if it cannot be parsed.

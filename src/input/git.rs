@@ -6,8 +6,6 @@ use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
-
 use super::paths::is_manifest_name;
 
 const SYMLINK_MODE: &str = "120000";
@@ -21,7 +19,7 @@ pub fn root_of(path: &Path) -> Option<PathBuf> {
     Some(root.into())
 }
 
-fn git(root: &Path) -> Command {
+pub(super) fn command(root: &Path) -> Command {
     let mut command = Command::new("git");
     command
         .arg("-C")
@@ -32,12 +30,16 @@ fn git(root: &Path) -> Command {
     command
         .env("GIT_OPTIONAL_LOCKS", "0")
         .env("GIT_NO_LAZY_FETCH", "1");
+    // Git sets these for its hooks, and they would lead away from a submodule, a mapped repository or a download.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE"] {
+        command.env_remove(variable);
+    }
     command
 }
 
 /// What git prints, or the first line of its complaint.
 fn output(root: &Path, arguments: &[&str]) -> Result<String, String> {
-    output_of(git(root).args(arguments))
+    output_of(command(root).args(arguments))
 }
 
 fn output_of(command: &mut Command) -> Result<String, String> {
@@ -68,12 +70,11 @@ pub struct TrackedFiles {
 }
 
 pub fn tracked_files(root: &Path) -> Result<TrackedFiles, String> {
-    let mut command = git(root);
-    // Git sets these for its hooks, and they would lead away from a submodule or a mapped repository.
-    for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
-        command.env_remove(variable);
-    }
-    let listing = output_of(command.args(["ls-files", "-z", "-t", "--stage"]))?;
+    let listing = output_of(
+        command(root)
+            .env_remove("GIT_INDEX_FILE")
+            .args(["ls-files", "-z", "-t", "--stage"]),
+    )?;
     let mut tracked = TrackedFiles::default();
     for (head, name) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
         let path = root.join(name);
@@ -134,9 +135,9 @@ impl<'a> Blob<'a> {
             return None;
         };
         let path = Path::new(path);
-        let stays_inside = path
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)));
+        let stays_inside = path.components().all(
+            |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git")),
+        );
         let is_symlink = mode == SYMLINK_MODE;
         stays_inside.then_some(Self {
             id,
@@ -150,27 +151,37 @@ impl<'a> Blob<'a> {
     }
 }
 
-/// Copies a revision into a temporary folder. None for the HEAD of a repository with no commit.
-pub fn export(
-    root: &Path,
-    revision: &str,
-    wants_all_files: bool,
-) -> Result<Option<TempDir>, String> {
-    let Some(tree) = tree_of(root, revision)? else {
-        return Ok(None);
-    };
-    let listing = output(root, &["ls-tree", "-r", "-z", "--full-tree", &tree])?;
-    let mut blobs: Vec<Blob> = listing.split('\0').filter_map(Blob::parse).collect();
-    blobs.retain(|blob| wants_all_files || blob.is_needed_without_rendering());
-    // Symlinks go last, so that no file is written through one.
-    blobs.sort_by_key(|blob| blob.is_symlink);
-    match write_blobs(root, &blobs) {
-        Ok(folder) => Ok(Some(folder)),
-        Err(error) => Err(format!("cannot copy `{revision}`: {error}")),
-    }
+#[derive(Clone, Copy, Debug)]
+pub struct ExportLimits {
+    /// If not, only what may be a manifest is copied.
+    pub wants_all_files: bool,
+    pub max_bytes: u64,
 }
 
-fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
+/// Copies the files of a tree into a folder, and returns the paths of its submodules.
+pub fn export(
+    root: &Path,
+    tree: &str,
+    folder: &Path,
+    limits: ExportLimits,
+) -> io::Result<Vec<String>> {
+    let listing =
+        output(root, &["ls-tree", "-r", "-z", "--full-tree", tree]).map_err(io::Error::other)?;
+    let mut blobs: Vec<Blob> = listing.split('\0').filter_map(Blob::parse).collect();
+    blobs.retain(|blob| limits.wants_all_files || blob.is_needed_without_rendering());
+    // Symlinks go last, so that no file is written through one.
+    blobs.sort_by_key(|blob| blob.is_symlink);
+    write_blobs(root, &blobs, folder, limits.max_bytes)?;
+    let submodules = listing
+        .split('\0')
+        .filter(|line| line.starts_with(SUBMODULE_MODE));
+    Ok(submodules
+        .filter_map(|line| Some(line.split_once('\t')?.1.into()))
+        .collect())
+}
+
+/// The id of a revision's tree. None for the HEAD of a repository with no commit.
+pub fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
     let wanted = format!("{revision}^{{tree}}");
     if let Ok(tree) = output(
         root,
@@ -194,31 +205,33 @@ fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
     ))
 }
 
-fn write_blobs(root: &Path, blobs: &[Blob]) -> io::Result<TempDir> {
+fn write_blobs(root: &Path, blobs: &[Blob], folder: &Path, max_bytes: u64) -> io::Result<()> {
     // Through a pipe, git could block on its output while the ids are still being written.
     let mut ids = tempfile::tempfile()?;
     let lines: String = blobs.iter().flat_map(|blob| [blob.id, "\n"]).collect();
     ids.write_all(lines.as_bytes())?;
     ids.rewind()?;
 
-    let folder = tempfile::tempdir()?;
-    let mut child = git(root)
+    let mut child = command(root)
         .args(["cat-file", "--batch"])
         .stdin(ids)
         .stdout(Stdio::piped())
         .spawn()?;
     let mut contents = BufReader::new(child.stdout.take().expect("it is piped"));
-    for blob in blobs {
-        if let Some(content) = next_content(&mut contents)? {
-            write_blob(folder.path(), blob, &content)?;
-        }
-    }
+    let mut room = max_bytes;
+    let written = blobs
+        .iter()
+        .try_for_each(|blob| match next_content(&mut contents, &mut room)? {
+            Some(content) => write_blob(folder, blob, &content),
+            None => Ok(()),
+        });
+    drop(contents);
     child.wait()?;
-    Ok(folder)
+    written
 }
 
 /// The next answer of `git cat-file --batch`. None for a blob that a partial clone lacks.
-fn next_content(answers: &mut BufReader<impl Read>) -> io::Result<Option<Vec<u8>>> {
+fn next_content(answers: &mut BufReader<impl Read>, room: &mut u64) -> io::Result<Option<Vec<u8>>> {
     let mut header = String::new();
     answers.read_line(&mut header)?;
     let Some(size) = header
@@ -228,6 +241,9 @@ fn next_content(answers: &mut BufReader<impl Read>) -> io::Result<Option<Vec<u8>
     else {
         return Ok(None);
     };
+    *room = room
+        .checked_sub(size as u64)
+        .ok_or(io::ErrorKind::FileTooLarge)?;
     let mut content = vec![0; size + "\n".len()];
     answers.read_exact(&mut content)?;
     content.truncate(size);

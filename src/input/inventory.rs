@@ -2,8 +2,16 @@
 
 use typed_index_collections::TiVec;
 
-use crate::argo::{MissingPath, Storage, Unit, UnitId, UnitKind};
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+
+use super::downloads::{Demand, Wanted};
+use crate::argo::{
+    MissingPath, Patch, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind,
+};
 use crate::kube::{Name, Object, Resource};
+use crate::text::counted;
 use crate::yaml::InputError;
 
 #[derive(Debug, Default)]
@@ -16,9 +24,48 @@ pub struct Inventory {
     pub errors: Vec<InputError>,
     pub missing_paths: Vec<MissingPath>,
     pub notices: Vec<String>,
+    /// The downloads that were looked for in the cache.
+    pub wanted: Vec<Wanted>,
+    /// The remote sources of manifests that the units name, whether or not they were looked for.
+    pub remotes: Vec<Remote>,
+    pub stand_ins: StandIns,
+    /// Those of the revision that the cluster is taken to hold.
+    pub stand_ins_before: StandIns,
+    /// The units that hold Argo CD's own install and were skipped.
+    pub skipped_argo: Vec<SkippedArgo>,
+    /// The files of the sources that were not read. What an edit to one of them does cannot be simulated.
+    pub unread_files: HashSet<PathBuf>,
 }
 
 impl Inventory {
+    /// Tells the user of each source for which something stands that may be out of date.
+    pub(super) fn note_wanted(&mut self, wanted: Vec<Wanted>) {
+        for Wanted {
+            remote,
+            demand,
+            age,
+        } in &wanted
+        {
+            match age.map(|age| age.as_secs() / (24 * 3600)) {
+                Some(days) if !remote.is_pinned() => {
+                    let age = if days == 0 {
+                        "less than a day".into()
+                    } else {
+                        counted(days as usize, "day")
+                    };
+                    self.notices.push(format!(
+                        "the copy of {remote} is {age} old; `wavelint fetch` renews it"
+                    ));
+                }
+                None if *demand == Demand::Refinement => self.notices.push(format!(
+                    "the working tree stands for {remote} until you run `wavelint fetch`"
+                )),
+                _ => {}
+            }
+        }
+        self.wanted = wanted;
+    }
+
     pub fn has_no_resources(&self) -> bool {
         self.units.iter().all(|unit| unit.resources.is_empty())
     }
@@ -31,6 +78,16 @@ pub struct Skipped {
     pub reason: SkipReason,
     pub detail: String,
     pub extent: Extent,
+}
+
+#[derive(Debug)]
+pub struct SkippedArgo {
+    pub unit: String,
+    pub reason: SkipReason,
+    /// Whether it has a remote source that is not in the cache.
+    pub needs_fetch: bool,
+    /// Whether an Application syncs it.
+    pub is_synced: bool,
 }
 
 /// How much was skipped.
@@ -105,8 +162,10 @@ impl SkipReason {
     pub fn remedy(self) -> &'static str {
         match self {
             Self::NotRendered => "pass --render",
-            Self::Remote => "pass --render --allow-network, or pipe its render in",
-            Self::OtherRepository => "map it under `repositories` in .wavelint.yaml",
+            Self::Remote => "run `wavelint fetch`, and pass --render",
+            Self::OtherRepository => {
+                "run `wavelint fetch` and pass --render, or map it under `repositories` in .wavelint.yaml"
+            }
             Self::NotExpandable => "lint the Applications that it generates",
             Self::Plugin | Self::Template => "pipe its render in",
             Self::MissingPath => "correct the path",
@@ -155,6 +214,18 @@ pub enum SourceResult {
 }
 
 impl SourceResult {
+    /// Whether all or a part of it was read.
+    pub fn is_read(&self) -> bool {
+        matches!(self, Self::Read(_) | Self::PartlyRead(..))
+    }
+
+    pub fn objects_mut(&mut self) -> &mut [Object] {
+        match self {
+            Self::Read(objects) | Self::PartlyRead(objects, _) => objects,
+            Self::Skipped(..) | Self::Failed(_) => &mut [],
+        }
+    }
+
     pub fn objects(&self) -> &[Object] {
         match self {
             Self::Read(objects) | Self::PartlyRead(objects, _) => objects,
@@ -172,10 +243,34 @@ impl From<Unread> for SourceResult {
     }
 }
 
-impl From<Result<Vec<Object>, Unread>> for SourceResult {
-    fn from(result: Result<Vec<Object>, Unread>) -> Self {
-        result.map_or_else(Self::from, Self::Read)
+/// What can be told of a unit's sources without reading them.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub remotes: Vec<RemoteUse>,
+    /// The patches that are applied to those.
+    pub patches: Vec<Patch>,
+    /// Its own files hold Argo CD, and were not read.
+    pub hides_argo: bool,
+}
+
+impl Outline {
+    pub fn add(&mut self, other: Self) {
+        self.remotes.extend(other.remotes);
+        self.patches.extend(other.patches);
+        self.hides_argo |= other.hides_argo;
     }
+}
+
+/// A unit that has remote sources or was not read in full. If nothing of it was read, this is all that is kept.
+#[derive(Debug)]
+pub struct OutlinedUnit {
+    pub name: String,
+    pub owner: Option<Object>,
+    pub cluster: Name,
+    pub namespace: Option<Name>,
+    pub outline: Outline,
+    /// Why some of it was not read.
+    pub skip: Option<SkipReason>,
 }
 
 /// A unit whose objects have no cluster and namespace yet.
@@ -189,6 +284,7 @@ pub struct UnplacedUnit {
     pub namespace: Option<Name>,
     pub objects: Vec<Object>,
     pub is_partial: bool,
+    pub outline: Outline,
 }
 
 impl UnplacedUnit {
@@ -202,6 +298,7 @@ impl UnplacedUnit {
             namespace: None,
             objects: Vec::new(),
             is_partial: false,
+            outline: Outline::default(),
         }
     }
 }
@@ -214,6 +311,7 @@ pub struct Discovery {
     pub inventory: Inventory,
     /// The Applications and ApplicationSets in files that the user named.
     pub unfollowed: Vec<Object>,
+    pub outlined: Vec<OutlinedUnit>,
 }
 
 impl Discovery {
@@ -268,6 +366,19 @@ impl Discovery {
                     self.inventory.errors.push(error);
                 }
             }
+        }
+        if unit.is_partial || !unit.outline.remotes.is_empty() {
+            let reason = first_skip
+                .as_ref()
+                .map_or(SkipReason::Broken, |(reason, _)| *reason);
+            self.outlined.push(OutlinedUnit {
+                name: unit.name.clone(),
+                owner: unit.kind.owner().cloned(),
+                cluster: unit.cluster,
+                namespace: unit.namespace,
+                outline: std::mem::take(&mut unit.outline),
+                skip: unit.is_partial.then_some(reason),
+            });
         }
         if let Some((reason, detail)) = first_skip.or(first_failure) {
             let extent = if is_read {

@@ -5,7 +5,7 @@
 //! | --- | --- | --- |
 //! | [`discover`] | the paths that the user gave | Applications, and the sources that none of them claims |
 //! | [`resolve`] | one source of an Application | a folder or chart, and the tool for it |
-//! | [`obtain`] | that | all files that the tool needs |
+//! | [`obtain`] | that | all files that the tool needs, with those of [`downloads`] |
 //! | [`render`] | those | objects |
 //! | [`place`] | the objects of all units | resources with a cluster and a namespace |
 //!
@@ -14,10 +14,14 @@
 mod checkout;
 mod claims;
 mod discover;
+mod downloads;
 mod files;
 pub mod git;
+mod helm_process;
+mod helm_values;
 mod inventory;
 mod kustomization;
+mod layout;
 mod links;
 mod obtain;
 mod options;
@@ -30,22 +34,24 @@ mod sealed;
 mod source;
 mod tool;
 mod tree;
-mod url;
 
 use std::path::PathBuf;
 
+pub use downloads::{Demand, Downloads, FetchFailure, FetchLimits, Fetcher, Mirror, Wanted};
 pub use files::is_standard_input;
-pub use inventory::{Extent, Inventory};
+pub use inventory::{Extent, Inventory, SkipReason, Skipped, SkippedArgo};
 pub use kustomization::{GENERATED_MARK, find as find_kustomization};
 pub use links::{escaping_link, refuse_tracked_escape};
-pub use options::{Grouping, MappedRepository, NamedUnit, Options, Previous, Rendering};
+pub use options::{
+    DeclaredInstall, Grouping, MappedRepository, NamedUnit, Options, Previous, Rendering,
+};
 pub use paths::{Namer, relative_text, working_folder};
 pub use render::act_as_helm;
 pub use tree::{FileAccess, real_location};
 
 use crate::knowledge::Knowledge;
 use crate::yaml::InputError;
-use inventory::{Discovery, UnplacedUnit};
+use inventory::Discovery;
 
 pub fn load(
     paths: &[PathBuf],
@@ -54,35 +60,45 @@ pub fn load(
     knowledge: &Knowledge,
 ) -> Result<Inventory, InputError> {
     let mut discovery = discover::discover(paths, options);
+    discovery
+        .inventory
+        .note_wanted(options.downloads.take_wanted());
     let before = match previous {
-        None => Vec::new(),
-        Some(Previous::Path(path)) => units_at_path(path, options)?,
+        None => Discovery::default(),
+        Some(Previous::Path(path)) => discover_at_path(path, options)?,
         Some(Previous::Revision(revision)) => {
             let notices = &mut discovery.inventory.notices;
-            units_at_revision(paths, revision, options, notices)
+            discover_at_revision(paths, revision, options, notices)
                 .map_err(|cause| InputError::new("--from-git", cause))?
         }
     };
+    let wanted = &mut discovery.inventory.wanted;
+    for old in options.downloads.take_wanted() {
+        if !wanted.iter().any(|new| new.remote == old.remote) {
+            wanted.push(Wanted {
+                demand: Demand::Previous,
+                ..old
+            });
+        }
+    }
     Ok(place::place(discovery, before, options, knowledge))
 }
 
-fn units_at_path(path: &PathBuf, options: &Options) -> Result<Vec<UnplacedUnit>, InputError> {
-    let Discovery {
-        units, inventory, ..
-    } = discover::discover(std::slice::from_ref(path), options);
-    match inventory.errors.into_iter().next() {
-        Some(error) => Err(error),
-        None => Ok(units),
+fn discover_at_path(path: &PathBuf, options: &Options) -> Result<Discovery, InputError> {
+    let discovery = discover::discover(std::slice::from_ref(path), options);
+    match discovery.inventory.errors.first() {
+        Some(error) => Err(error.clone()),
+        None => Ok(discovery),
     }
 }
 
 /// What could not be read at the revision is only a notice, so that the commit which repairs it can pass.
-fn units_at_revision(
+fn discover_at_revision(
     paths: &[PathBuf],
     revision: &str,
     options: &Options,
     notices: &mut Vec<String>,
-) -> Result<Vec<UnplacedUnit>, String> {
+) -> Result<Discovery, String> {
     let on_disk = paths.iter().filter(|path| !is_standard_input(path));
     let real_paths: Vec<PathBuf> = on_disk
         .filter_map(|path| path.canonicalize().ok())
@@ -96,14 +112,18 @@ fn units_at_revision(
             options.namer.name(first)
         ));
     };
-    let Some(export) = git::export(&root, revision, options.rendering.is_some())? else {
+    let Some(tree) = git::tree_of(&root, revision)? else {
         notices.push("the repository has no commit yet, so nothing is taken to be live".into());
-        return Ok(Vec::new());
+        return Ok(Discovery::default());
     };
-    let copy = export
-        .path()
-        .canonicalize()
-        .map_err(|error| error.to_string())?;
+    let cannot_copy = |error| format!("cannot copy `{revision}`: {error}");
+    let export = tempfile::tempdir().map_err(cannot_copy)?;
+    let copy = export.path().canonicalize().map_err(cannot_copy)?;
+    let limits = git::ExportLimits {
+        wants_all_files: options.rendering.is_some(),
+        max_bytes: u64::MAX,
+    };
+    git::export(&root, &tree, &copy, limits).map_err(cannot_copy)?;
     let in_repository = real_paths
         .iter()
         .filter_map(|path| path.strip_prefix(&root).ok());
@@ -115,11 +135,9 @@ fn units_at_revision(
         namer: options.namer.for_copy(copy, root, revision),
         ..options.clone()
     };
-    let Discovery {
-        units, inventory, ..
-    } = discover::discover(&copied_paths, &options);
-    for error in inventory.errors {
+    let discovery = discover::discover(&copied_paths, &options);
+    for error in &discovery.inventory.errors {
         notices.push(format!("not taken as live: {error}"));
     }
-    Ok(units)
+    Ok(discovery)
 }

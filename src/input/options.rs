@@ -1,12 +1,17 @@
 //! What the user says about how to read the input.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use globset::GlobSet;
 
+use super::downloads::{Demand, Download, Downloads};
 use super::paths::Namer;
+use super::repository::is_templated;
 use super::tree::{FileAccess, Tree};
+use crate::argo::Remote;
+use crate::argo::application::repository_id;
 
 /// How plain manifests that no Application claims form units.
 #[derive(
@@ -34,7 +39,6 @@ pub enum Grouping {
 /// How kustomize and helm are called.
 #[derive(Clone, Debug)]
 pub struct Rendering {
-    pub may_use_network: bool,
     pub timeout: Duration,
     /// The folder of the cache. None if no cache is used.
     pub cache: Option<PathBuf>,
@@ -58,6 +62,15 @@ pub struct MappedRepository {
     pub folder: PathBuf,
 }
 
+/// What the user says that some Applications install, for when their sources are not read.
+#[derive(Clone, Debug)]
+pub struct DeclaredInstall {
+    /// A name, with `*` as a wildcard.
+    pub application: String,
+    pub groups: Vec<String>,
+    pub controller: Option<String>,
+}
+
 /// Where to find what the cluster already holds.
 #[derive(Debug)]
 pub enum Previous {
@@ -69,6 +82,7 @@ pub enum Previous {
 pub struct Options {
     pub namer: Namer,
     pub access: FileAccess,
+    pub downloads: Arc<Downloads>,
     /// The destination of objects that name no namespace, where no Application gives one.
     pub namespace: Option<String>,
     pub grouping: Grouping,
@@ -79,6 +93,7 @@ pub struct Options {
     pub exclude: GlobSet,
     pub units: Vec<NamedUnit>,
     pub repositories: Vec<MappedRepository>,
+    pub declared_installs: Vec<DeclaredInstall>,
 }
 
 impl Options {
@@ -88,6 +103,7 @@ impl Options {
         Self {
             namer: Namer::new(folder.clone(), None),
             access: FileAccess::default(),
+            downloads: Arc::new(Downloads::new(None, Vec::new())),
             namespace: None,
             grouping: Grouping::default(),
             rendering: None,
@@ -95,6 +111,7 @@ impl Options {
             exclude: GlobSet::empty(),
             units: Vec::new(),
             repositories: Vec::new(),
+            declared_installs: Vec::new(),
         }
     }
 
@@ -105,6 +122,31 @@ impl Options {
             namer: &self.namer,
             access: &self.access,
         }
+    }
+
+    /// The copy of something that kustomize or helm needs.
+    pub(super) fn download(&self, remote: &Remote) -> Option<Arc<Download>> {
+        self.download_for(remote, Demand::Render)
+    }
+
+    /// None if the cache has no copy, or if nothing is rendered.
+    pub(super) fn download_for(&self, remote: &Remote, demand: Demand) -> Option<Arc<Download>> {
+        if self.rendering.is_none() || remote.url().is_empty() || is_templated(remote.url()) {
+            return None;
+        }
+        let download = self.downloads.find(remote, demand)?;
+        self.access.admit(download.clone());
+        Some(download)
+    }
+
+    /// The local folder that the config gives for a git repository.
+    pub(super) fn mapped_folder(&self, url: &str) -> Option<&PathBuf> {
+        let id = repository_id(url);
+        let mapped = self
+            .repositories
+            .iter()
+            .find(|mapped| repository_id(&mapped.url) == id)?;
+        Some(&mapped.folder)
     }
 
     pub(super) fn is_excluded(&self, path: &Path) -> bool {

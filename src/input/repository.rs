@@ -8,10 +8,12 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 use walkdir::WalkDir;
 
+use super::downloads::Demand;
 use super::options::Options;
 use super::paths::{normalized, relative_text};
 use super::tree::Tree;
 use super::{checkout, git};
+use crate::argo::Remote;
 use crate::argo::application::repository_id;
 use crate::argo::appset::GitFiles;
 
@@ -42,6 +44,17 @@ pub struct FoundPath {
     /// Where the paths of Applications start. It is the boundary or a folder in it.
     pub root: PathBuf,
     pub path: PathBuf,
+}
+
+/// What comes of looking for a path of a git repository at a revision.
+#[derive(Debug)]
+pub enum Lookup {
+    /// It is in the working tree, or in a folder that the user mapped.
+    Local(FoundPath),
+    Downloaded(FoundPath, Remote),
+    /// It does not exist. With the download that shows it, if one does.
+    Missing(Option<Remote>),
+    NotFetched(Remote),
 }
 
 /// What a git generator's pattern is about.
@@ -107,7 +120,7 @@ impl<'a> Repository<'a> {
 
     /// The path `relative` to one of the roots, if it exists and stays below that.
     pub fn find_under(&self, root: &Path, relative: impl AsRef<Path>) -> Option<FoundPath> {
-        let boundary = if root.starts_with(self.top()) {
+        let boundary = if self.roots.iter().any(|own| own == root) {
             self.top()
         } else {
             root
@@ -137,9 +150,8 @@ impl<'a> Repository<'a> {
     /// Where the paths of the repository at `url` may start. Empty for one that is neither this one nor mapped.
     pub fn roots_of(&self, url: &str) -> &[PathBuf] {
         let id = repository_id(url);
-        let mut mappings = self.options.repositories.iter();
-        if let Some(mapped) = mappings.find(|mapped| repository_id(&mapped.url) == id) {
-            std::slice::from_ref(&mapped.folder)
+        if let Some(folder) = self.options.mapped_folder(url) {
+            std::slice::from_ref(folder)
         } else if self.remotes().contains(&id) || self.seems_to_be(&id) {
             &self.roots
         } else {
@@ -157,13 +169,48 @@ impl<'a> Repository<'a> {
         !is_remote_in_use && evidence.present > 0 && evidence.present >= evidence.missing
     }
 
-    pub fn find(&self, url: &str, path: &str) -> Option<FoundPath> {
-        let under = |root: &PathBuf| self.find_under(root, path);
-        let roots = self.roots_of(url);
-        if is_whole_repository(path) {
-            return under(roots.last()?);
+    /// The working tree stands for every branch that has the path, since a commit may be meant for any of them. It also
+    /// stands for a tag or a commit that has not been fetched.
+    pub fn look_up(&self, url: &str, revision: &str, path: &str) -> Lookup {
+        let remote = Remote::git(url, revision);
+        let local = self.find(url, path);
+        let is_ours = !self.roots_of(url).is_empty();
+        let is_default_branch = matches!(revision, "" | "HEAD" | "main" | "master");
+        let is_settled = self.options.mapped_folder(url).is_some() || !remote.is_pinned();
+        match local {
+            Some(found) if is_settled => return Lookup::Local(found),
+            None if is_ours && is_default_branch => return Lookup::Missing(None),
+            _ => {}
         }
-        roots.iter().find_map(under)
+        let demand = if local.is_some() {
+            Demand::Refinement
+        } else {
+            Demand::GitSource
+        };
+        match (self.options.download_for(&remote, demand), local) {
+            (Some(download), _) => match self.find_under(&download.root, path) {
+                Some(found) => Lookup::Downloaded(found, remote),
+                None if checkout::absent_submodule(
+                    self.options.tree(&download.root),
+                    &download.root.join(path),
+                )
+                .is_some() =>
+                {
+                    Lookup::NotFetched(remote)
+                }
+                None => Lookup::Missing(Some(remote)),
+            },
+            (None, Some(found)) => Lookup::Local(found),
+            (None, None) => Lookup::NotFetched(remote),
+        }
+    }
+
+    /// The outermost root comes first, as that is where Argo CD starts a path.
+    fn find(&self, url: &str, path: &str) -> Option<FoundPath> {
+        self.roots_of(url)
+            .iter()
+            .rev()
+            .find_map(|root| self.find_under(root, path))
     }
 
     /// A folder beside a missing `path` that this may be a misspelling of.
@@ -191,8 +238,14 @@ impl<'a> Repository<'a> {
         })
     }
 
-    /// What a git generator's pattern matches. None if `url` is that of another repository.
-    fn matching(&self, url: &str, pattern: &str, wanted: Wanted) -> Option<Vec<FoundPath>> {
+    /// What a git generator's pattern matches. None for another repository that has not been fetched.
+    fn matching(
+        &self,
+        url: &str,
+        revision: &str,
+        pattern: &str,
+        wanted: Wanted,
+    ) -> Option<Vec<FoundPath>> {
         let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
         // For files, Argo CD uses git's own matching, in which `*` crosses a slash.
         let glob = GlobBuilder::new(pattern)
@@ -211,16 +264,31 @@ impl<'a> Repository<'a> {
         {
             roots = &self.roots;
         }
+        let download;
         if roots.is_empty() {
-            return None;
+            download = self
+                .options
+                .download_for(&Remote::git(url, revision), Demand::GitSource)?;
+            roots = std::slice::from_ref(&download.root);
         }
-        let starts = roots.iter().filter_map(|root| self.find_under(root, start));
+        let starts = roots
+            .iter()
+            .rev()
+            .filter_map(|root| self.find_under(root, start));
         let mut by_root = starts.map(|start| matches_under(&start, &matcher, wanted));
         Some(by_root.find(|found| !found.is_empty()).unwrap_or_default())
     }
 }
 
 impl FoundPath {
+    pub fn at_root(root: &Path) -> Self {
+        Self {
+            boundary: root.into(),
+            root: root.into(),
+            path: root.into(),
+        }
+    }
+
     pub fn tree<'a>(&'a self, options: &'a Options) -> Tree<'a> {
         options.tree(&self.boundary)
     }
@@ -231,14 +299,14 @@ impl FoundPath {
 }
 
 impl GitFiles for Repository<'_> {
-    fn directories(&self, url: &str, pattern: &str) -> Option<Vec<String>> {
-        let folders = self.matching(url, pattern, Wanted::Folders)?;
+    fn directories(&self, url: &str, revision: &str, pattern: &str) -> Option<Vec<String>> {
+        let folders = self.matching(url, revision, pattern, Wanted::Folders)?;
         Some(folders.iter().map(FoundPath::name_in_repository).collect())
     }
 
-    fn files(&self, url: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
+    fn files(&self, url: &str, revision: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
         let mut files = Vec::new();
-        for file in self.matching(url, pattern, Wanted::Files)? {
+        for file in self.matching(url, revision, pattern, Wanted::Files)? {
             if let Ok(documents) = file.tree(self.options).read_documents(&file.path) {
                 let content = documents
                     .first()
@@ -255,11 +323,11 @@ impl GitFiles for Repository<'_> {
 pub struct NoRepository;
 
 impl GitFiles for NoRepository {
-    fn directories(&self, _: &str, _: &str) -> Option<Vec<String>> {
+    fn directories(&self, _: &str, _: &str, _: &str) -> Option<Vec<String>> {
         None
     }
 
-    fn files(&self, _: &str, _: &str) -> Option<Vec<(String, Value)>> {
+    fn files(&self, _: &str, _: &str, _: &str) -> Option<Vec<(String, Value)>> {
         None
     }
 }

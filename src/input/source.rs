@@ -3,20 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
+use memchr::memmem;
 
 use super::claims::Claims;
 use super::files::{FileContent, read_named};
-use super::inventory::{SkipReason, SourceResult, Unread};
-use super::kustomization::{Closure, Kustomization};
-use super::obtain;
+use super::inventory::{Outline, SkipReason, SourceResult, Unread};
+use super::kustomization::{Aim, Closure, Kustomization};
+use super::obtain::{self, ChartPlan, Materials};
 use super::options::Options;
-use super::render::{self, Renderer};
-use super::resolve::{HelmSource, KustomizeSource, ResolvedSource};
-use crate::argo::Storage;
+use super::render::{self, KustomizeBuild, Renderer};
+use super::resolve::{HelmSource, KustomizeSource, PluginSource, ResolvedSource};
+use crate::argo::{Remote, Storage};
 use crate::kube::Object;
+use crate::text::listed;
+use crate::yaml::ErrorKind;
 
 /// The folders of a chart whose manifests helm gives without being asked.
 const RENDERED_CHART_FOLDERS: [&str; 3] = ["templates", "crds", "charts"];
+
+/// What the manifest of Argo CD's application controller has, and a mere patch of it does not.
+const CONTROLLER_WORDS: [&str; 3] = ["argocd-application-controller", "image:", "selector:"];
 
 #[derive(Debug)]
 pub struct SourceReader<'a> {
@@ -30,8 +36,15 @@ pub struct SourceReader<'a> {
 #[derive(Debug)]
 pub struct Reading {
     pub result: SourceResult,
+    pub traits: SourceTraits,
+}
+
+/// What is learnt of a source on the way, whether or not it can be read.
+#[derive(Debug, Default)]
+pub struct SourceTraits {
     pub storage: Storage,
     pub claims: Claims,
+    pub outline: Outline,
 }
 
 impl<'a> SourceReader<'a> {
@@ -44,91 +57,216 @@ impl<'a> SourceReader<'a> {
     }
 
     pub fn read(&self, source: &ResolvedSource) -> Reading {
-        let mut claims = Claims::default();
+        let mut traits = SourceTraits::default();
         if let Some(folder) = source.folder() {
-            claims.own(folder);
+            traits.claims.own(folder);
         }
-        let mut storage = Storage::Manifests;
         let result = match source {
-            ResolvedSource::Directory(source) => {
-                render::directory(source, self.options, &self.known_files, &mut claims)
-            }
+            ResolvedSource::Directory(source) => Ok(render::directory(
+                source,
+                self.options,
+                &self.known_files,
+                &mut traits.claims,
+            )),
             ResolvedSource::Named(path) => read_named(path, self.options)
-                .map_err(Unread::Failed)
-                .into(),
-            ResolvedSource::Kustomization(source) => {
-                self.kustomization(source, &mut claims, &mut storage).into()
-            }
-            ResolvedSource::Chart(source) => {
-                storage = Storage::Chart;
-                self.chart(source, &mut claims).into()
-            }
-            ResolvedSource::Plugin(source) => {
-                self.claim_for_plugin(&source.root, &source.folder, &mut claims);
-                SourceResult::Skipped(SkipReason::Plugin, source.path.clone())
-            }
+                .map(SourceResult::Read)
+                .map_err(Unread::Failed),
+            ResolvedSource::Kustomization(source) => self.kustomization(source, &mut traits),
+            ResolvedSource::Chart(source) => self.chart(source, &mut traits),
+            ResolvedSource::Plugin(source) => Err(self.plugin(source, &mut traits)),
         };
-        Reading {
-            result,
-            storage,
-            claims,
+        let result = result.unwrap_or_else(SourceResult::from);
+        for used in &mut traits.outline.remotes {
+            used.is_read &= result.is_read();
         }
+        Reading { result, traits }
     }
 
     fn kustomization(
         &self,
         source: &KustomizeSource,
-        claims: &mut Claims,
-        storage: &mut Storage,
-    ) -> Result<Vec<Object>, Unread> {
-        let tree = self.options.tree(&source.root);
+        traits: &mut SourceTraits,
+    ) -> Result<SourceResult, Unread> {
+        let options = self.options;
+        let tree = options.tree(&source.root);
         let mut root = match Kustomization::read(tree, &source.folder) {
             Ok(root) => root,
             Err(error) => {
-                claims.cover(&source.folder);
-                obtain::permission(self.options, None)?;
+                traits.claims.cover(&source.folder);
+                own_files_in(&source.folder, &mut traits.claims);
+                traits.storage = Storage::Kustomization {
+                    folder: source.folder.clone(),
+                    affixes: Default::default(),
+                };
+                obtain::permission(options)?;
                 return Err(error.into());
             }
         };
         root.prepare_as_root(&source.settings);
-        *storage = Storage::Kustomization {
+        traits.storage = Storage::Kustomization {
             folder: source.folder.clone(),
             affixes: root.affixes(),
         };
         let file = root.file.clone();
-        let closure = Closure::of(tree, root);
-        closure.claim(claims);
-        let obtained = obtain::kustomization(closure, tree, self.options)?;
-        self.renderer.kustomize(source, &file, &obtained)
+        let mut closure = Closure::of(root, &source.root, options, Aim::Build);
+        self.survey(&closure, options.rendering.is_none(), traits);
+        obtain::permission(options)?;
+        if let Some(obstacle) = closure.obstacle.take() {
+            return Err(obstacle);
+        }
+
+        let left_out = std::mem::take(&mut closure.left_out);
+        if !left_out.is_empty() {
+            if !closure.has_content(options) && closure.missing.is_none() {
+                return Err(not_fetched(&left_out));
+            }
+            closure.loosen(options);
+        }
+        let build = KustomizeBuild {
+            folder: &source.folder,
+            file: &file,
+            uses_helm: closure.uses_helm,
+            missing: closure.missing.take(),
+            materials: Materials::read(closure.into_layout(), tree, options)?,
+        };
+        with_left_out(self.renderer.kustomize(&build), &left_out)
     }
 
-    fn chart(&self, source: &HelmSource, claims: &mut Claims) -> Result<Vec<Object>, Unread> {
-        let objects = obtain::chart(source, self.options)
-            .and_then(|obtained| self.renderer.helm(source, &obtained));
-        for (_, found) in &source.found_files {
-            claims.own(&found.path);
+    /// Notes what belongs to a kustomization. If it `stays_unbuilt`, its files are searched for Argo CD.
+    fn survey(&self, closure: &Closure, stays_unbuilt: bool, traits: &mut SourceTraits) {
+        closure.claim(&mut traits.claims);
+        let outline = &mut traits.outline;
+        outline.remotes.clone_from(&closure.remotes);
+        if !closure.remotes.is_empty() {
+            outline.patches = closure.patches(self.options);
         }
-        if let Some(folder) = source.chart.folder() {
-            for rendered in RENDERED_CHART_FOLDERS {
-                claims.cover(folder.join(rendered));
-            }
-            // Only a render shows which other files its templates bring in.
-            if objects.is_err() {
-                claims.cover(folder);
-            }
+        let mut suspects = closure
+            .layout
+            .parts
+            .values()
+            .filter(|part| stays_unbuilt && mentions_argo(&part.path, &part.home.root));
+        outline.hides_argo = suspects.any(|part| {
+            part.bytes(self.options)
+                .is_ok_and(|bytes| holds_controller(&bytes))
+        });
+    }
+
+    fn chart(
+        &self,
+        source: &HelmSource,
+        traits: &mut SourceTraits,
+    ) -> Result<SourceResult, Unread> {
+        traits.storage = Storage::Chart;
+        for found in source.found_files() {
+            traits.claims.own(&found.path);
         }
-        objects
+        traits.claims.cover_chart(&source.folder);
+        let result = self.render_chart(source, traits);
+        // Only a render shows which other files its templates bring in.
+        if result.is_err() {
+            traits.claims.cover(&source.folder);
+            traits.outline.hides_argo = source
+                .folder
+                .join("templates/argocd-application-controller")
+                .is_dir();
+        }
+        result
+    }
+
+    fn render_chart(
+        &self,
+        source: &HelmSource,
+        traits: &mut SourceTraits,
+    ) -> Result<SourceResult, Unread> {
+        let plan = match ChartPlan::of(source, self.options) {
+            Ok(plan) => plan,
+            Err(error) => return obtain::permission(self.options).and(Err(error.into())),
+        };
+        for folder in plan.dependencies.folders() {
+            traits.claims.cover_chart(folder);
+        }
+        let remotes = &plan.dependencies.remotes;
+        traits.outline.remotes.clone_from(remotes);
+        let left_out: Vec<Remote> = remotes
+            .iter()
+            .filter(|used| !used.is_read)
+            .map(|used| used.remote.clone())
+            .collect();
+
+        let obtained = plan.materials()?;
+        let is_manifest = |place: &PathBuf| {
+            RENDERED_CHART_FOLDERS
+                .iter()
+                .any(|folder| place.starts_with(obtained.chart.join(folder)))
+        };
+        if !left_out.is_empty() && !obtained.materials.files.keys().any(is_manifest) {
+            return Err(not_fetched(&left_out));
+        }
+        with_left_out(self.renderer.helm(source, &obtained), &left_out)
     }
 
     /// A plugin may read anything in its folder, and often runs kustomize there.
-    fn claim_for_plugin(&self, root: &Path, folder: &Path, claims: &mut Claims) {
-        claims.cover(folder);
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            claims.own(entry.path());
+    fn plugin(&self, source: &PluginSource, traits: &mut SourceTraits) -> Unread {
+        traits.claims.cover(&source.folder);
+        for entry in source.folder.read_dir().into_iter().flatten().flatten() {
+            traits.claims.own(entry.path());
         }
-        let tree = self.options.tree(root);
-        if let Ok(kustomization) = Kustomization::read(tree, folder) {
-            Closure::of(tree, kustomization).claim(claims);
+        if let Ok(kustomization) =
+            Kustomization::read(self.options.tree(&source.root), &source.folder)
+        {
+            self.survey(
+                &Closure::of(kustomization, &source.root, self.options, Aim::Survey),
+                true,
+                traits,
+            );
         }
+        Unread::skipped(SkipReason::Plugin, &source.path)
     }
+}
+
+fn own_files_in(folder: &Path, claims: &mut Claims) {
+    for entry in folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
+        claims.own(entry.path());
+    }
+}
+
+fn not_fetched(left_out: &[Remote]) -> Unread {
+    Unread::skipped(SkipReason::Remote, listed(left_out, 3))
+}
+
+/// The result of a render that lacked some downloads. If the tool failed, that may be the reason, so it is no error.
+fn with_left_out(
+    rendered: Result<Vec<Object>, Unread>,
+    left_out: &[Remote],
+) -> Result<SourceResult, Unread> {
+    match rendered {
+        Ok(objects) if left_out.is_empty() => Ok(SourceResult::Read(objects)),
+        Ok(objects) if objects.is_empty() => Err(not_fetched(left_out)),
+        Ok(objects) => Ok(SourceResult::PartlyRead(
+            objects,
+            vec![not_fetched(left_out)],
+        )),
+        Err(Unread::Failed(error)) if !left_out.is_empty() && error.kind == ErrorKind::Render => {
+            Err(not_fetched(left_out))
+        }
+        Err(unread) => Err(unread),
+    }
+}
+
+fn mentions_argo(file: &Path, root: &Path) -> bool {
+    file.strip_prefix(root).is_ok_and(|name| {
+        name.to_string_lossy().to_lowercase().contains("argo") || name.ends_with("install.yaml")
+    })
+}
+
+fn holds_controller(bytes: &[u8]) -> bool {
+    CONTROLLER_WORDS
+        .iter()
+        .all(|word| memmem::find(bytes, word.as_bytes()).is_some())
 }

@@ -4,11 +4,34 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
 use crate::yaml::MAX_INPUT_BYTES;
+
+/// How often the size of a program's folder is measured.
+const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+
+/// The most that a program may put into a folder.
+#[derive(Clone, Copy, Debug)]
+pub struct SizeLimit<'a> {
+    pub folder: &'a Path,
+    pub bytes: u64,
+}
+
+impl SizeLimit<'_> {
+    fn is_exceeded(self) -> bool {
+        let files = walkdir::WalkDir::new(self.folder)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        files
+            .filter_map(|file| Some(file.metadata().ok()?.len()))
+            .sum::<u64>()
+            > self.bytes
+    }
+}
 
 /// How a program ended.
 pub enum Exit {
@@ -32,8 +55,8 @@ pub fn find_on_path(name: &str) -> Option<PathBuf> {
     candidates.find(|tool| tool.is_absolute() && tool.is_file())
 }
 
-/// An error is one that a second try might not meet. It is of the kind `TimedOut` if the time ran out.
-pub fn run(mut command: Command, timeout: Duration) -> io::Result<Exit> {
+/// An error is one that a second try might not meet. It is of the kind `TimedOut` or `FileTooLarge` for a limit.
+pub fn run(mut command: Command, timeout: Duration, size: Option<SizeLimit>) -> io::Result<Exit> {
     let program = Path::new(command.get_program());
     let name = program
         .file_stem()
@@ -50,19 +73,29 @@ pub fn run(mut command: Command, timeout: Duration) -> io::Result<Exit> {
     command.env("GIT_TERMINAL_PROMPT", "0");
 
     let mut child = command.spawn()?;
-    let Some(status) = child.wait_timeout(timeout)? else {
+    let start = Instant::now();
+    let status = loop {
+        if let Some(status) = child.wait_timeout(WATCH_INTERVAL)? {
+            break status;
+        }
+        let error = if start.elapsed() >= timeout {
+            io::Error::new(
+                io::ErrorKind::TimedOut,
+                format!("{name} gave no answer in {} s", timeout.as_secs()),
+            )
+        } else if size.is_some_and(SizeLimit::is_exceeded) {
+            io::ErrorKind::FileTooLarge.into()
+        } else {
+            continue;
+        };
         child.kill()?;
         child.wait()?;
-        let cause = format!("{name} gave no answer in {} s", timeout.as_secs());
-        return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+        return Err(error);
     };
     match status.code() {
         Some(0) => Ok(Exit::Succeeded(read_back(standard_output)?)),
-        // A shell that wraps the tool reports a signal as 128 and its number.
-        Some(..128) => Ok(Exit::Failed(
-            String::from_utf8_lossy(&read_back(standard_error)?).into(),
-        )),
-        Some(128) if name == "git" => Ok(Exit::Failed(
+        // A shell that wraps the tool reports a signal as a code above 128.
+        Some(..=128) => Ok(Exit::Failed(
             String::from_utf8_lossy(&read_back(standard_error)?).into(),
         )),
         _ => Err(io::Error::other(format!("{name} was killed"))),

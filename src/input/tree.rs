@@ -9,8 +9,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use walkdir::WalkDir;
 
+use super::downloads::Download;
 use super::git::{self, TrackedFiles};
 use super::paths::{Namer, normalized};
+use crate::text::shell_word;
 use crate::yaml::{self, Document, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
 
 pub const LEAVES_REPOSITORY: &str = "leads out of the repository, so it is not read";
@@ -32,6 +34,8 @@ struct SharedAccess {
     pipes: Mutex<HashMap<PathBuf, Vec<u8>>>,
     /// By the root of the working tree.
     tracked: Mutex<HashMap<PathBuf, Result<Arc<TrackedFiles>, String>>>,
+    /// By their roots.
+    downloads: Mutex<HashMap<PathBuf, Arc<Download>>>,
 }
 
 impl std::fmt::Debug for FileAccess {
@@ -48,6 +52,16 @@ impl FileAccess {
             unwritten: Arc::new(by_real_path.collect()),
             ..self.clone()
         }
+    }
+
+    /// Makes a tree at the download's root read it as one.
+    pub(super) fn admit(&self, download: Arc<Download>) {
+        let mut downloads = self
+            .shared
+            .downloads
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        downloads.insert(download.root.clone(), download);
     }
 
     pub fn was_read(&self, path: &Path) -> bool {
@@ -188,6 +202,36 @@ pub struct Tree<'a> {
 }
 
 impl Tree<'_> {
+    fn download(self) -> Option<Arc<Download>> {
+        let downloads = self
+            .access
+            .shared
+            .downloads
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        downloads.get(self.root).cloned()
+    }
+
+    /// What messages call a path.
+    pub fn name(self, path: &Path) -> String {
+        self.download()
+            .map_or_else(|| self.namer.name(path), |download| download.name_of(path))
+    }
+
+    /// A path as the user can give it to a command.
+    pub fn shell_word(self, path: &Path) -> String {
+        shell_word(&self.namer.unit_name(path))
+    }
+
+    /// What a commit holds, if that can be known. `folder` may be a git repository where the root is none.
+    pub fn tracked(self, folder: &Path) -> Option<Arc<TrackedFiles>> {
+        if let Some(download) = self.download() {
+            return Some(Arc::new(download.tracked_files()));
+        }
+        let root = git::root_of(self.root).or_else(|| git::root_of(folder))?;
+        self.access.tracked(&root).ok()
+    }
+
     /// Whether the path stays inside, both as it is written and with its symlinks followed. It need not exist.
     pub fn contains(self, path: &Path) -> bool {
         normalized(path).starts_with(self.root) && is_within(&real_location(path), self.root)
@@ -228,16 +272,35 @@ impl Tree<'_> {
     pub fn read(self, path: &Path) -> Result<Vec<u8>, InputError> {
         let real_path = real_location(path);
         if !is_within(&real_path, self.root) {
-            return Err(InputError::new(self.namer.name(path), LEAVES_REPOSITORY));
+            return Err(InputError::new(self.name(path), LEAVES_REPOSITORY));
         }
-        let bytes = self.access.read_real(real_path);
-        bytes.map_err(|error| unreadable(&self.namer.name(path), &error))
+        let bytes = self
+            .access
+            .read_real(real_path.clone())
+            .map_err(|error| unreadable(&self.name(path), &error))?;
+        if self
+            .download()
+            .is_some_and(|download| !download.vouches_for(&real_path, &bytes))
+        {
+            return Err(InputError::new(
+                self.name(path),
+                "is damaged in the cache; run `wavelint fetch`",
+            ));
+        }
+        Ok(bytes)
+    }
+
+    /// The text of a file that has been read. That of a download has no path, so that no fix is written to it.
+    pub fn decode(self, path: &Path, bytes: Vec<u8>) -> Result<SourceText, InputError> {
+        SourceText::decode(
+            self.name(path),
+            self.download().is_none().then(|| path.into()),
+            bytes,
+        )
     }
 
     pub fn read_source(self, path: &Path) -> Result<Arc<SourceText>, InputError> {
-        let source =
-            SourceText::decode(self.namer.name(path), Some(path.into()), self.read(path)?)?;
-        Ok(Arc::new(source))
+        Ok(Arc::new(self.decode(path, self.read(path)?)?))
     }
 
     /// The documents of a file that holds settings and not manifests.
@@ -245,7 +308,8 @@ impl Tree<'_> {
         yaml::parse(&self.read_source(path)?, Schemas::Keep)
     }
 
-    /// The file at `path`, or all files below it, whatever git ignores. It is an error if one leads outside.
+    /// The file at `path`, or all files below it, whatever git ignores. It is an error if a symlink that may
+    /// be committed leads outside.
     pub fn files_under(self, path: &Path) -> Result<Vec<PathBuf>, InputError> {
         let mut files = Vec::new();
         let mut walk = WalkDir::new(path)
@@ -262,10 +326,19 @@ impl Tree<'_> {
             } else if (entry.depth() == 0 || entry.path_is_symlink())
                 && !self.contains(entry.path())
             {
-                return Err(InputError::new(
-                    self.namer.name(entry.path()),
-                    LEAVES_REPOSITORY,
-                ));
+                let is_untracked = entry.depth() > 0
+                    && self.tracked(path).is_some_and(|tracked| {
+                        !tracked.present.contains(
+                            &real_location(entry.path().parent().unwrap_or(path))
+                                .join(entry.file_name()),
+                        )
+                    });
+                if !is_untracked {
+                    return Err(InputError::new(self.name(entry.path()), LEAVES_REPOSITORY));
+                }
+                if entry.file_type().is_dir() {
+                    walk.skip_current_dir();
+                }
             } else if entry.file_type().is_file() {
                 files.push(entry.into_path());
             }

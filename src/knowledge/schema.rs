@@ -46,6 +46,51 @@ pub struct KnowledgeFile {
     pub defects: Vec<Defect>,
     #[serde(default)]
     pub built_in: BuiltIn,
+    /// Remote charts and URLs, and what each installs. The first that fits counts.
+    #[serde(default)]
+    pub sources: Vec<KnownSource>,
+}
+
+/// A remote source that is recognised without being downloaded.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct KnownSource {
+    /// Names of charts, with `*` as a wildcard. One with a slash is matched against `host/path/name`.
+    pub charts: Vec<String>,
+    /// `host/path` of a file or of a folder in git, in lower case and without `.git`, with `*` as a wildcard.
+    pub urls: Vec<String>,
+    /// The API groups whose CRDs it installs.
+    pub groups: Vec<String>,
+    /// The kinds of those groups that it installs, if not all.
+    pub kinds: Vec<String>,
+    /// The name of the rule file whose controller it runs.
+    pub controller: Option<String>,
+    /// The values that make the chart install its CRDs, each with its default. One is enough.
+    pub crd_switches: BTreeMap<String, bool>,
+    /// The chart has its CRDs in a `crds` folder, which helm leaves out unless it is asked.
+    pub crd_folder: bool,
+    /// It is Argo CD itself.
+    pub argo_cd: Option<ArgoSource>,
+}
+
+/// How a source of Argo CD is read without being downloaded.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ArgoSource {
+    pub crds_only: bool,
+    /// The chart values that fill argocd-cm.
+    pub settings: Vec<String>,
+    /// The chart values that fill argocd-cmd-params-cm.
+    pub parameters: Vec<String>,
+    /// The chart value that overrides the version.
+    pub image_tag: Option<String>,
+    /// The first chart with each version of Argo CD.
+    #[schemars(with = "BTreeMap<String, Version>")]
+    pub chart_versions: BTreeMap<Version, Version>,
+    /// The last chart for which `chart-versions` is known to hold.
+    pub newest_chart: Option<Version>,
+    /// The charts that have a CRD too large for client-side apply, and do not ask for server-side apply themselves.
+    pub large_crd_charts: Option<Affected>,
 }
 
 /// The workload that reconciles the file's kinds.

@@ -53,7 +53,10 @@ pub fn run<T: Send>(
         _ => ids.par_iter().copied().map(lint).collect(),
     };
 
-    let mut outcome = Outcome::default();
+    let mut outcome = Outcome {
+        has_read_argo: world.has_controller(),
+        ..Outcome::default()
+    };
     let mut observations = TiVec::new();
     for (
         unit,

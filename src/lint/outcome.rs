@@ -34,6 +34,8 @@ pub struct Outcome {
     pub findings: Vec<Reported>,
     pub fixes: Vec<UnitFix>,
     pub tally: Tally,
+    /// Whether the manifest of an application controller was read.
+    pub has_read_argo: bool,
 }
 
 impl Outcome {

@@ -4,6 +4,7 @@
 //! run it any number of times.
 
 mod disk;
+mod fetch;
 mod trial;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +19,8 @@ use crate::knowledge::Knowledge;
 use crate::lint::{self, LintedUnit, Outcome, Policy};
 use crate::yaml::InputError;
 use disk::Disk;
-use trial::{AcceptEdit, Trial};
+pub use fetch::{FetchScope, Fetched};
+use trial::{AcceptEdit, Surroundings, Trial};
 pub use trial::{ProvenFixes, Trouble};
 
 /// Everything that decides the result of a run, apart from the files themselves.
@@ -105,15 +107,25 @@ impl Pipeline {
         inventory: &Inventory,
         accept: AcceptEdit,
     ) -> Result<ProvenFixes, InputError> {
-        let trial = Trial {
+        let outcome = self.lint(inventory)?;
+        let surroundings = if outcome.fixes.is_empty() {
+            None
+        } else {
+            Surroundings::of(self)
+        };
+        let whole = surroundings
+            .as_ref()
+            .map_or(inventory, |surroundings| &surroundings.inventory);
+        let shared = fix::shared_objects(&inventory.units, &whole.units, |file| {
+            inventory.unread_files.contains(file)
+        });
+        Trial {
             pipeline: self,
             inventory,
             accept,
-        };
-        trial.prove(
-            self.lint(inventory)?,
-            &fix::shared_objects(&inventory.units),
-        )
+            surroundings,
+        }
+        .prove(outcome, &shared)
     }
 
     /// Lints the input for a report, which must not advise a change that harms another unit.
@@ -122,7 +134,9 @@ impl Pipeline {
         if outcome.fixes.is_empty() || inventory.units.len() == 1 {
             return Ok(outcome);
         }
-        let shared = fix::shared_objects(&inventory.units);
+        let shared = fix::shared_objects(&inventory.units, &inventory.units, |file| {
+            inventory.unread_files.contains(file)
+        });
         let is_shared = |unit, key| shared.get(&unit).is_some_and(|keys| keys.contains(&key));
         let touches_shared = |fix: &UnitFix| {
             fix.changes
@@ -136,6 +150,7 @@ impl Pipeline {
             pipeline: self,
             inventory,
             accept: &|_| Ok(()),
+            surroundings: None,
         };
         Ok(trial.prove(outcome, &shared)?.outcome)
     }
@@ -156,7 +171,7 @@ impl Pipeline {
     }
 
     fn with_world<T>(&self, inventory: &Inventory, work: impl FnOnce(&World) -> T) -> T {
-        let facts = WorldFacts::extract(&self.knowledge, &inventory.units, &inventory.live);
+        let facts = WorldFacts::extract(&self.knowledge, inventory);
         work(&World::new(
             &facts,
             &inventory.missing_paths,

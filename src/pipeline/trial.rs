@@ -3,6 +3,8 @@
 //! The planner proves a fix for one unit, but several Applications may sync the file that it edits, and a
 //! kustomization may override it. So the input is read and linted again, with the edits in memory.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
 
 use super::Pipeline;
@@ -32,6 +34,8 @@ pub struct ProvenFixes {
 pub enum Trouble {
     /// It would bring this unit a new error or warning of this rule.
     Harms(String, Rule),
+    /// This file is also part of a source that was not read.
+    Unchecked(String),
     /// After it, the input could not be read.
     Breaks(InputError),
     /// The unit's kustomization overrides the Component.
@@ -47,6 +51,40 @@ pub(super) struct Trial<'a> {
     pub pipeline: &'a Pipeline,
     pub inventory: &'a Inventory,
     pub accept: AcceptEdit<'a>,
+    pub surroundings: Option<Surroundings>,
+}
+
+/// The whole repository as it is now, where only a part of it is linted.
+pub(super) struct Surroundings {
+    root: PathBuf,
+    pub inventory: Inventory,
+    outcome: Outcome,
+}
+
+impl Surroundings {
+    /// None if there is no more to the repository than is linted, or if it cannot be linted as a whole.
+    pub fn of(pipeline: &Pipeline) -> Option<Self> {
+        let real_paths: Vec<PathBuf> = pipeline
+            .paths
+            .iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
+        let root =
+            input::git::root_of(real_paths.first()?).filter(|root| !real_paths.contains(root))?;
+        let inventory = input::load(
+            std::slice::from_ref(&root),
+            None,
+            &pipeline.options,
+            &pipeline.knowledge,
+        )
+        .ok()?;
+        let outcome = pipeline.lint(&inventory).ok()?;
+        Some(Self {
+            root,
+            inventory,
+            outcome,
+        })
+    }
 }
 
 /// A unit's fix, and the outcome that says which findings it is for.
@@ -149,7 +187,43 @@ impl Trial<'_> {
             return Ok(None);
         };
 
-        let edited = self.load_with(&routed.edits)?;
+        let pipeline = self.pipeline;
+        if let Some(edit) = routed
+            .edits
+            .iter()
+            .find(|edit| self.inventory.unread_files.contains(&edit.path))
+        {
+            return Ok(Some(Trouble::Unchecked(
+                pipeline.options.namer.name(&edit.path),
+            )));
+        }
+        let options = self.options_with(&routed.edits);
+        if let Some(Surroundings {
+            root,
+            inventory,
+            outcome,
+        }) = &self.surroundings
+        {
+            let edited = input::load(
+                std::slice::from_ref(root),
+                None,
+                &options,
+                &pipeline.knowledge,
+            )?;
+            if let Some(harm) = harm(
+                &severities(outcome, inventory),
+                &pipeline.lint(&edited)?,
+                &edited,
+            ) {
+                return Ok(Some(harm));
+            }
+        }
+        let edited = input::load(
+            &pipeline.paths,
+            pipeline.previous.as_ref(),
+            &options,
+            &pipeline.knowledge,
+        )?;
         if let Some(error) = edited.errors.get(self.inventory.errors.len()) {
             let is_new = |error: &&InputError| !self.inventory.errors.contains(error);
             return Ok(Some(Trouble::Breaks(
@@ -157,19 +231,8 @@ impl Trial<'_> {
             )));
         }
         let after = self.pipeline.lint(&edited)?;
-        let old = severities(before, self.inventory);
-        for reported in after
-            .findings
-            .iter()
-            .filter(|reported| reported.finding.is_alarm())
-        {
-            let key = key_of(reported, &edited);
-            if old.get(&key) < Some(&reported.finding.severity) {
-                let unit = reported
-                    .unit
-                    .map_or(key.2.to_string(), |unit| edited.units[unit].name.clone());
-                return Ok(Some(Trouble::Harms(unit, key.1)));
-            }
+        if let Some(harm) = harm(&severities(before, self.inventory), &after, &edited) {
+            return Ok(Some(harm));
         }
 
         let left = severities(&after, &edited);
@@ -199,22 +262,36 @@ impl Trial<'_> {
         Ok(None)
     }
 
-    fn load_with(&self, edits: &[FileEdit]) -> Result<Inventory, InputError> {
-        let pipeline = self.pipeline;
+    fn options_with(&self, edits: &[FileEdit]) -> input::Options {
+        let options = &self.pipeline.options;
         let files = edits
             .iter()
             .map(|edit| (edit.path.clone(), edit.new_bytes()));
-        let options = input::Options {
-            access: pipeline.options.access.with_unwritten(files),
-            ..pipeline.options.clone()
-        };
-        input::load(
-            &pipeline.paths,
-            pipeline.previous.as_ref(),
-            &options,
-            &pipeline.knowledge,
-        )
+        input::Options {
+            access: options.access.with_unwritten(files),
+            ..options.clone()
+        }
     }
+}
+
+/// The first error or warning that is new, or graver than it was.
+fn harm(
+    old: &HashMap<FindingKey, Severity>,
+    after: &Outcome,
+    edited: &Inventory,
+) -> Option<Trouble> {
+    let mut alarms = after
+        .findings
+        .iter()
+        .filter(|reported| reported.finding.is_alarm());
+    let new = alarms
+        .find(|reported| old.get(&key_of(reported, edited)) < Some(&reported.finding.severity))?;
+    let victim = new
+        .unit
+        .map_or(new.finding.subject.key.to_string(), |unit| {
+            edited.units[unit].name.clone()
+        });
+    Some(Trouble::Harms(victim, new.finding.rule))
 }
 
 fn key_of<'a>(reported: &Reported, inventory: &'a Inventory) -> FindingKey<'a> {

@@ -68,6 +68,7 @@ fn summary(report: &Report) -> Value {
     json!({
         "resources": checked.resources,
         "units": checked.units,
+        "argocd_checked": argocd_checked(report),
         "skipped": skipped_units(inventory),
         "errors": report.count(Severity::Error),
         "warnings": report.count(Severity::Warning),
@@ -77,6 +78,15 @@ fn summary(report: &Report) -> Value {
         "unused_suppressions": tally.unused,
         "unreadable": unreadable,
     })
+}
+
+/// None if no install of Argo CD was found.
+fn argocd_checked(report: &Report) -> Option<bool> {
+    if report.skipped_argo().is_some() {
+        Some(false)
+    } else {
+        report.outcome.has_read_argo.then_some(true)
+    }
 }
 
 fn skipped_units(inventory: &Inventory) -> Vec<Value> {

@@ -14,8 +14,10 @@ pub struct Location {
 }
 
 impl Location {
-    /// A rendered object is located at the start of the file that it was rendered from.
+    /// A rendered object is located at the start of the file that it was rendered from, and a downloaded one at the
+    /// line that brings it in.
     pub fn of(site: &Site) -> Self {
+        let site = site.anchor().unwrap_or(site);
         if let Some(Origin::File(file)) = site.origin.as_deref() {
             return Self {
                 file: file.clone(),

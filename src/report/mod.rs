@@ -23,7 +23,7 @@ use std::io::{self, Write};
 pub use location::Location;
 
 use crate::checks::{Mention, Severity};
-use crate::input::{Inventory, Namer};
+use crate::input::{Inventory, Namer, SkipReason, SkippedArgo};
 use crate::lint::{Outcome, Reported};
 
 /// A format in which findings can be written.
@@ -78,6 +78,28 @@ impl Report<'_> {
             Format::Gitlab => gitlab::write(self, out),
             Format::Junit => junit::write(self, out),
         }
+    }
+
+    /// The skipped unit that holds Argo CD. A copy that nothing syncs does not count once another install has been read.
+    fn skipped_argo(&self) -> Option<&SkippedArgo> {
+        let skipped = &self.inventory.skipped_argo;
+        skipped
+            .iter()
+            .find(|argo| argo.is_synced)
+            .or(skipped.first().filter(|_| !self.outcome.has_read_argo))
+    }
+
+    /// The line that says that Argo CD's own install was skipped, and how to include it.
+    pub fn argo_line(&self) -> Option<String> {
+        let argo = self.skipped_argo()?;
+        let remedy = match argo.reason {
+            SkipReason::NotRendered if argo.needs_fetch => SkipReason::Remote.remedy(),
+            reason => reason.remedy(),
+        };
+        Some(format!(
+            "Argo CD's own install, in {}, was not checked; to include it, {remedy}",
+            argo.unit
+        ))
     }
 
     /// The findings, without the notes unless the style shows them.

@@ -21,6 +21,8 @@ pub enum ErrorKind {
     NotAnObject,
     /// It is a kustomization or a Component, which is built and not applied.
     Kustomization,
+    /// Kustomize or helm failed, or gave what is no manifest.
+    Render,
     Other,
 }
 

@@ -45,6 +45,7 @@ fn find_secret_ranges(document: &Document) -> Vec<Range<usize>> {
 /// A quick test of the text, which spares most documents the walk through their tree.
 fn may_hold_secrets(text: &str) -> bool {
     text.contains("Secret")
+        || text.contains("/data")
         || text.contains(LITERAL_OPTION)
         || holds_url_credential(text)
         || HELM_KEYS.iter().any(|key| text.contains(key))
@@ -59,6 +60,13 @@ fn holds_url_credential(text: &str) -> bool {
         let query = url.split_once('?').map_or("", |(_, query)| query);
         (authority.contains('@') && !authority.starts_with("git@")) || names_credential(query)
     })
+}
+
+/// Whether a string is a manifest or a patch that sets the data of a Secret.
+fn is_patch_of_secret(text: &str) -> bool {
+    let is_merge = text.contains("kind") && text.contains("Secret") && text.contains("data");
+    let is_json_patch = text.contains("op") && text.contains("value") && text.contains("/data");
+    text.contains(':') && (text.contains("stringData") || is_merge || is_json_patch)
 }
 
 fn names_credential(text: &str) -> bool {
@@ -87,7 +95,10 @@ fn hide_credentials_in_values(name: &str, node: Node, ranges: &mut Vec<Range<usi
 }
 
 fn find_secrets_below(node: Node, ranges: &mut Vec<Range<usize>>) {
-    if node.str().contains(LITERAL_OPTION) || holds_url_credential(node.str()) {
+    if node.str().contains(LITERAL_OPTION)
+        || is_patch_of_secret(node.str())
+        || holds_url_credential(node.str())
+    {
         ranges.push(node.extent());
     }
     let kind = node.get("kind").str();

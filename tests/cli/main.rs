@@ -10,6 +10,7 @@ mod input;
 mod layers;
 mod order;
 mod properties;
+mod remote;
 mod rendering;
 mod repository;
 mod rule_data;

@@ -100,11 +100,14 @@ impl<'r> GeneratorRunner<'r> {
     /// The results for the matching paths, in order of path. An exclusion wins wherever it is listed.
     fn git(&self, settings: Node) -> Result<Vec<Parameters>, String> {
         let url = settings.get("repoURL").str();
+        let revision = settings.get("revision").str();
         let mut results_by_path = BTreeMap::new();
         let mut excluded_paths = Vec::new();
 
         for rule in settings.get("directories").items() {
-            let paths = self.repository.directories(url, rule.get("path").str());
+            let paths = self
+                .repository
+                .directories(url, revision, rule.get("path").str());
             for path in paths.ok_or(OTHER_REPOSITORY)? {
                 if rule.get("exclude").is_true() {
                     excluded_paths.push(path);
@@ -116,7 +119,7 @@ impl<'r> GeneratorRunner<'r> {
             }
         }
         for rule in settings.get("files").items() {
-            let files = self.repository.files(url, rule.get("path").str());
+            let files = self.repository.files(url, revision, rule.get("path").str());
             for (path, content) in files.ok_or(OTHER_REPOSITORY)? {
                 if rule.get("exclude").is_true() {
                     excluded_paths.push(path);

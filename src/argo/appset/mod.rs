@@ -25,9 +25,9 @@ const DECISIVE_FIELDS: [&str; 4] = [
 /// Both methods return `None` if `url` is that of another repository.
 pub trait GitFiles {
     /// The paths of the directories that match `pattern`.
-    fn directories(&self, url: &str, pattern: &str) -> Option<Vec<String>>;
+    fn directories(&self, url: &str, revision: &str, pattern: &str) -> Option<Vec<String>>;
     /// The path and parsed content of each file that matches `pattern`.
-    fn files(&self, url: &str, pattern: &str) -> Option<Vec<(String, Value)>>;
+    fn files(&self, url: &str, revision: &str, pattern: &str) -> Option<Vec<(String, Value)>>;
 }
 
 /// The Applications that `set` generates, or why they cannot be known.
@@ -111,7 +111,7 @@ mod tests {
     struct SampleRepository;
 
     impl GitFiles for SampleRepository {
-        fn directories(&self, url: &str, pattern: &str) -> Option<Vec<String>> {
+        fn directories(&self, url: &str, _: &str, pattern: &str) -> Option<Vec<String>> {
             if url != "here" {
                 return None;
             }
@@ -120,7 +120,7 @@ mod tests {
             Some(paths)
         }
 
-        fn files(&self, url: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
+        fn files(&self, url: &str, _: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
             if url != "here" {
                 return None;
             }

@@ -3,7 +3,7 @@
 use crate::argo::application::is_application;
 use crate::argo::{annotation, rolling};
 use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Certainty, Member};
+use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 use crate::text::counted;
 use crate::yaml::Node;
@@ -16,6 +16,8 @@ enum Reason {
     /// An ApplicationSet creates the Applications, and has no RollingSync.
     Generated,
     NoHealthCheck,
+    /// Argo CD's install was not read, and its values and patches add none.
+    NoHealthCheckAdded,
     /// argocd-cm is not in the input.
     MaybeNoHealthCheck,
 }
@@ -42,6 +44,12 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             "order",
             "argocd-cm has no health check for Application, so the waves only create them 2 s apart, and all sync at \
              once.",
+            ADD_HEALTH_CHECK,
+        ),
+        Reason::NoHealthCheckAdded => (
+            Severity::Note,
+            "may order",
+            "The values and patches of Argo CD's install add no health check for Application, so all of them sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::MaybeNoHealthCheck => (
@@ -86,10 +94,11 @@ fn reason(unit: ScheduledUnit, applications: &[&Member]) -> Option<Reason> {
     if !unit.schedule.is_in_earlier_step(first.id, last.id) {
         return None;
     }
-    match unit.members.health_check(first.id)? {
-        Certainty::Passing => Some(Reason::NoHealthCheck),
-        Certainty::Likely => Some(Reason::MaybeNoHealthCheck),
-        Certainty::Certain | Certainty::Optional => None,
+    match &unit.world.health_settings {
+        None => Some(Reason::MaybeNoHealthCheck),
+        Some(settings) if settings.has_check_for(&first.key()) => None,
+        Some(settings) if settings.is_assumed => Some(Reason::NoHealthCheckAdded),
+        Some(_) => Some(Reason::NoHealthCheck),
     }
 }
 

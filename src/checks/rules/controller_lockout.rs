@@ -2,8 +2,12 @@
 //!
 //! It is a stall if that comes in a later step, and a race if nothing waits for it.
 
-use crate::graph::Certainty;
+use crate::argo::application::Application;
+use crate::argo::{ArgoInstall, Version};
+use crate::checks::{Finding, Mention, Rule, Severity, unread_install};
+use crate::graph::{Certainty, World};
 use crate::knowledge::schema::ArgoProgram;
+use crate::kube::{Key, KindKey, Name};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 
 pub const STALL_EFFECT: &str = "The running controller is stopped before its successor starts, and the successor \
@@ -31,4 +35,69 @@ pub fn make_controller_the_victim(unit: ScheduledUnit, stall: &mut Stall) {
 fn stops_controller(unit: ScheduledUnit, MemberNeed { member, need }: MemberNeed) -> bool {
     need.certainty == Certainty::Certain
         && unit.interrupts(member, ArgoProgram::ApplicationController)
+}
+
+/// The same race, where a commit moves upstream's manifests to a release with the redis Secret, and one of the two
+/// revisions was not read.
+pub fn check_unread(world: &World) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for install in &world.stand_ins.argo_installs {
+        let before = unread_install::before(world, install);
+        let is_simulated = install.is_read && before.is_none_or(|old| old.is_read);
+        let syncs_itself = install.cluster.is_empty() && !world.is_managed_from_outside();
+        let secret = key_in(install, "", "Secret", "argocd-redis");
+        let is_written =
+            |key: &Key| world.all.has(key) || world.live.has(key) || world.is_given(key);
+        if install.has_unordered_redis
+            && syncs_itself
+            && !is_simulated
+            && !is_written(&secret)
+            && (install.is_read || !world.all.produces(&secret))
+            && let Some(old) = before
+                .map_or(world.live_version(), |old| old.version)
+                .filter(|old| !old.has_redis_secret())
+            && let Some(new) = install.version.filter(|new| new.has_redis_secret())
+        {
+            findings.push(describe_unread(install, secret, old, new));
+        }
+    }
+    findings
+}
+
+/// An object of upstream's manifests.
+fn key_in(install: &ArgoInstall, group: &str, kind: &str, name: &str) -> Key {
+    let namespace = install
+        .owner
+        .as_ref()
+        .and_then(|owner| Application::of(owner).namespace());
+    KindKey::new(install.cluster, group, kind)
+        .object(Name::new(namespace.unwrap_or("argocd")), name.into())
+}
+
+fn describe_unread(install: &ArgoInstall, secret: Key, old: Version, new: Version) -> Finding {
+    let controller = key_in(
+        install,
+        "apps",
+        "StatefulSet",
+        "argocd-application-controller",
+    );
+    let subject = install
+        .owner
+        .as_ref()
+        .map_or(controller, |owner| owner.written);
+    let name = install
+        .owner
+        .as_ref()
+        .map_or(install.unit.clone(), |owner| owner.written.to_string());
+    let message = format!(
+        "{name} moves Argo CD from {old} to {new}, whose controller needs the new {secret}"
+    );
+    let mention = unread_install::at_version(install, subject, format!("was {old}"));
+    Finding::new(Rule::ControllerLockout, mention, message)
+.severity(Severity::Warning)
+.effect("Redis makes that Secret in the same wave in which the running controller is stopped. If redis is late or fails, \
+             no controller is left to finish the sync or to apply a fix.")
+.help("Run `wavelint fetch --from-git REF`, and then `wavelint lint --render --from-git REF --fix`, which moves redis to \
+             an earlier wave. Or create the Secret, with the key `auth`, before you sync.")
+.related([controller, secret].map(Mention::absent))
 }

@@ -20,7 +20,7 @@ struct Installer {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum InstallerEvidence {
     Sure,
-    /// The installer is a package, and there is only one sign that the kind is among its own.
+    /// The installer is a stand-in, or a package with only one sign that the kind is among its own.
     Probable,
     /// `--from` shows that the kind is served already.
     OnlyOnRebuild,
@@ -60,9 +60,7 @@ fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Insta
         return None;
     }
     let mut installer = likeliest_installer(unit, kind, user)?;
-    let is_defined_elsewhere = world.units.len() > 1
-        && world.all.definitions(kind).count() > members.catalog.definitions(kind).count();
-    if is_defined_elsewhere {
+    if members.is_defined_elsewhere(kind) || members.unit.is_partial {
         return None;
     }
     let has_live_definition = world.live.definitions(kind).next().is_some();
@@ -78,7 +76,11 @@ fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Insta
 fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Installer> {
     let catalog = &unit.members.catalog;
     let definitions = catalog.definitions(kind).map(|crd| crd.id);
-    let makers = catalog.sure_installers(kind).map(|made| made.maker.id);
+    let installers = catalog.installers(kind, unit.world.knowledge);
+    let makers = catalog
+        .sure_installers(kind)
+        .filter(|made| !made.product.is_assumed)
+        .map(|made| made.maker.id);
     if let Some(member) = definitions.chain(makers).next() {
         return Some(Installer {
             member,
@@ -87,16 +89,19 @@ fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Op
     }
     // A package's kinds are in no manifest. Its name is one sign of them, and an earlier wave is another.
     let is_earlier = |package: MemberId| unit.schedule.is_in_earlier_step(package, user);
-    if let Some(by_name) = catalog.installers(kind, unit.world.knowledge).first() {
+    if let Some(by_name) = installers.first() {
         let member = by_name.maker.id;
-        let evidence = if is_earlier(member) {
+        let evidence = if is_earlier(member) && !by_name.product.is_assumed {
             InstallerEvidence::Sure
         } else {
             InstallerEvidence::Probable
         };
         return Some(Installer { member, evidence });
     }
-    let mut packages = catalog.packages(kind.cluster).map(|made| made.maker.id);
+    let mut packages = catalog
+        .packages(kind.cluster)
+        .filter(|made| !made.product.is_assumed)
+        .map(|made| made.maker.id);
     let member = packages
         .find(|&package| is_earlier(package) && may_install(unit.members, package, kind))?;
     Some(Installer {

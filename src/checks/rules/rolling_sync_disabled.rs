@@ -2,10 +2,10 @@
 
 use crate::argo::application::is_set;
 use crate::argo::rolling;
-use crate::checks::{Finding, Mention, Rule};
+use crate::checks::{Finding, Mention, Rule, unread_install};
 use crate::graph::Members;
 use crate::knowledge::schema::ArgoProgram;
-use crate::kube::Resource;
+
 use crate::sync::ScheduledUnit;
 
 const FLAG: &str = "--enable-progressive-syncs";
@@ -26,15 +26,16 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
                      at once.",
                 )
                 .help("Set `applicationsetcontroller.enable.progressive.syncs: \"true\"` in argocd-cmd-params-cm.")
-                .related([Mention::whole(controller, "runs without progressive syncs")]);
+                .related([controller]);
             findings.push(finding);
         }
     }
     findings
 }
 
-/// The ApplicationSet controller, if it is in the input and surely runs without progressive syncs.
-pub fn disabling_controller<'w>(members: &Members<'w>) -> Option<&'w Resource> {
+/// The ApplicationSet controller, or the Application that installs it, if it surely runs without progressive syncs.
+pub fn disabling_controller(members: &Members) -> Option<Mention> {
+    const LABEL: &str = "runs without progressive syncs";
     let controllers = members
         .world
         .running(ArgoProgram::ApplicationsetController, members.unit_id);
@@ -47,5 +48,18 @@ pub fn disabling_controller<'w>(members: &Members<'w>) -> Option<&'w Resource> {
             return None;
         }
     }
-    Some(controllers.first()?.resource)
+    if let Some(controller) = controllers.first() {
+        return Some(Mention::whole(controller.resource, LABEL));
+    }
+    let installs: Vec<_> = members.world.stand_ins.unread_argo().collect();
+    let install = installs.first().filter(|_| {
+        installs
+            .iter()
+            .all(|install| install.has_progressive_syncs == Some(false))
+    })?;
+    Some(unread_install::at_version(
+        install,
+        install.owner.as_ref()?.written,
+        LABEL.into(),
+    ))
 }

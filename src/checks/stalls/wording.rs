@@ -183,6 +183,19 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
     let mut needs = stall.chain.iter().map(|waiter| waiter.need);
     let Some(doubtful) = needs.find(|need| need.certainty < Certainty::Certain) else {
         let gate = unit.task(stall.victim().member);
+        if let Cause::Late(supplier) = stall.cause
+            && unit.members[supplier]
+                .facts
+                .products()
+                .any(|product| product.is_assumed)
+        {
+            return "This goes by the name of a source that was not read; `wavelint fetch` gets it.";
+        }
+        if unit.world.has_custom_health(&unit.key(gate)) == Some(true)
+            && unit.members.health_check(gate) == Some(Certainty::Likely)
+        {
+            return "This goes by the values or patches of Argo CD's install, which was not read.";
+        }
         if unit.members.health_check(gate) == Some(Certainty::Likely) {
             return "That is so if argocd-cm, which is out of view, gives Applications a health check.";
         }

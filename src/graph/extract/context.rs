@@ -87,6 +87,7 @@ impl<'c> ResourceContext<'c> {
                 Fact::stated(template.state, key)
             };
             products.push(Product {
+                is_assumed: false,
                 fact,
                 keys: data_keys(template, scope),
                 namespaces,

@@ -7,12 +7,14 @@ mod context;
 mod migrations;
 mod pods;
 mod settings;
+mod stand_ins;
 
 use typed_index_collections::TiVec;
 
 pub use container::ContainerView;
 pub use context::ResourceContext;
 pub use settings::Sharding;
+pub use stand_ins::StandInIndex;
 
 use super::fact::{ControllerKey, Fact, Need, Via};
 use super::resource_facts::{Milestone, ResourceFacts};

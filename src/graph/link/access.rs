@@ -104,7 +104,11 @@ fn granting_roles(
 
 /// Whether the account and all of its bindings are members, so that what they do not grant is not granted.
 fn holds_all_bindings(members: &Members, account: &Key, request: Option<&Access>) -> bool {
-    if !members.catalog.has(account) || members.unit.is_partial {
+    if members
+        .catalog
+        .get(account)
+        .is_none_or(|entry| members.has_unread_siblings(entry.id))
+    {
         return false;
     }
     let everywhere = bindings(&members.world.all, account, request);
@@ -143,7 +147,9 @@ pub fn ways_to_api(graph: &mut GraphBuilder, members: &Members, key: &Key) -> Ve
     };
     let new = EgressPolicies::of(&members.catalog, workload);
     let old = EgressPolicies::of(&members.world.live, workload);
-    if (new.blocking.is_empty() && old.blocking.is_empty()) || may_have_other_way(members, workload)
+    if (new.blocking.is_empty() && old.blocking.is_empty())
+        || members.has_unread_siblings(workload.id)
+        || may_have_other_way(members, workload)
     {
         return vec![given()];
     }

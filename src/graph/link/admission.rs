@@ -134,9 +134,7 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     if is_hoisted || served == given() {
         return;
     }
-    let is_defined_elsewhere =
-        world.all.definitions(kind).count() > members.catalog.definitions(kind).count();
-    if is_defined_elsewhere {
+    if members.is_defined_elsewhere(kind) || members.has_unread_siblings(entry.id) {
         return;
     }
     let mut ways = vec![served];

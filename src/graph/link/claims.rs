@@ -17,7 +17,9 @@ pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
     let bound = linker.graph.ready(claim.id);
     if let Some(consumer) = linker.resolve(need.fact) {
         linker.graph.add_derived_need(bound, consumer, need);
-    } else if !may_have_unseen_consumer(members, claim.resource) {
+    } else if !members.has_unread_siblings(claim.id)
+        && !may_have_unseen_consumer(members, claim.resource)
+    {
         linker
             .graph
             .add_derived_need(bound, never(), need.at_most(Certainty::Likely));

@@ -115,7 +115,12 @@ impl<'m, 'w> Linker<'m, 'w> {
         let catalog = &self.members.catalog;
         let mut providers = Vec::new();
         for made in productions(catalog, fact, self.members.world.knowledge) {
-            providers.push(self.graph.milestone(made.maker.id, made.milestone));
+            let milestone = self.graph.milestone(made.maker.id, made.milestone);
+            providers.push(if made.product.is_assumed {
+                self.likely(milestone)
+            } else {
+                milestone
+            });
         }
         // Being applied does not bind a claim, or give an object its credentials.
         if matches!(fact, Fact::Consumed(_) | Fact::Trusted(_)) {
@@ -168,17 +173,21 @@ impl<'m, 'w> Linker<'m, 'w> {
         self.graph.all(vec![exists, any_pod])
     }
 
-    /// A vertex that waits for the Job which probably makes the Secret. Its one edge marks that as only likely.
+    /// A vertex that waits for the Job which probably makes the Secret.
     fn likely_maker(&mut self, secret: &Key) -> Option<VertexId> {
         let catalog = &self.members.catalog;
         let makers = self
             .likely_makers
             .get_or_insert_with(|| access::likely_secret_makers(catalog));
         let job = *makers.get(secret)?;
+        Some(self.likely(self.graph.ready(job)))
+    }
+
+    /// A vertex whose one edge says that it is only likely to wait for `input`.
+    fn likely(&mut self, input: VertexId) -> VertexId {
         let vertex = self.graph.add(Vertex::All);
-        self.graph
-            .join_with(vertex, self.graph.ready(job), Certainty::Likely);
-        Some(vertex)
+        self.graph.join_with(vertex, input, Certainty::Likely);
+        vertex
     }
 }
 

@@ -12,7 +12,7 @@ use super::search::Search;
 use crate::input::checkout::Gap;
 use crate::input::files::{FileContent, read_found};
 use crate::input::inventory::{Extent, SkipReason};
-use crate::input::kustomization::{Closure, Kustomization};
+use crate::input::kustomization::{Aim, Closure, Kustomization};
 use crate::input::paths::{is_manifest_name, may_be_yaml};
 use crate::input::tree::Tree;
 use crate::kube::Object;
@@ -26,7 +26,8 @@ pub fn add_unused_components(search: &mut Search, tree: Tree, mut folders: Vec<P
             continue;
         }
         if let Ok(component) = Kustomization::read(tree, &folder) {
-            Closure::of(tree, component).claim(&mut search.claims);
+            Closure::of(component, tree.root, search.options, Aim::Survey)
+                .claim(&mut search.claims);
         }
         skip(
             search,
@@ -102,7 +103,7 @@ fn rendered_from_charts(search: &Search) -> HashSet<blake3::Hash> {
 }
 
 fn content_hash(object: &Object) -> blake3::Hash {
-    blake3::hash(format!("{} {}", object.written, object.at("spec").to_json()).as_bytes())
+    blake3::hash(object.root().to_json().to_string().as_bytes())
 }
 
 fn add_gap(search: &mut Search, path: &Path, gap: Gap, is_hidden: bool) {

@@ -30,6 +30,11 @@ pub fn add(search: &mut Search, tree: Tree, linted_folder: &Path, files: Vec<Pat
         let (objects, error) = match search.reader.known_files.remove(&file) {
             Some(FileContent::Manifests(objects)) if !objects.is_empty() => (objects, None),
             Some(FileContent::BrokenManifests(error)) => (Vec::new(), Some(error)),
+            Some(FileContent::Lookalike(error))
+                if error.kind == ErrorKind::Other && may_hold_applications(tree, &file) =>
+            {
+                (Vec::new(), Some(error))
+            }
             Some(FileContent::Lookalike(error)) if error.kind != ErrorKind::NotAnObject => {
                 let name = search.options.namer.unit_name(&file);
                 search

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::input::checkout::{self, Gap, Reach};
 use crate::input::files::may_hold_applications;
-use crate::input::kustomization::{self, Closure, Kustomization};
+use crate::input::kustomization::{self, Aim, Closure, Kustomization};
 use crate::input::options::Options;
 use crate::input::paths::is_manifest_name;
 use crate::input::tree::Tree;
@@ -50,7 +50,7 @@ pub fn list(tree: Tree, folder: &Path, options: &Options) -> Listing {
         .filter(|file| !options.is_excluded(file));
     let (hidden, visible): (Vec<_>, Vec<_>) =
         files.partition(|file| is_hidden(file, folder) && options.named_unit(file).is_none());
-    let owners = Owners::among(&visible, folder, tree);
+    let owners = Owners::among(&visible, folder, tree, options);
 
     let mut listing = Listing {
         other_files: hidden,
@@ -102,7 +102,7 @@ pub fn is_hidden(path: &Path, linted_folder: &Path) -> bool {
 }
 
 impl<'a> Owners<'a> {
-    fn among(files: &[PathBuf], linted_folder: &'a Path, tree: Tree) -> Self {
+    fn among(files: &[PathBuf], linted_folder: &'a Path, tree: Tree, options: &Options) -> Self {
         let folders = folders_with(files, &kustomization::FILE_NAMES);
         let read = |folder: PathBuf| {
             let kustomization = Kustomization::read(tree, &folder).ok();
@@ -114,8 +114,8 @@ impl<'a> Owners<'a> {
             used.extend(kustomization.named_paths());
             // The configuration of a plugin names further files and charts.
             if kustomization.configures_plugins() {
-                let closure = Closure::of(tree, kustomization.clone());
-                used.extend(closure.files);
+                let closure = Closure::of(kustomization.clone(), tree.root, options, Aim::Survey);
+                used.extend(closure.files().chain(&closure.charts).cloned());
                 used.extend(
                     closure
                         .folders

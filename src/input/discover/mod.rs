@@ -178,6 +178,7 @@ fn add_unclaimed_roots(
             && folder != linted_folder
             && search.has_applications()
             && !reading
+                .traits
                 .claims
                 .owned()
                 .any(|file| may_hold_applications(tree, file))
@@ -191,8 +192,16 @@ fn add_unclaimed_roots(
         }
         let mut unit =
             UnplacedUnit::new(search.options.namer.unit_name(folder), UnitKind::Unclaimed);
-        unit.storage = reading.storage;
+        unit.storage = reading.traits.storage;
+        unit.outline = reading.traits.outline;
+        if !reading.result.is_read() {
+            search
+                .discovery
+                .inventory
+                .unread_files
+                .extend(reading.traits.claims.owned().cloned());
+        }
         search.discovery.add(unit, vec![reading.result]);
-        search.claims.add(reading.claims);
+        search.claims.add(reading.traits.claims);
     }
 }

@@ -1,18 +1,21 @@
 //! Follows Applications and ApplicationSets to their units, and on to those that these units hold.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
 use crate::argo::appset::{self, GitFiles};
-use crate::argo::{MissingPath, Storage, UnitKind};
+use crate::argo::{MissingPath, RemoteUse, Storage, UnitKind};
 use crate::input::claims::Claims;
 use crate::input::inventory::{Discovery, SkipReason, SourceResult, UnplacedUnit};
 use crate::input::options::Options;
 use crate::input::repository::{NoRepository, Repository};
-use crate::input::resolve::{Resolver, Unresolved};
+use crate::input::resolve::{Resolution, ResolvedSource, Resolver, Unresolved};
 use crate::input::source::SourceReader;
-use crate::kube::{Name, Object};
+use crate::kube::{Name, Object, Origin};
 
 /// The search that starts at one of the paths that the user gave.
 #[derive(Debug)]
@@ -33,6 +36,7 @@ struct ApplicationResult {
     sources: Vec<SourceResult>,
     claims: Claims,
     missing_paths: Vec<MissingPath>,
+    unread_files: Vec<PathBuf>,
 }
 
 pub fn applications_and_sets<'o>(objects: impl Iterator<Item = &'o Object>) -> Vec<Object> {
@@ -110,6 +114,10 @@ impl<'a> Search<'a> {
                 .inventory
                 .missing_paths
                 .extend(result.missing_paths);
+            self.discovery
+                .inventory
+                .unread_files
+                .extend(result.unread_files);
             self.claims.add(result.claims);
         }
     }
@@ -144,24 +152,19 @@ fn read_application(resolver: Resolver, reader: &SourceReader) -> ApplicationRes
         sources: Vec::new(),
         claims: Claims::default(),
         missing_paths: Vec::new(),
+        unread_files: Vec::new(),
     };
     for source in application
         .sources()
         .into_iter()
         .filter(|source| !source.is_only_a_reference())
     {
-        let mut read = match resolver.resolve(source) {
-            Ok(resolved) => {
-                let reading = reader.read(&resolved);
-                result.claims.add(reading.claims);
-                // The first source that a tool has rendered decides where a fix for rendered objects goes.
-                if result.unit.storage == Storage::Manifests
-                    && matches!(reading.result, SourceResult::Read(_))
-                {
-                    result.unit.storage = reading.storage;
-                }
-                reading.result
-            }
+        let Resolution {
+            source: resolved,
+            remote,
+        } = resolver.resolve(source);
+        let mut read = match resolved {
+            Ok(resolved) => result.read(&resolved, reader, remote.is_some()),
             Err(Unresolved::Excluded) => continue,
             Err(Unresolved::NotCheckedOut(submodule)) => {
                 let name = resolver.options.namer.name(&submodule);
@@ -174,10 +177,57 @@ fn read_application(resolver: Resolver, reader: &SourceReader) -> ApplicationRes
                 SourceResult::Skipped(SkipReason::MissingPath, source.path().into())
             }
         };
+        if let Some(remote) = remote {
+            trace_to(&remote, read.objects_mut());
+            result.unit.outline.remotes.push(RemoteUse {
+                is_read: read.is_read(),
+                ..remote
+            });
+        }
         if let SourceResult::Failed(error) = &mut read {
             error.cause += &format!(" (for {})", owner.written);
         }
         result.sources.push(read);
     }
     result
+}
+
+impl ApplicationResult {
+    fn read(
+        &mut self,
+        source: &ResolvedSource,
+        reader: &SourceReader,
+        is_downloaded: bool,
+    ) -> SourceResult {
+        let reading = reader.read(source);
+        let traits = reading.traits;
+        if !reading.result.is_read() {
+            self.unread_files.extend(traits.claims.owned().cloned());
+        } else if matches!(self.unit.storage, Storage::Manifests | Storage::Remote) {
+            // The first source that a tool has rendered decides where a fix for rendered objects goes.
+            match traits.storage {
+                _ if is_downloaded => self.unit.storage = Storage::Remote,
+                Storage::Manifests => {}
+                storage => self.unit.storage = storage,
+            }
+        }
+        self.claims.add(traits.claims);
+        self.unit.outline.add(traits.outline);
+        reading.result
+    }
+}
+
+/// Makes the Application's own line the place that the objects of a downloaded source are reported at.
+fn trace_to(remote: &RemoteUse, objects: &mut [Object]) {
+    for object in objects {
+        let name = match object.origin.as_deref() {
+            Some(Origin::File(name) | Origin::Remote { name, .. }) => name.clone(),
+            Some(Origin::Manifest(written)) => written.document.source.name.clone(),
+            Some(Origin::Generator(_)) | None => object.document.source.name.clone(),
+        };
+        object.origin = Some(Arc::new(Origin::Remote {
+            anchor: remote.site.clone(),
+            name,
+        }));
+    }
 }

@@ -10,7 +10,7 @@ use crate::argo::{Affixes, KustomizeSettings, appset};
 use crate::input::paths::normalized;
 use crate::input::tree::Tree;
 use crate::kube::pod::split_image;
-use crate::yaml::{self, InputError, Schemas, SourceText};
+use crate::yaml::{self, Document, InputError, Schemas, SourceText};
 
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -36,7 +36,7 @@ pub fn find(tree: Tree, folder: &Path) -> Option<PathBuf> {
 pub struct Kustomization {
     pub folder: PathBuf,
     pub file: PathBuf,
-    pub(super) source: Arc<SourceText>,
+    pub(super) document: Arc<Document>,
     /// It can hold the values of Secrets.
     pub(super) content: Value,
 }
@@ -51,32 +51,34 @@ impl Kustomization {
     pub fn read(tree: Tree, folder: &Path) -> Result<Self, InputError> {
         let Some(file) = find(tree, folder) else {
             return Err(InputError::new(
-                tree.namer.name(folder),
+                tree.name(folder),
                 "has no kustomization file",
             ));
         };
         let source = tree.read_source(&file)?;
-        let content = match yaml::parse(&source, Schemas::Keep)?
-            .first()
-            .map(|document| document.root())
-        {
-            None => json!({}),
-            Some(root) if root.is_map() => root.to_json(),
-            Some(root) => {
-                return Err(source.error_at(root.offset(), "a kustomization must be a map"));
-            }
-        };
+        let mut documents = yaml::parse(&source, Schemas::Keep)?;
+        if documents.is_empty() {
+            documents = yaml::parse(
+                &Arc::new(SourceText::from_text(&*source.name, "{}")),
+                Schemas::Keep,
+            )?;
+        }
+        let document = documents.swap_remove(0);
+        if !document.root().is_map() {
+            return Err(source.error_at(document.root().offset(), "a kustomization must be a map"));
+        }
         Ok(Self {
             folder: folder.into(),
             file,
-            source,
-            content,
+            content: document.root().to_json(),
+            document,
         })
     }
 
     /// Whether it can be built by itself and is the user's own, so that it may be a unit.
     pub fn stands_alone(&self) -> bool {
-        self.content["kind"] != "Component" && !self.source.text().starts_with(GENERATED_MARK)
+        self.content["kind"] != "Component"
+            && !self.document.source.text().starts_with(GENERATED_MARK)
     }
 
     pub fn configures_plugins(&self) -> bool {
@@ -108,6 +110,7 @@ impl Kustomization {
     /// Whether its text lists a path below its folder, if only in a comment.
     pub fn mentions(&self, relative: &Path) -> bool {
         let items = self
+            .document
             .source
             .text()
             .lines()

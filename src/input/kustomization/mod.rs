@@ -2,7 +2,10 @@
 
 mod closure;
 mod file;
+mod local_half;
 mod references;
+mod referrer;
+mod remote_reference;
 
-pub use closure::Closure;
+pub use closure::{Aim, Closure};
 pub use file::{FILE_NAMES, GENERATED_MARK, Kustomization, find};

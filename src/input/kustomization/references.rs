@@ -26,6 +26,10 @@ const OPAQUE_FIELDS: [&str; 10] = [
     "fieldspecs", "fields", "options",
 ];
 
+/// The keys of a chart's name, version and repository.
+const CHART_KEYS: [&str; 3] = ["name", "version", "repo"];
+const LEGACY_CHART_KEYS: [&str; 3] = ["chartname", "chartversion", "chartrepourl"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Resources,
@@ -38,26 +42,65 @@ pub enum Purpose {
 pub struct Reference {
     pub text: String,
     pub purpose: Purpose,
+    /// Its field, as a JSON pointer.
+    pub pointer: String,
+    /// What stands before it in that field: the `key=` of a generator's file.
+    pub prefix: String,
 }
 
 /// A chart that kustomize is to give to helm.
-#[derive(Debug)]
 pub struct ChartEntry {
     pub name: String,
     pub version: String,
     /// Empty for a chart that must be in `home` already.
     pub repository: String,
+    pub includes_crds: bool,
+    pub values_file: Option<String>,
+    pub inline_values: Value,
+    pub further_values_files: Vec<String>,
+    /// Its entry, as a JSON pointer.
+    pub pointer: String,
+    /// The keys of its name, version and repository, as they are written.
+    keys: [String; 3],
     home: String,
 }
 
+impl std::fmt::Debug for ChartEntry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
 impl ChartEntry {
-    /// Where kustomize looks for the chart, from the kustomization's folder.
-    pub fn folder(&self) -> PathBuf {
-        let mut folder = PathBuf::from(if self.home.is_empty() {
+    /// The pointers to its name, version and repository.
+    pub fn pointers(&self) -> [String; 3] {
+        self.keys
+            .each_ref()
+            .map(|key| format!("{}/{key}", self.pointer))
+    }
+
+    pub fn version_pointer(&self) -> String {
+        let [name, version, _] = self.pointers();
+        if self.version.is_empty() {
+            name
+        } else {
+            version
+        }
+    }
+
+    /// The folder of the charts, from the kustomization's.
+    pub fn home(&self) -> PathBuf {
+        if self.home.is_empty() {
             "charts"
         } else {
             &self.home
-        });
+        }
+        .into()
+    }
+
+    /// Where kustomize looks for the chart, from the kustomization's folder.
+    pub fn folder(&self) -> PathBuf {
+        let mut folder = self.home();
         if !self.repository.is_empty() && !self.version.is_empty() {
             folder.push(format!("{}-{}", self.name, self.version));
         }
@@ -79,7 +122,7 @@ pub struct References {
 impl References {
     pub fn of_kustomization(content: &Value) -> Self {
         let mut references = Self::default();
-        references.visit(content, "");
+        references.visit(content, "", "");
         let mut home = text(field(content, "helmglobals"), "charthome");
         // The legacy field's last `chartHome` holds for all charts.
         let legacy = items(field(content, "helmchartinflationgenerator"));
@@ -90,26 +133,34 @@ impl References {
         {
             home = last;
         }
-        for chart in items(field(content, "helmcharts")) {
-            references.add_chart(chart, ["name", "version", "repo"], &home);
-        }
-        for chart in legacy {
-            references.add_chart(chart, ["chartname", "chartversion", "chartrepourl"], &home);
+        let lists = [
+            ("helmcharts", CHART_KEYS),
+            ("helmchartinflationgenerator", LEGACY_CHART_KEYS),
+        ];
+        for (list, keys) in lists {
+            for (position, chart) in items(field(content, list)).iter().enumerate() {
+                references.add_chart(
+                    chart,
+                    format!("/{}/{position}", written_key(content, list)),
+                    keys,
+                    &home,
+                );
+            }
         }
         references
     }
 
     pub fn of_plugin_configuration(content: &Value) -> Self {
         let mut references = Self::default();
-        references.visit(content, "");
-        references.add_plugin(content);
+        references.visit(content, "", "");
+        references.add_plugin(content, "");
         references
     }
 
-    fn add_plugin(&mut self, configuration: &Value) {
+    fn add_plugin(&mut self, configuration: &Value, pointer: &str) {
         if let Some(list) = configuration["items"].as_array() {
-            for item in list {
-                self.add_plugin(item);
+            for (position, item) in list.iter().enumerate() {
+                self.add_plugin(item, &format!("{pointer}/items/{position}"));
             }
             if text(configuration, "kind").ends_with("List") {
                 return;
@@ -120,45 +171,63 @@ impl References {
         } else if configuration["kind"] == "HelmChartInflationGenerator" {
             self.add_chart(
                 configuration,
-                ["name", "version", "repo"],
+                pointer.into(),
+                CHART_KEYS,
                 &text(configuration, "charthome"),
             );
         }
     }
 
-    fn add_chart(&mut self, entry: &Value, [name, version, repository]: [&str; 3], home: &str) {
+    fn add_chart(&mut self, entry: &Value, pointer: String, keys: [&str; 3], home: &str) {
+        let [name, version, repository] = keys.map(|key| text(entry, key));
+        let further_files = items(field(entry, "additionalvaluesfiles"))
+            .iter()
+            .filter_map(Value::as_str);
         self.charts.push(ChartEntry {
-            name: text(entry, name),
-            version: text(entry, version),
-            repository: text(entry, repository),
+            name,
+            version,
+            repository,
+            includes_crds: *field(entry, "includecrds") == true,
+            values_file: field(entry, "valuesfile").as_str().map(String::from),
+            inline_values: field(entry, "valuesinline").clone(),
+            further_values_files: further_files.map(String::from).collect(),
+            pointer,
+            keys: keys.map(|key| written_key(entry, key)),
             home: home.into(),
         });
     }
 
     /// `key` is the folded key that the value, or its list, stands under.
-    fn visit(&mut self, value: &Value, key: &str) {
+    fn visit(&mut self, value: &Value, key: &str, pointer: &str) {
         match value {
             _ if OPAQUE_FIELDS.contains(&key) => {}
             Value::Object(fields) => {
                 let mut seen = Vec::new();
-                for (key, value) in fields {
-                    let key = folded(key);
-                    self.visit(value, &key);
+                for (written, value) in fields {
+                    let key = folded(written);
+                    self.visit(
+                        value,
+                        &key,
+                        &format!(
+                            "{pointer}/{}",
+                            written.replace('~', "~0").replace('/', "~1")
+                        ),
+                    );
                     self.is_ambiguous |= seen.contains(&key);
                     seen.push(key);
                 }
             }
             Value::Array(items) => {
-                for item in items {
-                    self.visit(item, key);
+                for (position, item) in items.iter().enumerate() {
+                    self.visit(item, key, &format!("{pointer}/{position}"));
                 }
             }
-            Value::String(text) => self.add_path(text, key),
+            Value::String(text) => self.add_path(text, key, pointer),
             _ => {}
         }
     }
 
-    fn add_path(&mut self, text: &str, key: &str) {
+    fn add_path(&mut self, text: &str, key: &str, pointer: &str) {
         let purpose = if RESOURCE_FIELDS.contains(&key) {
             Purpose::Resources
         } else if PLUGIN_FIELDS.contains(&key) {
@@ -169,15 +238,26 @@ impl References {
             return;
         };
         // A generator's file may be written as `key=path`.
-        let text = match text.split_once('=') {
-            Some((_, path)) if key == "files" => path,
-            _ => text,
-        };
+        let key_length = text
+            .find('=')
+            .filter(|_| key == "files")
+            .map_or(0, |sign| sign + 1);
+        let (prefix, text) = text.split_at(key_length);
         self.paths.push(Reference {
             text: text.into(),
             purpose,
+            pointer: pointer.into(),
+            prefix: prefix.into(),
         });
     }
+}
+
+/// The spelling that a map has of a folded key.
+fn written_key(map: &Value, name: &str) -> String {
+    let mut keys = map.as_object().into_iter().flat_map(|fields| fields.keys());
+    keys.find(|key| folded(key) == name)
+        .map_or(name, String::as_str)
+        .into()
 }
 
 /// A key as Go's JSON decoder compares it, for which the long s is an s too.

@@ -1,10 +1,12 @@
 //! The last stage: gives objects their cluster and namespace, drops duplicates, and ties the units together.
 
+mod argo_install;
 mod family;
 mod namespaces;
 mod previous;
+mod stand_ins;
 
-use super::inventory::{Discovery, Inventory, UnplacedUnit};
+use super::inventory::{Discovery, Inventory, OutlinedUnit, SkippedArgo, UnplacedUnit};
 use super::options::Options;
 use crate::argo::Unit;
 use crate::knowledge::Knowledge;
@@ -12,18 +14,31 @@ use crate::kube::{Key, Name, Object, Resource, check_shape};
 use crate::yaml::InputError;
 use namespaces::Scopes;
 
-/// `before` holds the units of what the cluster already has.
+/// `previous` is what the cluster already has.
 pub fn place(
     discovery: Discovery,
-    mut before: Vec<UnplacedUnit>,
+    previous: Discovery,
     options: &Options,
     knowledge: &Knowledge,
 ) -> Inventory {
     let Discovery {
         mut units,
         mut inventory,
+        outlined,
         ..
     } = discovery;
+    inventory.stand_ins = stand_ins::of(&outlined, options, knowledge);
+    inventory.stand_ins_before = stand_ins::of(&previous.outlined, options, knowledge);
+    inventory.skipped_argo = skipped_argo(&outlined, &inventory);
+    let remote_uses = outlined.iter().flat_map(|unit| &unit.outline.remotes);
+    inventory.remotes = remote_uses.map(|used| used.remote.clone()).collect();
+    let mut before = previous.units;
+    inventory.notices.extend(previous::assume_unchanged(
+        &units,
+        &mut before,
+        &previous.outlined,
+    ));
+
     let scopes = Scopes::new(knowledge, units.iter().chain(&before));
     let counterparts = previous::counterparts(&units, &before);
 
@@ -67,6 +82,27 @@ pub fn place(
     inventory.errors.sort();
     inventory.errors.dedup();
     inventory
+}
+
+fn skipped_argo(outlined: &[OutlinedUnit], inventory: &Inventory) -> Vec<SkippedArgo> {
+    let mut skipped = Vec::new();
+    for unit in outlined {
+        let is_remote = inventory
+            .stand_ins
+            .unread_argo()
+            .any(|install| install.unit == unit.name);
+        if let Some(reason) = unit.skip
+            && (is_remote || unit.outline.hides_argo)
+        {
+            skipped.push(SkippedArgo {
+                unit: unit.name.clone(),
+                reason,
+                needs_fetch: unit.outline.remotes.iter().any(|used| !used.is_read),
+                is_synced: unit.owner.is_some(),
+            });
+        }
+    }
+    skipped
 }
 
 /// Takes out the objects whose needs cannot be read, and says what is wrong with each.

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::argo::Unit;
-use crate::input::inventory::UnplacedUnit;
+use crate::input::inventory::{OutlinedUnit, UnplacedUnit};
 use crate::kube::{Key, Resource};
 
 /// How many resources of two units are compared by name, where they share no key.
@@ -26,6 +26,54 @@ pub fn counterparts(units: &[UnplacedUnit], before: &[UnplacedUnit]) -> Vec<Opti
         .iter()
         .map(|unit| by_name.get(&*unit.name).copied())
         .collect()
+}
+
+/// Where a unit's remote source is read now and was not before, takes its objects to have been there before too.
+/// Otherwise an upgrade would be judged as a first install. Returns a notice for each such unit.
+pub fn assume_unchanged(
+    units: &[UnplacedUnit],
+    before: &mut Vec<UnplacedUnit>,
+    outlined_before: &[OutlinedUnit],
+) -> Vec<String> {
+    let mut notices = Vec::new();
+    for old in outlined_before {
+        let Some(unread) = old.outline.remotes.iter().find(|used| !used.is_read) else {
+            continue;
+        };
+        let Some(unit) = units
+            .iter()
+            .find(|unit| unit.name == old.name && unit.cluster == old.cluster)
+        else {
+            continue;
+        };
+        let mut downloaded: Vec<_> = unit
+            .objects
+            .iter()
+            .filter(|object| object.site().anchor().is_some())
+            .cloned()
+            .collect();
+        if downloaded.is_empty() {
+            continue;
+        }
+        notices.push(format!("{} is judged as if its remote sources had not changed, because {} was not read; `wavelint fetch --from-git` gets it", unit.name, unread.remote));
+        match before
+            .iter_mut()
+            .find(|other| other.name == old.name && other.cluster == old.cluster)
+        {
+            // Of two copies of an object the later one counts, and that is to be the one that was really there.
+            Some(other) => {
+                downloaded.append(&mut other.objects);
+                other.objects = downloaded;
+            }
+            None => before.push(UnplacedUnit {
+                cluster: old.cluster,
+                namespace: old.namespace,
+                objects: downloaded,
+                ..UnplacedUnit::new(old.name.clone(), unit.kind.clone())
+            }),
+        }
+    }
+    notices
 }
 
 /// The position of the only unit that is synced, if there is just one.

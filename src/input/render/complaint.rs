@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::helm_guard;
 use crate::input::obtain::Materials;
 use crate::input::paths::normalized;
+use crate::text::nearest;
 
 /// What a tool printed, or why it failed.
 pub type ToolOutput = Result<Vec<u8>, Complaint>;
@@ -81,13 +82,22 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
     ]
 };
 
+/// An unknown field is named only if it is a misspelling of one of these.
+#[rustfmt::skip]
+const COMMON_FIELDS: [&str; 20] = [
+    "apiVersion", "resources", "components", "namespace", "namePrefix", "nameSuffix", "labels", "commonLabels",
+    "commonAnnotations", "patches", "target", "images", "replicas", "replacements", "configMapGenerator",
+    "secretGenerator", "literals", "helmCharts", "valuesFile", "includeCRDs",
+];
+
 impl Complaint {
     /// `folder` is the place among the materials of the chart or kustomization.
     pub fn of(standard_error: &str, materials: &Materials, folder: &Path) -> Self {
-        let (kind, cause) = match known_fault(standard_error) {
-            Some((kind, cause)) => (kind, Some(cause)),
-            None => (ComplaintKind::Other, None),
-        };
+        let (kind, cause) =
+            match known_fault(standard_error, &|name| is_in_template(materials, name)) {
+                Some((kind, cause)) => (kind, Some(cause)),
+                None => (ComplaintKind::Other, None),
+            };
         let (place, line) = place_of_fault(standard_error, materials, folder);
         let written = place
             .as_deref()
@@ -108,7 +118,18 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
-fn known_fault(standard_error: &str) -> Option<(ComplaintKind, String)> {
+fn is_in_template(materials: &Materials, name: &str) -> bool {
+    let mut templates = materials
+        .files
+        .iter()
+        .filter(|(place, _)| place.iter().any(|part| part == "templates"));
+    templates.any(|(_, file)| memchr::memmem::find(&file.bytes, name.as_bytes()).is_some())
+}
+
+fn known_fault(
+    standard_error: &str,
+    is_in_template: &dyn Fn(&str) -> bool,
+) -> Option<(ComplaintKind, String)> {
     if let Some(refusal) = helm_guard::Refusal::named_in(standard_error) {
         return Some((ComplaintKind::Other, refusal.to_string()));
     }
@@ -120,7 +141,18 @@ fn known_fault(standard_error: &str) -> Option<(ComplaintKind, String)> {
             .flatten()
             .map(|part| part.as_str())
             .collect();
-        Some((kind, phrase.replace("{}", &name)))
+        // `tpl` runs a value as a template, and a slip in a flow map makes a value a key.
+        let is_safe = if phrase.contains("template") || phrase.contains("is read") {
+            is_in_template(&name)
+        } else if phrase.contains("no field") {
+            nearest(&name, COMMON_FIELDS).is_some()
+        } else {
+            true
+        };
+        Some((
+            kind,
+            phrase.replace("{}", if is_safe { &name } else { "<hidden>" }),
+        ))
     })
 }
 
@@ -223,11 +255,21 @@ mod tests {
                 "line \"PIN=hunter2\" has invalid utf8 bytes : [80 73]",
                 Some("an entry of a generator is not valid"),
             ),
+            (
+                "function \"hunter2\" not defined",
+                Some("a template calls the unknown function `<hidden>`"),
+            ),
+            (
+                "unknown field \"hunter2\"",
+                Some("`<hidden>` is no field of a kustomization"),
+            ),
             ("something new: hunter2", None),
         ];
         for (printed, told) in table {
             assert_eq!(
-                known_fault(printed).map(|(_, cause)| cause).as_deref(),
+                known_fault(printed, &|name| name != "hunter2")
+                    .map(|(_, cause)| cause)
+                    .as_deref(),
                 told,
                 "{printed}"
             );

@@ -70,16 +70,13 @@ pub fn directory(
             || path == source.folder
             || (is_manifest_name(&path) && is_chosen(&path))
         {
-            unread.push(why_unread(gap, options.namer.name(&path)));
+            unread.push(why_unread(gap, tree.name(&path)));
             claims.own(path);
         }
     }
     for file in list.files.into_iter().filter(|file| is_chosen(file)) {
         if has_extension(&file, "jsonnet") {
-            unread.push(Unread::skipped(
-                SkipReason::Plugin,
-                options.namer.name(&file),
-            ));
+            unread.push(Unread::skipped(SkipReason::Plugin, tree.name(&file)));
         }
         if !is_manifest_name(&file) {
             continue;

@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode};
 
 use serde::{Deserialize, Serialize};
 
-use super::helm_process::{self, has_remote_schema};
+use crate::input::helm_process::{self, has_remote_schema};
 use crate::input::tree::real_location;
 
 /// Holds a [`Guard`] as JSON. A process that has it set is kustomize's helm.
@@ -31,8 +31,6 @@ const TEMPLATE_SWITCHES: [&str; 5] = [
     "--no-hooks",
     "--devel",
 ];
-const PULL_FLAGS: [&str; 3] = ["--untardir", "--repo", "--version"];
-const PULL_SWITCHES: [&str; 2] = ["--untar", "--devel"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Guard {
@@ -40,7 +38,6 @@ pub struct Guard {
     pub helm: PathBuf,
     /// The temporary folder of the build, outside which helm may be given no path.
     pub scratch: PathBuf,
-    pub may_pull: bool,
 }
 
 /// Why a command line is not passed on.
@@ -81,7 +78,7 @@ impl Refusal {
     }
 }
 
-/// A command line, taken apart.
+/// The arguments of `helm template`, taken apart.
 #[derive(Default)]
 struct Call<'a> {
     switches: Vec<&'a str>,
@@ -90,7 +87,7 @@ struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn read(arguments: &[&'a str], flags: &[&str], switches: &[&str]) -> Result<Self, Refusal> {
+    fn read(arguments: &[&'a str]) -> Result<Self, Refusal> {
         let mut call = Self::default();
         let mut rest = arguments.iter().copied();
         while let Some(argument) = rest.next() {
@@ -99,11 +96,11 @@ impl<'a> Call<'a> {
             } else {
                 argument
             };
-            if flags.contains(&argument) {
+            if TEMPLATE_FLAGS.contains(&argument) {
                 let value = rest.next().filter(|value| !value.starts_with('-'));
                 call.flags
                     .push((argument, value.ok_or(Refusal::UnknownArgument)?));
-            } else if switches.contains(&argument) {
+            } else if TEMPLATE_SWITCHES.contains(&argument) {
                 call.switches.push(argument);
             } else if !argument.starts_with('-') {
                 call.operands.push(argument);
@@ -122,8 +119,8 @@ impl<'a> Call<'a> {
     }
 
     /// Each value is joined to its flag and the operands follow `--`, so helm can take none of them for a flag.
-    fn written_for(&self, subcommand: &str) -> Vec<String> {
-        let mut words = vec![subcommand.to_string()];
+    fn written(&self) -> Vec<String> {
+        let mut words = vec!["template".to_string()];
         words.extend(self.switches.iter().map(ToString::to_string));
         words.extend(
             self.flags
@@ -155,12 +152,7 @@ impl Guard {
             ["version", "--short"] | ["version", "-c", "--short"] => {
                 Ok(vec!["version".into(), "--short".into()])
             }
-            ["template", rest @ ..] => {
-                self.template(Call::read(rest, &TEMPLATE_FLAGS, &TEMPLATE_SWITCHES)?)
-            }
-            ["pull", rest @ ..] if self.may_pull => {
-                self.pull(&Call::read(rest, &PULL_FLAGS, &PULL_SWITCHES)?)
-            }
+            ["template", rest @ ..] => self.template(Call::read(rest)?),
             ["pull", ..] => Err(Refusal::Download),
             _ => Err(Refusal::UnknownArgument),
         }
@@ -188,14 +180,7 @@ impl Guard {
         if has_remote_schema(Path::new(chart)) {
             call.switches.push("--skip-schema-validation");
         }
-        Ok(call.written_for("template"))
-    }
-
-    fn pull(&self, call: &Call) -> Result<Vec<String>, Refusal> {
-        for folder in call.values_of("--untardir") {
-            self.check_path(folder)?;
-        }
-        Ok(call.written_for("pull"))
+        Ok(call.written())
     }
 
     fn check_path(&self, written: &str) -> Result<(), Refusal> {
@@ -251,7 +236,6 @@ mod tests {
         let guard = Guard {
             helm: "helm".into(),
             scratch: "/scratch".into(),
-            may_pull: false,
         };
         let table = [
             ("version -c --short", Ok("version --short")),

@@ -12,7 +12,7 @@ use crate::input::obtain::Materials;
 use crate::input::paths::is_manifest_name;
 use crate::input::tool::{self, Exit};
 use crate::kube::Object;
-use crate::yaml::{self, InputError, Schemas, SourceText};
+use crate::yaml::{self, ErrorKind, InputError, Schemas, SourceText};
 
 #[derive(Debug)]
 pub struct RenderJob<'a> {
@@ -30,12 +30,10 @@ pub struct RenderJob<'a> {
 }
 
 impl RenderJob<'_> {
-    /// None if nothing is cached. What comes from the network may change, so it never is.
+    /// None if nothing is cached.
     pub fn cache_entry(&self) -> Option<CacheEntry> {
         let folder = self.materials.rendering.cache.as_deref()?;
-        if self.materials.needs_network {
-            return None;
-        }
+
         let key = RenderKey {
             tools: &self.tools,
             recipe: &self.recipe,
@@ -58,18 +56,13 @@ impl RenderJob<'_> {
 
     pub fn run(&self, mut command: Command, scratch: &Path) -> io::Result<ToolOutput> {
         let rendering = self.materials.rendering;
-        let protocols = if self.materials.needs_network {
-            "https:http:ssh:git"
-        } else {
-            "none"
-        };
         command
             .current_dir(scratch)
-            .env("GIT_ALLOW_PROTOCOL", protocols);
+            .env("GIT_ALLOW_PROTOCOL", "none");
         for temporary_folder in ["TMPDIR", "TMP"] {
             command.env(temporary_folder, scratch);
         }
-        match tool::run(command, rendering.timeout) {
+        match tool::run(command, rendering.timeout, None) {
             Ok(Exit::Succeeded(output)) => Ok(Ok(output)),
             Ok(Exit::Failed(printed)) => {
                 Ok(Err(Complaint::of(&printed, self.materials, &self.folder)))
@@ -83,11 +76,10 @@ impl RenderJob<'_> {
 
     pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
         let bytes = output.map_err(|complaint| self.error(&complaint))?;
-        parse_objects(SourceText::decode(
-            format!("{} (rendered)", self.name),
-            None,
-            bytes,
-        )?)
+        let source = SourceText::decode(format!("{} (rendered)", self.name), None, bytes);
+        source
+            .and_then(parse_objects)
+            .map_err(|error| error.of_kind(ErrorKind::Render))
     }
 
     fn error(&self, complaint: &Complaint) -> InputError {
@@ -113,7 +105,7 @@ impl RenderJob<'_> {
             "{tool} failed{whereabouts}: {}; for more, run `{}`",
             complaint.cause, self.rerun
         );
-        InputError::new(&self.name, cause)
+        InputError::new(&self.name, cause).of_kind(ErrorKind::Render)
     }
 
     /// The tools count lines from the start of a document, if at all. Wavelint's own parser knows the place.

@@ -5,11 +5,12 @@ mod complaint;
 mod directory;
 mod helm;
 mod helm_guard;
-mod helm_process;
 mod job;
 mod kustomize;
+mod origins;
 mod renderer;
 
 pub use directory::directory;
 pub use helm_guard::act_as_helm;
+pub use kustomize::KustomizeBuild;
 pub use renderer::Renderer;

@@ -30,6 +30,8 @@ pub enum Origin {
     Manifest(Object),
     /// The file of a chart's template or a kustomization's generator. The line is not known.
     File(String),
+    /// A download, with the line of the user's that brings it in and what messages call the file.
+    Remote { anchor: Site, name: String },
     /// The ApplicationSet that generates it.
     Generator(Site),
 }
@@ -48,6 +50,16 @@ pub struct Site {
 pub struct Resource {
     pub key: Key,
     pub object: Object,
+}
+
+impl Site {
+    /// For a place in a download, the line of the user's that leads there.
+    pub fn anchor(&self) -> Option<&Self> {
+        match self.origin.as_deref()? {
+            Origin::Remote { anchor, .. } => Some(anchor.anchor().unwrap_or(anchor)),
+            _ => None,
+        }
+    }
 }
 
 impl Resource {
@@ -138,7 +150,7 @@ impl Object {
                 manifest.site_at(same_field.offset())
             }
             Some(Origin::Generator(site)) => site.clone(),
-            Some(Origin::File(_)) | None => Site {
+            Some(Origin::File(_) | Origin::Remote { .. }) | None => Site {
                 document: self.document.clone(),
                 offset,
                 origin: self.origin.clone(),

@@ -9,6 +9,7 @@ use miette::{Diagnostic, LabeledSpan, SourceCode};
 use super::excerpt::Excerpts;
 use super::heading;
 use crate::checks::{Finding, Mention, Severity};
+use crate::kube::Site;
 use crate::lint::Reported;
 use crate::report::Report;
 use crate::report::wording::remedy;
@@ -34,7 +35,14 @@ impl FindingDiagnostic {
         let finding = &reported.finding;
         let mut excerpts = Excerpts::default();
         let mut labels = Vec::new();
+        let mut anchors = HashSet::default();
         for mention in labelled_mentions(finding).take(MOST_EXCERPTS) {
+            if let Some(anchor) = mention.site.as_ref().and_then(Site::anchor)
+                && anchors.insert((Arc::as_ptr(&anchor.document), anchor.offset))
+            {
+                let text = printable(&format!("{} comes from here", mention.key)).into_owned();
+                labels.push(LabeledSpan::new_with_span(Some(text), excerpts.add(anchor)));
+            }
             if let Some(site) = &mention.site
                 && let Some(label) = &mention.label
             {

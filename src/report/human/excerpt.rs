@@ -47,7 +47,13 @@ impl Excerpts {
         let start = self.text.len();
 
         let (line_number, column_number) = source.position(offset);
-        let site_line = line_number - 1;
+        // No one has the whole render before them, so the lines of a rendered object count from its own start.
+        let lines_before = if site.origin.is_some() {
+            source.position(document.start).0
+        } else {
+            1
+        };
+        let site_line = line_number - lines_before;
         let mut first_line = site_line;
         let line = source.line_at(offset, window.clone());
         if let Some(previous) = whole_line_before(site, line.start, &window) {
@@ -152,6 +158,7 @@ fn underline_length(rest_of_line: &str) -> usize {
 fn source_name(site: &Site) -> String {
     match site.origin.as_deref() {
         Some(Origin::File(file)) => format!("the render of {file}"),
+        Some(Origin::Remote { name, .. }) => format!("the object from {name}"),
         _ => site.document.source.name.clone(),
     }
 }

@@ -13,6 +13,7 @@ const MOST_SKIPPED_NAMES: usize = 3;
 pub fn lines(report: &Report) -> Vec<String> {
     let outcome = report.outcome;
     let mut lines = skipped_lines(report.inventory);
+    lines.extend(report.argo_line());
     for unused in &outcome.tally.unused {
         lines.push(format!("unused suppression: {unused}"));
     }

@@ -59,7 +59,7 @@ impl UnitTree {
                 self.add_unit(plans, child, &format!("{indent}{trunk}"));
             } else {
                 let name = plan.key(branch.member).name;
-                self.text += &format!("{} (not shown here)\n", printable(&name));
+                self.text += &format!("{} (not checked)\n", printable(&name));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod diff;
 pub mod manifests;
+pub mod server;
 
 use std::fs;
 use std::io::Write;
@@ -129,6 +130,10 @@ impl Project {
             .env("WAVELINT_CACHE_DIR", self.folder.path().join("cache"))
             .env("GIT_CONFIG_GLOBAL", self.folder.path().join("gitconfig"))
             .env("PATH", std::env::join_paths(folders).unwrap())
+            .env("HELM_CONFIG_HOME", self.folder.path().join("helm"))
+            .env("HELM_CACHE_HOME", self.folder.path().join("helm"))
+            .env("NO_PROXY", "127.0.0.1")
+            .env("no_proxy", "127.0.0.1")
             .env_remove("NO_COLOR")
             .env_remove("GIT_DIR")
             .env_remove("GIT_INDEX_FILE");

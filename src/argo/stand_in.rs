@@ -1,0 +1,116 @@
+//! What stands in for the remote sources that were not read.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::Version;
+use crate::kube::{Key, KindKey, Name, Object, Site};
+use crate::text::wildcard;
+
+/// What is assumed of one revision's unread sources.
+#[derive(Debug, Default)]
+pub struct StandIns {
+    pub sources: Vec<StandIn>,
+    /// Also those that were read, so that two revisions can be compared whichever of them was fetched.
+    pub argo_installs: Vec<ArgoInstall>,
+    /// The destinations of the units that were not read in full, which may put anything there.
+    pub open_namespaces: Vec<Key>,
+}
+
+impl StandIns {
+    /// The installs with a controller, in the cluster that Argo CD runs in, that were not read.
+    pub fn unread_argo(&self) -> impl Iterator<Item = &ArgoInstall> {
+        self.argo_installs.iter().filter(|install| {
+            install.has_controller && !install.is_read && install.cluster.is_empty()
+        })
+    }
+}
+
+/// What a source is known to install, from its name or from the config.
+#[derive(Debug)]
+pub struct StandIn {
+    /// The Application whose source it is.
+    pub owner: Option<Object>,
+    pub cluster: Name,
+    /// The API groups whose CRDs it has.
+    pub groups: Vec<Name>,
+    /// Empty for all kinds of those groups.
+    pub kinds: Vec<Name>,
+    /// The name of the rule file whose controller it runs.
+    pub controller: Option<Name>,
+}
+
+impl StandIn {
+    pub fn serves(&self, kind: KindKey) -> bool {
+        let has_kind = self.kinds.is_empty() || self.kinds.contains(&kind.kind);
+        self.cluster == kind.cluster
+            && has_kind
+            && self.groups.iter().any(|group| wildcard(group, &kind.group))
+    }
+}
+
+/// Upstream's chart or manifests of Argo CD, as far as the address, the values and the patches tell.
+#[derive(Debug)]
+pub struct ArgoInstall {
+    /// The name of its unit.
+    pub unit: String,
+    pub owner: Option<Object>,
+    pub cluster: Name,
+    /// Its version or URL in the user's files.
+    pub site: Site,
+    pub is_read: bool,
+    /// False if it is only the CRDs.
+    pub has_controller: bool,
+    pub version: Option<Version>,
+    /// It has upstream's redis, which makes its Secret in the same wave as the controller starts.
+    pub has_unordered_redis: bool,
+    /// It has a CRD that is too large for client-side apply, and no annotation that asks for another.
+    pub has_large_crd: bool,
+    /// The data of `argocd-cm`. None where something that was not read may set it.
+    pub settings: Option<ConfigData>,
+    /// Whether the ApplicationSet controller runs progressive syncs. None where that is not known.
+    pub has_progressive_syncs: Option<bool>,
+}
+
+/// The data of a ConfigMap. It can hold credentials.
+#[derive(Default)]
+pub struct ConfigData(pub BTreeMap<String, String>);
+
+impl std::fmt::Debug for ConfigData {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.0.keys()).finish()
+    }
+}
+
+/// A patch of a kustomization. It can hold the values of a Secret.
+#[derive(Clone)]
+pub struct Patch {
+    /// Empty for any kind.
+    pub kind: String,
+    /// A regular expression. Empty for any name.
+    pub name: String,
+    /// A strategic merge patch, or the list of a JSON patch.
+    pub body: Value,
+}
+
+impl std::fmt::Debug for Patch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.kind, self.name)
+    }
+}
+
+impl Patch {
+    pub fn may_select(&self, kind: &str, name: &str) -> bool {
+        let fits = |pattern: &str, text: &str| {
+            pattern.is_empty()
+                || regex_lite::Regex::new(&format!("^(?:{pattern})$"))
+                    .is_ok_and(|regex| regex.is_match(text))
+        };
+        fits(&self.kind, kind) && fits(&self.name, name)
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.body.to_string().contains(text)
+    }
+}

@@ -1,0 +1,148 @@
+//! `wavelint init`: a first config that fits the repository.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::args::{ConfigChoice, InputFlags};
+use super::config::FILE_NAMES;
+use super::console::print_text;
+use super::files::{NewContent, Readers, Writer};
+use super::settings::Settings;
+use super::verdict::Verdict;
+use crate::argo::url::Url;
+use crate::input::{Inventory, SkipReason};
+use crate::text::{printable, shell_word};
+use crate::yaml::InputError;
+
+/// A longer list would bury the rest of the config.
+const MOST_EXAMPLES: usize = 5;
+
+pub fn init(folder: &Path) -> Result<Verdict, InputError> {
+    if !folder.is_dir() {
+        return Err(InputError::new(
+            folder.display().to_string(),
+            "is not a folder",
+        ));
+    }
+    for file in FILE_NAMES.map(|name| folder.join(name)) {
+        if file.symlink_metadata().is_ok() {
+            return Err(InputError::new(
+                file.display().to_string(),
+                "exists already, and is left as it is",
+            ));
+        }
+    }
+    let settings = Settings::resolve(&InputFlags {
+        paths: vec![folder.into()],
+        config: ConfigChoice {
+            config: None,
+            no_config: true,
+        },
+        ..InputFlags::default()
+    })?;
+    let inventory = settings.load()?;
+    let file = folder.join(FILE_NAMES[0]);
+    let content = NewContent {
+        path: &file,
+        bytes: config_text(&inventory).into_bytes(),
+        readers: Readers::AsUsual,
+    };
+    Writer::of(&settings.pipeline).write_all(&[content])?;
+    print_text(&next_steps(folder, needs_rendering(&inventory)))?;
+    Ok(Verdict::Passed)
+}
+
+fn needs_rendering(inventory: &Inventory) -> bool {
+    let mut reasons = inventory.skipped.iter().map(|skipped| skipped.reason);
+    reasons.any(|reason| {
+        matches!(
+            reason,
+            SkipReason::NotRendered | SkipReason::Remote | SkipReason::OtherRepository
+        )
+    })
+}
+
+/// Only `render` takes effect. The rest is commented out, since it would hide or forbid something.
+fn config_text(inventory: &Inventory) -> String {
+    let mut text = String::from(
+        "# Settings for wavelint. `wavelint schema` describes every key.\nversion: 1\n",
+    );
+    if needs_rendering(inventory) {
+        text += "\n# This repository has kustomizations, charts or remote sources, which need kustomize and helm on PATH.\n";
+        text += "render:\n  enabled: true\n";
+    }
+    let hosts: BTreeSet<String> = inventory
+        .remotes
+        .iter()
+        .filter_map(|remote| Url::parse(remote.url()).host())
+        .collect();
+    if !hosts.is_empty() {
+        text += "\n# Limit `wavelint fetch` to the hosts that are named today. Add those that they redirect to.\n# allowed-hosts:\n";
+        for host in hosts {
+            text += &format!("#   - {}\n", quoted(&host));
+        }
+    }
+    if inventory
+        .stand_ins
+        .argo_installs
+        .iter()
+        .all(|install| install.version.is_none())
+    {
+        text += "\n# The version of your Argo CD, in case its install is not among what wavelint reads.\n";
+        text += &format!("# argocd:\n#   version: {}\n", crate::argo::Version::NEWEST);
+    }
+    text += "\n# Fail if anything is skipped, apart from what is listed with a reason.\n# fail-on-skip: true\n";
+    let lasting = inventory
+        .skipped
+        .iter()
+        .filter(|skipped| matches!(skipped.reason, SkipReason::Plugin | SkipReason::Template));
+    for (position, skipped) in lasting.take(MOST_EXAMPLES).enumerate() {
+        if position == 0 {
+            text += "# allowed-skips:\n";
+        }
+        text += &format!(
+            "#   - {{unit: {}, reason: {}}}\n",
+            quoted(&skipped.name),
+            skipped.reason.meaning()
+        );
+    }
+    text
+}
+
+/// A name from the repository as one YAML string on one line.
+fn quoted(name: &str) -> String {
+    serde_json::Value::from(&*printable(name)).to_string()
+}
+
+fn next_steps(folder: &Path, renders: bool) -> String {
+    let path = if folder == Path::new(".") {
+        String::new()
+    } else {
+        format!(" {}", shell_word(&folder.to_string_lossy()))
+    };
+    let file = folder.join(FILE_NAMES[0]);
+    let mut text = format!(
+        "Wrote {}. Next:\n\n",
+        printable(&file.strip_prefix(".").unwrap_or(&file).to_string_lossy())
+    );
+    if renders {
+        text += &format!(
+            "  wavelint fetch{path}   # download remote charts and bases, once and after each bump\n"
+        );
+    }
+    text += &format!("  wavelint lint{path}\n");
+    text += "
+To judge each commit as an upgrade, add this under `repos:` in .pre-commit-config.yaml:
+
+  - repo: local
+    hooks:
+      - id: wavelint
+        name: wavelint
+        entry: wavelint hook --from-git HEAD
+        language: system
+        always_run: true
+        require_serial: true
+        verbose: true
+";
+    text
+}

@@ -1,0 +1,76 @@
+//! What an Application is taken to bring about through a source that was not read.
+
+use foldhash::HashMap;
+
+use crate::argo::application::{Application, identity, is_application};
+use crate::argo::{StandIn, StandIns};
+use crate::graph::fact::{ControllerKey, Fact, Package};
+use crate::graph::resource_facts::{Milestone, Product, ResourceFacts};
+use crate::kube::{KindKey, Resource};
+
+/// The stand-ins, by the identity of their Application.
+#[derive(Debug)]
+pub struct StandInIndex<'a>(HashMap<blake3::Hash, Vec<&'a StandIn>>);
+
+impl<'a> StandInIndex<'a> {
+    pub fn of(stand_ins: &'a StandIns) -> Self {
+        let mut index: HashMap<_, Vec<_>> = HashMap::default();
+        for stand_in in &stand_ins.sources {
+            if let Some(owner) = &stand_in.owner {
+                index.entry(identity(owner)).or_default().push(stand_in);
+            }
+        }
+        Self(index)
+    }
+
+    pub fn add_milestone(&self, facts: &mut ResourceFacts, resource: &Resource) {
+        if self.0.is_empty() || !is_application(&resource.key) {
+            return;
+        }
+        let Some(stand_ins) = self.0.get(&identity(resource)) else {
+            return;
+        };
+        let sources = Application::of(resource).sources();
+        let named = sources
+            .iter()
+            .map(|source| source.node.get("chart"))
+            .find(|chart| chart.exists());
+        let offset = named.map_or(resource.name_offset(), |chart| chart.offset());
+        let assumed = |fact| Product {
+            is_assumed: true,
+            ..Product::new(fact, offset)
+        };
+        facts.milestones.push(Milestone {
+            makes: stand_ins
+                .iter()
+                .flat_map(|stand_in| products(stand_in))
+                .map(assumed)
+                .collect(),
+            holds_health: true,
+            ..Milestone::default()
+        });
+    }
+}
+
+fn products(stand_in: &StandIn) -> Vec<Fact> {
+    let cluster = stand_in.cluster;
+    let mut facts = Vec::new();
+    for &group in &stand_in.groups {
+        if stand_in.kinds.is_empty() {
+            facts.push(Fact::PackageInstalled(Package {
+                cluster,
+                group,
+                name: group,
+            }));
+        }
+        for kind in &stand_in.kinds {
+            facts.push(Fact::KindServed(KindKey::new(cluster, &group, kind)));
+        }
+    }
+    facts.extend(
+        stand_in
+            .controller
+            .map(|name| Fact::ControllerRunning(ControllerKey { cluster, name })),
+    );
+    facts
+}

@@ -1,0 +1,147 @@
+//! The kinds of source, once it is known where each is on disk.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::argo::{DirectorySettings, HelmSettings, KustomizeSettings};
+use crate::input::helm_values;
+use crate::input::inventory::Unread;
+use crate::input::options::Options;
+use crate::input::repository::FoundPath;
+
+/// The release name of a chart that no Application installs.
+const DEFAULT_RELEASE: &str = "release";
+
+/// Something that gives objects. Its `root` is the repository or download that it is in.
+#[derive(Debug)]
+pub enum ResolvedSource {
+    /// A file that the user named, or standard input.
+    Named(PathBuf),
+    Directory(DirectorySource),
+    Kustomization(KustomizeSource),
+    Chart(Box<HelmSource>),
+    Plugin(PluginSource),
+}
+
+/// A folder that a config management plugin renders.
+#[derive(Debug)]
+pub struct PluginSource {
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    /// As the Application gives it.
+    pub path: String,
+}
+
+#[derive(Debug)]
+pub struct DirectorySource {
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    pub settings: DirectorySettings,
+}
+
+#[derive(Debug)]
+pub struct KustomizeSource {
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    pub settings: KustomizeSettings,
+}
+
+#[derive(Debug)]
+pub struct HelmSource {
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    pub release: String,
+    pub namespace: Option<String>,
+    pub settings: HelmSettings,
+    pub files: HelmFiles,
+}
+
+/// Each file that Helm settings name, by the name that they give it.
+pub type HelmFiles = BTreeMap<String, HelmFile>;
+
+#[derive(Debug)]
+pub enum HelmFile {
+    Found(FoundPath),
+    Missing,
+    /// It is in a remote source that is not at hand, so whether it exists is not known.
+    OutOfReach(Unread),
+}
+
+impl ResolvedSource {
+    /// A kustomization that no Application syncs.
+    pub fn plain_kustomization(root: &Path, folder: PathBuf) -> Self {
+        Self::Kustomization(KustomizeSource {
+            root: root.into(),
+            folder,
+            settings: KustomizeSettings::default(),
+        })
+    }
+
+    /// A chart that no Application installs, with its default values.
+    pub fn plain_chart(root: &Path, folder: PathBuf, options: &Options) -> Self {
+        Self::Chart(Box::new(HelmSource {
+            root: root.into(),
+            folder,
+            release: DEFAULT_RELEASE.into(),
+            namespace: options.namespace.clone(),
+            settings: HelmSettings::default(),
+            files: HelmFiles::new(),
+        }))
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Named(_) => None,
+            Self::Directory(DirectorySource { folder, .. })
+            | Self::Kustomization(KustomizeSource { folder, .. })
+            | Self::Plugin(PluginSource { folder, .. }) => Some(folder),
+            Self::Chart(source) => Some(&source.folder),
+        }
+    }
+}
+
+impl HelmSource {
+    pub fn found_files(&self) -> impl Iterator<Item = &FoundPath> {
+        self.files.values().filter_map(|file| match file {
+            HelmFile::Found(found) => Some(found),
+            _ => None,
+        })
+    }
+
+    /// The chart's own values with those of its settings over them. None if some cannot be read.
+    pub fn values(&self, options: &Options) -> Option<Value> {
+        let path = self.folder.join("values.yaml");
+        let mut defaults = Value::Null;
+        if path.exists() {
+            defaults = helm_values::of_file(
+                &FoundPath {
+                    boundary: self.root.clone(),
+                    root: self.root.clone(),
+                    path,
+                },
+                options,
+            )?;
+        }
+        merged_values(defaults, &self.settings, &self.files, options)
+    }
+}
+
+pub fn merged_values(
+    mut values: Value,
+    settings: &HelmSettings,
+    files: &HelmFiles,
+    options: &Options,
+) -> Option<Value> {
+    for name in &settings.value_files {
+        match &files[name] {
+            HelmFile::Found(found) => {
+                helm_values::merge(&mut values, helm_values::of_file(found, options)?)
+            }
+            HelmFile::Missing if settings.ignore_missing_value_files => {}
+            HelmFile::Missing | HelmFile::OutOfReach(_) => return None,
+        }
+    }
+    helm_values::with_inline(values, settings)
+}
