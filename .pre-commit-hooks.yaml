@@ -1,5 +1,6 @@
 # Each hook lints the whole repository in one process; the changed files only decide whether it does.
 # `always_run` is for commits that only delete a manifest, which pre-commit would otherwise skip.
+# `verbose` shows warnings, and what was not checked, on a commit that passes.
 - id: wavelint
   name: wavelint
   description: Check the order in which Argo CD will sync the manifests.
@@ -7,6 +8,7 @@
   language: rust
   always_run: true
   require_serial: true
+  verbose: true
 
 - id: wavelint-render
   name: wavelint (with kustomize and helm)
@@ -15,6 +17,7 @@
   language: rust
   always_run: true
   require_serial: true
+  verbose: true
 
 - id: wavelint-system
   name: wavelint
@@ -23,3 +26,4 @@
   language: system
   always_run: true
   require_serial: true
+  verbose: true
