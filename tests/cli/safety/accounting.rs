@@ -146,6 +146,55 @@ fn a_broken_file_fails_the_run_if_it_holds_applications() {
 }
 
 #[test]
+fn applications_in_broken_json_or_under_a_broken_kustomization_fail_the_run() {
+    let other = application("other", "", "other", "");
+    let json =
+        r#"{"apiVersion":"argoproj.io/v1alpha1","kind":"Application","metadata":{"name":"other"},"#;
+    let cases: [&[(&str, &str)]; 2] = [
+        &[("more/it.json", json)],
+        &[
+            ("more/kustomization.yaml", "resources: ["),
+            ("more/it.yaml", &other),
+        ],
+    ];
+    for files in cases {
+        let project = Project::with(files);
+        project.write("apps/shop.yaml", application("shop", "", "shop", ""));
+        project.write("shop/it.yaml", harmless());
+        let run = project.run("lint --render");
+        assert!(
+            run.code == 2 && run.err.contains("more/"),
+            "{}",
+            run.screen()
+        );
+    }
+}
+
+#[test]
+fn an_application_s_path_starts_at_the_git_root() {
+    let project = Project::with(&[
+        ("apps/shop.yaml", &application("shop", "", "shop", "")),
+        ("apps/shop/it.yaml", &harmless()),
+        ("shop/all.yaml", &deadlock()),
+    ]);
+    project.commit();
+    assert_eq!(project.report("apps")["findings"][0]["unit"], "shop");
+}
+
+#[test]
+fn an_object_in_one_file_with_a_kustomization_does_not_vanish() {
+    let kustomization = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n";
+    let project = Project::with(&[
+        ("a/it.yaml", &harmless()),
+        (
+            "b/mixed.yaml",
+            &format!("{kustomization}---\n{}", deadlock()),
+        ),
+    ]);
+    assert!(project.run("lint").screen().contains("b/mixed.yaml"));
+}
+
+#[test]
 fn an_object_beside_a_document_that_is_none_does_not_vanish() {
     let mixed = "{apiVersion: v1, kind: ConfigMap, metadata: {name: it}}\n---\nsize: 1\n";
     let project = Project::with(&[("a/it.yaml", &harmless()), ("b/mixed.yaml", mixed)]);
@@ -189,10 +238,23 @@ fn a_chart_s_other_manifests_are_listed_unless_a_template_brings_them_in() {
         ),
         ("shop/files/it.yaml", &harmless()),
         ("shop/examples/all.yaml", &deadlock()),
+        (
+            "shop/examples/namesake.yaml",
+            &format!("{}data: {{a: b}}", harmless()),
+        ),
+        ("shop/charts/_old/Chart.yaml", CHART),
+        ("shop/charts/_old/templates/all.yaml", &deadlock()),
         ("k/kustomization.yaml", "resources: [plugin.yaml]"),
     ]);
     let report = project.report("--render");
-    assert_eq!(skipped(&report), ["unlisted shop/examples/all.yaml"]);
+    assert_eq!(
+        skipped(&report),
+        [
+            "unlisted shop/charts/_old/templates/all.yaml",
+            "unlisted shop/examples/all.yaml",
+            "unlisted shop/examples/namesake.yaml"
+        ]
+    );
     assert_eq!(
         report["summary"]["unreadable"][0],
         "k/kustomization.yaml:1:13: `plugin.yaml` does not exist"

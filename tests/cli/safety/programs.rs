@@ -121,3 +121,46 @@ fn a_git_base_cannot_pass_git_a_flag_or_name_a_local_repository() {
         assert_eq!(project.log(), "", "{base}");
     }
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn helm_is_never_asked_to_resolve_dependencies() {
+    for key in ["repository", "Repository"] {
+        let dependency =
+            format!("dependencies: [{{name: part, version: 1.0.0, {key}: 'http://127.0.0.1:1'}}]");
+        let project = Project::with(&[
+            ("shop/Chart.yaml", &format!("{CHART}{dependency}")),
+            ("shop/templates/it.yaml", &core("ConfigMap/it", "")),
+        ]);
+        project.wrap("helm", "echo \"$1\" >> \"$LOG\"");
+        assert_eq!(project.run("lint --render --fail-on-skip").code, 2, "{key}");
+        assert!(!project.log().contains("dep"), "{key}: {}", project.log());
+    }
+}
+
+#[test]
+fn kustomize_gets_no_file_that_was_not_checked() {
+    let cases = [
+        (
+            "generators: ['a: b']",
+            "a: b",
+            "is both the configuration of a plugin and a path",
+        ),
+        (
+            "resources: [wavelint-part-1]",
+            "wavelint-part-1",
+            "no path may have",
+        ),
+    ];
+    for (kustomization, file, refusal) in cases {
+        let project = Project::with(&[("kustomization.yaml", kustomization), (file, GENERATOR)]);
+        project.stand_in("kustomize", "echo called >> \"$LOG\"");
+        let run = project.run("lint --render");
+        assert!(
+            run.code == 2 && run.err.contains(refusal),
+            "{}",
+            run.screen()
+        );
+        assert_eq!(project.log(), "");
+    }
+}

@@ -130,3 +130,32 @@ fn a_config_cannot_have_another_file_quoted() {
         assert!(error_of(&project).contains("token:1"), "{key}");
     }
 }
+
+#[test]
+fn a_patch_of_a_secret_beside_a_finding_is_not_shown() {
+    let patches = [
+        format!("{{kind: Secret, metadata: {{name: a}}, data: {{pin: {PASSWORD}}}}}"),
+        format!("[{{op: add, path: /data/pin, value: {PASSWORD}}}]"),
+        format!("[{{op: add, path: /stringData/pin, value: {PASSWORD}}}]"),
+    ];
+    for patch in patches {
+        let path = format!("absent,\n  kustomize: {{patches: [{{patch: '{patch}'}}]}}");
+        let project = Project::with(&[("app.yaml", &application("shop", "", &path, ""))]);
+        project.commit();
+        project.tool("git remote add origin https://git.example.com/ops.git");
+        error_of(&project);
+        assert!(project.run("lint").out.contains("path: absent"));
+    }
+}
+
+#[test]
+fn a_value_in_the_place_of_a_secret_s_file_is_not_quoted() {
+    for field in ["files", "envs"] {
+        let kustomization = format!("secretGenerator: [{{name: a, {field}: [../{PASSWORD}]}}]");
+        let project = Project::with(&[("kustomization.yaml", &kustomization)]);
+        assert!(
+            error_of(&project).contains("this path leads out"),
+            "{field}"
+        );
+    }
+}

@@ -69,6 +69,34 @@ fn a_shared_object_moves_if_that_harms_no_one() {
 }
 
 #[test]
+fn a_fix_for_one_folder_harms_no_application_outside_it() {
+    let project = sharing_a_deployment();
+    project.write("east/app.yaml", syncing("east", &["common", "east/own"]));
+    project.tool("rm apps/east.yaml");
+    project.write("east/own/login.yaml", project.read("east/login.yaml"));
+    project.tool("rm east/login.yaml");
+    project.commit();
+    let shared = project.read("common/web.yaml");
+    assert_eq!(project.run("lint east --fix").code, 1);
+    assert_eq!(project.read("common/web.yaml"), shared);
+    assert!(project.alarms("").is_empty());
+}
+
+#[test]
+fn a_file_that_a_skipped_unit_uses_is_not_edited() {
+    let project = sharing_a_deployment();
+    project.write("apps/west.yaml", syncing("west", &["west"]));
+    project.write(
+        "west/kustomization.yaml",
+        "resources: [seed.yaml, ../common/web.yaml]",
+    );
+    let shared = project.read("common/web.yaml");
+    project.run("lint --fix");
+    assert_eq!(project.read("common/web.yaml"), shared);
+    assert!(project.alarms("").is_empty());
+}
+
+#[test]
 #[ignore = "needs kustomize"]
 fn a_component_in_a_base_that_would_harm_its_overlay_is_withheld() {
     let seed = workload(
