@@ -103,6 +103,12 @@ impl<'d> Application<'d> {
         let retry = self.spec.at("syncPolicy.retry");
         retry.exists() && retry.get("limit").int().unwrap_or(0) == 0
     }
+
+    /// Whether it syncs by itself, and stops trying for good after some retries.
+    pub fn gives_up(self) -> bool {
+        let limit = self.spec.at("syncPolicy.retry.limit").int();
+        self.is_automated() && limit.is_none_or(|limit| limit >= 0)
+    }
 }
 
 /// A view of one of an Application's sources.

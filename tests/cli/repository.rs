@@ -111,6 +111,26 @@ fn a_child_that_reads_healthy_without_a_refused_object_holds_nothing_up() {
 }
 
 #[test]
+fn a_child_that_applies_nothing_can_run_out_of_retries() {
+    let queue = object("example.com/v1", "Queue/q", "", "");
+    let report = |policy: &str| {
+        let project = siblings(&application_health(), &queue, &crd());
+        project.edit(
+            "apps/all.yaml",
+            "destination: {",
+            &format!("syncPolicy: {{{policy}}}, destination: {{"),
+        );
+        project.report("--argocd-version v3.0.0")
+    };
+    expect(
+        report("automated: {}"),
+        &["warning need-in-later-application Queue/q"],
+    );
+    expect(report("automated: {}, retry: {limit: -1}"), &[]);
+    expect(report(""), &[]);
+}
+
+#[test]
 fn clusters_are_apart() {
     let project = siblings(
         &application_health(),

@@ -159,6 +159,8 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
         format!(
             "The sync does not wait for {gate}, which fails or waits until a retry comes late enough."
         )
+    } else if need.via == Via::Apply && need.certainty == Certainty::Likely {
+        format!("The sync of {gate} fails, and Argo CD gives up if its last retry comes too early.")
     } else if is_refused && need.via == Via::Webhook && unit.members[member].facts.starts_pods() {
         format!("The API server refuses it or its pods, so the sync does not get past {when}.")
     } else if is_refused {

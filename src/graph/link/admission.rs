@@ -161,19 +161,32 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     );
 }
 
-/// How surely the sync stops when a member is refused. A child Application can read Healthy without it.
+/// How surely a refused member stays out. A child Application can read Healthy without it, and then the sync goes on.
 fn certainty_of_refusal(
     members: &Members,
     id: MemberId,
     is_refused_too: impl Fn(&Key) -> bool,
 ) -> Certainty {
-    if members.is_own(id) || reads_missing(members, members[id].unit, is_refused_too) {
+    let unit = members[id].unit;
+    if members.is_own(id) || reads_missing(members, unit, &is_refused_too) {
         Certainty::Certain
-    } else if members[id].facts.starts_pods() {
+    } else if members[id].facts.starts_pods() || may_give_up_empty(members, unit, &is_refused_too) {
         Certainty::Likely
     } else {
         Certainty::Passing
     }
+}
+
+/// Whether the unit's Application can spend its last retry with nothing applied.
+fn may_give_up_empty(members: &Members, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
+    let world = members.world;
+    let gives_up = world.units[unit]
+        .application()
+        .is_some_and(|application| application.gives_up());
+    gives_up
+        && world
+            .unit_entries(unit)
+            .all(|entry| is_refused(&entry.key()))
 }
 
 /// Whether the health of the unit's Application is Missing while these of its resources are refused.
