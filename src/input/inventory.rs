@@ -86,7 +86,7 @@ pub struct SkippedArgo {
     pub reason: SkipReason,
     /// Whether it has a remote source that is not in the cache.
     pub needs_fetch: bool,
-    /// Whether an Application syncs it.
+    /// Whether an Application syncs it to the cluster that Argo CD runs in.
     pub is_synced: bool,
 }
 

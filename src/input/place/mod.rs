@@ -87,10 +87,9 @@ pub fn place(
 fn skipped_argo(outlined: &[OutlinedUnit], inventory: &Inventory) -> Vec<SkippedArgo> {
     let mut skipped = Vec::new();
     for unit in outlined {
-        let is_remote = inventory
-            .stand_ins
-            .unread_argo()
-            .any(|install| install.unit == unit.name);
+        let mut installs = inventory.stand_ins.argo_installs.iter();
+        let is_remote = installs
+            .any(|install| install.unit == unit.name && install.has_controller && !install.is_read);
         if let Some(reason) = unit.skip
             && (is_remote || unit.outline.hides_argo)
         {
@@ -98,7 +97,7 @@ fn skipped_argo(outlined: &[OutlinedUnit], inventory: &Inventory) -> Vec<Skipped
                 unit: unit.name.clone(),
                 reason,
                 needs_fetch: unit.outline.remotes.iter().any(|used| !used.is_read),
-                is_synced: unit.owner.is_some(),
+                is_synced: unit.owner.is_some() && unit.cluster.is_empty(),
             });
         }
     }

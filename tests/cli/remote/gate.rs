@@ -31,6 +31,13 @@ fn a_skipped_argo_cd_gets_a_line_of_its_own() {
 fn the_json_says_whether_argo_cd_was_checked() {
     let checked = |project: &Project| project.report("")["summary"]["argocd_checked"].clone();
     assert_eq!(checked(&with_remote_argo()), false);
+    let by_name = with_remote_argo();
+    by_name.edit(
+        "apps/argocd.yaml",
+        "destination: {",
+        "destination: {name: hub, ",
+    );
+    assert_eq!(checked(&by_name), false);
     let project = Project::with(&[("it.yaml", &core("ConfigMap/it", ""))]);
     assert_eq!(checked(&project), Value::Null);
     project.write("argocd/all.yaml", SELF_MANAGED);
