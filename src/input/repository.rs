@@ -112,6 +112,15 @@ impl<'a> Repository<'a> {
         }
     }
 
+    /// Counts a git generator's pattern for its address. A pattern need not match anything, so none counts against it.
+    pub fn observe_pattern(&mut self, url: &str, pattern: &str) {
+        let start = folder_before_wildcards(pattern.trim_start_matches("./"));
+        let id = repository_id(url);
+        if start != "." && self.has(start) && !self.evidence.contains_key(&id) {
+            self.evidence.entry(id).or_default().present += 1;
+        }
+    }
+
     fn has(&self, path: &str) -> bool {
         self.roots
             .iter()
@@ -256,14 +265,6 @@ impl<'a> Repository<'a> {
         let start = folder_before_wildcards(pattern);
 
         let mut roots = self.roots_of(url);
-        // Where no Application has named the address yet, the pattern's own folder is the only evidence.
-        if roots.is_empty()
-            && !self.evidence.contains_key(&repository_id(url))
-            && start != "."
-            && self.has(start)
-        {
-            roots = &self.roots;
-        }
         let download;
         if roots.is_empty() {
             download = self

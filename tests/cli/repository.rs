@@ -429,3 +429,20 @@ fn a_template_key_that_fills_to_metadata_is_skipped() {
     let report = Project::with(&[("set.yaml", &set)]).report("");
     assert_eq!(report["summary"]["skipped"][0]["reason"], "not-expandable");
 }
+
+#[test]
+fn one_pattern_that_fits_shows_that_a_generator_reads_this_repository() {
+    let url = "http://git.internal.example.com/ops";
+    let spec = format!(
+        "spec:\n  generators: [{{git: {{repoURL: '{url}', directories: [{{path: 'absent/*'}}, {{path: 'apps/*'}}]}}}}]\n  \
+         template: {{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{source: {{repoURL: '{url}', path: '{{{{path}}}}'}}}}}}"
+    );
+    let project = Project::with(&[
+        (
+            "set.yaml",
+            &object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &spec),
+        ),
+        ("apps/shop/it.yaml", &core("ConfigMap/it", "")),
+    ]);
+    assert_eq!(project.run("lint --fail-on-skip").code, 0);
+}

@@ -49,6 +49,24 @@ pub fn expand(set: &Object, repository: &dyn GitFiles) -> Result<Vec<Object>, St
     Ok(applications)
 }
 
+/// The address and the pattern of each rule of each git generator, in a set's `spec` or a matrix or merge.
+pub fn git_patterns<'d>(settings: Node<'d>) -> Vec<(&'d str, &'d str)> {
+    let mut patterns = Vec::new();
+    for generator in settings.get("generators").items() {
+        let git = generator.get("git");
+        for rule in git
+            .get("directories")
+            .items()
+            .chain(git.get("files").items())
+        {
+            patterns.push((git.get("repoURL").str(), rule.get("path").str()));
+        }
+        patterns.extend(git_patterns(generator.get("matrix")));
+        patterns.extend(git_patterns(generator.get("merge")));
+    }
+    patterns
+}
+
 /// The set's template, with the generator's own template laid over it.
 fn template_for(set: &Object, generator: Node) -> Value {
     let mut template = set.at("spec.template").to_json();

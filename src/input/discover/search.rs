@@ -123,6 +123,11 @@ impl<'a> Search<'a> {
     }
 
     fn add_set(&mut self, set: Object) {
+        if let Some(repository) = &mut self.repository {
+            for (url, pattern) in appset::git_patterns(set.at("spec")) {
+                repository.observe_pattern(url, pattern);
+            }
+        }
         let files: &dyn GitFiles = match &self.repository {
             Some(repository) => repository,
             None => &NoRepository,
