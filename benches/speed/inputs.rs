@@ -12,7 +12,7 @@ pub fn install() -> String {
     text
 }
 
-fn large_crd(name: &str) -> String {
+pub fn large_crd(name: &str) -> String {
     let mut text = format!(
         "---
 apiVersion: apiextensions.k8s.io/v1
@@ -195,19 +195,20 @@ pub fn repository(is_kustomized: bool) -> Vec<(String, String)> {
             let kustomization = format!("resources: [{}]", names.join(", "));
             files.push((format!("src/{app}/kustomization.yaml"), kustomization));
         }
-        files.push((format!("apps/{app}.yaml"), application(app)));
+        let source = format!("{{repoURL: https://git.example.com/ops.git, path: src/{app}}}");
+        files.push((format!("apps/{app}.yaml"), application(app, &source)));
     }
     files
 }
 
-fn application(n: usize) -> String {
+pub fn application(n: usize, source: &str) -> String {
     format!(
         "apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
   name: app-{n}
 spec:
-  source: {{repoURL: https://git.example.com/ops.git, path: src/{n}}}
+  source: {source}
 "
     )
 }

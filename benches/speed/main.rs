@@ -1,6 +1,7 @@
-//! `cargo bench [-- INSTALL.yaml]` prints the table in `docs/performance.md`. It needs kustomize and GNU time.
+//! `cargo bench [-- INSTALL.yaml]` prints the table in `docs/performance.md`. It needs kustomize, helm and GNU time.
 
 mod inputs;
+mod remote;
 
 use std::fs;
 use std::path::PathBuf;
@@ -26,8 +27,13 @@ impl Bench {
     }
 
     fn command(&self, program: &str) -> Command {
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders =
+            std::iter::once(self.folder.join("bin")).chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
         command
+            .env("PATH", std::env::join_paths(folders).unwrap())
+            .env("NO_PROXY", "127.0.0.1")
             .current_dir(&self.folder)
             .env("WAVELINT_CACHE_DIR", self.folder.join("cache"))
             .stdout(Stdio::null())
@@ -221,4 +227,5 @@ fn main() {
     measure_memory(&bench, "10 MB of workloads", "workloads.yaml");
     measure_memory(&bench, "40,000 objects", "large.yaml");
     measure_repositories(&bench);
+    remote::measure(&bench);
 }
