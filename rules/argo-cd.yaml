@@ -83,6 +83,7 @@ sources:
     argo-cd:
       settings: [configs.cm, server.config]
       parameters: [configs.params]
+      plugins: configs.cmp.plugins
       image-tag: global.image.tag
       large-crd-charts: 9.4.0..9.4.12
       newest-chart: 10.1.1

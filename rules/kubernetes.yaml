@@ -15,6 +15,45 @@ built-in:
     - resource.k8s.io
     - scheduling.k8s.io
     - storage.k8s.io
+  # The oldest that the newest Argo CD is tested with.
+  kubernetes-version: 1.33.0
+  apis:
+    - {version: v1, kinds: [Binding, ComponentStatus, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node,
+        PersistentVolume, PersistentVolumeClaim, Pod, PodTemplate, ReplicationController, ResourceQuota, Secret, Service,
+        ServiceAccount]}
+    - {version: admissionregistration.k8s.io/v1, kinds: [MutatingWebhookConfiguration, ValidatingWebhookConfiguration]}
+    - {version: admissionregistration.k8s.io/v1, kinds: [ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding], since: 30}
+    - {version: admissionregistration.k8s.io/v1, kinds: [MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding], since: 36}
+    - {version: apiextensions.k8s.io/v1, kinds: [CustomResourceDefinition]}
+    - {version: apiregistration.k8s.io/v1, kinds: [APIService]}
+    - {version: apps/v1, kinds: [ControllerRevision, DaemonSet, Deployment, ReplicaSet, StatefulSet]}
+    - {version: authentication.k8s.io/v1, kinds: [TokenReview]}
+    - {version: authentication.k8s.io/v1, kinds: [SelfSubjectReview], since: 28}
+    - {version: authorization.k8s.io/v1, kinds: [LocalSubjectAccessReview, SelfSubjectAccessReview, SelfSubjectRulesReview,
+        SubjectAccessReview]}
+    - {version: autoscaling/v1, kinds: [HorizontalPodAutoscaler]}
+    - {version: autoscaling/v2, kinds: [HorizontalPodAutoscaler], since: 23}
+    - {version: autoscaling/v2beta2, kinds: [HorizontalPodAutoscaler], until: 26}
+    - {version: batch/v1, kinds: [Job]}
+    - {version: batch/v1, kinds: [CronJob], since: 21}
+    - {version: batch/v1beta1, kinds: [CronJob], until: 25}
+    - {version: certificates.k8s.io/v1, kinds: [CertificateSigningRequest]}
+    - {version: coordination.k8s.io/v1, kinds: [Lease]}
+    - {version: discovery.k8s.io/v1, kinds: [EndpointSlice], since: 21}
+    - {version: events.k8s.io/v1, kinds: [Event]}
+    - {version: flowcontrol.apiserver.k8s.io/v1, kinds: [FlowSchema, PriorityLevelConfiguration], since: 29}
+    - {version: networking.k8s.io/v1, kinds: [Ingress, IngressClass, NetworkPolicy]}
+    - {version: networking.k8s.io/v1, kinds: [IPAddress, ServiceCIDR], since: 33}
+    - {version: networking.k8s.io/v1beta1, kinds: [Ingress, IngressClass], until: 22}
+    - {version: node.k8s.io/v1, kinds: [RuntimeClass]}
+    - {version: policy/v1, kinds: [PodDisruptionBudget], since: 21}
+    - {version: policy/v1beta1, kinds: [PodDisruptionBudget, PodSecurityPolicy], until: 25}
+    - {version: rbac.authorization.k8s.io/v1, kinds: [ClusterRole, ClusterRoleBinding, Role, RoleBinding]}
+    - {version: resource.k8s.io/v1, kinds: [DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice], since: 34}
+    - {version: scheduling.k8s.io/v1, kinds: [PriorityClass]}
+    - {version: storage.k8s.io/v1, kinds: [CSIDriver, CSINode, StorageClass, VolumeAttachment]}
+    - {version: storage.k8s.io/v1, kinds: [CSIStorageCapacity], since: 24}
+    - {version: storage.k8s.io/v1, kinds: [VolumeAttributesClass], since: 34}
   widespread: [monitoring.coreos.com, cert-manager.io, external-secrets.io, bitnami.com, gateway.networking.k8s.io]
   objects:
     - ServiceAccount/default

@@ -1,6 +1,6 @@
 //! The Application resource.
 
-use super::{Remote, SyncOptions};
+use super::{Remote, SyncOptions, cluster};
 use crate::kube::{Key, Name, Object};
 use crate::yaml::Node;
 
@@ -37,13 +37,13 @@ impl<'d> Application<'d> {
         }
     }
 
-    /// The sources that Argo CD reads: the hydrator's, or else `sources`, or else `source`.
+    /// The sources that Argo CD reads: the hydrator's dry source, or else `sources`, or else `source`.
     pub fn sources(self) -> Vec<ApplicationSource<'d>> {
-        let hydrated = self.spec.at("sourceHydrator.syncSource");
+        let dry = self.spec.at("sourceHydrator.drySource");
         let several = self.spec.get("sources");
         let single = self.spec.get("source");
-        let nodes = if hydrated.exists() {
-            vec![hydrated]
+        let nodes = if dry.exists() {
+            vec![dry]
         } else if !several.is_empty() {
             several.items().collect()
         } else if single.exists() {
@@ -58,16 +58,16 @@ impl<'d> Application<'d> {
         nodes.into_iter().map(source).collect()
     }
 
-    /// The destination cluster. Empty for the one that Argo CD runs in.
+    /// The destination cluster as it is written. Empty for the one that Argo CD runs in.
     pub fn cluster(self) -> Name {
         let destination = self.spec.get("destination");
         let server = destination.get("server").filled();
         let written = server.unwrap_or(destination.get("name").str());
-        let cluster = written.trim_end_matches('/');
-        if cluster == "in-cluster" || cluster.starts_with("https://kubernetes.default") {
+        let destination = written.trim_end_matches('/');
+        if cluster::is_local(destination) {
             Name::default()
         } else {
-            cluster.into()
+            destination.into()
         }
     }
 
@@ -125,12 +125,10 @@ impl<'d> ApplicationSource<'d> {
         self.node.get("repoURL").filled().unwrap_or(dry.str())
     }
 
-    /// Whether it is the `syncSource` of a source hydrator.
-    pub fn is_hydrated(self) -> bool {
-        self.application
-            .spec
-            .at("sourceHydrator.syncSource")
-            .exists()
+    /// Where a source hydrator writes what this source gives. That is on a branch of its own.
+    pub fn hydrated(self) -> Option<Self> {
+        let node = self.application.spec.at("sourceHydrator.syncSource");
+        node.exists().then_some(Self { node, ..self })
     }
 
     /// Its folder in a git repository.

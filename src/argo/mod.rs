@@ -2,7 +2,11 @@
 
 pub mod application;
 pub mod appset;
+mod build_environment;
+pub mod cluster;
 mod directives;
+pub mod plugin;
+mod refusal;
 pub mod remote;
 pub mod rolling;
 mod source_settings;
@@ -11,11 +15,18 @@ mod unit;
 pub mod url;
 mod version;
 
+pub use build_environment::BuildEnvironment;
+pub use cluster::{Cluster, Clusters};
 pub use directives::{Directives, Phase, SyncOptions, annotation, values};
+pub use plugin::Plugin;
+pub use refusal::{BuildOption, Evidence, Fault, Refusal, SetFault, SourceFault};
 pub use remote::{Remote, RemoteUse};
-pub use source_settings::{DirectorySettings, HelmSettings, KustomizeSettings, SourceSettings};
+pub use source_settings::{
+    DirectorySettings, HelmSettings, KustomizeSettings, PluginSettings, SourceSettings, Tool,
+    WantedCapabilities,
+};
 pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns};
-pub use unit::{Affixes, Child, MissingPath, ResourceId, Storage, Unit, UnitId, UnitKind};
+pub use unit::{Affixes, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments};
 pub use version::Version;
 
 /// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.

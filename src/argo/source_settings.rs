@@ -2,15 +2,45 @@
 
 use serde_json::Value;
 
-/// The blocks of one source that choose its tool and set it up.
-///
-/// A block is None if it sets nothing, which Argo CD takes as not choosing that tool.
+use super::BuildEnvironment;
+
+/// The tool that builds a source, with its settings.
+#[derive(Clone, Debug)]
+pub enum Tool {
+    Directory(DirectorySettings),
+    Helm(HelmSettings),
+    Kustomize(KustomizeSettings),
+}
+
+/// What the blocks of one source choose. Argo CD drops an empty block first, unless it is `plugin`.
+#[derive(Clone, Debug)]
+pub enum SourceSettings {
+    /// What its folder holds decides.
+    Implicit,
+    Tool(Tool),
+    Plugin(PluginSettings),
+    /// With the names of the blocks.
+    Several(Vec<&'static str>),
+}
+
+#[derive(Clone)]
+pub struct PluginSettings {
+    /// Empty for whichever plugin discovers the source.
+    pub name: String,
+    pub variables: Vec<(String, String)>,
+}
+
+impl std::fmt::Debug for PluginSettings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
+/// What a source tells helm of the cluster, in place of what Argo CD finds there.
 #[derive(Clone, Debug, Default)]
-pub struct SourceSettings {
-    pub directory: Option<DirectorySettings>,
-    pub helm: Option<HelmSettings>,
-    pub kustomize: Option<KustomizeSettings>,
-    pub has_plugin: bool,
+pub struct WantedCapabilities {
+    pub kube_version: Option<String>,
+    pub api_versions: Vec<String>,
 }
 
 /// Which files of a folder of plain manifests are read.
@@ -36,8 +66,7 @@ pub struct HelmSettings {
     pub parameters: Vec<HelmParameter>,
     /// The value of each is the path of a file.
     pub file_parameters: Vec<HelmParameter>,
-    pub kube_version: Option<String>,
-    pub api_versions: Vec<String>,
+    pub capabilities: WantedCapabilities,
     pub ignore_missing_value_files: bool,
     pub skip_crds: bool,
     pub skip_tests: bool,
@@ -63,11 +92,17 @@ pub struct HelmParameter {
 pub struct KustomizeSettings {
     /// Fields that are laid over those of the same name in the kustomization.
     pub overrides: Vec<(&'static str, Value)>,
-    /// Each is `name=image:tag` or `image:tag`.
+    /// Items of `labels`.
+    pub labels: Vec<Value>,
+    /// Each is `name=image` or `image`, with a tag or a digest.
     pub images: Vec<String>,
     pub replicas: Vec<ReplicaCount>,
     pub patches: Vec<Value>,
-    pub components: Vec<Value>,
+    pub components: Vec<String>,
+    pub ignore_missing_components: bool,
+    pub capabilities: WantedCapabilities,
+    /// A plugin has flags of its own, so `kustomize.buildOptions` does not apply.
+    pub is_by_plugin: bool,
 }
 
 /// The number of replicas that an Application sets for one workload.
@@ -79,39 +114,73 @@ pub struct ReplicaCount {
 
 impl SourceSettings {
     /// `source` is one source of an Application, with what its folder's `.argocd-source.yaml` lays over it.
-    pub fn read(source: &Value) -> Self {
-        let block = |name: &str| Some(&source[name]).filter(|block| sets_anything(block));
+    pub fn read(source: &Value, environment: &BuildEnvironment) -> Self {
+        let mut chosen = vec!["kustomize", "helm", "directory"];
+        chosen.retain(|name| sets_anything(&source[name]));
+        if source["plugin"].is_object() {
+            chosen.push("plugin");
+        }
+        match chosen[..] {
+            [] => Self::Implicit,
+            ["kustomize"] => Self::Tool(Tool::Kustomize(KustomizeSettings::read(
+                &source["kustomize"],
+                environment,
+            ))),
+            ["helm"] => Self::Tool(Tool::Helm(HelmSettings::read(&source["helm"], environment))),
+            ["directory"] => Self::Tool(Tool::Directory(DirectorySettings::read(
+                &source["directory"],
+            ))),
+            [_] => Self::Plugin(PluginSettings::read(&source["plugin"])),
+            _ => Self::Several(chosen),
+        }
+    }
+}
+
+impl PluginSettings {
+    fn read(block: &Value) -> Self {
         Self {
-            directory: DirectorySettings::read(&source["directory"]),
-            helm: block("helm").map(HelmSettings::read),
-            kustomize: block("kustomize").map(KustomizeSettings::read),
-            has_plugin: block("plugin").is_some(),
+            name: string(&block["name"]).unwrap_or_default(),
+            variables: items(&block["env"])
+                .iter()
+                .map(|entry| (text(&entry["name"]), text(&entry["value"])))
+                .collect(),
         }
     }
 }
 
 impl DirectorySettings {
-    fn read(block: &Value) -> Option<Self> {
-        let recurse = block["recurse"] == true;
-        let include = string(&block["include"]);
-        let exclude = string(&block["exclude"]);
-        (recurse || include.is_some() || exclude.is_some()).then(|| Self {
-            recurse,
-            include: include.unwrap_or_default(),
-            exclude: exclude.unwrap_or_default(),
-        })
+    fn read(block: &Value) -> Self {
+        Self {
+            recurse: block["recurse"] == true,
+            include: string(&block["include"]).unwrap_or_default(),
+            exclude: string(&block["exclude"]).unwrap_or_default(),
+        }
+    }
+}
+
+impl WantedCapabilities {
+    fn read(block: &Value) -> Self {
+        Self {
+            kube_version: string(&block["kubeVersion"]),
+            api_versions: items(&block["apiVersions"]).iter().map(text).collect(),
+        }
     }
 }
 
 impl HelmSettings {
-    fn read(block: &Value) -> Self {
-        let parameters = |list: &str, value_field: &str| {
+    /// The names of files keep their variables, since `$name/` may mean another source.
+    fn read(block: &Value, environment: &BuildEnvironment) -> Self {
+        let parameters = |list: &str, value_field: &str| -> Vec<HelmParameter> {
             let parameter = |item: &Value| HelmParameter {
                 name: text(&item["name"]),
                 value: text(&item[value_field]),
                 force_string: item["forceString"] == true,
             };
             items(&block[list]).iter().map(parameter).collect()
+        };
+        let expanded = |parameter: HelmParameter| HelmParameter {
+            value: environment.expand(&parameter.value),
+            ..parameter
         };
         Self {
             release_name: string(&block["releaseName"]).filter(|name| !name.is_empty()),
@@ -121,10 +190,12 @@ impl HelmSettings {
                 Value::Null => string(&block["values"]).unwrap_or_default(),
                 object => object.to_string(),
             },
-            parameters: parameters("parameters", "value"),
+            parameters: parameters("parameters", "value")
+                .into_iter()
+                .map(expanded)
+                .collect(),
             file_parameters: parameters("fileParameters", "path"),
-            kube_version: string(&block["kubeVersion"]),
-            api_versions: items(&block["apiVersions"]).iter().map(text).collect(),
+            capabilities: WantedCapabilities::read(block),
             ignore_missing_value_files: block["ignoreMissingValueFiles"] == true,
             skip_crds: block["skipCrds"] == true,
             skip_tests: block["skipTests"] == true,
@@ -134,24 +205,50 @@ impl HelmSettings {
 }
 
 impl KustomizeSettings {
-    fn read(block: &Value) -> Self {
-        let fields = [
-            "namePrefix",
-            "nameSuffix",
-            "namespace",
-            "commonLabels",
+    fn read(block: &Value, environment: &BuildEnvironment) -> Self {
+        let expanded = |map: &Value| -> Value {
+            let entries = map.as_object().into_iter().flatten();
+            entries
+                .map(|(key, value)| (key, environment.expand(&text(value))))
+                .collect()
+        };
+        let mut overrides = Vec::from(
+            ["namePrefix", "nameSuffix", "namespace"].map(|field| (field, block[field].clone())),
+        );
+        let annotations = &block["commonAnnotations"];
+        let has_variables = block["commonAnnotationsEnvsubst"] == true;
+        overrides.push((
             "commonAnnotations",
-        ];
-        let written = fields.into_iter().filter(|field| !block[field].is_null());
+            if has_variables {
+                expanded(annotations)
+            } else {
+                annotations.clone()
+            },
+        ));
+        let pairs = expanded(&block["commonLabels"]);
+        let mut labels = Vec::new();
+        if block["labelWithoutSelector"] != true {
+            overrides.push(("commonLabels", pairs));
+        } else if !is_zero(&pairs) {
+            labels.push(serde_json::json!({"pairs": pairs, "includeTemplates": block["labelIncludeTemplates"] == true}));
+        }
+        overrides.retain(|(_, value)| !is_zero(value));
         Self {
-            overrides: written.map(|field| (field, block[field].clone())).collect(),
-            images: items(&block["images"]).iter().filter_map(string).collect(),
+            overrides,
+            labels,
+            images: items(&block["images"])
+                .iter()
+                .map(|image| environment.expand(&text(image)))
+                .collect(),
             replicas: items(&block["replicas"])
                 .iter()
                 .map(ReplicaCount::read)
                 .collect(),
             patches: items(&block["patches"]).to_vec(),
-            components: items(&block["components"]).to_vec(),
+            components: items(&block["components"]).iter().map(text).collect(),
+            ignore_missing_components: block["ignoreMissingComponents"] == true,
+            capabilities: WantedCapabilities::read(block),
+            is_by_plugin: false,
         }
     }
 }
@@ -169,12 +266,31 @@ impl ReplicaCount {
     }
 }
 
+/// These only say how another setting is applied, and do not count by themselves.
+const MODIFIERS: [&str; 5] = [
+    "forceCommonLabels",
+    "forceCommonAnnotations",
+    "labelWithoutSelector",
+    "labelIncludeTemplates",
+    "commonAnnotationsEnvsubst",
+];
+
 fn sets_anything(block: &Value) -> bool {
-    let mut values = block
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.values());
-    values.any(|value| !value.is_null() && *value != false)
+    let mut fields = block.as_object().into_iter().flatten();
+    fields.any(|(name, value)| match name.as_str() {
+        "jsonnet" => sets_anything(value),
+        name => !is_zero(value) && !MODIFIERS.contains(&name),
+    })
+}
+
+fn is_zero(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+        Value::Bool(true) | Value::Number(_) => false,
+    }
 }
 
 fn items(list: &Value) -> &[Value] {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Version;
+use super::{Plugin, Version};
 use crate::kube::{Key, KindKey, Name, Object, Site};
 use crate::text::wildcard;
 
@@ -69,6 +69,10 @@ pub struct ArgoInstall {
     pub has_large_crd: bool,
     /// The data of `argocd-cm`. None where something that was not read may set it.
     pub settings: Option<ConfigData>,
+    /// The data of `argocd-cmd-params-cm`, likewise.
+    pub parameters: Option<ConfigData>,
+    /// Those that the values of its chart declare.
+    pub plugins: Vec<Plugin>,
     /// Whether the ApplicationSet controller runs progressive syncs. None where that is not known.
     pub has_progressive_syncs: Option<bool>,
 }

@@ -83,29 +83,22 @@ pub struct Unit {
     pub kind: UnitKind,
     pub storage: Storage,
 
+    /// The site whose values files lead to it. Empty for a unit that all of them have.
+    pub environment: Name,
+    /// The same for each way of naming it. Empty for the one that Argo CD runs in.
+    pub cluster: Name,
     /// The destination namespace. Empty where it is neither given nor evident.
     pub namespace: Name,
     /// Sorted by key. Only objects with the same `generateName` share one.
     pub resources: TiVec<ResourceId, Resource>,
     /// Earlier copies of a key, which Argo CD drops. Sorted by key.
     pub shadowed: Vec<Resource>,
-    /// No unit has two parents, and none is below itself.
+    /// No unit has two parents in one environment, and none is below itself.
     pub children: Vec<Child>,
     /// Some of its sources could not be read.
     pub is_partial: bool,
     /// What the unit held before, where `--from` shows it.
     pub previous: Vec<Key>,
-}
-
-/// An Application's path that should be in this repository and is not.
-#[derive(Debug)]
-pub struct MissingPath {
-    pub application: Object,
-    /// Where the Application names the path.
-    pub offset: usize,
-    pub path: String,
-    /// A folder that the path may be a misspelling of.
-    pub nearest: Option<String>,
 }
 
 impl Unit {
@@ -135,6 +128,39 @@ impl Unit {
 
     /// The Namespace that its Application creates with `CreateNamespace=true`.
     pub fn created_namespace(&self) -> Option<Key> {
-        self.application()?.created_namespace()
+        let cluster = self.cluster;
+        Some(Key {
+            cluster,
+            ..self.application()?.created_namespace()?
+        })
+    }
+
+    /// Its cluster as its Application names it.
+    pub fn written_cluster(&self) -> Name {
+        self.application()
+            .map_or(self.cluster, Application::cluster)
+    }
+
+    pub fn is_in(&self, environment: Name) -> bool {
+        self.environment.is_empty() || self.environment == environment
+    }
+
+    /// Its name with its environment.
+    pub fn label(&self) -> String {
+        with_environments(&self.name, &[self.environment])
+    }
+}
+
+/// Returns a text such as "shop (staging, prod)".
+pub fn with_environments(name: &str, environments: &[Name]) -> String {
+    let named: Vec<&str> = environments
+        .iter()
+        .map(|name| name.as_str())
+        .filter(|name| !name.is_empty())
+        .collect();
+    if named.is_empty() {
+        name.into()
+    } else {
+        format!("{name} ({})", named.join(", "))
     }
 }

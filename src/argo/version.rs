@@ -53,6 +53,16 @@ impl Version {
         self >= Self(3, 1, 0)
     }
 
+    /// `kustomize.ignoreMissingComponents` has an effect.
+    pub fn ignores_missing_components(self) -> bool {
+        self >= Self(3, 0, 0)
+    }
+
+    /// A values file may be a glob.
+    pub fn expands_values_globs(self) -> bool {
+        self >= Self(3, 4, 0)
+    }
+
     /// An Application is Missing only if all of its resources are. In older releases one is enough.
     pub fn is_missing_only_when_empty(self) -> bool {
         self >= Self(3, 4, 0)

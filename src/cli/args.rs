@@ -6,7 +6,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::argo::Version;
 use crate::checks::Rule;
-use crate::input::Grouping;
+use crate::input::{Grouping, KubeVersion};
 use crate::report::Format;
 
 const EXIT_CODES: &str = "\
@@ -139,6 +139,9 @@ pub struct InputFlags {
     /// [default: the controller image in the input, else the newest known]
     #[arg(long, value_name = "V")]
     pub argocd_version: Option<Version>,
+    /// The Kubernetes version that helm is told of [default: 1.33.0]
+    #[arg(long, value_name = "V")]
+    pub kube_version: Option<KubeVersion>,
     /// How manifests that no Application claims form units [default: folder]
     #[arg(long, value_name = "BY")]
     pub group: Option<Grouping>,

@@ -1,6 +1,7 @@
 //! `.wavelint.yaml`. Users store this file, so a key is never removed or given another meaning.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -9,9 +10,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
 use super::args::FailOn;
-use crate::argo::Version;
+use crate::argo::{Plugin, Version};
 use crate::checks::{Rule, Severity};
-use crate::input::Grouping;
+use crate::input::{Grouping, KubeVersion};
 use crate::yaml::typed::{self, FormatVersion};
 
 /// The first that exists is read.
@@ -45,14 +46,24 @@ pub struct Config {
     pub render: Render,
     pub fetch: Fetch,
     /// The start of an address, and what takes its place when it is downloaded.
-    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub mirrors: IndexMap<String, String>,
     /// The only hosts to download from, with `*` as a wildcard. By default, all.
     pub allowed_hosts: Option<Vec<String>>,
     pub argocd: ArgoCd,
+    pub kubernetes: Kubernetes,
     pub provided: Provided,
+    /// The clusters that Argo CD knows, apart from those whose Secrets are in the repository.
+    pub clusters: Option<Vec<ClusterConfig>>,
+    /// How charts are installed that no Application in view installs.
+    pub charts: Vec<ChartConfig>,
+    /// The name of a config management plugin, with `*` as a wildcard, and what it amounts to.
+    #[schemars(with = "BTreeMap<String, Renderer>")]
+    pub plugins: IndexMap<String, Renderer>,
+    /// Text in the repository's files, such as `<CLUSTER_NAME>`, and what takes its place before Argo CD reads them.
+    pub placeholders: BTreeMap<String, String>,
     /// The address of another git repository, and the local folder that holds it, for sources and remote bases.
-    #[schemars(with = "std::collections::BTreeMap<String, PathBuf>")]
+    #[schemars(with = "BTreeMap<String, PathBuf>")]
     pub repositories: IndexMap<String, PathBuf>,
     /// What some Applications install, for when their sources are not read.
     pub installs: Vec<Install>,
@@ -128,6 +139,41 @@ pub struct ArgoCd {
     pub version: Option<Version>,
     /// Whether a controller in the input syncs itself.
     pub self_managed: Option<bool>,
+}
+
+/// What helm is told of the cluster.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Kubernetes {
+    /// As with `--kube-version`.
+    pub version: Option<KubernetesVersion>,
+    /// Each `group/version` or `group/version/Kind` that is neither built in nor installed by the repository.
+    pub api_versions: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ClusterConfig {
+    pub name: String,
+    pub server: String,
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+    #[serde(default)]
+    pub annotations: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChartConfig {
+    /// The chart's folder.
+    pub path: PathBuf,
+    /// Values files, of which the last wins.
+    #[serde(default)]
+    pub values: Vec<PathBuf>,
+    pub release: Option<String>,
+    pub namespace: Option<String>,
+    /// The site that it is installed at. Each is checked apart from the others.
+    pub environment: Option<String>,
 }
 
 /// What the cluster has from outside.
@@ -225,6 +271,28 @@ checked_string!(
     json_schema!({"type": "string", "description": "Kind/name or Kind/namespace/name, with `*` as a wildcard."}),
     object_pattern
 );
+
+checked_string!(
+    KubernetesVersion(KubeVersion),
+    json_schema!({"type": "string", "description": "Such as v1.33.2."}),
+    KubeVersion::from_str
+);
+checked_string!(
+    Renderer(String),
+    json_schema!({"type": "string", "description": "`directory`, `kustomize`, `helm`, or one `helm template` command."}),
+    renderer
+);
+
+fn renderer(text: &str) -> Result<String, String> {
+    let is_known =
+        matches!(text, "directory" | "kustomize" | "helm") || text.starts_with("helm template ");
+    if !is_known || !Plugin::mapped("", text).is_one_command() {
+        return Err(
+            "must be `directory`, `kustomize`, `helm`, or one plain `helm template` command".into(),
+        );
+    }
+    Ok(text.into())
+}
 
 fn glob(text: &str) -> Result<globset::Glob, String> {
     globset::Glob::new(text.trim_start_matches("./").trim_matches('/'))

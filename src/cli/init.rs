@@ -83,9 +83,9 @@ fn config_text(inventory: &Inventory) -> String {
         }
     }
     if inventory
-        .stand_ins
-        .argo_installs
+        .environments
         .iter()
+        .flat_map(|environment| &environment.stand_ins.argo_installs)
         .all(|install| install.version.is_none())
     {
         text += "\n# The version of your Argo CD, in case its install is not among what wavelint reads.\n";

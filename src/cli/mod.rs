@@ -3,6 +3,7 @@
 mod args;
 mod config;
 mod console;
+mod declarations;
 mod drawing;
 mod fetching;
 mod files;

@@ -11,8 +11,8 @@ use globset::GlobSet;
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags};
 use super::config::{self, Config, Pattern};
 use super::console::{say_each, say_problems};
-use super::fetching;
 use super::skips::SkipPolicy;
+use super::{declarations, fetching};
 use crate::graph::Assumptions;
 use crate::input::{
     self, DeclaredInstall, Demand, Downloads, FetchLimits, FileAccess, Inventory, MappedRepository,
@@ -266,7 +266,7 @@ fn input_options(
     );
     Ok(Options {
         namer,
-        access,
+        access: access.with_placeholders(&config.placeholders),
         downloads: Arc::new(downloads),
         namespace: flags.namespace.clone().or(config.namespace.clone()),
         grouping: flags.group.or(config.group).unwrap_or_default(),
@@ -275,6 +275,8 @@ fn input_options(
         exclude: glob_set(&config.exclude),
         units: config.units.iter().map(named_unit).collect(),
         repositories,
+        declared: declarations::of(flags, config, config_folder)?,
+        setup: Arc::default(),
         declared_installs: config.installs.iter().map(declared_install).collect(),
     })
 }
@@ -322,6 +324,7 @@ fn rendering(flags: &InputFlags, config: &config::Render) -> Option<Rendering> {
         timeout: Duration::from_secs(seconds.min(MAX_SECONDS)),
         cache: cache_folder().filter(|_| uses_cache(flags, config)),
         may_load_outside_root: config.load_outside_root,
+        memo: Arc::default(),
         shows_progress: std::io::stderr().is_terminal(),
     })
 }

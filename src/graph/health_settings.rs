@@ -1,6 +1,6 @@
 //! The health checks that `argocd-cm` adds to Argo CD's own.
 
-use crate::argo::{StandIns, Unit};
+use crate::argo::StandIns;
 use crate::kube::{Key, Resource};
 use crate::text::wildcard;
 use crate::yaml::{self, Schemas};
@@ -15,15 +15,15 @@ pub struct HealthSettings {
 
 impl HealthSettings {
     /// From the units' `argocd-cm`, or else the live one, or else a stand-in's. None if there is none of those.
-    pub fn find(units: &[Unit], live: &[Resource], stand_ins: &StandIns) -> Option<Self> {
+    pub fn find<'r>(
+        resources: impl Iterator<Item = &'r Resource>,
+        live: &'r [Resource],
+        stand_ins: &StandIns,
+    ) -> Option<Self> {
         let is_settings = |resource: &&Resource| {
             resource.key.name == "argocd-cm" && resource.key.is("", "ConfigMap")
         };
-        let mut settings: Vec<_> = units
-            .iter()
-            .flat_map(|unit| &unit.resources)
-            .filter(is_settings)
-            .collect();
+        let mut settings: Vec<_> = resources.filter(is_settings).collect();
         if settings.is_empty() {
             settings.extend(live.iter().filter(is_settings));
         }

@@ -1,4 +1,4 @@
-//! Everything in the input: all units, what is live, and the Argo CD that syncs them.
+//! Everything in one environment: its units, what is live, and the Argo CD that syncs them.
 
 use foldhash::HashSet;
 use typed_index_collections::TiSlice;
@@ -9,8 +9,8 @@ use super::extract::{self, ContainerView, ResourceContext, StandInIndex};
 use super::fact::{Certainty, Fact, Topic};
 use super::health_settings::HealthSettings;
 use super::resource_facts::ResourceFacts;
-use crate::argo::{MissingPath, StandIns, Unit, UnitId, Version, application};
-use crate::input::Inventory;
+use crate::argo::{Refusal, StandIns, Unit, UnitId, Version, application};
+use crate::input::Environment;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::pod::split_image;
@@ -33,15 +33,18 @@ pub struct Assumptions {
 pub struct WorldFacts<'w> {
     knowledge: &'w Knowledge,
     units: &'w TiSlice<UnitId, Unit>,
-    live: &'w [Resource],
-    stand_ins: &'w StandIns,
-    stand_ins_before: &'w StandIns,
+    environment: &'w Environment,
+    /// Empty for a unit of another environment.
     of_units: TiVec<UnitId, Vec<ResourceFacts>>,
     of_live: Vec<ResourceFacts>,
 }
 
 impl<'w> WorldFacts<'w> {
-    pub fn extract(knowledge: &'w Knowledge, inventory: &'w Inventory) -> Self {
+    pub fn extract(
+        knowledge: &'w Knowledge,
+        units: &'w TiSlice<UnitId, Unit>,
+        environment: &'w Environment,
+    ) -> Self {
         let facts_of_all = |neighbours: &[Resource], stand_ins: &StandInIndex| {
             crate::parallel::map(neighbours, |resource| {
                 let mut facts = extract::facts_of(ResourceContext {
@@ -53,20 +56,22 @@ impl<'w> WorldFacts<'w> {
                 facts
             })
         };
-        let stand_ins = StandInIndex::of(&inventory.stand_ins);
-        let units = inventory.units.iter();
+        let stand_ins = StandInIndex::of(&environment.stand_ins);
+        let of_unit = |unit: &Unit| {
+            if unit.is_in(environment.name) {
+                facts_of_all(&unit.resources.raw, &stand_ins)
+            } else {
+                Vec::new()
+            }
+        };
         Self {
             knowledge,
-            units: &inventory.units,
-            live: &inventory.live,
-            stand_ins: &inventory.stand_ins,
-            stand_ins_before: &inventory.stand_ins_before,
-            of_units: units
-                .map(|unit| facts_of_all(&unit.resources.raw, &stand_ins))
-                .collect(),
+            units,
+            environment,
+            of_units: units.iter().map(of_unit).collect(),
             of_live: facts_of_all(
-                &inventory.live,
-                &StandInIndex::of(&inventory.stand_ins_before),
+                &environment.live,
+                &StandInIndex::of(&environment.stand_ins_before),
             ),
         }
     }
@@ -85,7 +90,7 @@ impl<'w> WorldFacts<'w> {
     }
 
     fn live_entries(&self) -> impl Iterator<Item = Entry<'_, ()>> {
-        let resources = self.live.iter().zip(&self.of_live);
+        let resources = self.environment.live.iter().zip(&self.of_live);
         resources.map(|(resource, facts)| Entry {
             id: (),
             resource,
@@ -98,8 +103,10 @@ impl<'w> WorldFacts<'w> {
 #[derive(Debug)]
 pub struct World<'w> {
     pub knowledge: &'w Knowledge,
+    pub environment: Name,
+    /// Those of all environments, to be indexed. [`Self::own_units`] lists this one's.
     pub units: &'w TiSlice<UnitId, Unit>,
-    pub missing_paths: &'w [MissingPath],
+    pub refusals: &'w [Refusal],
     pub stand_ins: &'w StandIns,
     pub stand_ins_before: &'w StandIns,
     /// What any unit applies.
@@ -117,11 +124,7 @@ pub struct World<'w> {
 }
 
 impl<'w> World<'w> {
-    pub fn new(
-        facts: &'w WorldFacts<'w>,
-        missing_paths: &'w [MissingPath],
-        assumptions: &'w Assumptions,
-    ) -> Self {
+    pub fn new(facts: &'w WorldFacts<'w>, assumptions: &'w Assumptions) -> Self {
         let live = Catalog::new(
             facts
                 .live_entries()
@@ -130,20 +133,34 @@ impl<'w> World<'w> {
         let is_argo = |entry: &Entry<UnitId>| {
             entry.facts.argo_container.is_some() && entry.key().cluster.is_empty()
         };
+        let environment = facts.environment;
+        let resources = facts.entries().map(|entry| entry.resource);
         Self {
             knowledge: facts.knowledge,
             units: facts.units,
-            missing_paths,
+            environment: environment.name,
+            refusals: &environment.refusals,
             all: Catalog::new(facts.entries().filter(|entry| entry.facts.is_applied())),
             in_use: facts_in_use(&live),
             live,
             assumptions,
             facts,
             argo_workloads: facts.entries().filter(is_argo).collect(),
-            stand_ins: facts.stand_ins,
-            stand_ins_before: facts.stand_ins_before,
-            health_settings: HealthSettings::find(&facts.units.raw, facts.live, facts.stand_ins),
+            stand_ins: &environment.stand_ins,
+            stand_ins_before: &environment.stand_ins_before,
+            health_settings: HealthSettings::find(
+                resources,
+                &environment.live,
+                &environment.stand_ins,
+            ),
         }
+    }
+
+    pub fn own_units(&self) -> impl Iterator<Item = (UnitId, &'w Unit)> + use<'w> {
+        let environment = self.environment;
+        self.units
+            .iter_enumerated()
+            .filter(move |(_, unit)| unit.is_in(environment))
     }
 
     /// The resources of one unit in its own order, also those that no sync applies.
@@ -157,7 +174,7 @@ impl<'w> World<'w> {
     }
 
     pub fn has_live(&self) -> bool {
-        !self.facts.live.is_empty()
+        !self.facts.environment.live.is_empty()
     }
 
     /// The live object with this key, unless its hook policy has removed it since.

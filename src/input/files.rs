@@ -19,7 +19,7 @@ const FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 const KEYS: [&str; 3] = ["apiVersion:", "kind:", "metadata:"];
 
 /// Argo CD leaves out a file that holds this.
-const SKIP_MARK: &str = "+argocd:skip-file-rendering";
+pub const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 
 /// A named file below this size is parsed even if it cannot hold an object, for a message that says what it is.
 const ALWAYS_PARSED_BYTES: usize = 1 << 20;
@@ -39,6 +39,7 @@ pub fn read_named(path: &Path, options: &Options) -> Result<Vec<Object>, InputEr
             .access
             .read_named(readable, options.namer.name(&absolute))?
     };
+    let source = options.access.filled(source)?;
     let text = source.text();
     if text.len() > ALWAYS_PARSED_BYTES && !FIELDS.iter().all(|field| text.contains(field)) {
         return Err(InputError::new(

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::downloads::{Demand, Wanted};
+use super::setup::Learnt;
 use crate::argo::{
-    MissingPath, Patch, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind,
+    Patch, Refusal, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind, with_environments,
 };
 use crate::kube::{Name, Object, Resource};
 use crate::text::counted;
@@ -17,24 +18,32 @@ use crate::yaml::InputError;
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub units: TiVec<UnitId, Unit>,
-    /// What the cluster holds before the sync, sorted by key.
-    pub live: Vec<Resource>,
+    /// There is one without a name, unless charts are rendered for several sites.
+    pub environments: Vec<Environment>,
     pub skipped: Vec<Skipped>,
     /// Input that is broken. The other units are still there.
     pub errors: Vec<InputError>,
-    pub missing_paths: Vec<MissingPath>,
     pub notices: Vec<String>,
     /// The downloads that were looked for in the cache.
     pub wanted: Vec<Wanted>,
     /// The remote sources of manifests that the units name, whether or not they were looked for.
     pub remotes: Vec<Remote>,
-    pub stand_ins: StandIns,
-    /// Those of the revision that the cluster is taken to hold.
-    pub stand_ins_before: StandIns,
     /// The units that hold Argo CD's own install and were skipped.
     pub skipped_argo: Vec<SkippedArgo>,
     /// The files of the sources that were not read. What an edit to one of them does cannot be simulated.
     pub unread_files: HashSet<PathBuf>,
+}
+
+/// What surrounds the units of one site. Units of different sites never meet.
+#[derive(Debug)]
+pub struct Environment {
+    pub name: Name,
+    /// What the cluster holds before the sync, sorted by key.
+    pub live: Vec<Resource>,
+    pub stand_ins: StandIns,
+    /// Those of the revision that the cluster is taken to hold.
+    pub stand_ins_before: StandIns,
+    pub refusals: Vec<Refusal>,
 }
 
 impl Inventory {
@@ -75,9 +84,35 @@ impl Inventory {
 #[derive(Debug)]
 pub struct Skipped {
     pub name: String,
+    pub environment: Name,
     pub reason: SkipReason,
     pub detail: String,
     pub extent: Extent,
+}
+
+impl Skipped {
+    /// Its name with its environment.
+    pub fn label(&self) -> String {
+        with_environments(&self.name, &[self.environment])
+    }
+}
+
+/// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guess {
+    /// The values of a chart that nothing in view installs.
+    Values,
+    /// The local cluster, of which no Secret is in view.
+    Cluster,
+}
+
+impl Guess {
+    pub fn skip_reason(self) -> SkipReason {
+        match self {
+            Self::Values => SkipReason::UnknownValues,
+            Self::Cluster => SkipReason::UnknownClusters,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -106,9 +141,12 @@ pub enum SkipReason {
     Remote,
     OtherRepository,
     NotExpandable,
+    UnknownClusters,
+    UnknownValues,
     Plugin,
     Template,
     MissingPath,
+    Refused,
     Broken,
     NotCheckedOut,
     OutsideRepository,
@@ -125,7 +163,9 @@ impl SkipReason {
             Self::NotRendered => "not-rendered",
             Self::Remote => "remote",
             Self::OtherRepository => "other-repository",
-            Self::NotExpandable => "not-expandable",
+            Self::NotExpandable | Self::UnknownClusters => "not-expandable",
+            Self::UnknownValues => "unknown-values",
+            Self::Refused => "refused",
             Self::Plugin => "plugin",
             Self::Template => "template",
             Self::MissingPath => "missing-path",
@@ -145,6 +185,9 @@ impl SkipReason {
             Self::Remote => "remote base or chart",
             Self::OtherRepository => "source in another repository or revision",
             Self::NotExpandable => "ApplicationSet that cannot be expanded offline",
+            Self::UnknownClusters => "depends on clusters that are not in view",
+            Self::UnknownValues => "does not build with the Helm values that are in view",
+            Self::Refused => "refused by Argo CD",
             Self::Plugin => "plugin or Jsonnet source",
             Self::Template => "unrendered template",
             Self::MissingPath => "path that does not exist",
@@ -167,7 +210,17 @@ impl SkipReason {
                 "run `wavelint fetch` and pass --render, or map it under `repositories` in .wavelint.yaml"
             }
             Self::NotExpandable => "lint the Applications that it generates",
-            Self::Plugin | Self::Template => "pipe its render in",
+            Self::UnknownClusters => {
+                "list them with their labels and annotations under `clusters` in .wavelint.yaml"
+            }
+            Self::UnknownValues => {
+                "give the root chart its values under `charts` in .wavelint.yaml"
+            }
+            Self::Refused => "mend what its finding says",
+            Self::Plugin => "map a plugin under `plugins` in .wavelint.yaml, or pipe its render in",
+            Self::Template => {
+                "give values under `placeholders` in .wavelint.yaml, or pipe its render in"
+            }
             Self::MissingPath => "correct the path",
             Self::Broken => "mend it; the cause is on standard error",
             Self::NotCheckedOut => {
@@ -265,6 +318,7 @@ impl Outline {
 #[derive(Debug)]
 pub struct OutlinedUnit {
     pub name: String,
+    pub environment: Name,
     pub owner: Option<Object>,
     pub cluster: Name,
     pub namespace: Option<Name>,
@@ -279,6 +333,7 @@ pub struct UnplacedUnit {
     pub name: String,
     pub kind: UnitKind,
     pub storage: Storage,
+    pub environment: Name,
     pub cluster: Name,
     /// The destination namespace, once it is known.
     pub namespace: Option<Name>,
@@ -294,6 +349,7 @@ impl UnplacedUnit {
             name,
             kind,
             storage: Storage::Manifests,
+            environment: Name::default(),
             cluster: Name::default(),
             namespace: None,
             objects: Vec::new(),
@@ -312,12 +368,16 @@ pub struct Discovery {
     /// The Applications and ApplicationSets in files that the user named.
     pub unfollowed: Vec<Object>,
     pub outlined: Vec<OutlinedUnit>,
+    /// Each with its environment.
+    pub refusals: Vec<(Name, Refusal)>,
+    pub learnt: Learnt,
 }
 
 impl Discovery {
     pub fn skip(&mut self, name: String, reason: SkipReason, detail: String, extent: Extent) {
         self.inventory.skipped.push(Skipped {
             name,
+            environment: Name::default(),
             reason,
             detail,
             extent,
@@ -345,7 +405,8 @@ impl Discovery {
                 SourceResult::Failed(error) => gaps.push(Unread::Failed(error)),
             }
         }
-        unit.is_partial = !gaps.is_empty();
+        let has_gaps = !gaps.is_empty();
+        unit.is_partial |= has_gaps;
 
         let mut first_skip = None;
         let mut first_failure = None;
@@ -367,17 +428,18 @@ impl Discovery {
                 }
             }
         }
-        if unit.is_partial || !unit.outline.remotes.is_empty() {
+        if has_gaps || !unit.outline.remotes.is_empty() {
             let reason = first_skip
                 .as_ref()
                 .map_or(SkipReason::Broken, |(reason, _)| *reason);
             self.outlined.push(OutlinedUnit {
                 name: unit.name.clone(),
+                environment: unit.environment,
                 owner: unit.kind.owner().cloned(),
                 cluster: unit.cluster,
                 namespace: unit.namespace,
                 outline: std::mem::take(&mut unit.outline),
-                skip: unit.is_partial.then_some(reason),
+                skip: has_gaps.then_some(reason),
             });
         }
         if let Some((reason, detail)) = first_skip.or(first_failure) {
@@ -386,7 +448,13 @@ impl Discovery {
             } else {
                 Extent::WholeUnit
             };
-            self.skip(unit.name.clone(), reason, detail, extent);
+            self.inventory.skipped.push(Skipped {
+                name: unit.name.clone(),
+                environment: unit.environment,
+                reason,
+                detail,
+                extent,
+            });
         }
         if is_read {
             self.units.push(unit);

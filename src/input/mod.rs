@@ -9,7 +9,8 @@
 //! | [`render`] | those | objects |
 //! | [`place`] | the objects of all units | resources with a cluster and a namespace |
 //!
-//! [`source`] takes one source through the three stages in the middle.
+//! [`source`] takes one source through the three stages in the middle. All but the last run again if they uncover
+//! something of Argo CD's [`setup`] that changes what a source gives.
 
 mod checkout;
 mod claims;
@@ -17,6 +18,8 @@ mod discover;
 mod downloads;
 mod files;
 pub mod git;
+mod git_generator;
+mod globs;
 mod helm_process;
 mod helm_values;
 mod inventory;
@@ -27,19 +30,22 @@ mod obtain;
 mod options;
 mod paths;
 mod place;
+mod placeholders;
 mod render;
 mod repository;
 mod resolve;
 mod sealed;
+mod setup;
 mod source;
 mod tool;
 mod tree;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use downloads::{Demand, Downloads, FetchFailure, FetchLimits, Fetcher, Mirror, Wanted};
 pub use files::is_standard_input;
-pub use inventory::{Extent, Inventory, SkipReason, Skipped, SkippedArgo};
+pub use inventory::{Environment, Extent, Inventory, SkipReason, Skipped, SkippedArgo};
 pub use kustomization::{GENERATED_MARK, find as find_kustomization};
 pub use links::{escaping_link, refuse_tracked_escape};
 pub use options::{
@@ -47,11 +53,16 @@ pub use options::{
 };
 pub use paths::{Namer, relative_text, working_folder};
 pub use render::act_as_helm;
+pub use setup::{Declared, DeclaredChart, KubeVersion};
 pub use tree::{FileAccess, real_location};
 
 use crate::knowledge::Knowledge;
 use crate::yaml::InputError;
 use inventory::Discovery;
+use setup::{Learnt, Setup};
+
+/// A plugin can uncover clusters, whose Applications uncover CRDs, which uncover further Applications.
+const MAX_READINGS: usize = 5;
 
 pub fn load(
     paths: &[PathBuf],
@@ -59,16 +70,16 @@ pub fn load(
     options: &Options,
     knowledge: &Knowledge,
 ) -> Result<Inventory, InputError> {
-    let mut discovery = discover::discover(paths, options);
+    let mut discovery = discover(paths, options, knowledge);
     discovery
         .inventory
         .note_wanted(options.downloads.take_wanted());
     let before = match previous {
         None => Discovery::default(),
-        Some(Previous::Path(path)) => discover_at_path(path, options)?,
+        Some(Previous::Path(path)) => discover_at_path(path, options, knowledge)?,
         Some(Previous::Revision(revision)) => {
             let notices = &mut discovery.inventory.notices;
-            discover_at_revision(paths, revision, options, notices)
+            discover_at_revision(paths, revision, options, knowledge, notices)
                 .map_err(|cause| InputError::new("--from-git", cause))?
         }
     };
@@ -84,8 +95,46 @@ pub fn load(
     Ok(place::place(discovery, before, options, knowledge))
 }
 
-fn discover_at_path(path: &PathBuf, options: &Options) -> Result<Discovery, InputError> {
-    let discovery = discover::discover(std::slice::from_ref(path), options);
+/// Reads the input until that teaches nothing more that bears on it.
+fn discover(paths: &[PathBuf], options: &Options, knowledge: &Knowledge) -> Discovery {
+    let mut learnt = Learnt::default();
+    let mut readings = 0;
+    loop {
+        let setup = Arc::new(Setup::new(&options.declared, knowledge, learnt));
+        let mut discovery = discover::discover(
+            paths,
+            &Options {
+                setup: setup.clone(),
+                ..options.clone()
+            },
+        );
+        let stand_ins = place::stand_ins(discovery.outlined.iter(), options, knowledge);
+        learnt = Learnt::from(&discovery.units, &stand_ins, setup.learnt());
+        readings += 1;
+        let is_outdated = setup.is_outdated_by(&learnt);
+        if is_outdated && readings < MAX_READINGS {
+            options.downloads.take_wanted();
+            continue;
+        }
+        if is_outdated {
+            let notice = format!(
+                "clusters, plugins or CRDs still change after {MAX_READINGS} readings, so some Applications may be missing"
+            );
+            discovery.inventory.notices.push(notice);
+        }
+        return Discovery {
+            learnt,
+            ..discovery
+        };
+    }
+}
+
+fn discover_at_path(
+    path: &PathBuf,
+    options: &Options,
+    knowledge: &Knowledge,
+) -> Result<Discovery, InputError> {
+    let discovery = discover(std::slice::from_ref(path), options, knowledge);
     match discovery.inventory.errors.first() {
         Some(error) => Err(error.clone()),
         None => Ok(discovery),
@@ -97,6 +146,7 @@ fn discover_at_revision(
     paths: &[PathBuf],
     revision: &str,
     options: &Options,
+    knowledge: &Knowledge,
     notices: &mut Vec<String>,
 ) -> Result<Discovery, String> {
     let on_disk = paths.iter().filter(|path| !is_standard_input(path));
@@ -135,7 +185,7 @@ fn discover_at_revision(
         namer: options.namer.for_copy(copy, root, revision),
         ..options.clone()
     };
-    let discovery = discover::discover(&copied_paths, &options);
+    let discovery = discover(&copied_paths, &options, knowledge);
     for error in &discovery.inventory.errors {
         notices.push(format!("not taken as live: {error}"));
     }

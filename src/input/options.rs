@@ -8,7 +8,9 @@ use globset::GlobSet;
 
 use super::downloads::{Demand, Download, Downloads};
 use super::paths::Namer;
+use super::render::Memo;
 use super::repository::is_templated;
+use super::setup::{Declared, Setup};
 use super::tree::{FileAccess, Tree};
 use crate::argo::Remote;
 use crate::argo::application::repository_id;
@@ -45,6 +47,7 @@ pub struct Rendering {
     /// A kustomization may load files from outside its own folder.
     pub may_load_outside_root: bool,
     pub shows_progress: bool,
+    pub memo: Arc<Memo>,
 }
 
 /// Manifests that the config groups into one unit.
@@ -94,6 +97,9 @@ pub struct Options {
     pub units: Vec<NamedUnit>,
     pub repositories: Vec<MappedRepository>,
     pub declared_installs: Vec<DeclaredInstall>,
+    pub declared: Declared,
+    /// It is made anew for each reading of the input.
+    pub setup: Arc<Setup>,
 }
 
 impl Options {
@@ -112,6 +118,8 @@ impl Options {
             units: Vec::new(),
             repositories: Vec::new(),
             declared_installs: Vec::new(),
+            declared: Declared::default(),
+            setup: Arc::default(),
         }
     }
 

@@ -4,18 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use globset::{GlobBuilder, GlobMatcher};
-use serde_json::Value;
-use walkdir::WalkDir;
 
 use super::downloads::Demand;
+use super::globs::folder_before_wildcards;
 use super::options::Options;
-use super::paths::{normalized, relative_text};
+use super::paths::normalized;
 use super::tree::Tree;
 use super::{checkout, git};
 use crate::argo::Remote;
 use crate::argo::application::repository_id;
-use crate::argo::appset::GitFiles;
 
 /// The repository that a linted folder is in.
 #[derive(Debug)]
@@ -55,13 +52,6 @@ pub enum Lookup {
     /// It does not exist. With the download that shows it, if one does.
     Missing(Option<Remote>),
     NotFetched(Remote),
-}
-
-/// What a git generator's pattern is about.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
-    Folders,
-    Files,
 }
 
 impl<'a> Repository<'a> {
@@ -215,7 +205,7 @@ impl<'a> Repository<'a> {
     }
 
     /// The outermost root comes first, as that is where Argo CD starts a path.
-    fn find(&self, url: &str, path: &str) -> Option<FoundPath> {
+    pub fn find(&self, url: &str, path: &str) -> Option<FoundPath> {
         self.roots_of(url)
             .iter()
             .rev()
@@ -246,39 +236,6 @@ impl<'a> Repository<'a> {
             format!("{parent}/{nearest}")
         })
     }
-
-    /// What a git generator's pattern matches. None for another repository that has not been fetched.
-    fn matching(
-        &self,
-        url: &str,
-        revision: &str,
-        pattern: &str,
-        wanted: Wanted,
-    ) -> Option<Vec<FoundPath>> {
-        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-        // For files, Argo CD uses git's own matching, in which `*` crosses a slash.
-        let glob = GlobBuilder::new(pattern)
-            .literal_separator(wanted == Wanted::Folders)
-            .build()
-            .ok()?;
-        let matcher = glob.compile_matcher();
-        let start = folder_before_wildcards(pattern);
-
-        let mut roots = self.roots_of(url);
-        let download;
-        if roots.is_empty() {
-            download = self
-                .options
-                .download_for(&Remote::git(url, revision), Demand::GitSource)?;
-            roots = std::slice::from_ref(&download.root);
-        }
-        let starts = roots
-            .iter()
-            .rev()
-            .filter_map(|root| self.find_under(root, start));
-        let mut by_root = starts.map(|start| matches_under(&start, &matcher, wanted));
-        Some(by_root.find(|found| !found.is_empty()).unwrap_or_default())
-    }
 }
 
 impl FoundPath {
@@ -293,44 +250,6 @@ impl FoundPath {
     pub fn tree<'a>(&'a self, options: &'a Options) -> Tree<'a> {
         options.tree(&self.boundary)
     }
-
-    fn name_in_repository(&self) -> String {
-        relative_text(&self.path, &self.root)
-    }
-}
-
-impl GitFiles for Repository<'_> {
-    fn directories(&self, url: &str, revision: &str, pattern: &str) -> Option<Vec<String>> {
-        let folders = self.matching(url, revision, pattern, Wanted::Folders)?;
-        Some(folders.iter().map(FoundPath::name_in_repository).collect())
-    }
-
-    fn files(&self, url: &str, revision: &str, pattern: &str) -> Option<Vec<(String, Value)>> {
-        let mut files = Vec::new();
-        for file in self.matching(url, revision, pattern, Wanted::Files)? {
-            if let Ok(documents) = file.tree(self.options).read_documents(&file.path) {
-                let content = documents
-                    .first()
-                    .map_or(Value::Null, |document| document.root().to_json());
-                files.push((file.name_in_repository(), content));
-            }
-        }
-        Some(files)
-    }
-}
-
-/// For input that is in no folder, every repository is another one.
-#[derive(Debug)]
-pub struct NoRepository;
-
-impl GitFiles for NoRepository {
-    fn directories(&self, _: &str, _: &str, _: &str) -> Option<Vec<String>> {
-        None
-    }
-
-    fn files(&self, _: &str, _: &str, _: &str) -> Option<Vec<(String, Value)>> {
-        None
-    }
 }
 
 fn is_whole_repository(path: &str) -> bool {
@@ -340,35 +259,4 @@ fn is_whole_repository(path: &str) -> bool {
 /// Whether the text holds a placeholder that something else fills in.
 pub fn is_templated(text: &str) -> bool {
     text.contains(['<', '$']) || text.contains("{{")
-}
-
-fn folder_before_wildcards(pattern: &str) -> &str {
-    let fixed = pattern
-        .split(['*', '?', '[', '{'])
-        .next()
-        .unwrap_or(pattern);
-    fixed.rsplit_once('/').map_or(".", |(folder, _)| folder)
-}
-
-fn matches_under(start: &FoundPath, matcher: &GlobMatcher, wanted: Wanted) -> Vec<FoundPath> {
-    let is_visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
-    let mut matches = Vec::new();
-    for entry in WalkDir::new(&start.path)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_visible)
-        .flatten()
-    {
-        let is_wanted = entry.file_type().is_dir() == (wanted == Wanted::Folders);
-        let found = FoundPath {
-            path: entry.into_path(),
-            ..start.clone()
-        };
-        if is_wanted && found.path != start.root && matcher.is_match(found.name_in_repository()) {
-            matches.push(found);
-        }
-    }
-    matches
 }

@@ -12,9 +12,9 @@ use super::kustomization::{Aim, Closure, Kustomization};
 use super::obtain::{self, ChartPlan, Materials};
 use super::options::Options;
 use super::render::{self, KustomizeBuild, Renderer};
-use super::resolve::{HelmSource, KustomizeSource, PluginSource, ResolvedSource};
-use crate::argo::{Remote, Storage};
-use crate::kube::Object;
+use super::resolve::{HelmSource, KustomizeSource, ResolvedSource, UnbuiltSource};
+use crate::argo::{BuildOption, Evidence, Remote, SourceFault, Storage};
+use crate::kube::{Name, Object};
 use crate::text::listed;
 use crate::yaml::ErrorKind;
 
@@ -45,6 +45,10 @@ pub struct SourceTraits {
     pub storage: Storage,
     pub claims: Claims,
     pub outline: Outline,
+    /// Why Argo CD would not build it. A build option is listed if it is needed, before it is known to be lacking.
+    pub faults: Vec<SourceFault>,
+    /// The namespace that a chart is rendered for.
+    pub namespace: Option<Name>,
 }
 
 impl<'a> SourceReader<'a> {
@@ -67,13 +71,14 @@ impl<'a> SourceReader<'a> {
                 self.options,
                 &self.known_files,
                 &mut traits.claims,
+                &mut traits.faults,
             )),
             ResolvedSource::Named(path) => read_named(path, self.options)
                 .map(SourceResult::Read)
                 .map_err(Unread::Failed),
             ResolvedSource::Kustomization(source) => self.kustomization(source, &mut traits),
             ResolvedSource::Chart(source) => self.chart(source, &mut traits),
-            ResolvedSource::Plugin(source) => Err(self.plugin(source, &mut traits)),
+            ResolvedSource::Unbuilt(source) => Err(self.unbuilt(source, &mut traits)),
         };
         let result = result.unwrap_or_else(SourceResult::from);
         for used in &mut traits.outline.remotes {
@@ -110,7 +115,17 @@ impl<'a> SourceReader<'a> {
         let file = root.file.clone();
         let mut closure = Closure::of(root, &source.root, options, Aim::Build);
         self.survey(&closure, options.rendering.is_none(), traits);
-        obtain::permission(options)?;
+        let mut need = |option| {
+            if !source.settings.is_by_plugin {
+                traits
+                    .faults
+                    .push(SourceFault::LacksBuildOption(option, Evidence::OutOfView));
+            }
+        };
+        if closure.names_charts {
+            need(BuildOption::EnableHelm);
+        }
+        let rendering = obtain::permission(options)?;
         if let Some(obstacle) = closure.obstacle.take() {
             return Err(obstacle);
         }
@@ -122,14 +137,22 @@ impl<'a> SourceReader<'a> {
             }
             closure.loosen(options);
         }
-        let build = KustomizeBuild {
+        let mut build = KustomizeBuild {
             folder: &source.folder,
             file: &file,
             uses_helm: closure.uses_helm,
+            capabilities: &source.settings.capabilities,
             missing: closure.missing.take(),
             materials: Materials::read(closure.into_layout(), tree, options)?,
+            may_load_outside_root: rendering.may_load_outside_root,
         };
-        with_left_out(self.renderer.kustomize(&build), &left_out)
+        let mut built = self.renderer.kustomize(&build);
+        if matches!(&built, Err(Unread::Failed(error)) if error.kind == ErrorKind::OutsideRoot) {
+            need(BuildOption::LoadOutsideRoot);
+            build.may_load_outside_root = true;
+            built = self.renderer.kustomize(&build);
+        }
+        with_left_out(built, &left_out)
     }
 
     /// Notes what belongs to a kustomization. If it `stays_unbuilt`, its files are searched for Argo CD.
@@ -157,6 +180,7 @@ impl<'a> SourceReader<'a> {
         traits: &mut SourceTraits,
     ) -> Result<SourceResult, Unread> {
         traits.storage = Storage::Chart;
+        traits.namespace = source.namespace.as_deref().map(Name::new);
         for found in source.found_files() {
             traits.claims.own(&found.path);
         }
@@ -206,7 +230,7 @@ impl<'a> SourceReader<'a> {
     }
 
     /// A plugin may read anything in its folder, and often runs kustomize there.
-    fn plugin(&self, source: &PluginSource, traits: &mut SourceTraits) -> Unread {
+    fn unbuilt(&self, source: &UnbuiltSource, traits: &mut SourceTraits) -> Unread {
         traits.claims.cover(&source.folder);
         for entry in source.folder.read_dir().into_iter().flatten().flatten() {
             traits.claims.own(entry.path());
@@ -220,7 +244,7 @@ impl<'a> SourceReader<'a> {
                 traits,
             );
         }
-        Unread::skipped(SkipReason::Plugin, &source.path)
+        source.why.clone()
     }
 }
 

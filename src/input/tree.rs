@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 use walkdir::WalkDir;
@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use super::downloads::Download;
 use super::git::{self, TrackedFiles};
 use super::paths::{Namer, normalized};
+use super::placeholders::Placeholders;
 use crate::text::shell_word;
 use crate::yaml::{self, Document, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
 
@@ -24,12 +25,15 @@ pub struct FileAccess {
     unwritten: Arc<BTreeMap<PathBuf, Vec<u8>>>,
     shared: Arc<SharedAccess>,
     remembers_pipes: bool,
+    placeholders: Arc<Placeholders>,
 }
 
 #[derive(Default)]
 struct SharedAccess {
     /// The real path of every file that has been read.
     read_files: Mutex<HashSet<PathBuf>>,
+    /// The paths of the files in which placeholders have been filled.
+    filled_files: Mutex<HashSet<PathBuf>>,
     /// A pipe can be read only once, but a run may load its input again.
     pipes: Mutex<HashMap<PathBuf, Vec<u8>>>,
     /// By the root of the working tree.
@@ -51,6 +55,32 @@ impl FileAccess {
         Self {
             unwritten: Arc::new(by_real_path.collect()),
             ..self.clone()
+        }
+    }
+
+    pub fn with_placeholders(self, values: &BTreeMap<String, String>) -> Self {
+        Self {
+            placeholders: Arc::new(Placeholders::new(values)),
+            ..self
+        }
+    }
+
+    fn filled_files(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+        self.shared
+            .filled_files
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The text of manifests with its placeholders filled. It then has no path, so that no fix writes the values back.
+    pub(super) fn filled(&self, source: Arc<SourceText>) -> Result<Arc<SourceText>, InputError> {
+        match self.placeholders.fill(source.text().as_bytes()) {
+            Some(bytes) => Ok(Arc::new(SourceText::decode(
+                source.name.clone(),
+                None,
+                bytes,
+            )?)),
+            None => Ok(source),
         }
     }
 
@@ -278,25 +308,27 @@ impl Tree<'_> {
             .access
             .read_real(real_path.clone())
             .map_err(|error| unreadable(&self.name(path), &error))?;
-        if self
-            .download()
-            .is_some_and(|download| !download.vouches_for(&real_path, &bytes))
-        {
-            return Err(InputError::new(
+        match self.download() {
+            Some(download) if download.vouches_for(&real_path, &bytes) => Ok(bytes),
+            Some(_) => Err(InputError::new(
                 self.name(path),
                 "is damaged in the cache; run `wavelint fetch`",
-            ));
+            )),
+            None => {
+                let filled = self.access.placeholders.fill(&bytes);
+                if filled.is_some() {
+                    self.access.filled_files().insert(path.into());
+                }
+                Ok(filled.unwrap_or(bytes))
+            }
         }
-        Ok(bytes)
     }
 
-    /// The text of a file that has been read. That of a download has no path, so that no fix is written to it.
+    /// The text of a file that has been read. So that no fix is written to it, it has no path if it is part of a
+    /// download or had placeholders.
     pub fn decode(self, path: &Path, bytes: Vec<u8>) -> Result<SourceText, InputError> {
-        SourceText::decode(
-            self.name(path),
-            self.download().is_none().then(|| path.into()),
-            bytes,
-        )
+        let is_as_written = self.download().is_none() && !self.access.filled_files().contains(path);
+        SourceText::decode(self.name(path), is_as_written.then(|| path.into()), bytes)
     }
 
     pub fn read_source(self, path: &Path) -> Result<Arc<SourceText>, InputError> {

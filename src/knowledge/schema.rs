@@ -82,6 +82,8 @@ pub struct ArgoSource {
     pub settings: Vec<String>,
     /// The chart values that fill argocd-cmd-params-cm.
     pub parameters: Vec<String>,
+    /// The chart value that holds the spec of each config management plugin, by name.
+    pub plugins: Option<String>,
     /// The chart value that overrides the version.
     pub image_tag: Option<String>,
     /// The first chart with each version of Argo CD.
@@ -105,7 +107,7 @@ pub struct Controller {
 
 /// What a cluster has before anything is synced.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct BuiltIn {
     /// API groups that need no CRD.
     pub groups: Vec<String>,
@@ -113,6 +115,29 @@ pub struct BuiltIn {
     pub objects: Vec<String>,
     /// Groups that are so common that a package counts as their source only if its name says so.
     pub widespread: Vec<String>,
+    /// The version that helm is told of, unless the user gives one.
+    pub kubernetes_version: Option<String>,
+    /// The APIs that helm is told of.
+    pub apis: Vec<Api>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Api {
+    /// As in `apiVersion`.
+    pub version: String,
+    pub kinds: Vec<String>,
+    /// The first minor release of Kubernetes that serves it.
+    pub since: Option<u16>,
+    /// The first that no longer does.
+    pub until: Option<u16>,
+}
+
+impl Api {
+    pub fn is_served_in(&self, minor: u16) -> bool {
+        self.since.is_none_or(|since| since <= minor)
+            && self.until.is_none_or(|until| minor < until)
+    }
 }
 
 /// Facts about some kinds of one API group.

@@ -11,7 +11,7 @@ use super::outcome::Tally;
 use super::policy::{Policy, Suppression};
 use crate::argo::{Unit, UnitId, values};
 use crate::checks::{Finding, Mention, MentionRole, Rule, Severity};
-use crate::kube::{Key, Resource, Site};
+use crate::kube::{Key, Name, Resource, Site};
 use crate::text::wildcard;
 use crate::yaml::InputError;
 
@@ -50,6 +50,7 @@ pub struct PolicyFilter<'a> {
     /// Positions in `annotated`.
     annotated_by_key: HashMap<Key, Vec<usize>>,
     baseline_uses: Uses,
+    has_renamed_cluster: bool,
 }
 
 impl<'a> PolicyFilter<'a> {
@@ -81,6 +82,9 @@ impl<'a> PolicyFilter<'a> {
             annotated,
             annotated_by_key,
             baseline_uses: Uses::default(),
+            has_renamed_cluster: units
+                .iter()
+                .any(|unit| unit.written_cluster() != unit.cluster),
         })
     }
 
@@ -150,7 +154,24 @@ impl<'a> PolicyFilter<'a> {
 
     fn fingerprint(&self, finding: &Finding, unit: Option<UnitId>, repeat: usize) -> String {
         let unit_name = unit.map_or("", |unit| &self.units[unit].stable_name);
-        fingerprint(finding, unit_name, repeat)
+        fingerprint(finding, unit_name, repeat, |key| {
+            self.written_cluster(key, unit)
+        })
+    }
+
+    /// A baseline holds a cluster as its Application writes it, also where it has been matched with another spelling.
+    fn written_cluster(&self, key: &Key, unit: Option<UnitId>) -> Name {
+        if !self.has_renamed_cluster {
+            return key.cluster;
+        }
+        let own = unit
+            .map(|id| &self.units[id])
+            .filter(|unit| unit.cluster == key.cluster);
+        let holder = own
+            .into_iter()
+            .chain(self.units)
+            .find(|unit| unit.find(key).is_some());
+        holder.or(own).map_or(key.cluster, Unit::written_cluster)
     }
 
     /// The counter of what hides the finding: the config, an annotation, or the baseline, in that order.

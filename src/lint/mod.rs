@@ -8,6 +8,7 @@ mod policy;
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use typed_index_collections::{TiSlice, TiVec};
 
@@ -37,16 +38,22 @@ struct UnitResult<T> {
     observation: T,
 }
 
-/// Lints the world. `observe` is shown each unit, and what it returns is handed back beside the outcome.
+/// Lints each unit in the first world that has it. `observe` is shown each unit, and what it returns is handed back beside the outcome.
 pub fn run<T: Send>(
-    world: &World,
+    worlds: &[World],
     policy: &Policy,
     limits: &FixLimits,
     observe: impl Fn(LintedUnit) -> T + Sync,
 ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
-    let filter = PolicyFilter::new(policy, world.units)?;
-    let lint = |id| lint_unit(world, id, &filter, limits, &observe);
-    let ids: Vec<UnitId> = world.units.keys().collect();
+    let units = worlds[0].units;
+    let filter = PolicyFilter::new(policy, units)?;
+    let lint = |id: UnitId| {
+        let world = worlds
+            .iter()
+            .find(|world| units[id].is_in(world.environment));
+        lint_unit(world.unwrap_or(&worlds[0]), id, &filter, limits, &observe)
+    };
+    let ids: Vec<UnitId> = units.keys().collect();
     let results: Vec<_> = match ids[..] {
         // Waking threads for one unit would only cost time.
         [only] => vec![lint(only)],
@@ -54,7 +61,7 @@ pub fn run<T: Send>(
     };
 
     let mut outcome = Outcome {
-        has_read_argo: world.has_controller(),
+        has_read_argo: worlds.iter().any(World::has_controller),
         ..Outcome::default()
     };
     let mut observations = TiVec::new();
@@ -68,22 +75,24 @@ pub fn run<T: Send>(
     ) in ids.into_iter().zip(results)
     {
         outcome.findings.extend(findings);
-        if !changes.is_empty() && world.units[unit].kind.is_synced() {
+        if !changes.is_empty() && units[unit].kind.is_synced() {
             outcome.fixes.push(UnitFix { unit, changes });
         }
         observations.push(observation);
     }
-    Ok((
-        finish(outcome, checks::of_world(world), &filter),
-        observations,
-    ))
+    for world in worlds {
+        add_without_unit(&mut outcome, checks::of_world(world), world, &filter);
+    }
+    Ok((finish(outcome, &filter), observations))
 }
 
 /// Explains a dump of a cluster, which is the world's only unit.
 pub fn triage(world: &World, policy: &Policy) -> Result<Outcome, InputError> {
     // An annotation that suppresses a rule is about the repository, so those in the dump are not read.
     let filter = PolicyFilter::new(policy, TiSlice::from_ref(&[]))?;
-    Ok(finish(Outcome::default(), checks::of_dump(world), &filter))
+    let mut outcome = Outcome::default();
+    add_without_unit(&mut outcome, checks::of_dump(world), world, &filter);
+    Ok(finish(outcome, &filter))
 }
 
 fn lint_unit<T>(
@@ -119,6 +128,7 @@ fn lint_unit<T>(
         reported.push(Reported {
             finding,
             unit: Some(id),
+            environments: vec![world.units[id].environment],
             fingerprint,
             moves: fix.fixed.remove(&finding_id),
         });
@@ -130,16 +140,51 @@ fn lint_unit<T>(
     }
 }
 
-/// Adds the findings that belong to no unit, and sorts all of them.
-fn finish(mut outcome: Outcome, without_unit: Vec<Finding>, filter: &PolicyFilter) -> Outcome {
-    for (finding, fingerprint) in filter.admit(without_unit, None) {
+fn add_without_unit(
+    outcome: &mut Outcome,
+    findings: Vec<Finding>,
+    world: &World,
+    filter: &PolicyFilter,
+) {
+    for (finding, fingerprint) in filter.admit(findings, None) {
         outcome.findings.push(Reported {
             finding,
             unit: None,
+            environments: vec![world.environment],
             fingerprint,
             moves: None,
         });
     }
+}
+
+/// A fault that several environments have alike is reported once.
+fn merge_environments(findings: Vec<Reported>) -> Vec<Reported> {
+    let mut merged: Vec<Reported> = Vec::with_capacity(findings.len());
+    let mut positions = HashMap::default();
+    for reported in findings {
+        let environment = reported.environments[0];
+        if !environment.is_empty() {
+            let likeness = (
+                reported.fingerprint.clone(),
+                reported.finding.severity,
+                reported.finding.message.clone(),
+            );
+            let position = *positions.entry(likeness).or_insert(merged.len());
+            if let Some(first) = merged
+                .get_mut(position)
+                .filter(|first| !first.environments.contains(&environment))
+            {
+                first.environments.push(environment);
+                continue;
+            }
+        }
+        merged.push(reported);
+    }
+    merged
+}
+
+fn finish(mut outcome: Outcome, filter: &PolicyFilter) -> Outcome {
+    outcome.findings = merge_environments(outcome.findings);
     outcome
         .findings
         .sort_by_cached_key(|Reported { finding, .. }| {

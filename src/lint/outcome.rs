@@ -3,6 +3,7 @@
 use crate::argo::UnitId;
 use crate::checks::{Finding, Severity};
 use crate::fix::{Move, UnitFix};
+use crate::kube::Name;
 
 /// A finding as the user gets it.
 #[derive(Debug)]
@@ -10,6 +11,8 @@ pub struct Reported {
     pub finding: Finding,
     /// None for a finding between units.
     pub unit: Option<UnitId>,
+    /// The environments that have it. The one without a name stands for all.
+    pub environments: Vec<Name>,
     /// The same from run to run, wherever its lines move.
     pub fingerprint: String,
     /// The waves that change for it. None if the planned fix does not fix it.

@@ -68,8 +68,8 @@ impl Pipeline {
         limits: &FixLimits,
         observe: impl Fn(LintedUnit) -> T + Sync,
     ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
-        self.with_world(inventory, |world| {
-            lint::run(world, &self.policy, limits, observe)
+        self.with_worlds(inventory, |worlds| {
+            lint::run(worlds, &self.policy, limits, observe)
         })
     }
 
@@ -98,7 +98,7 @@ impl Pipeline {
                 "no object has a status, so this is no cluster dump; see `wavelint triage --help`";
             return Err(InputError::new(&dump.name, cause));
         }
-        self.with_world(inventory, |world| lint::triage(world, &self.policy))
+        self.with_worlds(inventory, |worlds| lint::triage(&worlds[0], &self.policy))
     }
 
     /// Lints the input, and turns the fixes that stand their trial into edits to the user's own files.
@@ -170,13 +170,16 @@ impl Pipeline {
         )
     }
 
-    fn with_world<T>(&self, inventory: &Inventory, work: impl FnOnce(&World) -> T) -> T {
-        let facts = WorldFacts::extract(&self.knowledge, inventory);
-        work(&World::new(
-            &facts,
-            &inventory.missing_paths,
-            &self.assumptions,
-        ))
+    /// There is one world for each environment, and so at least one.
+    fn with_worlds<T>(&self, inventory: &Inventory, work: impl FnOnce(&[World]) -> T) -> T {
+        let extract =
+            |environment| WorldFacts::extract(&self.knowledge, &inventory.units, environment);
+        let facts: Vec<WorldFacts> = inventory.environments.iter().map(extract).collect();
+        let worlds: Vec<World> = facts
+            .iter()
+            .map(|facts| World::new(facts, &self.assumptions))
+            .collect();
+        work(&worlds)
     }
 }
 

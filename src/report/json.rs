@@ -92,12 +92,16 @@ fn argocd_checked(report: &Report) -> Option<bool> {
 fn skipped_units(inventory: &Inventory) -> Vec<Value> {
     let mut units = Vec::new();
     for skipped in &inventory.skipped {
-        units.push(json!({
+        let mut fields = json!({
             "unit": skipped.name,
             "reason": skipped.reason.id(),
             "detail": skipped.detail,
             "partial": skipped.extent == Extent::PartOfUnit,
-        }));
+        });
+        if !skipped.environment.is_empty() {
+            fields["environment"] = json!(skipped.environment.as_str());
+        }
+        units.push(fields);
     }
     units
 }
@@ -106,7 +110,7 @@ fn finding(report: &Report, reported: &Reported) -> Value {
     let finding = &reported.finding;
     let related: Value = distinct_related(finding).map(related_object).collect();
     let waves: Value = reported.moves.iter().flatten().map(wave_move).collect();
-    json!({
+    let mut fields = json!({
         "rule": finding.rule.id(),
         "severity": finding.severity.to_string(),
         "message": finding.message,
@@ -119,7 +123,15 @@ fn finding(report: &Report, reported: &Reported) -> Value {
         "fingerprint": reported.fingerprint,
         "fixable": reported.moves.is_some(),
         "waves": waves,
-    })
+    });
+    if !reported.environments[0].is_empty() {
+        fields["environments"] = reported
+            .environments
+            .iter()
+            .map(|name| name.as_str())
+            .collect();
+    }
+    fields
 }
 
 /// One mention of each object other than the subject: its first with a label, or else its first.

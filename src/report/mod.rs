@@ -22,6 +22,7 @@ use std::io::{self, Write};
 
 pub use location::Location;
 
+use crate::argo::with_environments;
 use crate::checks::{Mention, Severity};
 use crate::input::{Inventory, Namer, SkipReason, SkippedArgo};
 use crate::lint::{Outcome, Reported};
@@ -132,12 +133,13 @@ impl Report<'_> {
         Some(&self.inventory.units[reported.unit?].name)
     }
 
-    /// Returns " in NAME" if the finding is in one of several units, and nothing otherwise.
+    /// Returns " in NAME" if the finding is in one of several units, with its environments if it has any.
     fn in_unit(&self, reported: &Reported) -> String {
-        match self.unit_name(reported) {
+        let place = match self.unit_name(reported) {
             Some(name) if self.inventory.units.len() > 1 => format!(" in {name}"),
             _ => String::new(),
-        }
+        };
+        with_environments(&place, &reported.environments)
     }
 
     /// The mention's location, with the file named from the repository's root.

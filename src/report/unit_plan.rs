@@ -91,7 +91,7 @@ impl UnitPlan {
         let unit = linted.unit;
         let members = unit.members;
         Self {
-            name: members.unit.name.clone(),
+            name: members.unit.label(),
             objects: objects(members),
             steps: steps(members, unit.schedule),
             fixed_steps: fixed_steps(unit, linted.fix),

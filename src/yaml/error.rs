@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Kustomization,
     /// Kustomize or helm failed, or gave what is no manifest.
     Render,
+    /// Kustomize refused a file outside its kustomization's folder.
+    OutsideRoot,
     Other,
 }
 

@@ -73,6 +73,17 @@ pub fn parse_text(
     parse(&source, schemas)
 }
 
+/// The first document of a text that is in no file. Null if there is none, and None if it is no YAML.
+pub fn json_of(text: &str) -> Option<serde_json::Value> {
+    let documents = parse_text(text, Schemas::Keep).ok()?;
+    Some(
+        documents
+            .first()
+            .map(|document| document.root().to_json())
+            .unwrap_or_default(),
+    )
+}
+
 /// `document` with its schemas, parsed again if they were skipped.
 pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
     if !document.skips_schemas {

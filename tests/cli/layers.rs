@@ -5,12 +5,13 @@ use std::fs;
 use crate::support::repository_file;
 
 /// Each module may import only those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "ids",
     "parallel",
     "text",
     "yaml",
     "shell",
+    "go_template",
     "kube",
     "argo",
     "knowledge",

@@ -286,10 +286,10 @@ fn rolling_sync_steps() {
     let warning = "warning rolling-sync-steps ApplicationSet/x";
     assert_eq!(set(list, &format!("{dev}, {{}}")), "");
     assert_eq!(set(list, dev), warning);
-    assert_eq!(set("{clusters: {}}", dev), "");
+    assert_eq!(set("{pullRequest: {}}", dev), "");
     assert_eq!(set(list, &format!("{dev}, {dev}, {{}}")), warning);
     assert_eq!(
-        set("{clusters: {}}", &dev.replace("key: stage", "key: region")),
+        set("{pullRequest: {}}", &dev.replace("key: stage", "key: region")),
         warning
     );
     assert_eq!(set(list, &dev.replace("In", "Exists")), warning);

@@ -1,199 +1,208 @@
-//! Runs the generators that need no cluster: list, git, matrix and merge.
+//! Runs the generators that need no service: list, git, clusters, matrix and merge.
 
-use std::collections::BTreeMap;
-use std::fmt;
+use std::cell::Cell;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::GitFiles;
-use super::parameters::{Parameters, fill, flatten, normalized, substitute};
-use crate::kube::{Labels, Object, Selector};
-use crate::yaml::{self, Node, Schemas};
+use super::Obstacle;
+use super::git::{self, GitFiles};
+use super::parameters::{Parameters, Style};
+use crate::argo::SetFault;
+use crate::argo::cluster::{Cluster, Clusters, LOCAL_NAME, LOCAL_SERVER, SECRET_TYPE_LABEL};
+use crate::go_template::normalized;
+use crate::kube::{Labels, Selector};
+use crate::yaml::{self, Node, Schemas, json_of};
 
 /// A matrix is not expanded beyond this many Applications.
 const MAX_APPLICATIONS: usize = 20_000;
 
-const EMPTY_GENERATOR: &str = "a generator is empty";
-const OTHER_REPOSITORY: &str = "its git generator reads another repository";
-
-/// The language of a set's templates, which decides what the git generator calls its parameters.
-#[derive(Clone, Copy, Debug)]
-enum TemplateStyle {
-    /// The default, in which `{{path}}` is the directory.
-    Simple,
-    /// With `goTemplate: true`, in which `{{.path.path}}` is the directory.
-    Go,
-}
-
-/// A directory or file that a git generator found.
-#[derive(Clone, Copy, Debug)]
-struct GitMatch<'p> {
-    /// The directory itself, or the one that holds the file.
-    directory: &'p str,
-    /// Empty for a directory.
-    file_name: &'p str,
-}
-
-impl<'p> GitMatch<'p> {
-    fn directory(path: &'p str) -> Self {
-        Self {
-            directory: path,
-            file_name: "",
-        }
-    }
-
-    fn file(path: &'p str) -> Self {
-        let (directory, file_name) = path.rsplit_once('/').unwrap_or((".", path));
-        Self {
-            directory,
-            file_name,
-        }
-    }
-}
-
 /// Runs the generators of one ApplicationSet.
 pub struct GeneratorRunner<'r> {
-    repository: &'r dyn GitFiles,
-    style: TemplateStyle,
+    pub repository: &'r dyn GitFiles,
+    pub clusters: &'r Clusters,
+    pub style: &'r Style,
+    /// The local cluster has been yielded without a Secret, so labels that it may have are missing.
+    pub has_assumed_cluster: Cell<bool>,
 }
 
-impl fmt::Debug for GeneratorRunner<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("GeneratorRunner")
-            .field("style", &self.style)
-            .finish_non_exhaustive()
+impl std::fmt::Debug for GeneratorRunner<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("GeneratorRunner").finish_non_exhaustive()
     }
 }
 
-impl<'r> GeneratorRunner<'r> {
-    pub fn new(set: &Object, repository: &'r dyn GitFiles) -> Self {
-        let style = if set.at("spec.goTemplate").is_true() {
-            TemplateStyle::Go
-        } else {
-            TemplateStyle::Simple
-        };
-        Self { repository, style }
-    }
-
-    /// The parameters of each Application that `generator` gives, or why they cannot be known.
-    pub fn generate(&self, generator: Node) -> Result<Vec<Parameters>, String> {
-        let Some((kind, settings)) = generator.entries().find(|(key, _)| !key.is("selector"))
+impl GeneratorRunner<'_> {
+    /// The parameters of each Application that `generator` gives.
+    pub fn generate(&self, generator: Node) -> Result<Vec<Parameters>, Obstacle> {
+        let Some((kind, settings)) = generator
+            .entries()
+            .find(|(key, settings)| !key.is("selector") && !settings.is_null())
         else {
-            return Err(EMPTY_GENERATOR.into());
+            return Err(Obstacle::Unknown("a generator is empty".into()));
         };
         let mut results = match kind.str() {
-            "list" if settings.get("elementsYaml").is_null() => list(settings),
-            "git" => self.git(settings)?,
+            "list" => self.list(settings)?,
+            "git" => self.with_values(
+                git::generate(settings, self.repository, self.style)?,
+                settings,
+            )?,
+            "clusters" => self.clusters(settings)?,
             "matrix" => self.matrix(settings)?,
             "merge" => self.merge(settings)?,
             other => {
-                return Err(format!(
+                return Err(Obstacle::Unknown(format!(
                     "its `{other}` generator needs a cluster or a service"
-                ));
+                )));
             }
         };
-        let selector = Selector::of(generator.get("selector"));
-        results.retain(|parameters| selector.matches(&as_labels(parameters)));
+        if generator.get("selector").exists() {
+            let selector = Selector::of(generator.get("selector"));
+            results.retain(|parameters| {
+                let flat = parameters.flattened();
+                selector.matches(&Labels(
+                    flat.iter()
+                        .map(|(name, value)| (name.as_str(), value.as_str().unwrap_or("")))
+                        .collect(),
+                ))
+            });
+        }
         Ok(results)
     }
 
-    /// The results for the matching paths, in order of path. An exclusion wins wherever it is listed.
-    fn git(&self, settings: Node) -> Result<Vec<Parameters>, String> {
-        let url = settings.get("repoURL").str();
-        let revision = settings.get("revision").str();
-        let mut results_by_path = BTreeMap::new();
-        let mut excluded_paths = Vec::new();
-
-        for rule in settings.get("directories").items() {
-            let paths = self
-                .repository
-                .directories(url, revision, rule.get("path").str());
-            for path in paths.ok_or(OTHER_REPOSITORY)? {
-                if rule.get("exclude").is_true() {
-                    excluded_paths.push(path);
-                    continue;
-                }
-                let mut parameters = Parameters::new();
-                self.add_git_parameters(&mut parameters, settings, GitMatch::directory(&path));
-                results_by_path.insert(path, vec![parameters]);
+    fn list(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
+        let invalid =
+            || Obstacle::malformed("the elements of a list generator are no list of maps");
+        let elements = settings
+            .get("elements")
+            .items()
+            .map(Node::to_json)
+            .collect();
+        let mut results = git::maps_in(elements).ok_or_else(invalid)?;
+        if !self.style.is_go() {
+            for parameters in &mut results {
+                flatten_element(parameters)?;
             }
         }
-        for rule in settings.get("files").items() {
-            let files = self.repository.files(url, revision, rule.get("path").str());
-            for (path, content) in files.ok_or(OTHER_REPOSITORY)? {
-                if rule.get("exclude").is_true() {
-                    excluded_paths.push(path);
-                    continue;
-                }
-                let results = self.results_for_file(settings, &path, &content);
-                results_by_path.insert(path, results);
+        match json_of(settings.get("elementsYaml").str()) {
+            Some(Value::Null) => {}
+            Some(list @ Value::Array(_)) => results.extend(git::maps_in(list).ok_or_else(invalid)?),
+            _ => return Err(invalid()),
+        }
+        Ok(results)
+    }
+
+    /// Only a generator without a selector yields the local cluster if that has no Secret.
+    fn clusters(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
+        let selector = Selector::of(settings.get("selector"));
+        let mut results = Vec::new();
+        for cluster in &self.clusters.known {
+            let mut labels = Labels(
+                cluster
+                    .labels
+                    .iter()
+                    .map(|(key, value)| (key.as_str(), value.as_str()))
+                    .collect(),
+            );
+            labels.0.push((SECRET_TYPE_LABEL, "cluster"));
+            if selector.matches(&labels) {
+                results.push(self.describe(cluster));
             }
         }
-
-        for path in &excluded_paths {
-            results_by_path.remove(path);
-        }
-        Ok(results_by_path.into_values().flatten().collect())
-    }
-
-    /// A file that holds a list gives one result for each item, and any other file gives one.
-    fn results_for_file(&self, settings: Node, path: &str, content: &Value) -> Vec<Parameters> {
-        let mut results = match content {
-            Value::Array(items) => items.iter().map(flatten).collect(),
-            _ => vec![flatten(content)],
-        };
-        for parameters in &mut results {
-            self.add_git_parameters(parameters, settings, GitMatch::file(path));
-        }
-        results
-    }
-
-    /// Adds the parameters that describe the path, and then the generator's `values`, which may use them.
-    fn add_git_parameters(&self, parameters: &mut Parameters, settings: Node, found: GitMatch) {
-        let prefix = match settings.get("pathParamPrefix").filled() {
-            Some(prefix) => format!("{prefix}.path"),
-            None => "path".into(),
-        };
-        let directory_name = match self.style {
-            TemplateStyle::Simple => prefix.clone(),
-            TemplateStyle::Go => format!("{prefix}.path"),
-        };
-        parameters.insert(directory_name, found.directory.into());
-
-        let basename = found.directory.rsplit('/').next().unwrap_or("");
-        for (name, value) in [("basename", basename), ("filename", found.file_name)] {
-            parameters.insert(format!("{prefix}.{name}"), value.into());
-            parameters.insert(format!("{prefix}.{name}Normalized"), normalized(value));
-        }
-        for (position, segment) in found.directory.split('/').enumerate() {
-            let name = match self.style {
-                TemplateStyle::Simple => format!("{prefix}[{position}]"),
-                TemplateStyle::Go => format!("{prefix}.segments.{position}"),
+        if selector.keys().next().is_none() && !self.clusters.known.iter().any(Cluster::is_local) {
+            let local = Cluster {
+                name: LOCAL_NAME.into(),
+                server: LOCAL_SERVER.into(),
+                ..Cluster::default()
             };
-            parameters.insert(name, segment.into());
+            results.push(Parameters {
+                is_assumed: true,
+                ..self.describe(&local)
+            });
+            self.has_assumed_cluster.set(true);
         }
-        for (key, value) in settings.get("values").entries() {
-            let filled = fill(value.str(), parameters);
-            parameters.insert(format!("values.{}", key.str()), filled);
+        let results = self.with_values(results, settings)?;
+        if !settings.get("flatList").is_true() {
+            return Ok(results);
         }
+        let is_assumed = results.iter().any(|parameters| parameters.is_assumed);
+        let all: Value = results
+            .into_iter()
+            .map(|parameters| Value::Object(parameters.values))
+            .collect();
+        Ok(vec![Parameters {
+            values: [("clusters".into(), all)].into_iter().collect(),
+            is_assumed,
+        }])
     }
 
-    /// Every combination of the results of two generators. Where both set a parameter, the first wins.
-    fn matrix(&self, settings: Node) -> Result<Vec<Parameters>, String> {
+    fn describe(&self, cluster: &Cluster) -> Parameters {
+        let mut parameters = Parameters::default();
+        let mut add =
+            |path: &[&str], value: &str| self.style.add(&mut parameters, path, value.into());
+        add(&["name"], &cluster.name);
+        add(&["nameNormalized"], &normalized(&cluster.name));
+        add(&["server"], &cluster.server);
+        add(&["project"], &cluster.project);
+        for (map, entries) in [
+            ("labels", &cluster.labels),
+            ("annotations", &cluster.annotations),
+        ] {
+            for (key, value) in entries {
+                add(&["metadata", map, key], value);
+            }
+        }
+        parameters
+    }
+
+    /// Adds the generator's `values`, which may use the other parameters but not each other.
+    fn with_values(
+        &self,
+        mut results: Vec<Parameters>,
+        settings: Node,
+    ) -> Result<Vec<Parameters>, Obstacle> {
+        if settings.get("values").is_empty() {
+            return Ok(results);
+        }
+        for parameters in &mut results {
+            let others = Value::Object(parameters.values.clone());
+            if self.style.is_go() {
+                parameters.values.remove("values");
+            }
+            for (key, value) in settings.get("values").entries() {
+                self.style.add(
+                    parameters,
+                    &["values", key.str()],
+                    self.style.fill(value.str(), &others)?.into(),
+                );
+            }
+        }
+        Ok(results)
+    }
+
+    /// Every combination of the results of two generators.
+    fn matrix(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
         let generators: Vec<_> = settings.get("generators").items().collect();
         let [first, second] = generators[..] else {
-            return Err("a matrix generator needs exactly two generators".into());
+            return Err(Obstacle::malformed("a matrix needs exactly two generators"));
         };
         let mut results = Vec::new();
         for outer in self.generate(first)? {
-            for mut combined in self.generate_with(second, &outer)? {
-                combined.extend(outer.clone());
-                results.push(combined);
+            for mut inner in self.generate_with(second, &outer)? {
+                if !self.style.is_go()
+                    && let Some((key, _)) = inner.values.iter().find(|(key, value)| {
+                        outer.values.get(*key).is_some_and(|other| other != *value)
+                    })
+                {
+                    return Err(Obstacle::Refused(SetFault::MatrixClash(key.clone()), None));
+                }
+                inner.merge(&outer);
+                results.push(inner);
             }
             if results.len() > MAX_APPLICATIONS {
-                return Err(format!(
+                return Err(Obstacle::Unknown(format!(
                     "it generates more than {MAX_APPLICATIONS} Applications"
-                ));
+                )));
             }
         }
         Ok(results)
@@ -204,49 +213,105 @@ impl<'r> GeneratorRunner<'r> {
         &self,
         generator: Node,
         outer: &Parameters,
-    ) -> Result<Vec<Parameters>, String> {
-        let filled = substitute(&generator.to_json(), outer).to_string();
-        let documents = yaml::parse_text(filled, Schemas::Keep).map_err(|error| error.cause)?;
-        let document = documents.first().ok_or(EMPTY_GENERATOR)?;
-        self.generate(document.root())
+    ) -> Result<Vec<Parameters>, Obstacle> {
+        let outer = Value::Object(outer.values.clone());
+        let mut written = generator.to_json();
+        // `values` may read the generator's own parameters too. Then they are left for it to fill.
+        let mut own_values = Vec::new();
+        for pointer in ["/git/values", "/clusters/values"] {
+            own_values.extend(
+                written
+                    .pointer_mut(pointer)
+                    .map(|values| (pointer, values.take())),
+            );
+        }
+        let mut filled = self.style.fill_all(&written, &outer)?;
+        for (pointer, mut values) in own_values {
+            for value in values
+                .as_object_mut()
+                .into_iter()
+                .flat_map(|entries| entries.values_mut())
+            {
+                if let Some(text) = value
+                    .as_str()
+                    .and_then(|text| self.style.fill_if_complete(text, &outer))
+                {
+                    *value = text.into();
+                }
+            }
+            if let Some(place) = filled.pointer_mut(pointer) {
+                *place = values;
+            }
+        }
+        let documents = yaml::parse_text(filled.to_string(), Schemas::Keep)
+            .map_err(|error| Obstacle::Unknown(error.cause))?;
+        documents
+            .first()
+            .map_or(Ok(Vec::new()), |document| self.generate(document.root()))
     }
 
     /// The results of the first generator, each updated by the later results that agree with it on the merge keys.
-    fn merge(&self, settings: Node) -> Result<Vec<Parameters>, String> {
+    fn merge(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
         let merge_keys: Vec<_> = settings.get("mergeKeys").texts().collect();
-        let mut generators = settings.get("generators").items();
-        let base = generators.next().ok_or("a merge generator is empty")?;
-        let mut results = self.generate(base)?;
-        for generator in generators {
-            for update in self.generate(generator)? {
-                for parameters in &mut results {
-                    if agree_on(&merge_keys, parameters, &update) {
-                        parameters.extend(update.clone());
-                    }
+        let generators: Vec<_> = settings.get("generators").items().collect();
+        if merge_keys.is_empty() || generators.len() < 2 {
+            return Err(Obstacle::malformed(
+                "a merge needs `mergeKeys` and at least two generators",
+            ));
+        }
+        let mut results = by_keys(self.generate(generators[0])?, &merge_keys)?;
+        for &generator in &generators[1..] {
+            for (key, update) in by_keys(self.generate(generator)?, &merge_keys)? {
+                if let Some(parameters) = results.get_mut(&key) {
+                    parameters.merge(&update);
                 }
             }
         }
-        Ok(results)
+        Ok(results.into_values().collect())
     }
 }
 
-/// One result for each element of a list generator.
-fn list(settings: Node) -> Vec<Parameters> {
-    let elements = settings.get("elements").items();
-    elements
-        .map(|element| flatten(&element.to_json()))
-        .collect()
-}
-
-fn agree_on(keys: &[&str], first: &Parameters, second: &Parameters) -> bool {
-    keys.iter().all(|&key| first.get(key) == second.get(key))
-}
-
-/// A generator's selector treats parameters as labels.
-fn as_labels(parameters: &Parameters) -> Labels<'_> {
-    let mut pairs = Vec::new();
-    for (name, value) in parameters {
-        pairs.push((name.as_str(), value.as_str()));
+/// Without `goTemplate` an element holds only strings, and a map of strings under `values`.
+fn flatten_element(element: &mut Parameters) -> Result<(), Obstacle> {
+    let is_string_map = |value: &Value| {
+        value
+            .as_object()
+            .is_some_and(|entries| entries.values().all(Value::is_string))
+    };
+    for (key, value) in &element.values {
+        let is_valid = if key == "values" {
+            is_string_map(value)
+        } else {
+            value.is_string()
+        };
+        if !is_valid {
+            return Err(Obstacle::Refused(
+                SetFault::NotAString(key.clone()),
+                Some(key.clone()),
+            ));
+        }
     }
-    Labels(pairs)
+    element.values = element.flattened();
+    Ok(())
+}
+
+/// A merge key is one name, so with `goTemplate` it cannot reach into a map.
+fn by_keys(
+    results: Vec<Parameters>,
+    merge_keys: &[&str],
+) -> Result<IndexMap<String, Parameters>, Obstacle> {
+    let mut keyed = IndexMap::new();
+    for parameters in results {
+        let values: Value = merge_keys
+            .iter()
+            .map(|&key| parameters.values.get(key).cloned())
+            .collect();
+        if keyed.insert(values.to_string(), parameters).is_some() {
+            return Err(Obstacle::Refused(
+                SetFault::DuplicateMergeKey,
+                Some("mergeKeys".into()),
+            ));
+        }
+    }
+    Ok(keyed)
 }

@@ -1,139 +1,196 @@
-//! The parameters that generators produce, and the `{{ }}` actions that put them into a template.
-
-use std::collections::BTreeMap;
+//! The parameters that generators give, and the two template styles that put them into text.
 
 use serde_json::{Map, Value};
 
-/// The values for one Application by dotted name, which both template styles can address.
-pub type Parameters = BTreeMap<String, String>;
+use super::Obstacle;
+use crate::argo::SetFault;
+use crate::go_template::{Engine, Fault};
+use crate::kube::Object;
 
-/// One parameter for each scalar in `value`, named by the keys and list positions that lead to it.
-pub fn flatten(value: &Value) -> Parameters {
-    let mut parameters = Parameters::new();
-    add_scalars(&mut parameters, "", value);
-    parameters
+/// The values for one Application. Without `goTemplate` they are flat, with dots in their names.
+#[derive(Clone, Default)]
+pub struct Parameters {
+    pub values: Map<String, Value>,
+    /// They are those of the local cluster, of which no Secret is in view.
+    pub is_assumed: bool,
 }
 
-fn add_scalars(parameters: &mut Parameters, name: &str, value: &Value) {
+impl std::fmt::Debug for Parameters {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.values.keys()).finish()
+    }
+}
+
+impl Parameters {
+    pub fn of(values: Map<String, Value>) -> Self {
+        Self {
+            values,
+            is_assumed: false,
+        }
+    }
+
+    /// Lays `top` over these, map by map.
+    pub fn merge(&mut self, top: &Self) {
+        merge_maps(&mut self.values, &top.values);
+        self.is_assumed |= top.is_assumed;
+    }
+
+    /// Each scalar as a string, named by the keys and list positions that lead to it.
+    pub fn flattened(&self) -> Map<String, Value> {
+        let mut flat = Map::new();
+        for (key, value) in &self.values {
+            add_scalars(&mut flat, key, value);
+        }
+        flat
+    }
+}
+
+fn merge_maps(base: &mut Map<String, Value>, top: &Map<String, Value>) {
+    for (key, value) in top {
+        match (base.get_mut(key), value) {
+            (Some(Value::Object(old)), Value::Object(new)) => merge_maps(old, new),
+            _ => drop(base.insert(key.clone(), value.clone())),
+        }
+    }
+}
+
+fn add_scalars(flat: &mut Map<String, Value>, name: &str, value: &Value) {
     match value {
-        Value::Null => {}
         Value::Object(fields) => {
             for (key, field) in fields {
-                add_scalars(parameters, &child_name(name, key), field);
+                add_scalars(flat, &format!("{name}.{key}"), field);
             }
         }
         Value::Array(items) => {
             for (position, item) in items.iter().enumerate() {
-                add_scalars(parameters, &child_name(name, &position.to_string()), item);
+                add_scalars(flat, &format!("{name}.{position}"), item);
             }
         }
-        Value::String(text) => {
-            parameters.insert(name.into(), text.clone());
-        }
+        Value::Null => drop(flat.insert(name.into(), "<nil>".into())),
+        Value::String(_) => drop(flat.insert(name.into(), value.clone())),
         Value::Bool(_) | Value::Number(_) => {
-            parameters.insert(name.into(), value.to_string());
+            drop(flat.insert(name.into(), value.to_string().into()))
         }
     }
 }
 
-fn child_name(parent: &str, key: &str) -> String {
-    if parent.is_empty() {
-        key.into()
-    } else {
-        format!("{parent}.{key}")
-    }
+/// The language of a set's templates.
+#[derive(Debug)]
+pub enum Style {
+    /// The default, in which `{{path.basename}}` is replaced if there is such a parameter.
+    Simple,
+    /// With `goTemplate: true`, in which it is `{{.path.basename}}`.
+    Go(Engine),
 }
 
-/// Fills the actions in every key and string of `template`.
-pub fn substitute(template: &Value, parameters: &Parameters) -> Value {
-    match template {
-        Value::String(text) => Value::String(fill(text, parameters)),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| substitute(item, parameters))
-            .collect(),
-        Value::Object(fields) => {
-            let mut filled = Map::new();
-            for (key, value) in fields {
-                filled.insert(fill(key, parameters), substitute(value, parameters));
+/// The most text that the simple style may make of one string. Kubernetes stores no larger Application.
+const MAX_BYTES: usize = 1 << 21;
+
+impl Style {
+    pub fn of(set: &Object) -> Self {
+        if set.at("spec.goTemplate").is_true() {
+            Self::Go(Engine::new(set.at("spec.goTemplateOptions").texts()))
+        } else {
+            Self::Simple
+        }
+    }
+
+    pub fn is_go(&self) -> bool {
+        matches!(self, Self::Go(_))
+    }
+
+    /// Adds a parameter, nested or with dots in its name as the style has it.
+    pub fn add(&self, parameters: &mut Parameters, path: &[&str], value: Value) {
+        let nested = match self {
+            Self::Simple => Value::from_iter([(path.join("."), value)]),
+            Self::Go(_) => path
+                .iter()
+                .rev()
+                .fold(value, |inner, key| Value::from_iter([(*key, inner)])),
+        };
+        if let Value::Object(top) = nested {
+            merge_maps(&mut parameters.values, &top);
+        }
+    }
+
+    /// `parameters` is a map.
+    pub fn fill(&self, text: &str, parameters: &Value) -> Result<String, Obstacle> {
+        let filled = match self {
+            Self::Simple => replace_tags(text, parameters),
+            Self::Go(engine) => engine.render(text, parameters),
+        };
+        filled.map_err(|fault| obstacle_of(fault, text))
+    }
+
+    /// None unless the parameters have all that the text reads.
+    pub fn fill_if_complete(&self, text: &str, parameters: &Value) -> Option<String> {
+        match self {
+            Self::Simple => replace_tags(text, parameters).ok(),
+            Self::Go(engine) => engine.strict().render(text, parameters).ok(),
+        }
+    }
+
+    /// Fills every key and string of `template`, each as a template of its own.
+    pub fn fill_all(&self, template: &Value, parameters: &Value) -> Result<Value, Obstacle> {
+        match template {
+            Value::String(text) => self.fill(text, parameters).map(Value::String),
+            Value::Array(items) => items
+                .iter()
+                .map(|item| self.fill_all(item, parameters))
+                .collect(),
+            Value::Object(fields) => {
+                let mut filled = Map::new();
+                for (key, value) in fields {
+                    filled.insert(
+                        self.fill(key, parameters)?,
+                        self.fill_all(value, parameters)?,
+                    );
+                }
+                Ok(Value::Object(filled))
             }
-            Value::Object(filled)
+            other => Ok(other.clone()),
         }
-        other => other.clone(),
     }
 }
 
-/// Whether any string in `value` still holds an action.
-pub fn has_template_action(value: &Value) -> bool {
-    match value {
-        Value::String(text) => text.contains("{{"),
-        Value::Array(items) => items.iter().any(has_template_action),
-        Value::Object(fields) => fields.values().any(has_template_action),
-        _ => false,
+fn obstacle_of(fault: Fault, text: &str) -> Obstacle {
+    match fault {
+        Fault::Unsupported(what) => {
+            Obstacle::Unknown(format!("its template uses {what}, which wavelint lacks"))
+        }
+        Fault::Doubtful => Obstacle::WrongType,
+        Fault::TooLarge => {
+            Obstacle::Unknown("its template makes too much text, or loops too often".into())
+        }
+        fault => Obstacle::Refused(SetFault::Template(fault), Some(text.into())),
     }
 }
 
-/// Replaces the actions in `text` that are understood, and leaves the others as they are.
-pub fn fill(text: &str, parameters: &Parameters) -> String {
+/// The text between each `{{` and `}}`, without the spaces at its ends.
+pub fn tags(text: &str) -> impl Iterator<Item = &str> {
+    text.split("{{")
+        .skip(1)
+        .filter_map(|opened| Some(opened.split_once("}}")?.0.trim()))
+}
+
+/// A tag that names no string stays as it is.
+fn replace_tags(text: &str, parameters: &Value) -> Result<String, Fault> {
     let mut filled = String::new();
     let mut rest = text;
     while let Some((before, opened)) = rest.split_once("{{")
-        && let Some((action, after)) = opened.split_once("}}")
+        && let Some((tag, after)) = opened.split_once("}}")
     {
         filled.push_str(before);
-        match evaluate(action.trim_matches(['-', ' ']), parameters) {
-            Some(value) => filled.push_str(&value),
-            None => filled.extend(["{{", action, "}}"]),
+        match parameters[tag.trim()].as_str() {
+            Some(value) => filled.push_str(value),
+            None => filled.extend(["{{", tag, "}}"]),
+        }
+        if filled.len() > MAX_BYTES {
+            return Err(Fault::TooLarge);
         }
         rest = after;
     }
-    filled.push_str(rest);
-    filled
-}
-
-/// The value of an action such as `.name | lower`, or `None` if it has none or is not understood.
-fn evaluate(action: &str, parameters: &Parameters) -> Option<String> {
-    let mut stages = action.split('|');
-    let name = parameter_name(stages.next()?)?;
-    let mut value = parameters.get(name.trim_start_matches('.')).cloned();
-    for stage in stages {
-        let words: Vec<_> = stage.split_whitespace().collect();
-        match words[..] {
-            ["default", fallback] if fallback.starts_with('"') => {
-                if value.as_deref().is_none_or(str::is_empty) {
-                    value = Some(fallback.trim_matches('"').into());
-                }
-            }
-            ["lower"] => value = value.map(|value| value.to_lowercase()),
-            ["normalize"] => value = value.map(|value| normalized(&value)),
-            _ => return None,
-        }
-    }
-    value
-}
-
-/// The dotted name that the first stage of an action reads, as `.a.b` or as `index .a "b"`.
-fn parameter_name(stage: &str) -> Option<String> {
-    let words: Vec<_> = stage.split_whitespace().collect();
-    match words.as_slice() {
-        [name] => Some(name.to_string()),
-        ["index", collection, keys @ ..] => {
-            let mut name = collection.to_string();
-            for key in keys {
-                name.push('.');
-                name.push_str(key.trim_matches('"'));
-            }
-            Some(name)
-        }
-        _ => None,
-    }
-}
-
-/// Makes a DNS name: lower case, with `-` for each other character, and no `-` or `.` at either end.
-pub fn normalized(name: &str) -> String {
-    let is_forbidden = |c: char| !c.is_ascii_alphanumeric() && c != '.';
-    let replaced = name.to_lowercase().replace(is_forbidden, "-");
-    replaced.trim_matches(['-', '.']).into()
+    Ok(filled + rest)
 }
 
 #[cfg(test)]
@@ -142,61 +199,18 @@ mod tests {
 
     use super::*;
 
-    fn sample() -> Parameters {
-        flatten(&json!({
-            "name": "_My App.",
-            "empty": "",
-            "unset": null,
-            "cluster": {"zones": ["a", "b"], "size": 3, "is-live": true},
-        }))
-    }
-
     #[test]
-    fn both_template_styles_read_parameters() {
-        for (input, expected) in [
-            ("{{name}}", "_My App."),
-            ("a-{{ .cluster.size }}-{{- .empty -}}b", "a-3-b"),
-            ("{{cluster.zones.0}}", "a"),
-            ("{{index .cluster.zones 1}}", "b"),
-            (r#"{{ index .cluster "is-live" }}"#, "true"),
-        ] {
-            assert_eq!(fill(input, &sample()), expected, "{input}");
-        }
-    }
-
-    #[test]
-    fn a_few_functions_are_understood() {
-        for (input, expected) in [
-            ("{{.name | lower}}", "_my app."),
-            ("{{.name | normalize}}", "my-app"),
-            (r#"{{.name | default "x"}}"#, "_My App."),
-            (r#"{{.empty | default "x"}}"#, "x"),
-            (r#"{{.unset | default "X" | lower}}"#, "x"),
-        ] {
-            assert_eq!(fill(input, &sample()), expected, "{input}");
-        }
-    }
-
-    #[test]
-    fn other_actions_are_left_as_they_are() {
-        for (input, expected) in [
-            ("{{ .unset }}-{{cluster.size}}", "{{ .unset }}-3"),
-            ("{{.name | upper}}", "{{.name | upper}}"),
-            ("{{.empty | default .name}}", "{{.empty | default .name}}"),
-            ("{{if .name}}a{{end}}", "{{if .name}}a{{end}}"),
-            ("{{name", "{{name"),
-        ] {
-            assert_eq!(fill(input, &sample()), expected, "{input}");
-        }
-    }
-
-    #[test]
-    fn keys_and_nested_strings_are_filled() {
-        for (input, expected) in [
-            (json!({"k{{cluster.size}}": 1}), json!({"k3": 1})),
-            (json!([{"a": "{{cluster.size}}"}]), json!([{"a": "3"}])),
-        ] {
-            assert_eq!(substitute(&input, &sample()), expected);
+    fn the_simple_style_replaces_only_whole_names_of_strings() {
+        let parameters = json!({"a.b": "x", "size": 3});
+        let table = [
+            ("{{a.b}}-{{ a.b }}", "x-x"),
+            ("{{.a.b}}", "{{.a.b}}"),
+            ("{{a.b | lower}}", "{{a.b | lower}}"),
+            ("{{size}} {{ absent }}", "{{size}} {{ absent }}"),
+            ("{{a.b", "{{a.b"),
+        ];
+        for (text, wanted) in table {
+            assert_eq!(replace_tags(text, &parameters).unwrap(), wanted, "{text}");
         }
     }
 }

@@ -29,7 +29,10 @@ enum InstallerEvidence {
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut by_kind: IndexMap<KindKey, Vec<MemberId>> = IndexMap::new();
     for member in unit.members.own() {
-        if member.key().group.contains('.') && !unit.members.skips_dry_run(member.id) {
+        if member.key().group.contains('.')
+            && !member.resource.awaits_its_api
+            && !unit.members.skips_dry_run(member.id)
+        {
             by_kind
                 .entry(member.key().kind_key())
                 .or_default()

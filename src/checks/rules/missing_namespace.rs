@@ -10,7 +10,11 @@ use crate::kube::Key;
 
 pub fn check(world: &World) -> Vec<Finding> {
     let is_fully_known = |unit: &&Unit| unit.application().is_some() && !unit.is_partial;
-    let units: Vec<&Unit> = world.units.iter().filter(is_fully_known).collect();
+    let units: Vec<&Unit> = world
+        .own_units()
+        .map(|(_, unit)| unit)
+        .filter(is_fully_known)
+        .collect();
     if units.is_empty() {
         return Vec::new();
     }
@@ -49,6 +53,10 @@ fn evident_namespaces(world: &World) -> HashSet<Key> {
         namespaces.insert(entry.key().home());
         namespaces.extend(Application::of(entry.resource).created_namespace());
     }
-    namespaces.extend(world.units.iter().filter_map(Unit::created_namespace));
+    namespaces.extend(
+        world
+            .own_units()
+            .filter_map(|(_, unit)| unit.created_namespace()),
+    );
     namespaces
 }

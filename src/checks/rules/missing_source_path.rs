@@ -1,24 +1,30 @@
 //! An Application whose path is not in this repository.
 
-use crate::argo::MissingPath;
+use super::invalid_source::NEVER_SYNCS;
+use crate::argo::{Fault, Refusal};
 use crate::checks::{Finding, Mention, Rule};
 use crate::graph::World;
 
 pub fn check(world: &World) -> Vec<Finding> {
-    world.missing_paths.iter().map(describe).collect()
+    world.refusals.iter().filter_map(describe).collect()
 }
 
-fn describe(missing: &MissingPath) -> Finding {
-    let subject = Mention::object(&missing.application, missing.offset, "no such folder");
+fn describe(refusal: &Refusal) -> Option<Finding> {
+    let Fault::MissingPath { path, nearest } = &refusal.fault else {
+        return None;
+    };
+    let subject = Mention::object(&refusal.owner, refusal.offset, "no such folder");
     let message = format!(
-        "{} names the path `{}`, which is not in this repository",
-        missing.application.written, missing.path
+        "{} names the path `{path}`, which is not in this repository",
+        refusal.owner.written
     );
-    let help = match &missing.nearest {
+    let help = match nearest {
         Some(nearest) => format!("Did you mean `{nearest}`?"),
         None => "Correct the path, or commit the folder.".into(),
     };
-    Finding::new(Rule::MissingSourcePath, subject, message)
-        .effect("The Application gets a ComparisonError and never syncs; a parent that waits for its health waits for good.")
-        .help(help)
+    Some(
+        Finding::new(Rule::MissingSourcePath, subject, message)
+            .effect(NEVER_SYNCS)
+            .help(help),
+    )
 }

@@ -12,6 +12,8 @@ pub mod external_need;
 pub mod gate_never_opens;
 pub mod hook_deleted_in_use;
 pub mod immutable_field_changed;
+pub mod invalid_application_set;
+pub mod invalid_source;
 pub mod invalid_sync_wave;
 pub mod job_ttl_race;
 pub mod kind_not_served;

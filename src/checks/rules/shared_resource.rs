@@ -22,7 +22,7 @@ struct Shared<'w> {
 
 pub fn check(world: &World) -> Vec<Finding> {
     let mut parents: HashMap<UnitId, UnitId> = HashMap::default();
-    for (id, unit) in world.units.iter_enumerated() {
+    for (id, unit) in world.own_units() {
         parents.extend(unit.children.iter().map(|child| (child.unit, id)));
     }
     let root =
@@ -109,7 +109,7 @@ fn describe(
 
 /// Applications of one unit whose sources were not read, but are the same and go to the same place.
 fn twins(world: &World) -> Vec<Finding> {
-    let owners = world.units.iter().filter_map(|unit| unit.kind.owner());
+    let owners = world.own_units().filter_map(|(_, unit)| unit.kind.owner());
     let read: HashSet<_> = owners.map(|owner| owner.written.name).collect();
     let mut first_with_spec = HashMap::default();
     let mut findings = Vec::new();

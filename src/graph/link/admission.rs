@@ -121,7 +121,10 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let member = &members[entry.id];
     let kind = entry.key().kind_key();
     // An unknown kind without the option fails the validation before any step, which is not a matter of order.
-    if !kind.group.contains('.') || (members.is_own(entry.id) && !members.skips_dry_run(entry.id)) {
+    if !kind.group.contains('.')
+        || entry.resource.awaits_its_api
+        || (members.is_own(entry.id) && !members.skips_dry_run(entry.id))
+    {
         return;
     }
     let Some(served) = linker.resolve(Fact::KindServed(kind)) else {

@@ -1,26 +1,27 @@
 //! The stage that finds the units: every Application that resolves in a folder, and then whatever is left.
 
+mod application;
 mod ledger;
 mod leftovers;
 mod listing;
+mod roots;
 mod search;
+mod sites;
 
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::files::{
-    FileContent, STANDARD_INPUT_NAME, is_standard_input, may_hold_applications, read_found,
-};
+use super::files::{FileContent, STANDARD_INPUT_NAME, is_standard_input, read_found};
 use super::inventory::{Discovery, Extent, SkipReason, SourceResult, UnplacedUnit};
 use super::links::refuse_tracked_escape;
 use super::options::{Grouping, Options};
 use super::repository::Repository;
 use super::resolve::ResolvedSource;
-use super::source::Reading;
-use super::tree::Tree;
-use crate::argo::{UnitKind, application};
+use crate::argo::UnitKind;
+use crate::argo::application::identity;
+use crate::kube::Name;
 use crate::yaml::InputError;
 use search::Search;
 
@@ -49,9 +50,9 @@ fn list_unfollowed(discovery: &mut Discovery) {
         return;
     }
     let owners = discovery.units.iter().filter_map(|unit| unit.kind.owner());
-    let mut seen: HashSet<_> = owners.map(application::identity).collect();
+    let mut seen: HashSet<_> = owners.map(identity).collect();
     for owner in std::mem::take(&mut discovery.unfollowed) {
-        if seen.insert(application::identity(&owner)) {
+        if seen.insert(identity(&owner)) {
             discovery.skip(
                 owner.written.to_string(),
                 SkipReason::NotFollowed,
@@ -87,7 +88,7 @@ fn discover_files(paths: &[PathBuf], options: &Options, discovery: &mut Discover
     search
         .discovery
         .add(UnplacedUnit::new(name, UnitKind::Unclaimed), sources);
-    search.follow(held);
+    search.follow(held, Name::default(), None);
 }
 
 fn discover_folder(path: &Path, options: &Options, discovery: &mut Discovery) {
@@ -115,22 +116,21 @@ fn discover_folder(path: &Path, options: &Options, discovery: &mut Discovery) {
     let in_plain_files =
         search::applications_and_sets(contents.iter().flat_map(FileContent::objects));
     search.reader.known_files = listing.plain_files.iter().cloned().zip(contents).collect();
-    search.follow(in_plain_files);
+    search.follow(in_plain_files, Name::default(), None);
 
-    let kustomization = |folder| ResolvedSource::plain_kustomization(&top, folder);
-    let chart = |folder| ResolvedSource::plain_chart(&top, folder, options);
-    let mut roots: Vec<_> = listing
-        .root_kustomizations
-        .into_iter()
-        .map(kustomization)
-        .collect();
-    roots.extend(listing.root_charts.into_iter().map(chart));
-    add_unclaimed_roots(&mut search, tree, roots, &folder);
+    roots::add(
+        &mut search,
+        tree,
+        listing.root_kustomizations,
+        listing.root_charts,
+        &folder,
+    );
+    roots::add_components(&mut search, tree, listing.components.clone());
     ledger::add_unused_components(&mut search, tree, listing.components);
     // A base that nothing has reached by now is one of several that include each other.
     for base in listing.bases {
         if !search.claims.accounts_for(&base) {
-            add_unclaimed_roots(&mut search, tree, vec![kustomization(base)], &folder);
+            roots::add(&mut search, tree, vec![base], Vec::new(), &folder);
         }
     }
     let missing_tools = search.reader.renderer.missing_tools();
@@ -143,65 +143,4 @@ fn discover_folder(path: &Path, options: &Options, discovery: &mut Discovery) {
         listing.other_files,
         listing.gaps,
     );
-}
-
-/// Makes a unit of each kustomization and chart that no Application claims.
-fn add_unclaimed_roots(
-    search: &mut Search,
-    tree: Tree,
-    mut roots: Vec<ResolvedSource>,
-    linted_folder: &Path,
-) {
-    let is_claimed = |search: &Search, root: &ResolvedSource| {
-        root.folder()
-            .is_some_and(|folder| search.claims.owns(folder))
-    };
-    roots.retain(|root| !is_claimed(search, root));
-    let readings: Vec<Reading> = roots
-        .par_iter()
-        .map(|root| search.reader.read(root))
-        .collect();
-    // One root may render the Applications that claim the others.
-    search.follow(search::applications_and_sets(
-        readings.iter().flat_map(|reading| reading.result.objects()),
-    ));
-
-    let unclaimed: Vec<_> = roots
-        .iter()
-        .zip(readings)
-        .filter(|(root, _)| !is_claimed(search, root))
-        .collect();
-    for (root, mut reading) in unclaimed {
-        let folder = root.folder().unwrap_or(linted_folder);
-        // The Applications say what is synced. None of them syncs this, so it need not build, unless it holds more.
-        if let SourceResult::Failed(error) = &reading.result
-            && folder != linted_folder
-            && search.has_applications()
-            && !reading
-                .traits
-                .claims
-                .owned()
-                .any(|file| may_hold_applications(tree, file))
-        {
-            search
-                .discovery
-                .inventory
-                .notices
-                .push(format!("skipped {error}"));
-            reading.result = SourceResult::Skipped(SkipReason::Broken, error.to_string());
-        }
-        let mut unit =
-            UnplacedUnit::new(search.options.namer.unit_name(folder), UnitKind::Unclaimed);
-        unit.storage = reading.traits.storage;
-        unit.outline = reading.traits.outline;
-        if !reading.result.is_read() {
-            search
-                .discovery
-                .inventory
-                .unread_files
-                .extend(reading.traits.claims.owned().cloned());
-        }
-        search.discovery.add(unit, vec![reading.result]);
-        search.claims.add(reading.traits.claims);
-    }
 }

@@ -1,21 +1,22 @@
 //! Follows Applications and ApplicationSets to their units, and on to those that these units hold.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::mem::{replace, take};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::application::{self as sources, ApplicationResult};
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
-use crate::argo::appset::{self, GitFiles};
-use crate::argo::{MissingPath, RemoteUse, Storage, UnitKind};
+use crate::argo::appset::{self, Obstacle};
+use crate::argo::{Clusters, UnitKind};
 use crate::input::claims::Claims;
-use crate::input::inventory::{Discovery, SkipReason, SourceResult, UnplacedUnit};
+use crate::input::git_generator::GeneratorView;
+use crate::input::inventory::{Discovery, Guess, SkipReason, SourceResult, UnplacedUnit, Unread};
 use crate::input::options::Options;
-use crate::input::repository::{NoRepository, Repository};
-use crate::input::resolve::{Resolution, ResolvedSource, Resolver, Unresolved};
+use crate::input::repository::Repository;
+use crate::input::resolve::Resolver;
 use crate::input::source::SourceReader;
-use crate::kube::{Name, Object, Origin};
+use crate::kube::{Name, Object};
 
 /// The search that starts at one of the paths that the user gave.
 #[derive(Debug)]
@@ -25,18 +26,16 @@ pub struct Search<'a> {
     pub discovery: &'a mut Discovery,
     /// None for a file that the user named.
     repository: Option<Repository<'a>>,
-    /// The identities of the Applications and ApplicationSets that have been followed.
-    seen: HashSet<blake3::Hash>,
+    /// The identities of the Applications and ApplicationSets that have been followed, each with its environment.
+    seen: HashSet<(Name, blake3::Hash)>,
     pub claims: Claims,
 }
 
-/// What came of one Application.
-struct ApplicationResult {
-    unit: UnplacedUnit,
-    sources: Vec<SourceResult>,
-    claims: Claims,
-    missing_paths: Vec<MissingPath>,
-    unread_files: Vec<PathBuf>,
+/// An Application or ApplicationSet that is still to be followed.
+struct Lead {
+    owner: Object,
+    /// What had to be guessed to come by it.
+    guess: Option<Guess>,
 }
 
 pub fn applications_and_sets<'o>(objects: impl Iterator<Item = &'o Object>) -> Vec<Object> {
@@ -44,6 +43,10 @@ pub fn applications_and_sets<'o>(objects: impl Iterator<Item = &'o Object>) -> V
         .filter(|object| is_application_or_set(&object.written))
         .cloned()
         .collect()
+}
+
+fn leads(owners: Vec<Object>, guess: Option<Guess>) -> impl Iterator<Item = Lead> {
+    owners.into_iter().map(move |owner| Lead { owner, guess })
 }
 
 impl<'a> Search<'a> {
@@ -67,172 +70,150 @@ impl<'a> Search<'a> {
     }
 
     /// Makes a unit of each new Application and ApplicationSet, and then of those that these hold in turn.
-    pub fn follow(&mut self, mut owners: Vec<Object>) {
-        while !owners.is_empty() {
-            owners.retain(|owner| self.seen.insert(application::identity(owner)));
-            let (sets, applications): (Vec<_>, Vec<_>) =
-                owners.into_iter().partition(|owner| is_set(&owner.written));
-            let first_new_unit = self.discovery.units.len();
-            self.add_applications(&applications);
+    pub fn follow(&mut self, owners: Vec<Object>, environment: Name, guess: Option<Guess>) {
+        let mut pending: Vec<Lead> = leads(owners, guess).collect();
+        while !pending.is_empty() {
+            pending.retain(|lead| {
+                let identity = application::identity(&lead.owner);
+                !self.seen.contains(&(Name::default(), identity))
+                    && self.seen.insert((environment, identity))
+            });
+            let (sets, applications): (Vec<_>, Vec<_>) = pending
+                .into_iter()
+                .partition(|lead| is_set(&lead.owner.written));
+            pending = self.add_applications(applications, environment);
             for set in sets {
-                self.add_set(set);
+                pending.extend(self.add_set(set, environment));
             }
-            let new_units = &self.discovery.units[first_new_unit..];
-            owners = applications_and_sets(new_units.iter().flat_map(|unit| &unit.objects));
         }
     }
 
-    fn add_applications(&mut self, applications: &[Object]) {
+    /// What would be claimed by following something. Nothing else of that is kept.
+    pub fn claims_of_trial(&mut self, follow: impl FnOnce(&mut Self)) -> Claims {
+        let discovery = take(self.discovery);
+        let seen = self.seen.clone();
+        let claims = take(&mut self.claims);
+        self.options.downloads.without_wanting(|| follow(self));
+        *self.discovery = discovery;
+        self.seen = seen;
+        replace(&mut self.claims, claims)
+    }
+
+    /// Returns what their units hold.
+    fn add_applications(&mut self, applications: Vec<Lead>, environment: Name) -> Vec<Lead> {
         let Some(repository) = &mut self.repository else {
-            self.discovery.unfollowed.extend_from_slice(applications);
-            return;
+            self.discovery
+                .unfollowed
+                .extend(applications.into_iter().map(|lead| lead.owner));
+            return Vec::new();
         };
         for source in applications
             .iter()
-            .flat_map(|application| Application::of(application).sources())
+            .flat_map(|lead| Application::of(&lead.owner).sources())
         {
-            // A hydrator writes its path on another branch, so that says nothing about this one.
-            if !source.is_hydrated() {
-                repository.observe(source.repository(), source.path());
-            }
+            repository.observe(source.repository(), source.path());
         }
-        let read = |application| {
-            let options = self.options;
-            read_application(
-                Resolver {
-                    application,
-                    repository,
-                    options,
-                },
-                &self.reader,
-            )
+        let read = |lead: &Lead| {
+            let resolver = Resolver {
+                application: &lead.owner,
+                repository,
+                options: self.options,
+            };
+            sources::read(resolver, &self.reader, environment, lead.guess)
         };
         let results: Vec<ApplicationResult> = applications.par_iter().map(read).collect();
-        for result in results {
+        let mut held = Vec::new();
+        for (lead, result) in applications.iter().zip(results) {
+            held.extend(leads(
+                applications_and_sets(result.sources.iter().flat_map(SourceResult::objects)),
+                lead.guess,
+            ));
             self.discovery.add(result.unit, result.sources);
-            self.discovery
-                .inventory
-                .missing_paths
-                .extend(result.missing_paths);
+            self.discovery.refusals.extend(
+                result
+                    .refusals
+                    .into_iter()
+                    .map(|refusal| (environment, refusal)),
+            );
             self.discovery
                 .inventory
                 .unread_files
                 .extend(result.unread_files);
             self.claims.add(result.claims);
         }
+        held
     }
 
-    fn add_set(&mut self, set: Object) {
+    /// Returns the Applications that it generates.
+    fn add_set(&mut self, Lead { owner: set, guess }: Lead, environment: Name) -> Vec<Lead> {
         if let Some(repository) = &mut self.repository {
-            for (url, pattern) in appset::git_patterns(set.at("spec")) {
+            for (url, pattern) in appset::git_patterns(&set) {
                 repository.observe_pattern(url, pattern);
             }
         }
-        let files: &dyn GitFiles = match &self.repository {
-            Some(repository) => repository,
-            None => &NoRepository,
+        let clusters = if appset::reads_clusters(&set) {
+            self.options.setup.clusters(environment)
+        } else {
+            Clusters::default()
         };
-        let generated = match appset::expand(&set, files) {
-            Ok(applications) => SourceResult::Read(applications),
-            Err(_) if self.repository.is_none() => return self.discovery.unfollowed.push(set),
-            Err(obstacle) => SourceResult::Skipped(SkipReason::NotExpandable, obstacle),
+        let view = GeneratorView {
+            repository: self.repository.as_ref(),
+            options: self.options,
         };
-        let unit = UnplacedUnit::new(set.written.to_string(), UnitKind::ApplicationSet(set));
-        self.discovery.add(unit, vec![generated]);
+        let mut expansion = appset::expand(&set, &view, &clusters);
+        let mut gap = expansion.gap.map(why_unread);
+        // Default values may leave out what the set needs.
+        if guess == Some(Guess::Values)
+            && expansion
+                .refusals
+                .iter()
+                .any(|refusal| refusal.fault.may_come_from_values())
+        {
+            expansion.refusals.clear();
+            gap = Some(Unread::skipped(SkipReason::UnknownValues, ""));
+        }
+        self.discovery.refusals.extend(
+            expansion
+                .refusals
+                .into_iter()
+                .map(|refusal| (environment, refusal)),
+        );
+        if gap.is_some() && self.repository.is_none() {
+            self.discovery.unfollowed.push(set);
+            return Vec::new();
+        }
+
+        let lead = |generated: appset::Generated| Lead {
+            owner: generated.application,
+            guess: guess.or(generated.is_assumed.then_some(Guess::Cluster)),
+        };
+        let generated: Vec<Lead> = expansion.applications.into_iter().map(lead).collect();
+        let applications = generated.iter().map(|lead| lead.owner.clone()).collect();
+        let result = match gap {
+            None => SourceResult::Read(applications),
+            Some(gap) if generated.is_empty() => gap.into(),
+            Some(gap) => SourceResult::PartlyRead(applications, vec![gap]),
+        };
+        let unit = UnplacedUnit {
+            environment,
+            ..UnplacedUnit::new(set.written.to_string(), UnitKind::ApplicationSet(set))
+        };
+        self.discovery.add(unit, vec![result]);
+        generated
     }
 }
 
-fn read_application(resolver: Resolver, reader: &SourceReader) -> ApplicationResult {
-    let owner = resolver.application;
-    let application = Application::of(owner);
-    let mut result = ApplicationResult {
-        unit: UnplacedUnit {
-            cluster: application.cluster(),
-            namespace: application.namespace().map(Name::new),
-            ..UnplacedUnit::new(
-                owner.written.name.to_string(),
-                UnitKind::Application(owner.clone()),
-            )
-        },
-        sources: Vec::new(),
-        claims: Claims::default(),
-        missing_paths: Vec::new(),
-        unread_files: Vec::new(),
-    };
-    for source in application
-        .sources()
-        .into_iter()
-        .filter(|source| !source.is_only_a_reference())
-    {
-        let Resolution {
-            source: resolved,
-            remote,
-        } = resolver.resolve(source);
-        let mut read = match resolved {
-            Ok(resolved) => result.read(&resolved, reader, remote.is_some()),
-            Err(Unresolved::Excluded) => continue,
-            Err(Unresolved::NotCheckedOut(submodule)) => {
-                let name = resolver.options.namer.name(&submodule);
-                result.claims.own(submodule);
-                SourceResult::Skipped(SkipReason::NotCheckedOut, name)
-            }
-            Err(Unresolved::Unread(unread)) => unread.into(),
-            Err(Unresolved::MissingPath(missing)) => {
-                result.missing_paths.push(*missing);
-                SourceResult::Skipped(SkipReason::MissingPath, source.path().into())
-            }
-        };
-        if let Some(remote) = remote {
-            trace_to(&remote, read.objects_mut());
-            result.unit.outline.remotes.push(RemoteUse {
-                is_read: read.is_read(),
-                ..remote
-            });
-        }
-        if let SourceResult::Failed(error) = &mut read {
-            error.cause += &format!(" (for {})", owner.written);
-        }
-        result.sources.push(read);
-    }
-    result
-}
-
-impl ApplicationResult {
-    fn read(
-        &mut self,
-        source: &ResolvedSource,
-        reader: &SourceReader,
-        is_downloaded: bool,
-    ) -> SourceResult {
-        let reading = reader.read(source);
-        let traits = reading.traits;
-        if !reading.result.is_read() {
-            self.unread_files.extend(traits.claims.owned().cloned());
-        } else if matches!(self.unit.storage, Storage::Manifests | Storage::Remote) {
-            // The first source that a tool has rendered decides where a fix for rendered objects goes.
-            match traits.storage {
-                _ if is_downloaded => self.unit.storage = Storage::Remote,
-                Storage::Manifests => {}
-                storage => self.unit.storage = storage,
-            }
-        }
-        self.claims.add(traits.claims);
-        self.unit.outline.add(traits.outline);
-        reading.result
-    }
-}
-
-/// Makes the Application's own line the place that the objects of a downloaded source are reported at.
-fn trace_to(remote: &RemoteUse, objects: &mut [Object]) {
-    for object in objects {
-        let name = match object.origin.as_deref() {
-            Some(Origin::File(name) | Origin::Remote { name, .. }) => name.clone(),
-            Some(Origin::Manifest(written)) => written.document.source.name.clone(),
-            Some(Origin::Generator(_)) | None => object.document.source.name.clone(),
-        };
-        object.origin = Some(Arc::new(Origin::Remote {
-            anchor: remote.site.clone(),
-            name,
-        }));
+fn why_unread(obstacle: Obstacle) -> Unread {
+    match obstacle {
+        Obstacle::Refused(..) => Unread::skipped(SkipReason::Refused, ""),
+        Obstacle::UnknownClusters => Unread::skipped(
+            SkipReason::UnknownClusters,
+            "no cluster in view has what it selects or reads",
+        ),
+        Obstacle::WrongType => Unread::skipped(
+            SkipReason::NotExpandable,
+            "its template gives a function a value of the wrong type",
+        ),
+        Obstacle::Unknown(reason) => Unread::skipped(SkipReason::NotExpandable, reason),
     }
 }

@@ -92,6 +92,14 @@ impl Downloads {
         lookup.get_or_init(open).clone()
     }
 
+    /// Does some work, and forgets what it has looked up.
+    pub(super) fn without_wanting(&self, work: impl FnOnce()) {
+        let lookups = || self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = lookups().clone();
+        work();
+        *lookups() = before;
+    }
+
     /// All that has been looked up since the last call, sorted by name.
     pub(super) fn take_wanted(&self) -> Vec<Wanted> {
         let lookups =

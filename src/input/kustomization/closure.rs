@@ -50,6 +50,8 @@ pub struct Closure {
     /// The folders of the charts that are in the repository.
     pub charts: BTreeSet<PathBuf>,
     pub uses_helm: bool,
+    /// Also if they are all left out.
+    pub names_charts: bool,
     /// The remote sources of manifests. Those that are at hand count as read.
     pub remotes: Vec<RemoteUse>,
     /// The downloads that are not in the cache. The entries that need them are left out.
@@ -181,6 +183,7 @@ impl Follower<'_> {
                 self.note(obstacle);
             }
         }
+        self.closure.names_charts |= !references.charts.is_empty();
         for chart in &references.charts {
             if let Err(obstacle) = self.follow_chart(chart, referrer, &mut edits) {
                 self.note(obstacle);

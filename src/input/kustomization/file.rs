@@ -77,8 +77,17 @@ impl Kustomization {
 
     /// Whether it can be built by itself and is the user's own, so that it may be a unit.
     pub fn stands_alone(&self) -> bool {
-        self.content["kind"] != "Component"
-            && !self.document.source.text().starts_with(GENERATED_MARK)
+        self.content["kind"] != "Component" && self.is_users_own()
+    }
+
+    pub fn is_users_own(&self) -> bool {
+        !self.document.source.text().starts_with(GENERATED_MARK)
+    }
+
+    pub fn has_resources(&self) -> bool {
+        field(&self.content, "resources")
+            .as_array()
+            .is_some_and(|resources| !resources.is_empty())
     }
 
     pub fn configures_plugins(&self) -> bool {
@@ -148,18 +157,20 @@ impl Kustomization {
             .replicas
             .iter()
             .map(|item| json!({"name": item.name, "count": item.count}));
-        add_items(
-            content,
-            "images",
-            settings
-                .images
-                .iter()
-                .map(|image| image_item(image))
-                .collect(),
-        );
+        let images = settings
+            .images
+            .iter()
+            .map(|image| image_item(image, &content["images"]))
+            .collect();
+        add_items(content, "images", images);
+        add_items(content, "labels", settings.labels.clone());
         add_items(content, "replicas", replicas.collect());
         add_items(content, "patches", settings.patches.clone());
-        add_items(content, "components", settings.components.clone());
+        add_items(
+            content,
+            "components",
+            settings.components.iter().map(|path| json!(path)).collect(),
+        );
         add_items(content, "buildMetadata", vec![json!("originAnnotations")]);
     }
 }
@@ -178,9 +189,26 @@ fn add_items(content: &mut Value, field: &str, added: Vec<Value>) {
     content[field] = items.into();
 }
 
-/// The item of `images` for `name=image:tag` or `image:tag`.
-fn image_item(text: &str) -> Value {
+/// The item of `images` that `kustomize edit set image` writes. A `*` keeps that part of the `existing` item.
+fn image_item(text: &str, existing: &Value) -> Value {
     let (name, image) = text.split_once('=').unwrap_or((split_image(text).0, text));
     let (new_name, tag) = split_image(image);
-    json!({"name": name, "newName": new_name, "newTag": tag})
+    let digest = image.split_once('@').map(|(_, digest)| digest);
+    let old = existing
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|item| item["name"] == name);
+    let mut item = json!({"name": name});
+    for (field, part) in [
+        ("newName", Some(new_name)),
+        ("newTag", tag),
+        ("digest", digest),
+    ] {
+        item[field] = match part {
+            Some("*") => old.map(|old| old[field].clone()).unwrap_or_default(),
+            part => part.into(),
+        };
+    }
+    item
 }

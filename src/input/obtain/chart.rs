@@ -96,12 +96,6 @@ fn add_named_file(
         }
         HelmFile::OutOfReach(unread) => Err(unread.clone()),
         HelmFile::Missing if source.settings.ignore_missing_value_files => Ok(None),
-        HelmFile::Missing if written.starts_with('$') || written.contains('*') => {
-            Err(Unread::skipped(
-                SkipReason::OtherRepository,
-                format!("the values file {written}"),
-            ))
-        }
         HelmFile::Missing => {
             let cause = format!("the values file `{written}` is not in this repository");
             Err(InputError::new(materials.tree.name(&source.folder), cause).into())

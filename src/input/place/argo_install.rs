@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::argo::{ArgoInstall, ConfigData, Patch, Remote, RemoteUse, Version, annotation};
+use crate::argo::{ArgoInstall, ConfigData, Patch, Plugin, Remote, RemoteUse, Version, annotation};
 use crate::input::helm_values;
 use crate::input::inventory::OutlinedUnit;
 use crate::knowledge::schema::ArgoSource;
@@ -83,11 +83,26 @@ pub fn of(
         has_unordered_redis: !is_chart && !facts.crds_only && !patches.iter().any(orders_redis),
         has_large_crd: has_crds && is_large && !is_crd_annotated,
         settings: data_of("argocd-cm", &facts.settings),
-        has_progressive_syncs: parameters.and_then(|data| match data.0.get(PROGRESSIVE_SYNCS) {
-            Some(value) if value == "true" => Some(true),
-            _ => (!is_mentioned).then_some(false),
+        has_progressive_syncs: parameters.as_ref().and_then(|data| {
+            match data.0.get(PROGRESSIVE_SYNCS) {
+                Some(value) if value == "true" => Some(true),
+                _ => (!is_mentioned).then_some(false),
+            }
         }),
+        parameters,
+        plugins: plugins(used, facts),
     }
+}
+
+fn plugins(used: &RemoteUse, facts: &ArgoSource) -> Vec<Plugin> {
+    let Some((values, path)) = used.values.as_ref().zip(facts.plugins.as_ref()) else {
+        return Vec::new();
+    };
+    let specs = helm_values::at(values, path)
+        .as_object()
+        .into_iter()
+        .flatten();
+    specs.map(|(name, spec)| Plugin::new(name, spec)).collect()
 }
 
 /// The version of Argo CD that a release of the chart runs.

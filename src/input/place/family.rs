@@ -1,17 +1,23 @@
 //! Ties each Application and ApplicationSet among a unit's resources to the unit that it defines.
 
+use std::hash::Hash;
+
 use foldhash::HashMap;
 use typed_index_collections::TiSlice;
 
 use crate::argo::application::{identity, is_application_or_set};
 use crate::argo::{Child, Unit, UnitId};
+use crate::kube::Name;
 
-/// Gives each unit at most one parent, and none that is below it: a root that includes itself is ordinary.
+/// The parent of each unit, by the environment of that parent.
+type Parents = HashMap<(Name, UnitId), UnitId>;
+
+/// Gives each unit at most one parent in an environment, and none that is below it: a root that includes itself is ordinary.
 pub fn link_children(units: &mut TiSlice<UnitId, Unit>) {
     let mut by_owner = HashMap::default();
     for (id, unit) in units.iter_enumerated() {
         if let Some(owner) = unit.kind.owner() {
-            by_owner.insert(identity(owner), id);
+            by_owner.insert((unit.environment, identity(owner)), id);
         }
     }
     if by_owner.is_empty() {
@@ -21,8 +27,9 @@ pub fn link_children(units: &mut TiSlice<UnitId, Unit>) {
     let mut candidates: Vec<UnitId> = units.keys().collect();
     candidates.sort_by_key(|&id| units[id].kind.owner().is_none());
 
-    let mut parents: HashMap<UnitId, UnitId> = HashMap::default();
+    let mut parents = Parents::default();
     for parent in candidates {
+        let environment = units[parent].environment;
         let Unit {
             resources,
             children,
@@ -30,18 +37,31 @@ pub fn link_children(units: &mut TiSlice<UnitId, Unit>) {
         } = &mut units[parent];
         for (resource, object) in resources.iter_enumerated() {
             if is_application_or_set(&object.key)
-                && let Some(&unit) = by_owner.get(&identity(object))
-                && !parents.contains_key(&unit)
-                && !is_at_or_above(unit, parent, &parents)
+                && let Some(unit) = look_up(&by_owner, environment, identity(object))
+                && look_up(&parents, environment, unit).is_none()
+                && !is_at_or_above(unit, parent, environment, &parents)
             {
-                parents.insert(unit, parent);
+                parents.insert((environment, unit), parent);
                 children.push(Child { resource, unit });
             }
         }
     }
 }
 
-fn is_at_or_above(unit: UnitId, other: UnitId, parents: &HashMap<UnitId, UnitId>) -> bool {
-    let mut line = std::iter::successors(Some(other), |below| parents.get(below).copied());
+/// What an environment has of its own, or else what all of them have.
+fn look_up<K: Copy + Eq + Hash>(
+    units: &HashMap<(Name, K), UnitId>,
+    environment: Name,
+    key: K,
+) -> Option<UnitId> {
+    units
+        .get(&(environment, key))
+        .or(units.get(&(Name::default(), key)))
+        .copied()
+}
+
+fn is_at_or_above(unit: UnitId, other: UnitId, environment: Name, parents: &Parents) -> bool {
+    let mut line =
+        std::iter::successors(Some(other), |&below| look_up(parents, environment, below));
     line.any(|ancestor| ancestor == unit)
 }

@@ -1,10 +1,14 @@
 //! The last stage: gives objects their cluster and namespace, drops duplicates, and ties the units together.
 
 mod argo_install;
+mod clusters;
+mod environments;
 mod family;
 mod namespaces;
 mod previous;
 mod stand_ins;
+
+use foldhash::HashSet;
 
 use super::inventory::{Discovery, Inventory, OutlinedUnit, SkippedArgo, UnplacedUnit};
 use super::options::Options;
@@ -13,22 +17,23 @@ use crate::knowledge::Knowledge;
 use crate::kube::{Key, Name, Object, Resource, check_shape};
 use crate::yaml::InputError;
 use namespaces::Scopes;
+pub use stand_ins::of as stand_ins;
 
 /// `previous` is what the cluster already has.
 pub fn place(
-    discovery: Discovery,
-    previous: Discovery,
+    mut discovery: Discovery,
+    mut previous: Discovery,
     options: &Options,
     knowledge: &Knowledge,
 ) -> Inventory {
+    clusters::unify(&mut discovery, &mut previous, options);
+    discovery.inventory.environments = environments::of(&discovery, &previous, options, knowledge);
     let Discovery {
         mut units,
         mut inventory,
         outlined,
         ..
     } = discovery;
-    inventory.stand_ins = stand_ins::of(&outlined, options, knowledge);
-    inventory.stand_ins_before = stand_ins::of(&previous.outlined, options, knowledge);
     inventory.skipped_argo = skipped_argo(&outlined, &inventory);
     let remote_uses = outlined.iter().flat_map(|unit| &unit.outline.remotes);
     inventory.remotes = remote_uses.map(|used| used.remote.clone()).collect();
@@ -73,12 +78,11 @@ pub fn place(
     }
     family::link_children(&mut inventory.units);
 
-    inventory.live = old_units
-        .into_iter()
-        .flat_map(|unit| unit.resources)
-        .collect();
-    inventory.live.sort_by_key(|resource| resource.key);
-    inventory.live.dedup_by_key(|resource| resource.key);
+    previous::make_live(old_units, &mut inventory.environments);
+    let mut told = HashSet::default();
+    inventory
+        .notices
+        .retain(|notice| told.insert(notice.clone()));
     inventory.errors.sort();
     inventory.errors.dedup();
     inventory
@@ -87,7 +91,10 @@ pub fn place(
 fn skipped_argo(outlined: &[OutlinedUnit], inventory: &Inventory) -> Vec<SkippedArgo> {
     let mut skipped = Vec::new();
     for unit in outlined {
-        let mut installs = inventory.stand_ins.argo_installs.iter();
+        let mut installs = inventory
+            .environments
+            .iter()
+            .flat_map(|environment| &environment.stand_ins.argo_installs);
         let is_remote = installs
             .any(|install| install.unit == unit.name && install.has_controller && !install.is_read);
         if let Some(reason) = unit.skip
@@ -159,6 +166,8 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, options: &Options) -> Unit {
         name: unit.name,
         kind: unit.kind,
         storage: unit.storage,
+        environment: unit.environment,
+        cluster,
         namespace: destination,
         resources: resources.into(),
         shadowed,

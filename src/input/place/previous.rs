@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::argo::Unit;
-use crate::input::inventory::{OutlinedUnit, UnplacedUnit};
-use crate::kube::{Key, Resource};
+use crate::input::inventory::{Environment, OutlinedUnit, UnplacedUnit};
+use crate::kube::{Key, Name, Resource};
 
 /// How many resources of two units are compared by name, where they share no key.
 const MAX_COMPARED: usize = 50;
@@ -17,15 +17,36 @@ pub fn counterparts(units: &[UnplacedUnit], before: &[UnplacedUnit]) -> Vec<Opti
         counterparts[new] = Some(old);
         return counterparts;
     }
-    let by_name: HashMap<&str, usize> = before
+    let by_name: HashMap<(&str, Name), usize> = before
         .iter()
         .enumerate()
-        .map(|(position, unit)| (&*unit.name, position))
+        .map(|(position, unit)| ((&*unit.name, unit.environment), position))
         .collect();
-    units
-        .iter()
-        .map(|unit| by_name.get(&*unit.name).copied())
-        .collect()
+    let earlier_self = |unit: &UnplacedUnit| {
+        [unit.environment, Name::default()]
+            .into_iter()
+            .find_map(|environment| by_name.get(&(&*unit.name, environment)).copied())
+    };
+    units.iter().map(earlier_self).collect()
+}
+
+/// Gives each environment the resources of its earlier units. With just one, no resource has to be copied.
+pub fn make_live(old_units: Vec<Unit>, environments: &mut [Environment]) {
+    for unit in old_units {
+        let mut homes: Vec<&mut Environment> = environments
+            .iter_mut()
+            .filter(|environment| unit.is_in(environment.name))
+            .collect();
+        let Some(last) = homes.pop() else { continue };
+        for home in homes {
+            home.live.extend(unit.resources.iter().cloned());
+        }
+        last.live.extend(unit.resources);
+    }
+    for environment in environments {
+        environment.live.sort_by_key(|resource| resource.key);
+        environment.live.dedup_by_key(|resource| resource.key);
+    }
 }
 
 /// Where a unit's remote source is read now and was not before, takes its objects to have been there before too.
@@ -40,10 +61,12 @@ pub fn assume_unchanged(
         let Some(unread) = old.outline.remotes.iter().find(|used| !used.is_read) else {
             continue;
         };
-        let Some(unit) = units
-            .iter()
-            .find(|unit| unit.name == old.name && unit.cluster == old.cluster)
-        else {
+        let is_same = |unit: &UnplacedUnit| {
+            unit.name == old.name
+                && unit.cluster == old.cluster
+                && unit.environment == old.environment
+        };
+        let Some(unit) = units.iter().find(|unit| is_same(unit)) else {
             continue;
         };
         let mut downloaded: Vec<_> = unit
@@ -56,16 +79,14 @@ pub fn assume_unchanged(
             continue;
         }
         notices.push(format!("{} is judged as if its remote sources had not changed, because {} was not read; `wavelint fetch --from-git` gets it", unit.name, unread.remote));
-        match before
-            .iter_mut()
-            .find(|other| other.name == old.name && other.cluster == old.cluster)
-        {
+        match before.iter_mut().find(|other| is_same(other)) {
             // Of two copies of an object the later one counts, and that is to be the one that was really there.
             Some(other) => {
                 downloaded.append(&mut other.objects);
                 other.objects = downloaded;
             }
             None => before.push(UnplacedUnit {
+                environment: old.environment,
                 cluster: old.cluster,
                 namespace: old.namespace,
                 objects: downloaded,

@@ -10,7 +10,11 @@ use crate::knowledge::schema::KnownSource;
 use crate::kube::{Key, Name};
 use crate::text::wildcard;
 
-pub fn of(units: &[OutlinedUnit], options: &Options, knowledge: &Knowledge) -> StandIns {
+pub fn of<'u>(
+    units: impl Iterator<Item = &'u OutlinedUnit>,
+    options: &Options,
+    knowledge: &Knowledge,
+) -> StandIns {
     let mut stand_ins = StandIns::default();
     for unit in units {
         let stand_in = |groups: &[String], kinds: &[String], controller: &Option<String>| StandIn {

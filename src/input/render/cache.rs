@@ -31,10 +31,8 @@ pub struct RenderKey<'a> {
 pub struct CacheEntry(PathBuf);
 
 impl CacheEntry {
-    /// None if a tool's file cannot be looked at.
-    pub fn of(folder: &Path, key: &RenderKey) -> Option<Self> {
-        let hash = key.hash().ok()?;
-        Some(Self(folder.join(format!("{hash}.{EXTENSION}"))))
+    pub fn of(folder: &Path, key: blake3::Hash) -> Self {
+        Self(folder.join(format!("{key}.{EXTENSION}")))
     }
 
     /// None if there is no entry, or a damaged one.
@@ -46,22 +44,23 @@ impl CacheEntry {
         }
     }
 
-    pub fn store(&self, output: &ToolOutput) -> io::Result<()> {
+    /// Returns whether it was kept.
+    pub fn store(&self, output: &ToolOutput) -> bool {
         static SWEEP: Once = Once::new();
         SWEEP.call_once(|| remove_old_entries(self.0.parent().unwrap_or(Path::new("."))));
         match output {
-            Ok(bytes) => sealed::write(&self.0, &[bytes, &[OUTPUT_MARK]]),
-            Err(complaint) if complaint.is_repeatable => sealed::write(
-                &self.0,
-                &[&serde_json::to_vec(complaint)?, &[COMPLAINT_MARK]],
-            ),
-            Err(_) => Ok(()),
+            Ok(bytes) => sealed::write(&self.0, &[bytes, &[OUTPUT_MARK]]).is_ok(),
+            Err(complaint) => {
+                let keep =
+                    |text: Vec<u8>| sealed::write(&self.0, &[&text, &[COMPLAINT_MARK]]).is_ok();
+                complaint.is_repeatable && serde_json::to_vec(complaint).is_ok_and(keep)
+            }
         }
     }
 }
 
 impl RenderKey<'_> {
-    fn hash(&self) -> io::Result<blake3::Hash> {
+    pub fn hash(&self) -> io::Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
         write!(hasher, "{} {:?}", env!("CARGO_PKG_VERSION"), self.recipe)?;
         // A tool's file stands for its version, so that a warm run starts no program.

@@ -17,7 +17,7 @@ use crate::text::nearest;
 pub type ToolOutput = Result<Vec<u8>, Complaint>;
 
 /// A tool's reason for failing, in words that are safe to show.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Complaint {
     pub kind: ComplaintKind,
     pub cause: String,
@@ -34,6 +34,7 @@ pub enum ComplaintKind {
     InvalidYaml,
     /// A patch or a replacement is for an object that the build does not have.
     MissingTarget,
+    OutsideRoot,
     Other,
 }
 
@@ -44,7 +45,7 @@ const OBJECT: &str = r"([A-Z]\w*)\.[\w.\[\]-]+(/[\w.:-]+?)\.(?:\[noNs\]|[a-z0-9-
 /// The first row that matches counts.
 #[rustfmt::skip]
 const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
-    use ComplaintKind::{InvalidYaml, MissingFile, MissingTarget, Other};
+    use ComplaintKind::{InvalidYaml, MissingFile, MissingTarget, Other, OutsideRoot};
     [
         (r"execution error at \(", "a template stops with `fail` or `required`", Other),
         (r"at <(\$?[\w.]+)>:\s*nil pointer", "`{}` is read, but the value above it is not set", Other),
@@ -75,7 +76,7 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
         (r"cannot unmarshal", "a field has a value of the wrong type", Other),
         (r"missing Resource metadata|missing (?:kind|metadata\.name) in object", "a document is no Kubernetes object", Other),
         (r"invalid utf8 bytes|invalid literal source|illegally repeats the key|not a valid key name", "an entry of a generator is not valid", Other),
-        (r"security; file", "a file is outside its kustomization's folder; if your Argo CD allows that, set `render.load-outside-root`", Other),
+        (r"security; file", "a file is outside its kustomization's folder", OutsideRoot),
         (r"kustomization.yaml is empty", "a kustomization is empty", Other),
         (r"expected kind (?:!=|')", "a Component is listed under `resources`, or a Kustomization under `components`", Other),
         (r"no such file or directory|unable to find one of|no repo specified|file is missing", "a file or folder does not exist", MissingFile),

@@ -3,56 +3,36 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
-use globset::{Glob, GlobMatcher};
+use memchr::memmem;
 
+use crate::argo::{SourceFault, annotation};
 use crate::input::checkout::{self, Gap, Reach};
 use crate::input::claims::Claims;
-use crate::input::files::{FileContent, read_found};
+use crate::input::files::{FileContent, SKIP_MARK, read_found};
+use crate::input::globs::{Dialect, Pattern};
 use crate::input::inventory::{SkipReason, SourceResult, Unread};
 use crate::input::options::Options;
-use crate::input::paths::{has_extension, is_manifest_name};
+use crate::input::paths::{has_extension, is_manifest_name, relative_text};
 use crate::input::resolve::DirectorySource;
-use crate::yaml::{ErrorKind, InputError};
+use crate::input::tree::Tree;
+use crate::yaml::{ErrorKind, InputError, Node};
 
-/// The `include` or `exclude` of a source.
-enum FilePattern {
-    Unset,
-    Invalid,
-    Glob(GlobMatcher),
-}
-
-impl FilePattern {
-    fn new(text: &str) -> Self {
-        if text.is_empty() {
-            return Self::Unset;
-        }
-        Glob::new(text).map_or(Self::Invalid, |glob| Self::Glob(glob.compile_matcher()))
-    }
-
-    /// None if it is unset. An invalid one matches nothing.
-    fn matches(&self, name: &Path) -> Option<bool> {
-        match self {
-            Self::Unset => None,
-            Self::Invalid => Some(false),
-            Self::Glob(glob) => Some(glob.is_match(name)),
-        }
-    }
-}
-
-/// Adds each manifest file of the source to `claims`.
+/// Adds each manifest file of the source to `claims`, and each file that makes Argo CD fail to `faults`.
 pub fn directory(
     source: &DirectorySource,
     options: &Options,
     known_files: &HashMap<PathBuf, FileContent>,
     claims: &mut Claims,
+    faults: &mut Vec<SourceFault>,
 ) -> SourceResult {
     let tree = options.tree(&source.root);
-    let include = FilePattern::new(&source.settings.include);
-    let exclude = FilePattern::new(&source.settings.exclude);
+    let pattern = |text: &str| (!text.is_empty()).then(|| Pattern::new(text, Dialect::Directory));
+    let include = pattern(&source.settings.include);
+    let exclude = pattern(&source.settings.exclude);
     let is_chosen = |file: &Path| {
-        let name = file.strip_prefix(&source.folder).unwrap_or(file);
-        include.matches(name) != Some(false)
-            && exclude.matches(name) != Some(true)
+        let matches = |pattern: &Pattern| pattern.matches(&relative_text(file, &source.folder));
+        include.as_ref().is_none_or(matches)
+            && !exclude.as_ref().is_some_and(matches)
             && !options.is_excluded(file)
     };
     let reach = if source.settings.recurse {
@@ -92,7 +72,7 @@ pub fn directory(
             {
                 unread.push(error.into());
             }
-            _ => {}
+            _ => faults.extend(fault_in(tree, &file)),
         }
         claims.own(file);
     }
@@ -112,4 +92,34 @@ fn why_unread(gap: Gap, name: String) -> Unread {
         }
         Gap::Unreadable(cause) => InputError::new(name, format!("cannot be read: {cause}")).into(),
     }
+}
+
+/// Argo CD passes over a YAML file that is no manifest, but not over a kustomization or a JSON file.
+fn fault_in(tree: Tree, file: &Path) -> Option<SourceFault> {
+    let bytes = tree.read(file).ok()?;
+    let has = |word: &str| memmem::find(&bytes, word.as_bytes()).is_some();
+    let is_json = has_extension(file, "json");
+    if has(SKIP_MARK) || !(is_json || has("Kustomization") || has("Component")) {
+        return None;
+    }
+    let documents = tree.read_documents(file).unwrap_or_default();
+    let mut roots = documents.iter().map(|document| document.root());
+    if is_json {
+        return (!roots.any(|root| root.get("kind").filled().is_some()))
+            .then(|| SourceFault::JsonWithoutKind(tree.name(file)));
+    }
+    let is_applied_kustomization = |root: Node| {
+        root.get("kind").exists()
+            && root
+                .get("apiVersion")
+                .str()
+                .starts_with("kustomize.config.k8s.io/")
+            && !root
+                .at("metadata.annotations")
+                .get(annotation::HOOK)
+                .is("Skip")
+    };
+    roots
+        .any(is_applied_kustomization)
+        .then(|| SourceFault::KustomizationAsManifest(tree.name(file)))
 }

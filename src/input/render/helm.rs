@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use super::capabilities;
 use super::complaint::ToolOutput;
 use super::job::RenderJob;
 use super::origins;
@@ -19,7 +20,21 @@ impl Renderer {
         source: &HelmSource,
         obtained: &HelmMaterials,
     ) -> Result<Vec<Object>, Unread> {
-        let flags = flags(source, obtained);
+        capabilities::render_with(
+            &source.settings.capabilities,
+            &obtained.materials,
+            |of_cluster| self.helm_with(source, obtained, of_cluster),
+        )
+    }
+
+    fn helm_with(
+        &self,
+        source: &HelmSource,
+        obtained: &HelmMaterials,
+        of_cluster: &[String],
+    ) -> Result<Vec<Object>, Unread> {
+        let mut flags = flags(source, obtained);
+        flags.extend_from_slice(of_cluster);
         let materials = &obtained.materials;
         let job = RenderJob {
             name: materials.tree.name(&source.folder),
@@ -59,12 +74,6 @@ fn flags(source: &HelmSource, obtained: &HelmMaterials) -> Vec<String> {
         ),
     ];
     flags.extend(value_flags(source, obtained));
-    if let Some(version) = &settings.kube_version {
-        flags.push(format!("--kube-version={version}"));
-    }
-    for version in &settings.api_versions {
-        flags.push(format!("--api-versions={version}"));
-    }
     if !settings.skip_crds {
         flags.push("--include-crds".into());
     }

@@ -38,6 +38,8 @@ pub struct Guard {
     pub helm: PathBuf,
     /// The temporary folder of the build, outside which helm may be given no path.
     pub scratch: PathBuf,
+    /// What wavelint tells helm of the cluster. As under Argo CD, it wins over a chart's entry.
+    pub flags: Vec<String>,
 }
 
 /// Why a command line is not passed on.
@@ -119,7 +121,7 @@ impl<'a> Call<'a> {
     }
 
     /// Each value is joined to its flag and the operands follow `--`, so helm can take none of them for a flag.
-    fn written(&self) -> Vec<String> {
+    fn written(&self, further_flags: &[String]) -> Vec<String> {
         let mut words = vec!["template".to_string()];
         words.extend(self.switches.iter().map(ToString::to_string));
         words.extend(
@@ -127,6 +129,7 @@ impl<'a> Call<'a> {
                 .iter()
                 .map(|(flag, value)| format!("{flag}={value}")),
         );
+        words.extend_from_slice(further_flags);
         words.push("--".into());
         words.extend(self.operands.iter().map(ToString::to_string));
         words
@@ -180,7 +183,7 @@ impl Guard {
         if has_remote_schema(Path::new(chart)) {
             call.switches.push("--skip-schema-validation");
         }
-        Ok(call.written())
+        Ok(call.written(&self.flags))
     }
 
     fn check_path(&self, written: &str) -> Result<(), Refusal> {
@@ -236,6 +239,7 @@ mod tests {
         let guard = Guard {
             helm: "helm".into(),
             scratch: "/scratch".into(),
+            flags: Vec::new(),
         };
         let table = [
             ("version -c --short", Ok("version --short")),

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::cache::{CacheEntry, RenderKey};
+use super::cache::RenderKey;
 use super::complaint::{Complaint, ComplaintKind, ToolOutput};
 use crate::input::files::parse_objects;
 use crate::input::obtain::Materials;
@@ -30,16 +30,14 @@ pub struct RenderJob<'a> {
 }
 
 impl RenderJob<'_> {
-    /// None if nothing is cached.
-    pub fn cache_entry(&self) -> Option<CacheEntry> {
-        let folder = self.materials.rendering.cache.as_deref()?;
-
-        let key = RenderKey {
+    /// A hash of all that decides the output.
+    pub fn key(&self) -> io::Result<blake3::Hash> {
+        RenderKey {
             tools: &self.tools,
             recipe: &self.recipe,
             materials: self.materials,
-        };
-        CacheEntry::of(folder, &key)
+        }
+        .hash()
     }
 
     /// Calls `work` with a temporary folder that holds the materials.
@@ -105,7 +103,12 @@ impl RenderJob<'_> {
             "{tool} failed{whereabouts}: {}; for more, run `{}`",
             complaint.cause, self.rerun
         );
-        InputError::new(&self.name, cause).of_kind(ErrorKind::Render)
+        let kind = if complaint.kind == ComplaintKind::OutsideRoot {
+            ErrorKind::OutsideRoot
+        } else {
+            ErrorKind::Render
+        };
+        InputError::new(&self.name, cause).of_kind(kind)
     }
 
     /// The tools count lines from the start of a document, if at all. Wavelint's own parser knows the place.

@@ -4,11 +4,13 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
+use super::capabilities;
 use super::complaint::{ComplaintKind, ToolOutput};
 use super::helm_guard::Guard;
 use super::job::RenderJob;
 use super::origins;
 use super::renderer::Renderer;
+use crate::argo::WantedCapabilities;
 use crate::input::inventory::Unread;
 use crate::input::layout::Home;
 use crate::input::obtain::Materials;
@@ -22,12 +24,28 @@ pub struct KustomizeBuild<'a> {
     pub file: &'a Path,
     pub materials: Materials<'a>,
     pub uses_helm: bool,
+    pub capabilities: &'a WantedCapabilities,
+    pub may_load_outside_root: bool,
     /// A path that does not exist, which is the better explanation if the build fails for lack of a file.
     pub missing: Option<InputError>,
 }
 
 impl Renderer {
     pub fn kustomize(&self, build: &KustomizeBuild) -> Result<Vec<Object>, Unread> {
+        if !build.uses_helm {
+            return self.kustomize_with(build, &[]);
+        }
+        capabilities::render_with(build.capabilities, &build.materials, |of_cluster| {
+            self.kustomize_with(build, of_cluster)
+        })
+    }
+
+    /// `helm_flags` are added to each call of helm.
+    fn kustomize_with(
+        &self,
+        build: &KustomizeBuild,
+        helm_flags: &[String],
+    ) -> Result<Vec<Object>, Unread> {
         let materials = &build.materials;
         let home = Home::of_repository(materials.tree.root);
         let folder = home.place_of(build.folder);
@@ -40,12 +58,12 @@ impl Renderer {
         let job = RenderJob {
             name: materials.tree.name(build.folder),
             rerun: format!("{command} {}", materials.tree.shell_word(build.folder)),
-            recipe: format!("{folder:?} {}", materials.rendering.may_load_outside_root),
+            recipe: format!("{folder:?} {} {helm_flags:?}", build.may_load_outside_root),
             tools,
             materials,
             folder,
         };
-        let output = self.output(&job, |scratch| run(&job, scratch))?;
+        let output = self.output(&job, |scratch| run(&job, build, helm_flags, scratch))?;
         if let Some(missing) = &build.missing
             && output
                 .as_ref()
@@ -59,7 +77,12 @@ impl Renderer {
     }
 }
 
-fn run(job: &RenderJob, scratch: &Path) -> io::Result<ToolOutput> {
+fn run(
+    job: &RenderJob,
+    build: &KustomizeBuild,
+    helm_flags: &[String],
+    scratch: &Path,
+) -> io::Result<ToolOutput> {
     let kustomize = &job.tools[0];
     let mut command = Command::new(kustomize);
     let is_kubectl = kustomize.file_stem().is_some_and(|name| name == "kubectl");
@@ -68,10 +91,11 @@ fn run(job: &RenderJob, scratch: &Path) -> io::Result<ToolOutput> {
         Guard {
             helm: helm.clone(),
             scratch: scratch.into(),
+            flags: helm_flags.to_vec(),
         }
         .install(&mut command)?;
     }
-    if job.materials.rendering.may_load_outside_root {
+    if build.may_load_outside_root {
         command.arg("--load-restrictor=LoadRestrictionsNone");
     }
     command.arg(scratch.join(&job.folder));

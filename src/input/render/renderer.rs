@@ -75,16 +75,32 @@ impl Renderer {
     ) -> Result<ToolOutput, InputError> {
         self.progress.inc_length(1);
         self.progress.set_message(printable(&job.name).into_owned());
-        let entry = job.cache_entry();
-        let output = match entry.as_ref().and_then(CacheEntry::load) {
-            Some(cached) => Ok(cached),
-            None => job.in_scratch_folder(run).inspect(|output| {
-                if let Some(entry) = &entry {
-                    entry.store(output).ok();
-                }
-            }),
-        };
+        let key = job
+            .key()
+            .map_err(|error| InputError::new(&job.name, error))?;
+        let rendering = job.materials.rendering;
+        let entry = rendering
+            .cache
+            .as_deref()
+            .map(|folder| CacheEntry::of(folder, key));
+        let slot = rendering.memo.slot(key);
+        let mut remembered = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = remembered
+            .clone()
+            .or_else(|| entry.as_ref()?.load().map(Ok));
+        let attempt = known.unwrap_or_else(|| {
+            let attempt = job
+                .in_scratch_folder(run)
+                .map_err(|error| error.to_string());
+            let is_stored = entry
+                .zip(attempt.as_ref().ok())
+                .is_some_and(|(entry, output)| entry.store(output));
+            if !is_stored {
+                *remembered = Some(attempt.clone());
+            }
+            attempt
+        });
         self.progress.inc(1);
-        output.map_err(|error| InputError::new(&job.name, error))
+        attempt.map_err(|error| InputError::new(&job.name, error))
     }
 }

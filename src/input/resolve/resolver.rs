@@ -1,20 +1,24 @@
 //! Resolves the sources of one Application.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::helm_files::HelmFileFinder;
+use super::plugins;
 use super::sources::{
-    DirectorySource, HelmFile, HelmFiles, HelmSource, KustomizeSource, PluginSource,
-    ResolvedSource, merged_values,
+    DirectorySource, HelmFile, HelmFiles, HelmSource, KustomizeSource, ResolvedSource,
+    UnbuiltSource, merged_values,
 };
 use crate::argo::application::{Application, ApplicationSource, repository_id};
-use crate::argo::{HelmSettings, MissingPath, Remote, RemoteUse, SourceSettings, appset};
+use crate::argo::{
+    BuildEnvironment, Fault, HelmSettings, KustomizeSettings, Remote, RemoteUse, SourceFault,
+    SourceSettings, Tool, appset,
+};
 use crate::input::inventory::{SkipReason, Unread};
 use crate::input::kustomization;
 use crate::input::options::Options;
 use crate::input::repository::{FoundPath, Lookup, Repository, is_templated};
-use crate::input::tree::Tree;
 use crate::kube::Object;
 use crate::yaml::InputError;
 
@@ -23,6 +27,8 @@ pub struct Resolution {
     pub source: Result<ResolvedSource, Unresolved>,
     /// What has to be downloaded for it, if it is not in a folder of the user's.
     pub remote: Option<RemoteUse>,
+    /// Why Argo CD would not build it.
+    pub faults: Vec<Fault>,
 }
 
 /// Why a source resolves to nothing.
@@ -32,7 +38,6 @@ pub enum Unresolved {
     Excluded,
     /// It lies in this submodule.
     NotCheckedOut(PathBuf),
-    MissingPath(Box<MissingPath>),
     Unread(Unread),
 }
 
@@ -55,42 +60,77 @@ pub struct Resolver<'a> {
 
 impl Resolver<'_> {
     pub fn resolve(self, source: ApplicationSource) -> Resolution {
-        if let Some(chart) = source.remote_chart() {
-            return self.resolve_chart(source, chart);
+        let mut faults = Vec::new();
+        let (source, remote) = match source.remote_chart() {
+            Some(chart) => self.resolve_chart(source, chart, &mut faults),
+            None => self.resolve_path(self.checked_out(source), &mut faults),
+        };
+        Resolution {
+            source,
+            remote,
+            faults,
         }
+    }
+
+    /// The working tree holds a hydrator's dry source, unless it is the branch that the hydrator writes.
+    fn checked_out<'s>(self, source: ApplicationSource<'s>) -> ApplicationSource<'s> {
+        let is_here = |source: &ApplicationSource| {
+            self.repository
+                .find(source.repository(), source.path())
+                .is_some()
+        };
+        source
+            .hydrated()
+            .filter(|hydrated| is_here(hydrated) && !is_here(&source))
+            .unwrap_or(source)
+    }
+
+    fn resolve_path(
+        self,
+        source: ApplicationSource,
+        faults: &mut Vec<Fault>,
+    ) -> (Result<ResolvedSource, Unresolved>, Option<RemoteUse>) {
         let url = source.repository();
         let path = source.path();
-        let local = |source| Resolution {
-            source,
-            remote: None,
-        };
         if let Some(submodule) = self.repository.absent_submodule(url, path) {
-            return local(Err(Unresolved::NotCheckedOut(submodule)));
+            return (Err(Unresolved::NotCheckedOut(submodule)), None);
         }
         let (resolved, remote) = match self.repository.look_up(url, source.revision(), path) {
             Lookup::Local(found) if found.path.is_dir() => {
-                return local(self.choose_tool(source, found));
+                (self.resolve_folder(source, found, faults), None)
             }
-            _ if is_templated(path) => return local(Err(skipped(SkipReason::Template, path))),
-            Lookup::Local(_) | Lookup::Missing(None) => return local(Err(self.missing(source))),
-            Lookup::Downloaded(found, remote) => (self.choose_tool(source, found), remote),
-            Lookup::Missing(Some(remote)) => (Err(self.missing(source)), remote),
-            Lookup::NotFetched(remote) if self.repository.roots_of(url).is_empty() => (
-                Err(skipped(SkipReason::OtherRepository, repository_id(url))),
-                remote,
-            ),
-            Lookup::NotFetched(remote) => (
-                Err(skipped(
-                    SkipReason::OtherRepository,
-                    format!("{path} at {}", source.revision()),
-                )),
-                remote,
-            ),
+            _ if is_templated(path) => (Err(skipped(SkipReason::Template, path)), None),
+            Lookup::Downloaded(found, remote) => {
+                (self.resolve_folder(source, found, faults), Some(remote))
+            }
+            Lookup::Local(_) => (Err(self.missing(source, faults)), None),
+            Lookup::Missing(remote) => (Err(self.missing(source, faults)), remote),
+            Lookup::NotFetched(remote) => {
+                let is_other = self.repository.roots_of(url).is_empty();
+                let detail = if is_other {
+                    repository_id(url)
+                } else {
+                    format!("{path} at {}", source.revision())
+                };
+                (
+                    Err(skipped(SkipReason::OtherRepository, detail)),
+                    Some(remote),
+                )
+            }
         };
-        Resolution {
-            source: resolved,
-            remote: Some(self.remote_use(source, remote, path)),
-        }
+        (
+            resolved,
+            remote.map(|remote| self.remote_use(source, remote, path)),
+        )
+    }
+
+    fn missing(self, source: ApplicationSource, faults: &mut Vec<Fault>) -> Unresolved {
+        let nearest = self.repository.nearest(source.repository(), source.path());
+        faults.push(Fault::MissingPath {
+            path: source.path().into(),
+            nearest,
+        });
+        skipped(SkipReason::MissingPath, source.path())
     }
 
     fn remote_use(self, source: ApplicationSource, remote: Remote, path: &str) -> RemoteUse {
@@ -101,100 +141,174 @@ impl Resolver<'_> {
         )
     }
 
-    fn resolve_chart(self, source: ApplicationSource, chart: Remote) -> Resolution {
-        let settings = SourceSettings::read(&source.node.to_json())
-            .helm
-            .unwrap_or_default();
-        let download = self.options.download(&chart);
-        let found = download.map(|download| FoundPath::at_root(&download.root));
-        let files = self.helm_files(&settings, found.as_ref());
-        let remote = RemoteUse {
-            values: merged_values(Value::Null, &settings, &files, self.options),
-            includes_crd_folder: !settings.skip_crds,
-            ..self.remote_use(source, chart, "")
+    fn resolve_chart(
+        self,
+        source: ApplicationSource,
+        chart: Remote,
+        faults: &mut Vec<Fault>,
+    ) -> (Result<ResolvedSource, Unresolved>, Option<RemoteUse>) {
+        let found = self
+            .options
+            .download(&chart)
+            .map(|download| FoundPath::at_root(&download.root));
+        let mut remote = self.remote_use(source, chart, "");
+        let environment = BuildEnvironment::of(self.application, source);
+        let chosen = self.chosen_tool(&source.node.to_json(), &environment, found.as_ref(), faults);
+        let mut settings = match chosen {
+            Ok(Some(Tool::Helm(settings))) => settings,
+            Ok(_) => HelmSettings::default(),
+            Err(why) => {
+                return (
+                    Err(Unresolved::Unread(why)),
+                    Some(RemoteUse {
+                        values: None,
+                        ..remote
+                    }),
+                );
+            }
         };
-        let resolved = match found {
-            Some(found) => Ok(self.helm_source(found, settings, files)),
-            None => Err(skipped(SkipReason::Remote, remote.remote.to_string())),
-        };
-        Resolution {
-            source: resolved,
-            remote: Some(remote),
+        let files = HelmFileFinder {
+            resolver: self,
+            environment: &environment,
+            chart: found.as_ref(),
         }
+        .find_all(&mut settings);
+        remote.values = merged_values(Value::Null, &settings, &files, self.options);
+        remote.includes_crd_folder = !settings.skip_crds;
+        let resolved = match (missing_file(&settings, &files, faults), found) {
+            (Some(why), _) => Err(Unresolved::Unread(why)),
+            (None, Some(found)) => Ok(self.helm_source(found, settings, files)),
+            (None, None) => Err(skipped(SkipReason::Remote, remote.remote.to_string())),
+        };
+        (resolved, Some(remote))
     }
 
     /// What the source sets wins over what the folder holds.
-    fn choose_tool(
+    fn resolve_folder(
         self,
         source: ApplicationSource,
         found: FoundPath,
+        faults: &mut Vec<Fault>,
     ) -> Result<ResolvedSource, Unresolved> {
         if self.options.is_excluded(&found.path) {
             return Err(Unresolved::Excluded);
         }
-        let tree = found.tree(self.options);
-        let SourceSettings {
-            directory,
-            helm,
-            kustomize,
-            has_plugin,
-        } = self.settings(source, tree, &found.path)?;
-        let is_kustomization = kustomize.is_some()
-            || (helm.is_none() && kustomization::find(tree, &found.path).is_some());
-        let is_chart = helm.is_some() || found.path.join("Chart.yaml").is_file();
         let root = found.boundary.clone();
         let folder = found.path.clone();
-        Ok(if has_plugin {
-            ResolvedSource::Plugin(PluginSource {
+        let environment = BuildEnvironment::of(self.application, source);
+        let tool = match self.chosen_tool(
+            &self.with_overrides(source, &found)?,
+            &environment,
+            Some(&found),
+            faults,
+        ) {
+            Ok(Some(tool)) => tool,
+            Ok(None) if kustomization::find(found.tree(self.options), &folder).is_some() => {
+                Tool::Kustomize(Default::default())
+            }
+            Ok(None) if folder.join("Chart.yaml").is_file() => Tool::Helm(Default::default()),
+            Ok(None) => Tool::Directory(Default::default()),
+            Err(why) => return Ok(ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why })),
+        };
+        Ok(match tool {
+            Tool::Directory(settings) => ResolvedSource::Directory(DirectorySource {
                 root,
                 folder,
-                path: source.path().into(),
-            })
-        } else if directory.is_some() || !(is_kustomization || is_chart) {
-            ResolvedSource::Directory(DirectorySource {
-                root,
-                folder,
-                settings: directory.unwrap_or_default(),
-            })
-        } else if is_kustomization {
-            ResolvedSource::Kustomization(KustomizeSource {
-                root,
-                folder,
-                settings: kustomize.unwrap_or_default(),
-            })
-        } else {
-            let settings = helm.unwrap_or_default();
-            let files = self.helm_files(&settings, Some(&found));
-            self.helm_source(found, settings, files)
+                settings,
+            }),
+            Tool::Kustomize(mut settings) => {
+                self.drop_missing_components(&mut settings, &found);
+                ResolvedSource::Kustomization(KustomizeSource {
+                    root,
+                    folder,
+                    settings,
+                })
+            }
+            Tool::Helm(mut settings) => {
+                let files = HelmFileFinder {
+                    resolver: self,
+                    environment: &environment,
+                    chart: Some(&found),
+                }
+                .find_all(&mut settings);
+                match missing_file(&settings, &files, faults) {
+                    Some(why) => ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why }),
+                    None => self.helm_source(found, settings, files),
+                }
+            }
         })
     }
 
-    fn missing(self, source: ApplicationSource) -> Unresolved {
-        Unresolved::MissingPath(Box::new(MissingPath {
-            application: self.application.clone(),
-            offset: source.path_offset(),
-            path: source.path().into(),
-            nearest: self.repository.nearest(source.repository(), source.path()),
-        }))
+    /// None if the source leaves the choice to its folder.
+    fn chosen_tool(
+        self,
+        source: &Value,
+        environment: &BuildEnvironment,
+        folder: Option<&FoundPath>,
+        faults: &mut Vec<Fault>,
+    ) -> Result<Option<Tool>, Unread> {
+        match SourceSettings::read(source, environment) {
+            SourceSettings::Implicit => Ok(None),
+            SourceSettings::Tool(tool) => Ok(Some(tool)),
+            SourceSettings::Plugin(plugin) => {
+                match plugins::tool_of(&plugin, environment, folder, self.options) {
+                    Some(tool) => Ok(Some(tool)),
+                    None if plugin.name.is_empty() => Err(Unread::skipped(
+                        SkipReason::Plugin,
+                        "a plugin that is discovered",
+                    )),
+                    None => Err(Unread::skipped(
+                        SkipReason::Plugin,
+                        format!("the plugin {}", plugin.name),
+                    )),
+                }
+            }
+            SourceSettings::Several(blocks) => {
+                let why = Unread::skipped(
+                    SkipReason::Refused,
+                    format!("the blocks {}", blocks.join(" and ")),
+                );
+                faults.push(Fault::Source(SourceFault::SeveralTools(blocks)));
+                Err(why)
+            }
+        }
     }
 
-    /// The source's settings, with the folder's override files laid over them.
-    fn settings(
+    /// The source, with the folder's override files laid over it.
+    fn with_overrides(
         self,
         source: ApplicationSource,
-        tree: Tree,
-        folder: &Path,
-    ) -> Result<SourceSettings, InputError> {
+        folder: &FoundPath,
+    ) -> Result<Value, InputError> {
+        let tree = folder.tree(self.options);
         let mut merged = source.node.to_json();
         let for_this_application = format!(".argocd-source-{}.yaml", self.application.written.name);
         for name in [".argocd-source.yaml", &for_this_application] {
-            if let Some(file) = tree.find(folder, name) {
-                for document in tree.read_documents(&file)? {
-                    appset::overlay(&mut merged, document.root().to_json());
+            if let Some(file) = tree.find(&folder.path, name) {
+                for document in tree
+                    .read_documents(&file)?
+                    .iter()
+                    .filter(|document| document.root().is_map())
+                {
+                    appset::merge_patch(&mut merged, document.root().to_json());
                 }
             }
         }
-        Ok(SourceSettings::read(&merged))
+        Ok(merged)
+    }
+
+    fn drop_missing_components(self, settings: &mut KustomizeSettings, folder: &FoundPath) {
+        if settings.ignore_missing_components
+            && self
+                .options
+                .setup
+                .argo_version()
+                .ignores_missing_components()
+        {
+            settings
+                .components
+                .retain(|path| folder.tree(self.options).find(&folder.path, path).is_some());
+        }
     }
 
     fn helm_source(
@@ -222,67 +336,24 @@ impl Resolver<'_> {
             files,
         }))
     }
+}
 
-    /// `chart` is None for one that has not been fetched.
-    fn helm_files(self, settings: &HelmSettings, chart: Option<&FoundPath>) -> HelmFiles {
-        let of_parameters = settings
-            .file_parameters
-            .iter()
-            .map(|parameter| &parameter.value);
-        let names = settings.value_files.iter().chain(of_parameters);
-        names
-            .map(|name| (name.clone(), self.helm_file(name, chart)))
-            .collect()
+/// Why a chart cannot be built, if a file that it must have is not there.
+fn missing_file(
+    settings: &HelmSettings,
+    files: &HelmFiles,
+    faults: &mut Vec<Fault>,
+) -> Option<Unread> {
+    let is_required = |name: &String| {
+        !settings.ignore_missing_value_files || !settings.value_files.contains(name)
+    };
+    let (name, _) = files
+        .iter()
+        .find(|(name, file)| matches!(file, HelmFile::Missing) && is_required(name))?;
+    let detail = format!("the values file {name}");
+    if name.contains("{{") {
+        return Some(Unread::skipped(SkipReason::Template, detail));
     }
-
-    /// A name starts at another source if it is `$ref/path`, at the root if it is `/path`, and otherwise at the chart.
-    fn helm_file(self, name: &str, chart: Option<&FoundPath>) -> HelmFile {
-        let out_of_reach =
-            |reason, detail: String| HelmFile::OutOfReach(Unread::Skipped(reason, detail));
-        if name.starts_with("http://") || name.starts_with("https://") {
-            let remote = Remote::File { url: name.into() };
-            return match self.options.download(&remote) {
-                Some(download) => HelmFile::Found(FoundPath {
-                    path: download.only_file(),
-                    ..FoundPath::at_root(&download.root)
-                }),
-                None => out_of_reach(SkipReason::Remote, format!("the values file {remote}")),
-            };
-        }
-        if name.contains("://") {
-            return out_of_reach(
-                SkipReason::Plugin,
-                "a values file that a Helm plugin loads".into(),
-            );
-        }
-        if let Some((reference, path)) =
-            name.strip_prefix('$').and_then(|rest| rest.split_once('/'))
-        {
-            let mut sources = Application::of(self.application).sources().into_iter();
-            let Some(lender) = sources.find(|source| source.reference_name() == Some(reference))
-            else {
-                return HelmFile::Missing;
-            };
-            return match self
-                .repository
-                .look_up(lender.repository(), lender.revision(), path)
-            {
-                Lookup::Local(found) | Lookup::Downloaded(found, _) => HelmFile::Found(found),
-                Lookup::Missing(_) => HelmFile::Missing,
-                Lookup::NotFetched(_) => out_of_reach(
-                    SkipReason::OtherRepository,
-                    format!("the values file {name}"),
-                ),
-            };
-        }
-        let Some(chart) = chart else {
-            return out_of_reach(SkipReason::Remote, format!("the values file {name}"));
-        };
-        let path = name
-            .strip_prefix('/')
-            .map_or(chart.path.join(name), PathBuf::from);
-        self.repository
-            .find_under(&chart.root, path)
-            .map_or(HelmFile::Missing, HelmFile::Found)
-    }
+    faults.push(Fault::Source(SourceFault::MissingHelmFile(name.clone())));
+    Some(Unread::skipped(SkipReason::Refused, detail))
 }

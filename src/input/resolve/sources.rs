@@ -11,9 +11,6 @@ use crate::input::inventory::Unread;
 use crate::input::options::Options;
 use crate::input::repository::FoundPath;
 
-/// The release name of a chart that no Application installs.
-const DEFAULT_RELEASE: &str = "release";
-
 /// Something that gives objects. Its `root` is the repository or download that it is in.
 #[derive(Debug)]
 pub enum ResolvedSource {
@@ -22,16 +19,15 @@ pub enum ResolvedSource {
     Directory(DirectorySource),
     Kustomization(KustomizeSource),
     Chart(Box<HelmSource>),
-    Plugin(PluginSource),
+    Unbuilt(UnbuiltSource),
 }
 
-/// A folder that a config management plugin renders.
+/// A folder that needs a plugin, or that Argo CD refuses to build.
 #[derive(Debug)]
-pub struct PluginSource {
+pub struct UnbuiltSource {
     pub root: PathBuf,
     pub folder: PathBuf,
-    /// As the Application gives it.
-    pub path: String,
+    pub why: Unread,
 }
 
 #[derive(Debug)]
@@ -79,24 +75,12 @@ impl ResolvedSource {
         })
     }
 
-    /// A chart that no Application installs, with its default values.
-    pub fn plain_chart(root: &Path, folder: PathBuf, options: &Options) -> Self {
-        Self::Chart(Box::new(HelmSource {
-            root: root.into(),
-            folder,
-            release: DEFAULT_RELEASE.into(),
-            namespace: options.namespace.clone(),
-            settings: HelmSettings::default(),
-            files: HelmFiles::new(),
-        }))
-    }
-
     pub fn folder(&self) -> Option<&Path> {
         match self {
             Self::Named(_) => None,
             Self::Directory(DirectorySource { folder, .. })
             | Self::Kustomization(KustomizeSource { folder, .. })
-            | Self::Plugin(PluginSource { folder, .. }) => Some(folder),
+            | Self::Unbuilt(UnbuiltSource { folder, .. }) => Some(folder),
             Self::Chart(source) => Some(&source.folder),
         }
     }

@@ -57,6 +57,7 @@ impl<'d> ObjectCandidate<'d> {
         Ok(Object {
             document: self.document.clone(),
             root: self.node.index(),
+            awaits_its_api: false,
             written: Key {
                 cluster: Name::default(),
                 group: group.into(),

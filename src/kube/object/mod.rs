@@ -21,6 +21,8 @@ pub struct Object {
     pub written: Key,
     /// Where it came from, if it was rendered or generated.
     pub origin: Option<Arc<Origin>>,
+    /// Its chart gives it only once the cluster serves an API that the chart tests for.
+    pub awaits_its_api: bool,
 }
 
 /// Where a rendered or generated object came from.

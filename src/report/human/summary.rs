@@ -37,10 +37,10 @@ pub fn lines(report: &Report) -> Vec<String> {
 
 /// Two lines for each reason to skip: what it applied to, and how to include that.
 fn skipped_lines(inventory: &Inventory) -> Vec<String> {
-    let mut by_reason: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    let mut by_reason: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for skipped in &inventory.skipped {
         let names = by_reason.entry(skipped.reason).or_default();
-        names.push(&skipped.name);
+        names.push(skipped.label());
     }
     let mut lines = Vec::new();
     for (reason, names) in by_reason {

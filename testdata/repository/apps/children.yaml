@@ -45,6 +45,6 @@ kind: ApplicationSet
 metadata:
   name: agents
 spec:
-  generators: [{clusters: {}}]
+  generators: [{clusters: {selector: {matchLabels: {role: edge}}}}]
   template:
     metadata: {name: "agent-{{name}}"}

@@ -79,6 +79,7 @@ fn helm_s_failures_are_told_without_their_values() {
     for template in templates {
         errors += &error_of(&Project::with(&[
             ("shop/Chart.yaml", CHART),
+            (".wavelint.yaml", "charts: [{path: shop}]"),
             ("shop/values.yaml", &format!("pin: {PASSWORD}")),
             ("shop/templates/it.yaml", &format!("\n{template}\n")),
         ]));

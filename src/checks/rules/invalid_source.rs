@@ -1,0 +1,58 @@
+//! An Application whose source Argo CD would not build.
+
+use crate::argo::{BuildOption, Evidence, Fault, Refusal, SourceFault};
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::World;
+use crate::text::listed;
+
+pub const NEVER_SYNCS: &str = "The Application gets a ComparisonError and never syncs; a parent that waits for its health waits for good.";
+
+const LEAVE_OUT: &str = "Leave it out with `directory.exclude`, or move it.";
+
+pub fn check(world: &World) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for refusal in world.refusals {
+        if let Fault::Source(fault) = &refusal.fault {
+            findings.push(describe(refusal, fault));
+        }
+    }
+    findings
+}
+
+fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
+    let finding = |label: &str, problem: String| {
+        let subject = Mention::object(&refusal.owner, refusal.offset, label);
+        Finding::new(
+            Rule::InvalidSource,
+            subject,
+            format!("{} {problem}", refusal.owner.written),
+        )
+        .effect(NEVER_SYNCS)
+    };
+    match fault {
+        SourceFault::SeveralTools(blocks) => {
+            let blocks = listed(blocks.iter().map(|block| format!("`{block}`")), blocks.len());
+            finding("a second tool", format!("has a source with the blocks {blocks}")).help("Keep only the block of the tool that builds it.")
+        }
+        SourceFault::KustomizationAsManifest(file) => finding("read as plain manifests", format!("applies {file} as an object, but no cluster serves its kind"))
+            .effect("Every sync fails before its first step.")
+            .help(format!("{LEAVE_OUT} To build it with kustomize, remove the `directory` block and name its folder.")),
+        SourceFault::JsonWithoutKind(file) => finding("read as plain manifests", format!("reads {file}, which is no Kubernetes object")).help(LEAVE_OUT),
+        SourceFault::MissingHelmFile(name) => finding("no such file", format!("gives Helm the file `{name}`, which does not exist"))
+            .help("Correct the name, or commit the file. An optional values file needs `ignoreMissingValueFiles: true`, and a glob needs Argo CD v3.4."),
+        SourceFault::LacksBuildOption(option, evidence) => {
+            let deed = match option {
+                BuildOption::EnableHelm => "inflates a chart",
+                BuildOption::LoadOutsideRoot => "loads a file outside its own folder",
+            };
+            let (severity, state) = match evidence {
+                Evidence::Read => (Severity::Error, "lacks"),
+                Evidence::Assumed => (Severity::Warning, "seems to lack"),
+                Evidence::OutOfView => (Severity::Note, "is out of view and needs"),
+            };
+            finding("built with kustomize", format!("has a kustomization that {deed}, but argocd-cm {state} the option for that"))
+                .severity(severity)
+                .help(format!("Add `{}` to `kustomize.buildOptions` in argocd-cm.", option.flag()))
+        }
+    }
+}

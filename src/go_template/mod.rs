@@ -1,0 +1,235 @@
+//! Go templates as an ApplicationSet runs them. The `gotmpl` crate is the engine; this module adds Argo CD's functions
+//! and the limits that untrusted text needs.
+
+mod budget;
+mod functions;
+mod outline;
+mod values;
+
+use std::sync::Arc;
+
+use gotmpl::{FuncMap, MissingKey, Template, TemplateError};
+use serde_json::Value as Json;
+
+use budget::{Budget, LimitedText};
+pub use functions::normalized;
+use outline::Outline;
+
+/// The most nodes that the loops of one template may visit.
+const MAX_STEPS: usize = 5_000_000;
+
+/// Why a template gives no text. None of these holds a value, which could be secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Syntax,
+    /// Argo CD has no function of this name.
+    NoSuchFunction(String),
+    WrongArgumentCount(String),
+    /// With `missingkey=error`.
+    MissingKey(String),
+    /// It calls `fail`.
+    Failed,
+    /// Argo CD may well run it. With what wavelint lacks, such as "the function `now`".
+    Unsupported(String),
+    /// It fails here, and Go's stricter types could be the reason why it does not there.
+    Doubtful,
+    TooLarge,
+}
+
+/// Runs the templates of one ApplicationSet, which share its limits.
+#[derive(Clone)]
+pub struct Engine {
+    functions: FuncMap,
+    missing_key: MissingKey,
+    budget: Arc<Budget>,
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").finish_non_exhaustive()
+    }
+}
+
+impl Engine {
+    /// `options` are those of `goTemplateOptions`.
+    pub fn new<'o>(options: impl Iterator<Item = &'o str>) -> Self {
+        let settings = options.filter_map(|option| option.strip_prefix("missingkey="));
+        let budget = Arc::new(Budget::default());
+        Self {
+            functions: functions::all(&budget),
+            missing_key: settings
+                .last()
+                .and_then(|setting| setting.parse().ok())
+                .unwrap_or_default(),
+            budget,
+        }
+    }
+
+    /// The same with `missingkey=error`.
+    pub fn strict(&self) -> Self {
+        Self {
+            missing_key: MissingKey::Error,
+            ..self.clone()
+        }
+    }
+
+    pub fn render(&self, text: &str, parameters: &Json) -> Result<String, Fault> {
+        if !text.contains("{{") {
+            return Ok(text.into());
+        }
+        let text = outline::with_assignments(text);
+        let outline = Outline::of(&text)?;
+        let mut data = values::from_json(parameters);
+        if self.missing_key == MissingKey::ZeroValue {
+            data = values::from_json(&values::with_zero_values(parameters, &outline.fields));
+        }
+        let mut template = Template::new("")
+            .missing_key(self.missing_key)
+            .max_range_iters((MAX_STEPS / outline.most_steps()).max(1) as u64)
+            .func("index", values::index_in(&data));
+        for name in &outline.functions {
+            if let Some(function) = self.functions.get(name).cloned() {
+                template = template.func(name, move |arguments| function(arguments));
+            } else if functions::is_left_out(name) {
+                return Err(Fault::Unsupported(format!("the function `{name}`")));
+            } else if !functions::is_left_to_engine(name) {
+                return Err(Fault::NoSuchFunction(name.clone()));
+            }
+        }
+        if let Some(feature) = outline.unsupported {
+            return Err(Fault::Unsupported(feature.into()));
+        }
+        let mut output = LimitedText::new(&self.budget);
+        let template = template.parse(&text).map_err(fault_of)?;
+        template.execute_fmt(&mut output, &data).map_err(fault_of)?;
+        Ok(output.text)
+    }
+}
+
+fn fault_of(error: TemplateError) -> Fault {
+    match error {
+        TemplateError::Parse { .. }
+        | TemplateError::Lex { .. }
+        | TemplateError::UndefinedVariable(_) => Fault::Syntax,
+        TemplateError::MissingKey { key } => Fault::MissingKey(key),
+        TemplateError::ArgCount { name, .. } => Fault::WrongArgumentCount(name),
+        TemplateError::Exec(message) if message == functions::FAILED => Fault::Failed,
+        TemplateError::Write | TemplateError::RangeIterLimit | TemplateError::RecursionLimit => {
+            Fault::TooLarge
+        }
+        _ => Fault::Doubtful,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn render(option: &str, text: &str) -> Result<String, Fault> {
+        let parameters =
+            json!({"name": "_My App.", "metadata": {"labels": {"a": "b"}}, "other": {"a": "b"}});
+        Engine::new([option].into_iter()).render(text, &parameters)
+    }
+
+    /// Helm lacks these, so `tests/cli/sources/templates.rs` cannot compare them with it.
+    #[test]
+    fn argo_cd_s_own_functions_and_types() {
+        let table = [
+            ("", "{{ normalize .name }}", "my-app"),
+            ("", r#"{{ slugify "Feat/A & B_c" }}"#, "feat-a-and-b_c"),
+            ("", r#"{{ slugify 9 "one two three" }}"#, "one-two"),
+            ("", r#"{{ slugify 9 false "one two three" }}"#, "one-two-t"),
+            ("", "{{ .absent }}", "<no value>"),
+            ("", r#"{{ index .other "x" }}"#, "<no value>"),
+            ("", r#"{{ index .metadata.labels "x" }}"#, ""),
+            ("", r#"{{ index .metadata "labels" "x" }}"#, ""),
+            ("", "{{ .metadata.labels.x }}", "<no value>"),
+            ("missingkey=zero", "{{ .metadata.labels.x }}", ""),
+        ];
+        for (option, text, wanted) in table {
+            assert_eq!(render(option, text).as_deref(), Ok(wanted), "{text}");
+        }
+    }
+
+    #[test]
+    fn each_fault_is_told_apart() {
+        let unsupported = |what: &str| Fault::Unsupported(what.into());
+        let table = [
+            ("{{ if .name }}", Fault::Syntax),
+            ("a{{ end }}b", Fault::Syntax),
+            ("{{ name }}", Fault::NoSuchFunction("name".into())),
+            (
+                "{{ if false }}{{ path.basename }}{{ end }}",
+                Fault::NoSuchFunction("path".into()),
+            ),
+            (r#"{{ env "HOME" }}"#, Fault::NoSuchFunction("env".into())),
+            (
+                "{{ values.size }}",
+                Fault::WrongArgumentCount("values".into()),
+            ),
+            ("{{ .absent }}", Fault::MissingKey("absent".into())),
+            ("{{ fail .name }}", Fault::Failed),
+            ("{{ now }}", unsupported("the function `now`")),
+            (
+                r#"{{ $_ := set .other "a" 1 }}"#,
+                unsupported("a change to a map that is in no variable"),
+            ),
+            (
+                r#"{{ define "a" }}{{ template "a" }}{{ end }}"#,
+                unsupported("a named template that calls another"),
+            ),
+            ("{{ upper 1 }}", Fault::Doubtful),
+        ];
+        for (text, fault) in table {
+            assert_eq!(render("missingkey=error", text), Err(fault), "{text}");
+        }
+    }
+
+    #[test]
+    fn no_mix_of_words_makes_the_engine_panic() {
+        let words = r#"{{ {{ {{- }} }} -}} if else end range with define template block break "a" . .name $x := , | ( ) 1 printf /*"#;
+        let words: Vec<&str> = words.split(' ').collect();
+        let mut rng = fastrand::Rng::with_seed(1);
+        let engine = Engine::new(std::iter::empty());
+        let mut accepted = 0;
+        for _ in 0..50_000 {
+            let chosen: Vec<&str> = (0..rng.usize(..9))
+                .map(|_| words[rng.usize(..words.len())])
+                .collect();
+            accepted += usize::from(
+                engine
+                    .render(&format!("{{{{ {}", chosen.join(" ")), &json!({}))
+                    .is_ok(),
+            );
+        }
+        assert!(accepted > 0);
+    }
+
+    #[test]
+    fn nothing_grows_or_loops_without_end() {
+        let doubling = |step: &str| {
+            format!(r#"{{{{ $x := "a" }}}}{{{{ range 999 }}}}{{{{ $x = {step} }}}}{{{{ end }}}}"#)
+        };
+        let table = [
+            "{{ range 1000000000 }}{{ end }}".into(),
+            "{{ range 9999 }}{{ range 9999 }}{{ end }}{{ end }}".into(),
+            r#"{{ range 9999 }}{{ repeat 9999 "a" }}{{ end }}"#.into(),
+            r#"{{ repeat 999999999999 "a" }}"#.into(),
+            r#"{{ indent 999999999999 "a" }}"#.into(),
+            "{{ until 999999999999 }}".into(),
+            r#"{{ printf (repeat 99999 "%[1]9999s") "a" }}"#.into(),
+            r#"{{ $x := repeat 999999 "a" }}{{ replace "" $x $x }}"#.into(),
+            r#"{{ $x := repeat 999999 "a" }}{{ regexReplaceAll "a" $x $x }}"#.into(),
+            r#"{{ $x := repeat 99999 "a" }}{{ join $x (until 99999) }}"#.into(),
+            doubling("print $x $x"),
+            doubling("list $x $x"),
+            doubling("list $x"),
+            doubling("toJson $x"),
+        ];
+        for text in table {
+            assert_eq!(render("", &text), Err(Fault::TooLarge), "{text}");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Finds the built-in tool that a source's plugin amounts to.
+
+use crate::argo::plugin::Discovery;
+use crate::argo::{BuildEnvironment, Plugin, PluginSettings, Tool};
+use crate::input::globs::{Dialect, Pattern};
+use crate::input::options::Options;
+use crate::input::paths::relative_text;
+use crate::input::repository::FoundPath;
+
+/// None if it does more than such a tool, or if it is not sure which plugin is meant. `folder` is the source's.
+pub fn tool_of(
+    settings: &PluginSettings,
+    environment: &BuildEnvironment,
+    folder: Option<&FoundPath>,
+    options: &Options,
+) -> Option<Tool> {
+    let environment = environment.for_plugin(&settings.variables);
+    if let Some(mapped) = options.setup.mapped_plugin(&settings.name) {
+        return mapped.as_tool(&environment);
+    }
+    let is_meant = |plugin: &&Plugin| match &plugin.discovery {
+        _ if !settings.name.is_empty() => plugin.name == settings.name,
+        Discovery::File(glob) => folder.is_none_or(|folder| holds(folder, glob, options)),
+        Discovery::Command => true,
+        Discovery::None => false,
+    };
+    let candidates: Vec<&Plugin> = options.setup.plugins().iter().filter(is_meant).collect();
+    match candidates[..] {
+        [only] if !settings.name.is_empty() || only.discovery != Discovery::Command => {
+            only.as_tool(&environment)
+        }
+        _ => None,
+    }
+}
+
+fn holds(folder: &FoundPath, glob: &str, options: &Options) -> bool {
+    let pattern = Pattern::new(glob, Dialect::DoubleStar);
+    let files = folder
+        .tree(options)
+        .files_under(&folder.path)
+        .unwrap_or_default();
+    files
+        .iter()
+        .any(|file| pattern.matches(&relative_text(file, &folder.path)))
+}
