@@ -13,7 +13,7 @@ use crate::argo::{
 };
 use crate::kube::{Name, Object, Resource};
 use crate::text::counted;
-use crate::yaml::InputError;
+use crate::yaml::{ErrorKind, InputError};
 
 #[derive(Debug, Default)]
 pub struct Inventory {
@@ -157,6 +157,23 @@ pub enum SkipReason {
 }
 
 impl SkipReason {
+    pub fn of_error(error: &InputError) -> Self {
+        if error.kind == ErrorKind::UnrenderedTemplate {
+            Self::Template
+        } else {
+            Self::Broken
+        }
+    }
+
+    /// For a name with a placeholder, which may be a label or an annotation that a cluster lacks.
+    pub fn of_placeholder(name: &str) -> Self {
+        if name.contains("{{") && name.contains("metadata.") {
+            Self::UnknownClusters
+        } else {
+            Self::Template
+        }
+    }
+
     /// What the JSON report calls it.
     pub fn id(self) -> &'static str {
         match self {

@@ -75,6 +75,14 @@ fn common_mistake(source: &SourceText, chunk: &Chunk) -> Option<InputError> {
         let cause = "a no-break space stands where a space should";
         return Some(source.error_at(start + at + 1, cause));
     }
+    if let Some(at) = find_placeholder_line(text) {
+        let cause = "a placeholder stands for a whole line; give its value under `placeholders` in .wavelint.yaml";
+        return Some(
+            source
+                .error_at(start + at, cause)
+                .of_kind(ErrorKind::UnrenderedTemplate),
+        );
+    }
     let at = find_template_action(text)?;
     Some(unrendered_template(source, start + at))
 }
@@ -82,6 +90,21 @@ fn common_mistake(source: &SourceText, chunk: &Chunk) -> Option<InputError> {
 fn find_at_line_start(text: &str, mark: &str) -> Option<usize> {
     let mut offsets = text.match_indices(mark).map(|(at, _)| at);
     offsets.find(|&at| at == 0 || text[..at].ends_with('\n'))
+}
+
+/// The first line that is nothing but a word such as `<EXTRA_LABELS>`.
+fn find_placeholder_line(text: &str) -> Option<usize> {
+    let is_placeholder = |line: &&str| {
+        let name = line
+            .strip_prefix('<')
+            .and_then(|rest| rest.strip_suffix('>'))
+            .unwrap_or("");
+        !name.is_empty()
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+    };
+    text.find(text.lines().map(str::trim).find(is_placeholder)?)
 }
 
 /// The first `{{` that stands where YAML expects a key or value. Those inside strings are ordinary data.

@@ -289,7 +289,10 @@ fn rolling_sync_steps() {
     assert_eq!(set("{pullRequest: {}}", dev), "");
     assert_eq!(set(list, &format!("{dev}, {dev}, {{}}")), warning);
     assert_eq!(
-        set("{pullRequest: {}}", &dev.replace("key: stage", "key: region")),
+        set(
+            "{pullRequest: {}}",
+            &dev.replace("key: stage", "key: region")
+        ),
         warning
     );
     assert_eq!(set(list, &dev.replace("In", "Exists")), warning);

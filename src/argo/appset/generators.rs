@@ -109,19 +109,23 @@ impl GeneratorRunner<'_> {
                 results.push(self.describe(cluster));
             }
         }
+        let mut results = self.with_values(results, settings)?;
         if selector.keys().next().is_none() && !self.clusters.known.iter().any(Cluster::is_local) {
             let local = Cluster {
                 name: LOCAL_NAME.into(),
                 server: LOCAL_SERVER.into(),
                 ..Cluster::default()
             };
-            results.push(Parameters {
+            let assumed = Parameters {
                 is_assumed: true,
                 ..self.describe(&local)
-            });
+            };
             self.has_assumed_cluster.set(true);
+            match self.with_values(vec![assumed], settings) {
+                Err(_) if self.clusters.is_complete => {}
+                described => results.extend(described?),
+            }
         }
-        let results = self.with_values(results, settings)?;
         if !settings.get("flatList").is_true() {
             return Ok(results);
         }

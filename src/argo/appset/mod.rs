@@ -131,12 +131,19 @@ impl Expansion {
                         is_assumed: parameters.is_assumed,
                     });
                 }
-                Ok(_) => self.note(set, Obstacle::UnknownClusters),
+                Ok(_) => self.note_for_assumed(set, Obstacle::UnknownClusters, runner),
                 Err(obstacle) if parameters.is_assumed => {
-                    self.note(set, obstacle.for_assumed_cluster())
+                    self.note_for_assumed(set, obstacle.for_assumed_cluster(), runner)
                 }
                 Err(obstacle) => self.note(set, obstacle),
             }
+        }
+    }
+
+    /// A user who lists the clusters and leaves the local one out does not mean a set that needs labels for it.
+    fn note_for_assumed(&mut self, set: &Object, obstacle: Obstacle, runner: &GeneratorRunner) {
+        if obstacle != Obstacle::UnknownClusters || !runner.clusters.is_complete {
+            self.note(set, obstacle);
         }
     }
 

@@ -37,9 +37,12 @@ pub fn add(search: &mut Search, tree: Tree, linted_folder: &Path, files: Vec<Pat
             }
             Some(FileContent::Lookalike(error)) if error.kind != ErrorKind::NotAnObject => {
                 let name = search.options.namer.unit_name(&file);
-                search
-                    .discovery
-                    .skip(name, reason_for(&error), error.to_string(), Extent::Files);
+                search.discovery.skip(
+                    name,
+                    SkipReason::of_error(&error),
+                    error.to_string(),
+                    Extent::Files,
+                );
                 continue;
             }
             _ => continue,
@@ -118,20 +121,12 @@ fn add_group(search: &mut Search, group: FileGroup) {
         };
         discovery.skip(
             unit.name.clone(),
-            reason_for(&error),
+            SkipReason::of_error(&error),
             error.to_string(),
             extent,
         );
     }
     if has_objects {
         discovery.units.push(unit);
-    }
-}
-
-fn reason_for(error: &InputError) -> SkipReason {
-    if error.kind == ErrorKind::UnrenderedTemplate {
-        SkipReason::Template
-    } else {
-        SkipReason::Broken
     }
 }

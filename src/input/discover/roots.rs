@@ -168,7 +168,7 @@ fn add_unit(search: &mut Search, tree: Tree, root: Root, linted_folder: &Path) {
             let reason = if lacks_values {
                 SkipReason::UnknownValues
             } else {
-                SkipReason::Broken
+                SkipReason::of_error(error)
             };
             result = SourceResult::Skipped(reason, error.to_string());
         }

@@ -164,7 +164,7 @@ fn place_of_fault(
     folder: &Path,
 ) -> (Option<PathBuf>, Option<usize>) {
     let entered = regex(
-        r"(?:recursed accumulation of path|accumulateDirectory:[^\n]*? path) '[^']*?/(repository/[^']*)'",
+        r"(?:recursed accumulation of path|make target for path|accumulateDirectory:[^\n]*? path) '[^']*?/(repository/[^']*)'",
     );
     let innermost = entered
         .captures_iter(standard_error)

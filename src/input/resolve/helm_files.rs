@@ -8,7 +8,7 @@ use crate::input::checkout::absent_submodule;
 use crate::input::globs::{Dialect, Pattern, is_glob};
 use crate::input::inventory::{SkipReason, Unread};
 use crate::input::paths::{normalized, relative_text};
-use crate::input::repository::{FoundPath, Lookup};
+use crate::input::repository::{FoundPath, Lookup, is_templated};
 
 #[derive(Clone, Copy, Debug)]
 pub struct HelmFileFinder<'a> {
@@ -109,6 +109,9 @@ impl HelmFileFinder<'_> {
                     out_of_reach(SkipReason::NotCheckedOut)
                 }
                 Lookup::Missing(_) => HelmFile::Missing,
+                Lookup::NotFetched(_) if is_templated(url) => {
+                    out_of_reach(SkipReason::of_placeholder(url))
+                }
                 Lookup::NotFetched(_) => out_of_reach(SkipReason::OtherRepository),
             };
         if written.replace("<no value>", "").contains('<') && !written.contains("://") {

@@ -99,7 +99,14 @@ impl Resolver<'_> {
             Lookup::Local(found) if found.path.is_dir() => {
                 (self.resolve_folder(source, found, faults), None)
             }
-            _ if is_templated(path) => (Err(skipped(SkipReason::Template, path)), None),
+            _ if is_templated(path) => (Err(skipped(SkipReason::of_placeholder(path), path)), None),
+            Lookup::NotFetched(_) if is_templated(url) => (
+                Err(skipped(
+                    SkipReason::of_placeholder(url),
+                    "the address of its repository",
+                )),
+                None,
+            ),
             Lookup::Downloaded(found, remote) => {
                 (self.resolve_folder(source, found, faults), Some(remote))
             }
@@ -352,7 +359,7 @@ fn missing_file(
         .find(|(name, file)| matches!(file, HelmFile::Missing) && is_required(name))?;
     let detail = format!("the values file {name}");
     if name.contains("{{") {
-        return Some(Unread::skipped(SkipReason::Template, detail));
+        return Some(Unread::skipped(SkipReason::of_placeholder(name), detail));
     }
     faults.push(Fault::Source(SourceFault::MissingHelmFile(name.clone())));
     Some(Unread::skipped(SkipReason::Refused, detail))

@@ -65,7 +65,11 @@ fn a_well_known_source_is_recognised_in_every_layout_and_gives_only_a_warning() 
     for (source, file, text) in layouts {
         let project = with_late_operator(&source);
         project.write(&format!("operator/{file}"), text);
-        project.edit("settings/it.yaml", "data: {", "data: {kustomize.buildOptions: --enable-helm, ");
+        project.edit(
+            "settings/it.yaml",
+            "data: {",
+            "data: {kustomize.buildOptions: --enable-helm, ",
+        );
         project.write("operator/values.yaml", "certs: {crds: {enabled: true}}");
         let report = project.report("");
         assert_eq!(alarms(&report), LATE_KIND, "{source} {text}");
