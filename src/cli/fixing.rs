@@ -227,7 +227,9 @@ fn advise(unit: &Unit, changes: &[Change]) {
     {
         say("  Set that in the source that it comes from.");
     } else {
-        say("  Input that is piped in cannot be edited; --emit-patch writes an overlay for it.");
+        say(
+            "  Input that is piped in, or has placeholders, is not edited; --emit-patch writes an overlay for it.",
+        );
     }
 }
 

@@ -16,6 +16,7 @@ mod repository;
 mod rule_data;
 mod safety;
 mod self_managed;
+mod sources;
 mod stored;
 mod support;
 mod triage;
