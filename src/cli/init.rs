@@ -17,6 +17,22 @@ use crate::yaml::InputError;
 /// A longer list would bury the rest of the config.
 const MOST_EXAMPLES: usize = 5;
 
+/// The config that includes what was skipped for a reason.
+const EXAMPLES: [(SkipReason, &str); 3] = [
+    (
+        SkipReason::UnknownClusters,
+        "\n# The clusters that your ApplicationSets select.\n# clusters:\n#   - {name: east, server: https://east.example.com, labels: {stage: prod}}\n",
+    ),
+    (
+        SkipReason::Plugin,
+        "\n# What each plugin amounts to: directory, kustomize or helm.\n# plugins:\n#   my-plugin: kustomize\n",
+    ),
+    (
+        SkipReason::Template,
+        "\n# Text that is filled in before Argo CD reads the files.\n# placeholders:\n#   <CLUSTER_NAME>: east\n",
+    ),
+];
+
 pub fn init(folder: &Path) -> Result<Verdict, InputError> {
     if !folder.is_dir() {
         return Err(InputError::new(
@@ -90,6 +106,15 @@ fn config_text(inventory: &Inventory) -> String {
     {
         text += "\n# The version of your Argo CD, in case its install is not among what wavelint reads.\n";
         text += &format!("# argocd:\n#   version: {}\n", crate::argo::Version::NEWEST);
+    }
+    for (reason, example) in EXAMPLES {
+        if inventory
+            .skipped
+            .iter()
+            .any(|skipped| skipped.reason == reason)
+        {
+            text += example;
+        }
     }
     text += "\n# Fail if anything is skipped, apart from what is listed with a reason.\n# fail-on-skip: true\n";
     let lasting = inventory
