@@ -7,8 +7,8 @@ use gotmpl::{TemplateError, Value};
 
 /// The most bytes in one text or value. Kubernetes stores no larger Application.
 pub const MAX_BYTES: usize = 1 << 21;
-/// The most bytes that all templates of one set may handle.
-const MAX_TOTAL_BYTES: usize = 1 << 28;
+/// The most bytes that all templates of one set may handle. A step of a loop counts as one.
+pub const MAX_TOTAL_BYTES: usize = 1 << 28;
 const MAX_DEPTH: usize = 100;
 /// What a value counts for apart from its text.
 const BYTES_PER_VALUE: usize = 8;
@@ -22,7 +22,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    fn spend(&self, bytes: usize) -> Result<(), TemplateError> {
+    pub fn spend(&self, bytes: usize) -> Result<(), TemplateError> {
         if self.spent.fetch_add(bytes, Relaxed) + bytes > MAX_TOTAL_BYTES {
             return Err(TOO_LARGE);
         }

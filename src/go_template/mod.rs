@@ -8,15 +8,16 @@ mod values;
 
 use std::sync::Arc;
 
-use gotmpl::{FuncMap, MissingKey, Template, TemplateError};
+use gotmpl::{FuncMap, MissingKey, Template, TemplateError, Value};
 use serde_json::Value as Json;
 
 use budget::{Budget, LimitedText};
 pub use functions::normalized;
 use outline::Outline;
 
-/// The most nodes that the loops of one template may visit.
-const MAX_STEPS: usize = 5_000_000;
+/// How many nodes the loops of a template may visit. The engine does not tell how many it took, so each allowance is
+/// paid for and tried in turn.
+const ALLOWANCES: [usize; 4] = [2_000, 20_000, 300_000, 5_000_000];
 
 /// Why a template gives no text. None of these holds a value, which could be secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,10 +84,30 @@ impl Engine {
         if self.missing_key == MissingKey::ZeroValue {
             data = values::from_json(&values::with_zero_values(parameters, &outline.fields));
         }
+        if !outline.has_loop {
+            return self.run(&text, &outline, &data, 0);
+        }
+        for steps in ALLOWANCES {
+            self.budget.spend(steps).map_err(fault_of)?;
+            match self.run(&text, &outline, &data, steps) {
+                Err(Fault::TooLarge) => {}
+                result => return result,
+            }
+        }
+        Err(Fault::TooLarge)
+    }
+
+    fn run(
+        &self,
+        text: &str,
+        outline: &Outline,
+        data: &Value,
+        steps: usize,
+    ) -> Result<String, Fault> {
         let mut template = Template::new("")
             .missing_key(self.missing_key)
-            .max_range_iters((MAX_STEPS / outline.most_steps()).max(1) as u64)
-            .func("index", values::index_in(&data));
+            .max_range_iters((steps / outline.most_steps()).max(1) as u64)
+            .func("index", values::index_in(data));
         for name in &outline.functions {
             if let Some(function) = self.functions.get(name).cloned() {
                 template = template.func(name, move |arguments| function(arguments));
@@ -100,8 +121,8 @@ impl Engine {
             return Err(Fault::Unsupported(feature.into()));
         }
         let mut output = LimitedText::new(&self.budget);
-        let template = template.parse(&text).map_err(fault_of)?;
-        template.execute_fmt(&mut output, &data).map_err(fault_of)?;
+        let template = template.parse(text).map_err(fault_of)?;
+        template.execute_fmt(&mut output, data).map_err(fault_of)?;
         Ok(output.text)
     }
 }
@@ -142,6 +163,12 @@ mod tests {
             ("", r#"{{ slugify 9 "one two three" }}"#, "one-two"),
             ("", r#"{{ slugify 9 false "one two three" }}"#, "one-two-t"),
             ("", "{{ .absent }}", "<no value>"),
+            ("", r#"{{ default "a" .absent "b" }}"#, "a"),
+            (
+                "",
+                r#"{{ $m := dict }}{{ $more := set $m "k" "v" }}{{ $more.k }}"#,
+                "v",
+            ),
             ("", r#"{{ index .other "x" }}"#, "<no value>"),
             ("", r#"{{ index .metadata.labels "x" }}"#, ""),
             ("", r#"{{ index .metadata "labels" "x" }}"#, ""),
@@ -151,6 +178,18 @@ mod tests {
         for (option, text, wanted) in table {
             assert_eq!(render(option, text).as_deref(), Ok(wanted), "{text}");
         }
+    }
+
+    #[test]
+    fn the_loops_of_all_templates_of_a_set_share_one_limit() {
+        let engine = Engine::new([].into_iter());
+        let render = || engine.render("{{ range 70000 }}{{ end }}", &json!({}));
+        assert_eq!(render().as_deref(), Ok(""));
+        engine
+            .budget
+            .spend(budget::MAX_TOTAL_BYTES - 400_000)
+            .unwrap();
+        assert_eq!(render(), Err(Fault::TooLarge));
     }
 
     #[test]
@@ -179,6 +218,10 @@ mod tests {
             (
                 r#"{{ define "a" }}{{ template "a" }}{{ end }}"#,
                 unsupported("a named template that calls another"),
+            ),
+            (
+                r#"{{ $m := dict }}{{ $x := set $m "k" "v" }}{{ $m.k }}"#,
+                unsupported("a map that is read after it was changed in passing"),
             ),
             ("{{ upper 1 }}", Fault::Doubtful),
         ];
@@ -223,6 +266,10 @@ mod tests {
             r#"{{ $x := repeat 999999 "a" }}{{ replace "" $x $x }}"#.into(),
             r#"{{ $x := repeat 999999 "a" }}{{ regexReplaceAll "a" $x $x }}"#.into(),
             r#"{{ $x := repeat 99999 "a" }}{{ join $x (until 99999) }}"#.into(),
+            format!(
+                "{{{{ if 0 }}}}{}{{{{ end }}}}",
+                "{{ else if 0 }}".repeat(30_000)
+            ),
             doubling("print $x $x"),
             doubling("list $x $x"),
             doubling("list $x"),

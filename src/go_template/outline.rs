@@ -21,6 +21,9 @@ const CHANGING_FUNCTIONS: [&str; 6] = [
 
 const END_MARK: char = '\0';
 
+/// The parser goes one call deeper for each `else if`, and has no limit of its own for that.
+const MAX_BRANCHES: usize = 200;
+
 /// Writes `$_ := set $map ...` as `$map = set $map ...`.
 pub fn with_assignments(text: &str) -> Cow<'_, str> {
     static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,6 +36,31 @@ pub fn with_assignments(text: &str) -> Cow<'_, str> {
     CHANGE.replace_all(text, "$2 = $1 $2 ")
 }
 
+/// Whether a variable is read after a change to it that [`with_assignments`] has not made an assignment of.
+fn loses_a_change(text: &str) -> bool {
+    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = format!(
+            r"(?:(\$\w+)\s*=\s*)?\b(?:{})\s+(\$\w+)\s",
+            CHANGING_FUNCTIONS.join("|")
+        );
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    CHANGE.captures_iter(text).any(|change| {
+        let changed = &change[2];
+        let is_assigned = change
+            .get(1)
+            .is_some_and(|target| target.as_str() == changed);
+        let rest = &text[change.get(0).map_or(0, |whole| whole.end())..];
+        let continues_name =
+            |after: &str| after.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+        !is_assigned
+            && rest
+                .split(changed)
+                .skip(1)
+                .any(|after| !continues_name(after))
+    })
+}
+
 #[derive(Debug, Default)]
 pub struct Outline {
     pub functions: BTreeSet<String>,
@@ -40,12 +68,16 @@ pub struct Outline {
     pub fields: BTreeSet<String>,
     /// Something that could not be run as Go runs it.
     pub unsupported: Option<&'static str>,
+    pub has_loop: bool,
     nodes: usize,
     template_calls: usize,
 }
 
 impl Outline {
     pub fn of(text: &str) -> Result<Self, Fault> {
+        if text.matches("else").count() > MAX_BRANCHES {
+            return Err(Fault::TooLarge);
+        }
         // The parser lets a missing or a surplus `end` pass. Either keeps this mark from coming last.
         let marked = format!("{text}{END_MARK}");
         let parsed = Parser::new(&marked, "{{", "}}").and_then(Parser::parse);
@@ -62,6 +94,12 @@ impl Outline {
             outline.unsupported = Some("a named template that calls another");
         }
         outline.add_list(&body);
+        let changes_maps = CHANGING_FUNCTIONS
+            .iter()
+            .any(|name| outline.functions.contains(*name));
+        if changes_maps && loses_a_change(text) {
+            outline.unsupported = Some("a map that is read after it was changed in passing");
+        }
         Ok(outline)
     }
 
@@ -78,6 +116,7 @@ impl Outline {
                 Node::Define(definition) => self.add_list(&definition.body),
                 Node::Action(action) => self.add_pipe(&action.pipe),
                 Node::If(branch) | Node::Range(branch) | Node::With(branch) => {
+                    self.has_loop |= matches!(node, Node::Range(_));
                     self.add_pipe(&branch.pipe);
                     self.add_list(&branch.body);
                     if let Some(otherwise) = &branch.else_body {

@@ -7,7 +7,7 @@ use crate::go_template::values::text;
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    ("default", 1..=2, |given| Ok(first_filled(given.from(1)).unwrap_or(given.any(0)).clone())),
+    ("default", 1..=MANY, |given| Ok(given.from(1).first().filter(|value| value.is_truthy()).unwrap_or(given.any(0)).clone())),
     ("coalesce", 0..=MANY, |given| Ok(first_filled(given.0).cloned().unwrap_or(Value::Nil))),
     ("empty", 1..=1, |given| Ok(Value::Bool(!given.any(0).is_truthy()))),
     ("all", 0..=MANY, |given| Ok(Value::Bool(given.0.iter().all(Value::is_truthy)))),
