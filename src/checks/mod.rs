@@ -40,9 +40,9 @@ pub fn of_order(unit: ScheduledUnit) -> Vec<Finding> {
     without_redundant_notes(findings)
 }
 
-/// The findings that hold in any order.
-pub fn of_content(unit: ScheduledUnit) -> Vec<Finding> {
-    let mut findings = Vec::new();
+/// The findings that depend on the order, and those that hold in any.
+pub fn of_unit(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = of_order(unit);
     for check in registry::checks() {
         if let Check::Content(check) = check {
             findings.extend(check(unit));

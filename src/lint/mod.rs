@@ -5,6 +5,7 @@ mod filter;
 mod fingerprint;
 mod outcome;
 mod policy;
+mod spread;
 
 use std::cmp::Reverse;
 
@@ -22,6 +23,7 @@ use crate::graph::{self, Members, World};
 use crate::sync::{Schedule, ScheduledUnit};
 use crate::yaml::InputError;
 use filter::PolicyFilter;
+use spread::Spread;
 
 /// One unit with all that was found out about it. It exists only while that unit is being linted.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +40,7 @@ struct UnitResult<T> {
     observation: T,
 }
 
-/// Lints each unit in the first world that has it. `observe` is shown each unit, and what it returns is handed back beside the outcome.
+/// Lints each unit in each world that has it. `observe` is shown each unit, and what it returns is handed back beside the outcome.
 pub fn run<T: Send>(
     worlds: &[World],
     policy: &Policy,
@@ -48,10 +50,18 @@ pub fn run<T: Send>(
     let units = worlds[0].units;
     let filter = PolicyFilter::new(policy, units)?;
     let lint = |id: UnitId| {
-        let world = worlds
+        let mut homes = worlds
             .iter()
-            .find(|world| units[id].is_in(world.environment));
-        lint_unit(world.unwrap_or(&worlds[0]), id, &filter, limits, &observe)
+            .filter(|world| units[id].is_in(world.environment));
+        let first = homes.next().unwrap_or(&worlds[0]);
+        lint_unit(
+            first,
+            &homes.collect::<Vec<_>>(),
+            id,
+            &filter,
+            limits,
+            &observe,
+        )
     };
     let ids: Vec<UnitId> = units.keys().collect();
     let results: Vec<_> = match ids[..] {
@@ -95,8 +105,10 @@ pub fn triage(world: &World, policy: &Policy) -> Result<Outcome, InputError> {
     Ok(finish(outcome, &filter))
 }
 
+/// The fix is planned in the first `world`. The `others` that have the unit add the findings that only they have.
 fn lint_unit<T>(
     world: &World,
+    others: &[&World],
     id: UnitId,
     filter: &PolicyFilter,
     limits: &FixLimits,
@@ -105,8 +117,8 @@ fn lint_unit<T>(
     let graph = graph::link(Members::of(world, id, &[]));
     let schedule = Schedule::of(&graph.members);
     let unit = ScheduledUnit::new(&graph, &schedule);
-    let mut all = checks::of_order(unit);
-    all.extend(checks::of_content(unit));
+    let all = checks::of_unit(unit);
+    let spread = Spread::of(id, world, &all, others);
     let (findings, fingerprints): (TiVec<FindingId, _>, Vec<_>) =
         filter.admit(all, Some(id)).into_iter().unzip();
 
@@ -126,11 +138,20 @@ fn lint_unit<T>(
     let mut reported = Vec::with_capacity(findings.len());
     for ((finding_id, finding), fingerprint) in findings.into_iter_enumerated().zip(fingerprints) {
         reported.push(Reported {
+            environments: spread.environments.of(&finding),
             finding,
             unit: Some(id),
-            environments: vec![world.units[id].environment],
             fingerprint,
             moves: fix.fixed.remove(&finding_id),
+        });
+    }
+    for (finding, fingerprint) in filter.admit(spread.elsewhere, Some(id)) {
+        reported.push(Reported {
+            environments: spread.environments.of(&finding),
+            finding,
+            unit: Some(id),
+            fingerprint,
+            moves: None,
         });
     }
     UnitResult {
@@ -163,7 +184,7 @@ fn merge_environments(findings: Vec<Reported>) -> Vec<Reported> {
     let mut positions = HashMap::default();
     for reported in findings {
         let environment = reported.environments[0];
-        if !environment.is_empty() {
+        if !environment.is_empty() && reported.environments.len() == 1 {
             let likeness = (
                 reported.fingerprint.clone(),
                 reported.finding.severity,
