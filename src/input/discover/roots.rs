@@ -25,6 +25,10 @@ struct Root {
 }
 
 impl Root {
+    fn is_guessed_site(&self) -> bool {
+        self.guess.is_some() && !self.environment.is_empty()
+    }
+
     fn applications(&self) -> Vec<Object> {
         applications_and_sets(self.reading.result.objects().iter())
     }
@@ -60,7 +64,7 @@ pub fn add(
         sites::installs(tree, folder, options)
     });
     for installs in &mut charts {
-        fall_back_to_defaults(search, tree, installs);
+        add_defaults(search, tree, installs);
     }
     follow_charts(search, &charts);
     roots.extend(charts.into_iter().flatten());
@@ -96,18 +100,26 @@ fn read_one(search: &Search, folder: &Path, install: Install) -> Root {
     }
 }
 
-/// Files that only look like the values of sites must not keep a chart from being checked, nor make many skips of one.
-fn fall_back_to_defaults(search: &Search, tree: Tree, installs: &mut Vec<Root>) {
-    let is_futile = |root: &Root| {
-        root.guess.is_some() && !root.environment.is_empty() && !root.reading.result.is_read()
-    };
-    if installs.iter().all(is_futile) {
-        let folder = installs[0].folder.clone();
-        *installs = vec![read_one(
-            search,
-            &folder,
-            sites::with_defaults(tree, &folder, search.options),
-        )];
+/// Files that only look like the values of sites must not keep a chart's defaults from being checked, nor make many
+/// skips of one. Only a root chart that builds for a site is taken to be meant for its sites alone.
+fn add_defaults(search: &Search, tree: Tree, installs: &mut Vec<Root>) {
+    let is_root_chart = installs.iter().any(|root| !root.applications().is_empty());
+    if is_root_chart || !installs.iter().all(Root::is_guessed_site) {
+        return;
+    }
+    let folder = installs[0].folder.clone();
+    let defaults = read_one(
+        search,
+        &folder,
+        sites::with_defaults(tree, &folder, search.options),
+    );
+    if installs.iter().all(|root| !root.reading.result.is_read()) {
+        *installs = vec![defaults];
+    } else if defaults.reading.result.is_read() && defaults.applications().is_empty() {
+        installs.push(Root {
+            environment: Name::new(sites::DEFAULTS),
+            ..defaults
+        });
     }
 }
 
@@ -148,9 +160,10 @@ fn follow_charts(search: &mut Search, charts: &[Vec<Root>]) {
 }
 
 fn add_unit(search: &mut Search, tree: Tree, root: Root, linted_folder: &Path) {
+    let must_build = root.folder == linted_folder && !root.is_guessed_site();
     let Reading { mut result, traits } = root.reading;
     if let SourceResult::Failed(error) = &result
-        && root.folder != linted_folder
+        && !must_build
     {
         // The Applications say what is synced. None of them syncs this, so it need not build, unless it holds more.
         let is_unused = search.has_applications()

@@ -14,6 +14,9 @@ use crate::kube::Name;
 /// The release name, unless the config gives one.
 const DEFAULT_RELEASE: &str = "release";
 
+/// The environment of a chart's own values, beside those of its sites.
+pub const DEFAULTS: &str = "defaults";
+
 /// A values file with one of these in its name is no site's.
 const NO_SITES: [&str; 6] = [
     "example", "sample", "schema", "template", "default", "secret",

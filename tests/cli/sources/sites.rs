@@ -167,3 +167,65 @@ fn a_component_that_nothing_includes_is_checked_if_it_builds() {
     project.write("part/other.yaml", core("ConfigMap/other", ""));
     assert_eq!(skipped(&project), ["unlisted part"]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_second_values_file_does_not_keep_a_chart_s_defaults_from_being_checked() {
+    let project = repository(&[("shop/values-minimal.yaml", "wave: 0")]);
+    add_chart(
+        &project,
+        "shop",
+        "wave: 1",
+        &web_with_secret_in("{{ .Values.wave }}"),
+    );
+    let report = project.report("--render");
+    crate::support::expect(report.clone(), &DEADLOCK);
+    assert_eq!(
+        report["findings"][0]["environments"],
+        serde_json::json!(["defaults"])
+    );
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_site_that_does_not_build_is_a_skip_also_in_the_linted_folder() {
+    let project = repository(&[
+        ("values-prod.yaml", "wave: 0"),
+        ("values-common.yaml", "a: 1"),
+    ]);
+    add_chart(
+        &project,
+        ".",
+        "{}",
+        &web_with_secret_in("{{ required `it` .Values.wave }}"),
+    );
+    assert_eq!(skipped(&project).len(), 1);
+    assert_eq!(project.run("lint --render").code, 0);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn an_application_that_all_sites_share_is_judged_at_each() {
+    for site in ["dev", "prod"] {
+        let login = shop("")
+            .replace("path: shop", "path: '{{ .Values.path }}'")
+            .replace("name: shop", "name: login");
+        let project = repository(&[
+            ("shop.yaml", &shop("")),
+            (
+                "shop/web.yaml",
+                &workload("Deployment/web", "", &reading("login")),
+            ),
+            ("login/it.yaml", &core("Secret/login", "")),
+            ("other/it.yaml", &core("Secret/other", "")),
+            ("root/values-dev.yaml", "path: login"),
+            ("root/values-prod.yaml", "path: login"),
+        ]);
+        add_chart(&project, "root", "{}", &login);
+        project.write(&format!("root/values-{site}.yaml"), "path: other");
+        let report = project.report("--render");
+        let mut findings = items(&report["findings"]).iter();
+        let missing = findings.find(|finding| finding["rule"] == "external-need");
+        assert_eq!(missing.unwrap()["environments"], serde_json::json!([site]));
+    }
+}
