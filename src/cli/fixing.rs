@@ -128,6 +128,12 @@ pub fn write_overlays(
     });
     Writer::of(pipeline).write_all(&contents.collect::<Vec<_>>())?;
     for file in files {
+        if pipeline.options.access.may_have_filled(&file.text) {
+            say(&format!(
+                "note: {} may hold values that the config gives for placeholders",
+                file.path.display()
+            ));
+        }
         if file.holds_secrets {
             let path = file.path.display();
             say(&format!(

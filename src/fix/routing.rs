@@ -112,8 +112,11 @@ pub fn route(
             unit: fix.unit,
             changes: rendered,
         };
+        // A patch finds its object by name.
+        let has_real_name =
+            |change: &Change| !workspace.may_be_filled_in(&change.resource.key.name);
         match &units[fix.unit].storage {
-            Storage::Kustomization { folder, .. } => {
+            Storage::Kustomization { folder, .. } if rendered.changes.iter().all(has_real_name) => {
                 by_kustomization.entry(folder).or_default().push(rendered)
             }
             _ => routed.by_hand.push(rendered),

@@ -28,6 +28,9 @@ pub trait Workspace {
 
     fn existing(&self, path: &Path) -> ExistingFile;
 
+    /// Whether a text may hold the value of a placeholder, which is another one in the cluster.
+    fn may_be_filled_in(&self, text: &str) -> bool;
+
     /// The text that wavelint once wrote at `path`. Anything else there is the user's, and an error.
     fn earlier_output(&self, path: &Path) -> Result<Option<String>, InputError> {
         match self.existing(path) {

@@ -20,6 +20,13 @@ impl Placeholders {
         Self(pairs)
     }
 
+    /// Whether a text may have been filled in.
+    pub fn may_have_given(&self, text: &str) -> bool {
+        self.0
+            .iter()
+            .any(|(_, value)| !value.is_empty() && text.contains(value))
+    }
+
     /// None if the bytes hold no placeholder, or are no UTF-8.
     pub fn fill(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         if !self

@@ -65,6 +65,11 @@ impl FileAccess {
         }
     }
 
+    /// Whether a text may hold the value of a placeholder.
+    pub fn may_have_filled(&self, text: &str) -> bool {
+        self.placeholders.may_have_given(text)
+    }
+
     fn filled_files(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
         self.shared
             .filled_files

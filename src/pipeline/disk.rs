@@ -36,6 +36,10 @@ impl Workspace for Disk<'_> {
         self.options.access.read_named(path, self.name(path))
     }
 
+    fn may_be_filled_in(&self, text: &str) -> bool {
+        self.options.access.may_have_filled(text)
+    }
+
     fn existing(&self, path: &Path) -> ExistingFile {
         match path.symlink_metadata() {
             Err(_) => ExistingFile::Nothing,
