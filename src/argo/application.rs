@@ -200,6 +200,10 @@ impl<'d> ApplicationSource<'d> {
     }
 }
 
+pub fn is_default_branch(revision: &str) -> bool {
+    matches!(revision, "" | "HEAD" | "main" | "master")
+}
+
 /// A repository's address without what differs between its HTTPS and SSH forms, and without any credential.
 pub fn repository_id(url: &str) -> String {
     let without_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);

@@ -31,7 +31,7 @@ pub struct Clusters {
 }
 
 impl Cluster {
-    /// None for any other object, and for a Secret that is encrypted.
+    /// None for any other object, and for a Secret in which neither the name nor the server is readable.
     pub fn of_secret(secret: &Object) -> Option<Self> {
         if !secret.written.is_secret() || secret.labels().get(SECRET_TYPE_LABEL) != Some("cluster")
         {
@@ -53,10 +53,17 @@ impl Cluster {
                 .map(|(key, value)| (key.str().into(), value.str().into()))
                 .collect()
         };
-        let server = field("server");
-        // An address with a credential in it must not reach a name or a report.
-        (server.starts_with("http") && !server.contains('@')).then(|| Self {
-            name: field("name"),
+        let name = field("name");
+        let mut server = field("server");
+        // An address with a credential in it must not reach a name or a report, and a placeholder is no address.
+        if !server.starts_with("http") || server.contains('@') {
+            if name.is_empty() || name.contains(['<', '[', '$', '{']) {
+                return None;
+            }
+            server = format!("https://{name}.invalid");
+        }
+        Some(Self {
+            name,
             server,
             project: field("project"),
             labels: pairs(secret.at("metadata.labels")),

@@ -12,7 +12,7 @@ use super::paths::normalized;
 use super::tree::Tree;
 use super::{checkout, git};
 use crate::argo::Remote;
-use crate::argo::application::repository_id;
+use crate::argo::application::{is_default_branch, repository_id};
 
 /// The repository that a linted folder is in.
 #[derive(Debug)]
@@ -174,11 +174,10 @@ impl<'a> Repository<'a> {
         let remote = Remote::git(url, revision);
         let local = self.find(url, path);
         let is_ours = !self.roots_of(url).is_empty();
-        let is_default_branch = matches!(revision, "" | "HEAD" | "main" | "master");
         let is_settled = self.options.mapped_folder(url).is_some() || !remote.is_pinned();
         match local {
             Some(found) if is_settled => return Lookup::Local(found),
-            None if is_ours && is_default_branch => return Lookup::Missing(None),
+            None if is_ours && is_default_branch(revision) => return Lookup::Missing(None),
             _ => {}
         }
         let demand = if local.is_some() {

@@ -97,16 +97,19 @@ impl GeneratorRunner<'_> {
         let selector = Selector::of(settings.get("selector"));
         let mut results = Vec::new();
         for cluster in &self.clusters.known {
-            let mut labels = Labels(
+            let mut cluster = cluster.clone();
+            cluster
+                .labels
+                .insert(SECRET_TYPE_LABEL.into(), "cluster".into());
+            let labels = Labels(
                 cluster
                     .labels
                     .iter()
                     .map(|(key, value)| (key.as_str(), value.as_str()))
                     .collect(),
             );
-            labels.0.push((SECRET_TYPE_LABEL, "cluster"));
             if selector.matches(&labels) {
-                results.push(self.describe(cluster));
+                results.push(self.describe(&cluster));
             }
         }
         let mut results = self.with_values(results, settings)?;
@@ -265,7 +268,14 @@ impl GeneratorRunner<'_> {
         }
         let mut results = by_keys(self.generate(generators[0])?, &merge_keys)?;
         for &generator in &generators[1..] {
-            for (key, update) in by_keys(self.generate(generator)?, &merge_keys)? {
+            let updates = self.generate(generator)?;
+            if updates.is_empty()
+                && generator.get("clusters").exists()
+                && !self.clusters.is_complete
+            {
+                return Err(Obstacle::UnknownClusters);
+            }
+            for (key, update) in by_keys(updates, &merge_keys)? {
                 if let Some(parameters) = results.get_mut(&key) {
                     parameters.merge(&update);
                 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Obstacle;
 use super::parameters::{Parameters, Style};
 use crate::argo::SetFault;
+use crate::argo::application::is_default_branch;
 use crate::go_template::normalized;
 use crate::yaml::Node;
 
@@ -25,8 +26,24 @@ pub trait GitFiles {
     ) -> Option<Vec<(String, Option<Value>)>>;
 }
 
-/// The results for the matching paths, in order of path. Files count only where there are no directories.
+/// The working tree stands for another branch only if it has something that matches.
 pub fn generate(
+    settings: Node,
+    repository: &dyn GitFiles,
+    style: &Style,
+) -> Result<Vec<Parameters>, Obstacle> {
+    let results = for_matching_paths(settings, repository, style)?;
+    let revision = settings.get("revision").str();
+    if results.is_empty() && !is_default_branch(revision) {
+        return Err(Obstacle::Unknown(format!(
+            "its git generator reads the revision `{revision}`, and matches nothing here"
+        )));
+    }
+    Ok(results)
+}
+
+/// The results in order of path. Files count only where there are no directories.
+fn for_matching_paths(
     settings: Node,
     repository: &dyn GitFiles,
     style: &Style,

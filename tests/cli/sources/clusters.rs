@@ -171,3 +171,57 @@ fn a_git_generator_sees_what_a_commit_holds() {
         ["deep off web", "apps deep off web"]
     );
 }
+
+#[test]
+fn a_cluster_whose_server_is_a_placeholder_still_gets_its_applications() {
+    let secret =
+        cluster_secret("east", "prod").replace("https://east.example.com", "<path:kv#server>");
+    let project = repository(&[
+        ("set.yaml", &on_prod("shop")),
+        ("shop/all.yaml", &web_with_secret_in("1")),
+        ("east.yaml", &secret),
+    ]);
+    assert_eq!(units_with_findings(&project, ""), ["shop-east"]);
+}
+
+#[test]
+fn a_set_that_may_lack_an_input_is_skipped_and_not_judged_without_it() {
+    let generators = [
+        "{merge: {mergeKeys: [name], generators: [{list: {elements: [{name: east}]}}, {clusters: {selector: {matchLabels: {stage: prod}}}}]}}".into(),
+        format!("{{git: {{repoURL: '{URL}', revision: config, files: [{{path: 'sites/*.json'}}]}}}}"),
+    ];
+    for generator in generators {
+        let written = on_prod("shop").replace(
+            "{clusters: {selector: {matchLabels: {stage: prod}}}}",
+            &generator,
+        );
+        let project = repository(&[
+            ("set.yaml", &written),
+            ("shop/all.yaml", &web_with_secret_in("0")),
+        ]);
+        assert_eq!(
+            skipped(&project),
+            ["not-expandable ApplicationSet/all"],
+            "{generator}"
+        );
+    }
+}
+
+#[test]
+fn a_cluster_of_the_config_has_the_label_of_every_cluster_secret() {
+    let template = format!(
+        "metadata: {{name: 'shop{{{{ index .metadata.labels \"x\" }}}}'}}, spec: {{source: {{repoURL: '{URL}', path: shop}}}}"
+    );
+    let written = set(&format!(
+        "goTemplate: true, goTemplateOptions: [missingkey=error], generators: [{{clusters: {{}}}}], template: {{{template}}}"
+    ));
+    let project = repository(&[
+        ("set.yaml", &written),
+        ("shop/all.yaml", &web_with_secret_in("1")),
+        (
+            ".wavelint.yaml",
+            "clusters: [{name: east, server: 'https://east.example.com'}]",
+        ),
+    ]);
+    assert_eq!(project.alarms(""), DEADLOCK);
+}
