@@ -125,6 +125,18 @@ impl Plugin {
         self.command.is_some()
     }
 
+    /// The first flag of a `helm template` command that no Application can express.
+    pub fn unknown_helm_flag(&self) -> Option<&str> {
+        let flags = self
+            .command
+            .iter()
+            .flatten()
+            .filter(|word| word.starts_with('-'));
+        flags
+            .map(|word| word.split_once('=').map_or(word.as_str(), |(flag, _)| flag))
+            .find(|flag| helm(&[".", &format!("{flag}=a=b")]).is_none())
+    }
+
     /// The built-in tool that gives the same manifests, if there is one.
     pub fn as_tool(&self, environment: &BuildEnvironment) -> Option<Tool> {
         let expanded: Option<Vec<String>> = self
@@ -217,7 +229,10 @@ fn helm(arguments: &[&str]) -> Option<Tool> {
             "--dependency-update" => {}
             "--name-template" => settings.release_name = Some(value()?.into()),
             "-n" | "--namespace" => settings.namespace = Some(value()?.into()),
-            "-f" | "--values" => settings.value_files.push(value()?.into()),
+            // An absolute path is one in the plugin's container.
+            "-f" | "--values" => settings
+                .value_files
+                .push(value().filter(|path| !path.starts_with('/'))?.into()),
             "--set" | "--set-string" => {
                 let (name, value) = value()
                     .filter(|pair| !pair.contains(','))?
@@ -292,6 +307,7 @@ mod tests {
             ("", "helm template . > all.yaml; kustomize build", None),
             ("", "helm template . --post-renderer ./edit", None),
             ("", "helm template . -f $SITE", None),
+            ("", "helm template . -f /etc/site/values.yaml", None),
             ("", "", None),
         ];
         for (init, generate, wanted) in table {

@@ -24,6 +24,13 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub fn is_about_missing_file(&self) -> bool {
+        matches!(
+            self,
+            Self::Source(SourceFault::MissingHelmFile(_) | SourceFault::NothingToBuild(_))
+        )
+    }
+
     /// Whether it can be the result of a chart that was rendered without its real values.
     pub fn may_come_from_values(&self) -> bool {
         matches!(
@@ -50,6 +57,8 @@ pub enum SourceFault {
     JsonWithoutKind(String),
     /// A file or a glob of its Helm settings, as it is written.
     MissingHelmFile(String),
+    /// Its `helm` or `kustomize` block is for a folder that lacks this file.
+    NothingToBuild(&'static str),
     LacksBuildOption(BuildOption, Evidence),
 }
 

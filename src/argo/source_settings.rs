@@ -23,7 +23,7 @@ pub enum SourceSettings {
     Several(Vec<&'static str>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct PluginSettings {
     /// Empty for whichever plugin discovers the source.
     pub name: String,
@@ -184,7 +184,7 @@ impl HelmSettings {
         };
         Self {
             release_name: string(&block["releaseName"]).filter(|name| !name.is_empty()),
-            namespace: string(&block["namespace"]),
+            namespace: string(&block["namespace"]).filter(|name| !name.is_empty()),
             value_files: items(&block["valueFiles"]).iter().map(text).collect(),
             inline_values: match &block["valuesObject"] {
                 Value::Null => string(&block["values"]).unwrap_or_default(),

@@ -291,6 +291,11 @@ fn renderer(text: &str) -> Result<String, String> {
             "must be `directory`, `kustomize`, `helm`, or one plain `helm template` command".into(),
         );
     }
+    if let Some(flag) = Plugin::mapped("", text).unknown_helm_flag() {
+        return Err(format!(
+            "wavelint does not pass `{flag}` on to helm; leave it out"
+        ));
+    }
     Ok(text.into())
 }
 

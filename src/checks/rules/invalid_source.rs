@@ -38,6 +38,10 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
             .effect("Every sync fails before its first step.")
             .help(format!("{LEAVE_OUT} To build it with kustomize, remove the `directory` block and name its folder.")),
         SourceFault::JsonWithoutKind(file) => finding("read as plain manifests", format!("reads {file}, which is no Kubernetes object")).help(LEAVE_OUT),
+        SourceFault::NothingToBuild(file) => finding("nothing for that tool", format!("names a tool for a folder that has no {file}"))
+            .help("Correct the path, or remove the `helm` or `kustomize` block. With it, Argo CD does not look at what the folder holds."),
+        SourceFault::MissingHelmFile(name) if name.contains("${") => finding("no such file", format!("gives Helm the file `{name}`, which does not exist"))
+            .help("Argo CD fills in only its own variables. If something else fills this in, give its value under `placeholders` in .wavelint.yaml."),
         SourceFault::MissingHelmFile(name) => finding("no such file", format!("gives Helm the file `{name}`, which does not exist"))
             .help("Correct the name, or commit the file. An optional values file needs `ignoreMissingValueFiles: true`, and a glob needs Argo CD v3.4."),
         SourceFault::LacksBuildOption(option, evidence) => {

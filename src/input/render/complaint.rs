@@ -58,7 +58,7 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
         (r"specifications of the schema[^\n]*\n[^\n]*\n- (?:at '([\w/.-]+)'|([\w.-]+):)", "the value `{}` does not fit values.schema.json", Other),
         (r"specifications of the schema", "the values do not fit values.schema.json", Other),
         (r"missing in charts/ directory", "a dependency is missing from its `charts` folder", Other),
-        (r"chart requires kubeVersion", "the chart does not allow this Kubernetes version", Other),
+        (r"chart requires kubeVersion", "the chart does not allow the Kubernetes version that was assumed; give yours with --kube-version or `kubernetes.version`", Other),
         (r"library charts are not installable", "a library chart cannot be installed", Other),
         (r"release name .*(?:invalid|must)|invalid release name", "the release name is not valid", Other),
         (r"validation: (chart\.metadata\.\w+)", "`{}` in Chart.yaml is missing or not valid", Other),

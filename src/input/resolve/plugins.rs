@@ -33,6 +33,12 @@ pub fn tool_of(
     }
 }
 
+/// Whether a declared plugin takes a source by a file in its folder. Argo CD asks the plugins before its own tools.
+pub fn is_discovered(folder: &FoundPath, options: &Options) -> bool {
+    let takes_it = |plugin: &Plugin| matches!(&plugin.discovery, Discovery::File(glob) if holds(folder, glob, options));
+    options.setup.plugins().iter().any(takes_it)
+}
+
 fn holds(folder: &FoundPath, glob: &str, options: &Options) -> bool {
     let pattern = Pattern::new(glob, Dialect::DoubleStar);
     let files = folder

@@ -97,7 +97,22 @@ impl Resolver<'_> {
         }
         let (resolved, remote) = match self.repository.look_up(url, source.revision(), path) {
             Lookup::Local(found) if found.path.is_dir() => {
-                (self.resolve_folder(source, found, faults), None)
+                let resolved = self.resolve_folder(source, found, faults);
+                let remote = Remote::git(url, source.revision());
+                // The working tree only stands for a tag or a commit, which may have what it lacks.
+                if faults.iter().any(Fault::is_about_missing_file)
+                    && remote.is_pinned()
+                    && self.options.mapped_folder(url).is_none()
+                {
+                    faults.clear();
+                    let detail = format!("{path} at {}", source.revision());
+                    (
+                        Err(skipped(SkipReason::OtherRepository, detail)),
+                        Some(remote),
+                    )
+                } else {
+                    (resolved, None)
+                }
             }
             _ if is_templated(path) => (Err(skipped(SkipReason::of_placeholder(path), path)), None),
             Lookup::NotFetched(_) if is_templated(url) => (
@@ -217,6 +232,26 @@ impl Resolver<'_> {
             Ok(None) => Tool::Directory(Default::default()),
             Err(why) => return Ok(ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why })),
         };
+        let lacking = match tool {
+            Tool::Helm(_) if !folder.join("Chart.yaml").is_file() => Some("Chart.yaml"),
+            Tool::Kustomize(_)
+                if kustomization::find(found.tree(self.options), &folder).is_none() =>
+            {
+                Some("kustomization.yaml")
+            }
+            _ => None,
+        };
+        if let Some(file) = lacking {
+            let mut why = Unread::skipped(
+                SkipReason::Plugin,
+                format!("a plugin for a folder without {file}"),
+            );
+            if source.node.get("helm").exists() || source.node.get("kustomize").exists() {
+                faults.push(Fault::Source(SourceFault::NothingToBuild(file)));
+                why = Unread::skipped(SkipReason::Refused, format!("a folder without {file}"));
+            }
+            return Ok(ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why }));
+        }
         Ok(match tool {
             Tool::Directory(settings) => ResolvedSource::Directory(DirectorySource {
                 root,
@@ -254,7 +289,13 @@ impl Resolver<'_> {
         folder: Option<&FoundPath>,
         faults: &mut Vec<Fault>,
     ) -> Result<Option<Tool>, Unread> {
-        match SourceSettings::read(source, environment) {
+        let mut settings = SourceSettings::read(source, environment);
+        if matches!(settings, SourceSettings::Implicit)
+            && folder.is_some_and(|folder| plugins::is_discovered(folder, self.options))
+        {
+            settings = SourceSettings::Plugin(Default::default());
+        }
+        match settings {
             SourceSettings::Implicit => Ok(None),
             SourceSettings::Tool(tool) => Ok(Some(tool)),
             SourceSettings::Plugin(plugin) => {

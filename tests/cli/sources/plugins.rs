@@ -121,3 +121,59 @@ fn placeholders_are_filled_for_the_lint_and_never_in_the_files() {
     assert_eq!(project.contents(), before);
     insta::assert_snapshot!(run.screen());
 }
+
+#[test]
+fn a_plugin_that_discovers_a_folder_takes_it_before_argo_cd_s_own_tools() {
+    let plugin = declaring(
+        "discover: {fileName: ./helmfile.yaml}, generate: {command: [helmfile, template]}",
+    );
+    let project = repository(&[
+        ("shop.yaml", &shop("")),
+        ("plugin.yaml", &plugin),
+        ("shop/all.yaml", &web_with_secret_in("1")),
+    ]);
+    assert_eq!(project.alarms(""), DEADLOCK);
+    project.write("shop/helmfile.yaml", "releases: []");
+    assert_eq!(skipped(&project), SKIPPED);
+}
+
+#[test]
+fn a_mapping_with_a_flag_that_would_be_dropped_is_refused() {
+    let project = repository(&[
+        ("shop.yaml", &shop("")),
+        (
+            ".wavelint.yaml",
+            "plugins: {own: helm template . -n a --api-versions b/v1}",
+        ),
+    ]);
+    let run = project.run("lint");
+    assert!(
+        run.code == 2 && run.screen().contains("`--api-versions`"),
+        "{}",
+        run.screen()
+    );
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn no_patch_is_aimed_at_a_name_that_was_filled_in() {
+    let project = repository(&[
+        ("shop.yaml", &shop("")),
+        ("shop/kustomization.yaml", "resources: [all.yaml]"),
+        (
+            "shop/all.yaml",
+            &web_with_secret_in("1")
+                .replace("login", "SITE-login")
+                .replace("name: web", "name: SITE-web"),
+        ),
+        (".wavelint.yaml", "placeholders: {SITE: east}"),
+    ]);
+    let before = project.contents();
+    let run = project.run("lint --render --fix");
+    assert!(
+        run.code == 1 && run.screen().contains("not changed in shop"),
+        "{}",
+        run.screen()
+    );
+    assert_eq!(project.contents(), before);
+}

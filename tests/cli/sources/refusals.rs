@@ -57,6 +57,9 @@ fn each_fault_of_a_source_is_told_at_its_place() {
     let mut all = String::new();
     for (bad, file, text, good) in table {
         let project = repository(&[("shop.yaml", &shop(bad)), (&format!("shop/{file}"), text)]);
+        if bad.contains("valueFiles") {
+            add_shop_chart(&project);
+        }
         assert_eq!(project.alarms(""), REFUSED, "{bad}");
         all += &told(&project);
         project.write("shop.yaml", shop(good));
@@ -89,6 +92,7 @@ fn a_glob_is_a_missing_file_before_v3_4() {
         ("shop.yaml", &shop("helm: {valueFiles: ['*.yaml']}")),
         ("shop/a.yaml", ""),
     ]);
+    add_shop_chart(&project);
     assert!(project.alarms("").is_empty());
     assert_eq!(project.alarms("--argocd-version v3.3.9"), REFUSED);
 }
@@ -190,4 +194,26 @@ fn each_fault_of_a_set_is_told_at_its_place() {
         all += &told(&project);
     }
     insta::assert_snapshot!(all);
+}
+
+#[test]
+fn a_block_for_a_tool_that_has_nothing_to_build_is_refused() {
+    for block in ["helm: {releaseName: a}", "kustomize: {namePrefix: a}"] {
+        let project = repository(&[
+            ("shop.yaml", &shop(block)),
+            ("shop/all.yaml", &web_with_secret_in("0")),
+        ]);
+        assert_eq!(project.alarms(""), REFUSED, "{block}");
+    }
+}
+
+#[test]
+fn a_file_that_the_working_tree_lacks_may_exist_at_a_tag() {
+    let project = repository(&[(
+        "shop.yaml",
+        &shop("targetRevision: v1.0.0, helm: {valueFiles: [old.yaml]}"),
+    )]);
+    add_shop_chart(&project);
+    assert!(project.alarms("").is_empty());
+    assert_eq!(skipped(&project), ["other-repository shop"]);
 }
