@@ -55,6 +55,8 @@ built-in:
     - {version: storage.k8s.io/v1, kinds: [CSIStorageCapacity], since: 24}
     - {version: storage.k8s.io/v1, kinds: [VolumeAttributesClass], since: 34}
   widespread: [monitoring.coreos.com, cert-manager.io, external-secrets.io, bitnami.com, gateway.networking.k8s.io]
+  unattached-storage: ["*local*", "*hostpath*", "*host-path*", "*lvm*", "*zfs.csi.openebs.io", openebs-zfs*, "*directpv*",
+    "*nfs*", "*smb*", "*cephfs*", "*efs*", "*azurefile*", file.csi.azure.com, kubernetes.io/no-provisioner]
   objects:
     - ServiceAccount/default
     - ConfigMap/kube-root-ca.crt
@@ -67,10 +69,16 @@ kinds:
   - {group: rbac.authorization.k8s.io, kinds: [ClusterRole, ClusterRoleBinding], cluster-scoped: true}
   - {group: admissionregistration.k8s.io, kinds: ["*"], cluster-scoped: true}
   - {group: flowcontrol.apiserver.k8s.io, kinds: ["*"], cluster-scoped: true}
-  - {group: scheduling.k8s.io, kinds: [PriorityClass], cluster-scoped: true, immutable: [value]}
+  - {group: scheduling.k8s.io, kinds: [PriorityClass], cluster-scoped: true, immutable: [value, preemptionPolicy=PreemptLowerPriority]}
   - {group: node.k8s.io, kinds: [RuntimeClass], cluster-scoped: true, immutable: [handler]}
   - {group: networking.k8s.io, kinds: [IngressClass], cluster-scoped: true, immutable: [spec.controller]}
-  - {group: storage.k8s.io, kinds: [CSIDriver, VolumeAttributesClass], cluster-scoped: true}
+  - {group: storage.k8s.io, kinds: [CSIDriver], cluster-scoped: true, immutable: [spec.attachRequired=true]}
+  - {group: storage.k8s.io, kinds: [VolumeAttributesClass], cluster-scoped: true, immutable: [driverName, parameters]}
+  - {group: discovery.k8s.io, kinds: [EndpointSlice], immutable: [addressType]}
+  - {kinds: [ResourceQuota], immutable: [spec.scopes]}
+  - kinds: [PersistentVolume]
+    immutable: [spec.volumeMode=Filesystem, spec.csi.driver, spec.csi.volumeHandle, spec.csi.volumeAttributes, spec.nfs,
+      spec.hostPath.path, spec.local, spec.iscsi.targetPortal, spec.iscsi.iqn]
   - {group: policy, kinds: [PodSecurityPolicy], cluster-scoped: true}
   - group: storage.k8s.io
     kinds: [StorageClass]
@@ -81,7 +89,7 @@ kinds:
     cluster-scoped: true
     short-names: {crd: CustomResourceDefinition, crds: CustomResourceDefinition}
     health: {since: v3.0.0}
-    immutable: [spec.scope]
+    immutable: [spec.scope, spec.names.kind]
   - kinds: [Secret, ConfigMap, ServiceAccount]
     short-names: {cm: ConfigMap, sa: ServiceAccount}
   - {kinds: [Secret], immutable: [type=Opaque]}
@@ -90,11 +98,12 @@ kinds:
     needs: [{kind: ServiceAccount, name: "{metadata.annotations[kubernetes.io/service-account.name]}"}]
     makes: [{kind: Secret, name: "{metadata.name}", state: filled, keys: [token, ca.crt, namespace]}]
   - {kinds: [Service], short-names: {svc: Service}, immutable: [spec.clusterIP]}
-  - {kinds: [Service], when: [spec.type=LoadBalancer], health: {}}
+  - {kinds: [Service], when: [spec.type=LoadBalancer], health: {}, immutable: [spec.loadBalancerClass]}
   - kinds: [PersistentVolumeClaim]
     short-names: {pvc: PersistentVolumeClaim}
     health: {}
-    immutable: [spec.storageClassName, spec.accessModes, spec.volumeMode=Filesystem, spec.volumeName, spec.selector]
+    immutable: [spec.storageClassName, spec.accessModes, spec.volumeMode=Filesystem, spec.volumeName, spec.selector,
+      spec.dataSource, spec.dataSourceRef]
     needs:
       - {group: storage.k8s.io, kind: StorageClass, name: "{spec.storageClassName}", unless: [spec.volumeName]}
       - {kind: PersistentVolume, name: "{spec.volumeName}"}
@@ -127,7 +136,9 @@ kinds:
     pod: spec.template
     health: {}
     never-healthy: [{when: spec.suspend, since: v2.6.0, is: suspended}]
-    immutable: [spec.template, spec.selector, spec.completionMode=NonIndexed, spec.podFailurePolicy]
+    immutable: [spec.template, spec.selector, spec.completionMode=NonIndexed, spec.podFailurePolicy,
+      spec.successPolicy, spec.backoffLimitPerIndex, spec.managedBy]
+  - {group: batch, kinds: [Job], unless: [spec.completionMode=Indexed], immutable: [spec.completions=1]}
   - {group: batch, kinds: [CronJob], pod: spec.jobTemplate.spec.template, health: {since: v3.2.0}}
   - {group: policy, kinds: [PodDisruptionBudget], health: {since: v2.13.0}}
   - group: autoscaling

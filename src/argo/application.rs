@@ -2,6 +2,7 @@
 
 use super::{Remote, SyncOptions, cluster};
 use crate::kube::{Key, Name, Object};
+use crate::text::wildcard;
 use crate::yaml::Node;
 
 pub const GROUP: &str = "argoproj.io";
@@ -96,6 +97,36 @@ impl<'d> Application<'d> {
     /// A person who syncs by hand may prune at any time.
     pub fn may_prune(self) -> bool {
         !self.is_automated() || self.spec.at("syncPolicy.automated.prune").is_true()
+    }
+
+    /// Whether a sync sends the live value of a field in place of the written one. `path` is as in `spec.selector`.
+    pub fn keeps_live_value(self, key: &Key, path: &str) -> bool {
+        let mut options = self.spec.at("syncPolicy.syncOptions").texts();
+        let is_for_key = |rule: &Node| {
+            let fits = |field, value: &str| {
+                rule.get(field)
+                    .filled()
+                    .is_none_or(|pattern| wildcard(pattern, value))
+            };
+            fits("group", &key.group) && fits("kind", &key.kind) && fits("name", &key.name)
+        };
+        // An expression that reaches into the field is taken to cover what changes there.
+        let overlaps = |text: &str| {
+            let ignored = text.trim_start_matches(['/', '.']).replace('/', ".");
+            ignored.starts_with(path) || path.starts_with(&format!("{ignored}."))
+        };
+        let mut rules = self
+            .spec
+            .get("ignoreDifferences")
+            .items()
+            .filter(is_for_key);
+        options.any(|option| option == "RespectIgnoreDifferences=true")
+            && rules.any(|rule| {
+                rule.get("jsonPointers")
+                    .texts()
+                    .chain(rule.get("jqPathExpressions").texts())
+                    .any(overlaps)
+            })
     }
 
     /// A `retry` block replaces the five default attempts, so one without a limit means none.

@@ -117,6 +117,7 @@ pub struct DeletePolicy {
     /// The hook of the previous sync is deleted just before the new one is created.
     pub before_creation: bool,
     pub on_success: bool,
+    pub on_failure: bool,
     /// No policy is written, so `before_creation` holds by default.
     pub is_default: bool,
 }
@@ -134,6 +135,7 @@ impl DeletePolicy {
         Self {
             before_creation: before_creation || is_default,
             on_success,
+            on_failure,
             is_default,
         }
     }

@@ -6,6 +6,8 @@ mod dump;
 mod finding;
 mod phrases;
 mod races;
+mod rebuild;
+mod references;
 mod registry;
 mod rules;
 mod stalls;

@@ -77,10 +77,12 @@ registry! {
     HookDeletedInUse         "hook-deleted-in-use"        Warning  [Order(hook_deleted_in_use::check)];
     DuplicateResource        "duplicate-resource"         Warning  [Stalls, Order(duplicate_resource::check), Content(duplicate_resource::check_separators)];
     JobTtlRace               "job-ttl-race"               Warning  [Order(job_ttl_race::check)];
-    ImmutableFieldChanged    "immutable-field-changed"    Error    [Content(immutable_field_changed::check)];
-    LeftoverHook             "leftover-hook"              Error    [Content(leftover_hook::check)];
-    PruneBlocked             "prune-blocked"              Error    [Order(prune_blocked::check)];
+    ImmutableFieldChanged    "immutable-field-changed"    Error    [Content(immutable_field_changed::check), Content(immutable_field_changed::check_replaced_jobs)];
+    LeftoverHook             "leftover-hook"              Error    [Content(leftover_hook::check), Content(leftover_hook::check_after_failure)];
+    PruneBlocked             "prune-blocked"              Error    [Order(prune_blocked::check), Order(prune_blocked::check_finalizers)];
     PrunedWhileNeeded        "pruned-while-needed"        Warning  [Order(pruned_while_needed::check), Content(pruned_while_needed::check_keys)];
+    DanglingReference        "dangling-reference"         Warning  [Content(dangling_reference::check), Content(dangling_reference::check_kinds)];
+    SingleNodeClaim          "single-node-claim"          Warning  [Order(single_node_claim::check)];
     UnquotedAnnotation       "unquoted-annotation"        Error    [Content(unquoted_annotation::check)];
     InvalidSyncWave          "invalid-sync-wave"          Warning  [Content(invalid_sync_wave::check)];
     MisspeltAnnotation       "misspelt-annotation"        Warning  [Content(misspelt_annotation::check)];

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::finding::Finding;
 use super::phrases::{also_needing, needed, needing};
+use super::references;
 use super::registry::Rule;
 use crate::argo::is_labelled_as_argo;
 use crate::graph::{Certainty, Fact, Members, Via};
@@ -31,6 +32,12 @@ pub enum Explanation {
 }
 
 impl Unprovided<'_> {
+    /// The help for a name or a key that looks misspelt.
+    pub fn correction(&self, unit: ScheduledUnit) -> Option<String> {
+        let meant = references::meant(unit.world, self.users[0].need)?;
+        Some(format!("Did you mean `{meant}`?"))
+    }
+
     /// The start of a finding, to which the rule adds its effect and help.
     pub fn finding(&self, unit: ScheduledUnit, rule: Rule) -> Finding {
         let first = self.users[0];
@@ -56,6 +63,17 @@ impl Unprovided<'_> {
 pub fn find(unit: ScheduledUnit, wanted: Explanation) -> Vec<Unprovided> {
     let mut found = Vec::new();
     for ((object, key), mut users) in users_by_missing_thing(unit) {
+        users.retain(|waiter| {
+            references::broken(
+                unit.world,
+                unit.members[waiter.member].world_entry(),
+                waiter.need,
+            )
+            .is_none()
+        });
+        if users.is_empty() {
+            continue;
+        }
         users.dedup_by_key(|waiter| waiter.member);
         users.sort_by_cached_key(|&waiter| !stops_argo(unit.members, waiter, object));
         let is_live_key = |key: Name| {
@@ -83,9 +101,7 @@ type Users<'a> = IndexMap<(Key, Option<Name>), Vec<MemberNeed<'a>>, foldhash::fa
 
 fn users_by_missing_thing(unit: ScheduledUnit) -> Users {
     let world = unit.world;
-    let is_in_another_unit = |object: &Key| {
-        world.units.len() > 1 && (world.all.has(object) || world.all.produces(object))
-    };
+    let is_in_another_unit = |object: &Key| world.units.len() > 1 && world.all.provides(object);
     let mut users = Users::default();
     for &(member, need) in &unit.graph.unprovided {
         let is_reference = matches!(

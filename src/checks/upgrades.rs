@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::finding::{Finding, Mention};
 use super::registry::Rule;
 use crate::graph::{Member, Members};
-use crate::knowledge::template::Condition;
+use crate::knowledge::template::{Condition, ObjectScope, applies};
 use crate::kube::{Resource, quantity};
 use crate::yaml::Node;
 
@@ -30,7 +30,8 @@ const CLAIM_SIZE: &str = "spec.resources.requests.storage";
 #[derive(Clone, Copy, Debug)]
 pub struct Update<'a> {
     pub member: &'a Member<'a>,
-    old: &'a Resource,
+    pub old: &'a Resource,
+    members: &'a Members<'a>,
 }
 
 /// An immutable field that changes.
@@ -63,7 +64,11 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
             || member.resource.has_generated_name()
             || members.options(member.id).recreates();
         if !has_expired && !is_created_anew {
-            updates.push(Update { member, old });
+            updates.push(Update {
+                member,
+                old,
+                members,
+            });
         }
     }
     updates
@@ -71,16 +76,50 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
 
 impl<'a> Update<'a> {
     pub fn refused_change(self) -> Option<RefusedChange<'a>> {
-        let mut immutable = self
+        let scope = ObjectScope::of(self.old.root());
+        let entries = self
             .member
             .facts
             .kind
             .entries()
-            .flat_map(|entry| &entry.immutable);
-        immutable
+            .filter(|entry| applies(&entry.when, &entry.unless, &scope));
+        let application = self.members.unit.application();
+        let is_sent = |field: &&Condition| {
+            !application.is_some_and(|application| {
+                application.keeps_live_value(&self.old.key, &field.path.text)
+            })
+        };
+        entries
+            .flat_map(|entry| &entry.immutable)
+            .filter(is_sent)
             .find_map(|field| self.change_of(field))
             .or_else(|| self.shrunk_claim())
             .or_else(|| self.changed_immutable_data())
+    }
+
+    /// Whether new pods take the place of the old ones.
+    pub fn changes_pods(self) -> bool {
+        let template = self.values_at("spec.template");
+        first_difference(template.new, template.old, self.old.is_dumped()).is_some()
+    }
+
+    /// Server-side apply removes only the fields that Argo CD wrote, and `Recreate` allows none under `rollingUpdate`.
+    pub fn refused_strategy(self) -> Option<RefusedChange<'a>> {
+        let options = self.members.options(self.member.id);
+        let difference = self.values_at("spec.strategy.type");
+        let settings = self.old.at("spec.strategy.rollingUpdate");
+        let is_defaulted =
+            !settings.get("maxSurge").exists() || !settings.get("maxUnavailable").exists();
+        let is_refused = self.old.key.is("apps", "Deployment")
+            && options.server_side == Some(true)
+            && options.replace != Some(true)
+            && difference.new.is("Recreate")
+            && !difference.old.is("Recreate")
+            && is_defaulted;
+        is_refused.then_some(RefusedChange {
+            path: "spec.strategy.type",
+            difference,
+        })
     }
 
     /// The start of a finding, to which the rule adds its help.

@@ -1,16 +1,18 @@
 //! A set of resources, indexed for every lookup that linking needs.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
 use typed_index_collections::TiVec;
 
-use super::fact::{ControllerKey, Fact, Topic};
+use super::fact::{ControllerKey, Fact, Need, Topic};
 use super::multimap::MultiMap;
 use super::resource_facts::{MilestoneId, Product, ResourceFacts};
 use crate::ids::define_id;
 use crate::knowledge::Knowledge;
+use crate::knowledge::template::{ObjectScope, applies};
 use crate::kube::pod::Pod;
 use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network, rbac};
 use crate::text::wildcard;
@@ -43,6 +45,13 @@ impl<'w, Id: Copy> Entry<'w, Id> {
             .is_some_and(|pod| selector.matches(&pod.labels()))
     }
 
+    /// Whether what it makes is deleted with it.
+    pub fn owns_products(self) -> bool {
+        let scope = ObjectScope::of(self.resource.root());
+        let mut entries = self.facts.kind.entries();
+        entries.any(|entry| entry.owns_products && applies(&entry.when, &entry.unless, &scope))
+    }
+
     /// For a live object: false if it comes from an earlier render, and its hook policy has removed it since.
     pub fn is_still_there(self) -> bool {
         !self.facts.directives.delete.on_success || self.resource.is_dumped()
@@ -66,6 +75,10 @@ pub struct Catalog<'w, Id> {
     main_index: OnceLock<MainIndex>,
     /// It needs the labels of every pod, which most runs never ask for.
     label_index: OnceLock<LabelIndex>,
+    /// Only an upgrade asks who needs an object.
+    user_index: OnceLock<MultiMap<Key, EntryId>>,
+    /// By kind and namespace. Only a reference to nothing asks for it.
+    name_index: OnceLock<MultiMap<(KindKey, Name), Name>>,
 }
 
 /// The index for every lookup but those by label.
@@ -133,6 +146,8 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
             entries: entries.into_iter().collect(),
             main_index: OnceLock::new(),
             label_index: OnceLock::new(),
+            user_index: OnceLock::new(),
+            name_index: OnceLock::new(),
         }
     }
 
@@ -231,6 +246,68 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     pub fn produces(&self, key: &Key) -> bool {
         self.productions_of(key).next().is_some()
+    }
+
+    /// Whatever brings the object about at run time. A pod that only uses a claim does not.
+    pub fn makers_of(
+        &self,
+        key: &Key,
+    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+        self.productions_of(key)
+            .filter(|made| !matches!(made.product.fact, Fact::Consumed(_)))
+    }
+
+    /// Whether the object is written or made.
+    pub fn provides(&self, key: &Key) -> bool {
+        self.has(key) || self.makers_of(key).next().is_some()
+    }
+
+    /// The names of the objects of the key's kind and namespace that are written or made.
+    pub fn names_beside(&self, key: &Key) -> BTreeSet<&'static str> {
+        let index = self.name_index.get_or_init(|| {
+            let mut index = MultiMap::with_capacity(0);
+            for entry in self.entries() {
+                let made = entry
+                    .facts
+                    .products()
+                    .filter_map(|product| product.fact.present_object());
+                for object in made.chain([entry.key()]) {
+                    index.insert((object.kind_key(), object.namespace), object.name);
+                }
+            }
+            index
+        });
+        index
+            .get((key.kind_key(), key.namespace))
+            .map(Name::as_str)
+            .collect()
+    }
+
+    /// Each need for the object or a key of it, with the entry that has the need.
+    pub fn references_to(&self, key: &Key) -> Vec<(Entry<'w, Id>, &'w Need)> {
+        let index = self.user_index.get_or_init(|| {
+            let mut index = MultiMap::with_capacity(0);
+            for (id, entry) in self.entries.iter_enumerated() {
+                let objects: BTreeSet<Key> = entry
+                    .facts
+                    .needs()
+                    .filter_map(Need::referred_object)
+                    .collect();
+                for object in objects {
+                    index.insert(object, id);
+                }
+            }
+            index
+        });
+        let mut references = Vec::new();
+        for entry in index.get(*key).map(|id| self.entries[id]) {
+            let needs = entry
+                .facts
+                .needs()
+                .filter(|need| need.referred_object() == Some(*key));
+            references.extend(needs.map(|need| (entry, need)));
+        }
+        references
     }
 
     /// Whatever surely installs the kind at run time.

@@ -186,6 +186,14 @@ impl Need {
         }
     }
 
+    /// The object that it names and cannot do without.
+    pub fn referred_object(&self) -> Option<Key> {
+        let is_reference = !self.fact.is_about_rbac() && !matches!(self.fact, Fact::ReachesApi(_));
+        self.fact
+            .object()
+            .filter(|_| is_reference && self.certainty >= Certainty::Likely)
+    }
+
     /// Where the resource that has the need states it.
     pub fn offset(&self) -> usize {
         self.offset as usize

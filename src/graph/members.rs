@@ -8,12 +8,11 @@ use typed_index_collections::TiVec;
 
 use super::catalog::{Catalog, Entry};
 use super::fact::Certainty;
+use super::removals;
 use super::resource_facts::ResourceFacts;
 use super::world::World;
 use crate::argo::application::is_application;
-use crate::argo::{
-    Directives, Phase, ResourceId, StandIn, SyncOptions, Unit, UnitId, Version, rolling,
-};
+use crate::argo::{Directives, ResourceId, StandIn, SyncOptions, Unit, UnitId, Version, rolling};
 use crate::ids::define_id;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, KindKey, Object, Resource};
@@ -330,37 +329,17 @@ fn use_steps_as_waves(set: &Object, applications: &mut [Member]) {
 }
 
 fn add_prunes<'w>(world: &World<'w>, unit_id: UnitId, list: &mut TiVec<MemberId, Member<'w>>) {
-    let unit = &world.units[unit_id];
-    if !unit.kind.is_synced() || unit.is_partial {
-        return;
-    }
-    let is_taken_over = |key: &Key| {
-        let holder = world.all.get(key).map(|entry| entry.id);
-        holder.is_some_and(|holder| holder != unit_id && world.units[holder].kind.owner().is_some())
-    };
-    for key in &unit.previous {
-        // Argo CD does not track CRDs, so it never prunes them.
-        if key.is_crd() || unit.find(key).is_some() || is_taken_over(key) {
-            continue;
-        }
-        let Some(Entry {
-            resource, facts, ..
-        }) = world.live.get(key)
-        else {
-            continue;
-        };
-        if !facts.directives.is_hook && facts.directives.phase() == Some(Phase::Sync) {
-            let id = list.next_key();
-            list.push(Member {
-                id,
-                resource,
-                facts,
-                directives: facts.directives,
-                unit: unit_id,
-                task: id,
-                parent: None,
-                is_pruned: true,
-            });
-        }
+    for old in removals::pruned_by(world, unit_id) {
+        let id = list.next_key();
+        list.push(Member {
+            id,
+            resource: old.resource,
+            facts: old.facts,
+            directives: old.facts.directives,
+            unit: unit_id,
+            task: id,
+            parent: None,
+            is_pruned: true,
+        });
     }
 }

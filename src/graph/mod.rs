@@ -10,15 +10,17 @@ mod health_settings;
 mod link;
 mod members;
 mod multimap;
+mod removals;
 mod resource_facts;
 mod unit_graph;
 mod world;
 
-pub use catalog::Entry;
+pub use catalog::{Catalog, Entry};
 pub use extract::{ContainerView, Sharding};
 pub use fact::{Certainty, Fact, Need, Topic, Via};
 pub use link::link;
 pub use members::{Member, MemberId, Members};
+pub use removals::{Fate, Removal};
 pub use resource_facts::{CommandTarget, Disruption};
 pub use unit_graph::{Edge, UnitGraph, Vertex, VertexId};
 pub use world::{Assumptions, World, WorldFacts};

@@ -1,5 +1,7 @@
 //! Everything in one environment: its units, what is live, and the Argo CD that syncs them.
 
+use std::sync::OnceLock;
+
 use foldhash::HashSet;
 use typed_index_collections::TiSlice;
 use typed_index_collections::TiVec;
@@ -8,9 +10,10 @@ use super::catalog::{Catalog, Entry};
 use super::extract::{self, ContainerView, ResourceContext, StandInIndex};
 use super::fact::{Certainty, Fact, Topic};
 use super::health_settings::HealthSettings;
+use super::removals::{self, Removals};
 use super::resource_facts::ResourceFacts;
 use crate::argo::{Refusal, StandIns, Unit, UnitId, Version, application};
-use crate::input::Environment;
+use crate::input::{Commit, Environment};
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::pod::split_image;
@@ -113,6 +116,9 @@ pub struct World<'w> {
     pub all: Catalog<'w, UnitId>,
     /// What the cluster holds before the sync.
     pub live: Catalog<'w, ()>,
+    /// None unless what is live is the base revision of the input.
+    pub commit: Option<Commit>,
+    removals: OnceLock<Removals>,
     assumptions: &'w Assumptions,
     facts: &'w WorldFacts<'w>,
     /// What live pods require. They run, so it is there even where no input shows it.
@@ -143,6 +149,8 @@ impl<'w> World<'w> {
             all: Catalog::new(facts.entries().filter(|entry| entry.facts.is_applied())),
             in_use: facts_in_use(&live),
             live,
+            commit: environment.commit,
+            removals: OnceLock::new(),
             assumptions,
             facts,
             argo_workloads: facts.entries().filter(is_argo).collect(),
@@ -180,6 +188,16 @@ impl<'w> World<'w> {
     /// The live object with this key, unless its hook policy has removed it since.
     pub fn live_object(&self, key: &Key) -> Option<Entry<'w, ()>> {
         self.live.get(key).filter(|entry| entry.is_still_there())
+    }
+
+    /// By the key of each object that leaves the input.
+    pub fn removals(&self) -> &Removals {
+        self.removals.get_or_init(|| removals::of(self))
+    }
+
+    /// Whether several units hold the key, as the overlays of one base do. The live copy may then be any one's.
+    pub fn is_ambiguous(&self, key: &Key) -> bool {
+        self.all.with_key(key).nth(1).is_some()
     }
 
     /// Whether only a live pod that requires it shows that the fact holds.

@@ -44,6 +44,15 @@ pub struct Environment {
     /// Those of the revision that the cluster is taken to hold.
     pub stand_ins_before: StandIns,
     pub refusals: Vec<Refusal>,
+    /// None unless what is live is an earlier revision of the same input.
+    pub commit: Option<Commit>,
+}
+
+/// What is known of the step from the base revision to the input.
+#[derive(Clone, Copy, Debug)]
+pub struct Commit {
+    /// A source is skipped that was not before, so what seems to be gone may be in it.
+    pub has_new_skip: bool,
 }
 
 impl Inventory {
@@ -388,6 +397,8 @@ pub struct Discovery {
     /// Each with its environment.
     pub refusals: Vec<(Name, Refusal)>,
     pub learnt: Learnt,
+    /// It is of the revision that `--from-git` names.
+    pub is_base_revision: bool,
 }
 
 impl Discovery {

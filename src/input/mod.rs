@@ -45,7 +45,7 @@ use std::sync::Arc;
 
 pub use downloads::{Demand, Downloads, FetchFailure, FetchLimits, Fetcher, Mirror, Wanted};
 pub use files::is_standard_input;
-pub use inventory::{Environment, Extent, Inventory, SkipReason, Skipped, SkippedArgo};
+pub use inventory::{Commit, Environment, Extent, Inventory, SkipReason, Skipped, SkippedArgo};
 pub use kustomization::{GENERATED_MARK, find as find_kustomization};
 pub use links::{escaping_link, refuse_tracked_escape};
 pub use options::{
@@ -189,5 +189,8 @@ fn discover_at_revision(
     for error in &discovery.inventory.errors {
         notices.push(format!("not taken as live: {error}"));
     }
-    Ok(discovery)
+    Ok(Discovery {
+        is_base_revision: true,
+        ..discovery
+    })
 }

@@ -196,6 +196,13 @@ impl Knowledge {
         widespread.any(|known| known == group)
     }
 
+    pub fn is_unattached_storage(&self, name: &str) -> bool {
+        let mut patterns = self
+            .files()
+            .flat_map(|file| &file.built_in.unattached_storage);
+        patterns.any(|pattern| wildcard(pattern, name))
+    }
+
     /// Whether a package's name suggests that it installs the group, as `cert-manager-operator` does `cert-manager.io`.
     pub fn package_fits(&self, package: &str, group: &str) -> bool {
         let packages = &self.index().packages;

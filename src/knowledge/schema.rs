@@ -115,6 +115,8 @@ pub struct BuiltIn {
     pub objects: Vec<String>,
     /// Groups that are so common that a package counts as their source only if its name says so.
     pub widespread: Vec<String>,
+    /// Provisioners and names of StorageClasses, with wildcards, whose volumes are local or never attached to a node.
+    pub unattached_storage: Vec<String>,
     /// The version that helm is told of, unless the user gives one.
     pub kubernetes_version: Option<String>,
     /// The APIs that helm is told of.

@@ -6,7 +6,8 @@ const PAGE_INTRODUCTION: &str = "# Rules\n\n\
     Made by `wavelint rules --markdown` from the texts in `rules/explain/`.\n\
     Each example is a diff: with the `-` lines the rule fires, \
     and with the `+` lines it does not.\n\
-    A `# file:` comment starts another file, and `live.yaml` is what `--from` is given.\n\n";
+    A `# file:` comment starts another file, `live.yaml` is what `--from` is given, and `base.yaml` is\n\
+    `app.yaml` at the revision of `--from-git`.\n\n";
 
 /// One line for each rule, with its id and its summary.
 pub fn list() -> String {

@@ -1,5 +1,6 @@
 //! Tests through the real binary. Those that need another program are ignored, and `.ci/run` runs them.
 
+mod change;
 mod commands;
 mod config;
 mod examples;

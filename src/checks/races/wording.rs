@@ -72,9 +72,16 @@ fn effect(unit: ScheduledUnit, race: &Race) -> String {
         }
         Loss::PodRetries => "The pod waits and starts once it is there.",
     };
+    let mut outcome = String::from(outcome);
+    if race.worst().loss == Loss::ControllerDown
+        && !unit.world.has_live()
+        && unit.world.commit.is_none()
+    {
+        outcome = format!("{outcome} {}", controller_lockout::RACE_ADVICE);
+    }
     let others = &race.racers[1..];
     if others.is_empty() {
-        return outcome.into();
+        return outcome;
     }
     let others = others.iter().map(|racer| unit.key(racer.waiter.member));
     format!("{outcome} Also waiting: {}.", listed(others, 2))

@@ -15,7 +15,10 @@ pub const STALL_EFFECT: &str = "The running controller is stopped before its suc
 
 pub const RACE_EFFECT: &str = "This is a race, not a certain deadlock. The running controller is stopped before its \
     successor starts. If the producer is then late or fails, no controller is left to finish the sync or to apply a \
-    fix. The risk ends once the object is live, which --from can show.";
+    fix. The risk ends once the object is live.";
+
+/// For someone who has not said what is live.
+pub const RACE_ADVICE: &str = "If it is live already, --from or --from-git can show that.";
 
 pub fn is_lockout(unit: ScheduledUnit, stall: &Stall) -> bool {
     matches!(stall.cause, Cause::Late(_)) && stops_controller(unit, stall.victim())
@@ -97,7 +100,7 @@ fn describe_unread(install: &ArgoInstall, secret: Key, old: Version, new: Versio
 .severity(Severity::Warning)
 .effect("Redis makes that Secret in the same wave in which the running controller is stopped. If redis is late or fails, \
              no controller is left to finish the sync or to apply a fix.")
-.help("Run `wavelint fetch --from-git REF`, and then `wavelint lint --render --from-git REF --fix`, which moves redis to \
+.help("Run `wavelint fetch` for both revisions, and repeat this lint with `--render --fix`, which moves redis to \
              an earlier wave. Or create the Secret, with the key `auth`, before you sync.")
 .related([controller, secret].map(Mention::absent))
 }

@@ -10,7 +10,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let finding = missing
             .finding(unit, Rule::ExternalNeed)
             .effect("It is taken to come from outside.")
-            .help("List it under provided.objects in .wavelint.yaml.");
+            .help(
+                missing
+                    .correction(unit)
+                    .unwrap_or("List it under provided.objects in .wavelint.yaml.".into()),
+            );
         findings.push(finding);
     }
     findings

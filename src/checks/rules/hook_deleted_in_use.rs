@@ -5,8 +5,7 @@ use indexmap::IndexMap;
 use crate::argo::{annotation, values};
 use crate::checks::phrases::needing;
 use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Certainty, Entry, Member, MemberId, Members, Need};
-use crate::knowledge::template::{ObjectScope, applies};
+use crate::graph::{Certainty, Member, MemberId, Members, Need};
 use crate::sync::{MemberNeed, ScheduledUnit};
 use crate::yaml::Node;
 
@@ -66,15 +65,11 @@ fn deleted_provider(members: &Members, need: &Need) -> Option<MemberId> {
             .catalog
             .productions_of(&object)
             .map(|made| made.maker);
-        makers.find(owns_products).map(|maker| maker.id)
+        makers
+            .find(|maker| maker.owns_products())
+            .map(|maker| maker.id)
     })?;
     (is_deleted(members, provider) && !members.key(provider).is_job()).then_some(provider)
-}
-
-fn owns_products(maker: &Entry<MemberId>) -> bool {
-    let scope = ObjectScope::of(maker.resource.root());
-    let mut entries = maker.facts.kind.entries();
-    entries.any(|entry| entry.owns_products && applies(&entry.when, &entry.unless, &scope))
 }
 
 /// `users` is never empty.

@@ -2,7 +2,8 @@
 
 use crate::argo::annotation;
 use crate::checks::upgrades::updates;
-use crate::checks::{Finding, Rule};
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -12,10 +13,24 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         if update.member.directives.is_hook {
             continue;
         }
+        let key = update.member.key();
+        if let Some(change) = update.refused_strategy() {
+            let message = format!(
+                "{key} changes to `Recreate`, but under server-side apply it keeps the `rollingUpdate` that the API server added"
+            );
+            let help = format!(
+                "Sync it once with `{}: Replace=true`. Or keep `RollingUpdate`, with `maxSurge: 0` and `maxUnavailable: 1`.",
+                annotation::OPTIONS
+            );
+            findings.push(
+                update
+                    .finding(Rule::ImmutableFieldChanged, change, message)
+                    .help(help),
+            );
+        }
         let Some(change) = update.refused_change() else {
             continue;
         };
-        let key = update.member.key();
         let message = format!("`{}` of {key} changes, but is immutable", change.path);
         let help = if key.is_claim() {
             "Make a claim under a new name and move the data.".into()
@@ -31,6 +46,42 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
                 .finding(Rule::ImmutableFieldChanged, change, message)
                 .help(help),
         );
+    }
+    findings
+}
+
+/// A replace sends a Job without the selector that the API server has generated for it, which is a change too.
+pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
+    let is_replaced_job = |member: &&Member| {
+        let options = unit.members.options(member.id);
+        member.key().is_job() && options.replace == Some(true) && !options.force
+    };
+    let mut findings = Vec::new();
+    for member in unit.members.own().filter(is_replaced_job) {
+        let job = member.resource;
+        let delete = member.directives.delete;
+        let is_gone_by_then = delete.before_creation
+            || delete.on_success
+            || job.has_generated_name()
+            || job.at("spec.ttlSecondsAfterFinished").exists();
+        let changes = || {
+            updates(unit.members)
+                .iter()
+                .any(|update| update.member.id == member.id && update.refused_change().is_some())
+        };
+        if is_gone_by_then || job.at("spec.manualSelector").is_true() || changes() {
+            continue;
+        }
+        let subject = Mention::whole(job, "synced with Replace=true");
+        let message = format!(
+            "{} is replaced without `Force=true`, which changes its generated `spec.selector`",
+            job.key
+        );
+        let finding = Finding::new(Rule::ImmutableFieldChanged, subject, message)
+            .severity(Severity::Warning)
+            .effect("Once the Job exists, the API server refuses it in every sync that includes it, even if its manifest is the same.")
+            .help(format!("Set `{}: Force=true,Replace=true` on it, which runs it again in each sync. Or make it a hook.", annotation::OPTIONS));
+        findings.push(finding);
     }
     findings
 }

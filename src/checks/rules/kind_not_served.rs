@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::argo::annotation;
 use crate::checks::phrases::providing;
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::{Finding, Mention, Rule, Severity, rebuild};
 use crate::graph::{MemberId, Members, Topic};
 use crate::kube::KindKey;
 use crate::sync::ScheduledUnit;
@@ -24,6 +24,8 @@ enum InstallerEvidence {
     Probable,
     /// `--from` shows that the kind is served already.
     OnlyOnRebuild,
+    /// The same, but a rebuild of the base revision did not fail on it.
+    NewlyOnRebuild,
 }
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -71,7 +73,11 @@ fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Insta
         || world.live.has_kind(kind)
         || world.live.has(&unit.key(installer.member))
     {
-        installer.evidence = InstallerEvidence::OnlyOnRebuild;
+        installer.evidence = if rebuild::introduces_kind(unit, kind, installer.member) {
+            InstallerEvidence::NewlyOnRebuild
+        } else {
+            InstallerEvidence::OnlyOnRebuild
+        };
     }
     Some(installer)
 }
@@ -126,12 +132,17 @@ fn may_install(members: &Members, package: MemberId, kind: KindKey) -> bool {
 
 fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Finding {
     let (severity, doubt, condition) = match installer.evidence {
-        InstallerEvidence::Sure => (Severity::Error, "", ""),
-        InstallerEvidence::Probable => (Severity::Warning, " probably", ""),
+        InstallerEvidence::Sure => (Severity::Error, "", String::new()),
+        InstallerEvidence::Probable => (Severity::Warning, " probably", String::new()),
         InstallerEvidence::OnlyOnRebuild => (
             Severity::Note,
             "",
-            "Only on a rebuild, since --from shows it live. ",
+            format!("{} ", rebuild::condition(false)),
+        ),
+        InstallerEvidence::NewlyOnRebuild => (
+            Severity::Warning,
+            "",
+            format!("{} ", rebuild::condition(true)),
         ),
     };
     let first = unit.resource(users[0]);

@@ -33,3 +33,28 @@ fn check_hook(update: Update) -> Option<Finding> {
         annotation::DELETE_POLICY
     )))
 }
+
+/// A hook Job that is deleted only when it succeeds.
+pub fn check_after_failure(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for member in unit.members.own().filter(|member| member.key().is_job()) {
+        let job = member.resource;
+        let delete = member.directives.delete;
+        let is_cleared = delete.before_creation
+            || delete.on_failure
+            || job.has_generated_name()
+            || job.at("spec.ttlSecondsAfterFinished").exists()
+            || unit.members.options(member.id).recreates();
+        if !delete.on_success || is_cleared || unit.world.live_object(&job.key).is_some() {
+            continue;
+        }
+        let subject = Mention::whole(job, "deleted only after it succeeds");
+        let message = format!("{} stays if it fails, and then blocks its own fix", job.key);
+        let finding = Finding::new(Rule::LeftoverHook, subject, message)
+            .severity(Severity::Note)
+            .effect("After a failure the API server refuses any change to its template, until someone deletes the Job.")
+            .help(format!("Add BeforeHookCreation to its `{}`.", annotation::DELETE_POLICY));
+        findings.push(finding);
+    }
+    findings
+}

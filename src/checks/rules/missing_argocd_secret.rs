@@ -18,11 +18,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let finding = missing
             .finding(unit, Rule::MissingArgocdSecret)
             .effect("Argo CD's own pods cannot start without it, and a stopped Argo CD cannot sync the cure.")
-            .help(format!(
+            .help(missing.correction(unit).unwrap_or(format!(
                 "Add the Secret or what makes it. If it is there already, list `{}` under provided.objects in \
                  .wavelint.yaml.",
                 missing.object
-            ));
+            )));
         findings.push(finding);
     }
     findings

@@ -1,8 +1,13 @@
-//! A claim that is pruned while the old pods of a workload still mount it.
+//! A prune that never ends: of a claim that old pods still mount, or of an object whose finalizer nothing is left to clear.
 
+use indexmap::IndexMap;
+
+use crate::argo::application::is_application;
 use crate::checks::phrases::{in_its_step, when};
-use crate::checks::{Finding, Order, Rule, Severity};
-use crate::graph::MemberId;
+use crate::checks::{Finding, Mention, Order, Rule, Severity};
+use crate::graph::{Catalog, Entry, Member, MemberId};
+use crate::kube::rbac::{self, Access};
+use crate::kube::{Key, crd};
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -64,4 +69,127 @@ fn describe(unit: ScheduledUnit, claim: MemberId, holder: MemberId) -> Finding {
         .help("Add `PruneLast=true` to the Application's syncOptions, or update the workload no later than the prune.")
         .related([in_its_step(unit, claim, "pruned")])
         .orders(Order::between(unit, holder, claim, false))
+}
+
+/// Objects that are pruned no earlier than what their deletion needs.
+pub fn check_finalizers(unit: ScheduledUnit) -> Vec<Finding> {
+    let deleted = unit.members.deleted();
+    let mut by_helper: IndexMap<MemberId, Vec<MemberId>> = IndexMap::new();
+    for &id in deleted.values() {
+        let member = &unit.members[id];
+        if member.resource.at("metadata.finalizers").is_empty() {
+            continue;
+        }
+        let helper = if is_application(&member.key()) {
+            project_of(unit, member, &deleted)
+        } else {
+            operator_of(unit, member, &deleted)
+        };
+        if let Some(helper) = helper.filter(|&helper| !unit.schedule.is_in_earlier_step(id, helper))
+        {
+            by_helper.entry(helper).or_default().push(id);
+        }
+    }
+    by_helper
+        .into_iter()
+        .map(|(helper, stuck)| describe_finalizer(unit, helper, &stuck))
+        .collect()
+}
+
+/// A project with a finalizer of its own stays until its Applications are gone.
+fn project_of(
+    unit: ScheduledUnit,
+    application: &Member,
+    deleted: &IndexMap<Key, MemberId>,
+) -> Option<MemberId> {
+    let mut needed = application
+        .facts
+        .needs()
+        .filter_map(|need| deleted.get(&need.fact.object()?));
+    let project = *needed.next()?;
+    unit.resource(project)
+        .at("metadata.finalizers")
+        .is_empty()
+        .then_some(project)
+}
+
+/// The pruned workload that may update the object, if none that may is left.
+fn operator_of(
+    unit: ScheduledUnit,
+    object: &Member,
+    deleted: &IndexMap<Key, MemberId>,
+) -> Option<MemberId> {
+    let world = unit.world;
+    let key = object.key();
+    let definition = world.live.definitions(key.kind_key()).next();
+    let plural = definition.map_or(format!("{}s", key.kind.to_lowercase()), |definition| {
+        crd::plural(definition.resource).into()
+    });
+    let requests =
+        ["update", "patch"].map(|verb| Access::new(verb, &key.group, &plural, key.namespace));
+    if world.is_given_kind(key.kind_key())
+        || world
+            .all
+            .entries()
+            .any(|workload| is_operator(&world.all, workload, &requests))
+    {
+        return None;
+    }
+    let is_pruned_operator = |key: &Key| {
+        world
+            .live
+            .get(key)
+            .is_some_and(|old| is_operator(&world.live, old, &requests))
+    };
+    deleted
+        .iter()
+        .find(|(key, _)| is_pruned_operator(key))
+        .map(|(_, &id)| id)
+}
+
+/// Whether a role that names the API group lets the workload make one of the requests. An administrator's does not count.
+fn is_operator<Id: Copy>(catalog: &Catalog<Id>, workload: Entry<Id>, requests: &[Access]) -> bool {
+    let Some(pod) = workload
+        .pod()
+        .filter(|_| workload.facts.keeps_pods_running())
+    else {
+        return false;
+    };
+    let mut bindings = catalog.bindings_naming(&pod.account(&workload.key()));
+    bindings.any(|binding| {
+        let Some(role) = catalog.get(&rbac::role_of(binding.resource)) else {
+            return false;
+        };
+        requests.iter().any(|request| {
+            let names_group = role.resource.at("rules").items().any(|rule| {
+                rule.get("apiGroups")
+                    .texts()
+                    .any(|group| request.group == group)
+            });
+            names_group
+                && rbac::reaches(&binding.key(), request)
+                && rbac::grants(role.resource, request)
+        })
+    })
+}
+
+/// `stuck` is never empty.
+fn describe_finalizer(unit: ScheduledUnit, helper: MemberId, stuck: &[MemberId]) -> Finding {
+    let first = unit.resource(stuck[0]);
+    let subject = Mention::at(
+        first,
+        first.at("metadata.finalizers"),
+        format!("{}: pruned, once this is cleared", when(unit, stuck[0])),
+    );
+    let message = format!(
+        "{} needs {} in order to be deleted, but that is pruned no later",
+        first.key,
+        unit.key(helper)
+    );
+    Finding::new(Rule::PruneBlocked, subject, message)
+        .severity(Severity::Warning)
+        .effect("Its finalizer is never cleared, so it stays in deletion, and a later wave that waits for the prune never starts.")
+        .help(format!("Remove {} in a later commit, once this one is synced.", unit.key(helper)))
+        .related([in_its_step(unit, helper, "pruned")])
+        .related(stuck[1..].iter().map(|&other| Mention::listed(unit.resource(other))))
 }

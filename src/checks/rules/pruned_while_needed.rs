@@ -1,63 +1,152 @@
 //! An object or a key that the sync deletes while something still needs it.
 
-use indexmap::IndexMap;
-
-use crate::checks::phrases::{in_its_step, needing};
+use crate::argo::UnitId;
+use crate::argo::application::{Application, is_application};
+use crate::checks::phrases::{in_its_step, needing, wanted};
 use crate::checks::unprovided::{self, Explanation};
-use crate::checks::{Finding, Mention, Rule};
-use crate::graph::{Certainty, MemberId};
+use crate::checks::{Finding, Mention, Rule, Severity, references};
+use crate::graph::{Entry, Fate, Removal};
+use crate::kube::Key;
 use crate::sync::{MemberNeed, ScheduledUnit};
 
+/// Something that is still in the input, and cannot do without an object.
+struct User {
+    mention: Mention,
+    unit: UnitId,
+    /// It loses data, or it is the controller that would have to repair this.
+    is_beyond_repair: bool,
+}
+
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
-    let members = unit.members;
-    let deleted = members.deleted();
-    if deleted.is_empty() {
-        return Vec::new();
-    }
-    let mut users: IndexMap<MemberId, Vec<Mention>> = IndexMap::new();
-    for member in members.own() {
-        for need in member.facts.needs() {
-            let is_required = need.certainty >= Certainty::Likely && !need.fact.is_about_rbac();
-            if is_required
-                && let Some(object) = need.fact.object()
-                && let Some(&gone) = deleted.get(&object)
-                && !members.catalog.produces(&object)
-                && !unit.world.is_given(&object)
-            {
-                let user = needing(
-                    unit,
-                    MemberNeed {
-                        member: member.id,
-                        need,
-                    },
-                );
-                users.entry(gone).or_default().push(user);
-            }
+    let world = unit.world;
+    let mut findings = Vec::new();
+    for (object, removal) in world.removals() {
+        if removal.unit != unit.members.unit_id
+            || removal.fate != Fate::Deleted
+            || is_replaced(unit, object)
+        {
+            continue;
         }
-        if let Some(&namespace) = deleted.get(&member.key().home()) {
-            let user = Mention::whole(member.resource, "lives in that namespace");
-            users.entry(namespace).or_default().push(user);
+        let mut users = referring_to(unit, object);
+        if object.is_namespace() {
+            users.extend(living_in(unit, object));
+        }
+        // An overlay that nothing syncs may hold the object for itself.
+        users.retain(|user| user.unit == removal.unit || !world.all.provides(object));
+        users.sort_by_key(|user| user.unit != removal.unit);
+        if !users.is_empty() {
+            findings.push(describe(unit, object, removal, users));
+        }
+    }
+    findings
+}
+
+fn is_replaced(unit: ScheduledUnit, object: &Key) -> bool {
+    let world = unit.world;
+    let is_synced = |holder: UnitId| {
+        holder == unit.members.unit_id || world.units[holder].kind.owner().is_some()
+    };
+    world.is_given(object)
+        || world.all.with_key(object).any(|entry| is_synced(entry.id))
+        || world
+            .all
+            .makers_of(object)
+            .any(|made| is_synced(made.maker.id))
+}
+
+fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
+    let mut users = Vec::new();
+    for (entry, need) in unit.world.all.references_to(object) {
+        let own = unit
+            .members
+            .find(&entry.key())
+            .filter(|_| entry.id == unit.members.unit_id);
+        users.push(User {
+            mention: match own {
+                Some(member) => needing(unit, MemberNeed { member, need }),
+                None => Mention::at_offset(entry.resource, need.offset(), wanted(need)),
+            },
+            unit: entry.id,
+            is_beyond_repair: object.is_claim()
+                || references::is_controller_s(unit.world, entry, need),
+        });
+    }
+    users
+}
+
+/// The objects in a Namespace, and the Applications that send there what was not read.
+fn living_in(unit: ScheduledUnit, namespace: &Key) -> Vec<User> {
+    let user = |entry: Entry<UnitId>, label| User {
+        mention: Mention::whole(entry.resource, label),
+        unit: entry.id,
+        is_beyond_repair: entry.key().is_claim()
+            || !entry.resource.at("spec.volumeClaimTemplates").is_empty(),
+    };
+    let all = &unit.world.all;
+    let inside = all
+        .entries()
+        .filter(|entry| entry.key().home() == *namespace);
+    let mut users: Vec<User> = inside
+        .map(|entry| user(entry, "lives in that namespace"))
+        .collect();
+    for entry in all.entries().filter(|entry| is_application(&entry.key())) {
+        let application = Application::of(entry.resource);
+        let destination =
+            Key::namespace_named(application.cluster(), application.namespace().unwrap_or(""));
+        if destination == *namespace && unit.world.stand_ins.open_namespaces.contains(namespace) {
+            users.push(user(entry, "deploys into that namespace"));
         }
     }
     users
-        .into_iter()
-        .map(|(gone, users)| describe(unit, gone, users))
-        .collect()
 }
 
 /// `users` is never empty.
-fn describe(unit: ScheduledUnit, gone: MemberId, mut users: Vec<Mention>) -> Finding {
-    let subject = users.remove(0);
-    let message = format!(
-        "{} is pruned although {} still needs it",
-        unit.key(gone),
-        subject.key
-    );
+fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec<User>) -> Finding {
+    let is_by_hand = unit
+        .members
+        .unit
+        .application()
+        .is_some_and(|application| !application.is_automated());
+    let is_grave = users.iter().any(|user| user.is_beyond_repair) && !is_by_hand;
+    let subject = users.remove(0).mention;
+    let source = removal.source;
+    let pruned = unit.members.pruned().find(|member| member.key() == source);
+    let (deed, cause) = match (pruned, unit.members.find(&source)) {
+        (Some(pruned), _) if source == *object => {
+            ("is pruned".into(), in_its_step(unit, pruned.id, "pruned"))
+        }
+        (Some(pruned), _) => (
+            format!("is deleted with its owner {source},"),
+            in_its_step(unit, pruned.id, "pruned"),
+        ),
+        (None, Some(owner)) => (
+            format!("is deleted because {source} no longer makes it,"),
+            in_its_step(unit, owner, "has another target"),
+        ),
+        (None, None) => ("is deleted".into(), Mention::absent(source)),
+    };
+    let message = format!("{object} {deed} although {} still needs it", subject.key);
+    let effect = if object.is_claim() {
+        "With pruning on, the claim goes as soon as no pod uses it, and its data with it unless the volume is retained. No new pod can start."
+    } else if object.is_namespace() {
+        "With pruning on it is deleted, with all that any Application keeps in it."
+    } else {
+        "With pruning on it is deleted, and what needs it fails from then on, at the latest when a pod restarts."
+    };
+    let help = match references::meant_name(unit.world, object) {
+        Some(meant) if !object.is_namespace() => format!("Did you mean `{meant}`? Change the reference in the same commit, or keep the old name."),
+        _ => "Keep it or drop the reference. If it moves elsewhere, sync it once with `Prune=false` first.".into(),
+    };
     Finding::new(Rule::PrunedWhileNeeded, subject, message)
-        .effect("With pruning on it is deleted, and what needs it fails from then on, at the latest when a pod restarts.")
-        .help("Keep it or drop the reference. If it moves elsewhere, sync it once with `Prune=false` first.")
-        .related([in_its_step(unit, gone, "pruned")])
-        .related(users.into_iter().map(Mention::only_listed))
+        .severity(if is_grave {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
+        .effect(effect)
+        .help(help)
+        .related([cause])
+        .related(users.into_iter().map(|user| user.mention.only_listed()))
 }
 
 /// Keys that the live Secret or ConfigMap has and the new one lacks.
@@ -70,7 +159,11 @@ pub fn check_keys(unit: ScheduledUnit) -> Vec<Finding> {
         let finding = missing
             .finding(unit, Rule::PrunedWhileNeeded)
             .effect("This release removes the key, so the next pod cannot start.")
-            .help("Keep the key, or drop the reference.");
+            .help(
+                missing
+                    .correction(unit)
+                    .unwrap_or("Keep the key, or drop the reference.".into()),
+            );
         findings.push(finding);
     }
     findings

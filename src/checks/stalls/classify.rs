@@ -3,10 +3,11 @@
 use foldhash::HashSet;
 
 use crate::checks::finding::Severity;
+use crate::checks::rebuild;
 use crate::checks::registry::Rule;
 use crate::checks::rules::{controller_lockout, duplicate_resource, repo_server_outage};
 use crate::graph::{Certainty, Fact, Via};
-use crate::sync::{Cause, ScheduledUnit, SimulationMode, Stall};
+use crate::sync::{Cause, ScheduledUnit, Stall};
 
 /// A stall with the rule and severity that it is reported under.
 #[derive(Debug)]
@@ -22,14 +23,15 @@ pub fn classify<'a>(unit: ScheduledUnit, mut stall: Stall<'a>) -> ClassifiedStal
     controller_lockout::make_controller_the_victim(unit, &mut stall);
     ClassifiedStall {
         rule: rule(unit, &stall),
-        severity: severity(stall.mode),
+        severity: severity(unit, &stall),
         stall,
     }
 }
 
-fn severity(mode: SimulationMode) -> Severity {
-    match mode.weakest {
-        _ if mode.is_rebuild => Severity::Note,
+fn severity(unit: ScheduledUnit, stall: &Stall) -> Severity {
+    match stall.mode.weakest {
+        _ if stall.mode.is_rebuild && rebuild::introduces_stall(unit, stall) => Severity::Warning,
+        _ if stall.mode.is_rebuild => Severity::Note,
         Certainty::Certain => Severity::Error,
         Certainty::Likely => Severity::Warning,
         Certainty::Passing | Certainty::Optional => Severity::Note,

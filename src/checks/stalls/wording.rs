@@ -5,6 +5,7 @@ use super::constraints::{Approach, Remedy};
 use crate::argo::{Phase, annotation};
 use crate::checks::finding::{Finding, Mention};
 use crate::checks::phrases::{also_needing, in_its_step, needed, needing, providing, wanted, when};
+use crate::checks::rebuild;
 use crate::checks::registry::Rule;
 use crate::checks::rules::{controller_lockout, producer_cut_off, repo_server_outage};
 use crate::graph::{Certainty, Fact, MemberId, Via};
@@ -133,7 +134,10 @@ fn effect(unit: ScheduledUnit, stall: &Stall, rule: Rule) -> String {
         _ => outcome(unit, stall),
     };
     let mut effect = if stall.mode.is_rebuild {
-        format!("Only on a rebuild, since --from shows it live. {outcome}")
+        format!(
+            "{} {outcome}",
+            rebuild::condition(rebuild::introduces_stall(unit, stall))
+        )
     } else if stall.mode.weakest == Certainty::Likely {
         format!("{outcome} {}", doubt(unit, stall))
     } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::stand_ins;
 use crate::argo::plugin::Discovery as PluginDiscovery;
 use crate::argo::{BuildOption, Evidence, Fault, Refusal, SourceFault, StandIns};
-use crate::input::inventory::{Discovery, Environment, OutlinedUnit};
+use crate::input::inventory::{Commit, Discovery, Environment, OutlinedUnit};
 use crate::input::options::Options;
 use crate::input::setup;
 use crate::knowledge::Knowledge;
@@ -27,6 +27,19 @@ pub fn of(
     if names.is_empty() {
         names.insert("");
     }
+    let skipped_before: BTreeSet<&str> = before
+        .inventory
+        .skipped
+        .iter()
+        .map(|skipped| skipped.name.as_str())
+        .collect();
+    let commit = before.is_base_revision.then(|| Commit {
+        has_new_skip: now
+            .inventory
+            .skipped
+            .iter()
+            .any(|skipped| !skipped_before.contains(skipped.name.as_str())),
+    });
     let environment = |name: Name| {
         let stand_ins_of = |units: &[OutlinedUnit]| {
             stand_ins::of(
@@ -41,6 +54,7 @@ pub fn of(
         Environment {
             name,
             live: Vec::new(),
+            commit,
             refusals: refusals(now, name, &stand_ins),
             stand_ins,
             stand_ins_before: stand_ins_of(&before.outlined),

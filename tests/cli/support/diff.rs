@@ -1,7 +1,7 @@
 //! Reads an example that is written as a diff: the `-` side has a fault, and the `+` side does not.
 //!
 //! The lines go into `app.yaml` until a line `# file: NAME` starts another file. A `dump.yaml` is triaged, and a
-//! `live.yaml` is what the cluster has before the sync.
+//! `live.yaml` is what the cluster has before the sync. A `base.yaml` is the last commit of `app.yaml`.
 
 use std::collections::BTreeMap;
 
@@ -19,13 +19,19 @@ pub enum Side {
 pub fn report(diff: &str, side: Side) -> Value {
     let files = files(diff, side);
     let project = Project::new();
-    for (name, text) in &files {
+    if let Some(base) = files.get("base.yaml") {
+        project.write("app.yaml", base);
+        project.commit();
+    }
+    for (name, text) in files.iter().filter(|(name, _)| **name != "base.yaml") {
         project.write(name, with_long_text(text));
     }
     let arguments = if files.contains_key("dump.yaml") {
         "triage dump.yaml"
     } else if files.contains_key("live.yaml") {
         "lint app.yaml --from live.yaml"
+    } else if files.contains_key("base.yaml") {
+        "lint . --from-git HEAD"
     } else {
         "lint ."
     };

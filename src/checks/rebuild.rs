@@ -1,0 +1,84 @@
+//! Whether a hazard that only a rebuild meets was there at the base revision, or comes with the commit.
+
+use super::references::has_like;
+use crate::argo::Phase;
+use crate::graph::{Entry, MemberId};
+use crate::kube::{Key, KindKey};
+use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
+
+/// How the effect of such a hazard starts.
+pub fn condition(is_introduced: bool) -> &'static str {
+    if is_introduced {
+        "This commit syncs, because what it needs is live, but after it a new cluster no longer comes up."
+    } else {
+        "Only on a rebuild, since what it needs is live."
+    }
+}
+
+pub fn introduces_stall(unit: ScheduledUnit, stall: &Stall) -> bool {
+    let is_ambiguous = |waiter: &MemberNeed| unit.world.is_ambiguous(&unit.key(waiter.member));
+    if unit.world.commit.is_none() || stall.chain.iter().any(is_ambiguous) {
+        return false;
+    }
+    if stall
+        .chain
+        .iter()
+        .any(|&waiter| earlier_waiters(unit, waiter).is_empty())
+    {
+        return true;
+    }
+    let Cause::Late(supplier) = stall.cause else {
+        return false;
+    };
+    let Some(supplied) = earlier_self(unit, unit.task(supplier)).map(step) else {
+        return true;
+    };
+    let victim = stall.victim();
+    let waiters = if unit.members.is_own(victim.member) {
+        earlier_waiters(unit, victim)
+    } else {
+        Vec::from_iter(earlier_self(unit, unit.task(victim.member)))
+    };
+    waiters.into_iter().all(|waiter| step(waiter) >= supplied)
+}
+
+/// Whether no object of the kind was validated beside its installer at the base revision.
+pub fn introduces_kind(unit: ScheduledUnit, kind: KindKey, installer: MemberId) -> bool {
+    let mut users = unit.world.live.of_kind(kind);
+    let had_user = users.any(|old| {
+        !old.facts.directives.options.skip_dry_run
+            && unit.members.unit.previous.contains(&old.key())
+    });
+    unit.world.commit.is_some() && !(had_user && unit.world.live.has(&unit.key(installer)))
+}
+
+/// The live objects of the waiter's kind that had its need. A hook often has a new name in each release.
+fn earlier_waiters<'a>(unit: ScheduledUnit<'a>, waiter: MemberNeed) -> Vec<Entry<'a, ()>> {
+    let member = &unit.members[waiter.member];
+    let key = member.key();
+    // A need that linking adds, such as for a webhook, is stated nowhere.
+    let is_stated = has_like(member.entry(), waiter.need);
+    let namesakes = unit
+        .world
+        .live
+        .of_kind(key.kind_key())
+        .filter(|old| old.key().namespace == key.namespace);
+    namesakes
+        .filter(|&old| !is_stated || has_like(old, waiter.need))
+        .collect()
+}
+
+fn earlier_self(unit: ScheduledUnit<'_>, member: MemberId) -> Option<Entry<'_, ()>> {
+    let key = unit.key(member);
+    let is_same = |old: Key| {
+        old.namespace == key.namespace && old.name_without_hash() == key.name_without_hash()
+    };
+    unit.world
+        .live
+        .of_kind(key.kind_key())
+        .find(|old| is_same(old.key()))
+}
+
+fn step(old: Entry<()>) -> (Option<Phase>, i64) {
+    (old.facts.directives.phase(), old.facts.directives.wave)
+}

@@ -1,0 +1,230 @@
+//! Tells a reference that was broken from one to something that comes from outside.
+
+use std::collections::BTreeSet;
+
+use crate::argo::UnitId;
+use crate::graph::{Catalog, Certainty, Entry, Fact, Fate, Need, Via, World};
+use crate::knowledge::schema::ArgoProgram;
+use crate::kube::{Key, Name};
+use crate::text::nearest;
+
+/// What a reference lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Gap {
+    Object,
+    /// With the keys that the object has.
+    Key(Name, BTreeSet<&'static str>),
+}
+
+/// Which side of a reference the commit has changed.
+#[derive(Clone, Copy, Debug)]
+pub enum Side<'w> {
+    /// What it refers to was there at the base revision.
+    Provider,
+    /// It takes the place of this one, which resolved.
+    Reference(&'w Need),
+    /// It is new, and too near to something in view to mean anything else.
+    New,
+}
+
+#[derive(Clone, Debug)]
+pub struct BrokenReference<'w> {
+    pub user: Entry<'w, UnitId>,
+    pub need: &'w Need,
+    pub object: Key,
+    pub gap: Gap,
+    pub side: Side<'w>,
+    /// The name or the key that was probably meant.
+    pub meant: Option<&'static str>,
+}
+
+/// None if the need is met, was unmet before too, or is another rule's to report.
+pub fn broken<'w>(
+    world: &World<'w>,
+    user: Entry<'w, UnitId>,
+    need: &'w Need,
+) -> Option<BrokenReference<'w>> {
+    let is_controller = is_controller_s(world, user, need);
+    if (world.commit.is_none() && !is_controller) || need.via == Via::Command {
+        return None;
+    }
+    let object = need
+        .referred_object()
+        .filter(|object| !world.is_given(object))?;
+    let gap = gap_in(&world.all, need)?;
+    let meant = meant(world, need);
+    let side = if gap_in(&world.live, need).is_none() {
+        // What a sync deletes is `pruned-while-needed`.
+        let is_pruned = match gap {
+            Gap::Object => world
+                .removals()
+                .get(&object)
+                .is_some_and(|removal| removal.fate == Fate::Deleted),
+            Gap::Key(..) => {
+                !is_controller
+                    && world.live.has(&object)
+                    && world.units[user.id].find(&object).is_some()
+            }
+        };
+        (world.commit.is_some() && !is_pruned).then_some(Side::Provider)?
+    } else if was_unmet_before(world, need, &object, &gap) || world.is_ambiguous(&user.key()) {
+        return None;
+    } else if let Some(old) = replaced_need(world, user, need, &object) {
+        Side::Reference(old)
+    } else {
+        let is_sure = match gap {
+            Gap::Object => meant.is_some_and(|name| is_unused(world, &object, name)),
+            Gap::Key(..) => meant.is_some() || world.commit.is_some(),
+        };
+        is_sure.then_some(Side::New)?
+    };
+    Some(BrokenReference {
+        user,
+        need,
+        object,
+        gap,
+        side,
+        meant,
+    })
+}
+
+/// The name or the key that an unmet need was probably meant to have.
+pub fn meant(world: &World, need: &Need) -> Option<&'static str> {
+    match gap_in(&world.all, need)? {
+        Gap::Object => meant_name(world, &need.fact.object()?),
+        Gap::Key(key, keys) => nearest(&key, keys),
+    }
+}
+
+/// Whether the controller that syncs its own unit cannot start without it.
+pub fn is_controller_s(world: &World, user: Entry<UnitId>, need: &Need) -> bool {
+    need.certainty == Certainty::Certain
+        && user.facts.runs(ArgoProgram::ApplicationController)
+        && user.facts.starts_pods()
+        && world.manages_itself(user.id)
+}
+
+/// None if the catalog has what is needed, or may have it.
+fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Gap> {
+    let object = need.fact.object()?;
+    if !catalog.provides(&object) {
+        return Some(Gap::Object);
+    }
+    let Fact::HasKey(_, key) = need.fact else {
+        return None;
+    };
+    let mut keys = BTreeSet::new();
+    for written in catalog.with_key(&object) {
+        // Something fills an object that is shipped empty.
+        if !written.resource.has_data() {
+            return None;
+        }
+        for map in written.resource.data_maps() {
+            keys.extend(map.entries().map(|(key, _)| Name::new(key.str()).as_str()));
+        }
+    }
+    for made in catalog.makers_of(&object) {
+        let known = made
+            .product
+            .keys
+            .as_deref()
+            .filter(|keys| !keys.is_empty())?;
+        keys.extend(known.iter().map(|key| key.as_str()));
+    }
+    (!keys.contains(key.as_str())).then_some(Gap::Key(key, keys))
+}
+
+fn was_unmet_before(world: &World, need: &Need, object: &Key, gap: &Gap) -> bool {
+    let before = world.live.references_to(object);
+    match gap {
+        Gap::Object => !before.is_empty(),
+        Gap::Key(..) => before.iter().any(|(_, old)| old.fact == need.fact),
+    }
+}
+
+/// A reference of the same sort that the user had at the base revision, and has given up for none that resolves.
+fn replaced_need<'w>(
+    world: &World<'w>,
+    user: Entry<UnitId>,
+    need: &Need,
+    object: &Key,
+) -> Option<&'w Need> {
+    world.commit?;
+    let old = world.live.get(&user.key())?;
+    let is_alike = |other: &&Need| {
+        other.via == need.via
+            && other
+                .referred_object()
+                .is_some_and(|other| other.kind == object.kind)
+    };
+    let dropped: Vec<&Need> = old
+        .facts
+        .needs()
+        .filter(is_alike)
+        .filter(|old| gap_in(&world.live, old).is_none() && !has_like(user, old))
+        .collect();
+    let gained = user
+        .facts
+        .needs()
+        .filter(is_alike)
+        .filter(|new| gap_in(&world.all, new).is_none() && !has_like(old, new));
+    if dropped.len() <= gained.count() {
+        return None;
+    }
+    let of_same_object = dropped
+        .iter()
+        .find(|old| old.fact.object() == Some(*object));
+    of_same_object.or(dropped.first()).copied()
+}
+
+/// Whether the entry has this need, apart from the hash in the name of a generated object.
+pub fn has_like<Id>(entry: Entry<Id>, need: &Need) -> bool {
+    let without_hash = |key: Key| Key {
+        name: key.name_without_hash().into(),
+        ..key
+    };
+    let lasting = |fact: Fact| match fact {
+        Fact::Exists(key) => Fact::Exists(without_hash(key)),
+        Fact::HasKey(object, key) => Fact::HasKey(without_hash(object), key),
+        other => other,
+    };
+    entry
+        .facts
+        .needs()
+        .any(|other| lasting(other.fact) == lasting(need.fact))
+}
+
+/// The name of the object in view that a missing one is probably a misspelling of, or was renamed to.
+pub fn meant_name(world: &World, missing: &Key) -> Option<&'static str> {
+    let names = world.all.names_beside(missing);
+    // Numbered objects are no misspellings of one another.
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit() || c == '-', "");
+    let is_numbered_twin = |name: &&str| {
+        letters(name) == letters(&missing.name)
+            && format!("{name}{}", missing.name).contains(|c: char| c.is_ascii_digit())
+    };
+    let near = nearest(
+        &missing.name,
+        names.iter().copied().filter(|name| !is_numbered_twin(name)),
+    );
+    if near.is_some() || !world.live.provides(missing) {
+        return near;
+    }
+    let mut new_names = names.into_iter().filter(|&name| {
+        !world.live.provides(&Key {
+            name: name.into(),
+            ..*missing
+        })
+    });
+    new_names.next().filter(|_| new_names.next().is_none())
+}
+
+fn is_unused(world: &World, missing: &Key, name: &str) -> bool {
+    world
+        .all
+        .references_to(&Key {
+            name: name.into(),
+            ..*missing
+        })
+        .is_empty()
+}

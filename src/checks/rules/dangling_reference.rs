@@ -1,0 +1,246 @@
+//! A reference that the commit breaks, on either of its sides.
+
+use foldhash::HashSet;
+
+use crate::checks::phrases::wanted;
+use crate::checks::references::{self, BrokenReference, Gap, Side};
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::{Fact, Fate, Member, MemberId, World};
+use crate::knowledge::schema::ArgoProgram;
+use crate::kube::KindKey;
+use crate::sync::ScheduledUnit;
+use crate::text::listed;
+use crate::yaml::Node;
+
+const MAX_LISTED_KEYS: usize = 8;
+
+const LOCKOUT_EFFECT: &str = "The running controller is stopped before its successor starts, and the successor cannot \
+    start. Nothing is left to apply a fix.";
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let world = unit.world;
+    let mut findings = Vec::new();
+    let mut seen = HashSet::default();
+    for member in unit.members.own() {
+        for need in member.facts.needs() {
+            let Some(found) = references::broken(world, member.world_entry(), need) else {
+                continue;
+            };
+            if !seen.insert((found.object, missing_key(&found))) {
+                continue;
+            }
+            // The unit of the first user reports for all.
+            let all = with_same_cause(world, &found);
+            if all[0].user.id == unit.members.unit_id
+                && let Some(first) = unit.members.find(&all[0].user.key())
+            {
+                findings.push(describe(unit, first, &all));
+            }
+        }
+    }
+    findings
+}
+
+fn missing_key(broken: &BrokenReference) -> Option<&'static str> {
+    match broken.gap {
+        Gap::Object => None,
+        Gap::Key(key, _) => Some(key.as_str()),
+    }
+}
+
+/// Never empty. Argo CD's controller comes first.
+fn with_same_cause<'w>(world: &World<'w>, one: &BrokenReference<'w>) -> Vec<BrokenReference<'w>> {
+    let references = world.all.references_to(&one.object).into_iter();
+    let mut all: Vec<_> = references
+        .filter_map(|(user, need)| references::broken(world, user, need))
+        .filter(|other| missing_key(other) == missing_key(one))
+        .collect();
+    all.sort_by_key(|other| !references::is_controller_s(world, other.user, other.need));
+    all.dedup_by_key(|other| other.user.key());
+    all
+}
+
+fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> Finding {
+    let world = unit.world;
+    let first = &all[0];
+    let object = first.object;
+    let problem = match (first.side, &first.gap) {
+        (Side::Provider, Gap::Object) => "which this commit takes out of the repository".into(),
+        (Side::Provider, Gap::Key(..)) => "and this commit removes that key".into(),
+        (Side::Reference(old), _) => format!(
+            "which does not exist; before this commit it named {}",
+            target(old.fact)
+        ),
+        (Side::New, _) => "which does not exist".into(),
+    };
+    let missing = if first.gap == Gap::Object {
+        object.to_string()
+    } else {
+        target(first.need.fact)
+    };
+    let message = format!("{} needs {missing}, {problem}", first.user.key());
+    let is_lockout = references::is_controller_s(world, first.user, first.need)
+        && unit.interrupts(member, ArgoProgram::ApplicationController);
+
+    let finding = match doubt(world, first) {
+        Some(doubt) => Finding::new(Rule::DanglingReference, mention(first), message)
+            .severity(Severity::Note)
+            .effect(doubt),
+        None if is_lockout => {
+            Finding::new(Rule::ControllerLockout, mention(first), message).effect(LOCKOUT_EFFECT)
+        }
+        None => {
+            Finding::new(Rule::DanglingReference, mention(first), message).effect(effect(first))
+        }
+    };
+    let provider = match (world.all.get(&object), world.live.get(&object)) {
+        (Some(new), _) => Mention::whole(new.resource, "lacks the key"),
+        (None, Some(old)) => Mention::whole(old.resource, "was here"),
+        (None, None) => Mention::absent(object),
+    };
+    finding
+        .help(help(first))
+        .related([provider])
+        .related(all[1..].iter().map(|other| mention(other).only_listed()))
+}
+
+fn target(fact: Fact) -> String {
+    match fact {
+        Fact::HasKey(object, key) => format!("key `{key}` of {object}"),
+        other => other
+            .object()
+            .map(|object| object.to_string())
+            .unwrap_or_default(),
+    }
+}
+
+/// Why the reference may work all the same.
+fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
+    let is_kept = world
+        .removals()
+        .get(&broken.object)
+        .is_some_and(|removal| removal.fate == Fate::Kept);
+    let has_new_skip = world.commit.is_some_and(|commit| commit.has_new_skip);
+    let is_near_unread =
+        world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
+    if broken.gap != Gap::Object {
+        None
+    } else if is_kept {
+        Some("It is not pruned, so it stays in this cluster. A new cluster would lack it.")
+    } else if broken.meant.is_none() && (has_new_skip || is_near_unread) {
+        Some("A source that was not read may provide it.")
+    } else {
+        None
+    }
+}
+
+fn effect(broken: &BrokenReference) -> &'static str {
+    match (broken.side, &broken.gap) {
+        (Side::Provider, Gap::Object) => {
+            "Nothing in the repository provides it any more. Once it is deleted, and on a new cluster, what needs it fails."
+        }
+        _ if broken.user.pod().is_some() => {
+            "Its next pod cannot start, so a sync that waits for it hangs."
+        }
+        _ => "It cannot do its work, and a sync that waits for it hangs or fails.",
+    }
+}
+
+fn help(broken: &BrokenReference) -> String {
+    let suggestion = broken
+        .meant
+        .map(|meant| format!("Did you mean `{meant}`? "))
+        .unwrap_or_default();
+    match (&broken.gap, broken.side) {
+        (Gap::Key(_, keys), _) => format!("{suggestion}Its keys are {}.", listed(keys.iter().map(|key| format!("`{key}`")), MAX_LISTED_KEYS)),
+        (_, Side::Provider) => format!("{suggestion}Keep it, or change what refers to it in the same commit."),
+        _ if broken.meant.is_some() => suggestion.trim_end().into(),
+        _ => "Correct the name, or add the object. If it is made outside the repository, create it before you sync, and accept this finding with a suppression.".into(),
+    }
+}
+
+/// The user, shown at the word that is wrong.
+fn mention(broken: &BrokenReference) -> Mention {
+    let name_offset = broken.need.offset();
+    let key = missing_key(broken)
+        .and_then(|key| key_field(broken.user.resource.root(), name_offset, key));
+    Mention::at_offset(
+        broken.user.resource,
+        key.map_or(name_offset, Node::offset),
+        wanted(broken.need),
+    )
+}
+
+/// The `key` beside the name at `name_offset`, or among the `items` there.
+fn key_field<'d>(node: Node<'d>, name_offset: usize, key: &str) -> Option<Node<'d>> {
+    if node
+        .entries()
+        .any(|(_, value)| value.is_string() && value.offset() == name_offset)
+    {
+        let holders = std::iter::once(node).chain(node.get("items").items());
+        return holders
+            .map(|holder| holder.get("key"))
+            .find(|field| field.is(key));
+    }
+    let mut below = node.entries().map(|(_, value)| value).chain(node.items());
+    below.find_map(|inner| key_field(inner, name_offset, key))
+}
+
+/// Objects whose CRD the commit drops.
+pub fn check_kinds(unit: ScheduledUnit) -> Vec<Finding> {
+    let world = unit.world;
+    let Some(commit) = world.commit else {
+        return Vec::new();
+    };
+    let mut findings = Vec::new();
+    let mut seen = HashSet::default();
+    for member in unit.members.own() {
+        let kind = member.key().kind_key();
+        if seen.insert(kind)
+            && world
+                .all
+                .of_kind(kind)
+                .next()
+                .is_some_and(|first| first.id == member.unit)
+            && let Some(finding) = of_dropped_kind(world, member, kind)
+        {
+            findings.push(if commit.has_new_skip {
+                finding.severity(Severity::Note)
+            } else {
+                finding
+            });
+        }
+    }
+    findings
+}
+
+fn of_dropped_kind(world: &World, user: &Member, kind: KindKey) -> Option<Finding> {
+    let crd = world.live.definitions(kind).next()?;
+    let is_served = world.is_given_kind(kind)
+        || world.all.definitions(kind).next().is_some()
+        || !world.all.installers(kind, world.knowledge).is_empty()
+        || world
+            .stand_ins
+            .sources
+            .iter()
+            .any(|stand_in| stand_in.serves(kind));
+    if is_served {
+        return None;
+    }
+    let subject = Mention::at(user.resource, user.resource.at("kind"), "needs its CRD");
+    let message = format!(
+        "{} needs {}, which this commit takes out of the repository",
+        user.key(),
+        crd.key()
+    );
+    let others = world
+        .all
+        .of_kind(kind)
+        .filter(|other| other.key() != user.key());
+    let finding = Finding::new(Rule::DanglingReference, subject, message)
+        .effect("On a new cluster the sync fails. If the CRD is deleted here, all objects of its kind go with it.")
+        .help("Keep the CRD, or remove these objects first. If something else installs it now, list its group under provided.api-groups in .wavelint.yaml.")
+        .related([Mention::whole(crd.resource, "was here")])
+        .related(others.map(|other| Mention::listed(other.resource)));
+    Some(finding)
+}

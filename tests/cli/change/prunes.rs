@@ -1,0 +1,138 @@
+//! What a sync deletes.
+
+use super::*;
+
+const LOST: [&str; 1] = ["warning pruned-while-needed Deployment/web"];
+
+#[test]
+fn a_mounted_claim_that_is_dropped_is_as_grave_as_its_pruning_is_sure() {
+    let user = web(&mounting("files"));
+    let table = [
+        (PRUNING, "", "error pruned-while-needed Deployment/web"),
+        ("", "", LOST[0]),
+        (
+            "syncPolicy: {automated: {}}",
+            "",
+            "note dangling-reference Deployment/web",
+        ),
+        (
+            PRUNING,
+            "sync-options=Prune=false",
+            "note dangling-reference Deployment/web",
+        ),
+    ];
+    for (policy, annotations, wanted) in table {
+        let project = two_applications(
+            &[&core("PersistentVolumeClaim/files", annotations), &user],
+            &[],
+            policy,
+        );
+        hold(&project, "one", &[&user]);
+        assert_eq!(findings(&judge(&project)), [wanted], "{policy}");
+    }
+}
+
+#[test]
+fn a_renamed_secret_is_missed_in_another_application_and_a_moved_one_is_not() {
+    let user = web(&reading("db-login"));
+    let project = two_applications(&[&core("Secret/db-login", "")], &[&user], PRUNING);
+    hold(&project, "one", &[&core("Secret/database", "")]);
+    let report = judge(&project);
+    assert!(string(&report["findings"][0]["help"]).starts_with("Did you mean `database`?"));
+    expect(report, &LOST);
+    hold(&project, "two", &[&user, &core("Secret/db-login", "")]);
+    expect(judge(&project), &[]);
+}
+
+#[test]
+fn an_owner_that_is_pruned_or_retargeted_takes_its_secret_along() {
+    let user = web(&reading("db-login"));
+    let owner = external_secret("name: db-login", "vault");
+    expect(commit(&[&owner, &user], &[&user]), &LOST);
+    expect(
+        commit(
+            &[&owner, &user],
+            &[&external_secret("name: other", "vault"), &user],
+        ),
+        &LOST,
+    );
+    expect(
+        commit(&[&owner, &user], &[&core("Secret/db-login", ""), &user]),
+        &[],
+    );
+    let no_owner = external_secret("name: db-login, creationPolicy: Orphan", "vault");
+    expect(
+        commit(&[&no_owner, &user], &[&user]),
+        &["warning dangling-reference Deployment/web"],
+    );
+}
+
+#[test]
+fn a_namespace_goes_with_what_another_application_keeps_in_it() {
+    for (kept, severity) in [(web(IDLE), "warning"), (claim(""), "error")] {
+        let project = two_applications(&[&core("Namespace/shop", "")], &[&kept], PRUNING);
+        project.write(
+            "one/all.yaml",
+            object("rbac.authorization.k8s.io/v1", "ClusterRole/one", "", ""),
+        );
+        expect(
+            judge(&project),
+            &[&format!("{severity} pruned-while-needed ConfigMap/two")],
+        );
+        hold(&project, "two", &[&kept, &core("Namespace/shop", "")]);
+        expect(judge(&project), &[]);
+    }
+}
+
+fn with_finalizer(text: &str) -> String {
+    text.replacen(
+        "metadata:\n",
+        "metadata:\n  finalizers: [example.com/drain]\n",
+        1,
+    )
+}
+
+#[test]
+fn a_project_must_outlast_the_applications_that_have_a_finalizer() {
+    let project = |wave| object("argoproj.io/v1alpha1", "AppProject/fair", wave, "");
+    let child = application("stall", "", "stall", "project: fair");
+    let stays = core("ConfigMap/stall", "");
+    let removing =
+        |project: &str, child: &str| crate::support::upgrade(&[project, child, &stays], &[&stays]);
+    expect(
+        removing(&project(""), &with_finalizer(&child)),
+        &["warning prune-blocked Application/stall"],
+    );
+    expect(removing(&project(""), &child), &[]);
+    expect(removing(&project("-1"), &with_finalizer(&child)), &[]);
+    expect(
+        removing(&with_finalizer(&project("")), &with_finalizer(&child)),
+        &[],
+    );
+}
+
+#[test]
+fn an_operator_must_outlast_the_objects_whose_finalizer_it_clears() {
+    let rbac = "rbac.authorization.k8s.io/v1";
+    let role = object(
+        rbac,
+        "Role/operator",
+        "",
+        "rules: [{apiGroups: [example.com], resources: [queues], verbs: [update]}]",
+    );
+    let binding = object(
+        rbac,
+        "RoleBinding/operator",
+        "",
+        "roleRef: {kind: Role, name: operator}\nsubjects: [{kind: ServiceAccount, name: default, namespace: shop}]",
+    );
+    let queue = with_finalizer(&object("example.com/v1", "Queue/orders", "", ""));
+    let operator = workload("Deployment/operator", "", IDLE);
+    let crd = definition("Queue");
+    let before: [&str; 5] = [&crd, &role, &binding, &operator, &queue];
+    expect(
+        commit(&before, &before[..1]),
+        &["warning prune-blocked Queue/orders"],
+    );
+    expect(commit(&before, &before[..4]), &[]);
+}
