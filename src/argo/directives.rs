@@ -176,6 +176,26 @@ impl SyncOptions {
         read
     }
 
+    /// Whether two texts set one option, to whatever values.
+    pub fn is_same_option(first: &str, second: &str) -> bool {
+        first.split('=').next() == second.split('=').next()
+    }
+
+    /// The written options with the new ones, each in the place of an old value of it or else last.
+    pub fn merged<'t>(written: impl Iterator<Item = &'t str>, new: &[&'t str]) -> Vec<&'t str> {
+        let mut options: Vec<&str> = written.collect();
+        for &option in new {
+            match options
+                .iter_mut()
+                .find(|old| Self::is_same_option(old, option))
+            {
+                Some(old) => *old = option,
+                None => options.push(option),
+            }
+        }
+        options
+    }
+
     /// An object's options together with those that it inherits from its Application. `Force` is not inherited.
     pub fn within(self, application: Self) -> Self {
         Self {

@@ -26,7 +26,9 @@ pub use source_settings::{
     WantedCapabilities,
 };
 pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns};
-pub use unit::{Affixes, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments};
+pub use unit::{
+    Affixes, ChartValues, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments,
+};
 pub use version::Version;
 
 /// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.

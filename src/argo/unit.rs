@@ -1,5 +1,6 @@
 //! A unit: the resources that one Application syncs together.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use typed_index_collections::TiVec;
@@ -8,6 +9,7 @@ use super::SyncOptions;
 use super::application::Application;
 use crate::ids::define_id;
 use crate::kube::{Key, Name, Object, Resource};
+use crate::yaml::Field;
 
 define_id! {
     /// A unit among all those of one run.
@@ -59,6 +61,17 @@ pub enum Storage {
     Remote,
 }
 
+/// How the user can annotate what one chart gives.
+#[derive(Clone, Debug)]
+pub struct ChartValues {
+    /// The keys that look as if they held annotations.
+    pub keys: BTreeSet<Vec<String>>,
+    /// Where the user keeps values for it.
+    pub place: Option<Field>,
+    /// The chart's own `values.yaml`, unless the chart is somebody else's.
+    pub last_resort: Option<Field>,
+}
+
 /// What a kustomization adds to the names of its objects.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Affixes {
@@ -82,6 +95,8 @@ pub struct Unit {
     pub stable_name: String,
     pub kind: UnitKind,
     pub storage: Storage,
+    /// Empty unless they were asked for.
+    pub charts: Vec<ChartValues>,
 
     /// The site whose values files lead to it. Empty for a unit that all of them have.
     pub environment: Name,

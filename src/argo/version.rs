@@ -53,6 +53,15 @@ impl Version {
         self >= Self(3, 1, 0)
     }
 
+    pub fn has_server_side_apply(self) -> bool {
+        self >= Self(2, 5, 0)
+    }
+
+    /// A source can have a `valuesObject`.
+    pub fn has_values_object(self) -> bool {
+        self >= Self(2, 8, 0)
+    }
+
     /// `kustomize.ignoreMissingComponents` has an effect.
     pub fn ignores_missing_components(self) -> bool {
         self >= Self(3, 0, 0)

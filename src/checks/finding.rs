@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::registry::Rule;
+use crate::argo::{SyncOptions, UnitId, annotation};
 use crate::graph::{Member, MemberId};
 use crate::kube::{Key, Object, Resource, Site};
 use crate::sync::ScheduledUnit;
@@ -160,8 +161,24 @@ pub struct Repair {
     pub value: String,
     /// A key that stood in for the annotation, and is removed.
     pub replaces: Option<(Place, String)>,
-    /// It changes what the sync does beyond its order.
-    pub is_unsafe: bool,
+    /// None if it is safe.
+    pub risk: Option<Risk>,
+}
+
+/// How a repair changes what the sync does beyond its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Risk {
+    /// A hook becomes a Sync hook.
+    ChangesPhase,
+    /// Each sync deletes the object and creates it anew.
+    Recreates,
+}
+
+/// Gives a unit's Application a sync option.
+#[derive(Clone, Copy, Debug)]
+pub struct ApplicationOption {
+    pub unit: UnitId,
+    pub option: &'static str,
 }
 
 impl Repair {
@@ -172,7 +189,28 @@ impl Repair {
             annotation: annotation.into(),
             value: value.into(),
             replaces: None,
-            is_unsafe: false,
+            risk: None,
+        }
+    }
+
+    /// Adds sync options to those that the member has.
+    pub fn options(member: &Member, options: &[&str]) -> Self {
+        let written = member.resource.annotations().get(annotation::OPTIONS).str();
+        let old = written
+            .split(',')
+            .map(str::trim)
+            .filter(|option| !option.is_empty());
+        Self::set(
+            member,
+            annotation::OPTIONS,
+            &SyncOptions::merged(old, options).join(","),
+        )
+    }
+
+    pub fn recreating(member: &Member) -> Self {
+        Self {
+            risk: Some(Risk::Recreates),
+            ..Self::options(member, &["Force=true", "Replace=true"])
         }
     }
 
@@ -201,6 +239,8 @@ pub struct Finding {
     pub orders: Vec<Order>,
     /// The other annotations that fix it.
     pub repairs: Vec<Repair>,
+    /// What fixes it in place of those, where the Application can be edited.
+    pub application_option: Option<ApplicationOption>,
 }
 
 impl Finding {
@@ -216,6 +256,7 @@ impl Finding {
             help: String::new(),
             orders: Vec::new(),
             repairs: Vec::new(),
+            application_option: None,
         }
     }
 
@@ -245,6 +286,11 @@ impl Finding {
 
     pub fn repairs(mut self, repairs: impl IntoIterator<Item = Repair>) -> Self {
         self.repairs.extend(repairs);
+        self
+    }
+
+    pub fn application_option(mut self, unit: UnitId, option: &'static str) -> Self {
+        self.application_option = Some(ApplicationOption { unit, option });
         self
     }
 

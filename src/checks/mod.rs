@@ -17,7 +17,9 @@ mod upgrades;
 
 use foldhash::HashSet;
 
-pub use finding::{Finding, Mention, MentionRole, Order, Place, Repair, Severity};
+pub use finding::{
+    ApplicationOption, Finding, Mention, MentionRole, Order, Place, Repair, Risk, Severity,
+};
 pub use phrases::wanted;
 pub use registry::Rule;
 

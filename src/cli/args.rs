@@ -259,7 +259,7 @@ pub struct FixFlags {
     /// Print what --fix would change as a diff, in place of the report, and write nothing
     #[arg(long)]
     pub diff: bool,
-    /// Also move hooks into the Sync phase where only that helps
+    /// Also move hooks into the Sync phase, and have objects created anew in each sync, where only that helps
     #[arg(long)]
     pub unsafe_fixes: bool,
 }

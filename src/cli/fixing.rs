@@ -6,7 +6,8 @@ use std::path::Path;
 use super::args::FixFlags;
 use super::console::{print_text, say};
 use super::files::{NewContent, Readers, Writer};
-use crate::argo::Unit;
+use crate::argo::{Storage, Unit};
+use crate::checks::Risk;
 use crate::fix::{Change, FileEdit, RoutedFixes};
 use crate::input::Inventory;
 use crate::lint::{Outcome, Reported};
@@ -61,6 +62,7 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
                 .into()
         }
         Trouble::Unchecked(file) => format!("{file} is also part of a unit that was skipped, which the edit might harm; pass --render"),
+Trouble::Overridden(_) if !matches!(unit.storage, Storage::Kustomization { .. }) => "setting the chart's values does not fix it; --emit-patch writes an overlay with this:".into(),
 Trouble::Overridden(_) if unit.application().is_some_and(|application| application.sources().len() > 1) => "a Component in its first kustomization would have no effect. Set this in the source of each:".into(),
 Trouble::Overridden(_) => {
             "a patch or commonAnnotations there overrides any Component. Set this there:".into()
@@ -81,7 +83,16 @@ Trouble::Overridden(_) => {
 pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputError> {
     let mut text = String::new();
     for edit in edits {
-        text += &diff::of(edit, &pipeline.options.namer)?;
+        let diff = diff::of(edit, &pipeline.options.namer)?;
+        if edit.is_among_values
+            && edit.before.is_some()
+            && !diff.lines().any(|line| line.starts_with(' '))
+        {
+            say(
+                "note: the lines around a chart's values are left out, so apply this with `git apply --unidiff-zero`",
+            );
+        }
+        text += &diff;
     }
     print_text(&text)
 }
@@ -173,14 +184,23 @@ pub fn explain_what_is_left(outcome: &Outcome, allows_unsafe: bool) {
             continue;
         }
         let is_fixed = moves.is_some();
-        let unsafe_repair = finding.repairs.iter().find(|repair| repair.is_unsafe);
-        match unsafe_repair.map(|repair| repair.object) {
-            Some(hook) if is_fixed => say(&format!(
+        let risky = finding
+            .repairs
+            .iter()
+            .find_map(|repair| Some((repair.risk?, repair.object)));
+        match risky {
+            Some((Risk::ChangesPhase, hook)) if is_fixed => say(&format!(
                 "note: {hook} becomes a Sync hook: waves now order it among the plain resources, where its phase kept \
                  it apart"
             )),
-            Some(hook) if !allows_unsafe => say(&format!(
+            Some((Risk::ChangesPhase, hook)) if !allows_unsafe => say(&format!(
                 "note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"
+            )),
+            Some((Risk::Recreates, object)) if is_fixed => say(&format!(
+                "note: from now on each sync deletes {object} and creates it anew"
+            )),
+            Some((Risk::Recreates, object)) if !allows_unsafe => say(&format!(
+                "note: --unsafe-fixes has each sync delete {object} and create it anew"
             )),
             _ if !is_fixed => say(&format!(
                 "note: {} on {} was not mended: every change tried brings another error or warning",
@@ -222,10 +242,10 @@ fn advise(unit: &Unit, changes: &[Change]) {
         .any(|change| change.resource.helm_template().is_some())
     {
         say(
-            "  Set that in the template, or through a value for annotations. For a chart that is not yours, list it under",
+            "  No key among your values for the chart was found to reach these. Set that in the template. For a chart that is",
         );
         say(
-            "  `helmCharts:` in a kustomization, and the Component that --emit-patch writes under `components:`.",
+            "  not yours, list it under `helmCharts:` in a kustomization, and the Component of --emit-patch under `components:`.",
         );
     } else if changes
         .iter()

@@ -46,7 +46,8 @@ pub struct Settings {
 impl Settings {
     pub fn for_lint(flags: &LintFlags) -> Result<Self, InputError> {
         let mut settings = Self::resolve(&flags.input)?;
-        settings.pipeline.allows_unsafe_fixes = flags.fixing.unsafe_fixes;
+        settings.pipeline.fix_limits.allows_unsafe = flags.fixing.unsafe_fixes;
+        settings.pipeline.fix_limits.is_for_overlay = flags.fixing.emit_patch;
         settings.skip_policy.fails |= flags.output.fail_on_skip;
         // A new baseline must also hold what the old one hides.
         if flags.output.write_baseline.is_none()
@@ -105,7 +106,7 @@ impl Settings {
             options,
             assumptions: assumptions(flags, &config),
             policy: policy(&config),
-            allows_unsafe_fixes: false,
+            fix_limits: Default::default(),
         };
         Ok(Self {
             fetch_limits: fetch_limits(flags, &config),
@@ -276,6 +277,7 @@ fn input_options(
         units: config.units.iter().map(named_unit).collect(),
         repositories,
         declared: declarations::of(flags, config, config_folder)?,
+        surveys_values: false,
         setup: Arc::default(),
         declared_installs: config.installs.iter().map(declared_install).collect(),
     })

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use serde_json::Value;
 
-use crate::argo::{Directives, UnitId};
+use crate::argo::{Directives, SyncOptions, UnitId};
 use crate::checks::Place;
 use crate::graph::MemberId;
 use crate::ids::define_id;
@@ -70,9 +71,35 @@ pub struct Fix {
     pub amended: Vec<(MemberId, Directives)>,
 }
 
-/// The changes that are to be written for one unit. There is at least one.
+/// What a field that is no annotation is to hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FieldValue {
+    Text(String),
+    /// This sync option, among the others of a list.
+    Option(&'static str),
+}
+
+impl FieldValue {
+    pub(super) fn apply_to(&self, old: &mut Value) {
+        match self {
+            Self::Text(text) => *old = text.as_str().into(),
+            Self::Option(option) => {
+                let written = old
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Value::as_str);
+                *old = SyncOptions::merged(written, &[option]).into();
+            }
+        }
+    }
+}
+
+/// What is to be written for one unit. It is never nothing.
 #[derive(Clone, Debug)]
 pub struct UnitFix {
     pub unit: UnitId,
     pub changes: Vec<Change>,
+    /// The sync options that its Application gets.
+    pub options: Vec<&'static str>,
 }

@@ -6,14 +6,36 @@ use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiSlice;
 
 use crate::argo::{Unit, UnitId};
+use crate::checks::{ApplicationOption, Finding};
 use crate::kube::{Key, Name, Origin, Resource};
 
 #[derive(Clone, Debug, Default)]
 pub struct FixLimits {
-    /// Whether a hook may move into another phase.
+    /// Whether a hook may move into another phase, and an object be created anew in each sync.
     pub allows_unsafe: bool,
+    /// An overlay can change only the unit's own objects.
+    pub is_for_overlay: bool,
     /// For some units, the objects that must stay as they are.
     pub pinned: PinnedObjects,
+}
+
+impl FixLimits {
+    /// The sync option that fixes a finding, if its Application can be given one.
+    pub fn application_option(
+        &self,
+        finding: &Finding,
+        units: &TiSlice<UnitId, Unit>,
+    ) -> Option<ApplicationOption> {
+        let wanted = finding
+            .application_option
+            .filter(|_| finding.is_alarm() && !self.is_for_overlay)?;
+        let owner = units[wanted.unit].kind.owner()?;
+        let is_pinned = self
+            .pinned
+            .get(&wanted.unit)
+            .is_some_and(|keys| keys.contains(&owner.written));
+        (!is_pinned && owner.field().is_some()).then_some(wanted)
+    }
 }
 
 pub type PinnedObjects = HashMap<UnitId, HashSet<Key>>;

@@ -10,7 +10,7 @@ use super::limits::FixLimits;
 use super::requirements;
 use super::waves::{Demand, Solver, Strategy, WaveChange, WaveProblem};
 use crate::argo::{Directives, Phase, annotation};
-use crate::checks::{self, Finding, Repair, Rule, Severity};
+use crate::checks::{self, Finding, Repair, Risk, Rule, Severity};
 use crate::graph::{self, MemberId, Members};
 use crate::kube::Key;
 use crate::sync::{Schedule, ScheduledUnit};
@@ -67,13 +67,17 @@ impl Planner<'_> {
     fn is_fixable(&self, id: FindingId) -> bool {
         let finding = &self.findings[id];
         finding.is_alarm()
+            && self
+                .limits
+                .application_option(finding, self.unit.world.units)
+                .is_none()
             && (!finding.orders.is_empty() || self.allowed_repairs(id).next().is_some())
     }
 
     fn allowed_repairs(&self, id: FindingId) -> impl Iterator<Item = &Repair> {
         let repairs = self.findings[id].repairs.iter();
         repairs.filter(|repair| {
-            (self.limits.allows_unsafe || !repair.is_unsafe) && !self.is_pinned(repair.object)
+            (self.limits.allows_unsafe || repair.risk.is_none()) && !self.is_pinned(repair.object)
         })
     }
 
@@ -88,7 +92,7 @@ impl Planner<'_> {
         let wave_changes = if changes.is_empty() {
             self.choose_waves(self.unit, chosen, &[self.stated_demands(chosen)])?
         } else {
-            // The findings' own orders were worked out for annotations that the repairs have changed.
+            // The orders of most findings were worked out for annotations that the repairs have changed.
             let members = Members::of(
                 self.unit.world,
                 self.unit.members.unit_id,
@@ -97,11 +101,21 @@ impl Planner<'_> {
             let graph = graph::link(members);
             let schedule = Schedule::of(&graph.members);
             let repaired = ScheduledUnit::new(&graph, &schedule);
-            self.choose_waves(
-                repaired,
-                chosen,
-                &self.former_phase_demands(repaired, chosen),
-            )?
+            let mut demands = self.former_phase_demands(repaired, chosen);
+            let sets_option = |&id: &FindingId| {
+                self.allowed_repairs(id)
+                    .any(|repair| repair.annotation == annotation::OPTIONS)
+            };
+            demands.push(
+                self.stated_demands(
+                    &chosen
+                        .iter()
+                        .copied()
+                        .filter(sets_option)
+                        .collect::<Vec<_>>(),
+                ),
+            );
+            self.choose_waves(repaired, chosen, &demands)?
         };
 
         let mut fixed: HashMap<FindingId, Vec<Move>> =
@@ -169,7 +183,10 @@ impl Planner<'_> {
     ) -> Vec<Vec<Demand>> {
         let mut batches = Vec::new();
         for &id in chosen {
-            for repair in self.allowed_repairs(id).filter(|repair| repair.is_unsafe) {
+            for repair in self
+                .allowed_repairs(id)
+                .filter(|repair| repair.risk == Some(Risk::ChangesPhase))
+            {
                 let was_before = self.unit.phase(repair.member) == Phase::PreSync;
                 let orders = requirements::of_former_phase(repaired, repair.member, was_before);
                 batches.push(Demand::all(&orders, id));

@@ -4,20 +4,25 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiSlice;
 
-use super::change::{Change, UnitFix};
+use super::change::{Change, FieldValue, UnitFix};
 use super::component::component_text;
 use super::edit;
+use super::field_edit::with_field;
 use super::targets::{PatchTargets, Use};
-use super::workspace::Workspace;
+use super::workspace::{ExistingFile, Workspace};
 use crate::argo::{Storage, Unit, UnitId};
+use crate::kube::{Key, Object};
 use crate::text::listed;
-use crate::yaml::{Encoding, InputError, SourceText};
+use crate::yaml::{Encoding, Field, InputError, SourceText};
 
 /// The folder, inside a kustomization's, of the Component that holds its changes.
 const COMPONENT_FOLDER: &str = "wavelint-waves";
+
+/// For units that have a chart, the key among the user's values that annotates each object.
+pub type ValueKeys = HashMap<UnitId, HashMap<Key, Field>>;
 
 /// The new text of one file.
 pub struct FileEdit {
@@ -25,6 +30,8 @@ pub struct FileEdit {
     /// The file as it was read. None for a new one.
     pub before: Option<Arc<SourceText>>,
     pub text: String,
+    /// It sets a chart's value or a sync option, so the lines around the edit may hold any of the chart's values.
+    pub is_among_values: bool,
 }
 
 impl std::fmt::Debug for FileEdit {
@@ -76,34 +83,49 @@ struct EditGroup {
     edits: Result<Vec<FileEdit>, InputError>,
 }
 
-/// The changes to the objects of one manifest file, which several units may hold.
+/// The changes to one file, which several units may share.
 #[derive(Default)]
 struct FileChanges<'a> {
     units: Vec<UnitId>,
     changes: Vec<&'a Change>,
+    fields: Vec<(Field, FieldValue)>,
 }
 
 /// `accept` can refuse an edit, and with it the fix of each unit that it is part of.
 pub fn route(
     units: &TiSlice<UnitId, Unit>,
     fixes: &[&UnitFix],
+    value_keys: &ValueKeys,
     workspace: &dyn Workspace,
     accept: &dyn Fn(&FileEdit) -> Result<(), InputError>,
 ) -> RoutedFixes {
     let mut routed = RoutedFixes::default();
     let mut groups = Vec::new();
     let mut by_kustomization: BTreeMap<&Path, Vec<UnitFix>> = BTreeMap::new();
-    let mut by_file: BTreeMap<&Path, FileChanges> = BTreeMap::new();
+    let mut by_file: BTreeMap<PathBuf, FileChanges> = BTreeMap::new();
     for fix in fixes {
         let mut rendered = Vec::new();
         for change in &fix.changes {
             if let Some(path) = editable_file(change) {
-                let file = by_file.entry(path).or_default();
+                let file = by_file.entry(path.into()).or_default();
                 file.units.push(fix.unit);
                 file.changes.push(change);
             } else {
                 rendered.push(change.clone());
             }
+        }
+        let mut fields = option_fields(&units[fix.unit], fix);
+        if let Some(values) = value_keys
+            .get(&fix.unit)
+            .and_then(|keys| value_fields(&rendered, keys))
+        {
+            fields.extend(values);
+            rendered.clear();
+        }
+        for (field, value) in fields {
+            let file = by_file.entry(field.file.clone()).or_default();
+            file.units.push(fix.unit);
+            file.fields.push((field, value));
         }
         if rendered.is_empty() {
             continue;
@@ -111,6 +133,7 @@ pub fn route(
         let rendered = UnitFix {
             unit: fix.unit,
             changes: rendered,
+            options: Vec::new(),
         };
         // A patch finds its object by name.
         let has_real_name =
@@ -128,12 +151,48 @@ pub fn route(
             edits: add_component(units, folder, &fixes, workspace),
         });
     }
-    for (path, FileChanges { units, changes }) in by_file {
-        let edits = edit_manifests(path, &changes).map(|edit| vec![edit]);
-        groups.push(EditGroup { units, edits });
+    for (path, file) in by_file {
+        let edits = edit_file(&path, &file, workspace).map(|edit| vec![edit]);
+        groups.push(EditGroup {
+            units: file.units,
+            edits,
+        });
     }
     keep_whole_fixes(groups, accept, &mut routed);
     routed
+}
+
+fn option_fields(unit: &Unit, fix: &UnitFix) -> Vec<(Field, FieldValue)> {
+    let Some(application) = unit
+        .kind
+        .owner()
+        .filter(|_| !fix.options.is_empty())
+        .and_then(Object::field)
+    else {
+        return Vec::new();
+    };
+    let list = application.join(&["spec", "syncPolicy", "syncOptions"]);
+    fix.options
+        .iter()
+        .map(|option| (list.clone(), FieldValue::Option(option)))
+        .collect()
+}
+
+/// None unless values can make all of the changes.
+fn value_fields(
+    changes: &[Change],
+    keys: &HashMap<Key, Field>,
+) -> Option<Vec<(Field, FieldValue)>> {
+    let mut fields = Vec::new();
+    for change in changes {
+        let annotations = keys
+            .get(&change.resource.key)
+            .filter(|_| change.remove.is_empty())?;
+        for (name, value) in &change.set {
+            fields.push((annotations.join(&[name]), FieldValue::Text(value.clone())));
+        }
+    }
+    Some(fields)
 }
 
 /// The file that the changed object is written in, unless the next `helm template --output-dir` would undo an edit.
@@ -184,21 +243,53 @@ fn keep_whole_fixes(
     }
 }
 
-/// `changes` is never empty.
-fn edit_manifests(path: &Path, changes: &[&Change]) -> Result<FileEdit, InputError> {
-    let source = changes[0].resource.document.source.clone();
-    let (text, refused) = edit::apply(&source, changes);
-    if !refused.is_empty() {
-        let objects = listed(refused.iter().map(|change| change.resource.key), 3);
-        let cause = format!(
-            "the annotations of {objects} cannot be edited safely, so its unit was left alone; use --emit-patch"
-        );
-        return Err(InputError::new(&source.name, cause));
+/// None for a values file that is not there yet.
+pub fn text_at(
+    path: &Path,
+    workspace: &dyn Workspace,
+) -> Result<Option<Arc<SourceText>>, InputError> {
+    match workspace.existing(path) {
+        ExistingFile::Nothing => Ok(None),
+        _ => workspace.read(path).map(Some),
+    }
+}
+
+fn edit_file(
+    path: &Path,
+    file: &FileChanges,
+    workspace: &dyn Workspace,
+) -> Result<FileEdit, InputError> {
+    let before = match file.changes.first() {
+        Some(change) => Some(change.resource.document.source.clone()),
+        None => text_at(path, workspace)?,
+    };
+    let mut text = String::new();
+    if let Some(source) = &before {
+        let (edited, refused) = edit::apply(source, &file.changes);
+        if !refused.is_empty() {
+            let objects = listed(refused.iter().map(|change| change.resource.key), 3);
+            let cause = format!(
+                "the annotations of {objects} cannot be edited safely, so its unit was left alone; use --emit-patch"
+            );
+            return Err(InputError::new(&source.name, cause));
+        }
+        text = edited;
+    }
+    for (field, value) in &file.fields {
+        let cause = || {
+            format!(
+                "`{}` cannot be edited safely, so its unit was left alone",
+                field.path.join(".")
+            )
+        };
+        text = with_field(&text, field, value)
+            .ok_or_else(|| InputError::new(workspace.name(path), cause()))?;
     }
     Ok(FileEdit {
         path: path.into(),
-        before: Some(source),
+        before,
         text,
+        is_among_values: !file.fields.is_empty(),
     })
 }
 
@@ -234,11 +325,13 @@ fn add_component(
         before: earlier
             .map(|text| Arc::new(SourceText::from_text(workspace.name(&component_path), text))),
         path: component_path,
+        is_among_values: false,
     };
     let listing = FileEdit {
         path: kustomization_path,
         before: Some(kustomization),
         text: listing,
+        is_among_values: false,
     };
     Ok(vec![component, listing])
 }

@@ -9,7 +9,8 @@ use foldhash::HashSet;
 use super::downloads::{Demand, Wanted};
 use super::setup::Learnt;
 use crate::argo::{
-    Patch, Refusal, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind, with_environments,
+    ChartValues, Patch, Refusal, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind,
+    with_environments,
 };
 use crate::kube::{Name, Object, Resource};
 use crate::text::counted;
@@ -359,6 +360,7 @@ pub struct UnplacedUnit {
     pub name: String,
     pub kind: UnitKind,
     pub storage: Storage,
+    pub charts: Vec<ChartValues>,
     pub environment: Name,
     pub cluster: Name,
     /// The destination namespace, once it is known.
@@ -375,6 +377,7 @@ impl UnplacedUnit {
             name,
             kind,
             storage: Storage::Manifests,
+            charts: Vec::new(),
             environment: Name::default(),
             cluster: Name::default(),
             namespace: None,

@@ -12,6 +12,7 @@
 //! [`source`] takes one source through the three stages in the middle. All but the last run again if they uncover
 //! something of Argo CD's [`setup`] that changes what a source gives.
 
+mod chart_values;
 mod checkout;
 mod claims;
 mod discover;

@@ -98,6 +98,8 @@ pub struct Options {
     pub repositories: Vec<MappedRepository>,
     pub declared_installs: Vec<DeclaredInstall>,
     pub declared: Declared,
+    /// Whether units list their charts' values, which only a fix needs.
+    pub surveys_values: bool,
     /// It is made anew for each reading of the input.
     pub setup: Arc<Setup>,
 }
@@ -119,6 +121,7 @@ impl Options {
             repositories: Vec::new(),
             declared_installs: Vec::new(),
             declared: Declared::default(),
+            surveys_values: false,
             setup: Arc::default(),
         }
     }

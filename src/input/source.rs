@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use memchr::memmem;
 
+use super::chart_values;
 use super::claims::Claims;
 use super::files::{FileContent, read_named};
 use super::inventory::{Outline, SkipReason, SourceResult, Unread};
@@ -13,7 +14,7 @@ use super::obtain::{self, ChartPlan, Materials};
 use super::options::Options;
 use super::render::{self, KustomizeBuild, Renderer};
 use super::resolve::{HelmSource, KustomizeSource, ResolvedSource, UnbuiltSource};
-use crate::argo::{BuildOption, Evidence, Remote, SourceFault, Storage};
+use crate::argo::{BuildOption, ChartValues, Evidence, Remote, SourceFault, Storage};
 use crate::kube::{Name, Object};
 use crate::text::listed;
 use crate::yaml::ErrorKind;
@@ -49,6 +50,7 @@ pub struct SourceTraits {
     pub faults: Vec<SourceFault>,
     /// The namespace that a chart is rendered for.
     pub namespace: Option<Name>,
+    pub charts: Vec<ChartValues>,
 }
 
 impl<'a> SourceReader<'a> {
@@ -146,6 +148,9 @@ impl<'a> SourceReader<'a> {
             materials: Materials::read(closure.into_layout(), tree, options)?,
             may_load_outside_root: rendering.may_load_outside_root,
         };
+        if options.surveys_values && build.uses_helm {
+            traits.charts = chart_values::of_kustomization(&file, &build.materials);
+        }
         let mut built = self.renderer.kustomize(&build);
         if matches!(&built, Err(Unread::Failed(error)) if error.kind == ErrorKind::OutsideRoot) {
             need(BuildOption::LoadOutsideRoot);
@@ -218,6 +223,13 @@ impl<'a> SourceReader<'a> {
             .collect();
 
         let obtained = plan.materials()?;
+        if self.options.surveys_values {
+            traits.charts.push(chart_values::of_chart(
+                source,
+                &obtained.materials,
+                &obtained.chart,
+            ));
+        }
         let is_manifest = |place: &PathBuf| {
             RENDERED_CHART_FOLDERS
                 .iter()

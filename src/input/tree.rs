@@ -247,6 +247,10 @@ impl Tree<'_> {
         downloads.get(self.root).cloned()
     }
 
+    pub fn is_download(self) -> bool {
+        self.download().is_some()
+    }
+
     /// What messages call a path.
     pub fn name(self, path: &Path) -> String {
         self.download()
@@ -380,6 +384,8 @@ impl Tree<'_> {
                 files.push(entry.into_path());
             }
         }
+        let is_new = |file: &&PathBuf| file.starts_with(path) && !file.exists();
+        files.extend(self.unwritten_files().filter(is_new).cloned());
         Ok(files)
     }
 }

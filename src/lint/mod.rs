@@ -16,8 +16,8 @@ use typed_index_collections::{TiSlice, TiVec};
 pub use outcome::{Outcome, Reported};
 pub use policy::{Policy, Suppression};
 
-use crate::argo::UnitId;
-use crate::checks::{self, Finding};
+use crate::argo::{Unit, UnitId};
+use crate::checks::{self, ApplicationOption, Finding};
 use crate::fix::{Change, FindingId, Fix, FixLimits, Planner, UnitFix};
 use crate::graph::{self, Members, World};
 use crate::sync::{Schedule, ScheduledUnit};
@@ -86,14 +86,42 @@ pub fn run<T: Send>(
     {
         outcome.findings.extend(findings);
         if !changes.is_empty() && units[unit].kind.is_synced() {
-            outcome.fixes.push(UnitFix { unit, changes });
+            outcome.fixes.push(UnitFix {
+                unit,
+                changes,
+                options: Vec::new(),
+            });
         }
         observations.push(observation);
     }
     for world in worlds {
         add_without_unit(&mut outcome, checks::of_world(world), world, &filter);
     }
+    add_application_options(&mut outcome, limits, units);
     Ok((finish(outcome, &filter), observations))
+}
+
+fn add_application_options(
+    outcome: &mut Outcome,
+    limits: &FixLimits,
+    units: &TiSlice<UnitId, Unit>,
+) {
+    for reported in &mut outcome.findings {
+        let Some(ApplicationOption { unit, option }) =
+            limits.application_option(&reported.finding, units)
+        else {
+            continue;
+        };
+        reported.moves = Some(Vec::new());
+        match outcome.fixes.iter_mut().find(|fix| fix.unit == unit) {
+            Some(fix) => fix.options.push(option),
+            None => outcome.fixes.push(UnitFix {
+                unit,
+                changes: Vec::new(),
+                options: vec![option],
+            }),
+        }
+    }
 }
 
 /// Explains a dump of a cluster, which is the world's only unit.

@@ -6,13 +6,14 @@
 mod disk;
 mod fetch;
 mod trial;
+mod value_keys;
 
 use std::path::{Path, PathBuf};
 
 use typed_index_collections::TiVec;
 
 use crate::argo::UnitId;
-use crate::fix::{self, FixLimits, Overlay, UnitFix};
+use crate::fix::{self, FixLimits, Overlay, PinnedObjects, UnitFix, ValueKeys};
 use crate::graph::{Assumptions, World, WorldFacts};
 use crate::input::{self, Inventory, Previous};
 use crate::knowledge::Knowledge;
@@ -33,8 +34,8 @@ pub struct Pipeline {
     pub knowledge: Knowledge,
     pub assumptions: Assumptions,
     pub policy: Policy,
-    /// Whether a fix may move a hook into another phase.
-    pub allows_unsafe_fixes: bool,
+    /// What any fix of this run may change.
+    pub fix_limits: FixLimits,
 }
 
 impl Pipeline {
@@ -59,7 +60,7 @@ impl Pipeline {
         inventory: &Inventory,
         observe: impl Fn(LintedUnit) -> T + Sync,
     ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
-        self.lint_within(inventory, &self.fix_limits(), observe)
+        self.lint_within(inventory, &self.fix_limits, observe)
     }
 
     fn lint_within<T: Send>(
@@ -71,13 +72,6 @@ impl Pipeline {
         self.with_worlds(inventory, |worlds| {
             lint::run(worlds, &self.policy, limits, observe)
         })
-    }
-
-    fn fix_limits(&self) -> FixLimits {
-        FixLimits {
-            allows_unsafe: self.allows_unsafe_fixes,
-            ..FixLimits::default()
-        }
     }
 
     /// Explains a dump of a cluster, which is the inventory's first unit. The other units are dropped.
@@ -108,6 +102,8 @@ impl Pipeline {
         accept: AcceptEdit,
     ) -> Result<ProvenFixes, InputError> {
         let outcome = self.lint(inventory)?;
+        let value_keys = value_keys::find(self, inventory, &outcome.fixes);
+        let (outcome, unreached) = self.within_reach(inventory, outcome, &value_keys)?;
         let surroundings = if outcome.fixes.is_empty() {
             None
         } else {
@@ -124,8 +120,60 @@ impl Pipeline {
             inventory,
             accept,
             surroundings,
+            value_keys,
+            unreached,
         }
         .prove(outcome, &shared)
+    }
+
+    /// Plans a chart's fix again if it changes an object that no value annotates. Where that fixes as much, the new
+    /// plan is kept, and the objects that it must leave alone are returned with it.
+    fn within_reach(
+        &self,
+        inventory: &Inventory,
+        outcome: Outcome,
+        value_keys: &ValueKeys,
+    ) -> Result<(Outcome, PinnedObjects), InputError> {
+        let mut unreached = PinnedObjects::default();
+        for (&id, keys) in value_keys {
+            let unit = &inventory.units[id];
+            let rendered = unit
+                .resources
+                .iter()
+                .filter(|resource| resource.origin.is_some());
+            unreached.insert(
+                id,
+                rendered
+                    .map(|resource| resource.key)
+                    .filter(|key| !keys.contains_key(key))
+                    .collect(),
+            );
+        }
+        if unreached.is_empty() {
+            return Ok((outcome, unreached));
+        }
+        let fixed_in = |outcome: &Outcome, unit| {
+            outcome
+                .findings
+                .iter()
+                .filter(|reported| reported.unit == Some(unit) && reported.moves.is_some())
+                .count()
+        };
+        let confined = self.lint_pinning(inventory, unreached.clone())?;
+        unreached.retain(|&unit, _| fixed_in(&confined, unit) >= fixed_in(&outcome, unit));
+        Ok((self.lint_pinning(inventory, unreached.clone())?, unreached))
+    }
+
+    fn lint_pinning(
+        &self,
+        inventory: &Inventory,
+        pinned: PinnedObjects,
+    ) -> Result<Outcome, InputError> {
+        let limits = FixLimits {
+            pinned,
+            ..self.fix_limits.clone()
+        };
+        Ok(self.lint_within(inventory, &limits, |_| ())?.0)
     }
 
     /// Lints the input for a report, which must not advise a change that harms another unit.
@@ -151,6 +199,8 @@ impl Pipeline {
             inventory,
             accept: &|_| Ok(()),
             surroundings: None,
+            value_keys: ValueKeys::default(),
+            unreached: PinnedObjects::default(),
         };
         Ok(trial.prove(outcome, &shared)?.outcome)
     }
@@ -199,7 +249,7 @@ mod tests {
             knowledge: Knowledge::load(&[]).unwrap(),
             assumptions: Assumptions::default(),
             policy: Policy::default(),
-            allows_unsafe_fixes: false,
+            fix_limits: FixLimits::default(),
         };
         let run = || {
             let inventory = pipeline.load().unwrap();

@@ -11,7 +11,7 @@ use super::Pipeline;
 use super::disk::Disk;
 use crate::argo::{Storage, UnitId};
 use crate::checks::{Rule, Severity};
-use crate::fix::{self, FileEdit, FixLimits, PinnedObjects, RoutedFixes, UnitFix};
+use crate::fix::{self, FileEdit, PinnedObjects, RoutedFixes, UnitFix, ValueKeys};
 use crate::input::{self, Inventory};
 use crate::kube::Key;
 use crate::lint::{Outcome, Reported};
@@ -38,7 +38,7 @@ pub enum Trouble {
     Unchecked(String),
     /// After it, the input could not be read.
     Breaks(InputError),
-    /// The unit's kustomization overrides the Component.
+    /// The unit's kustomization overrides the Component, or its chart the values.
     Overridden(UnitId),
     /// It does not go together with the fix of another unit.
     Conflicts,
@@ -52,6 +52,9 @@ pub(super) struct Trial<'a> {
     pub inventory: &'a Inventory,
     pub accept: AcceptEdit<'a>,
     pub surroundings: Option<Surroundings>,
+    pub value_keys: ValueKeys,
+    /// The objects of charts that no plan may change, because no value annotates them.
+    pub unreached: PinnedObjects,
 }
 
 /// The whole repository as it is now, where only a part of it is linted.
@@ -124,10 +127,12 @@ impl Trial<'_> {
             }
             // What is only overridden is still the right change, to be made by hand.
             if !matches!(trouble, Trouble::Overridden(_)) {
-                let resources = &self.inventory.units[fix.unit].resources;
+                let unit = &self.inventory.units[fix.unit];
+                let keys = unit.resources.iter().map(|resource| resource.key);
                 pinned.insert(
                     fix.unit,
-                    resources.iter().map(|resource| resource.key).collect(),
+                    keys.chain(unit.kind.owner().map(|owner| owner.written))
+                        .collect(),
                 );
             }
             withheld.push((fix.clone(), trouble));
@@ -139,15 +144,11 @@ impl Trial<'_> {
         })
     }
 
-    fn lint_pinning(&self, pinned: PinnedObjects) -> Result<Outcome, InputError> {
-        let limits = FixLimits {
-            pinned,
-            ..self.pipeline.fix_limits()
-        };
-        Ok(self
-            .pipeline
-            .lint_within(self.inventory, &limits, |_| ())?
-            .0)
+    fn lint_pinning(&self, mut pinned: PinnedObjects) -> Result<Outcome, InputError> {
+        for (&unit, keys) in &self.unreached {
+            pinned.entry(unit).or_default().extend(keys);
+        }
+        self.pipeline.lint_pinning(self.inventory, pinned)
     }
 
     fn try_adding<'c>(
@@ -171,6 +172,7 @@ impl Trial<'_> {
         fix::route(
             &self.inventory.units,
             &fixes,
+            &self.value_keys,
             &Disk::of(&self.pipeline.options),
             self.accept,
         )
@@ -255,6 +257,7 @@ impl Trial<'_> {
             if fixed.any(|key| left.get(&key) > Some(&Severity::Note) && !is_meant_to_stay(key)) {
                 return Ok(Some(match self.inventory.units[fix.unit].storage {
                     Storage::Kustomization { .. } => Trouble::Overridden(fix.unit),
+                    _ if self.value_keys.contains_key(&fix.unit) => Trouble::Overridden(fix.unit),
                     _ => Trouble::Conflicts,
                 }));
             }

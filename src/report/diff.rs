@@ -31,13 +31,17 @@ pub fn of(edit: &FileEdit, namer: &Namer) -> Result<String, InputError> {
     let new_text = format!("{byte_order_mark}{}", edit.text);
     let diff = TextDiff::from_lines(&old_text, &new_text);
 
-    let secret_lines = before.map(secret_lines).unwrap_or_default();
+    let mut secret_lines = before.map(secret_lines).unwrap_or_default();
+    if edit.is_among_values && !old_text.lines().any(|line| line.starts_with("kind:")) {
+        secret_lines.extend(lines_with_text(&old_text));
+    }
     let shows_secret = |context: usize| {
         let mut shown = diff
             .grouped_ops(context)
             .into_iter()
             .flatten()
-            .map(|operation| operation.old_range());
+            .map(|operation| operation.old_range())
+            .filter(|lines| !lines.is_empty());
         shown.any(|lines| {
             secret_lines
                 .iter()
@@ -46,6 +50,7 @@ pub fn of(edit: &FileEdit, namer: &Namer) -> Result<String, InputError> {
     };
     let Some(context) = CONTEXT_SIZES
         .into_iter()
+        .chain(edit.is_among_values.then_some(0))
         .find(|&context| !shows_secret(context))
     else {
         return Err(InputError::new(
@@ -79,6 +84,26 @@ fn secret_lines(source: &Arc<SourceText>) -> Vec<Range<usize>> {
         }
     }
     lines
+}
+
+/// The lines of a values file that hold more than a key, a switch or a comment. Any of them may end up in a Secret.
+fn lines_with_text(values: &str) -> Vec<Range<usize>> {
+    let is_harmless = |line: &str| {
+        let value = line
+            .split_once(':')
+            .map_or(line, |(_, value)| value)
+            .split(" #")
+            .next()
+            .unwrap_or("");
+        line.starts_with('#')
+            || line.starts_with("argocd.argoproj.io/")
+            || matches!(value.trim(), "" | "{}" | "[]" | "true" | "false")
+    };
+    let lines = values
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| !is_harmless(line.trim()));
+    lines.map(|(number, _)| number..number + 1).collect()
 }
 
 /// A file's name as git writes it, in quotes if it has unusual characters.

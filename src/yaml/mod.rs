@@ -6,6 +6,7 @@ mod error;
 mod events;
 mod fallback;
 mod fault;
+mod field;
 mod json;
 mod node;
 mod position;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 
 pub use encoding::Encoding;
 pub use error::{ErrorKind, InputError};
+pub use field::Field;
 pub use node::Node;
 pub use source::{MAX_INPUT_BYTES, SourceText};
 pub use tree::Document;

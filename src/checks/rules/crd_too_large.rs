@@ -2,7 +2,7 @@
 
 use crate::argo::application::Application;
 use crate::argo::{ArgoInstall, SyncOptions};
-use crate::checks::{Finding, Mention, Rule, Severity, unread_install};
+use crate::checks::{Finding, Mention, Repair, Rule, Severity, unread_install};
 use crate::graph::World;
 use crate::kube::{Resource, objects_of};
 use crate::sync::ScheduledUnit;
@@ -14,6 +14,8 @@ const ANNOTATION_LIMIT: usize = 256 * 1024;
 /// Shorter YAML never reaches the limit as JSON, so its schema need not be parsed.
 const SUSPICIOUS_YAML_BYTES: usize = ANNOTATION_LIMIT * 3 / 4;
 
+const SERVER_SIDE: &str = "ServerSideApply=true";
+
 const EFFECT: &str = "The apply fails with `metadata.annotations: Too long`, on every attempt.";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -22,12 +24,14 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         return Vec::new();
     };
     let mut large = Vec::new();
+    let mut repairs = Vec::new();
     for member in unit.members.own().filter(|member| member.key().is_crd()) {
         let options = unit.members.options(member.id);
         if is_client_side(options)
             && let Some(size) = size_over_limit(member.resource)
         {
             large.push((member.resource, size));
+            repairs.push(Repair::options(member, &[SERVER_SIDE]));
         }
     }
     let Some((&(first, size), others)) = large.split_first() else {
@@ -50,7 +54,16 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             "has no ServerSideApply=true",
         )])
         .related(others.iter().map(|(crd, _)| Mention::listed(crd)));
-    vec![finding]
+    if !unit.members.version.has_server_side_apply() {
+        return vec![finding.help(
+            "Add `Replace=true` to its sync options. Server-side apply needs Argo CD v2.5.",
+        )];
+    }
+    vec![
+        finding
+            .repairs(repairs)
+            .application_option(unit.members.unit_id, SERVER_SIDE),
+    ]
 }
 
 /// The same for an install of Argo CD that was not read, going by its version.

@@ -2,8 +2,9 @@
 
 use crate::argo::annotation;
 use crate::checks::upgrades::updates;
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::{Finding, Mention, Repair, Rule, Severity};
 use crate::graph::Member;
+use crate::kube::Key;
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -44,7 +45,8 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         findings.push(
             update
                 .finding(Rule::ImmutableFieldChanged, change, message)
-                .help(help),
+                .help(help)
+                .repairs(is_disposable(&key).then(|| Repair::recreating(update.member))),
         );
     }
     findings
@@ -81,7 +83,12 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
             .severity(Severity::Warning)
             .effect("Once the Job exists, the API server refuses it in every sync that includes it, even if its manifest is the same.")
             .help(format!("Set `{}: Force=true,Replace=true` on it, which runs it again in each sync. Or make it a hook.", annotation::OPTIONS));
-        findings.push(finding);
+        findings.push(finding.repairs([Repair::recreating(member)]));
     }
     findings
+}
+
+/// Deleting one of the others deletes data, or all objects of a kind.
+fn is_disposable(key: &Key) -> bool {
+    !key.is_claim() && !key.is_crd() && !key.is("", "PersistentVolume")
 }

@@ -2,12 +2,15 @@
 
 use indexmap::IndexMap;
 
-use crate::argo::annotation;
+use crate::argo::{Storage, Version, annotation};
 use crate::checks::phrases::providing;
-use crate::checks::{Finding, Mention, Rule, Severity, rebuild};
+use crate::checks::{Finding, Mention, Order, Repair, Rule, Severity, rebuild};
 use crate::graph::{MemberId, Members, Topic};
+use crate::knowledge::schema::ArgoProgram;
 use crate::kube::KindKey;
 use crate::sync::ScheduledUnit;
+
+const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
 
 /// The member without which a kind is not served.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -156,7 +159,7 @@ fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Fi
         "{} is of a kind that{doubt} only {source}, of the same sync, installs",
         first.key
     );
-    Finding::new(Rule::KindNotServed, subject, message)
+    let finding = Finding::new(Rule::KindNotServed, subject, message)
         .severity(severity)
         .effect(format!(
             "{condition}Argo CD validates every kind before the first wave, so each attempt fails with nothing \
@@ -168,4 +171,18 @@ fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Fi
         ))
         .related([providing(unit, installer.member, Topic::Kind(first.key.kind_key()))])
         .related(users[1..].iter().map(|&user| Mention::listed(unit.resource(user))))
+        .repairs(users.iter().map(|&user| Repair::options(&unit.members[user], &[SKIP_DRY_RUN])))
+        .orders(users.iter().filter_map(|&user| Order::between(unit, installer.member, user, true)));
+    // The objects of a chart have no file that could be annotated.
+    let version = unit
+        .world
+        .known_version(ArgoProgram::ApplicationController, unit.members.unit_id);
+    let is_chart = matches!(unit.members.unit.storage, Storage::Chart | Storage::Remote);
+    let is_ordered = users
+        .iter()
+        .all(|&user| unit.schedule.is_in_earlier_step(installer.member, user));
+    if is_chart && is_ordered && version.is_some_and(Version::inherits_skip_dry_run) {
+        return finding.application_option(unit.members.unit_id, SKIP_DRY_RUN);
+    }
+    finding
 }

@@ -2,7 +2,7 @@
 
 use super::classify::ClassifiedStall;
 use crate::argo::{Phase, annotation};
-use crate::checks::finding::{Order, Repair};
+use crate::checks::finding::{Order, Repair, Risk};
 use crate::checks::registry::Rule;
 use crate::checks::rules::duplicate_resource;
 use crate::graph::{Entry, Fact, MemberId, Via};
@@ -109,7 +109,7 @@ fn move_hooks<'a>(unit: ScheduledUnit, members: [MemberId; 2]) -> Remedy<'a> {
     for task in members.map(|member| unit.task(member)) {
         if unit.phase(task) != Phase::Sync {
             remedy.repairs.push(Repair {
-                is_unsafe: true,
+                risk: Some(Risk::ChangesPhase),
                 ..Repair::set(&unit.members[task], annotation::HOOK, "Sync")
             });
         }

@@ -8,7 +8,7 @@ use super::layout::TextLayout;
 use crate::yaml::Node;
 
 /// How far a nested map is indented when the text gives no example.
-const DEFAULT_INDENT_STEP: usize = 2;
+pub const DEFAULT_INDENT_STEP: usize = 2;
 /// The steps of indentation that are copied from the text.
 const PLAUSIBLE_INDENT_STEPS: RangeInclusive<usize> = 1..=8;
 
@@ -89,7 +89,7 @@ impl Editor<'_> {
             self.merge_shared_map_in_block_style(map, after_colon, new);
             Some(())
         } else if layout.is_flow_map(map.value) {
-            self.prepend_to_flow_map(map.value, new);
+            self.prepend_to_flow_map(map.value, new.flow_text(layout));
             Some(())
         } else if map.value.is_null() && is_in_flow_map {
             self.replace_scalar(map.value, format!("{{{}}}", new.flow_text(layout)))
@@ -134,9 +134,8 @@ impl Editor<'_> {
     }
 
     /// Puts the entries after the opening brace, with the same spacing as the first entry has.
-    fn prepend_to_flow_map(&mut self, map: Node, new: &NewEntries) {
+    pub(super) fn prepend_to_flow_map(&mut self, map: Node, entries: String) {
         let after_brace = map.offset() + 1;
-        let entries = new.flow_text(self.layout);
         let Some((first_key, _)) = map.pairs().next() else {
             self.insert(after_brace, entries);
             return;
@@ -175,7 +174,7 @@ impl Editor<'_> {
     }
 
     /// How much deeper than its key the entries of a block map are indented.
-    fn indent_step(&self, map: MapField) -> usize {
+    pub(super) fn indent_step(&self, map: MapField) -> usize {
         let Some((first_key, _)) = map.value.pairs().next() else {
             return DEFAULT_INDENT_STEP;
         };

@@ -2,6 +2,7 @@
 //!
 //! A method returns `None` when the text has a form that it cannot edit. The editor must then be dropped.
 
+mod fields;
 mod layout;
 mod maps;
 mod splice;
@@ -13,8 +14,10 @@ use super::{Change, Removal};
 use crate::checks::Place;
 use crate::yaml::{Document, Node};
 use layout::{TextLayout, quoted};
-use maps::{MapField, NewEntries};
+use maps::NewEntries;
 
+pub use fields::{Holder, block_lines};
+pub use maps::{DEFAULT_INDENT_STEP, MapField};
 pub use splice::{Splice, spliced};
 
 /// Collects the splices for one document.

@@ -6,7 +6,7 @@ use std::ops::Bound::Excluded;
 use typed_index_collections::TiVec;
 
 use crate::argo::Phase;
-use crate::argo::application::is_application;
+use crate::argo::application::{is_application, is_set};
 use crate::checks::Order;
 use crate::fix::requirements;
 use crate::graph::{Member, MemberId};
@@ -15,6 +15,8 @@ use crate::sync::ScheduledUnit;
 /// Compared field by field, so each field matters more than all of those below it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cost {
+    /// ApplicationSets that move, each with all of its Applications.
+    sets: i64,
     /// Workloads whose written place among the other workloads changes.
     reordered: i64,
     /// Tasks whose health the sync newly waits for.
@@ -56,6 +58,7 @@ pub struct WaveTask {
     /// It starts pods, or is an Application.
     pub is_workload: bool,
     pub is_job: bool,
+    pub is_set: bool,
     pub has_written_wave: bool,
     /// The tasks that must not come after it.
     pub earlier: Vec<Neighbour>,
@@ -74,6 +77,7 @@ impl WaveTask {
             is_pinned: member.is_pruned,
             is_workload: !member.is_pruned && (member.facts.starts_pods() || is_application(&key)),
             is_job: key.is_job(),
+            is_set: is_set(&key),
             has_written_wave: member.directives.has_written_wave,
             earlier: Vec::new(),
             later: Vec::new(),
@@ -189,6 +193,7 @@ impl WaveProblem {
     fn account_for(&mut self, member: MemberId, sign: i64) {
         let task = &self.tasks[member];
         if task.wave != task.original_wave {
+            self.cost.sets += sign * i64::from(task.is_set);
             self.cost.reordered += sign * i64::from(self.is_reordered(task));
             self.cost.annotations += sign;
             self.cost.overwritten += sign * i64::from(task.has_written_wave);

@@ -298,6 +298,7 @@ mod tests {
                 load: Load::default(),
                 is_pinned: has('p'),
                 is_workload: has('k'),
+                is_set: false,
                 is_job: false,
                 has_written_wave: has('w'),
                 earlier: Vec::new(),

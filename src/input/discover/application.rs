@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::sites;
 use crate::argo::application::{Application, ApplicationSource};
-use crate::argo::{Fault, Refusal, RemoteUse, SourceFault, Storage, UnitKind};
+use crate::argo::{ChartValues, Fault, Refusal, RemoteUse, SourceFault, Storage, UnitKind};
+use crate::input::chart_values;
 use crate::input::claims::Claims;
 use crate::input::inventory::{Guess, SkipReason, SourceResult, UnplacedUnit};
 use crate::input::resolve::{Resolution, ResolvedSource, Resolver, Unresolved};
@@ -28,6 +29,7 @@ struct SourceOutcome {
     result: SourceResult,
     claims: Claims,
     faults: Vec<Fault>,
+    charts: Vec<ChartValues>,
 }
 
 pub fn read(
@@ -59,6 +61,7 @@ pub fn read(
         .filter(|source| !source.is_only_a_reference())
     {
         let resolution = resolver.resolve(source);
+        let is_helm = matches!(resolution.source, Ok(ResolvedSource::Chart(_)));
         let folder = resolution
             .source
             .as_ref()
@@ -68,6 +71,17 @@ pub fn read(
         let Some(mut outcome) = read_source(resolution, resolver, reader, &mut whole.unit) else {
             continue;
         };
+        for mut chart in std::mem::take(&mut outcome.charts) {
+            if is_helm {
+                chart_values::prefer_inline(
+                    &mut chart,
+                    owner,
+                    source,
+                    resolver.options.setup.argo_version(),
+                );
+            }
+            whole.unit.charts.push(chart);
+        }
         if let SourceResult::Failed(error) = &mut outcome.result {
             error.cause += &format!(" (for {})", owner.written);
         }
@@ -107,6 +121,7 @@ fn read_source(
         mut faults,
     } = resolution;
     let mut claims = Claims::default();
+    let mut charts = Vec::new();
     let mut result = match source {
         Ok(source) => {
             let reading = reader.read(&source);
@@ -121,6 +136,7 @@ fn read_source(
                 }
             }
             claims = reading.traits.claims;
+            charts = reading.traits.charts;
             faults.extend(reading.traits.faults.into_iter().map(Fault::Source));
             unit.outline.add(reading.traits.outline);
             reading.result
@@ -144,6 +160,7 @@ fn read_source(
         result,
         claims,
         faults,
+        charts,
     })
 }
 

@@ -191,6 +191,7 @@ fn add_unit(search: &mut Search, tree: Tree, root: Root, linted_folder: &Path) {
         storage: traits.storage,
         outline: traits.outline,
         namespace: traits.namespace,
+        charts: traits.charts,
         ..UnplacedUnit::new(
             search.options.namer.unit_name(&root.folder),
             UnitKind::Unclaimed,

@@ -166,6 +166,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, options: &Options) -> Unit {
         name: unit.name,
         kind: unit.kind,
         storage: unit.storage,
+        charts: unit.charts,
         environment: unit.environment,
         cluster,
         namespace: destination,

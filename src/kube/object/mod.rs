@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Key, Labels};
-use crate::yaml::{Document, InputError, Node};
+use crate::yaml::{Document, Field, InputError, Node};
 
 pub use identify::objects_of;
 
@@ -137,6 +137,20 @@ impl Object {
             "metadata.name"
         };
         self.at(path).offset()
+    }
+
+    /// Where the user writes it: in a manifest, or as the template of an ApplicationSet. None if a chart gives it.
+    pub fn field(&self) -> Option<Field> {
+        let around_name =
+            |document: &Document, offset| Some(Field::at(document, offset)?.parent().parent());
+        match self.origin.as_deref() {
+            None => around_name(&self.document, self.name_offset()),
+            Some(Origin::Manifest(written)) => written.field(),
+            Some(Origin::Generator(set)) => {
+                Some(around_name(&set.document, set.offset)?.join(&["spec", "template"]))
+            }
+            Some(Origin::File(_) | Origin::Remote { .. }) => None,
+        }
     }
 
     /// The place that stands for the whole object.

@@ -1,8 +1,10 @@
 //! What one commit breaks, and where its fix goes.
 
+mod options;
 mod prunes;
 mod references;
 mod upgrades;
+mod values;
 
 use serde_json::Value;
 
