@@ -206,6 +206,42 @@ fn measure_repositories(bench: &Bench) {
     );
 }
 
+/// The repository of 3,100 files again, in a monorepo whose other files are no manifests.
+fn measure_monorepo(bench: &Bench) {
+    for (file, text) in inputs::repository(true) {
+        bench.write(&format!("mono/{file}"), &text);
+    }
+    for n in 0..50_000 {
+        bench.write(
+            &format!("mono/code/{}/{n}.go", n / 100),
+            &format!("package p{n}\n"),
+        );
+    }
+    for command in [
+        "init -q",
+        "add .",
+        "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm All",
+        "gc -q",
+    ] {
+        bench.run("git", &format!("-C mono {command}"));
+    }
+    bench.lint("mono --render");
+    let (plain, with_base) = side_by_side(
+        7,
+        || bench.lint("mono --render"),
+        || bench.lint("mono --render --from-git HEAD"),
+    );
+    row(
+        "The kustomizations beside 50,000 other files, `--from-git` against a plain warm lint",
+        &format!(
+            "{with_base:.0} ms against {plain:.0} ms: {:.1} times",
+            with_base / plain
+        ),
+        "2.5 times",
+        with_base <= 2.5 * plain,
+    );
+}
+
 fn main() {
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench {
@@ -228,4 +264,5 @@ fn main() {
     measure_memory(&bench, "40,000 objects", "large.yaml");
     measure_repositories(&bench);
     remote::measure(&bench);
+    measure_monorepo(&bench);
 }

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use ignore::WalkBuilder;
 
 use super::git::{self, TrackedFiles};
+use super::revision::Depth;
 use super::tree::{Tree, is_within, real_location};
 
 /// How far a listing goes.
@@ -40,8 +41,25 @@ pub enum Gap {
 
 pub fn list(tree: Tree, folder: &Path, reach: Reach) -> FileList {
     // The copy of a revision holds only what is tracked.
-    if tree.namer.is_copy(folder) {
-        return walk(tree, folder, reach, IgnoreFiles::Disregard);
+    if let Some(copy) = tree
+        .access
+        .revision()
+        .filter(|copy| folder.starts_with(&copy.folder))
+    {
+        copy.provide(
+            folder,
+            if reach == Reach::OwnFiles {
+                Depth::Glance
+            } else {
+                Depth::Manifests
+            },
+        );
+        let mut list = walk(tree, folder, reach, IgnoreFiles::Disregard);
+        let is_in_reach =
+            |file: &PathBuf| reach != Reach::OwnFiles || file.parent() == Some(folder);
+        list.files
+            .extend(copy.files_below(folder).filter(is_in_reach));
+        return list;
     }
     let mut list = walk(tree, folder, reach, IgnoreFiles::Honour);
     match tree.tracked(folder) {

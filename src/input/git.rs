@@ -1,15 +1,10 @@
 //! The few things that are asked of git. None of them touches the working tree or the index.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::paths::is_manifest_name;
-
-const SYMLINK_MODE: &str = "120000";
-const SUBMODULE_MODE: &str = "160000";
+pub(super) const SUBMODULE_MODE: &str = "160000";
 
 /// The root of the working tree that `path` is in.
 pub fn root_of(path: &Path) -> Option<PathBuf> {
@@ -38,7 +33,7 @@ pub(super) fn command(root: &Path) -> Command {
 }
 
 /// What git prints, or the first line of its complaint.
-fn output(root: &Path, arguments: &[&str]) -> Result<String, String> {
+pub(super) fn output(root: &Path, arguments: &[&str]) -> Result<String, String> {
     output_of(command(root).args(arguments))
 }
 
@@ -120,66 +115,6 @@ pub fn staged_edits(root: &Path) -> Option<Vec<PathBuf>> {
     fields.chunks(2).map(edited).collect()
 }
 
-/// A file of a revision.
-struct Blob<'a> {
-    id: &'a str,
-    path: &'a Path,
-    is_symlink: bool,
-}
-
-impl<'a> Blob<'a> {
-    /// Reads one line of `git ls-tree`. None for a submodule, and for a path that could leave the folder.
-    fn parse(line: &'a str) -> Option<Self> {
-        let (head, path) = line.split_once('\t')?;
-        let [mode, "blob", id] = head.split(' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let path = Path::new(path);
-        let stays_inside = path.components().all(
-            |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git")),
-        );
-        let is_symlink = mode == SYMLINK_MODE;
-        stays_inside.then_some(Self {
-            id,
-            path,
-            is_symlink,
-        })
-    }
-
-    fn is_needed_without_rendering(&self) -> bool {
-        self.is_symlink || is_manifest_name(self.path) || self.path.ends_with("Kustomization")
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct ExportLimits {
-    /// If not, only what may be a manifest is copied.
-    pub wants_all_files: bool,
-    pub max_bytes: u64,
-}
-
-/// Copies the files of a tree into a folder, and returns the paths of its submodules.
-pub fn export(
-    root: &Path,
-    tree: &str,
-    folder: &Path,
-    limits: ExportLimits,
-) -> io::Result<Vec<String>> {
-    let listing =
-        output(root, &["ls-tree", "-r", "-z", "--full-tree", tree]).map_err(io::Error::other)?;
-    let mut blobs: Vec<Blob> = listing.split('\0').filter_map(Blob::parse).collect();
-    blobs.retain(|blob| limits.wants_all_files || blob.is_needed_without_rendering());
-    // Symlinks go last, so that no file is written through one.
-    blobs.sort_by_key(|blob| blob.is_symlink);
-    write_blobs(root, &blobs, folder, limits.max_bytes)?;
-    let submodules = listing
-        .split('\0')
-        .filter(|line| line.starts_with(SUBMODULE_MODE));
-    Ok(submodules
-        .filter_map(|line| Some(line.split_once('\t')?.1.into()))
-        .collect())
-}
-
 /// The id of a revision's tree. None for the HEAD of a repository with no commit.
 pub fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
     let wanted = format!("{revision}^{{tree}}");
@@ -203,67 +138,4 @@ pub fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
     Err(format!(
         "`{revision}` is no revision here; a shallow clone may need to fetch it"
     ))
-}
-
-fn write_blobs(root: &Path, blobs: &[Blob], folder: &Path, max_bytes: u64) -> io::Result<()> {
-    // Through a pipe, git could block on its output while the ids are still being written.
-    let mut ids = tempfile::tempfile()?;
-    let lines: String = blobs.iter().flat_map(|blob| [blob.id, "\n"]).collect();
-    ids.write_all(lines.as_bytes())?;
-    ids.rewind()?;
-
-    let mut child = command(root)
-        .args(["cat-file", "--batch"])
-        .stdin(ids)
-        .stdout(Stdio::piped())
-        .spawn()?;
-    let mut contents = BufReader::new(child.stdout.take().expect("it is piped"));
-    let mut room = max_bytes;
-    let written = blobs
-        .iter()
-        .try_for_each(|blob| match next_content(&mut contents, &mut room)? {
-            Some(content) => write_blob(folder, blob, &content),
-            None => Ok(()),
-        });
-    drop(contents);
-    child.wait()?;
-    written
-}
-
-/// The next answer of `git cat-file --batch`. None for a blob that a partial clone lacks.
-fn next_content(answers: &mut BufReader<impl Read>, room: &mut u64) -> io::Result<Option<Vec<u8>>> {
-    let mut header = String::new();
-    answers.read_line(&mut header)?;
-    let Some(size) = header
-        .split_whitespace()
-        .nth(2)
-        .and_then(|size| size.parse::<usize>().ok())
-    else {
-        return Ok(None);
-    };
-    *room = room
-        .checked_sub(size as u64)
-        .ok_or(io::ErrorKind::FileTooLarge)?;
-    let mut content = vec![0; size + "\n".len()];
-    answers.read_exact(&mut content)?;
-    content.truncate(size);
-    Ok(Some(content))
-}
-
-fn write_blob(folder: &Path, blob: &Blob, content: &[u8]) -> io::Result<()> {
-    let target = folder.join(blob.path);
-    if target
-        .ancestors()
-        .take_while(|above| *above != folder)
-        .any(Path::is_symlink)
-    {
-        return Ok(());
-    }
-    fs::create_dir_all(target.parent().unwrap_or(folder))?;
-    if !blob.is_symlink {
-        return fs::write(&target, content);
-    }
-    #[cfg(unix)]
-    std::os::unix::fs::symlink(&*String::from_utf8_lossy(content), &target)?;
-    Ok(())
 }

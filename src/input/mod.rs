@@ -20,6 +20,7 @@ mod downloads;
 mod files;
 pub mod git;
 mod git_generator;
+mod git_tree;
 mod globs;
 mod helm_process;
 mod helm_values;
@@ -35,6 +36,7 @@ mod placeholders;
 mod render;
 mod repository;
 mod resolve;
+mod revision;
 mod sealed;
 mod setup;
 mod source;
@@ -60,6 +62,7 @@ pub use tree::{FileAccess, real_location};
 use crate::knowledge::Knowledge;
 use crate::yaml::InputError;
 use inventory::Discovery;
+use revision::{Depth, RevisionCopy};
 use setup::{Learnt, Setup};
 
 /// A plugin can uncover clusters, whose Applications uncover CRDs, which uncover further Applications.
@@ -167,26 +170,29 @@ fn discover_at_revision(
         notices.push("the repository has no commit yet, so nothing is taken to be live".into());
         return Ok(Discovery::default());
     };
-    let cannot_copy = |error| format!("cannot copy `{revision}`: {error}");
-    let export = tempfile::tempdir().map_err(cannot_copy)?;
-    let copy = export.path().canonicalize().map_err(cannot_copy)?;
-    let limits = git::ExportLimits {
-        wants_all_files: options.rendering.is_some(),
-        max_bytes: u64::MAX,
-    };
-    git::export(&root, &tree, &copy, limits).map_err(cannot_copy)?;
-    let in_repository = real_paths
+    let cannot_copy = |cause: String| format!("cannot copy `{revision}`: {cause}");
+    let copy =
+        Arc::new(RevisionCopy::of(&root, &tree).map_err(|error| cannot_copy(error.to_string()))?);
+    let mut copied_paths = Vec::new();
+    for path in real_paths
         .iter()
-        .filter_map(|path| path.strip_prefix(&root).ok());
-    let copied_paths: Vec<PathBuf> = in_repository
-        .map(|path| copy.join(path))
-        .filter(|path| path.exists())
-        .collect();
+        .filter_map(|path| path.strip_prefix(&root).ok())
+    {
+        let copied = copy.folder.join(path);
+        copy.provide(&copied, Depth::Glance);
+        if copied.exists() {
+            copied_paths.push(copied);
+        }
+    }
     let options = Options {
-        namer: options.namer.for_copy(copy, root, revision),
+        namer: options.namer.for_copy(copy.folder.clone(), root, revision),
+        access: options.access.with_revision(copy.clone()),
         ..options.clone()
     };
     let discovery = discover(&copied_paths, &options, knowledge);
+    if let Some(cause) = copy.failure() {
+        return Err(cannot_copy(cause));
+    }
     for error in &discovery.inventory.errors {
         notices.push(format!("not taken as live: {error}"));
     }

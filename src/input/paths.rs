@@ -46,10 +46,6 @@ impl Namer {
         Some(&self.copy.as_ref()?.folder)
     }
 
-    pub(super) fn is_copy(&self, path: &Path) -> bool {
-        self.copy_root().is_some_and(|root| path.starts_with(root))
-    }
-
     /// The path in the working tree that `path` is, or is a copy of.
     pub(super) fn original(&self, path: &Path) -> PathBuf {
         if let Some(copy) = &self.copy

@@ -13,6 +13,7 @@ use super::downloads::Download;
 use super::git::{self, TrackedFiles};
 use super::paths::{Namer, normalized};
 use super::placeholders::Placeholders;
+use super::revision::{Depth, RevisionCopy};
 use crate::text::shell_word;
 use crate::yaml::{self, Document, InputError, MAX_INPUT_BYTES, Schemas, SourceText};
 
@@ -26,6 +27,7 @@ pub struct FileAccess {
     shared: Arc<SharedAccess>,
     remembers_pipes: bool,
     placeholders: Arc<Placeholders>,
+    revision: Option<Arc<RevisionCopy>>,
 }
 
 #[derive(Default)]
@@ -55,6 +57,24 @@ impl FileAccess {
         Self {
             unwritten: Arc::new(by_real_path.collect()),
             ..self.clone()
+        }
+    }
+
+    /// The same access, which fills the copy as it is read.
+    pub(super) fn with_revision(&self, copy: Arc<RevisionCopy>) -> Self {
+        Self {
+            revision: Some(copy),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn revision(&self) -> Option<&RevisionCopy> {
+        self.revision.as_deref()
+    }
+
+    fn provide(&self, path: &Path, depth: Depth) {
+        if let Some(copy) = &self.revision {
+            copy.provide(path, depth);
         }
     }
 
@@ -273,6 +293,7 @@ impl Tree<'_> {
 
     /// Whether the path stays inside, both as it is written and with its symlinks followed. It need not exist.
     pub fn contains(self, path: &Path) -> bool {
+        self.access.provide(path, Depth::Glance);
         normalized(path).starts_with(self.root) && is_within(&real_location(path), self.root)
     }
 
@@ -291,6 +312,7 @@ impl Tree<'_> {
     }
 
     pub fn exists(self, path: &Path) -> bool {
+        self.access.provide(path, Depth::Glance);
         path.exists()
             || self
                 .unwritten_files()
@@ -298,6 +320,7 @@ impl Tree<'_> {
     }
 
     pub fn is_file(self, path: &Path) -> bool {
+        self.access.provide(path, Depth::Glance);
         path.is_file()
             || self
                 .unwritten_files()
@@ -309,6 +332,7 @@ impl Tree<'_> {
     }
 
     pub fn read(self, path: &Path) -> Result<Vec<u8>, InputError> {
+        self.access.provide(path, Depth::Glance);
         let real_path = real_location(path);
         if !is_within(&real_path, self.root) {
             return Err(InputError::new(self.name(path), LEAVES_REPOSITORY));
@@ -352,6 +376,7 @@ impl Tree<'_> {
     /// The file at `path`, or all files below it, whatever git ignores. It is an error if a symlink that may
     /// be committed leads outside.
     pub fn files_under(self, path: &Path) -> Result<Vec<PathBuf>, InputError> {
+        self.access.provide(path, Depth::Everything);
         let mut files = Vec::new();
         let mut walk = WalkDir::new(path)
             .follow_links(true)

@@ -5,7 +5,7 @@ use semver::{Version, VersionReq};
 use super::failure::FetchFailure;
 use super::fetcher::Attempt;
 use crate::argo::remote::{is_commit, is_version_range};
-use crate::input::git::{self, ExportLimits};
+use crate::input::{git, git_tree};
 
 /// Returns the paths of the submodules, which are left out.
 pub fn fetch(attempt: &Attempt, url: &str, revision: &str) -> Result<Vec<String>, FetchFailure> {
@@ -60,11 +60,12 @@ pub fn fetch(attempt: &Attempt, url: &str, revision: &str) -> Result<Vec<String>
         .ok()
         .flatten()
         .ok_or(FetchFailure::NotFound)?;
-    let limits = ExportLimits {
-        wants_all_files: true,
-        max_bytes: attempt.limits.max_bytes,
-    };
-    Ok(git::export(attempt.scratch, &tree, attempt.target, limits)?)
+    Ok(git_tree::export(
+        attempt.scratch,
+        &tree,
+        attempt.target,
+        attempt.limits.max_bytes,
+    )?)
 }
 
 fn run(attempt: &Attempt, arguments: &[&str]) -> Result<Vec<u8>, FetchFailure> {

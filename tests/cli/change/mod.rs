@@ -3,6 +3,7 @@
 mod options;
 mod prunes;
 mod references;
+mod revision;
 mod upgrades;
 mod values;
 

@@ -17,7 +17,9 @@ spec:
 ";
 
 fn large_definition() -> String {
-    with_long_text(&definition("Queue").replace("spec: {", "spec: {description: <300 KiB of text>, "))
+    with_long_text(
+        &definition("Queue").replace("spec: {", "spec: {description: <300 KiB of text>, "),
+    )
 }
 
 #[test]
