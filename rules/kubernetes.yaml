@@ -102,11 +102,13 @@ kinds:
   - kinds: [PersistentVolumeClaim]
     short-names: {pvc: PersistentVolumeClaim}
     health: {}
-    immutable: [spec.storageClassName, spec.accessModes, spec.volumeMode=Filesystem, spec.volumeName, spec.selector,
-      spec.dataSource, spec.dataSourceRef]
+    immutable: [spec.storageClassName, spec.accessModes, spec.volumeMode=Filesystem, spec.volumeName, spec.selector]
     needs:
       - {group: storage.k8s.io, kind: StorageClass, name: "{spec.storageClassName}", unless: [spec.volumeName]}
       - {kind: PersistentVolume, name: "{spec.volumeName}"}
+  # The server fills in each of these two from the other, so to leave one out changes nothing.
+  - {kinds: [PersistentVolumeClaim], when: [spec.dataSource], immutable: [spec.dataSource]}
+  - {kinds: [PersistentVolumeClaim], when: [spec.dataSourceRef], immutable: [spec.dataSourceRef]}
   # k8s-wait-for adds -wr ("with retries") or -we ("with errors") to a Pod or a Job.
   - {kinds: [Pod], short-names: {po: Pod, pod-wr: Pod, pod-we: Pod}, pod: "", health: {}}
   - {kinds: [ReplicationController], pod: spec.template}

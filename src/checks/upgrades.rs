@@ -76,7 +76,7 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
 
 impl<'a> Update<'a> {
     pub fn refused_change(self) -> Option<RefusedChange<'a>> {
-        let scope = ObjectScope::of(self.old.root());
+        let scope = ObjectScope::of(self.member.resource.root());
         let entries = self
             .member
             .facts
@@ -107,9 +107,7 @@ impl<'a> Update<'a> {
     pub fn refused_strategy(self) -> Option<RefusedChange<'a>> {
         let options = self.members.options(self.member.id);
         let difference = self.values_at("spec.strategy.type");
-        let settings = self.old.at("spec.strategy.rollingUpdate");
-        let is_defaulted =
-            !settings.get("maxSurge").exists() || !settings.get("maxUnavailable").exists();
+        let is_defaulted = self.old.at("spec.strategy.rollingUpdate").is_null();
         let is_refused = self.old.key.is("apps", "Deployment")
             && options.server_side == Some(true)
             && options.replace != Some(true)

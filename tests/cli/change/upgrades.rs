@@ -9,6 +9,13 @@ fn each_further_immutable_field_is_known() {
         (
             "v1",
             "PersistentVolumeClaim/it",
+            "spec: {dataSource: {kind: VolumeSnapshot, name: a}}",
+            "spec: {}",
+            false,
+        ),
+        (
+            "v1",
+            "PersistentVolumeClaim/it",
             "spec: {}",
             "spec: {dataSourceRef: {kind: VolumeSnapshot, name: a}}",
             true,
@@ -113,7 +120,7 @@ fn a_job_that_stays_cannot_be_replaced_without_force() {
 
 #[test]
 fn only_server_side_apply_keeps_the_settings_of_a_rolling_update() {
-    let written = "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}";
+    let written = "strategy: {rollingUpdate: {maxSurge: 1}}";
     let table = [
         ("sync-options=ServerSideApply=true", "replicas: 1", 1),
         ("", "replicas: 1", 0),
