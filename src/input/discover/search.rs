@@ -2,8 +2,9 @@
 
 use std::mem::{replace, take};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::application::{self as sources, ApplicationResult};
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
@@ -16,7 +17,7 @@ use crate::input::options::Options;
 use crate::input::repository::Repository;
 use crate::input::resolve::Resolver;
 use crate::input::source::SourceReader;
-use crate::kube::{Name, Object};
+use crate::kube::{Key, Name, Object};
 
 /// The search that starts at one of the paths that the user gave.
 #[derive(Debug)]
@@ -72,15 +73,19 @@ impl<'a> Search<'a> {
     /// Makes a unit of each new Application and ApplicationSet, and then of those that these hold in turn.
     pub fn follow(&mut self, owners: Vec<Object>, environment: Name, guess: Option<Guess>) {
         let mut pending: Vec<Lead> = leads(owners, guess).collect();
+        let mut above = HashMap::default();
         while !pending.is_empty() {
             pending.retain(|lead| {
                 let identity = application::identity(&lead.owner);
                 !self.seen.contains(&(Name::default(), identity))
                     && self.seen.insert((environment, identity))
             });
-            let (sets, applications): (Vec<_>, Vec<_>) = pending
+            let (sets, mut applications): (Vec<_>, Vec<_>) = pending
                 .into_iter()
                 .partition(|lead| is_set(&lead.owner.written));
+            if guess.is_some() {
+                drop_repeated(&mut applications, &mut above);
+            }
             pending = self.add_applications(applications, environment);
             for set in sets {
                 pending.extend(self.add_set(set, environment));
@@ -200,6 +205,30 @@ impl<'a> Search<'a> {
         };
         self.discovery.add(unit, vec![result]);
         generated
+    }
+}
+
+/// A chart that installs itself gives its Applications again, often with another address for the same repository.
+/// `above` holds what the Applications of the earlier rounds build.
+fn drop_repeated(applications: &mut Vec<Lead>, above: &mut HashMap<Key, Vec<Value>>) {
+    let without_addresses = |lead: &Lead| -> Vec<Value> {
+        let application = Application::of(&lead.owner);
+        let mut parts = vec![lead.owner.at("spec.destination").to_json()];
+        for source in application.sources() {
+            let settings = source.node.entries().filter(|(key, _)| {
+                source.chart().is_some() || !(key.is("repoURL") || key.is("targetRevision"))
+            });
+            parts.push(
+                settings
+                    .map(|(key, value)| (key.str(), value.to_json()))
+                    .collect(),
+            );
+        }
+        parts
+    };
+    applications.retain(|lead| above.get(&lead.owner.written) != Some(&without_addresses(lead)));
+    for lead in applications {
+        above.insert(lead.owner.written, without_addresses(lead));
     }
 }
 

@@ -229,3 +229,24 @@ fn an_application_that_all_sites_share_is_judged_at_each() {
         assert_eq!(missing.unwrap()["environments"], serde_json::json!([site]));
     }
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_that_installs_itself_from_another_address_gives_each_application_once() {
+    let project = Project::with(&[
+        ("shop/it.yaml", &core("Secret/login", "")),
+        ("root/values-seed.yaml", &format!("url: {URL}")),
+    ]);
+    let of = |name: &str| {
+        shop("")
+            .replace(URL, "{{ .Values.url }}")
+            .replace("shop", name)
+    };
+    add_chart(
+        &project,
+        "root",
+        "url: https://inside.example.com/ops.git",
+        &[of("shop"), of("root")].join("---\n"),
+    );
+    assert!(project.alarms("--render").is_empty());
+}
