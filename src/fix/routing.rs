@@ -30,7 +30,7 @@ pub struct FileEdit {
     /// The file as it was read. None for a new one.
     pub before: Option<Arc<SourceText>>,
     pub text: String,
-    /// It sets a chart's value or a sync option, so the lines around the edit may hold any of the chart's values.
+    /// It sets a value of a chart, so the lines around it may hold any other.
     pub is_among_values: bool,
 }
 
@@ -289,7 +289,10 @@ fn edit_file(
         path: path.into(),
         before,
         text,
-        is_among_values: !file.fields.is_empty(),
+        is_among_values: file
+            .fields
+            .iter()
+            .any(|(_, value)| matches!(value, FieldValue::Text(_))),
     })
 }
 

@@ -46,7 +46,11 @@ pub fn of_chart(source: &HelmSource, materials: &Materials, chart: &Path) -> Cha
             .value_files
             .iter()
             .filter_map(|name| match &source.files[name] {
-                HelmFile::Found(found) if is_users(&found.boundary) && found.path != defaults => {
+                HelmFile::Found(found)
+                    if is_users(&found.boundary)
+                        && found.path != defaults
+                        && (is_own || !found.path.starts_with(&source.folder)) =>
+                {
                     Some(found.path.clone())
                 }
                 _ => None,

@@ -1,6 +1,6 @@
 //! Finds out which key of a chart's values annotates which object, by rendering with a marker in each key.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use foldhash::HashMap;
@@ -10,7 +10,7 @@ use super::disk::Disk;
 use crate::argo::{ChartValues, Unit, UnitId};
 use crate::fix::{self, FieldValue, UnitFix, ValueKeys};
 use crate::input::{self, Inventory};
-use crate::kube::Key;
+use crate::kube::{Key, Resource};
 use crate::yaml::Field;
 
 const MARKER: &str = "wavelint.invalid/marker-";
@@ -118,14 +118,23 @@ impl Probe<'_> {
         };
         for (position, field) in fields.iter().enumerate() {
             let marker = format!("{MARKER}{position}");
-            let objects = unit
+            let objects: Vec<&Resource> = unit
                 .resources
                 .iter()
-                .filter(|resource| resource.annotations().get(&marker).exists());
-            self.reached.push((
-                field.clone(),
-                objects.map(|resource| resource.key).collect(),
-            ));
+                .filter(|resource| resource.annotations().get(&marker).exists())
+                .collect();
+            // A chart may use a key in place of another, or have defaults for it that the user has switched off.
+            let is_otherwise_unchanged = |marked: &&Resource| {
+                self.unit
+                    .find(&marked.key)
+                    .is_some_and(|old| own_annotations(old) == own_annotations(marked))
+            };
+            if objects.iter().all(is_otherwise_unchanged) {
+                self.reached.push((
+                    field.clone(),
+                    objects.iter().map(|resource| resource.key).collect(),
+                ));
+            }
         }
     }
 
@@ -164,4 +173,10 @@ impl Probe<'_> {
         )
         .ok()
     }
+}
+
+/// Only their names, since a checksum among them may differ in each render.
+fn own_annotations(resource: &Resource) -> BTreeSet<&str> {
+    let names = resource.annotations().entries().map(|(name, _)| name.str());
+    names.filter(|name| !name.starts_with(MARKER)).collect()
 }

@@ -32,7 +32,7 @@ pub fn of(edit: &FileEdit, namer: &Namer) -> Result<String, InputError> {
     let diff = TextDiff::from_lines(&old_text, &new_text);
 
     let mut secret_lines = before.map(secret_lines).unwrap_or_default();
-    if edit.is_among_values && !old_text.lines().any(|line| line.starts_with("kind:")) {
+    if edit.is_among_values {
         secret_lines.extend(lines_with_text(&old_text));
     }
     let shows_secret = |context: usize| {
@@ -86,18 +86,15 @@ fn secret_lines(source: &Arc<SourceText>) -> Vec<Range<usize>> {
     lines
 }
 
-/// The lines of a values file that hold more than a key, a switch or a comment. Any of them may end up in a Secret.
+/// The lines among a chart's values that hold more than a key, a switch or prose. Any of them may end up in a Secret.
 fn lines_with_text(values: &str) -> Vec<Range<usize>> {
     let is_harmless = |line: &str| {
-        let value = line
-            .split_once(':')
-            .map_or(line, |(_, value)| value)
-            .split(" #")
-            .next()
-            .unwrap_or("");
-        line.starts_with('#')
-            || line.starts_with("argocd.argoproj.io/")
-            || matches!(value.trim(), "" | "{}" | "[]" | "true" | "false")
+        let (setting, comment) = line.split_once('#').unwrap_or((line, ""));
+        let value = setting.split_once(':').map_or(setting, |(_, value)| value);
+        let is_whole = setting.is_empty() || comment.is_empty() || setting.ends_with(' ');
+        let is_plain = setting.starts_with("argocd.argoproj.io/")
+            || matches!(value.trim(), "" | "{}" | "[]" | "true" | "false");
+        is_whole && is_plain && !comment.contains([':', '='])
     };
     let lines = values
         .lines()

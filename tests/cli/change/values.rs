@@ -138,7 +138,10 @@ fn a_diff_shows_no_other_value() {
             "app.yaml",
             &installing("shop", "    helm: {valueFiles: [/site.yaml]}\n"),
         ),
-        ("site.yaml", "web:\n  phrase: Tr0ub4dor\n"),
+        (
+            "site.yaml",
+            "kind: Deployment\n# old: Tr0ub4dor\nweb:\n  phrase: Tr0ub4dor\n",
+        ),
     ]);
     add_chart(&project, "shop", "web.annotations");
     project.commit();
@@ -151,4 +154,32 @@ fn a_diff_shows_no_other_value() {
     project.write("fix.diff", &run.out);
     project.tool("git apply --unidiff-zero fix.diff");
     assert!(project.alarms("--render").is_empty());
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_key_that_would_displace_other_annotations_is_not_used() {
+    let project = Project::with(&[("app.yaml", &installing("shop", ""))]);
+    add_chart(&project, "shop", "web.annotations | default .Values.shared");
+    project.write(
+        "shop/values.yaml",
+        "web: {annotations: {}}\nshared: {reload: always}",
+    );
+    let before = project.contents();
+    project.run("lint --render --fix");
+    assert_eq!(project.contents(), before);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_values_file_that_comes_with_a_published_chart_is_not_edited() {
+    let project = Project::with(&[
+        (
+            "app.yaml",
+            &installing("shop", "    helm: {valueFiles: [large.yaml]}\n"),
+        ),
+        ("shop/large.yaml", "size: 9\n"),
+    ]);
+    add_chart(&project, "shop", "web.annotations");
+    assert!(fix(&project).starts_with("== app.yaml"));
 }
