@@ -1,10 +1,10 @@
 //! A change to a live object that the API server refuses.
 
 use crate::argo::annotation;
-use crate::checks::upgrades::updates;
+use crate::checks::upgrades::{Update, updates};
 use crate::checks::{Finding, Mention, Repair, Rule, Severity};
 use crate::graph::Member;
-use crate::kube::Key;
+use crate::kube::Resource;
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -35,6 +35,8 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let message = format!("`{}` of {key} changes, but is immutable", change.path);
         let help = if key.is_claim() {
             "Make a claim under a new name and move the data.".into()
+        } else if !is_disposable(update) && key.kind == "StatefulSet" {
+            "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way of deleting it deletes its claims too.".into()
         } else {
             format!(
                 "Rename it, or have it deleted and created anew with `{}: Force=true,Replace=true`. Replace alone is \
@@ -46,7 +48,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             update
                 .finding(Rule::ImmutableFieldChanged, change, message)
                 .help(help)
-                .repairs(is_disposable(&key).then(|| Repair::recreating(update.member))),
+                .repairs(is_disposable(update).then(|| Repair::recreating(update.member))),
         );
     }
     findings
@@ -89,6 +91,15 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
 }
 
 /// Deleting one of the others deletes data, or all objects of a kind.
-fn is_disposable(key: &Key) -> bool {
-    !key.is_claim() && !key.is_crd() && !key.is("", "PersistentVolume")
+fn is_disposable(update: Update) -> bool {
+    let key = update.member.key();
+    let owns_claims = |set: &Resource| {
+        set.at("spec.persistentVolumeClaimRetentionPolicy.whenDeleted")
+            .is("Delete")
+    };
+    !key.is_claim()
+        && !key.is_crd()
+        && !key.is("", "PersistentVolume")
+        && !owns_claims(update.member.resource)
+        && !owns_claims(update.old)
 }

@@ -148,3 +148,19 @@ fn one_application_moves_rather_than_a_whole_set() {
     assert_eq!(project.read("apps/set.yaml"), set);
     assert!(project.alarms("").is_empty());
 }
+
+#[test]
+fn a_stateful_set_that_owns_its_claims_is_never_created_anew() {
+    let set = |name: &str| {
+        with_spec(
+            &workload("StatefulSet/db", "", IDLE),
+            &format!(
+                "serviceName: {name}\n  persistentVolumeClaimRetentionPolicy: {{whenDeleted: Delete}}"
+            ),
+        )
+    };
+    let project = Project::with(&[("all.yaml", &set("new")), ("live.yaml", &set("old"))]);
+    let run = project.run("lint all.yaml --from live.yaml --fix --unsafe-fixes");
+    assert!(run.out.contains("--cascade=orphan"), "{}", run.out);
+    assert_eq!(project.read("all.yaml"), set("new"));
+}
