@@ -66,10 +66,13 @@ pub fn broken<'w>(
                     && world.units[user.id].find(&object).is_some()
             }
         };
-        (world.commit.is_some() && !is_pruned).then_some(Side::Provider)?
+        (world.commit.is_some() && !is_pruned && !world.may_be_made_by_unknown(&object))
+            .then_some(Side::Provider)?
     } else if was_unmet_before(world, need, &object, &gap) || world.is_ambiguous(&user.key()) {
         return None;
-    } else if let Some(old) = replaced_need(world, user, need, &object) {
+    } else if let Some(old) = near_earlier_need(world, user, &object, meant)
+        .or_else(|| replaced_need(world, user, need, &object))
+    {
         Side::Reference(old)
     } else {
         let is_sure = match gap {
@@ -134,12 +137,53 @@ fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Gap> {
     (!keys.contains(key.as_str())).then_some(Gap::Key(key, keys))
 }
 
+fn is_given(world: &World, need: &Need) -> bool {
+    need.fact
+        .object()
+        .is_some_and(|object| world.is_given(&object))
+}
+
 fn was_unmet_before(world: &World, need: &Need, object: &Key, gap: &Gap) -> bool {
     let before = world.live.references_to(object);
     match gap {
         Gap::Object => !before.is_empty(),
         Gap::Key(..) => before.iter().any(|(_, old)| old.fact == need.fact),
     }
+}
+
+/// A reference to the same name or the `meant` one that resolved and is gone. The user may have had another name or
+/// namespace then, and the reference another kind.
+fn near_earlier_need<'w>(
+    world: &World<'w>,
+    user: Entry<UnitId>,
+    object: &Key,
+    meant: Option<&str>,
+) -> Option<&'w Need> {
+    world.commit?;
+    let key = user.key();
+    let was_user = |old: &Entry<()>| {
+        old.key() == key
+            || (!world.all.has(&old.key())
+                && (old.key().name == key.name || old.key().namespace == key.namespace))
+    };
+    let is_slip_of =
+        |was: Key| world.is_given(&was) && nearest(&object.name, [was.name.as_str()]).is_some();
+    let is_near = |old: &&Need| {
+        old.referred_object().is_some_and(|was| {
+            was != *object
+                && (was.name == object.name
+                    || is_slip_of(was)
+                    || Some(was.name_without_hash()) == meant)
+        })
+    };
+    let earlier = world
+        .live
+        .of_kind(key.kind_key())
+        .filter(was_user)
+        .flat_map(|old| old.facts.needs());
+    earlier.filter(is_near).find(|old| {
+        (is_given(world, old) || gap_in(&world.live, old).is_none()) && !has_like(user, old)
+    })
 }
 
 /// A reference of the same sort that the user had at the base revision, and has given up for none that resolves.
@@ -163,11 +207,9 @@ fn replaced_need<'w>(
         .filter(is_alike)
         .filter(|old| gap_in(&world.live, old).is_none() && !has_like(user, old))
         .collect();
-    let gained = user
-        .facts
-        .needs()
-        .filter(is_alike)
-        .filter(|new| gap_in(&world.all, new).is_none() && !has_like(old, new));
+    let gained = user.facts.needs().filter(is_alike).filter(|new| {
+        (is_given(world, new) || gap_in(&world.all, new).is_none()) && !has_like(old, new)
+    });
     if dropped.len() <= gained.count() {
         return None;
     }
@@ -203,9 +245,16 @@ pub fn meant_name(world: &World, missing: &Key) -> Option<&'static str> {
         letters(name) == letters(&missing.name)
             && format!("{name}{}", missing.name).contains(|c: char| c.is_ascii_digit())
     };
+    let written = names.iter().map(|&name| {
+        Key {
+            name: name.into(),
+            ..*missing
+        }
+        .name_without_hash()
+    });
     let near = nearest(
         &missing.name,
-        names.iter().copied().filter(|name| !is_numbered_twin(name)),
+        written.filter(|name| missing.name != *name && !is_numbered_twin(name)),
     );
     if near.is_some() || !world.live.provides(missing) {
         return near;

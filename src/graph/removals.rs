@@ -6,15 +6,18 @@ use indexmap::IndexMap;
 use super::catalog::Entry;
 use super::fact::Fact;
 use super::world::World;
-use crate::argo::{Phase, UnitId};
-use crate::kube::Key;
+use crate::argo::application::{is_application, is_set};
+use crate::argo::{Phase, UnitId, annotation};
+use crate::kube::{Key, Object};
+
+const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 /// How an object comes to have no source any more.
 #[derive(Clone, Copy, Debug)]
 pub struct Removal {
     /// The unit whose sync does it.
     pub unit: UnitId,
-    /// The live object itself, or the one that made it.
+    /// The live object itself, the one that made it, or the Application that held it.
     pub source: Key,
     pub fate: Fate,
 }
@@ -47,10 +50,35 @@ pub fn of(world: &World) -> Removals {
                 fate,
             };
             removals.insert(source.key(), removal);
+            if is_deleted {
+                add_cascade(world, source, removal, &mut removals);
+            }
             if !is_deleted || source.owns_products() {
                 for product in products(source) {
                     removals.entry(product).or_insert(removal);
                 }
+            }
+        }
+        if let Some(set) = unit
+            .application_set()
+            .filter(|set| !unit.is_partial && deletes_resources(set))
+        {
+            let dropped = unit.previous.iter().filter(|key| !world.all.has(key));
+            for &source in dropped.filter(|_| {
+                !set.at("spec.syncPolicy.applicationsSync")
+                    .str()
+                    .starts_with("create-")
+            }) {
+                add_held(
+                    world,
+                    &source,
+                    Removal {
+                        unit: id,
+                        source,
+                        fate: Fate::Deleted,
+                    },
+                    &mut removals,
+                );
             }
         }
         // An owner that is given a new target deletes the old one.
@@ -74,6 +102,45 @@ pub fn of(world: &World) -> Removals {
         }
     }
     removals
+}
+
+/// Adds what is deleted along with an Application or ApplicationSet.
+fn add_cascade(world: &World, owner: Entry<()>, removal: Removal, removals: &mut Removals) {
+    let key = owner.key();
+    let mut finalizers = owner.resource.at("metadata.finalizers").texts();
+    if is_application(&key)
+        && finalizers.any(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER))
+    {
+        add_held(world, &key, removal, removals);
+    } else if is_set(&key) && deletes_resources(owner.resource) {
+        for application in world.departed_with(&key) {
+            add_held(world, application, removal, removals);
+        }
+    }
+}
+
+fn deletes_resources(set: &Object) -> bool {
+    !set.at("spec.syncPolicy.preserveResourcesOnDeletion")
+        .is_true()
+}
+
+fn add_held(world: &World, application: &Key, removal: Removal, removals: &mut Removals) {
+    for old in world
+        .departed_with(application)
+        .iter()
+        .filter_map(|key| world.live.get(key))
+    {
+        let is_spared = old.key().is_crd()
+            || old
+                .resource
+                .annotations()
+                .get(annotation::OPTIONS)
+                .str()
+                .contains("Delete=false");
+        if !is_spared && removals.insert(old.key(), removal).is_none() {
+            add_cascade(world, old, removal, removals);
+        }
+    }
 }
 
 /// The live objects that the unit held and no longer does.

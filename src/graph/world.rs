@@ -195,6 +195,33 @@ impl<'w> World<'w> {
         self.removals.get_or_init(|| removals::of(self))
     }
 
+    /// What an Application or ApplicationSet held that is no longer in the input.
+    pub fn departed_with(&self, owner: &Key) -> &'w [Key] {
+        let held = self
+            .facts
+            .environment
+            .departed
+            .get(&(owner.kind, owner.name));
+        held.map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a new object of which no rule knows needs or products names the missing one, and so may make it.
+    pub fn may_be_made_by_unknown(&self, missing: &Key) -> bool {
+        let is_candidate = |entry: &Entry<UnitId>| {
+            let key = entry.key();
+            key.home() == missing.home()
+                && entry.facts.milestones.is_empty()
+                && !self.is_given_kind(key.kind_key())
+                && !self.live.has(&key)
+        };
+        missing.holds_keys()
+            && self
+                .all
+                .entries()
+                .filter(is_candidate)
+                .any(|entry| entry.resource.document.text().contains(&*missing.name))
+    }
+
     /// Whether several units hold the key, as the overlays of one base do. The live copy may then be any one's.
     pub fn is_ambiguous(&self, key: &Key) -> bool {
         self.all.with_key(key).nth(1).is_some()

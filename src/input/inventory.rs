@@ -4,7 +4,7 @@ use typed_index_collections::TiVec;
 
 use std::path::PathBuf;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::downloads::{Demand, Wanted};
 use super::setup::Learnt;
@@ -12,7 +12,7 @@ use crate::argo::{
     ChartValues, Patch, Refusal, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind,
     with_environments,
 };
-use crate::kube::{Name, Object, Resource};
+use crate::kube::{Key, Name, Object, Resource};
 use crate::text::counted;
 use crate::yaml::{ErrorKind, InputError};
 
@@ -45,6 +45,8 @@ pub struct Environment {
     /// Those of the revision that the cluster is taken to hold.
     pub stand_ins_before: StandIns,
     pub refusals: Vec<Refusal>,
+    /// What each Application or ApplicationSet held that defines no unit any more, by its kind and name.
+    pub departed: HashMap<(Name, Name), Vec<Key>>,
     /// None unless what is live is an earlier revision of the same input.
     pub commit: Option<Commit>,
 }

@@ -67,6 +67,17 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
     let problem = match (first.side, &first.gap) {
         (Side::Provider, Gap::Object) => "which this commit takes out of the repository".into(),
         (Side::Provider, Gap::Key(..)) => "and this commit removes that key".into(),
+        (Side::Reference(old), _)
+            if let Some(was) = old
+                .fact
+                .object()
+                .filter(|was| was.kind == object.kind && was.namespace != object.namespace) =>
+        {
+            format!(
+                "which is in the namespace `{}` and not in `{}`",
+                was.namespace, object.namespace
+            )
+        }
         (Side::Reference(old), _) => format!(
             "which does not exist; before this commit it named {}",
             target(old.fact)

@@ -52,6 +52,7 @@ fn is_replaced(unit: ScheduledUnit, object: &Key) -> bool {
             .all
             .makers_of(object)
             .any(|made| is_synced(made.maker.id))
+        || world.may_be_made_by_unknown(object)
 }
 
 fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
@@ -123,7 +124,10 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
             format!("is deleted because {source} no longer makes it,"),
             in_its_step(unit, owner, "has another target"),
         ),
-        (None, None) => ("is deleted".into(), Mention::absent(source)),
+        (None, None) => (
+            format!("is deleted with {source},"),
+            Mention::absent(source),
+        ),
     };
     let message = format!("{object} {deed} although {} still needs it", subject.key);
     let effect = if object.is_claim() {

@@ -55,6 +55,7 @@ pub fn of(
             name,
             live: Vec::new(),
             commit,
+            departed: Default::default(),
             refusals: refusals(now, name, &stand_ins),
             stand_ins,
             stand_ins_before: stand_ins_of(&before.outlined),

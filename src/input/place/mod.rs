@@ -69,6 +69,7 @@ pub fn place(
         .into_iter()
         .map(|unit| place_unit(unit, &scopes, options))
         .collect();
+    previous::note_departed(&old_units, &counterparts, &mut inventory.environments);
     for (unit, counterpart) in units.into_iter().zip(counterparts) {
         let mut unit = place_unit(unit, &scopes, options);
         if let Some(position) = counterpart {

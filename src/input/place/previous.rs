@@ -1,6 +1,6 @@
 //! Matches the units of the input with those of what the cluster already holds.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::argo::Unit;
 use crate::input::inventory::{Environment, OutlinedUnit, UnplacedUnit};
@@ -28,6 +28,29 @@ pub fn counterparts(units: &[UnplacedUnit], before: &[UnplacedUnit]) -> Vec<Opti
             .find_map(|environment| by_name.get(&(&*unit.name, environment)).copied())
     };
     units.iter().map(earlier_self).collect()
+}
+
+/// Tells each environment of its earlier units that have no counterpart now.
+pub fn note_departed(
+    old_units: &[Unit],
+    counterparts: &[Option<usize>],
+    environments: &mut [Environment],
+) {
+    let staying: HashSet<usize> = counterparts.iter().flatten().copied().collect();
+    for (position, unit) in old_units.iter().enumerate() {
+        let Some(owner) = unit.kind.owner().filter(|_| !staying.contains(&position)) else {
+            continue;
+        };
+        for environment in environments
+            .iter_mut()
+            .filter(|environment| unit.is_in(environment.name))
+        {
+            let keys = unit.resources.iter().map(|resource| resource.key).collect();
+            environment
+                .departed
+                .insert((owner.written.kind, owner.written.name), keys);
+        }
+    }
 }
 
 /// Gives each environment the resources of its earlier units. With just one, no resource has to be copied.

@@ -136,3 +136,73 @@ fn an_operator_must_outlast_the_objects_whose_finalizer_it_clears() {
     );
     expect(commit(&before, &before[..4]), &[]);
 }
+
+#[test]
+fn an_application_with_a_finalizer_takes_what_it_holds_along() {
+    for (finalizer, wanted) in [
+        (
+            "resources-finalizer.argocd.argoproj.io",
+            "error pruned-while-needed",
+        ),
+        ("", "warning dangling-reference"),
+    ] {
+        let two = application("two", "", "two", PRUNING);
+        let one = application("one", "", "one", PRUNING).replacen(
+            "metadata:\n",
+            &format!("metadata:\n  finalizers: [{finalizer}]\n"),
+            1,
+        );
+        let project = Project::with(&[
+            ("apps/all.yaml", &format!("{one}---\n{two}")),
+            ("one/all.yaml", &claim("")),
+            ("two/all.yaml", &web(&mounting("files"))),
+        ]);
+        project.commit();
+        project.write("apps/all.yaml", two);
+        std::fs::remove_dir_all(project.path("one")).unwrap();
+        expect(judge(&project), &[&format!("{wanted} Deployment/web")]);
+    }
+}
+
+#[test]
+fn so_does_one_that_a_set_no_longer_generates() {
+    for (policy, wanted) in [
+        ("", "error pruned-while-needed"),
+        (
+            "preserveResourcesOnDeletion: true",
+            "warning dangling-reference",
+        ),
+    ] {
+        let url = "https://git.example.com/ops.git";
+        let template = format!(
+            "{{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{source: {{repoURL: '{url}', path: '{{{{path}}}}'}}, destination: {{namespace: shop}}}}}}"
+        );
+        let spec = format!(
+            "spec: {{syncPolicy: {{{policy}}}, generators: [{{git: {{repoURL: '{url}', directories: [{{path: apps/*}}]}}}}], template: {template}}}"
+        );
+        let set = object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &spec);
+        let project = Project::with(&[
+            ("set.yaml", &set),
+            ("apps/one/all.yaml", &claim("")),
+            ("apps/two/all.yaml", &web(&mounting("files"))),
+        ]);
+        project.commit();
+        std::fs::remove_dir_all(project.path("apps/one")).unwrap();
+        expect(judge(&project), &[&format!("{wanted} Deployment/web")]);
+    }
+}
+
+#[test]
+fn an_unknown_kind_that_names_the_secret_may_make_it() {
+    let user = web(&reading("db-login"));
+    let maker = object(
+        "example.com/v1",
+        "VaultCopy/db",
+        "",
+        "spec: {into: db-login}",
+    );
+    expect(
+        commit(&[&core("Secret/db-login", ""), &user], &[&maker, &user]),
+        &[],
+    );
+}

@@ -245,3 +245,37 @@ fn nobody_who_said_what_is_live_is_advised_to() {
     assert_eq!(items(&report["findings"])[0]["rule"], "controller-lockout");
     assert!(!report["findings"].to_string().contains("--from"));
 }
+
+#[test]
+fn a_reference_is_followed_through_a_change_of_name_namespace_or_kind() {
+    let secret = core("Secret/db-login", "");
+    let other_user = workload("Deployment/other", "", &reading("db-login"));
+    let user = web(&reading("db-login"));
+    let table = [
+        workload("Deployment/renamed", "", &reading("db-logn")),
+        user.replacen("metadata:\n", "metadata:\n  namespace: elsewhere\n", 1),
+        user.replace("secretRef", "configMapRef"),
+    ];
+    for after in table {
+        let report = commit(
+            &[&secret, &other_user, &user],
+            &[&secret, &other_user, &after],
+        );
+        assert!(
+            alarms(&report)[0].starts_with("warning dangling-reference"),
+            "{after}"
+        );
+    }
+}
+
+#[test]
+fn a_slip_in_a_name_that_every_cluster_has_is_told() {
+    let in_project = |name: &str| application("child", "", "two", &format!("project: {name}"));
+    let judged = |name| alarms(&commit(&[&in_project("default")], &[&in_project(name)]));
+    assert!(judged("defualt").contains(&"warning dangling-reference Application/child".into()));
+    assert!(
+        !judged("retail")
+            .iter()
+            .any(|alarm| alarm.contains("dangling"))
+    );
+}
