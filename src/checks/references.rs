@@ -44,7 +44,7 @@ pub fn broken<'w>(
     user: Entry<'w, UnitId>,
     need: &'w Need,
 ) -> Option<BrokenReference<'w>> {
-    let is_controller = is_controller_s(world, user, need);
+    let is_controller = is_vital_to_controller(world, user, need);
     if (world.commit.is_none() && !is_controller) || need.via == Via::Command {
         return None;
     }
@@ -100,7 +100,7 @@ pub fn meant(world: &World, need: &Need) -> Option<&'static str> {
 }
 
 /// Whether the controller that syncs its own unit cannot start without it.
-pub fn is_controller_s(world: &World, user: Entry<UnitId>, need: &Need) -> bool {
+pub fn is_vital_to_controller(world: &World, user: Entry<UnitId>, need: &Need) -> bool {
     need.certainty == Certainty::Certain
         && user.facts.runs(ArgoProgram::ApplicationController)
         && user.facts.starts_pods()

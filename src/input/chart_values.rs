@@ -55,10 +55,10 @@ pub fn of_chart(source: &HelmSource, materials: &Materials, chart: &Path) -> Cha
                 }
                 _ => None,
             });
-    let wrapper_s = (is_own && about["dependencies"].is_array()).then(|| defaults.clone());
+    let of_wrapper = (is_own && about["dependencies"].is_array()).then(|| defaults.clone());
     ChartValues {
         keys: annotation_keys(&texts, chart),
-        place: named.next_back().or(wrapper_s).map(Field::top_of),
+        place: named.next_back().or(of_wrapper).map(Field::top_of),
         last_resort: is_own.then(|| Field::top_of(defaults)),
     }
 }

@@ -55,7 +55,7 @@ fn with_same_cause<'w>(world: &World<'w>, one: &BrokenReference<'w>) -> Vec<Brok
         .filter_map(|(user, need)| references::broken(world, user, need))
         .filter(|other| missing_key(other) == missing_key(one))
         .collect();
-    all.sort_by_key(|other| !references::is_controller_s(world, other.user, other.need));
+    all.sort_by_key(|other| !references::is_vital_to_controller(world, other.user, other.need));
     all.dedup_by_key(|other| other.user.key());
     all
 }
@@ -64,33 +64,16 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
     let world = unit.world;
     let first = &all[0];
     let object = first.object;
-    let problem = match (first.side, &first.gap) {
-        (Side::Provider, Gap::Object) => "which this commit takes out of the repository".into(),
-        (Side::Provider, Gap::Key(..)) => "and this commit removes that key".into(),
-        (Side::Reference(old), _)
-            if let Some(was) = old
-                .fact
-                .object()
-                .filter(|was| was.kind == object.kind && was.namespace != object.namespace) =>
-        {
-            format!(
-                "which is in the namespace `{}` and not in `{}`",
-                was.namespace, object.namespace
-            )
-        }
-        (Side::Reference(old), _) => format!(
-            "which does not exist; before this commit it named {}",
-            target(old.fact)
-        ),
-        (Side::New, _) => "which does not exist".into(),
+    let missing = match first.gap {
+        Gap::Object => object.to_string(),
+        Gap::Key(..) => target(first.need.fact),
     };
-    let missing = if first.gap == Gap::Object {
-        object.to_string()
-    } else {
-        target(first.need.fact)
-    };
-    let message = format!("{} needs {missing}, {problem}", first.user.key());
-    let is_lockout = references::is_controller_s(world, first.user, first.need)
+    let message = format!("{} needs {missing}, {}", first.user.key(), problem(first));
+    // A name that is like none in view may have been made by hand.
+    let is_certain = first.gap != Gap::Object
+        || (first.meant.is_some() && !matches!(first.side, Side::Provider));
+    let is_lockout = is_certain
+        && references::is_vital_to_controller(world, first.user, first.need)
         && unit.interrupts(member, ArgoProgram::ApplicationController);
 
     let finding = match doubt(world, first) {
@@ -113,6 +96,28 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
         .help(help(first))
         .related([provider])
         .related(all[1..].iter().map(|other| mention(other).only_listed()))
+}
+
+fn problem(broken: &BrokenReference) -> String {
+    let old = match (broken.side, &broken.gap) {
+        (Side::Provider, Gap::Object) => {
+            return "which this commit takes out of the repository".into();
+        }
+        (Side::Provider, Gap::Key(..)) => return "and this commit removes that key".into(),
+        (Side::New, _) => return "which does not exist".into(),
+        (Side::Reference(old), _) => old.fact,
+    };
+    let new = broken.object;
+    match old.object() {
+        Some(was) if was.kind == new.kind && was.namespace != new.namespace => format!(
+            "which is in the namespace `{}` and not in `{}`",
+            was.namespace, new.namespace
+        ),
+        _ => format!(
+            "which does not exist; before this commit it named {}",
+            target(old)
+        ),
+    }
 }
 
 fn target(fact: Fact) -> String {

@@ -69,7 +69,7 @@ fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
             },
             unit: entry.id,
             is_beyond_repair: object.is_claim()
-                || references::is_controller_s(unit.world, entry, need),
+                || references::is_vital_to_controller(unit.world, entry, need),
         });
     }
     users

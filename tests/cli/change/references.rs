@@ -193,6 +193,15 @@ fn a_typo_on_the_controller_is_a_lockout_with_or_without_a_base_revision() {
         &[],
     );
 
+    let hand_made = commit(
+        &[&account, &good],
+        &[&account, &with_account("StatefulSet", "from-outside")],
+    );
+    expect(
+        hand_made,
+        &["warning dangling-reference StatefulSet/argocd-application-controller"],
+    );
+
     // The old pod of a Deployment stays until the new one is ready.
     let rolling =
         ["argocd-controller", "argocd-controler"].map(|name| with_account("Deployment", name));
