@@ -54,17 +54,31 @@ pub fn lint_and_route(
 fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
     let reason = match trouble {
         Trouble::Harms(other, rule) => format!(
-            "the edit would cause {rule} in {other}; --emit-patch writes an overlay for this unit alone"
+            "the edit would cause {rule} in {other}; --emit-patch writes an overlay for this unit \
+             alone"
         ),
         Trouble::Breaks(error) => format!("the edit would cause this error: {error}"),
-        Trouble::Conflicts => {
-            "the edit does not go together with the fix of another unit; run again afterwards"
+        Trouble::Conflicts => "the edit does not go together with the fix of another unit; run \
+                               again afterwards"
+            .into(),
+        Trouble::Unchecked(file) => format!(
+            "{file} is also part of a unit that was skipped, which the edit might harm; pass \
+             --render"
+        ),
+        Trouble::Overridden(_) if !matches!(unit.storage, Storage::Kustomization { .. }) => {
+            "setting the chart's values does not fix it; --emit-patch writes an overlay with this:"
                 .into()
         }
-        Trouble::Unchecked(file) => format!("{file} is also part of a unit that was skipped, which the edit might harm; pass --render"),
-Trouble::Overridden(_) if !matches!(unit.storage, Storage::Kustomization { .. }) => "setting the chart's values does not fix it; --emit-patch writes an overlay with this:".into(),
-Trouble::Overridden(_) if unit.application().is_some_and(|application| application.sources().len() > 1) => "a Component in its first kustomization would have no effect. Set this in the source of each:".into(),
-Trouble::Overridden(_) => {
+        Trouble::Overridden(_)
+            if unit
+                .application()
+                .is_some_and(|application| application.sources().len() > 1) =>
+        {
+            "a Component in its first kustomization would have no effect. Set this in the source \
+             of each:"
+                .into()
+        }
+        Trouble::Overridden(_) => {
             "a patch or commonAnnotations there overrides any Component. Set this there:".into()
         }
     };
@@ -89,7 +103,8 @@ pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputEr
             && !diff.lines().any(|line| line.starts_with(' '))
         {
             say(
-                "note: the lines around a chart's values are left out, so apply this with `git apply --unidiff-zero`",
+                "note: the lines around a chart's values are left out, so apply this with `git \
+                 apply --unidiff-zero`",
             );
         }
         text += &diff;
@@ -169,7 +184,8 @@ pub fn write_overlays(
             .any(|resource| resource.has_generated_name())
         {
             say(
-                "note: kustomize cannot build an object that has only a generateName; give it a name, or use --fix",
+                "note: kustomize cannot build an object that has only a generateName; give it a \
+                 name, or use --fix",
             );
         }
     }
@@ -190,8 +206,8 @@ pub fn explain_what_is_left(outcome: &Outcome, allows_unsafe: bool) {
             .find_map(|repair| Some((repair.risk?, repair.object)));
         match risky {
             Some((Risk::ChangesPhase, hook)) if is_fixed => say(&format!(
-                "note: {hook} becomes a Sync hook: waves now order it among the plain resources, where its phase kept \
-                 it apart"
+                "note: {hook} becomes a Sync hook: waves now order it among the plain resources, \
+                 where its phase kept it apart"
             )),
             Some((Risk::ChangesPhase, hook)) if !allows_unsafe => say(&format!(
                 "note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"
@@ -235,17 +251,20 @@ fn advise(unit: &Unit, changes: &[Change]) {
         .any(|change| is_downloaded(change) && change.resource.helm_template().is_none())
     {
         say(
-            "  To patch a remote source, list it in a kustomization of your own, and run --fix again.",
+            "  To patch a remote source, list it in a kustomization of your own, and run --fix \
+             again.",
         );
     } else if changes
         .iter()
         .any(|change| change.resource.helm_template().is_some())
     {
         say(
-            "  No key among your values for the chart was found to reach these. Set that in the template. For a chart that is",
+            "  No key among your values for the chart was found to reach these. Set that in the \
+             template. For a chart that is",
         );
         say(
-            "  not yours, list it under `helmCharts:` in a kustomization, and the Component of --emit-patch under `components:`.",
+            "  not yours, list it under `helmCharts:` in a kustomization, and the Component of \
+             --emit-patch under `components:`.",
         );
     } else if changes
         .iter()
@@ -254,7 +273,8 @@ fn advise(unit: &Unit, changes: &[Change]) {
         say("  Set that in the source that it comes from.");
     } else {
         say(
-            "  Input that is piped in, or has placeholders, is not edited; --emit-patch writes an overlay for it.",
+            "  Input that is piped in, or has placeholders, is not edited; --emit-patch writes an \
+             overlay for it.",
         );
     }
 }

@@ -10,12 +10,14 @@ use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, KindKey, Name};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 
-pub const STALL_EFFECT: &str = "The running controller is stopped before its successor starts, and the successor \
-    cannot start. Nothing is left to apply the later step, or a fix.";
+pub const STALL_EFFECT: &str = "The running controller is stopped before its successor starts, \
+                                and the successor cannot start. Nothing is left to apply the \
+                                later step, or a fix.";
 
-pub const RACE_EFFECT: &str = "This is a race, not a certain deadlock. The running controller is stopped before its \
-    successor starts. If the producer is then late or fails, no controller is left to finish the sync or to apply a \
-    fix. The risk ends once the object is live.";
+pub const RACE_EFFECT: &str = "This is a race, not a certain deadlock. The running controller is \
+                               stopped before its successor starts. If the producer is then late \
+                               or fails, no controller is left to finish the sync or to apply a \
+                               fix. The risk ends once the object is live.";
 
 /// For someone who has not said what is live.
 pub const RACE_ADVICE: &str = "If it is live already, --from or --from-git can show that.";
@@ -97,10 +99,16 @@ fn describe_unread(install: &ArgoInstall, secret: Key, old: Version, new: Versio
     );
     let mention = unread_install::at_version(install, subject, format!("was {old}"));
     Finding::new(Rule::ControllerLockout, mention, message)
-.severity(Severity::Warning)
-.effect("Redis makes that Secret in the same wave in which the running controller is stopped. If redis is late or fails, \
-             no controller is left to finish the sync or to apply a fix.")
-.help("Run `wavelint fetch` for both revisions, and repeat this lint with `--render --fix`, which moves redis to \
-             an earlier wave. Or create the Secret, with the key `auth`, before you sync.")
-.related([controller, secret].map(Mention::absent))
+        .severity(Severity::Warning)
+        .effect(
+            "Redis makes that Secret in the same wave in which the running controller is stopped. \
+             If redis is late or fails, no controller is left to finish the sync or to apply a \
+             fix.",
+        )
+        .help(
+            "Run `wavelint fetch` for both revisions, and repeat this lint with `--render --fix`, \
+             which moves redis to an earlier wave. Or create the Secret, with the key `auth`, \
+             before you sync.",
+        )
+        .related([controller, secret].map(Mention::absent))
 }

@@ -91,14 +91,27 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
             "has a CRD of more than 256 KiB".into(),
         );
         let message = format!(
-            "{} installs the CRD of ApplicationSet, which is too large for client-side apply from v3.3 on",
+            "{} installs the CRD of ApplicationSet, which is too large for client-side apply from \
+             v3.3 on",
             owner.written
         );
         let finding = Finding::new(Rule::CrdTooLarge, subject, message)
-.severity(if is_old { Severity::Note } else { Severity::Warning })
-.effect(EFFECT)
-.help(format!("Add `ServerSideApply=true` to the syncOptions of {}, and let it sync that before the upgrade.", owner.written))
-.related([Mention::object(owner, owner.name_offset(), "has no ServerSideApply=true")]);
+            .severity(if is_old {
+                Severity::Note
+            } else {
+                Severity::Warning
+            })
+            .effect(EFFECT)
+            .help(format!(
+                "Add `ServerSideApply=true` to the syncOptions of {}, and let it sync that before \
+                 the upgrade.",
+                owner.written
+            ))
+            .related([Mention::object(
+                owner,
+                owner.name_offset(),
+                "has no ServerSideApply=true",
+            )]);
         findings.push(finding);
     }
     findings

@@ -14,8 +14,8 @@ use crate::yaml::Node;
 
 const MAX_LISTED_KEYS: usize = 8;
 
-const LOCKOUT_EFFECT: &str = "The running controller is stopped before its successor starts, and the successor cannot \
-    start. Nothing is left to apply a fix.";
+const LOCKOUT_EFFECT: &str = "The running controller is stopped before its successor starts, and \
+                              the successor cannot start. Nothing is left to apply a fix.";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let world = unit.world;
@@ -153,7 +153,8 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
 fn effect(broken: &BrokenReference) -> &'static str {
     match (broken.side, &broken.gap) {
         (Side::Provider, Gap::Object) => {
-            "Nothing in the repository provides it any more. Once it is deleted, and on a new cluster, what needs it fails."
+            "Nothing in the repository provides it any more. Once it is deleted, and on a new \
+             cluster, what needs it fails."
         }
         _ if broken.user.pod().is_some() => {
             "Its next pod cannot start, so a sync that waits for it hangs."
@@ -168,10 +169,17 @@ fn help(broken: &BrokenReference) -> String {
         .map(|meant| format!("Did you mean `{meant}`? "))
         .unwrap_or_default();
     match (&broken.gap, broken.side) {
-        (Gap::Key(_, keys), _) => format!("{suggestion}Its keys are {}.", listed(keys.iter().map(|key| format!("`{key}`")), MAX_LISTED_KEYS)),
-        (_, Side::Provider) => format!("{suggestion}Keep it, or change what refers to it in the same commit."),
+        (Gap::Key(_, keys), _) => format!(
+            "{suggestion}Its keys are {}.",
+            listed(keys.iter().map(|key| format!("`{key}`")), MAX_LISTED_KEYS)
+        ),
+        (_, Side::Provider) => {
+            format!("{suggestion}Keep it, or change what refers to it in the same commit.")
+        }
         _ if broken.meant.is_some() => suggestion.trim_end().into(),
-        _ => "Correct the name, or add the object. If it is made outside the repository, create it before you sync, and accept this finding with a suppression.".into(),
+        _ => "Correct the name, or add the object. If it is made outside the repository, create \
+              it before you sync, and accept this finding with a suppression."
+            .into(),
     }
 }
 
@@ -254,8 +262,14 @@ fn of_dropped_kind(world: &World, user: &Member, kind: KindKey) -> Option<Findin
         .of_kind(kind)
         .filter(|other| other.key() != user.key());
     let finding = Finding::new(Rule::DanglingReference, subject, message)
-        .effect("On a new cluster the sync fails. If the CRD is deleted here, all objects of its kind go with it.")
-        .help("Keep the CRD, or remove these objects first. If something else installs it now, list its group under provided.api-groups in .wavelint.yaml.")
+        .effect(
+            "On a new cluster the sync fails. If the CRD is deleted here, all objects of its kind \
+             go with it.",
+        )
+        .help(
+            "Keep the CRD, or remove these objects first. If something else installs it now, list \
+             its group under provided.api-groups in .wavelint.yaml.",
+        )
         .related([Mention::whole(crd.resource, "was here")])
         .related(others.map(|other| Mention::listed(other.resource)));
     Some(finding)

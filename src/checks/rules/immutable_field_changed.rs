@@ -17,10 +17,12 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let key = update.member.key();
         if let Some(change) = update.refused_strategy() {
             let message = format!(
-                "{key} changes to `Recreate`, but under server-side apply it keeps the `rollingUpdate` that the API server added"
+                "{key} changes to `Recreate`, but under server-side apply it keeps the \
+                 `rollingUpdate` that the API server added"
             );
             let help = format!(
-                "Sync it once with `{}: Replace=true`. Or keep `RollingUpdate`, with `maxSurge: 0` and `maxUnavailable: 1`.",
+                "Sync it once with `{}: Replace=true`. Or keep `RollingUpdate`, with `maxSurge: \
+                 0` and `maxUnavailable: 1`.",
                 annotation::OPTIONS
             );
             findings.push(
@@ -36,11 +38,13 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let help = if key.is_claim() {
             "Make a claim under a new name and move the data.".into()
         } else if !is_disposable(update) && key.kind == "StatefulSet" {
-            "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way of deleting it deletes its claims too.".into()
+            "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way of \
+             deleting it deletes its claims too."
+                .into()
         } else {
             format!(
-                "Rename it, or have it deleted and created anew with `{}: Force=true,Replace=true`. Replace alone is \
-                 still an update.",
+                "Rename it, or have it deleted and created anew with `{}: \
+                 Force=true,Replace=true`. Replace alone is still an update.",
                 annotation::OPTIONS
             )
         };
@@ -83,8 +87,15 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
         );
         let finding = Finding::new(Rule::ImmutableFieldChanged, subject, message)
             .severity(Severity::Warning)
-            .effect("Once the Job exists, the API server refuses it in every sync that includes it, even if its manifest is the same.")
-            .help(format!("Set `{}: Force=true,Replace=true` on it, which runs it again in each sync. Or make it a hook.", annotation::OPTIONS));
+            .effect(
+                "Once the Job exists, the API server refuses it in every sync that includes it, \
+                 even if its manifest is the same.",
+            )
+            .help(format!(
+                "Set `{}: Force=true,Replace=true` on it, which runs it again in each sync. Or \
+                 make it a hook.",
+                annotation::OPTIONS
+            ));
         findings.push(finding.repairs([Repair::recreating(member)]));
     }
     findings

@@ -54,7 +54,8 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
         ),
         SetFault::InvalidName(name) => (
             format!("generates an Application named `{name}`, which is not a valid name"),
-            "A name has only lower-case letters, digits, `-` and `.`. Check that each parameter exists, and use its normalized form.",
+            "A name has only lower-case letters, digits, `-` and `.`. Check that each parameter \
+             exists, and use its normalized form.",
         ),
         SetFault::DuplicateName(name) => (
             format!("generates more than one Application named `{name}`"),
@@ -66,7 +67,8 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
         ),
         SetFault::DuplicateMergeKey => (
             "has a merge in which two results of one generator have the same keys".into(),
-            "Choose merge keys that tell them apart. With `goTemplate`, a merge key cannot be nested.",
+            "Choose merge keys that tell them apart. With `goTemplate`, a merge key cannot be \
+             nested.",
         ),
         SetFault::NotAString(key) => (
             format!("has a list element whose `{key}` is no string"),
@@ -106,7 +108,8 @@ fn template_wording(fault: &TemplateFault) -> (String, &'static str) {
         ),
         _ => (
             "has a string that is no valid Go template".into(),
-            "Each string is a template of its own, so an `if` must end in the same one. For more, use `templatePatch`.",
+            "Each string is a template of its own, so an `if` must end in the same one. For more, \
+             use `templatePatch`.",
         ),
     }
 }

@@ -5,7 +5,8 @@ use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::World;
 use crate::text::listed;
 
-pub const NEVER_SYNCS: &str = "The Application gets a ComparisonError and never syncs; a parent that waits for its health waits for good.";
+pub const NEVER_SYNCS: &str = "The Application gets a ComparisonError and never syncs; a parent \
+                               that waits for its health waits for good.";
 
 const LEAVE_OUT: &str = "Leave it out with `directory.exclude`, or move it.";
 
@@ -31,19 +32,54 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
     };
     match fault {
         SourceFault::SeveralTools(blocks) => {
-            let blocks = listed(blocks.iter().map(|block| format!("`{block}`")), blocks.len());
-            finding("a second tool", format!("has a source with the blocks {blocks}")).help("Keep only the block of the tool that builds it.")
+            let blocks = listed(
+                blocks.iter().map(|block| format!("`{block}`")),
+                blocks.len(),
+            );
+            finding(
+                "a second tool",
+                format!("has a source with the blocks {blocks}"),
+            )
+            .help("Keep only the block of the tool that builds it.")
         }
-        SourceFault::KustomizationAsManifest(file) => finding("read as plain manifests", format!("applies {file} as an object, but no cluster serves its kind"))
-            .effect("Every sync fails before its first step.")
-            .help(format!("{LEAVE_OUT} To build it with kustomize, remove the `directory` block and name its folder.")),
-        SourceFault::JsonWithoutKind(file) => finding("read as plain manifests", format!("reads {file}, which is no Kubernetes object")).help(LEAVE_OUT),
-        SourceFault::NothingToBuild(file) => finding("nothing for that tool", format!("names a tool for a folder that has no {file}"))
-            .help("Correct the path, or remove the `helm` or `kustomize` block. With it, Argo CD does not look at what the folder holds."),
-        SourceFault::MissingHelmFile(name) if name.contains("${") => finding("no such file", format!("gives Helm the file `{name}`, which does not exist"))
-            .help("Argo CD fills in only its own variables. If something else fills this in, give its value under `placeholders` in .wavelint.yaml."),
-        SourceFault::MissingHelmFile(name) => finding("no such file", format!("gives Helm the file `{name}`, which does not exist"))
-            .help("Correct the name, or commit the file. An optional values file needs `ignoreMissingValueFiles: true`, and a glob needs Argo CD v3.4."),
+        SourceFault::KustomizationAsManifest(file) => finding(
+            "read as plain manifests",
+            format!("applies {file} as an object, but no cluster serves its kind"),
+        )
+        .effect("Every sync fails before its first step.")
+        .help(format!(
+            "{LEAVE_OUT} To build it with kustomize, remove the `directory` block and name its \
+             folder."
+        )),
+        SourceFault::JsonWithoutKind(file) => finding(
+            "read as plain manifests",
+            format!("reads {file}, which is no Kubernetes object"),
+        )
+        .help(LEAVE_OUT),
+        SourceFault::NothingToBuild(file) => finding(
+            "nothing for that tool",
+            format!("names a tool for a folder that has no {file}"),
+        )
+        .help(
+            "Correct the path, or remove the `helm` or `kustomize` block. With it, Argo CD does \
+             not look at what the folder holds.",
+        ),
+        SourceFault::MissingHelmFile(name) if name.contains("${") => finding(
+            "no such file",
+            format!("gives Helm the file `{name}`, which does not exist"),
+        )
+        .help(
+            "Argo CD fills in only its own variables. If something else fills this in, give its \
+             value under `placeholders` in .wavelint.yaml.",
+        ),
+        SourceFault::MissingHelmFile(name) => finding(
+            "no such file",
+            format!("gives Helm the file `{name}`, which does not exist"),
+        )
+        .help(
+            "Correct the name, or commit the file. An optional values file needs \
+             `ignoreMissingValueFiles: true`, and a glob needs Argo CD v3.4.",
+        ),
         SourceFault::LacksBuildOption(option, evidence) => {
             let deed = match option {
                 BuildOption::EnableHelm => "inflates a chart",
@@ -54,9 +90,17 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
                 Evidence::Assumed => (Severity::Warning, "seems to lack"),
                 Evidence::OutOfView => (Severity::Note, "is out of view and needs"),
             };
-            finding("built with kustomize", format!("has a kustomization that {deed}, but argocd-cm {state} the option for that"))
-                .severity(severity)
-                .help(format!("Add `{}` to `kustomize.buildOptions` in argocd-cm.", option.flag()))
+            finding(
+                "built with kustomize",
+                format!(
+                    "has a kustomization that {deed}, but argocd-cm {state} the option for that"
+                ),
+            )
+            .severity(severity)
+            .help(format!(
+                "Add `{}` to `kustomize.buildOptions` in argocd-cm.",
+                option.flag()
+            ))
         }
     }
 }

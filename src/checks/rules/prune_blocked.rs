@@ -61,12 +61,20 @@ fn describe(unit: ScheduledUnit, claim: MemberId, holder: MemberId) -> Finding {
         unit.key(holder)
     );
     Finding::new(Rule::PruneBlocked, subject, message)
-        .severity(if surely_prunes { Severity::Error } else { Severity::Warning })
+        .severity(if surely_prunes {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
         .effect(format!(
-            "With pruning on, Argo CD waits in {} for the claim to go, and Kubernetes keeps it until no pod uses it.",
+            "With pruning on, Argo CD waits in {} for the claim to go, and Kubernetes keeps it \
+             until no pod uses it.",
             when(unit, claim)
         ))
-        .help("Add `PruneLast=true` to the Application's syncOptions, or update the workload no later than the prune.")
+        .help(
+            "Add `PruneLast=true` to the Application's syncOptions, or update the workload no \
+             later than the prune.",
+        )
         .related([in_its_step(unit, claim, "pruned")])
         .orders(Order::between(unit, holder, claim, false))
 }
@@ -188,8 +196,18 @@ fn describe_finalizer(unit: ScheduledUnit, helper: MemberId, stuck: &[MemberId])
     );
     Finding::new(Rule::PruneBlocked, subject, message)
         .severity(Severity::Warning)
-        .effect("Its finalizer is never cleared, so it stays in deletion, and a later wave that waits for the prune never starts.")
-        .help(format!("Remove {} in a later commit, once this one is synced.", unit.key(helper)))
+        .effect(
+            "Its finalizer is never cleared, so it stays in deletion, and a later wave that waits \
+             for the prune never starts.",
+        )
+        .help(format!(
+            "Remove {} in a later commit, once this one is synced.",
+            unit.key(helper)
+        ))
         .related([in_its_step(unit, helper, "pruned")])
-        .related(stuck[1..].iter().map(|&other| Mention::listed(unit.resource(other))))
+        .related(
+            stuck[1..]
+                .iter()
+                .map(|&other| Mention::listed(unit.resource(other))),
+        )
 }

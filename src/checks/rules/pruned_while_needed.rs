@@ -131,15 +131,22 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
     };
     let message = format!("{object} {deed} although {} still needs it", subject.key);
     let effect = if object.is_claim() {
-        "With pruning on, the claim goes as soon as no pod uses it, and its data with it unless the volume is retained. No new pod can start."
+        "With pruning on, the claim goes as soon as no pod uses it, and its data with it unless \
+         the volume is retained. No new pod can start."
     } else if object.is_namespace() {
         "With pruning on it is deleted, with all that any Application keeps in it."
     } else {
-        "With pruning on it is deleted, and what needs it fails from then on, at the latest when a pod restarts."
+        "With pruning on it is deleted, and what needs it fails from then on, at the latest when a \
+         pod restarts."
     };
     let help = match references::meant_name(unit.world, object) {
-        Some(meant) if !object.is_namespace() => format!("Did you mean `{meant}`? Change the reference in the same commit, or keep the old name."),
-        _ => "Keep it or drop the reference. If it moves elsewhere, sync it once with `Prune=false` first.".into(),
+        Some(meant) if !object.is_namespace() => format!(
+            "Did you mean `{meant}`? Change the reference in the same commit, or keep the old \
+             name."
+        ),
+        _ => "Keep it or drop the reference. If it moves elsewhere, sync it once with \
+              `Prune=false` first."
+            .into(),
     };
     Finding::new(Rule::PrunedWhileNeeded, subject, message)
         .severity(if is_grave {

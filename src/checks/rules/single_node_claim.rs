@@ -62,11 +62,13 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
         let (severity, effect) = match modes.texts().collect::<Vec<_>>()[..] {
             ["ReadWriteOncePod"] => (
                 Severity::Error,
-                "The new pod cannot start while the old one has the claim, and the old one stays until it does.",
+                "The new pod cannot start while the old one has the claim, and the old one stays \
+                 until it does.",
             ),
             ["ReadWriteOnce"] if !is_pinned(pod) && !needs_no_attachment(world, claim) => (
                 if_moved,
-                "If the new pod lands on another node it cannot attach the volume, and the old pod stays until it does. The rollout then never ends.",
+                "If the new pod lands on another node it cannot attach the volume, and the old \
+                 pod stays until it does. The rollout then never ends.",
             ),
             _ => continue,
         };
@@ -79,7 +81,10 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
         let finding = Finding::new(Rule::SingleNodeClaim, subject, message)
             .severity(severity)
             .effect(effect)
-            .help("Set `maxSurge: 0` and `maxUnavailable: 1` under `strategy.rollingUpdate`, or use the strategy `Recreate`.")
+            .help(
+                "Set `maxSurge: 0` and `maxUnavailable: 1` under `strategy.rollingUpdate`, or use \
+                 the strategy `Recreate`.",
+            )
             .related([Mention::at(claim.resource, modes, "allows no second user")]);
         return Some(finding);
     }

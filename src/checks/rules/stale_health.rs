@@ -23,10 +23,14 @@ pub fn check(world: &World) -> Vec<Finding> {
             report.status.str()
         );
         let finding = Finding::new(Rule::StaleHealth, subject, message)
-            .effect("Argo CD's view is stale, and a wave that waits on it does not move. The reports of this found no cause.")
+            .effect(
+                "Argo CD's view is stale, and a wave that waits on it does not move. The reports \
+                 of this found no cause.",
+            )
             .help(
-                "If a second dump a few minutes later agrees, hard-refresh the Application, then restart the \
-                 application controller. Look for a second writer: a status in Git, or two controllers on one shard.",
+                "If a second dump a few minutes later agrees, hard-refresh the Application, then \
+                 restart the application controller. Look for a second writer: a status in Git, \
+                 or two controllers on one shard.",
             )
             .related([report.mention()]);
         findings.push(finding);

@@ -101,7 +101,11 @@ pub fn assume_unchanged(
         if downloaded.is_empty() {
             continue;
         }
-        notices.push(format!("{} is judged as if its remote sources had not changed, because {} was not read; `wavelint fetch --from-git` gets it", unit.name, unread.remote));
+        notices.push(format!(
+            "{} is judged as if its remote sources had not changed, because {} was not read; \
+             `wavelint fetch --from-git` gets it",
+            unit.name, unread.remote
+        ));
         match before.iter_mut().find(|other| is_same(other)) {
             // Of two copies of an object the later one counts, and that is to be the one that was really there.
             Some(other) => {
