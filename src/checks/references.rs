@@ -51,7 +51,7 @@ pub fn broken<'w>(
     let object = need
         .referred_object()
         .filter(|object| !world.is_given(object))?;
-    let gap = gap_in(&world.all, need)?;
+    let gap = gap_in(&world.all, need).or_else(|| emptied(world, need))?;
     let meant = meant(world, need);
     let side = if gap_in(&world.live, need).is_none() {
         // What a sync deletes is `pruned-while-needed`.
@@ -60,8 +60,9 @@ pub fn broken<'w>(
                 .removals()
                 .get(&object)
                 .is_some_and(|removal| removal.fate == Fate::Deleted),
-            Gap::Key(..) => {
-                !is_controller
+            Gap::Key(_, ref keys) => {
+                !keys.is_empty()
+                    && !is_controller
                     && world.live.has(&object)
                     && world.units[user.id].find(&object).is_some()
             }
@@ -135,6 +136,18 @@ fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Gap> {
         keys.extend(known.iter().map(|key| key.as_str()));
     }
     (!keys.contains(key.as_str())).then_some(Gap::Key(key, keys))
+}
+
+/// The gap of an object that had the key written in it, and now has none at all.
+fn emptied(world: &World, need: &Need) -> Option<Gap> {
+    let Fact::HasKey(object, key) = need.fact else {
+        return None;
+    };
+    let had_key = world.live.get(&object)?.resource.has_data_key(&key);
+    let is_empty = !world.all.get(&object)?.resource.has_data()
+        && !world.all.produces(&object)
+        && !world.is_ambiguous(&object);
+    (had_key && is_empty).then(|| Gap::Key(key, BTreeSet::new()))
 }
 
 fn is_given(world: &World, need: &Need) -> bool {

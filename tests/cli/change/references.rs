@@ -288,3 +288,13 @@ fn a_slip_in_a_name_that_every_cluster_has_is_told() {
             .any(|alarm| alarm.contains("dangling"))
     );
 }
+
+#[test]
+fn the_last_key_is_missed_too_but_a_secret_that_was_always_empty_is_filled_by_something() {
+    let user = web(&reading_key("password"));
+    expect(
+        commit(&[&login("password: a"), &user], &[&login(""), &user]),
+        &DANGLES,
+    );
+    expect(commit(&[&login("")], &[&login(""), &user]), &[]);
+}
