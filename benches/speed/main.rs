@@ -1,4 +1,4 @@
-//! `cargo bench [-- INSTALL.yaml]` prints the table in `docs/performance.md`. It needs kustomize, helm and GNU time.
+//! `cargo bench [-- INSTALL.yaml]` prints the table in `docs/performance.md`. It needs git, kustomize, helm and GNU time.
 
 mod inputs;
 mod remote;
