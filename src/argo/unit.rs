@@ -114,6 +114,8 @@ pub struct Unit {
     pub is_partial: bool,
     /// What the unit held before, where `--from` shows it.
     pub previous: Vec<Key>,
+    /// Its own earlier copies of the keys that other units held too, as the overlays of one base do. Sorted by key.
+    pub own_live_copies: Vec<Resource>,
 }
 
 impl Unit {

@@ -1,9 +1,9 @@
 //! Whether a hazard that only a rebuild meets was there at the base revision, or comes with the commit.
 
 use super::references::has_like;
-use crate::argo::Phase;
+use crate::argo::{Directives, Phase};
 use crate::graph::{Entry, MemberId};
-use crate::kube::{Key, KindKey};
+use crate::kube::{Key, KindKey, Resource};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 
 /// How the effect of such a hazard starts.
@@ -42,13 +42,14 @@ pub fn introduces_stall(unit: ScheduledUnit, stall: &Stall) -> bool {
     waiters.into_iter().all(|waiter| step(waiter) >= supplied)
 }
 
-/// Whether no object of the kind was validated beside its installer at the base revision.
+/// Whether the unit had no object of the kind that was validated beside its installer at the base revision.
 pub fn introduces_kind(unit: ScheduledUnit, kind: KindKey, installer: MemberId) -> bool {
-    let mut users = unit.world.live.of_kind(kind);
-    let had_user = users.any(|old| {
-        !old.facts.directives.options.skip_dry_run
-            && unit.members.unit.previous.contains(&old.key())
-    });
+    let own = unit.members.unit;
+    let was_validated = |any: Entry<()>| {
+        let old = Resource::find(&own.own_live_copies, &any.key()).unwrap_or(any.resource);
+        own.previous.contains(&old.key) && !Directives::of(old.annotations()).options.skip_dry_run
+    };
+    let had_user = unit.world.live.of_kind(kind).any(was_validated);
     unit.world.commit.is_some() && !(had_user && unit.world.live.has(&unit.key(installer)))
 }
 

@@ -8,7 +8,7 @@ use super::finding::{Finding, Mention};
 use super::registry::Rule;
 use crate::graph::{Member, Members};
 use crate::knowledge::template::{Condition, ObjectScope, applies};
-use crate::kube::{Resource, quantity};
+use crate::kube::{Key, Resource, quantity};
 use crate::yaml::Node;
 
 /// The server fills these in or rewrites them, so a difference in them is none.
@@ -52,11 +52,7 @@ struct Difference<'a> {
 pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
     let mut updates = Vec::new();
     for member in members.own() {
-        let Some(old) = members
-            .world
-            .live_object(&member.key())
-            .map(|live| live.resource)
-        else {
+        let Some(old) = live_copy(members, &member.key()) else {
             continue;
         };
         let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
@@ -72,6 +68,14 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
         }
     }
     updates
+}
+
+/// Where several units hold the key, they are taken to be for different clusters, and only the unit's own copy counts.
+fn live_copy<'a>(members: &Members<'a>, key: &Key) -> Option<&'a Resource> {
+    let any = members.world.live_object(key)?.resource;
+    let is_only_copy =
+        !members.world.is_ambiguous(key) || members.unit.previous.binary_search(key).is_ok();
+    Resource::find(&members.unit.own_live_copies, key).or(is_only_copy.then_some(any))
 }
 
 impl<'a> Update<'a> {

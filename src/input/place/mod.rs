@@ -69,11 +69,17 @@ pub fn place(
         .into_iter()
         .map(|unit| place_unit(unit, &scopes, options))
         .collect();
+    let repeated = previous::repeated_keys(&old_units);
     previous::note_departed(&old_units, &counterparts, &mut inventory.environments);
     for (unit, counterpart) in units.into_iter().zip(counterparts) {
         let mut unit = place_unit(unit, &scopes, options);
         if let Some(position) = counterpart {
             unit.previous = previous::owned_keys(&unit, &old_units[position]);
+            let copies = old_units[position]
+                .resources
+                .iter()
+                .filter(|old| repeated.contains(&old.key));
+            unit.own_live_copies = copies.cloned().collect();
         }
         inventory.units.push(unit);
     }
@@ -176,5 +182,6 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, options: &Options) -> Unit {
         children: Vec::new(),
         is_partial: unit.is_partial,
         previous: Vec::new(),
+        own_live_copies: Vec::new(),
     }
 }

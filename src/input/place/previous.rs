@@ -30,6 +30,16 @@ pub fn counterparts(units: &[UnplacedUnit], before: &[UnplacedUnit]) -> Vec<Opti
     units.iter().map(earlier_self).collect()
 }
 
+/// The keys that more than one of the units holds.
+pub fn repeated_keys(units: &[Unit]) -> HashSet<Key> {
+    let mut seen = HashSet::default();
+    let keys = units
+        .iter()
+        .flat_map(|unit| &unit.resources)
+        .map(|resource| resource.key);
+    keys.filter(|&key| !seen.insert(key)).collect()
+}
+
 /// Tells each environment of its earlier units that have no counterpart now.
 pub fn note_departed(
     old_units: &[Unit],

@@ -298,3 +298,30 @@ fn the_last_key_is_missed_too_but_a_secret_that_was_always_empty_is_filled_by_so
     );
     expect(commit(&[&login("")], &[&login(""), &user]), &[]);
 }
+
+#[test]
+fn a_kind_that_a_rebuild_lacks_is_a_warning_only_in_the_overlay_that_the_commit_changes() {
+    let package = object(
+        "operators.coreos.com/v1alpha1",
+        "Subscription/cert-manager",
+        "",
+        "spec: {name: cert-manager}",
+    );
+    let with_issuer = |at| {
+        format!(
+            "{package}---\n{}",
+            object("cert-manager.io/v1", "Issuer/own", at, "")
+        )
+    };
+    let project = Project::with(&[
+        (
+            "dev/all.yaml",
+            &with_issuer("1,sync-options=SkipDryRunOnMissingResource=true"),
+        ),
+        ("prod/all.yaml", &with_issuer("1")),
+    ]);
+    project.commit();
+    expect(judge(&project), &[]);
+    project.write("dev/all.yaml", with_issuer("1"));
+    expect(judge(&project), &["warning kind-not-served Issuer/own"]);
+}

@@ -213,3 +213,20 @@ fn a_hook_that_is_deleted_only_on_success_is_noted() {
         assert_eq!(findings(&lint(&[&job], "")).len(), count, "{policy}");
     }
 }
+
+#[test]
+fn each_overlay_is_compared_with_its_own_earlier_self() {
+    let of_class = |name: &str| claim(&format!("storageClassName: {name}"));
+    let project = Project::with(&[
+        ("dev/all.yaml", &of_class("slow")),
+        ("prod/all.yaml", &of_class("fast")),
+    ]);
+    project.commit();
+    project.write("test/all.yaml", of_class("none"));
+    expect(judge(&project), &[]);
+    project.write("prod/all.yaml", of_class("slow"));
+    expect(
+        judge(&project),
+        &["error immutable-field-changed PersistentVolumeClaim/files"],
+    );
+}
