@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use crate::argo::{Directives, SyncOptions, UnitId};
+use crate::argo::{Directives, SyncOptions, UnitId, annotation};
 use crate::checks::Place;
 use crate::graph::MemberId;
 use crate::ids::define_id;
@@ -32,6 +32,10 @@ impl Change {
             set: BTreeMap::new(),
             remove: Vec::new(),
         }
+    }
+
+    pub fn sets_only_options(&self) -> bool {
+        self.set.keys().all(|name| name == annotation::OPTIONS)
     }
 
     /// What the object's annotations tell Argo CD once the change is made.

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use typed_index_collections::TiVec;
 
-use crate::argo::UnitId;
-use crate::fix::{self, FixLimits, Overlay, PinnedObjects, UnitFix, ValueKeys};
+use crate::argo::{UnitId, annotation};
+use crate::fix::{self, Change, FixLimits, Overlay, PinnedObjects, ValueKeys};
 use crate::graph::{Assumptions, World, WorldFacts};
 use crate::input::{self, Inventory, Previous};
 use crate::knowledge::Knowledge;
@@ -103,7 +103,7 @@ impl Pipeline {
     ) -> Result<ProvenFixes, InputError> {
         let outcome = self.lint(inventory)?;
         let value_keys = value_keys::find(self, inventory, &outcome.fixes);
-        let (outcome, unreached) = self.within_reach(inventory, outcome, &value_keys)?;
+        let (outcome, left_alone) = self.within_reach(inventory, outcome, &value_keys)?;
         let surroundings = if outcome.fixes.is_empty() {
             None
         } else {
@@ -121,7 +121,7 @@ impl Pipeline {
             accept,
             surroundings,
             value_keys,
-            unreached,
+            left_alone,
         }
         .prove(outcome, &shared)
     }
@@ -134,14 +134,14 @@ impl Pipeline {
         outcome: Outcome,
         value_keys: &ValueKeys,
     ) -> Result<(Outcome, PinnedObjects), InputError> {
-        let mut unreached = PinnedObjects::default();
+        let mut left_alone = PinnedObjects::default();
         for (&id, keys) in value_keys {
             let unit = &inventory.units[id];
             let rendered = unit
                 .resources
                 .iter()
                 .filter(|resource| resource.origin.is_some());
-            unreached.insert(
+            left_alone.insert(
                 id,
                 rendered
                     .map(|resource| resource.key)
@@ -149,8 +149,8 @@ impl Pipeline {
                     .collect(),
             );
         }
-        if unreached.is_empty() {
-            return Ok((outcome, unreached));
+        if left_alone.is_empty() {
+            return Ok((outcome, left_alone));
         }
         let fixed_in = |outcome: &Outcome, unit| {
             outcome
@@ -159,9 +159,12 @@ impl Pipeline {
                 .filter(|reported| reported.unit == Some(unit) && reported.moves.is_some())
                 .count()
         };
-        let confined = self.lint_pinning(inventory, unreached.clone())?;
-        unreached.retain(|&unit, _| fixed_in(&confined, unit) >= fixed_in(&outcome, unit));
-        Ok((self.lint_pinning(inventory, unreached.clone())?, unreached))
+        let confined = self.lint_pinning(inventory, left_alone.clone())?;
+        left_alone.retain(|&unit, _| fixed_in(&confined, unit) >= fixed_in(&outcome, unit));
+        Ok((
+            self.lint_pinning(inventory, left_alone.clone())?,
+            left_alone,
+        ))
     }
 
     fn lint_pinning(
@@ -185,13 +188,36 @@ impl Pipeline {
         let shared = fix::shared_objects(&inventory.units, &inventory.units, |file| {
             inventory.unread_files.contains(file)
         });
-        let is_shared = |unit, key| shared.get(&unit).is_some_and(|keys| keys.contains(&key));
-        let touches_shared = |fix: &UnitFix| {
-            fix.changes
+        let mut needs_trial = false;
+        let mut confined = PinnedObjects::default();
+        for fix in &outcome.fixes {
+            let Some(keys) = shared.get(&fix.unit) else {
+                continue;
+            };
+            let mut of_shared = fix
+                .changes
                 .iter()
-                .any(|change| is_shared(fix.unit, change.resource.key))
+                .filter(|change| keys.contains(&change.resource.key));
+            if of_shared.all(Change::sets_only_options) {
+                continue;
+            }
+            // Many overlays of one base have the same missing option, and a trial for each would slow every lint.
+            if fix
+                .changes
+                .iter()
+                .any(|change| change.set.contains_key(annotation::OPTIONS))
+            {
+                confined.insert(fix.unit, keys.clone());
+            } else {
+                needs_trial = true;
+            }
+        }
+        let outcome = if confined.is_empty() {
+            outcome
+        } else {
+            self.lint_pinning(inventory, confined.clone())?
         };
-        if !outcome.fixes.iter().any(touches_shared) {
+        if !needs_trial {
             return Ok(outcome);
         }
         let trial = Trial {
@@ -200,7 +226,7 @@ impl Pipeline {
             accept: &|_| Ok(()),
             surroundings: None,
             value_keys: ValueKeys::default(),
-            unreached: PinnedObjects::default(),
+            left_alone: confined,
         };
         Ok(trial.prove(outcome, &shared)?.outcome)
     }

@@ -53,8 +53,8 @@ pub(super) struct Trial<'a> {
     pub accept: AcceptEdit<'a>,
     pub surroundings: Option<Surroundings>,
     pub value_keys: ValueKeys,
-    /// The objects of charts that no plan may change, because no value annotates them.
-    pub unreached: PinnedObjects,
+    /// The objects that no plan may change, such as those of a chart that no value annotates.
+    pub left_alone: PinnedObjects,
 }
 
 /// The whole repository as it is now, where only a part of it is linted.
@@ -145,7 +145,7 @@ impl Trial<'_> {
     }
 
     fn lint_pinning(&self, mut pinned: PinnedObjects) -> Result<Outcome, InputError> {
-        for (&unit, keys) in &self.unreached {
+        for (&unit, keys) in &self.left_alone {
             pinned.entry(unit).or_default().extend(keys);
         }
         self.pipeline.lint_pinning(self.inventory, pinned)
