@@ -164,3 +164,30 @@ fn a_stateful_set_that_owns_its_claims_is_never_created_anew() {
     assert!(run.out.contains("--cascade=orphan"), "{}", run.out);
     assert_eq!(project.read("all.yaml"), set("new"));
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn the_application_of_a_chart_skips_the_dry_run_only_where_its_resources_inherit_that() {
+    let package = object(
+        "operators.coreos.com/v1alpha1",
+        "Subscription/cert-manager",
+        "",
+        "spec: {name: cert-manager}",
+    );
+    let issuer = object("cert-manager.io/v1", "Issuer/own", "1", "");
+    let project = Project::with(&[
+        ("app.yaml", APPLICATION),
+        (
+            "one/Chart.yaml",
+            "apiVersion: v2\nname: one\nversion: 1.0.0\n",
+        ),
+        ("one/templates/all.yaml", &format!("{package}---\n{issuer}")),
+    ]);
+    project.run("lint --render --fix --argocd-version v3.0.6");
+    assert_eq!(project.read("app.yaml"), APPLICATION);
+    project.run("lint --render --fix --argocd-version v3.1.0");
+    assert_eq!(
+        project.read("app.yaml"),
+        format!("{APPLICATION}      - SkipDryRunOnMissingResource=true\n")
+    );
+}
