@@ -189,6 +189,24 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.under(Heading::DefinitionOf(kind))
     }
 
+    /// The class that the claim names, or else the default one.
+    pub fn storage_class_of(&self, claim: &Resource) -> Option<&'w Resource> {
+        let name = claim.at("spec.storageClassName");
+        let key = claim
+            .key
+            .global("storage.k8s.io", "StorageClass", name.str());
+        if name.exists() {
+            return self.get(&key).map(|entry| entry.resource);
+        }
+        let mut classes = self.of_kind(key.kind_key()).map(|entry| entry.resource);
+        classes.find(|class| {
+            class
+                .annotations()
+                .get("storageclass.kubernetes.io/is-default-class")
+                .is("true")
+        })
+    }
+
     pub fn bindings_naming(
         &self,
         account: &Key,

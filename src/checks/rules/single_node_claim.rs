@@ -4,12 +4,11 @@ use crate::argo::UnitId;
 use crate::checks::upgrades::{Update, updates};
 use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::{Entry, World};
+use crate::kube::Resource;
 use crate::kube::pod::Pod;
-use crate::kube::{KindKey, Resource};
 use crate::sync::ScheduledUnit;
 
 const HOST_LABEL: &str = "kubernetes.io/hostname";
-const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -125,17 +124,8 @@ fn needs_no_attachment(world: &World, claim: Entry<UnitId>) -> bool {
             .any(|source| spec.get(source).exists())
             || is_free(spec.at("csi.driver").str());
     }
-    let class_name = claim.resource.at("spec.storageClassName");
-    let is_meant = |class: &Entry<UnitId>| match class_name.text() {
-        Some(name) => class.key().name == name,
-        None => class.resource.annotations().get(DEFAULT_CLASS).is("true"),
-    };
-    let mut classes =
-        world
-            .all
-            .of_kind(KindKey::new(key.cluster, "storage.k8s.io", "StorageClass"));
-    match classes.find(is_meant) {
-        Some(class) => is_free(class.resource.at("provisioner").str()),
-        None => is_free(class_name.str()),
+    match world.all.storage_class_of(claim.resource) {
+        Some(class) => is_free(class.at("provisioner").str()),
+        None => is_free(claim.resource.at("spec.storageClassName").str()),
     }
 }

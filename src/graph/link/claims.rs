@@ -2,7 +2,7 @@
 
 use super::builder::never;
 use super::providers::Linker;
-use crate::graph::catalog::{Catalog, Entry};
+use crate::graph::catalog::Entry;
 use crate::graph::fact::{Certainty, Fact, Need, Via};
 use crate::graph::members::{MemberId, Members};
 use crate::kube::{KindKey, Resource};
@@ -27,33 +27,14 @@ pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
 }
 
 fn waits_for_consumer(members: &Members, claim: &Resource) -> bool {
-    let class = storage_class(&members.catalog, claim)
-        .or_else(|| storage_class(&members.world.all, claim))
-        .or_else(|| storage_class(&members.world.live, claim));
+    let class = members
+        .catalog
+        .storage_class_of(claim)
+        .or_else(|| members.world.all.storage_class_of(claim))
+        .or_else(|| members.world.live.storage_class_of(claim));
     let binds_late =
         class.is_some_and(|class| class.at("volumeBindingMode").is("WaitForFirstConsumer"));
     binds_late && !has_reserved_volume(members, claim)
-}
-
-/// The class that the claim names, or else the default one.
-fn storage_class<'w, Id: Copy>(
-    catalog: &Catalog<'w, Id>,
-    claim: &Resource,
-) -> Option<&'w Resource> {
-    let name = claim.at("spec.storageClassName");
-    let key = claim
-        .key
-        .global("storage.k8s.io", "StorageClass", name.str());
-    if name.exists() {
-        return catalog.get(&key).map(|entry| entry.resource);
-    }
-    let mut classes = catalog.of_kind(key.kind_key()).map(|entry| entry.resource);
-    classes.find(|class| {
-        class
-            .annotations()
-            .get("storageclass.kubernetes.io/is-default-class")
-            .is("true")
-    })
 }
 
 fn has_reserved_volume(members: &Members, claim: &Resource) -> bool {
