@@ -17,6 +17,7 @@ pub fn check(world: &World) -> Vec<Finding> {
         return Vec::new();
     }
     let mut settled = evident_namespaces(world);
+    let live_namespaces: HashSet<Key> = world.live.entries().map(|old| old.key().home()).collect();
     let mut findings = Vec::new();
     for (id, unit) in units {
         for resource in &unit.resources {
@@ -28,7 +29,7 @@ pub fn check(world: &World) -> Vec<Finding> {
             {
                 continue;
             }
-            let Some(mut finding) = describe(world, resource) else {
+            let Some(mut finding) = describe(world, resource, &live_namespaces) else {
                 continue;
             };
             if namespace.name == unit.namespace {
@@ -41,7 +42,7 @@ pub fn check(world: &World) -> Vec<Finding> {
 }
 
 /// None if the Namespace is live, unless it is the commit that leaves nothing to create it.
-fn describe(world: &World, resource: &Resource) -> Option<Finding> {
+fn describe(world: &World, resource: &Resource, live_namespaces: &HashSet<Key>) -> Option<Finding> {
     let namespace = resource.key.home();
     let subject = Mention::whole(resource, format!("goes into {namespace}"));
     let mut finding = if is_given_up(world, &namespace) {
@@ -51,11 +52,7 @@ fn describe(world: &World, resource: &Resource) -> Option<Finding> {
             format!("after this commit nothing creates {namespace}"),
         )
         .severity(Severity::Warning)
-    } else if world
-        .live
-        .entries()
-        .any(|old| old.key() == namespace || old.key().home() == namespace)
-    {
+    } else if world.live.has(&namespace) || live_namespaces.contains(&namespace) {
         return None;
     } else {
         Finding::new(
