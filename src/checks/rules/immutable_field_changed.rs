@@ -82,7 +82,8 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
         }
         let subject = Mention::whole(job, "synced with Replace=true");
         let message = format!(
-            "{} is replaced without `Force=true`, which changes its generated `spec.selector`",
+            "{} has `Replace=true` without `Force=true`, so Argo CD sends it without the `spec.selector` \
+             that Kubernetes generated and does not let change",
             job.key
         );
         let finding = Finding::new(Rule::ImmutableFieldChanged, subject, message)
@@ -101,7 +102,7 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
     findings
 }
 
-/// Deleting one of the others deletes data, or all objects of a kind.
+/// Whether it can be deleted and created anew without losing data or other objects.
 fn is_disposable(update: Update) -> bool {
     let key = update.member.key();
     let owns_claims = |set: &Resource| {
