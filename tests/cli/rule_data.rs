@@ -1,38 +1,10 @@
 //! Every rule file `rules/NAME.yaml` has examples in `rules/examples/NAME.diff` that rest on its facts.
-//!
-//! Empty lines separate the examples in a file. Each has two lines of header and then a diff:
-//!
-//! ```text
-//! # One sentence that says what goes wrong.
-//! # expect: SEVERITY RULE Kind/name
-//! ```
-//!
-//! The `-` side must give that finding and no other error or warning. The `+` side is a near miss that gives none.
 
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::support::diff::{self, Side};
-use crate::support::{alarms, repository_file};
-
-struct Example<'t> {
-    summary: &'t str,
-    expected: &'t str,
-    diff: &'t str,
-}
-
-impl<'t> Example<'t> {
-    /// None if the header is not two lines of the right form.
-    fn parse(text: &'t str) -> Option<Self> {
-        let (first_line, rest) = text.split_once('\n')?;
-        let (second_line, diff) = rest.split_once('\n')?;
-        Some(Self {
-            summary: first_line.strip_prefix("# ")?,
-            expected: second_line.strip_prefix("# expect: ")?,
-            diff,
-        })
-    }
-}
+use crate::support::examples::faults_in;
+use crate::support::repository_file;
 
 /// The names, without the extension, of the files in a folder that have this extension.
 fn names_in(folder: &str, extension: &str) -> BTreeSet<String> {
@@ -44,33 +16,6 @@ fn names_in(folder: &str, extension: &str) -> BTreeSet<String> {
         }
     }
     names
-}
-
-/// Runs the examples in one file, and describes each side that gives the wrong findings.
-fn faults_in(file: &str) -> Vec<String> {
-    let content = fs::read_to_string(repository_file(file)).unwrap();
-    let mut faults = Vec::new();
-    for text in content.split("\n\n") {
-        let Some(example) = Example::parse(text) else {
-            panic!("{file}: an example must start with a sentence and `# expect:`\n{text}");
-        };
-        let Example {
-            summary,
-            expected,
-            diff,
-        } = example;
-        let bad = alarms(&diff::report(diff, Side::Bad));
-        if bad != [expected] {
-            faults.push(format!(
-                "{file}: {summary}\n  expected {expected}, found {bad:?}"
-            ));
-        }
-        let good = alarms(&diff::report(diff, Side::Good));
-        if !good.is_empty() {
-            faults.push(format!("{file}: {summary}\n  the near miss gives {good:?}"));
-        }
-    }
-    faults
 }
 
 #[test]

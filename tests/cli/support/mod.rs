@@ -1,6 +1,7 @@
 //! A scratch folder to run wavelint in, and short ways to write manifests.
 
 pub mod diff;
+pub mod examples;
 pub mod manifests;
 pub mod server;
 
