@@ -41,12 +41,19 @@ pub fn describe(unit: ScheduledUnit, classified: &ClassifiedStall, remedy: &Reme
                 .iter()
                 .filter_map(|waiter| needed(unit, waiter.need)),
         )
+        .related(holding_application(unit, victim.member))
         .related(
             stall
                 .others
                 .iter()
                 .map(|&waiter| also_needing(unit, waiter)),
         )
+}
+
+/// The child Application that holds the member, and that the user sees waiting.
+fn holding_application(unit: ScheduledUnit, member: MemberId) -> Option<Mention> {
+    let parent = unit.members[member].parent?;
+    Some(Mention::listed(unit.resource(parent)))
 }
 
 /// The second half of the message, which says what is in the way.
@@ -161,7 +168,8 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
         task == member && (matches!(need.via, Via::Apply | Via::Webhook) || is_refused_pod);
     if stall.mode.weakest == Certainty::Passing {
         format!(
-            "The sync does not wait for {gate}, which fails or waits until a retry comes late enough."
+            "The sync does not wait for {gate}, which fails or waits until a retry comes late \
+             enough."
         )
     } else if need.via == Via::Apply && need.certainty == Certainty::Likely {
         format!("The sync of {gate} fails, and Argo CD gives up if its last retry comes too early.")
@@ -170,7 +178,9 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
     } else if is_refused {
         format!("The API server refuses it, so the sync fails in {when} on every attempt.")
     } else if !unit.is_awaited(member) {
-        "The sync does not wait for its last step and succeeds, but the Application never becomes healthy.".into()
+        "The sync does not wait for its last step and succeeds, but the Application never becomes \
+         healthy."
+            .into()
     } else if unit.degrades(stall.victim()) {
         format!("It turns Degraded, so the sync fails in {when} on every attempt.")
     } else {
@@ -195,7 +205,8 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
                 .products()
                 .any(|product| product.is_assumed)
         {
-            return "This goes by the name of a source that was not read; `wavelint fetch` gets it.";
+            return "This goes by the name of a source that was not read; `wavelint fetch` gets \
+                    it.";
         }
         if unit.world.has_custom_health(&unit.key(gate)) == Some(true)
             && unit.members.health_check(gate) == Some(Certainty::Likely)
@@ -203,7 +214,8 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
             return "This goes by the values or patches of Argo CD's install, which was not read.";
         }
         if unit.members.health_check(gate) == Some(Certainty::Likely) {
-            return "That is so if argocd-cm, which is out of view, gives Applications a health check.";
+            return "That is so if argocd-cm, which is out of view, gives Applications a health \
+                    check.";
         }
         return OTHER;
     };
@@ -223,20 +235,23 @@ fn help(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
             return help_with_order(unit, stall.victim().member, supplier, approach);
         }
         (Cause::Cycle(_), Approach::DelayWebhook(_)) => {
-            "Exempt the backend with a namespaceSelector or objectSelector, or put the webhook in a later wave than \
-             its backend."
+            "Exempt the backend with a namespaceSelector or objectSelector, or put the webhook in \
+             a later wave than its backend."
         }
         (Cause::Cycle(_), _) => {
-            "No wave breaks a cycle. Provide one of these from outside first, or make one reference optional."
+            "No wave breaks a cycle. Provide one of these from outside first, or make one \
+             reference optional."
         }
         (Cause::Unmet(fact), _) if fact.is_about_rbac() => {
-            "Add the verb to its Role, or bind one. A rule with resourceNames never allows `create`."
+            "Add the verb to its Role, or bind one. A rule with resourceNames never allows \
+             `create`."
         }
         (Cause::Unmet(Fact::ReachesApi(_)), _) => {
             "Allow egress to the API server (TCP 443 and 6443), or take Egress out of the policy."
         }
         (Cause::Unmet(_), _) => {
-            "Put the claim in the last wave, or use a StorageClass with volumeBindingMode Immediate."
+            "Put the claim in the last wave, or use a StorageClass with volumeBindingMode \
+             Immediate."
         }
     };
     text.into()
