@@ -130,8 +130,9 @@ kinds:
     kinds: [DaemonSet, ReplicaSet]
     short-names: {ds: DaemonSet, rs: ReplicaSet}
     pod: spec.template
-    health: {}
     immutable: [spec.selector]
+  # With OnDelete a DaemonSet is Healthy at once, whatever its pods do.
+  - {group: apps, kinds: [DaemonSet, ReplicaSet], unless: [spec.updateStrategy.type=OnDelete], health: {}}
   - group: batch
     kinds: [Job]
     short-names: {job-wr: Job, job-we: Job}

@@ -19,6 +19,8 @@ pub struct Pod<'d> {
     /// The map that holds `metadata` and `spec`.
     pub template: Node<'d>,
     pub spec: Node<'d>,
+    /// Those of a StatefulSet.
+    claim_templates: Node<'d>,
 }
 
 /// A reference to a Secret or ConfigMap, or to one key of it.
@@ -38,7 +40,11 @@ impl<'d> Pod<'d> {
         if !spec.is_map() {
             return None;
         }
-        Some(Self { template, spec })
+        Some(Self {
+            template,
+            spec,
+            claim_templates: root.at("spec.volumeClaimTemplates"),
+        })
     }
 
     pub fn labels(self) -> Labels<'d> {
@@ -53,8 +59,12 @@ impl<'d> Pod<'d> {
         self.spec.get("containers").items()
     }
 
+    /// Without those whose place a claim template of the same name takes.
     pub fn volumes(self) -> impl Iterator<Item = Node<'d>> {
-        self.spec.get("volumes").items()
+        self.spec.get("volumes").items().filter(move |volume| {
+            let mut templates = self.claim_templates.items();
+            !templates.any(|template| template.at("metadata.name").is(volume.get("name").str()))
+        })
     }
 
     /// `serviceAccountName` if it is set, and otherwise the deprecated `serviceAccount`.

@@ -10,6 +10,9 @@ use super::simulation::{Simulation, SimulationMode};
 use crate::graph::{Certainty, MemberId, Vertex, VertexId, Via};
 use crate::knowledge::schema::ArgoProgram;
 
+/// What starts in the same wave is there well within this time.
+const SAFE_DEADLINE_SECONDS: i64 = 300;
+
 /// What it costs to lose a race, mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Loss {
@@ -123,12 +126,10 @@ fn loss(unit: ScheduledUnit, waiter: MemberNeed, at: Vertex) -> Option<Loss> {
             Loss::SyncRetries
         });
     }
+    let deadline = unit.resource(member).at("spec.activeDeadlineSeconds").int();
     match need.via {
         Via::Env | Via::Volume
-            if unit
-                .resource(member)
-                .at("spec.activeDeadlineSeconds")
-                .exists() =>
+            if deadline.is_some_and(|seconds| seconds < SAFE_DEADLINE_SECONDS) =>
         {
             Some(Loss::JobDeadline)
         }

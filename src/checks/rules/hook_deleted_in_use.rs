@@ -101,8 +101,8 @@ fn describe(hook: &Member, mut users: Vec<Mention>) -> Finding {
         .severity(severity)
         .effect(effect)
         .help(
-            "Make it a plain resource in an early wave. If a PreSync hook needs it too, give the hook a copy under \
-             another name.",
+            "Make it a plain resource in an early wave. If a PreSync hook needs it too, give the \
+             hook a copy under another name.",
         )
         .related([first_user])
         .related(users.into_iter().map(Mention::only_listed))
@@ -124,8 +124,8 @@ fn consequence(hook: &Member) -> (Severity, &'static str) {
     match &*hook.key().kind {
         "PersistentVolumeClaim" => (
             Severity::Error,
-            "Kubernetes keeps a claim while a pod uses it, so the sync hangs on the deletion; once the pod goes, so \
-             does the data.",
+            "Kubernetes keeps a claim while a pod uses it, so the sync hangs on the deletion; \
+             once the pod goes, so does the data.",
         ),
         "Namespace" | "CustomResourceDefinition" => {
             (Severity::Warning, "Everything in it is deleted with it.")
@@ -138,9 +138,10 @@ fn consequence(hook: &Member) -> (Severity, &'static str) {
             Severity::Warning,
             "The tokens of running pods stop working when their account is replaced.",
         ),
-        _ if policy.is_default || is_meant_for_install_only(hook) => (
+        _ if (policy.is_default && hook.key().is_secret()) || is_meant_for_install_only(hook) => (
             Severity::Warning,
-            "Argo CD runs every hook on every full sync, so a generated value changes under the running pods.",
+            "Argo CD runs every hook on every full sync, so a generated value changes under the \
+             running pods.",
         ),
         _ => (
             Severity::Note,

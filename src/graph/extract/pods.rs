@@ -32,7 +32,8 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
     });
     let mut last = add_after(facts, created, mount_needs(context, pod));
     for container in pod.init_containers() {
-        last = add_after(facts, last, env_needs(&resource.key, container));
+        let needs = env_needs(facts, last, &resource.key, container);
+        last = add_after(facts, last, needs);
         // The pod goes on past a sidecar at once, unless that has a startup probe.
         let is_sidecar = container.get("restartPolicy").is("Always");
         let is_awaited = !is_sidecar || container.get("startupProbe").exists();
@@ -42,7 +43,8 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
         }
     }
     for container in pod.containers() {
-        let started = add_after(facts, last, env_needs(&resource.key, container));
+        let needs = env_needs(facts, last, &resource.key, container);
+        let started = add_after(facts, last, needs);
         // With no probe, a container counts as ready while its command is still waiting.
         let has_probe =
             container.get("readinessProbe").exists() || container.get("startupProbe").exists();
@@ -191,14 +193,30 @@ fn mount_needs(context: ResourceContext, pod: Pod) -> Vec<Need> {
     needs
 }
 
-fn env_needs(owner: &Key, container: Node) -> Vec<Need> {
+/// What a container needs in order to start, once the milestone `after` is reached.
+fn env_needs(facts: &ResourceFacts, after: MilestoneId, owner: &Key, container: Node) -> Vec<Need> {
     let mut references: Vec<_> = pod::env_references(container).collect();
     // Dozens of optional settings often come from one ConfigMap.
     references.dedup_by(|a, b| {
         a.is_optional && b.is_optional && a.kind == b.kind && a.name.str() == b.name.str()
     });
     let need = |reference| data_need(owner, reference, Via::Env);
-    references.iter().map(need).collect()
+    let mut needs: Vec<Need> = references.iter().map(need).collect();
+
+    // An optional reference cannot come too early for an object that the container has to wait for anyway.
+    let earlier = facts.milestones[..=after]
+        .iter()
+        .flat_map(|milestone| &milestone.needs);
+    let required: Vec<Key> = earlier
+        .chain(&needs)
+        .filter(|need| need.certainty == Certainty::Certain)
+        .filter_map(|need| need.fact.present_object())
+        .collect();
+    needs.retain(|need| {
+        need.certainty > Certainty::Optional
+            || !required.iter().any(|&key| need.fact == Fact::Exists(key))
+    });
+    needs
 }
 
 fn data_need(owner: &Key, reference: &DataReference, via: Via) -> Need {
