@@ -19,6 +19,21 @@ pub fn is_application_or_set(key: &Key) -> bool {
     is_application(key) || is_set(key)
 }
 
+/// The `syncOptions` of an Application, or of an ApplicationSet's template. Empty for any other object.
+pub fn written_options(object: &Object) -> Vec<Node<'_>> {
+    let application = if is_application(&object.written) {
+        object.root()
+    } else if is_set(&object.written) {
+        object.at("spec.template")
+    } else {
+        return Vec::new();
+    };
+    application
+        .at("spec.syncPolicy.syncOptions")
+        .items()
+        .collect()
+}
+
 /// Tells apart Applications and ApplicationSets that share a name, as those of separate clusters do.
 pub fn identity(owner: &Object) -> blake3::Hash {
     let text = format!("{} {}", owner.written, owner.at("spec").to_json());

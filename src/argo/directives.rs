@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Version;
 use crate::yaml::Node;
 
 /// The keys of the annotations that decide when and how an object is synced.
@@ -10,6 +11,7 @@ pub mod annotation {
     pub const HOOK: &str = "argocd.argoproj.io/hook";
     pub const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
     pub const OPTIONS: &str = "argocd.argoproj.io/sync-options";
+    pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
     pub const HELM_HOOK: &str = "helm.sh/hook";
     pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
     pub const HELM_DELETE_POLICY: &str = "helm.sh/hook-delete-policy";
@@ -141,15 +143,25 @@ impl DeletePolicy {
     }
 }
 
+/// What becomes of an object that has left the manifests, in a sync that prunes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prune {
+    Yes,
+    No,
+    /// The sync halts until a person confirms.
+    Confirm,
+}
+
 /// The sync options of an object or an Application. `None` means that the option is not written.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SyncOptions {
     pub skip_dry_run: bool,
-    pub replace: Option<bool>,
+    /// `Replace=false` overrides nothing, so it is the same as no option.
+    pub replace: bool,
     pub force: bool,
     pub server_side: Option<bool>,
     pub prune_last: bool,
-    pub never_prune: bool,
+    pub prune: Option<Prune>,
     pub create_namespace: bool,
     pub fail_on_shared: bool,
 }
@@ -161,13 +173,14 @@ impl SyncOptions {
         for option in options {
             match option {
                 "SkipDryRunOnMissingResource=true" => read.skip_dry_run = true,
-                "Replace=true" => read.replace = Some(true),
-                "Replace=false" => read.replace = Some(false),
+                "Replace=true" => read.replace = true,
                 "Force=true" => read.force = true,
                 "ServerSideApply=true" => read.server_side = Some(true),
                 "ServerSideApply=false" => read.server_side = Some(false),
                 "PruneLast=true" => read.prune_last = true,
-                "Prune=false" => read.never_prune = true,
+                "Prune=true" => read.prune = Some(Prune::Yes),
+                "Prune=false" => read.prune = Some(Prune::No),
+                "Prune=confirm" => read.prune = Some(Prune::Confirm),
                 "CreateNamespace=true" => read.create_namespace = true,
                 "FailOnSharedResource=true" => read.fail_on_shared = true,
                 _ => {}
@@ -196,19 +209,38 @@ impl SyncOptions {
         options
     }
 
-    /// An object's options together with those that it inherits from its Application. `Force` is not inherited.
-    pub fn within(self, application: Self) -> Self {
+    /// An object's options as this release reads them, with those of its live copy and of its Application.
+    pub fn in_force(self, live: Self, application: Self, version: Version) -> Self {
+        let live = if version.reads_live_options() {
+            live
+        } else {
+            Self::default()
+        };
+        let default_prune = application
+            .prune
+            .filter(|_| version.inherits_prune_option());
         Self {
-            replace: self.replace.or(application.replace),
+            replace: self.replace || live.replace || application.replace,
+            force: (self.force || live.force) && version.has_force_option(),
             server_side: self.server_side.or(application.server_side),
             prune_last: self.prune_last || application.prune_last,
+            prune: self.prune.or(default_prune),
             ..self
         }
     }
 
+    /// Replace wins over server-side apply.
+    pub fn is_server_side(self) -> bool {
+        self.server_side == Some(true) && !self.replace
+    }
+
+    pub fn is_client_side(self) -> bool {
+        self.server_side != Some(true) && !self.replace
+    }
+
     /// Whether a change that the API server refuses is made by deleting the object and creating it anew.
     pub fn recreates(self) -> bool {
-        self.force && (self.replace == Some(true) || self.server_side != Some(true))
+        self.force && !self.is_server_side()
     }
 }
 
@@ -219,6 +251,8 @@ pub struct Directives {
     /// Whether an annotation gives a valid wave. Without one the wave is 0.
     pub has_written_wave: bool,
     pub is_hook: bool,
+    /// Its health counts in that of its Application. A sync waits for it either way.
+    pub counts_in_health: bool,
     phases: PhaseSet,
     pub delete: DeletePolicy,
     pub options: SyncOptions,
@@ -253,6 +287,7 @@ impl Directives {
             wave: wave.unwrap_or(0),
             has_written_wave: wave.is_some(),
             is_hook,
+            counts_in_health: !is_hook && text_of(annotation::IGNORE_HEALTH) != "true",
             phases,
             delete,
             options: SyncOptions::read(values(text_of(annotation::OPTIONS))),
@@ -363,7 +398,11 @@ mod tests {
             ),
         ] {
             let inherited = SyncOptions::read(values(application));
-            let options = SyncOptions::read(values(object)).within(inherited);
+            let options = SyncOptions::read(values(object)).in_force(
+                SyncOptions::default(),
+                inherited,
+                Version::NEWEST,
+            );
             assert_eq!(options.recreates(), expected, "{object} in {application}");
         }
     }

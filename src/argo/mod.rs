@@ -17,7 +17,7 @@ mod version;
 
 pub use build_environment::BuildEnvironment;
 pub use cluster::{Cluster, Clusters};
-pub use directives::{Directives, Phase, SyncOptions, annotation, values};
+pub use directives::{Directives, Phase, Prune, SyncOptions, annotation, values};
 pub use plugin::Plugin;
 pub use refusal::{BuildOption, Evidence, Fault, Refusal, SetFault, SourceFault};
 pub use remote::{Remote, RemoteUse};

@@ -53,6 +53,25 @@ impl Version {
         self >= Self(3, 1, 0)
     }
 
+    /// `Force=true` on a resource has an effect.
+    pub fn has_force_option(self) -> bool {
+        self >= Self(2, 11, 1) || (Self(2, 10, 10)..Self(2, 11, 0)).contains(&self)
+    }
+
+    /// `Replace=true` and `Force=true` on the live object count as well.
+    pub fn reads_live_options(self) -> bool {
+        self >= Self(3, 3, 0)
+    }
+
+    pub fn has_prune_confirmation(self) -> bool {
+        self >= Self(2, 14, 0)
+    }
+
+    /// `Prune` and `Delete` among an Application's options are the defaults for its resources.
+    pub fn inherits_prune_option(self) -> bool {
+        self >= Self(3, 4, 0)
+    }
+
     pub fn has_server_side_apply(self) -> bool {
         self >= Self(2, 5, 0)
     }

@@ -79,14 +79,16 @@ registry! {
     JobTtlRace               "job-ttl-race"               Warning  [Order(job_ttl_race::check)];
     ImmutableFieldChanged    "immutable-field-changed"    Error    [Content(immutable_field_changed::check), Content(immutable_field_changed::check_replaced_jobs)];
     LeftoverHook             "leftover-hook"              Error    [Content(leftover_hook::check), Content(leftover_hook::check_after_failure)];
-    PruneBlocked             "prune-blocked"              Error    [Order(prune_blocked::check), Order(prune_blocked::check_finalizers)];
+    PruneBlocked             "prune-blocked"              Error    [Order(prune_blocked::check), Order(prune_blocked::check_finalizers), Content(prune_blocked::check_confirmations)];
     PrunedWhileNeeded        "pruned-while-needed"        Warning  [Order(pruned_while_needed::check), Content(pruned_while_needed::check_keys)];
     DanglingReference        "dangling-reference"         Warning  [Content(dangling_reference::check), Content(dangling_reference::check_kinds)];
     SingleNodeClaim          "single-node-claim"          Warning  [Order(single_node_claim::check)];
+    UnnamedResource          "unnamed-resource"           Error    [Content(unnamed_resource::check)];
     UnquotedAnnotation       "unquoted-annotation"        Error    [Content(unquoted_annotation::check)];
     InvalidSyncWave          "invalid-sync-wave"          Warning  [Content(invalid_sync_wave::check)];
     MisspeltAnnotation       "misspelt-annotation"        Warning  [Content(misspelt_annotation::check)];
     MisplacedAnnotation      "misplaced-annotation"       Warning  [Content(misplaced_annotation::check)];
+    MisplacedSyncOption      "misplaced-sync-option"      Warning  [Content(misplaced_sync_option::check)];
     UnknownSyncValue         "unknown-sync-value"         Warning  [Content(unknown_sync_value::check)];
     ApplicationWavesIgnored  "application-waves-ignored"  Warning  [Order(application_waves_ignored::check)];
     SharedResource           "shared-resource"            Warning  [World(shared_resource::check)];

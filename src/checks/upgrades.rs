@@ -8,7 +8,7 @@ use super::finding::{Finding, Mention};
 use super::registry::Rule;
 use crate::graph::{Member, Members};
 use crate::knowledge::template::{Condition, ObjectScope, applies};
-use crate::kube::{Key, Resource, quantity};
+use crate::kube::{Resource, quantity};
 use crate::yaml::Node;
 
 /// The server fills these in or rewrites them, so a difference in them is none.
@@ -52,7 +52,7 @@ struct Difference<'a> {
 pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
     let mut updates = Vec::new();
     for member in members.own() {
-        let Some(old) = live_copy(members, &member.key()) else {
+        let Some(old) = members.live_copy(&member.key()) else {
             continue;
         };
         let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
@@ -68,14 +68,6 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
         }
     }
     updates
-}
-
-/// Where several units hold the key, they are taken to be for different clusters, and only the unit's own copy counts.
-fn live_copy<'a>(members: &Members<'a>, key: &Key) -> Option<&'a Resource> {
-    let any = members.world.live_object(key)?.resource;
-    let is_only_copy =
-        !members.world.is_ambiguous(key) || members.unit.previous.binary_search(key).is_ok();
-    Resource::find(&members.unit.own_live_copies, key).or(is_only_copy.then_some(any))
 }
 
 impl<'a> Update<'a> {
@@ -113,8 +105,7 @@ impl<'a> Update<'a> {
         let difference = self.values_at("spec.strategy.type");
         let is_defaulted = self.old.at("spec.strategy.rollingUpdate").is_null();
         let is_refused = self.old.key.is("apps", "Deployment")
-            && options.server_side == Some(true)
-            && options.replace != Some(true)
+            && options.is_server_side()
             && difference.new.is("Recreate")
             && !difference.old.is("Recreate")
             && is_defaulted;

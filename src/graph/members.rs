@@ -116,12 +116,11 @@ impl<'w> Members<'w> {
             list[member].directives = directives;
         }
         let applied = list.iter().filter(|member| member.is_applied());
-        let version = world.known_version(ArgoProgram::ApplicationController, unit_id);
         Self {
             world,
             unit_id,
             unit,
-            version: version.unwrap_or(Version::NEWEST),
+            version: world.version(unit_id),
             manages_itself: world.manages_itself(unit_id),
             catalog: Catalog::new(applied.map(Member::entry)),
             list,
@@ -161,16 +160,9 @@ impl<'w> Members<'w> {
 
     /// The pruned members that are really deleted, because neither their Application nor they themselves forbid it.
     pub fn deleted(&self) -> IndexMap<Key, MemberId> {
-        if self
-            .unit
-            .application()
-            .is_some_and(|application| !application.may_prune())
-        {
-            return IndexMap::new();
-        }
         let deleted = self
             .pruned()
-            .filter(|member| !member.directives.options.never_prune);
+            .filter(|member| removals::deletes(self.unit, member.facts, self.version));
         deleted.map(|member| (member.key(), member.id)).collect()
     }
 
@@ -188,9 +180,22 @@ impl<'w> Members<'w> {
         self[id].key()
     }
 
-    /// The member's sync options, with those that it takes from the unit's Application.
+    /// The member's sync options, with those that it takes from its live copy and from the unit's Application.
     pub fn options(&self, id: MemberId) -> SyncOptions {
-        self[id].directives.options.within(self.unit.options())
+        let member = &self[id];
+        let live = self
+            .live_copy(&member.key())
+            .map(|old| Directives::of(old.annotations()).options);
+        let own = member.directives.options;
+        own.in_force(live.unwrap_or_default(), self.unit.options(), self.version)
+    }
+
+    /// Where several units hold the key, they are taken to be for different clusters, and only the unit's own copy counts.
+    pub fn live_copy(&self, key: &Key) -> Option<&'w Resource> {
+        let any = self.world.live_object(key)?.resource;
+        let is_only_copy =
+            !self.world.is_ambiguous(key) || self.unit.previous.binary_search(key).is_ok();
+        Resource::find(&self.unit.own_live_copies, key).or(is_only_copy.then_some(any))
     }
 
     /// How surely Argo CD waits for the member's health when it awaits its step. None for a kind with no check.
@@ -242,7 +247,7 @@ impl<'w> Members<'w> {
     pub fn stops_before_successor(&self, id: MemberId) -> bool {
         let resource = self[id].resource;
         let options = self.options(id);
-        let is_recreated = options.force && options.replace == Some(true);
+        let is_recreated = options.force && options.replace;
         let rolls_in_place = resource.key.kind == "StatefulSet"
             && !resource.at("spec.updateStrategy.type").is("OnDelete");
         let replicas = resource.at("spec.replicas").int().unwrap_or(1);

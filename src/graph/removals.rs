@@ -5,9 +5,10 @@ use indexmap::IndexMap;
 
 use super::catalog::Entry;
 use super::fact::Fact;
+use super::resource_facts::ResourceFacts;
 use super::world::World;
 use crate::argo::application::{is_application, is_set};
-use crate::argo::{Phase, UnitId, annotation};
+use crate::argo::{Phase, Prune, Unit, UnitId, Version, annotation};
 use crate::kube::{Key, Object};
 
 const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
@@ -34,11 +35,8 @@ pub type Removals = IndexMap<Key, Removal, RandomState>;
 pub fn of(world: &World) -> Removals {
     let mut removals = Removals::default();
     for (id, unit) in world.own_units() {
-        let may_prune = unit
-            .application()
-            .is_none_or(|application| application.may_prune());
         for source in pruned_by(world, id) {
-            let is_deleted = may_prune && !source.facts.directives.options.never_prune;
+            let is_deleted = deletes(unit, source.facts, world.version(id));
             let fate = if is_deleted {
                 Fate::Deleted
             } else {
@@ -102,6 +100,16 @@ pub fn of(world: &World) -> Removals {
         }
     }
     removals
+}
+
+/// Whether the unit's sync deletes a live object that has left its manifests.
+pub fn deletes(unit: &Unit, old: &ResourceFacts, version: Version) -> bool {
+    let own = old.directives.options;
+    let options = own.in_force(own, unit.options(), version);
+    let may_prune = unit
+        .application()
+        .is_none_or(|application| application.may_prune());
+    may_prune && options.prune != Some(Prune::No)
 }
 
 /// Adds what is deleted along with an Application or ApplicationSet.

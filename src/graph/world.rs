@@ -270,6 +270,15 @@ impl<'w> World<'w> {
                 .any(|pattern| wildcard(pattern, &kind.group))
     }
 
+    /// Whether an Application reads Missing without this resource, in the releases where one absent resource is enough.
+    pub fn is_missed(&self, entry: Entry<UnitId>) -> bool {
+        let has_built_in_check = entry
+            .facts
+            .health
+            .is_some_and(|health| health.since.is_none());
+        has_built_in_check && self.is_given_kind(entry.key().kind_key())
+    }
+
     /// The workloads that run a part of Argo CD: those of `unit` if it has any, and otherwise those of all units.
     pub fn running(&self, program: ArgoProgram, unit: UnitId) -> Vec<Entry<'w, UnitId>> {
         let mut workloads = self.argo_workloads.clone();
@@ -311,6 +320,12 @@ impl<'w> World<'w> {
             .iter()
             .all(|&other| other == Some(first))
             .then_some(first)
+    }
+
+    /// The release that syncs the unit. Where that is not known, it is the newest.
+    pub fn version(&self, unit: UnitId) -> Version {
+        let known = self.known_version(ArgoProgram::ApplicationController, unit);
+        known.unwrap_or(Version::NEWEST)
     }
 
     /// Whether the unit holds the application controller that syncs it.

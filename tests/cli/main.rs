@@ -7,6 +7,7 @@ mod examples;
 mod fingerprints;
 mod fixing;
 mod formats;
+mod hazards;
 mod input;
 mod layers;
 mod order;

@@ -27,7 +27,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut repairs = Vec::new();
     for member in unit.members.own().filter(|member| member.key().is_crd()) {
         let options = unit.members.options(member.id);
-        if is_client_side(options)
+        if options.is_client_side()
             && let Some(size) = size_over_limit(member.resource)
         {
             large.push((member.resource, size));
@@ -73,7 +73,7 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
             .owner
             .as_ref()
             .map(|owner| Application::of(owner).options());
-        install.has_large_crd && options.is_some_and(is_client_side)
+        install.has_large_crd && options.is_some_and(SyncOptions::is_client_side)
     };
     let mut findings = Vec::new();
     for install in &world.stand_ins.argo_installs {
@@ -115,10 +115,6 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
-}
-
-fn is_client_side(options: SyncOptions) -> bool {
-    options.server_side != Some(true) && options.replace != Some(true)
 }
 
 /// The CRD's size as JSON, if that is too large.

@@ -3,7 +3,7 @@
 use crate::argo::annotation;
 use crate::checks::upgrades::{Update, updates};
 use crate::checks::{Finding, Mention, Repair, Rule, Severity};
-use crate::graph::Member;
+use crate::graph::{Member, MemberId};
 use crate::kube::Resource;
 use crate::sync::ScheduledUnit;
 
@@ -35,12 +35,18 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             continue;
         };
         let message = format!("`{}` of {key} changes, but is immutable", change.path);
+        let can_force = unit.members.version.has_force_option();
         let help = if key.is_claim() {
             "Make a claim under a new name and move the data.".into()
         } else if !is_disposable(update) && key.kind == "StatefulSet" {
             "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way of \
              deleting it deletes its claims too."
                 .into()
+        } else if !can_force {
+            format!(
+                "Rename it, or delete it before the sync. {}",
+                no_force(unit)
+            )
         } else {
             format!(
                 "Rename it, or have it deleted and created anew with `{}: \
@@ -52,7 +58,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             update
                 .finding(Rule::ImmutableFieldChanged, change, message)
                 .help(help)
-                .repairs(is_disposable(update).then(|| Repair::recreating(update.member))),
+                .repairs(
+                    (can_force && is_disposable(update)).then(|| Repair::recreating(update.member)),
+                ),
         );
     }
     findings
@@ -62,8 +70,13 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
     let is_replaced_job = |member: &&Member| {
         let options = unit.members.options(member.id);
-        member.key().is_job() && options.replace == Some(true) && !options.force
+        member.key().is_job() && options.replace && !options.force
     };
+    let updates = updates(unit.members).into_iter();
+    let changed: Vec<MemberId> = updates
+        .filter(|update| is_replaced_job(&update.member) && update.refused_change().is_some())
+        .map(|update| update.member.id)
+        .collect();
     let mut findings = Vec::new();
     for member in unit.members.own().filter(is_replaced_job) {
         let job = member.resource;
@@ -72,18 +85,16 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
             || delete.on_success
             || job.has_generated_name()
             || job.at("spec.ttlSecondsAfterFinished").exists();
-        let changes = || {
-            updates(unit.members)
-                .iter()
-                .any(|update| update.member.id == member.id && update.refused_change().is_some())
-        };
-        if is_gone_by_then || job.at("spec.manualSelector").is_true() || changes() {
+        if is_gone_by_then
+            || job.at("spec.manualSelector").is_true()
+            || changed.contains(&member.id)
+        {
             continue;
         }
         let subject = Mention::whole(job, "synced with Replace=true");
         let message = format!(
-            "{} has `Replace=true` without `Force=true`, so Argo CD sends it without the `spec.selector` \
-             that Kubernetes generated and does not let change",
+            "{} has `Replace=true` without `Force=true`, so Argo CD sends it without the \
+             `spec.selector` that Kubernetes generated and does not let change",
             job.key
         );
         let finding = Finding::new(Rule::ImmutableFieldChanged, subject, message)
@@ -97,9 +108,20 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
                  make it a hook.",
                 annotation::OPTIONS
             ));
-        findings.push(finding.repairs([Repair::recreating(member)]));
+        findings.push(if unit.members.version.has_force_option() {
+            finding.repairs([Repair::recreating(member)])
+        } else {
+            finding.help(format!("Make it a hook. {}", no_force(unit)))
+        });
     }
     findings
+}
+
+fn no_force(unit: ScheduledUnit) -> String {
+    format!(
+        "Argo CD {} ignores `Force=true`, which came with v2.10.10 and v2.11.1.",
+        unit.members.version
+    )
 }
 
 /// Whether it can be deleted and created anew without losing data or other objects.

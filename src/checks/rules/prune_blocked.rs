@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use crate::argo::Prune;
 use crate::argo::application::is_application;
 use crate::checks::phrases::{in_its_step, when};
 use crate::checks::{Finding, Mention, Order, Rule, Severity};
@@ -77,6 +78,38 @@ fn describe(unit: ScheduledUnit, claim: MemberId, holder: MemberId) -> Finding {
         )
         .related([in_its_step(unit, claim, "pruned")])
         .orders(Order::between(unit, holder, claim, false))
+}
+
+/// Objects that are pruned only once a person has confirmed it.
+pub fn check_confirmations(unit: ScheduledUnit) -> Vec<Finding> {
+    let members = unit.members;
+    let mut waiting = members
+        .deleted()
+        .into_values()
+        .filter(|&id| members.options(id).prune == Some(Prune::Confirm));
+    let Some(first) = waiting
+        .next()
+        .filter(|_| members.version.has_prune_confirmation())
+    else {
+        return Vec::new();
+    };
+    let message = format!(
+        "{} is pruned with `Prune=confirm`, so the sync waits for a person",
+        unit.key(first)
+    );
+    let finding = Finding::new(
+        Rule::PruneBlocked,
+        in_its_step(unit, first, "pruned"),
+        message,
+    )
+    .severity(Severity::Note)
+    .effect(
+        "Until someone confirms, no later wave is applied and no other sync of this Application \
+         starts.",
+    )
+    .help("Confirm it in the UI or with `argocd app confirm-deletion` once the sync has started.")
+    .related(waiting.map(|other| Mention::listed(unit.resource(other))));
+    vec![finding]
 }
 
 /// Objects that are pruned no earlier than what their deletion needs.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::argo::annotation::{DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HOOK, OPTIONS};
-use crate::argo::application::{is_application, is_set};
+use crate::argo::application::written_options;
 use crate::argo::values;
 use crate::checks::{Finding, Mention, Repair, Rule};
 use crate::graph::Member;
@@ -141,24 +141,28 @@ fn check_annotation(member: &Member, name: &str, value: Node) -> Option<Finding>
 }
 
 fn check_application_options(member: &Member) -> Vec<Finding> {
-    let path = if is_application(&member.key()) {
-        "spec.syncPolicy.syncOptions"
-    } else if is_set(&member.key()) {
-        "spec.template.spec.syncPolicy.syncOptions"
-    } else {
+    let options = written_options(member.resource);
+    if options.is_empty() {
         return Vec::new();
-    };
+    }
     let known = Vocabulary::of_sync_options();
     let mut findings = Vec::new();
-    for option in member.resource.at(path).items() {
+    for option in options {
         let text = option.str();
         if text.contains("{{") || known.words.contains(&text) {
             continue;
         }
         let finding = known
             .finding(member, option, text)
-            .effect("Options are compared exactly, one to a list item, and an unknown one is silently ignored.")
-            .help(known.meant(text).map_or("Remove it.".into(), |meant| format!("Write `{meant}`.")));
+            .effect(
+                "Options are compared exactly, one to a list item, and an unknown one is silently \
+                 ignored.",
+            )
+            .help(
+                known
+                    .meant(text)
+                    .map_or("Remove it.".into(), |meant| format!("Write `{meant}`.")),
+            );
         findings.push(finding);
     }
     findings

@@ -199,15 +199,7 @@ fn reads_missing(members: &Members, unit: UnitId, is_refused: impl Fn(&Key) -> b
     if members.version.is_missing_only_when_empty() {
         return resources.all(|entry| is_refused(&entry.key()));
     }
-    resources.any(|entry| {
-        let has_built_in_check = entry
-            .facts
-            .health
-            .is_some_and(|health| health.since.is_none());
-        has_built_in_check
-            && is_refused(&entry.key())
-            && world.is_given_kind(entry.key().kind_key())
-    })
+    resources.any(|entry| world.is_missed(entry) && is_refused(&entry.key()))
 }
 
 fn guards<'w>(linker: &mut Linker<'_, 'w>) -> Vec<Guard<'w>> {

@@ -4,26 +4,27 @@ mod access;
 mod admission;
 mod builder;
 mod claims;
+mod parents;
 mod providers;
 
 use super::catalog::Entry;
 use super::fact::Need;
 use super::members::{MemberId, Members};
 use super::unit_graph::UnitGraph;
-use crate::argo::Phase;
-use crate::argo::application::is_set;
 use builder::GraphBuilder;
+use parents::Parents;
 use providers::Linker;
 
 pub fn link(members: Members) -> UnitGraph {
     let mut linker = Linker::new(&members);
     let mut unprovided = Vec::new();
+    let parents = Parents::of(&members);
     for entry in members.catalog.entries() {
         link_needs(&mut linker, entry, &mut unprovided);
         if entry.key().is_claim() {
             claims::link_first_consumer(&mut linker, entry);
         }
-        link_to_parent(&mut linker.graph, &members, entry.id);
+        parents.link(&mut linker.graph, entry.id);
     }
     admission::link(&mut linker);
 
@@ -59,20 +60,5 @@ fn link_needs<'w>(
                 unprovided.push((entry.id, need));
             }
         }
-    }
-}
-
-/// An Application is healthy once all that it holds is, except for PostSync hooks.
-fn link_to_parent(graph: &mut GraphBuilder, members: &Members, id: MemberId) {
-    let member = &members[id];
-    let Some(parent) = member.parent else { return };
-    if member.directives.phase() == Some(Phase::PostSync) {
-        return;
-    }
-    if !is_set(&members.key(parent)) {
-        graph.join(graph.ready(parent), graph.applied(id));
-    }
-    if let Some(certainty) = members.health_check(id) {
-        graph.join_with(graph.ready(parent), graph.ready(id), certainty);
     }
 }

@@ -1,0 +1,41 @@
+//! A resource that has only a `generateName`, and is no hook.
+
+use crate::argo::annotation;
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::sync::ScheduledUnit;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for member in unit.members.own() {
+        // With Replace, Argo CD creates the object and does not apply it, and then the API server makes up the name.
+        if !member.resource.has_generated_name()
+            || member.directives.is_hook
+            || unit.members.options(member.id).replace
+        {
+            continue;
+        }
+        // A file that no Application syncs may be meant for `kubectl create`.
+        let is_synced = unit.members.unit.application().is_some();
+        let subject = Mention::whole(member.resource, "only a hook gets a name from this");
+        let message = format!(
+            "{} has a `generateName` and no name, but is no hook",
+            member.key()
+        );
+        let finding = Finding::new(Rule::UnnamedResource, subject, message)
+            .severity(if is_synced {
+                Severity::Error
+            } else {
+                Severity::Note
+            })
+            .effect(
+                "Argo CD cannot apply an object without a name, so every sync fails before its \
+                 first wave.",
+            )
+            .help(format!(
+                "Give it a `name`, or make it a hook with `{}: Sync`.",
+                annotation::HOOK
+            ));
+        findings.push(finding);
+    }
+    findings
+}

@@ -1,0 +1,74 @@
+//! What the health of a child Application depends on.
+
+use foldhash::HashMap;
+
+use super::builder::GraphBuilder;
+use crate::argo::Phase;
+use crate::argo::application::is_set;
+use crate::graph::fact::Certainty;
+use crate::graph::members::{Member, MemberId, Members};
+
+/// A phase and a wave.
+type Step = (Option<Phase>, i64);
+
+/// The child Applications among a unit's members.
+pub struct Parents<'m, 'w> {
+    members: &'m Members<'w>,
+    /// For each, the step that its own sync must reach before it no longer reads Missing.
+    present_from: HashMap<MemberId, Step>,
+}
+
+impl<'m, 'w> Parents<'m, 'w> {
+    pub fn of(members: &'m Members<'w>) -> Self {
+        let mut present_from: HashMap<MemberId, Step> = HashMap::default();
+        for member in members
+            .iter()
+            .filter(|member| member.is_applied() && !member.directives.is_hook)
+        {
+            let Some(parent) = member.parent else {
+                continue;
+            };
+            let own = step(member);
+            if members.version.is_missing_only_when_empty() {
+                let first = present_from.entry(parent).or_insert(own);
+                *first = own.min(*first);
+            } else if members.world.is_missed(member.world_entry()) {
+                let last = present_from.entry(parent).or_insert(own);
+                *last = own.max(*last);
+            }
+        }
+        Self {
+            members,
+            present_from,
+        }
+    }
+
+    /// Makes the health of the member's Application depend on the member, unless that is a PostSync hook.
+    pub fn link(&self, graph: &mut GraphBuilder, id: MemberId) {
+        let member = &self.members[id];
+        let Some(parent) = member.parent else { return };
+        if member.directives.phase() == Some(Phase::PostSync) {
+            return;
+        }
+        // What does not count in the health itself still does if it keeps its own sync from applying the rest.
+        let holds_rest_back = self
+            .present_from
+            .get(&parent)
+            .is_some_and(|&present| step(member) < present);
+        let most = if member.directives.counts_in_health || holds_rest_back {
+            Certainty::Certain
+        } else {
+            Certainty::Passing
+        };
+        if !is_set(&self.members.key(parent)) {
+            graph.join(graph.ready(parent), graph.applied(id));
+        }
+        if let Some(certainty) = self.members.health_check(id) {
+            graph.join_with(graph.ready(parent), graph.ready(id), certainty.min(most));
+        }
+    }
+}
+
+fn step(member: &Member) -> Step {
+    (member.directives.phase(), member.directives.wave)
+}
