@@ -18,3 +18,4 @@ kinds:
       - {group: networking.k8s.io, kind: Ingress, name: "{spec.strategy.canary.trafficRouting.nginx.stableIngress}"}
       - {group: networking.k8s.io, kind: Ingress, name: "{spec.strategy.canary.trafficRouting.alb.ingress}"}
   - {group: argoproj.io, kinds: [ClusterAnalysisTemplate], cluster-scoped: true}
+  - {group: argoproj.io, kinds: [AnalysisRun, Experiment], health: {since: v1.8.0}}

@@ -1,6 +1,8 @@
 version: 1
 name: cert-manager
-controller: {images: [cert-manager-controller]}
+controller:
+  images: [cert-manager-controller, bitnami/cert-manager, bitnamilegacy/cert-manager]
+  namespace-flag: --cluster-resource-namespace
 kinds:
   - group: cert-manager.io
     kinds: [Certificate]
@@ -16,18 +18,21 @@ kinds:
     makes: [{kind: Secret, name: "{spec.secretName}"}]
   - {group: cert-manager.io, kinds: [Issuer], health: {degrades: true}}
   - {group: cert-manager.io, kinds: [ClusterIssuer], cluster-scoped: true, health: {since: v2.8.0, degrades: true}}
-  # A ClusterIssuer keeps its Secrets in cert-manager's own namespace.
+  - {group: certmanager.k8s.io, kinds: [Certificate, Issuer], health: {since: v1.8.0}}
+  # A ClusterIssuer keeps its Secrets in the namespace that cert-manager runs in.
   - group: cert-manager.io
     kinds: [Issuer, ClusterIssuer]
     health: {degrades: true}
     needs:
       - {kind: Secret, name: "{spec.ca.secretName}", when: [kind=Issuer]}
-      - {kind: Secret, name: "{spec.ca.secretName}", namespace: cert-manager, when: [kind=ClusterIssuer]}
+      - {kind: Secret, name: "{spec.ca.secretName}", beside: cert-manager, namespace: cert-manager,
+        when: [kind=ClusterIssuer]}
       - {kind: Secret, name: "{spec.vault.auth.**.secretRef.name}", when: [kind=Issuer]}
       - {kind: Secret, name: "{spec.acme.externalAccountBinding.keySecretRef.name}", when: [kind=Issuer]}
     makes:
       - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", when: [kind=Issuer]}
-      - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", namespace: cert-manager, when: [kind=ClusterIssuer]}
+      - {kind: Secret, name: "{spec.acme.privateKeySecretRef.name}", beside: cert-manager, namespace: cert-manager,
+        when: [kind=ClusterIssuer]}
   # An ACME issuer is ready without its solver's credentials, but issues nothing until they are there.
   - group: cert-manager.io
     kinds: [Issuer, ClusterIssuer]
@@ -35,7 +40,7 @@ kinds:
     needs:
       - {each: "spec.acme.solvers[].dns01.**", when: [.name, .key, kind=Issuer], kind: Secret, name: "{.name}", likely: true}
       - {each: "spec.acme.solvers[].dns01.**", when: [.name, .key, kind=ClusterIssuer], kind: Secret, name: "{.name}",
-        namespace: cert-manager, likely: true}
+        beside: cert-manager, namespace: cert-manager, likely: true}
     makes: [{group: cert-manager.io, kind: "{kind}", name: "{metadata.name}", state: trusted}]
   - group: "*networking.k8s.io"
     kinds: [Ingress, Gateway]

@@ -5,7 +5,7 @@ kinds:
     cluster-scoped: true}
 tools:
   - programs: [cilium-certgen]
-    images: [cilium/certgen]
+    images: [cilium/certgen, mirrored-cilium-certgen]
     commands:
       - api: [{verb: create, resource: secrets}]
         makes:

@@ -1,7 +1,8 @@
 version: 1
 name: Gateway API
 kinds:
-  - {group: gateway.networking.k8s.io, kinds: [GatewayClass], cluster-scoped: true}
+  - {group: gateway.networking.k8s.io, kinds: [GatewayClass], cluster-scoped: true, health: {since: v3.5.0}}
+  - {group: gateway.networking.k8s.io, kinds: [BackendTLSPolicy], health: {since: v3.5.0}}
   - group: gateway.networking.k8s.io
     kinds: [Gateway]
     health: {since: v3.1.0}

@@ -9,6 +9,15 @@ kinds:
       - group: "{spec.scaleTargetRef.apiVersion|'apps/v1':before-slash}"
         kind: "{spec.scaleTargetRef.kind|'Deployment'}"
         name: "{spec.scaleTargetRef.name}"
+    never-healthy:
+      - {when: "metadata.annotations[autoscaling.keda.sh/paused]=true", is: paused}
+      - {when: "metadata.annotations[autoscaling.keda.sh/paused-replicas]", is: paused}
+      - {when: "metadata.annotations[autoscaling.keda.sh/paused-scale-in]=true", is: paused}
+      - {when: "metadata.annotations[autoscaling.keda.sh/paused-scale-out]=true", is: paused}
+  - group: keda.sh
+    kinds: [ScaledJob]
+    health: {since: v3.3.0, degrades: true}
+    never-healthy: [{when: "metadata.annotations[autoscaling.keda.sh/paused]=true", is: paused}]
 tools:
   - images: [kedacore/keda]
     commands:

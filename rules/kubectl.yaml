@@ -2,7 +2,7 @@ version: 1
 name: kubectl
 tools:
   - programs: [kubectl, oc]
-    images: [kubectl, kubectl-shell, ose-cli, origin-cli]
+    images: [kubectl, k8s-kubectl, kubectl-shell, ose-cli, origin-cli]
     flags: [-n, --namespace, -l, --selector, -o, --output, -f, --filename, --for, --timeout, --context, --kubeconfig,
       --from-literal, --from-file, --from-env-file, --cert, --key, --type, --replicas, -p, --patch, --field-selector,
       --docker-server, --docker-username, --docker-password, --docker-email, --request-timeout, --grace-period]

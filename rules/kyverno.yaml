@@ -1,6 +1,7 @@
 version: 1
 name: Kyverno
 controller: {images: [kyverno/background-controller]}
+controllers: [{name: Kyverno's admission controller, groups: [kyverno.io], images: [kyverno/kyverno]}]
 kinds:
   - {group: kyverno.io, kinds: [ClusterPolicy], cluster-scoped: true}
   - {group: kyverno.io, kinds: [Policy], health: {since: v3.1.0}}

@@ -1,7 +1,7 @@
 version: 1
 name: MetalLB
 tools:
-  - images: [metallb/controller]
+  - images: [metallb/controller, metallb-controller]
     commands:
       - background: true
         makes:

@@ -1,6 +1,6 @@
 version: 1
 name: RabbitMQ cluster operator
-controller: {images: [rabbitmqoperator/cluster-operator, rabbitmq-cluster-operator]}
+controller: {images: [rabbitmq/cluster-operator, rabbitmqoperator/cluster-operator, rabbitmq-cluster-operator]}
 kinds:
   - group: rabbitmq.com
     kinds: [RabbitmqCluster]

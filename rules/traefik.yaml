@@ -1,6 +1,6 @@
 version: 1
 name: Traefik
-controller: {images: [traefik]}
+controller: {images: [traefik, traefik-hub]}
 kinds:
   - group: networking.k8s.io
     kinds: [IngressClass]

@@ -218,6 +218,7 @@ sources:
 
   # aws/karpenter-provider-aws: charts
   - charts: ["*aws/karpenter/karpenter"]
+    controller: Karpenter
     groups: [karpenter.sh, karpenter.k8s.aws]
     crd-folder: true
   - charts: ["*aws/karpenter/karpenter-crd"]
@@ -239,6 +240,7 @@ sources:
 
   # knative/operator: config/charts/knative-operator
   - charts: [knative-operator]
+    controller: Knative operator
     groups: [operator.knative.dev]
 
   # knative/operator: cmd/operator/kodata/knative-serving
@@ -275,6 +277,7 @@ sources:
 
   # mariadb-operator/mariadb-operator: deploy/charts
   - charts: [mariadb-operator]
+    controller: MariaDB operator
     groups: [k8s.mariadb.com]
     crd-switches: {crds.enabled: false}
   - charts: [mariadb-operator-crds]
@@ -320,6 +323,7 @@ sources:
 
   # prometheus-community/helm-charts: charts; prometheus-operator/prometheus-operator: bundle.yaml
   - charts: [kube-prometheus-stack]
+    controller: Prometheus operator
     groups: [monitoring.coreos.com]
     crd-switches: {crds.enabled: true}
     crd-folder: true
@@ -444,6 +448,7 @@ sources:
 
   # VictoriaMetrics/helm-charts: charts
   - charts: [victoria-metrics-operator]
+    controller: VictoriaMetrics operator
     groups: [operator.victoriametrics.com]
     crd-switches: {crds.enabled: true}
   - charts: [victoria-metrics-k8s-stack]

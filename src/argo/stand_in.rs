@@ -37,8 +37,10 @@ pub struct StandIn {
     pub groups: Vec<Name>,
     /// Empty for all kinds of those groups.
     pub kinds: Vec<Name>,
-    /// The name of the rule file whose controller it runs.
+    /// The name of the controller that it runs.
     pub controller: Option<Name>,
+    /// Where that runs, if the user chooses it.
+    pub namespace: Option<Name>,
 }
 
 impl StandIn {

@@ -11,9 +11,10 @@ use super::fact::{ControllerKey, Fact, Need, Topic};
 use super::multimap::MultiMap;
 use super::resource_facts::{MilestoneId, Product, ResourceFacts};
 use crate::ids::define_id;
-use crate::knowledge::Knowledge;
 use crate::knowledge::template::{ObjectScope, applies};
+use crate::knowledge::{Knowledge, plural};
 use crate::kube::pod::Pod;
+use crate::kube::rbac::Access;
 use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network, rbac};
 use crate::text::wildcard;
 
@@ -79,6 +80,8 @@ pub struct Catalog<'w, Id> {
     user_index: OnceLock<MultiMap<Key, EntryId>>,
     /// By kind and namespace. Only a reference to nothing asks for it.
     name_index: OnceLock<MultiMap<(KindKey, Name), Name>>,
+    /// Each workload with one of its bindings, by the API groups that the bound role names.
+    operator_index: OnceLock<MultiMap<(Name, Name), (EntryId, EntryId)>>,
 }
 
 /// The index for every lookup but those by label.
@@ -148,6 +151,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
             label_index: OnceLock::new(),
             user_index: OnceLock::new(),
             name_index: OnceLock::new(),
+            operator_index: OnceLock::new(),
         }
     }
 
@@ -226,6 +230,34 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         let of_cluster = of_namespace.in_namespace(Some("*"));
         let subjects = [*account, of_namespace, of_cluster].into_iter();
         subjects.flat_map(|subject| self.bindings_naming(&subject))
+    }
+
+    /// The workloads that may update this resource of the object, such as `widgets/status`. Only a role that names
+    /// the API group counts, so that of an administrator does not.
+    pub fn operators_of(&self, object: &Key, resource: &str) -> Vec<Entry<'w, Id>> {
+        let requests = ["update", "patch"]
+            .map(|verb| Access::new(verb, &object.group, resource, object.namespace));
+        let mut operators = Vec::new();
+        for (workload, binding) in self.operator_index().get((object.cluster, object.group)) {
+            let binding = self.entries[binding];
+            let role = self.get(&rbac::role_of(binding.resource));
+            let is_granted = |request| {
+                rbac::reaches(&binding.key(), request)
+                    && role.is_some_and(|role| rbac::grants(role.resource, request))
+            };
+            if requests.iter().any(is_granted) {
+                operators.push(self.entries[workload]);
+            }
+        }
+        operators
+    }
+
+    /// The plural of a kind, as its CRD has it or else by the usual rule.
+    pub fn plural_of(&self, kind: KindKey) -> String {
+        match self.definitions(kind).next() {
+            Some(definition) => crd::plural(definition.resource).into(),
+            None => plural(&kind.kind),
+        }
     }
 
     /// The workloads that run the controller.
@@ -417,6 +449,31 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
             for (id, entry) in self.entries.iter_enumerated() {
                 index.add_entry(id, entry.resource, entry.facts);
                 index.add_products(id, entry.facts);
+            }
+            index
+        })
+    }
+
+    fn operator_index(&self) -> &MultiMap<(Name, Name), (EntryId, EntryId)> {
+        self.operator_index.get_or_init(|| {
+            let mut index = MultiMap::with_capacity(0);
+            for (id, workload) in self.entries.iter_enumerated() {
+                let Some(pod) = workload
+                    .pod()
+                    .filter(|_| workload.facts.keeps_pods_running())
+                else {
+                    continue;
+                };
+                let account = pod.account(&workload.key());
+                for binding in self.main_index().entries.get(Heading::BindingOf(account)) {
+                    let role = self.get(&rbac::role_of(self.entries[binding].resource));
+                    for group in role
+                        .into_iter()
+                        .flat_map(|role| rbac::groups(role.resource))
+                    {
+                        index.insert((account.cluster, Name::new(group)), (id, binding));
+                    }
+                }
             }
             index
         })

@@ -50,7 +50,6 @@ pub struct Package {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ControllerKey {
     pub cluster: Name,
-    /// The name of the rule file.
     pub name: Name,
 }
 

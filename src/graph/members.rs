@@ -224,8 +224,15 @@ impl<'w> Members<'w> {
             Some(true) => Some(Certainty::Certain),
             Some(false) if is_application(&key) => Some(Certainty::Passing),
             None if is_application(&key) => Some(Certainty::Likely),
-            _ if member.facts.has_health_check(self.version) => Some(Certainty::Certain),
-            _ => None,
+            _ if !member.facts.has_health_check(self.version) => None,
+            _ if member
+                .facts
+                .health
+                .is_some_and(|health| health.healthy_at_first) =>
+            {
+                Some(Certainty::Likely)
+            }
+            _ => Some(Certainty::Certain),
         }
     }
 

@@ -29,7 +29,7 @@ pub struct ResourceFacts {
     /// Its pods end by themselves, as those of a Job do.
     pub runs_to_completion: bool,
     pub argo_container: Option<ArgoContainer>,
-    /// The name of the rule file whose controller it is.
+    /// The name of the controller that it runs.
     pub operates: Option<Name>,
     pub disruptions: Vec<Disruption>,
 }

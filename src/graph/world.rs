@@ -7,7 +7,7 @@ use typed_index_collections::TiSlice;
 use typed_index_collections::TiVec;
 
 use super::catalog::{Catalog, Entry};
-use super::extract::{self, ContainerView, ResourceContext, StandInIndex};
+use super::extract::{self, ContainerView, Homes, ResourceContext, StandInIndex};
 use super::fact::{Certainty, Fact, Topic};
 use super::health_settings::HealthSettings;
 use super::removals::{self, Removals};
@@ -37,6 +37,7 @@ pub struct WorldFacts<'w> {
     knowledge: &'w Knowledge,
     units: &'w TiSlice<UnitId, Unit>,
     environment: &'w Environment,
+    homes: Homes<'w>,
     /// Empty for a unit of another environment.
     of_units: TiVec<UnitId, Vec<ResourceFacts>>,
     of_live: Vec<ResourceFacts>,
@@ -48,12 +49,15 @@ impl<'w> WorldFacts<'w> {
         units: &'w TiSlice<UnitId, Unit>,
         environment: &'w Environment,
     ) -> Self {
+        let own_units = units.iter().filter(|unit| unit.is_in(environment.name));
+        let homes = Homes::new(own_units.collect(), &environment.stand_ins);
         let facts_of_all = |neighbours: &[Resource], stand_ins: &StandInIndex| {
             crate::parallel::map(neighbours, |resource| {
                 let mut facts = extract::facts_of(ResourceContext {
                     knowledge,
                     resource,
                     neighbours,
+                    homes: &homes,
                 });
                 stand_ins.add_milestone(&mut facts, resource);
                 facts
@@ -76,6 +80,7 @@ impl<'w> WorldFacts<'w> {
                 &environment.live,
                 &StandInIndex::of(&environment.stand_ins_before),
             ),
+            homes,
         }
     }
 
@@ -296,6 +301,7 @@ impl<'w> World<'w> {
                 knowledge: self.knowledge,
                 resource: workload.resource,
                 neighbours: &self.units[workload.id].resources.raw,
+                homes: &self.facts.homes,
             },
             pod: workload.pod()?,
             container: argo_container_node(workload)?,

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::plural;
-use super::schema::{KindEntry, KnowledgeFile, Migrations, Packages, Tool};
+use super::schema::{Controller, KindEntry, KnowledgeFile, Migrations, Packages, Tool};
 use crate::kube::Name;
 
 /// An entry under `kinds`, with what its file says about it.
 #[derive(Clone, Debug)]
 pub struct FiledEntry {
     pub entry: Arc<KindEntry>,
-    /// The name of its file, if that has a controller.
+    /// The name of the controller that does its work.
     pub controller: Option<Name>,
     /// Its place among the entries of all files. An earlier one takes precedence.
     rank: usize,
@@ -23,6 +23,24 @@ pub struct FiledEntry {
 pub struct NamedKind {
     pub group: Name,
     pub kind: Name,
+    /// The entry says no more than that it has a health check.
+    pub is_bare: bool,
+}
+
+/// A controller with the name that it is known by.
+#[derive(Clone, Debug)]
+pub struct NamedController {
+    pub name: Name,
+    pub facts: Arc<Controller>,
+}
+
+impl NamedController {
+    fn new(facts: &Arc<Controller>, file: &KnowledgeFile) -> Self {
+        Self {
+            name: Name::new(facts.name.as_ref().unwrap_or(&file.name)),
+            facts: facts.clone(),
+        }
+    }
 }
 
 /// The content of all rule files, by what it is looked up with.
@@ -36,8 +54,10 @@ pub struct KnowledgeIndex {
     pub tools_by_program: HashMap<String, Vec<Arc<Tool>>>,
     /// By [`image_name`].
     pub tools_by_image: HashMap<String, Vec<Arc<Tool>>>,
-    /// The files that have a controller, by [`image_name`].
-    pub controllers_by_image: HashMap<String, Vec<Arc<KnowledgeFile>>>,
+    /// By [`image_name`].
+    pub controllers_by_image: HashMap<String, Vec<Arc<NamedController>>>,
+    /// Those under `controllers`.
+    pub controllers_of_kinds: Vec<Arc<NamedController>>,
     pub files_with_volume_needs: Vec<Arc<KnowledgeFile>>,
     pub built_in_groups: Vec<String>,
     /// The name patterns of the built-in objects of each kind.
@@ -53,7 +73,10 @@ impl KnowledgeIndex {
         let mut index = Self::default();
         let mut rank = 0;
         for file in &files {
-            let controller = file.controller.as_ref().map(|_| Name::new(&file.name));
+            let controller = file
+                .controller
+                .as_ref()
+                .map(|facts| NamedController::new(facts, file).name);
             for entry in &file.kinds {
                 index.add_entry(FiledEntry {
                     entry: entry.clone(),
@@ -86,8 +109,12 @@ impl KnowledgeIndex {
             }
             add_by_image(&mut self.tools_by_image, &tool.images, tool);
         }
-        if let Some(controller) = &file.controller {
-            add_by_image(&mut self.controllers_by_image, &controller.images, file);
+        for facts in file.controller.iter().chain(&file.controllers) {
+            let controller = Arc::new(NamedController::new(facts, file));
+            add_by_image(&mut self.controllers_by_image, &facts.images, &controller);
+            if !facts.groups.is_empty() {
+                self.controllers_of_kinds.push(controller);
+            }
         }
     }
 
@@ -130,11 +157,16 @@ impl KnowledgeIndex {
     /// The kinds by each word that kubectl takes for them: the singular, the plural and the short names.
     pub fn kinds_by_word(&self) -> HashMap<String, Vec<NamedKind>> {
         let mut by_word: HashMap<String, Vec<NamedKind>> = HashMap::default();
-        for entry in self.files.iter().flat_map(|file| &file.kinds) {
+        let entries = self.files.iter().flat_map(|file| &file.kinds);
+        for entry in entries.filter(|entry| !entry.group.contains('*')) {
             for kind in &entry.kinds {
                 let named = NamedKind {
                     group: Name::new(&entry.group),
                     kind: Name::new(kind),
+                    is_bare: entry.needs.is_empty()
+                        && entry.makes.is_empty()
+                        && entry.pod.is_none()
+                        && entry.short_names.is_empty(),
                 };
                 let mut words = vec![kind.to_ascii_lowercase(), plural(kind)];
                 for (short_name, its_kind) in &entry.short_names {

@@ -9,14 +9,15 @@ use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-pub use index::{FiledEntry, NamedKind};
+pub use index::{FiledEntry, NamedController, NamedKind};
 pub use mistakes::mistakes;
 
+use crate::kube::pod::split_image;
 use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
-use crate::yaml::{InputError, SourceText, typed};
+use crate::yaml::{InputError, Node, SourceText, typed};
 use index::{KnowledgeIndex, image_name};
-use schema::{KindEntry, KnowledgeFile, Migrations, ObjectTemplate, Tool};
+use schema::{Controller, KindEntry, KnowledgeFile, Migrations, ObjectTemplate, Tool};
 
 static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> = LazyLock::new(|| {
     let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
@@ -99,20 +100,37 @@ impl Knowledge {
             .collect()
     }
 
-    /// The name of the rule file whose controller runs from this image with these arguments.
-    pub fn controller_of_image(
-        &self,
-        image: &str,
-        has_argument: impl Fn(&str) -> bool,
-    ) -> Option<Name> {
-        for file in self.index().controllers_by_image.get(image_name(image))? {
-            let controller = file.controller.as_ref()?;
-            let has_other_role = controller.unless_args.iter().any(|word| has_argument(word));
-            if is_one_of(image, &controller.images) && !has_other_role {
-                return Some(Name::new(&file.name));
-            }
-        }
-        None
+    /// The controller that a container runs.
+    pub fn controller_in(&self, container: Node) -> Option<&NamedController> {
+        let (image, _) = split_image(container.get("image").str());
+        let has_argument = |word: &String| {
+            container
+                .get("args")
+                .texts()
+                .any(|argument| argument == word)
+        };
+        let mut candidates = self
+            .index()
+            .controllers_by_image
+            .get(image_name(image))?
+            .iter()
+            .map(Arc::as_ref);
+        candidates.find(|NamedController { facts, .. }| {
+            is_one_of(image, &facts.images)
+                && (facts.args.is_empty() || facts.args.iter().any(has_argument))
+                && !facts.unless_args.iter().any(has_argument)
+        })
+    }
+
+    /// The controller that writes the kind's status, if `controllers` names one.
+    fn status_writer(&self, group: &str, kind: &str) -> Option<Name> {
+        let mut controllers = self.index().controllers_of_kinds.iter();
+        let writer = controllers.find(|controller| {
+            let Controller { groups, kinds, .. } = &*controller.facts;
+            groups.iter().any(|known| known == group)
+                && (kinds.is_empty() || kinds.iter().any(|known| known == kind))
+        });
+        Some(writer?.name)
     }
 
     pub fn volume_needs(&self) -> impl Iterator<Item = &ObjectTemplate> {
@@ -150,7 +168,11 @@ impl Knowledge {
                 let pod_path = entry.pod.as_deref().map(|path| Name::new(path).as_str());
                 facts.pod_path = facts.pod_path.or(pod_path);
                 facts.is_cluster_scoped |= entry.cluster_scoped;
-                facts.filed.push(filed.clone());
+                let mut filed = filed.clone();
+                if entry.health.is_some() {
+                    filed.controller = self.status_writer(group, kind).or(filed.controller);
+                }
+                facts.filed.push(filed);
             }
         }
         facts
@@ -165,8 +187,8 @@ impl Knowledge {
             .get_or_init(|| self.index().kinds_by_word());
         let named = by_word.get(name)?.iter().copied();
         let in_group = named.filter(|named| group.is_empty() || group.ends_with(&*named.group));
-        // Kubernetes' own kinds win, and their groups are the short ones.
-        in_group.min_by_key(|named| named.group.len())
+        // The better known kind wins, and then Kubernetes' own, whose groups are the short ones.
+        in_group.min_by_key(|named| (named.is_bare, named.group.len()))
     }
 
     /// The kind of one of Kubernetes' own groups that the key's kind is a misspelling of.

@@ -28,7 +28,10 @@ pub struct KnowledgeFile {
     _version: FormatVersion,
     /// What messages call the operator.
     pub name: String,
-    pub controller: Option<Controller>,
+    pub controller: Option<Arc<Controller>>,
+    /// Further controllers, each for the kinds with a health check that its `groups` and `kinds` name.
+    #[serde(default)]
+    pub controllers: Vec<Arc<Controller>>,
     #[serde(default)]
     pub kinds: Vec<Arc<KindEntry>>,
     #[serde(default)]
@@ -95,14 +98,24 @@ pub struct ArgoSource {
     pub large_crd_charts: Option<Affected>,
 }
 
-/// The workload that reconciles the file's kinds.
+/// The workload that reconciles some kinds.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Controller {
+    /// What messages call it. By default, the name of the file.
+    pub name: Option<String>,
     /// Each is matched against the end of an image's repository, so mirrors count.
     pub images: Vec<String>,
+    /// Arguments of which it has one, where the image has other roles too.
+    pub args: Vec<String>,
     /// Arguments that mark another role of the same image.
     pub unless_args: Vec<String>,
+    /// The option that names the namespace in which it keeps objects of its own. Without it, that is where it runs.
+    pub namespace_flag: Option<String>,
+    /// Under `controllers`: the API groups whose status it writes.
+    pub groups: Vec<String>,
+    /// Under `controllers`: the kinds of those groups, if not all.
+    pub kinds: Vec<String>,
 }
 
 /// What a cluster has before anything is synced.
@@ -173,12 +186,14 @@ pub struct KindEntry {
 
 /// Argo CD has a health check for the kind.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Health {
     /// The first release of Argo CD that has it.
     pub since: Option<Version>,
     /// With a need unmet it turns Degraded, which fails the sync, rather than staying Progressing.
     pub degrades: bool,
+    /// It is Healthy until a controller writes its status, so a sync waits for it only if that is quick.
+    pub healthy_at_first: bool,
 }
 
 /// A setting with which the object never becomes healthy.
@@ -194,7 +209,7 @@ pub struct NeverHealthy {
 
 /// An object that is needed or made.
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ObjectTemplate {
     /// There is one object for each match of this path. Paths with a leading dot start at the match.
     pub each: Option<FieldPath>,
@@ -207,6 +222,8 @@ pub struct ObjectTemplate {
     pub name: Option<Template>,
     /// By default, the namespace of the object that needs or makes it.
     pub namespace: Option<Template>,
+    /// It is in the namespace of the controller with this name. Where that is not in the input, `namespace` counts.
+    pub beside: Option<String>,
     /// It is made in every namespace that fits one of these comma-separated regular expressions.
     pub namespaces: Option<Template>,
     /// The keys of a Secret or ConfigMap that are needed or made.

@@ -1,5 +1,6 @@
 //! What Roles grant, and to whom bindings give it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{Key, Name, Resource};
@@ -80,6 +81,14 @@ pub fn role_of(binding: &Resource) -> Key {
         "Role" => binding.key.sibling(GROUP, "Role", name),
         _ => binding.key.global(GROUP, "ClusterRole", name),
     }
+}
+
+/// The API groups that a role's rules name.
+pub fn groups(role: &Resource) -> BTreeSet<&str> {
+    let rules = role.at("rules").items();
+    rules
+        .flat_map(|rule| rule.get("apiGroups").texts())
+        .collect()
 }
 
 /// Whether the binding is in force in the namespace of the request.

@@ -6,9 +6,8 @@ use crate::argo::Prune;
 use crate::argo::application::is_application;
 use crate::checks::phrases::{in_its_step, when};
 use crate::checks::{Finding, Mention, Order, Rule, Severity};
-use crate::graph::{Catalog, Entry, Member, MemberId};
-use crate::kube::rbac::{self, Access};
-use crate::kube::{Key, crd};
+use crate::graph::{Member, MemberId};
+use crate::kube::Key;
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -162,56 +161,14 @@ fn operator_of(
 ) -> Option<MemberId> {
     let world = unit.world;
     let key = object.key();
-    let definition = world.live.definitions(key.kind_key()).next();
-    let plural = definition.map_or(format!("{}s", key.kind.to_lowercase()), |definition| {
-        crd::plural(definition.resource).into()
-    });
-    let requests =
-        ["update", "patch"].map(|verb| Access::new(verb, &key.group, &plural, key.namespace));
-    if world.is_given_kind(key.kind_key())
-        || world
-            .all
-            .entries()
-            .any(|workload| is_operator(&world.all, workload, &requests))
-    {
+    let plural = world.live.plural_of(key.kind_key());
+    if world.is_given_kind(key.kind_key()) || !world.all.operators_of(&key, &plural).is_empty() {
         return None;
     }
-    let is_pruned_operator = |key: &Key| {
-        world
-            .live
-            .get(key)
-            .is_some_and(|old| is_operator(&world.live, old, &requests))
-    };
-    deleted
+    let operators = world.live.operators_of(&key, &plural);
+    operators
         .iter()
-        .find(|(key, _)| is_pruned_operator(key))
-        .map(|(_, &id)| id)
-}
-
-/// Whether a role that names the API group lets the workload make one of the requests. An administrator's does not count.
-fn is_operator<Id: Copy>(catalog: &Catalog<Id>, workload: Entry<Id>, requests: &[Access]) -> bool {
-    let Some(pod) = workload
-        .pod()
-        .filter(|_| workload.facts.keeps_pods_running())
-    else {
-        return false;
-    };
-    let mut bindings = catalog.bindings_naming(&pod.account(&workload.key()));
-    bindings.any(|binding| {
-        let Some(role) = catalog.get(&rbac::role_of(binding.resource)) else {
-            return false;
-        };
-        requests.iter().any(|request| {
-            let names_group = role.resource.at("rules").items().any(|rule| {
-                rule.get("apiGroups")
-                    .texts()
-                    .any(|group| request.group == group)
-            });
-            names_group
-                && rbac::reaches(&binding.key(), request)
-                && rbac::grants(role.resource, request)
-        })
-    })
+        .find_map(|old| deleted.get(&old.key()).copied())
 }
 
 /// `stuck` is never empty.

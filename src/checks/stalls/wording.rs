@@ -2,6 +2,7 @@
 
 use super::classify::ClassifiedStall;
 use super::constraints::{Approach, Remedy};
+use crate::argo::application::is_application;
 use crate::argo::{Phase, annotation};
 use crate::checks::finding::{Finding, Mention};
 use crate::checks::phrases::{also_needing, in_its_step, needed, needing, providing, wanted, when};
@@ -213,7 +214,9 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
         {
             return "This goes by the values or patches of Argo CD's install, which was not read.";
         }
-        if unit.members.health_check(gate) == Some(Certainty::Likely) {
+        if unit.members.health_check(gate) == Some(Certainty::Likely)
+            && is_application(&unit.key(gate))
+        {
             return "That is so if argocd-cm, which is out of view, gives Applications a health \
                     check.";
         }
@@ -224,6 +227,9 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
         (_, Fact::ReachesApi(_)) => "That is so where the network plugin enforces the policy.",
         (_, Fact::HasRole(_)) => "That is so if it calls the API.",
         (_, Fact::Migrated(_)) => "This goes by the names of the containers and their commands.",
+        (_, Fact::ControllerRunning(_)) => {
+            "It is taken for the controller because its role lets it write that status."
+        }
         (Via::Command, _) => "That is so unless the script goes on without it.",
         _ => OTHER,
     }

@@ -2,7 +2,8 @@
 
 use regex_lite::Regex;
 
-use crate::graph::fact::{Certainty, Fact, Need, Package, Via};
+use super::homes::Homes;
+use crate::graph::fact::{Certainty, ControllerKey, Fact, Need, Package, Via};
 use crate::graph::resource_facts::Product;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ObjectTemplate;
@@ -17,6 +18,7 @@ pub struct ResourceContext<'c> {
     pub resource: &'c Resource,
     /// The unit's resources, sorted by key, for the ConfigMaps that hold scripts and settings.
     pub neighbours: &'c [Resource],
+    pub homes: &'c Homes<'c>,
 }
 
 /// An object that a template names, and where the resource names it.
@@ -116,7 +118,9 @@ impl<'c> ResourceContext<'c> {
             return Vec::new();
         };
         let group = first_value(&template.group, scope).unwrap_or_default();
-        let namespace = first_value(&template.namespace, scope);
+        let namespace = self
+            .home_of(&template.beside)
+            .or_else(|| first_value(&template.namespace, scope));
         let mut objects = Vec::new();
         for found in names.iter().filter(|found| !found.text.contains(UNKNOWN)) {
             let name = if template.name.is_some() {
@@ -132,6 +136,17 @@ impl<'c> ResourceContext<'c> {
             });
         }
         objects
+    }
+
+    /// The namespace of the controller with this name.
+    fn home_of(self, controller: &Option<String>) -> Option<String> {
+        let name = Name::new(controller.as_ref()?);
+        let cluster = self.resource.key.cluster;
+        Some(
+            self.homes
+                .of(ControllerKey { cluster, name }, self.knowledge)?
+                .to_string(),
+        )
     }
 
     /// The key of an object that the resource names. A cluster-scoped kind gets no namespace.

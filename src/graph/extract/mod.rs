@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod container;
 mod context;
+mod homes;
 mod migrations;
 mod pods;
 mod settings;
@@ -13,6 +14,7 @@ use typed_index_collections::TiVec;
 
 pub use container::ContainerView;
 pub use context::ResourceContext;
+pub use homes::Homes;
 pub use settings::Sharding;
 pub use stand_ins::StandInIndex;
 
@@ -100,8 +102,10 @@ fn milestone_of(context: ResourceContext, filed: &FiledEntry) -> Milestone {
                 .extend(context.products(template, &scope, None));
         }
     }
-    let is_reconciled =
-        entry.health.is_some() || !entry.when.is_empty() || !milestone.makes.is_empty();
+    let waits_for_status = entry
+        .health
+        .map_or(!entry.when.is_empty(), |health| !health.healthy_at_first);
+    let is_reconciled = waits_for_status || !milestone.makes.is_empty();
     if is_reconciled && let Some(name) = filed.controller {
         let cluster = context.resource.key.cluster;
         let fact = Fact::ControllerRunning(ControllerKey { cluster, name });

@@ -7,8 +7,8 @@ use super::context::ResourceContext;
 use crate::graph::fact::{Certainty, Fact, Need, Via};
 use crate::graph::resource_facts::{Milestone, MilestoneId, Product, ResourceFacts};
 use crate::knowledge::template::ObjectScope;
-use crate::kube::pod::{self, DataReference, Pod, split_image};
-use crate::kube::{Key, Name, Resource};
+use crate::kube::pod::{self, DataReference, Pod};
+use crate::kube::{Key, Resource};
 use crate::yaml::Node;
 
 /// No real StatefulSet shares more of its claims than this with other manifests.
@@ -23,7 +23,10 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
     };
     facts.runs_to_completion = runs_to_completion(resource);
     if !facts.runs_to_completion {
-        facts.operates = operated_file(context, pod);
+        let controller = pod
+            .containers()
+            .find_map(|container| context.knowledge.controller_in(container));
+        facts.operates = controller.map(|controller| controller.name);
     }
 
     let created = facts.milestones.push_and_get_key(Milestone {
@@ -94,20 +97,6 @@ fn add_after(facts: &mut ResourceFacts, after: MilestoneId, needs: Vec<Need>) ->
         needs,
         makes: Vec::new(),
         holds_health: true,
-    })
-}
-
-/// The name of the rule file whose controller one of the containers is.
-fn operated_file(context: ResourceContext, pod: Pod) -> Option<Name> {
-    pod.containers().find_map(|container| {
-        let (image, _) = split_image(container.get("image").str());
-        let has_argument = |word: &str| {
-            container
-                .get("args")
-                .texts()
-                .any(|argument| argument == word)
-        };
-        context.knowledge.controller_of_image(image, has_argument)
     })
 }
 

@@ -48,20 +48,25 @@ impl<'w> GraphBuilder<'w> {
         let parents: foldhash::HashSet<MemberId> =
             members.iter().filter_map(|member| member.parent).collect();
         for member in members.iter() {
-            let vertices = builder.add_member(member, parents.contains(&member.id));
+            let is_custom = member.key().group.contains('.');
+            let may_wait = parents.contains(&member.id)
+                || member.key().is_claim()
+                || (is_custom && members.is_checked(member.id));
+            let vertices = builder.add_member(member, may_wait);
             builder.of_members.push(vertices);
         }
         builder
     }
 
-    fn add_member(&mut self, member: &Member, is_parent: bool) -> MemberVertices {
+    /// With `may_wait`, linking may give its health needs of its own.
+    fn add_member(&mut self, member: &Member, may_wait: bool) -> MemberVertices {
         let milestones = &member.facts.milestones;
         let applied = self.add(Vertex::Applied(member.id));
         let mut own = MemberVertices {
             applied,
             ready: applied,
         };
-        if milestones.is_empty() && !is_parent && !member.key().is_claim() {
+        if milestones.is_empty() && !may_wait {
             return own;
         }
         for (id, milestone) in milestones.iter_enumerated() {

@@ -4,6 +4,7 @@ mod access;
 mod admission;
 mod builder;
 mod claims;
+mod operators;
 mod parents;
 mod providers;
 
@@ -24,6 +25,7 @@ pub fn link(members: Members) -> UnitGraph {
         if entry.key().is_claim() {
             claims::link_first_consumer(&mut linker, entry);
         }
+        operators::link(&mut linker, entry);
         parents.link(&mut linker.graph, entry.id);
     }
     admission::link(&mut linker);

@@ -23,6 +23,7 @@ pub fn of<'u>(
             groups: groups.iter().map(|group| Name::new(group)).collect(),
             kinds: kinds.iter().map(|kind| Name::new(kind)).collect(),
             controller: controller.as_deref().map(Name::new),
+            namespace: unit.namespace,
         };
         let mut declared = options
             .declared_installs
@@ -54,9 +55,12 @@ pub fn of<'u>(
                 ));
             } else if !used.is_read && !is_declared {
                 let groups = if has_crds { &known.groups[..] } else { &[] };
-                stand_ins
-                    .sources
-                    .push(stand_in(groups, &known.kinds, &known.controller));
+                let is_chart = matches!(used.remote, Remote::Chart { .. });
+                stand_ins.sources.push(StandIn {
+                    // A file of manifests names its own namespace.
+                    namespace: unit.namespace.filter(|_| is_chart),
+                    ..stand_in(groups, &known.kinds, &known.controller)
+                });
             }
         }
     }

@@ -1,0 +1,95 @@
+//! The namespaces in which controllers keep objects of their own.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use super::arguments::Arguments;
+use super::container::ContainerView;
+use super::context::ResourceContext;
+use crate::argo::{StandIns, Unit};
+use crate::graph::fact::ControllerKey;
+use crate::knowledge::Knowledge;
+use crate::kube::Name;
+use crate::kube::pod::Pod;
+
+/// Where the controllers of one environment run. It is worked out when a rule file first asks.
+#[derive(Debug)]
+pub struct Homes<'w> {
+    units: Vec<&'w Unit>,
+    stand_ins: &'w StandIns,
+    namespaces: OnceLock<HashMap<ControllerKey, Vec<Name>>>,
+}
+
+impl<'w> Homes<'w> {
+    pub fn new(units: Vec<&'w Unit>, stand_ins: &'w StandIns) -> Self {
+        Self {
+            units,
+            stand_ins,
+            namespaces: OnceLock::new(),
+        }
+    }
+
+    /// None if the controller is not in the input, or its copies are in different namespaces.
+    pub fn of(&self, controller: ControllerKey, knowledge: &Knowledge) -> Option<Name> {
+        let namespaces = self
+            .namespaces
+            .get_or_init(|| self.find_all(knowledge))
+            .get(&controller)?;
+        let first = *namespaces.first()?;
+        (!first.is_empty() && namespaces.iter().all(|&other| other == first)).then_some(first)
+    }
+
+    fn find_all(&self, knowledge: &Knowledge) -> HashMap<ControllerKey, Vec<Name>> {
+        let mut homes: HashMap<ControllerKey, Vec<Name>> = HashMap::default();
+        for unit in &self.units {
+            for resource in &unit.resources {
+                let context = ResourceContext {
+                    knowledge,
+                    resource,
+                    neighbours: &unit.resources.raw,
+                    homes: self,
+                };
+                if let Some((name, namespace)) = controller_and_home(context) {
+                    let cluster = resource.key.cluster;
+                    homes
+                        .entry(ControllerKey { cluster, name })
+                        .or_default()
+                        .push(namespace);
+                }
+            }
+        }
+        for stand_in in &self.stand_ins.sources {
+            if let Some((name, namespace)) = stand_in.controller.zip(stand_in.namespace) {
+                let cluster = stand_in.cluster;
+                homes
+                    .entry(ControllerKey { cluster, name })
+                    .or_default()
+                    .push(namespace);
+            }
+        }
+        homes
+    }
+}
+
+/// The name of the controller that the resource runs, and its namespace.
+fn controller_and_home(context: ResourceContext) -> Option<(Name, Name)> {
+    let pod = Pod::at(
+        context.resource.root(),
+        context.knowledge.kind(&context.resource.key).pod_path?,
+    )?;
+    pod.containers().find_map(|container| {
+        let controller = context.knowledge.controller_in(container)?;
+        let view = ContainerView {
+            context,
+            pod,
+            container,
+        };
+        let words = view.command_line();
+        let flags = controller.facts.namespace_flag.as_slice();
+        let written = flags
+            .first()
+            .and_then(|flag| Arguments::parse(&words, flags, &view).flag(&[flag]));
+        Some((controller.name, context.namespace_or_own(written)))
+    })
+}
