@@ -5,6 +5,7 @@ packages:
   # provider-aws-s3 installs s3.aws.upbound.io, and no other group of AWS.
   strict-prefixes: [provider-]
   filler-words: [provider, family, upbound]
+  groups: {provider-kubernetes: [kubernetes.crossplane.io, kubernetes.m.crossplane.io]}
 kinds:
   - group: pkg.crossplane.io
     kinds: [Provider]
@@ -38,3 +39,10 @@ kinds:
     kinds: ["*"]
     makes:
       - {kind: Secret, name: "{spec.writeConnectionSecretToRef.name}", namespace: "{spec.writeConnectionSecretToRef.namespace}"}
+tools:
+  - images: [crossplane/crossplane, upbound/crossplane]
+    commands:
+      - words: [core, init]
+        makes:
+          - {state: served, group: apiextensions.crossplane.io, kind: "*"}
+          - {state: served, group: pkg.crossplane.io, kind: "*"}

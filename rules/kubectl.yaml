@@ -1,10 +1,12 @@
 version: 1
 name: kubectl
+packages:
+  filler-words: [releases, download, latest, main, master, config, deploy, manifests, install, crd, crds, sigs, api]
 tools:
   - programs: [kubectl, oc]
     images: [kubectl, k8s-kubectl, kubectl-shell, ose-cli, origin-cli]
-    flags: [-n, --namespace, -l, --selector, -o, --output, -f, --filename, --for, --timeout, --context, --kubeconfig,
-      --from-literal, --from-file, --from-env-file, --cert, --key, --type, --replicas, -p, --patch, --field-selector,
+    flags: [-n, --namespace, -l, --selector, -o, --output, -f, --filename, -k, --kustomize, --for, --timeout, --context,
+      --kubeconfig, --from-literal, --from-file, --from-env-file, --cert, --key, --type, --replicas, -p, --patch, --field-selector,
       --docker-server, --docker-username, --docker-password, --docker-email, --request-timeout, --grace-period]
     commands:
       - words: [create, secret, generic|tls|docker-registry]
@@ -19,6 +21,10 @@ tools:
         unless: [--dry-run]
         makes: [{kind: Namespace, name: "{1}"}]
       - {words: [apply|create], when: [-f=-], applies: true}
+      - words: [apply|create]
+        unless: [--dry-run]
+        makes:
+          - {state: served, kind: "*", name: "{-f|--filename|-k|--kustomize:url-path}", likely: true}
       - {words: [wait], unless: [--for=delete|create], insists: true, awaits: ready}
       - {words: [wait], when: [--for=create], insists: true, awaits: exists}
       - {words: [rollout, status], insists: true, awaits: ready}

@@ -54,7 +54,27 @@ built-in:
     - {version: storage.k8s.io/v1, kinds: [CSIDriver, CSINode, StorageClass, VolumeAttachment]}
     - {version: storage.k8s.io/v1, kinds: [CSIStorageCapacity], since: 24}
     - {version: storage.k8s.io/v1, kinds: [VolumeAttributesClass], since: 34}
+    - {version: admissionregistration.k8s.io/v1beta1, kinds: [MutatingWebhookConfiguration, ValidatingWebhookConfiguration],
+        until: 22}
+    - {version: apiextensions.k8s.io/v1beta1, kinds: [CustomResourceDefinition], until: 22}
+    - {version: apiregistration.k8s.io/v1beta1, kinds: [APIService], until: 22}
+    - {version: apps/v1beta1, kinds: [Deployment, StatefulSet], until: 16}
+    - {version: apps/v1beta2, kinds: [DaemonSet, Deployment, ReplicaSet, StatefulSet], until: 16}
+    - {version: autoscaling/v2beta1, kinds: [HorizontalPodAutoscaler], until: 25}
+    - {version: discovery.k8s.io/v1beta1, kinds: [EndpointSlice], until: 25}
+    - {version: extensions/v1beta1, kinds: [DaemonSet, Deployment, NetworkPolicy, PodSecurityPolicy, ReplicaSet], until: 16}
+    - {version: extensions/v1beta1, kinds: [Ingress], until: 22}
+    - {version: flowcontrol.apiserver.k8s.io/v1beta1, kinds: [FlowSchema, PriorityLevelConfiguration], since: 20, until: 26}
+    - {version: flowcontrol.apiserver.k8s.io/v1beta2, kinds: [FlowSchema, PriorityLevelConfiguration], since: 23, until: 29}
+    - {version: flowcontrol.apiserver.k8s.io/v1beta3, kinds: [FlowSchema, PriorityLevelConfiguration], since: 26, until: 32}
+    - {version: node.k8s.io/v1beta1, kinds: [RuntimeClass], until: 25}
+    - {version: rbac.authorization.k8s.io/v1beta1, kinds: [ClusterRole, ClusterRoleBinding, Role, RoleBinding], until: 22}
+    - {version: scheduling.k8s.io/v1beta1, kinds: [PriorityClass], until: 22}
+    - {version: storage.k8s.io/v1beta1, kinds: [CSIDriver, CSINode, StorageClass, VolumeAttachment], until: 22}
   widespread: [monitoring.coreos.com, cert-manager.io, external-secrets.io, bitnami.com, gateway.networking.k8s.io]
+  shared-groups: [argoproj.io, "*.crossplane.io", "*.upbound.io", "*gatekeeper.sh", cilium.io, "*.cattle.io", "*.openshift.io",
+    redhatcop.redhat.io, "*kubevirt.io", "*cluster.x-k8s.io", "*projectcalico.org", "*knative.dev", "*tekton.dev",
+    "*open-cluster-management.io", rabbitmq.com, trust.cert-manager.io, policy.cert-manager.io]
   unattached-storage: ["*local*", "*hostpath*", "*host-path*", "*lvm*", "*zfs.csi.openebs.io", openebs-zfs*, "*directpv*",
     "*nfs*", "*smb*", "*cephfs*", "*efs*", "*azurefile*", file.csi.azure.com, kubernetes.io/no-provisioner]
   objects:

@@ -4,10 +4,38 @@ built-in:
   groups: [apps.openshift.io, authorization.openshift.io, build.openshift.io, config.openshift.io, console.openshift.io,
     image.openshift.io, machine.openshift.io, machineconfiguration.openshift.io, operator.openshift.io,
     project.openshift.io, quota.openshift.io, route.openshift.io, security.openshift.io, template.openshift.io,
-    user.openshift.io, operators.coreos.com]
+    user.openshift.io, operators.coreos.com, apiserver.openshift.io, autoscaling.openshift.io,
+    cloudcredential.openshift.io, helm.openshift.io, oauth.openshift.io, performance.openshift.io, tuned.openshift.io,
+    "*.operator.openshift.io"]
   objects: [ConfigMap/openshift-service-ca.crt, ServiceAccount/builder, ServiceAccount/deployer, Namespace/openshift*]
 packages:
   filler-words: [operator, operators, openshift, redhat, manager, k8s, kubernetes, io]
+  groups:
+    advanced-cluster-management: ["*.open-cluster-management.io", multicluster.openshift.io]
+    ansible-automation-platform-operator: ["*.ansible.com"]
+    businessautomation-operator: [app.kiegroup.org]
+    community-kubevirt-hyperconverged: ["*kubevirt.io"]
+    devspaces: [org.eclipse.che, controller.devfile.io]
+    gpu-operator-certified: [nvidia.com]
+    koku-metrics-operator: [costmanagement-metrics-cfg.openshift.io]
+    lvms-operator: [lvm.topolvm.io]
+    node-healthcheck-operator: [remediation.medik8s.io]
+    node-maintenance-operator: [nodemaintenance.medik8s.io]
+    numaresources-operator: [nodetopology.openshift.io]
+    oadp-operator: [velero.io]
+    observability-operator: [monitoring.rhobs]
+    odf-operator: [ocs.openshift.io]
+    redhat-oadp-operator: [velero.io]
+    rhacs-operator: [platform.stackrox.io]
+    rhcl-operator: [kuadrant.io]
+    rhods-operator: ["*opendatahub.io"]
+    rhsso-operator: [keycloak.org]
+    sandboxed-containers-operator: [kataconfiguration.openshift.io]
+    serverless-operator: [operator.knative.dev]
+    servicemeshoperator: [maistra.io]
+    servicemeshoperator3: [sailoperator.io]
+    sriov-network-operator: [sriovnetwork.openshift.io]
+    file-integrity-operator: [fileintegrity.openshift.io]
 kinds:
   - group: operators.coreos.com
     kinds: [Subscription]

@@ -13,6 +13,9 @@ sources:
     urls: ["github.com/actions/actions-runner-controller/releases/*/actions-runner-controller.yaml"]
     groups: [actions.summerwind.dev]
     crd-folder: true
+    ships:
+      - {group: cert-manager.io, kind: Certificate, switches: {certManagerEnabled: true}}
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {metrics.serviceMonitor.enable: false}}
   - charts: [gha-runner-scale-set-controller]
     groups: [actions.github.com]
     crd-folder: true
@@ -38,6 +41,9 @@ sources:
     kinds: [Rollout, AnalysisRun, AnalysisTemplate, ClusterAnalysisTemplate, Experiment]
     controller: Argo Rollouts
     crd-switches: {installCRDs: true}
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {controller.metrics.enabled: false,
+         controller.metrics.serviceMonitor.enabled: false}}
   - urls: ["github.com/argoproj/argo-rollouts/manifests/crds"]
     groups: [argoproj.io]
     kinds: [Rollout, AnalysisRun, AnalysisTemplate, ClusterAnalysisTemplate, Experiment]
@@ -64,12 +70,17 @@ sources:
     groups: [elbv2.k8s.aws]
     controller: AWS Load Balancer Controller
     crd-folder: true
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {serviceMonitor.enabled: false}}
+      - {group: cert-manager.io, kind: Certificate, switches: {enableCertManager: false}}
 
   # cloudnative-pg/charts: charts/plugin-barman-cloud
   - charts: [plugin-barman-cloud]
     urls: ["github.com/cloudnative-pg/plugin-barman-cloud/releases/*/manifest.yaml"]
     groups: [barmancloud.cnpg.io]
     crd-switches: {crds.create: true}
+    ships:
+      - {group: cert-manager.io, kind: Certificate, switches: {certificate.createServerCertificate: true}}
 
   # projectcalico/calico: charts/crd.projectcalico.org.v1, manifests
   - charts: [crd.projectcalico.org.v1]
@@ -85,7 +96,14 @@ sources:
     urls: ["github.com/cert-manager/cert-manager/releases/*/cert-manager.yaml"]
     groups: [cert-manager.io, acme.cert-manager.io]
     controller: cert-manager
+    dropped: [{api: cert-manager.io/v1alpha2, since: 1.6.0}, {api: cert-manager.io/v1alpha3, since: 1.6.0},
+              {api: cert-manager.io/v1beta1, since: 1.6.0}]
     crd-switches: {crds.enabled: false, installCRDs: false}
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {prometheus.enabled: true,
+         prometheus.servicemonitor.enabled: false}}
+      - {group: monitoring.coreos.com, kind: PodMonitor, switches: {prometheus.enabled: true,
+         prometheus.podmonitor.enabled: false}}
   - urls: ["github.com/cert-manager/cert-manager/releases/*/cert-manager.crds.yaml"]
     groups: [cert-manager.io, acme.cert-manager.io]
 
@@ -105,11 +123,14 @@ sources:
     groups: [postgresql.cnpg.io]
     controller: CloudNativePG
     crd-switches: {crds.create: true}
+    ships:
+      - {group: monitoring.coreos.com, kind: PodMonitor, switches: {monitoring.podMonitorEnabled: false}}
 
   # crossplane/crossplane: cluster
   - charts: [crossplane]
     groups: [apiextensions.crossplane.io, pkg.crossplane.io]
     controller: Crossplane
+    registers-crds: true
 
   # CrunchyData/postgres-operator-examples: helm/install; CrunchyData/postgres-operator: config
   - charts: [pgo]
@@ -161,13 +182,19 @@ sources:
   - charts: ["*kubernetes-sigs*/external-dns"]
     groups: [externaldns.k8s.io]
     crd-folder: true
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {serviceMonitor.enabled: false}}
 
   # external-secrets/external-secrets: deploy
   - charts: [external-secrets]
     urls: ["github.com/external-secrets/external-secrets/releases/*/external-secrets.yaml"]
     groups: [external-secrets.io, generators.external-secrets.io]
     controller: External Secrets
+    dropped: [{api: external-secrets.io/v1beta1, since: 0.17.0, unless: crds.unsafeServeV1Beta1}]
     crd-switches: {installCRDs: true}
+    ships:
+      - {group: cert-manager.io, kind: Certificate, switches: {webhook.create: true, webhook.certManager.enabled: false,
+         webhook.certManager.cert.create: true}}
   - urls: ["raw.githubusercontent.com/external-secrets/external-secrets/*/deploy/crds/bundle.yaml",
            "github.com/external-secrets/external-secrets/raw/*/deploy/crds/bundle.yaml"]
     groups: [external-secrets.io, generators.external-secrets.io]
@@ -208,6 +235,11 @@ sources:
     urls: ["raw.githubusercontent.com/kubernetes/ingress-nginx/*/deploy/static/provider/*/deploy.yaml",
            "github.com/kubernetes/ingress-nginx/raw/*/deploy/static/provider/*/deploy.yaml"]
     controller: ingress-nginx
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {controller.metrics.enabled: false,
+         controller.metrics.serviceMonitor.enabled: false}}
+      - {group: cert-manager.io, kind: Certificate, switches: {controller.admissionWebhooks.enabled: true,
+         controller.admissionWebhooks.certManager.enabled: false}}
 
   # istio/istio: manifests/charts/base
   - charts: ["*istio*/base"]
@@ -219,6 +251,7 @@ sources:
   # aws/karpenter-provider-aws: charts
   - charts: ["*aws/karpenter/karpenter"]
     controller: Karpenter
+    dropped: [{api: karpenter.sh/v1beta1, since: 1.1.0}, {api: karpenter.k8s.aws/v1beta1, since: 1.1.0}]
     groups: [karpenter.sh, karpenter.k8s.aws]
     crd-folder: true
   - charts: ["*aws/karpenter/karpenter-crd"]
@@ -232,6 +265,14 @@ sources:
     groups: [keda.sh, eventing.keda.sh]
     controller: KEDA
     crd-switches: {crds.install: true}
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {prometheus.operator.enabled: false,
+         prometheus.operator.serviceMonitor.enabled: false}}
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {prometheus.metricServer.enabled: false,
+         prometheus.metricServer.serviceMonitor.enabled: false}}
+      - {group: monitoring.coreos.com, kind: PodMonitor, switches: {prometheus.operator.enabled: false,
+         prometheus.operator.podMonitor.enabled: false}}
+      - {group: cert-manager.io, kind: Certificate, switches: {certificates.certManager.enabled: false}}
 
   # knative/operator: cmd/operator/kodata/knative-eventing
   - urls: ["github.com/knative/eventing/releases/*/eventing-core.yaml",
@@ -264,6 +305,9 @@ sources:
     groups: [kyverno.io, reports.kyverno.io, wgpolicyk8s.io]
     controller: Kyverno
     crd-switches: {crds.install: true}
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor,
+         switches: {admissionController.serviceMonitor.enabled: false}}
 
   # linkerd/linkerd2: charts/linkerd-crds
   - charts: [linkerd-crds]
@@ -274,12 +318,19 @@ sources:
     urls: ["raw.githubusercontent.com/longhorn/longhorn/*/deploy/longhorn.yaml",
            "github.com/longhorn/longhorn/raw/*/deploy/longhorn.yaml"]
     groups: [longhorn.io]
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {metrics.serviceMonitor.enabled: false}}
 
   # mariadb-operator/mariadb-operator: deploy/charts
   - charts: [mariadb-operator]
     controller: MariaDB operator
     groups: [k8s.mariadb.com]
     crd-switches: {crds.enabled: false}
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {metrics.enabled: false,
+         metrics.serviceMonitor.enabled: true}}
+      - {group: cert-manager.io, kind: Certificate, switches: {webhook.enabled: true,
+         webhook.cert.certManager.enabled: false, "!currentNamespaceOnly": false}}
   - charts: [mariadb-operator-crds]
     groups: [k8s.mariadb.com]
 
@@ -295,6 +346,10 @@ sources:
            "github.com/metallb/metallb/config/native", "github.com/metallb/metallb/config/frr"]
     groups: [metallb.io]
     crd-switches: {crds.enabled: true}
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {prometheus.serviceMonitor.enabled: false}}
+      - {group: monitoring.coreos.com, kind: PodMonitor, switches: {prometheus.podMonitor.enabled: false}}
+      - {group: monitoring.coreos.com, kind: PrometheusRule, switches: {prometheus.prometheusRule.enabled: false}}
   - urls: ["raw.githubusercontent.com/metallb/metallb/*/config/manifests/metallb-frr-k8s.yaml",
            "github.com/metallb/metallb/raw/*/config/manifests/metallb-frr-k8s.yaml"]
     groups: [metallb.io, frrk8s.metallb.io]
@@ -309,6 +364,8 @@ sources:
     urls: ["github.com/kubernetes-sigs/node-feature-discovery/deployment/overlays/default"]
     groups: [nfd.k8s-sigs.io]
     crd-folder: true
+    ships:
+      - {group: monitoring.coreos.com, kind: PodMonitor, switches: {prometheus.enable: false}}
 
   # NVIDIA/gpu-operator: deployments/gpu-operator
   - charts: ["*nvidia*/gpu-operator"]
@@ -320,6 +377,10 @@ sources:
     groups: [opentelemetry.io]
     controller: OpenTelemetry operator
     crd-switches: {crds.create: true}
+    ships:
+      - {group: cert-manager.io, kind: Certificate, switches: {admissionWebhooks.create: true,
+         admissionWebhooks.certManager.enabled: true}}
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {manager.serviceMonitor.enabled: false}}
 
   # prometheus-community/helm-charts: charts; prometheus-operator/prometheus-operator: bundle.yaml
   - charts: [kube-prometheus-stack]
@@ -365,6 +426,8 @@ sources:
     kinds: [SealedSecret]
     controller: Sealed Secrets
     crd-folder: true
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {metrics.serviceMonitor.enabled: false}}
 
   # kubernetes-sigs/secrets-store-csi-driver: charts/secrets-store-csi-driver
   - charts: [secrets-store-csi-driver]
@@ -388,6 +451,7 @@ sources:
     urls: ["github.com/strimzi/strimzi-kafka-operator/releases/*/strimzi-cluster-operator-*.yaml"]
     groups: [kafka.strimzi.io, core.strimzi.io]
     controller: Strimzi
+    dropped: [{api: kafka.strimzi.io/v1beta2, since: 1.0.0}]
     crd-folder: true
   - urls: ["github.com/strimzi/strimzi-kafka-operator/releases/*/strimzi-crds-*.yaml"]
     groups: [kafka.strimzi.io, core.strimzi.io]
@@ -395,6 +459,10 @@ sources:
   # rancher/system-upgrade-controller: pkg/crds
   - urls: ["github.com/rancher/system-upgrade-controller/releases/*/crd.yaml"]
     groups: [upgrade.cattle.io]
+  - urls: ["github.com/rancher/system-upgrade-controller/releases/*/system-upgrade-controller.yaml",
+           "github.com/rancher/system-upgrade-controller"]
+    groups: [upgrade.cattle.io]
+    registers-crds: true
 
   # tailscale/tailscale: cmd/k8s-operator/deploy
   - charts: [tailscale-operator]
@@ -413,6 +481,9 @@ sources:
     groups: [traefik.io, hub.traefik.io]
     controller: Traefik
     crd-folder: true
+    ships:
+      - {group: monitoring.coreos.com, kind: ServiceMonitor,
+         switches: {metrics.prometheus.serviceMonitor.enabled: false}}
   - charts: [traefik-crds]
     groups: [traefik.io]
     crd-switches: {traefik: true}
@@ -429,6 +500,10 @@ sources:
     groups: [trust.cert-manager.io]
     controller: trust-manager
     crd-switches: {crds.enabled: true}
+    ships:
+      - {group: cert-manager.io, kind: Certificate, switches: {"!app.webhook.tls.helmCert.enabled": false}}
+      - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {app.metrics.service.enabled: true,
+         app.metrics.service.servicemonitor.enabled: false}}
 
   # hashicorp/vault-secrets-operator: chart
   - charts: ["*hashicorp*/vault-secrets-operator"]

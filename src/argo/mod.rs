@@ -25,7 +25,7 @@ pub use source_settings::{
     DirectorySettings, HelmSettings, KustomizeSettings, PluginSettings, SourceSettings, Tool,
     WantedCapabilities,
 };
-pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns};
+pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadParts};
 pub use unit::{
     Affixes, ChartValues, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments,
 };

@@ -16,6 +16,25 @@ pub struct StandIns {
     pub argo_installs: Vec<ArgoInstall>,
     /// The destinations of the units that were not read in full, which may put anything there.
     pub open_namespaces: Vec<Key>,
+    /// The units that were not read in full, by name.
+    pub unread: BTreeMap<String, UnreadParts>,
+}
+
+/// What the parts of a unit that were not read may define.
+#[derive(Clone, Debug)]
+pub enum UnreadParts {
+    /// All of them are well-known sources, with the CRDs of no other API groups than these.
+    Known(Vec<Name>),
+    Unknown,
+}
+
+impl UnreadParts {
+    pub fn may_define(&self, kind: KindKey) -> bool {
+        match self {
+            Self::Known(groups) => groups.contains(&kind.group),
+            Self::Unknown => true,
+        }
+    }
 }
 
 impl StandIns {
@@ -30,6 +49,10 @@ impl StandIns {
 /// What a source is known to install, from its name or from the config.
 #[derive(Debug)]
 pub struct StandIn {
+    /// The name of its unit.
+    pub unit: String,
+    /// What messages call it.
+    pub source: String,
     /// The Application whose source it is.
     pub owner: Option<Object>,
     pub cluster: Name,
@@ -41,6 +64,12 @@ pub struct StandIn {
     pub controller: Option<Name>,
     /// Where that runs, if the user chooses it.
     pub namespace: Option<Name>,
+    /// Its CRDs are in no manifest, so Argo CD does not expect their kinds.
+    pub registers_crds: bool,
+    /// The kinds of other operators that it has objects of.
+    pub ships: Vec<KindKey>,
+    /// The API versions that it no longer serves.
+    pub dropped: Vec<String>,
 }
 
 impl StandIn {

@@ -42,6 +42,9 @@ pub fn wanted(need: &Need) -> String {
         Fact::HasRole(account) => format!("needs the permissions of {account}"),
         Fact::Permitted(_, access) => format!("needs permission to {access}"),
         Fact::ReachesApi(_) => "needs to reach the API server".into(),
+        Fact::KindServed(kind) if need.via == Via::Source => {
+            format!("installs a {} and so needs its CRD", kind.kind)
+        }
         Fact::KindServed(kind) => format!("needs the CRD of {}.{}", kind.kind, kind.group),
         Fact::PackageInstalled(package) => format!("needs the package {}", package.name),
         Fact::ControllerRunning(controller) => format!("needs its controller, {}", controller.name),

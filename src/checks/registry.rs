@@ -73,7 +73,9 @@ registry! {
     ExternalNeed             "external-need"              Note     [Content(external_need::check)];
     WebhookNotReady          "webhook-not-ready"          Error    [Stalls, Races];
     GateNeverOpens           "gate-never-opens"           Error    [Stalls, Order(gate_never_opens::check)];
-    KindNotServed            "kind-not-served"            Error    [Order(kind_not_served::check)];
+    KindNotServed            "kind-not-served"            Error    [Order(kind_not_served::check), Content(kind_not_served::check_unread)];
+    MissingCrd               "missing-crd"                Warning  [World(missing_crd::check)];
+    VersionNotServed         "version-not-served"         Error    [Content(version_not_served::check)];
     HookDeletedInUse         "hook-deleted-in-use"        Warning  [Order(hook_deleted_in_use::check)];
     DuplicateResource        "duplicate-resource"         Warning  [Stalls, Order(duplicate_resource::check), Content(duplicate_resource::check_separators)];
     JobTtlRace               "job-ttl-race"               Warning  [Order(job_ttl_race::check)];

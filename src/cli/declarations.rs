@@ -5,9 +5,19 @@ use std::path::{Path, PathBuf};
 use super::args::InputFlags;
 use super::config::{ChartConfig, ClusterConfig, Config, FILE_NAMES};
 use crate::argo::{Cluster, Plugin};
+use crate::input::KubeVersion;
 use crate::input::{Declared, DeclaredChart, relative_text};
 use crate::kube::Name;
 use crate::yaml::InputError;
+
+pub fn kube_version(flags: &InputFlags, config: &Config) -> Option<KubeVersion> {
+    let configured = config
+        .kubernetes
+        .version
+        .as_ref()
+        .map(|version| version.0.clone());
+    flags.kube_version.clone().or(configured)
+}
 
 pub fn of(
     flags: &InputFlags,
@@ -31,10 +41,7 @@ pub fn of(
     }
     Ok(Declared {
         argo_version: flags.argocd_version.or(config.argocd.version),
-        kube_version: flags
-            .kube_version
-            .clone()
-            .or(kubernetes.version.as_ref().map(|version| version.0.clone())),
+        kube_version: kube_version(flags, config),
         api_versions: kubernetes.api_versions.clone(),
         api_groups: config.provided.api_groups.clone(),
         clusters: config

@@ -334,6 +334,7 @@ fn rendering(flags: &InputFlags, config: &config::Render) -> Option<Rendering> {
 fn assumptions(flags: &InputFlags, config: &Config) -> Assumptions {
     Assumptions {
         version: flags.argocd_version.or(config.argocd.version),
+        kubernetes_minor: declarations::kube_version(flags, config).map(|version| version.minor),
         self_managed: config.argocd.self_managed,
         provided_objects: config
             .provided

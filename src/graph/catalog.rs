@@ -232,13 +232,17 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         subjects.flat_map(|subject| self.bindings_naming(&subject))
     }
 
-    /// The workloads that may update this resource of the object, such as `widgets/status`. Only a role that names
-    /// the API group counts, so that of an administrator does not.
+    /// The workloads that may update this resource of the object, such as `widgets/status`.
     pub fn operators_of(&self, object: &Key, resource: &str) -> Vec<Entry<'w, Id>> {
-        let requests = ["update", "patch"]
-            .map(|verb| Access::new(verb, &object.group, resource, object.namespace));
+        let request = |verb| Access::new(verb, &object.group, resource, object.namespace);
+        self.permitted(object.cluster, &["update", "patch"].map(request))
+    }
+
+    /// The workloads that may make one of the requests, which are all for one API group. Only a role that names the
+    /// group counts, so that of an administrator does not.
+    pub fn permitted(&self, cluster: Name, requests: &[Access]) -> Vec<Entry<'w, Id>> {
         let mut operators = Vec::new();
-        for (workload, binding) in self.operator_index().get((object.cluster, object.group)) {
+        for (workload, binding) in self.operator_index().get((cluster, requests[0].group)) {
             let binding = self.entries[binding];
             let role = self.get(&rbac::role_of(binding.resource));
             let is_granted = |request| {
@@ -384,7 +388,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
                 continue;
             };
             let fits = if package.group.is_empty() {
-                knowledge.package_fits(&package.name, &kind.group)
+                knowledge.package_fits(&package.name, &kind.group, &kind.kind)
             } else {
                 wildcard(&package.group, &kind.group)
             };

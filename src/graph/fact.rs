@@ -155,6 +155,8 @@ pub enum Via {
     /// The API server checks it when the object is applied.
     Apply,
     Webhook,
+    /// A source that was not read is known to have it.
+    Source,
 }
 
 /// A fact that a resource depends on.

@@ -55,7 +55,7 @@ pub struct Product {
     pub namespaces: Option<Box<[Regex]>>,
     /// Where the resource that makes it says so.
     pub offset: usize,
-    /// It comes from a stand-in, so a finding that rests on it is at most a warning.
+    /// It comes from something that was not read, so a finding that rests on it is at most a warning.
     pub is_assumed: bool,
 }
 

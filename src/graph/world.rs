@@ -25,6 +25,7 @@ use crate::yaml::Node;
 #[derive(Clone, Debug, Default)]
 pub struct Assumptions {
     pub version: Option<Version>,
+    pub kubernetes_minor: Option<u16>,
     pub self_managed: Option<bool>,
     /// `Kind/name` or `Kind/namespace/name`, with wildcards.
     pub provided_objects: Vec<String>,
@@ -357,6 +358,40 @@ impl<'w> World<'w> {
     /// Whether a source that was not read goes into the object's namespace, and so may hold it.
     pub fn may_be_unread(&self, key: &Key) -> bool {
         self.stand_ins.open_namespaces.contains(&key.home())
+    }
+
+    /// Whether a part of the unit that was not read may hold the CRD of the kind.
+    pub fn may_define_unread(&self, unit: UnitId, kind: KindKey) -> bool {
+        let unit = &self.units[unit];
+        unit.is_partial
+            && self
+                .stand_ins
+                .unread
+                .get(&unit.name)
+                .is_none_or(|parts| parts.may_define(kind))
+    }
+
+    /// Whether anything in the input serves the kind, or the user says that something does.
+    pub fn is_served(&self, kind: KindKey) -> bool {
+        self.is_given_kind(kind)
+            || self.all.definitions(kind).next().is_some()
+            || !self.all.installers(kind, self.knowledge).is_empty()
+            || self
+                .stand_ins
+                .sources
+                .iter()
+                .any(|stand_in| stand_in.serves(kind))
+    }
+
+    /// Whether the objects of two units surely meet in a cluster. Units that no Application claims may be alternatives.
+    pub fn meet(&self, first: UnitId, second: UnitId) -> bool {
+        let is_synced = |unit: UnitId| self.units[unit].kind.owner().is_some();
+        first == second || (is_synced(first) && is_synced(second))
+    }
+
+    /// The minor release of Kubernetes, if the user gave one.
+    pub fn kubernetes_minor(&self) -> Option<u16> {
+        self.assumptions.kubernetes_minor
     }
 
     /// Whether the manifest of an application controller was read.

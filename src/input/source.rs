@@ -115,6 +115,7 @@ impl<'a> SourceReader<'a> {
             affixes: root.affixes(),
         };
         let file = root.file.clone();
+        let is_component = !root.stands_alone();
         let mut closure = Closure::of(root, &source.root, options, Aim::Build);
         self.survey(&closure, options.rendering.is_none(), traits);
         let mut need = |option| {
@@ -137,6 +138,9 @@ impl<'a> SourceReader<'a> {
             if !closure.has_content(options) && closure.missing.is_none() {
                 return Err(not_fetched(&left_out));
             }
+        }
+        // A Component may patch or copy from objects that only a kustomization which includes it has.
+        if !left_out.is_empty() || is_component {
             closure.loosen(options);
         }
         let mut build = KustomizeBuild {

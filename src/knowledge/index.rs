@@ -144,6 +144,12 @@ impl KnowledgeIndex {
         let own = &file.packages;
         all.filler_words.extend_from_slice(&own.filler_words);
         all.strict_prefixes.extend_from_slice(&own.strict_prefixes);
+        for (name, groups) in &own.groups {
+            all.groups
+                .entry(name.clone())
+                .or_default()
+                .extend_from_slice(groups);
+        }
     }
 
     /// The entries that name this group or have a wildcard in theirs, in order of precedence.

@@ -2,6 +2,7 @@
 
 mod index;
 mod mistakes;
+mod packages;
 pub mod schema;
 pub mod template;
 
@@ -17,7 +18,8 @@ use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, typed};
 use index::{KnowledgeIndex, image_name};
-use schema::{Controller, KindEntry, KnowledgeFile, Migrations, ObjectTemplate, Tool};
+use packages::PackageName;
+use schema::{Api, Controller, KindEntry, KnowledgeFile, Migrations, ObjectTemplate, Tool};
 
 static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> = LazyLock::new(|| {
     let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
@@ -225,25 +227,26 @@ impl Knowledge {
         patterns.any(|pattern| wildcard(pattern, name))
     }
 
-    /// Whether a package's name suggests that it installs the group, as `cert-manager-operator` does `cert-manager.io`.
-    pub fn package_fits(&self, package: &str, group: &str) -> bool {
+    /// Whether a package is known to install the kind, or its name suggests so.
+    pub fn package_fits(&self, package: &str, group: &str, kind: &str) -> bool {
         let packages = &self.index().packages;
-        let name = package.split([':', '@']).next().unwrap_or(package);
-        let is_filler = |word: &str| packages.filler_words.iter().any(|filler| filler == word);
-        let words: Vec<&str> = name
-            .split(['-', '.'])
-            .filter(|word| !is_filler(word))
-            .collect();
-        let is_in_group = |word: &&str| group.split(['-', '.']).any(|part| part == *word);
-        if packages
-            .strict_prefixes
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
-        {
-            !words.is_empty() && words.iter().all(is_in_group)
-        } else {
-            words.iter().any(is_in_group)
-        }
+        let name = PackageName::new(package, packages);
+        name.is_known_for(group)
+            || name.suggests_group(group)
+            || (name.suggests_kind(kind) && !self.is_widespread_group(group))
+    }
+
+    /// Whether separate projects have kinds in the group, so that the CRDs of one say nothing of the others.
+    pub fn is_shared_group(&self, group: &str) -> bool {
+        let mut shared = self.files().flat_map(|file| &file.built_in.shared_groups);
+        shared.any(|pattern| wildcard(pattern, group))
+    }
+
+    /// The built-in APIs that have or had this kind in this version.
+    pub fn apis(&self, version: &str, kind: &str) -> Vec<&Api> {
+        let apis = self.files().flat_map(|file| &file.built_in.apis);
+        apis.filter(|api| api.version == version && api.kinds.iter().any(|known| known == kind))
+            .collect()
     }
 
     /// How to get going again when the application controller lacks the Secret with this name.
@@ -303,14 +306,43 @@ mod tests {
     #[test]
     fn a_package_fits_the_groups_that_its_name_suggests() {
         let knowledge = Knowledge::load(&[]).unwrap();
-        for (package, group, expected) in [
-            ("provider-aws-s3:v1.2.0", "s3.aws.upbound.io", true),
-            ("provider-aws-s3", "rds.aws.upbound.io", false),
-            ("provider-family", "aws.upbound.io", false),
-            ("openshift-cert-manager-operator", "cert-manager.io", true),
-            ("kubernetes-operator", "kubernetes.example.io", false),
+        for (package, kind, expected) in [
+            ("provider-aws-s3:v1.2.0", "Bucket.s3.aws.upbound.io", true),
+            ("provider-aws-s3", "Cluster.rds.aws.upbound.io", false),
+            ("provider-family", "ProviderConfig.aws.upbound.io", false),
+            (
+                "provider-kubernetes",
+                "Object.kubernetes.crossplane.io",
+                true,
+            ),
+            (
+                "openshift-cert-manager-operator",
+                "Issuer.cert-manager.io",
+                true,
+            ),
+            ("kubernetes-operator", "Widget.kubernetes.example.io", false),
+            ("apple-press-operator", "ApplePress.example.org", true),
+            ("apple-operator", "ApplePress.example.org", true),
+            ("press-operator", "ApplePress.example.org", false),
+            (
+                "prometheus-adapter",
+                "PrometheusAdapter.monitoring.coreos.com",
+                false,
+            ),
+            ("rhacs-operator", "Central.platform.stackrox.io", true),
+            (
+                "acme/hive/releases/download/v1/install.yaml",
+                "Frame.hive.example.org",
+                true,
+            ),
+            (
+                "acme/org/releases/download/v1/install.yaml",
+                "Frame.hive.example.org",
+                false,
+            ),
         ] {
-            let fits = knowledge.package_fits(package, group);
+            let (kind, group) = kind.split_once('.').unwrap();
+            let fits = knowledge.package_fits(package, group, kind);
             assert_eq!(fits, expected, "{package} and {group}");
         }
     }

@@ -72,8 +72,37 @@ pub struct KnownSource {
     pub crd_switches: BTreeMap<String, bool>,
     /// The chart has its CRDs in a `crds` folder, which helm leaves out unless it is asked.
     pub crd_folder: bool,
+    /// It has no manifest of its CRDs. Its controller registers them when it starts.
+    pub registers_crds: bool,
+    /// The kinds of other operators that it has objects of, whether or not the cluster serves them.
+    pub ships: Vec<ShippedKind>,
+    /// The API versions that its CRDs no longer serve.
+    pub dropped: Vec<DroppedApi>,
     /// It is Argo CD itself.
     pub argo_cd: Option<ArgoSource>,
+}
+
+/// A kind that a source has objects of.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ShippedKind {
+    pub group: String,
+    pub kind: String,
+    /// The chart values that must all be on, each with its default. One that starts with `!` must be off.
+    #[serde(default)]
+    pub switches: BTreeMap<String, bool>,
+}
+
+/// An API version that a source serves only up to some release.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DroppedApi {
+    /// As in `apiVersion`.
+    pub api: String,
+    /// The first version of the chart or the manifests without it.
+    pub since: String,
+    /// A chart value that brings it back.
+    pub unless: Option<String>,
 }
 
 /// How a source of Argo CD is read without being downloaded.
@@ -128,6 +157,8 @@ pub struct BuiltIn {
     pub objects: Vec<String>,
     /// Groups that are so common that a package counts as their source only if its name says so.
     pub widespread: Vec<String>,
+    /// Groups, with wildcards, whose kinds come from several projects or appear at run time.
+    pub shared_groups: Vec<String>,
     /// Provisioners and names of StorageClasses, with wildcards, whose volumes are local or never attached to a node.
     pub unattached_storage: Vec<String>,
     /// The version that helm is told of, unless the user gives one.
@@ -230,7 +261,7 @@ pub struct ObjectTemplate {
     pub keys: Option<Vec<Template>>,
     #[serde(default)]
     pub state: State,
-    /// An unmet need gives a warning, not an error.
+    /// A finding that rests on it is a warning, not an error.
     #[serde(default)]
     pub likely: bool,
 }
@@ -387,6 +418,8 @@ pub struct Packages {
     pub filler_words: Vec<String>,
     /// With one of these prefixes, every other word of the name must be in the group. Otherwise one is enough.
     pub strict_prefixes: Vec<String>,
+    /// The API groups, with wildcards, of the packages whose names do not tell.
+    pub groups: BTreeMap<String, Vec<String>>,
 }
 
 /// What `triage` advises when the application controller cannot start without a Secret.

@@ -15,3 +15,10 @@ pub fn plural(crd: &Object) -> &str {
 pub fn is_cluster_scoped(crd: &Object) -> bool {
     crd.at("spec.scope").is("Cluster")
 }
+
+/// Empty for a CRD that lists none.
+pub fn served_versions(crd: &Object) -> Vec<&str> {
+    let versions = crd.at("spec.versions").items();
+    let served = versions.filter(|version| version.get("served").bool() != Some(false));
+    served.map(|version| version.get("name").str()).collect()
+}

@@ -1,6 +1,8 @@
 //! Each file in `testdata/hazards` has examples of one family of faults, each with its near miss.
 
+use crate::support::Project;
 use crate::support::examples::faults_in;
+use crate::support::manifests::object;
 
 #[track_caller]
 fn check(family: &str) {
@@ -16,4 +18,31 @@ fn sync_options_count_where_and_when_argo_cd_reads_them() {
 #[test]
 fn what_only_looks_like_a_fault_of_order_is_quiet() {
     check("lookalikes");
+}
+
+#[test]
+fn every_kind_and_version_needs_something_that_serves_it() {
+    check("kinds");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_component_that_nothing_includes_is_checked_with_its_charts() {
+    let chart = "spec: {source: {repoURL: https://charts.example.com, chart: keda, \
+                 targetRevision: 2.19.0}}";
+    let objects = [
+        object("argoproj.io/v1alpha1", "Application/keda", "", chart),
+        object("keda.sh/v1alpha1", "TriggerAuthentication/queue", "", ""),
+    ];
+    let component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: \
+                     [all.yaml]\nreplacements: [{source: {kind: ConfigMap, name: site}, targets: \
+                     [{select: {name: queue}}]}]";
+    let project = Project::with(&[
+        ("scaling/kustomization.yaml", component),
+        ("scaling/all.yaml", &objects.join("---\n")),
+    ]);
+    assert_eq!(
+        project.alarms("--render"),
+        ["warning kind-not-served TriggerAuthentication/queue"]
+    );
 }

@@ -241,15 +241,7 @@ pub fn check_kinds(unit: ScheduledUnit) -> Vec<Finding> {
 
 fn of_dropped_kind(world: &World, user: &Member, kind: KindKey) -> Option<Finding> {
     let crd = world.live.definitions(kind).next()?;
-    let is_served = world.is_given_kind(kind)
-        || world.all.definitions(kind).next().is_some()
-        || !world.all.installers(kind, world.knowledge).is_empty()
-        || world
-            .stand_ins
-            .sources
-            .iter()
-            .any(|stand_in| stand_in.serves(kind));
-    if is_served {
+    if world.is_served(kind) {
         return None;
     }
     let subject = Mention::at(user.resource, user.resource.at("kind"), "needs its CRD");

@@ -2,15 +2,21 @@
 
 use indexmap::IndexMap;
 
-use crate::argo::{Storage, Version, annotation};
+use crate::argo::application::is_application;
+use crate::argo::{StandIn, Storage, Version, annotation};
 use crate::checks::phrases::providing;
 use crate::checks::{Finding, Mention, Order, Repair, Rule, Severity, rebuild};
 use crate::graph::{MemberId, Members, Topic};
+use crate::knowledge::plural;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::KindKey;
+use crate::kube::rbac::Access;
 use crate::sync::ScheduledUnit;
 
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
+
+const EFFECT: &str = "Argo CD validates every kind before the first wave, so each attempt fails \
+                      with nothing applied. Waves and retries do not help.";
 
 /// The member without which a kind is not served.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,12 +37,13 @@ enum InstallerEvidence {
     NewlyOnRebuild,
 }
 
-pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+/// The unit's own members whose kinds Argo CD validates before the first step.
+fn validated(members: &Members) -> IndexMap<KindKey, Vec<MemberId>> {
     let mut by_kind: IndexMap<KindKey, Vec<MemberId>> = IndexMap::new();
-    for member in unit.members.own() {
+    for member in members.own() {
         if member.key().group.contains('.')
             && !member.resource.awaits_its_api
-            && !unit.members.skips_dry_run(member.id)
+            && !members.skips_dry_run(member.id)
         {
             by_kind
                 .entry(member.key().kind_key())
@@ -44,8 +51,12 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
                 .push(member.id);
         }
     }
+    by_kind
+}
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut by_installer: IndexMap<Installer, Vec<MemberId>> = IndexMap::new();
-    for (kind, users) in by_kind {
+    for (kind, users) in validated(unit.members) {
         if let Some(installer) = installer(unit, kind, users[0]) {
             by_installer.entry(installer).or_default().extend(users);
         }
@@ -54,6 +65,61 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     groups
         .map(|(installer, users)| describe(unit, installer, &users))
         .collect()
+}
+
+/// The same where the installer is a source of the unit that was not read.
+pub fn check_unread(unit: ScheduledUnit) -> Vec<Finding> {
+    let ScheduledUnit { world, members, .. } = unit;
+    let is_own = |stand_in: &StandIn| stand_in.registers_crds && stand_in.unit == members.unit.name;
+    if !members.unit.is_partial || !world.stand_ins.sources.iter().any(is_own) {
+        return Vec::new();
+    }
+    let mut by_source: IndexMap<&str, Vec<MemberId>> = IndexMap::new();
+    for (kind, users) in validated(members) {
+        let mut servers: Vec<&StandIn> = world.stand_ins.sources.iter().collect();
+        servers.retain(|stand_in| stand_in.serves(kind));
+        let is_defined = world.is_given_kind(kind)
+            || world.all.definitions(kind).next().is_some()
+            || world.may_define_unread(members.unit_id, kind);
+        if let Some(first) = servers.first()
+            && servers.iter().all(|stand_in| is_own(stand_in))
+            && !is_defined
+        {
+            by_source.entry(&first.source).or_default().extend(users);
+        }
+    }
+    let mut findings = Vec::new();
+    for (source, users) in by_source {
+        let first = unit.resource(users[0]);
+        let subject = Mention::at(
+            first,
+            first.at("kind"),
+            "not a known kind when the sync starts",
+        );
+        let message = format!(
+            "{} is of a kind that the controller from {source} registers only once it runs",
+            first.key
+        );
+        let mut finding = Finding::new(Rule::KindNotServed, subject, message)
+            .severity(Severity::Warning)
+            .effect(EFFECT)
+            .help(format!(
+                "Add `{}: {SKIP_DRY_RUN}` to it, and put it in a later wave than the controller.",
+                annotation::OPTIONS
+            ))
+            .related(
+                users[1..]
+                    .iter()
+                    .map(|&user| Mention::listed(unit.resource(user))),
+            );
+        if world.live.has_kind(first.key.kind_key()) {
+            finding = finding
+                .severity(Severity::Note)
+                .effect(format!("{} {EFFECT}", rebuild::condition(false)));
+        }
+        findings.push(finding);
+    }
+    findings
 }
 
 /// None if the kind is served without this sync, or if Argo CD finds its CRD among the unit's own resources.
@@ -68,8 +134,15 @@ fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Insta
         return None;
     }
     let mut installer = likeliest_installer(unit, kind, user)?;
-    if members.is_defined_elsewhere(kind) || members.unit.is_partial {
+    if members.is_defined_elsewhere(kind) {
         return None;
+    }
+    if world.may_define_unread(members.unit_id, kind) {
+        // Whatever else the unit has, it would hardly hold the CRD and also an Application that installs it.
+        if !is_application(&unit.key(unit.task(installer.member))) {
+            return None;
+        }
+        installer.evidence = InstallerEvidence::Probable;
     }
     let has_live_definition = world.live.definitions(kind).next().is_some();
     if has_live_definition
@@ -114,12 +187,35 @@ fn likeliest_installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Op
         .packages(kind.cluster)
         .filter(|made| !made.product.is_assumed)
         .map(|made| made.maker.id);
-    let member = packages
-        .find(|&package| is_earlier(package) && may_install(unit.members, package, kind))?;
+    let member = registrar(unit, user).or_else(|| {
+        packages.find(|&package| is_earlier(package) && may_install(unit.members, package, kind))
+    })?;
     Some(Installer {
         member,
         evidence: InstallerEvidence::Probable,
     })
+}
+
+/// The operator of the user's kind, if it may create CRDs and so probably registers its own when it starts.
+fn registrar(unit: ScheduledUnit, user: MemberId) -> Option<MemberId> {
+    let catalog = &unit.members.catalog;
+    let key = unit.key(user);
+    // Among those are the network plugins, which run before Argo CD does.
+    if unit.world.knowledge.is_shared_group(&key.group)
+        || unit.world.knowledge.is_widespread_group(&key.group)
+    {
+        return None;
+    }
+    let operators = catalog.operators_of(&key, &plural(&key.kind));
+    let create = Access::new(
+        "create",
+        "apiextensions.k8s.io",
+        "customresourcedefinitions",
+        "".into(),
+    );
+    let creators = catalog.permitted(key.cluster, &[create]);
+    let mut ids = operators.iter().map(|operator| operator.id);
+    ids.find(|&id| creators.iter().any(|creator| creator.id == id))
 }
 
 /// Whether a package whose name does not fit the kind may still be there for it.
@@ -161,18 +257,32 @@ fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Fi
     );
     let finding = Finding::new(Rule::KindNotServed, subject, message)
         .severity(severity)
-        .effect(format!(
-            "{condition}Argo CD validates every kind before the first wave, so each attempt fails with nothing \
-             applied. Waves and retries do not help."
-        ))
+        .effect(format!("{condition}{EFFECT}"))
         .help(format!(
-            "Add `{}: SkipDryRunOnMissingResource=true` to it, and keep it in a later wave than {source}.",
+            "Add `{}: SkipDryRunOnMissingResource=true` to it, and keep it in a later wave than \
+             {source}.",
             annotation::OPTIONS
         ))
-        .related([providing(unit, installer.member, Topic::Kind(first.key.kind_key()))])
-        .related(users[1..].iter().map(|&user| Mention::listed(unit.resource(user))))
-        .repairs(users.iter().map(|&user| Repair::options(&unit.members[user], &[SKIP_DRY_RUN])))
-        .orders(users.iter().filter_map(|&user| Order::between(unit, installer.member, user, true)));
+        .related([providing(
+            unit,
+            installer.member,
+            Topic::Kind(first.key.kind_key()),
+        )])
+        .related(
+            users[1..]
+                .iter()
+                .map(|&user| Mention::listed(unit.resource(user))),
+        )
+        .repairs(
+            users
+                .iter()
+                .map(|&user| Repair::options(&unit.members[user], &[SKIP_DRY_RUN])),
+        )
+        .orders(
+            users
+                .iter()
+                .filter_map(|&user| Order::between(unit, installer.member, user, true)),
+        );
     // The objects of a chart have no file that could be annotated.
     let version = unit
         .world

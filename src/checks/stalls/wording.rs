@@ -196,6 +196,8 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
 
 /// Why a warning is not an error.
 fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
+    const UNREAD: &str =
+        "This goes by the name of a source that was not read; `wavelint fetch` gets it.";
     const OTHER: &str = "That depends on timing, or on something out of view.";
     let mut needs = stall.chain.iter().map(|waiter| waiter.need);
     let Some(doubtful) = needs.find(|need| need.certainty < Certainty::Certain) else {
@@ -206,8 +208,11 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
                 .products()
                 .any(|product| product.is_assumed)
         {
-            return "This goes by the name of a source that was not read; `wavelint fetch` gets \
-                    it.";
+            return if is_application(&unit.key(supplier)) {
+                UNREAD
+            } else {
+                "This goes by the URL that the command applies."
+            };
         }
         if unit.world.has_custom_health(&unit.key(gate)) == Some(true)
             && unit.members.health_check(gate) == Some(Certainty::Likely)
@@ -223,6 +228,7 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
         return OTHER;
     };
     match (doubtful.via, doubtful.fact) {
+        (Via::Source, _) => UNREAD,
         (Via::PullSecret, _) => "That is so unless the image can be pulled without it.",
         (_, Fact::ReachesApi(_)) => "That is so where the network plugin enforces the policy.",
         (_, Fact::HasRole(_)) => "That is so if it calls the API.",

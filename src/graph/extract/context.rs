@@ -89,7 +89,7 @@ impl<'c> ResourceContext<'c> {
                 Fact::stated(template.state, key)
             };
             products.push(Product {
-                is_assumed: false,
+                is_assumed: template.likely,
                 fact,
                 keys: data_keys(template, scope),
                 namespaces,
@@ -122,7 +122,10 @@ impl<'c> ResourceContext<'c> {
             .home_of(&template.beside)
             .or_else(|| first_value(&template.namespace, scope));
         let mut objects = Vec::new();
-        for found in names.iter().filter(|found| !found.text.contains(UNKNOWN)) {
+        for found in names
+            .iter()
+            .filter(|found| !found.text.is_empty() && !found.text.contains(UNKNOWN))
+        {
             let name = if template.name.is_some() {
                 &found.text
             } else {

@@ -137,7 +137,7 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     if is_hoisted || served == given() {
         return;
     }
-    if members.is_defined_elsewhere(kind) || members.has_unread_siblings(entry.id) {
+    if members.is_defined_elsewhere(kind) || world.may_define_unread(member.unit, kind) {
         return;
     }
     let mut ways = vec![served];

@@ -34,6 +34,11 @@ impl<'m, 'w> Linker<'m, 'w> {
 
     /// The vertex that meets a member's need.
     pub fn provider_for(&mut self, waiter: Entry<MemberId>, need: &Need) -> Option<VertexId> {
+        if let (Via::Source, Fact::KindServed(kind)) = (need.via, need.fact)
+            && (self.members.is_defined_elsewhere(kind) || self.members.world.live.has_kind(kind))
+        {
+            return Some(given());
+        }
         if need.via != Via::Command {
             return self.resolve(need.fact);
         }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::search::{Search, applications_and_sets};
 use super::sites::{self, Install};
 use crate::argo::UnitKind;
+use crate::argo::application::Application;
 use crate::input::files::may_hold_applications;
 use crate::input::inventory::{Guess, SkipReason, SourceResult, UnplacedUnit};
 use crate::input::kustomization::Kustomization;
@@ -239,11 +240,18 @@ pub fn add_components(search: &mut Search, tree: Tree, mut folders: Vec<PathBuf>
             is_partial: true,
             ..UnplacedUnit::new(search.options.namer.unit_name(folder), UnitKind::Unclaimed)
         };
-        search
-            .discovery
-            .unfollowed
-            .extend(applications_and_sets(result.objects().iter()));
+        // A path in an Application of its may be meant for the other repository, and a chart is the same anywhere.
+        let (of_charts, others) = applications_and_sets(result.objects().iter())
+            .into_iter()
+            .partition(installs_only_charts);
+        search.follow(of_charts, Name::default(), None);
+        search.discovery.unfollowed.extend::<Vec<_>>(others);
         search.discovery.add(unit, vec![result]);
         search.claims.add(traits.claims);
     }
+}
+
+fn installs_only_charts(application: &Object) -> bool {
+    let sources = Application::of(application).sources();
+    !sources.is_empty() && sources.iter().all(|source| source.remote_chart().is_some())
 }

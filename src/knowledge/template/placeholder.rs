@@ -41,6 +41,10 @@ enum ValueFilter {
     AfterSlash,
     /// Keeps what comes before the first `=`, or everything if there is none.
     BeforeEquals,
+    /// Keeps the path of a URL, or nothing if the value is no URL.
+    UrlPath,
+    /// Keeps a value that has a `:` or a `/`, as an address with a port or a database does.
+    Address,
 }
 
 impl ValueFilter {
@@ -51,6 +55,8 @@ impl ValueFilter {
             "before-slash" => Ok(Self::BeforeSlash),
             "after-slash" => Ok(Self::AfterSlash),
             "before-equals" => Ok(Self::BeforeEquals),
+            "url-path" => Ok(Self::UrlPath),
+            "address" => Ok(Self::Address),
             other => Err(format!("unknown filter `{other}`")),
         }
     }
@@ -65,6 +71,15 @@ impl ValueFilter {
             },
             Self::AfterSlash => value.rsplit('/').next().unwrap_or(value).into(),
             Self::BeforeEquals => value.split('=').next().unwrap_or(value).into(),
+            Self::UrlPath => {
+                let after_host = value
+                    .split_once("://")
+                    .and_then(|(_, rest)| rest.split_once('/'));
+                let path = after_host.and_then(|(_, path)| path.split(['?', '#']).next());
+                path.unwrap_or("").into()
+            }
+            Self::Address if value.contains([':', '/']) => value.into(),
+            Self::Address => String::new(),
         }
     }
 }

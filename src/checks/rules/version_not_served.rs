@@ -1,0 +1,160 @@
+//! An `apiVersion` that the kind's CRD or the cluster does not serve.
+
+use indexmap::IndexMap;
+
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::{Member, World};
+use crate::kube::crd;
+use crate::sync::ScheduledUnit;
+use crate::text::listed;
+
+/// Why a version is not served.
+struct Refusal {
+    severity: Severity,
+    /// The end of a sentence that starts with "which".
+    cause: String,
+    help: String,
+    definition: Option<Mention>,
+}
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut by_api: IndexMap<_, Vec<&Member>> = IndexMap::new();
+    for member in unit.members.own() {
+        by_api
+            .entry((api_of(member), member.key().kind))
+            .or_default()
+            .push(member);
+    }
+    let mut findings = Vec::new();
+    for users in by_api.into_values() {
+        let first = users[0];
+        let world = unit.world;
+        let Some(refusal) = by_kubernetes(world, first)
+            .or_else(|| by_crd(world, first))
+            .or_else(|| by_stand_in(world, first))
+        else {
+            continue;
+        };
+        let subject = Mention::at(
+            first.resource,
+            first.resource.at("apiVersion"),
+            "not served",
+        );
+        let message = format!(
+            "{} is written for `{}`, which {}",
+            first.key(),
+            api_of(first),
+            refusal.cause
+        );
+        let finding = Finding::new(Rule::VersionNotServed, subject, message)
+            .severity(refusal.severity)
+            .effect(
+                "The API server does not know that version, so the sync fails on every attempt.",
+            )
+            .help(refusal.help)
+            .related(refusal.definition)
+            .related(
+                users[1..]
+                    .iter()
+                    .map(|other| Mention::listed(other.resource)),
+            );
+        findings.push(finding);
+    }
+    findings
+}
+
+fn api_of<'w>(member: &Member<'w>) -> &'w str {
+    member.resource.at("apiVersion").str()
+}
+
+fn by_kubernetes(world: &World, member: &Member) -> Option<Refusal> {
+    let api = *world
+        .knowledge
+        .apis(api_of(member), &member.key().kind)
+        .first()?;
+    let (severity, cause, advice) = match world.kubernetes_minor() {
+        Some(minor) if api.is_served_in(minor) => return None,
+        Some(minor) => (
+            Severity::Error,
+            format!("Kubernetes 1.{minor} does not serve"),
+            "",
+        ),
+        None => (
+            if world.units[member.unit].application().is_some() {
+                Severity::Warning
+            } else {
+                Severity::Note
+            },
+            format!("Kubernetes stopped serving in 1.{}", api.until?),
+            " If your cluster is older than that, give its version with --kube-version.",
+        ),
+    };
+    Some(Refusal {
+        severity,
+        cause,
+        help: format!("Move it to a version that the cluster serves.{advice}"),
+        definition: None,
+    })
+}
+
+fn by_crd(world: &World, member: &Member) -> Option<Refusal> {
+    let kind = member.key().kind_key();
+    let (_, version) = api_of(member).split_once('/')?;
+    let mut definitions: Vec<_> = world.all.definitions(kind).collect();
+    definitions.retain(|definition| world.meet(definition.id, member.unit));
+    let may_serve = |definition| {
+        let served = crd::served_versions(definition);
+        served.is_empty() || served.contains(&version)
+    };
+    if definitions
+        .iter()
+        .any(|definition| may_serve(definition.resource))
+        || world
+            .stand_ins
+            .sources
+            .iter()
+            .any(|stand_in| stand_in.serves(kind))
+    {
+        return None;
+    }
+    let definition = definitions.first()?.resource;
+    Some(Refusal {
+        severity: Severity::Error,
+        cause: "its CRD does not serve".into(),
+        help: format!(
+            "Move it to {}.",
+            listed(crd::served_versions(definition), 3)
+        ),
+        definition: Some(Mention::at(
+            definition,
+            definition.at("spec.versions"),
+            "the versions of the kind",
+        )),
+    })
+}
+
+fn by_stand_in(world: &World, member: &Member) -> Option<Refusal> {
+    let kind = member.key().kind_key();
+    let mut servers: Vec<_> = world.stand_ins.sources.iter().collect();
+    servers.retain(|stand_in| stand_in.serves(kind));
+    let server = servers.first()?;
+    let is_dropped = servers
+        .iter()
+        .all(|stand_in| stand_in.dropped.iter().any(|api| api == api_of(member)));
+    let is_synced = server.owner.is_some() == world.units[member.unit].kind.owner().is_some();
+    (is_dropped && world.all.definitions(kind).next().is_none()).then(|| Refusal {
+        severity: if is_synced {
+            Severity::Warning
+        } else {
+            Severity::Note
+        },
+        cause: format!("{} no longer serves", server.source),
+        help: "Move it to a version that this release serves. The source was not read; `wavelint \
+               fetch` gets it."
+            .into(),
+        definition: server
+            .owner
+            .as_ref()
+            .map(|owner| Mention::object(owner, owner.name_offset(), "installs the CRD")),
+    })
+}
