@@ -5,6 +5,7 @@ mod argo;
 mod checks;
 mod cli;
 mod fix;
+mod globs;
 mod go_template;
 mod graph;
 mod ids;

@@ -71,6 +71,11 @@ impl Cluster {
         })
     }
 
+    /// None where the Secret's address could not be read, and one was made up.
+    pub fn readable_server(&self) -> Option<&str> {
+        Some(self.server.as_str()).filter(|server| !server.ends_with(".invalid"))
+    }
+
     pub fn is_local(&self) -> bool {
         is_local(&self.server)
     }

@@ -6,6 +6,7 @@ mod build_environment;
 pub mod cluster;
 mod directives;
 pub mod plugin;
+pub mod project;
 mod refusal;
 pub mod remote;
 pub mod rolling;

@@ -5,6 +5,7 @@
 mod dump;
 mod finding;
 mod phrases;
+mod projects;
 mod races;
 mod rebuild;
 mod references;

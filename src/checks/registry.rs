@@ -97,6 +97,7 @@ registry! {
     MissingSourcePath        "missing-source-path"        Warning  [World(missing_source_path::check)];
     InvalidSource            "invalid-source"             Error    [World(invalid_source::check)];
     InvalidApplicationSet    "invalid-application-set"    Error    [World(invalid_application_set::check)];
+    ProjectRefuses           "project-refuses"            Error    [World(project_refuses::check)];
     MissingNamespace         "missing-namespace"          Note     [World(missing_namespace::check)];
     CrdTooLarge              "crd-too-large"              Error    [Content(crd_too_large::check), World(crd_too_large::check_unread)];
     RestartDuringSync        "restart-during-sync"        Warning  [Content(restart_during_sync::check)];

@@ -214,7 +214,7 @@ impl<'w> Members<'w> {
             Some(true)
                 if self
                     .world
-                    .health_settings
+                    .settings
                     .as_ref()
                     .is_some_and(|settings| settings.is_assumed)
                     && !member.facts.has_health_check(self.version) =>

@@ -3,10 +3,10 @@
 //! [`extract`] works out each resource's own needs and products. [`link`] then joins those of one unit, and of the
 //! Applications below it, into a [`UnitGraph`], which says nothing yet about order.
 
+mod argo_settings;
 mod catalog;
 mod extract;
 mod fact;
-mod health_settings;
 mod link;
 mod members;
 mod multimap;
@@ -15,6 +15,7 @@ mod resource_facts;
 mod unit_graph;
 mod world;
 
+pub use argo_settings::parsed as parsed_setting;
 pub use catalog::{Catalog, Entry};
 pub use extract::{ContainerView, Sharding};
 pub use fact::{Certainty, Fact, Need, Topic, Via};

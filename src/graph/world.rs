@@ -6,12 +6,13 @@ use foldhash::HashSet;
 use typed_index_collections::TiSlice;
 use typed_index_collections::TiVec;
 
+use super::argo_settings::ArgoSettings;
 use super::catalog::{Catalog, Entry};
 use super::extract::{self, ContainerView, Homes, ResourceContext, StandInIndex};
 use super::fact::{Certainty, Fact, Topic};
-use super::health_settings::HealthSettings;
 use super::removals::{self, Removals};
 use super::resource_facts::ResourceFacts;
+use crate::argo::cluster::Clusters;
 use crate::argo::{Refusal, StandIns, Unit, UnitId, Version, application};
 use crate::input::{Commit, Environment};
 use crate::knowledge::Knowledge;
@@ -116,6 +117,7 @@ pub struct World<'w> {
     /// Those of all environments, to be indexed. [`Self::own_units`] lists this one's.
     pub units: &'w TiSlice<UnitId, Unit>,
     pub refusals: &'w [Refusal],
+    pub clusters: &'w Clusters,
     pub stand_ins: &'w StandIns,
     pub stand_ins_before: &'w StandIns,
     /// What any unit applies.
@@ -132,7 +134,7 @@ pub struct World<'w> {
     /// The workloads that run a part of Argo CD in its own cluster.
     argo_workloads: Vec<Entry<'w, UnitId>>,
     /// None where nothing shows `argocd-cm`.
-    pub health_settings: Option<HealthSettings>,
+    pub settings: Option<ArgoSettings<'w>>,
 }
 
 impl<'w> World<'w> {
@@ -160,13 +162,10 @@ impl<'w> World<'w> {
             assumptions,
             facts,
             argo_workloads: facts.entries().filter(is_argo).collect(),
+            clusters: &environment.clusters,
             stand_ins: &environment.stand_ins,
             stand_ins_before: &environment.stand_ins_before,
-            health_settings: HealthSettings::find(
-                resources,
-                &environment.live,
-                &environment.stand_ins,
-            ),
+            settings: ArgoSettings::find(resources, &environment.live, &environment.stand_ins),
         }
     }
 
@@ -352,7 +351,7 @@ impl<'w> World<'w> {
 
     /// Whether `argocd-cm` gives the key's kind a health check. None where that ConfigMap is not in the input.
     pub fn has_custom_health(&self, key: &Key) -> Option<bool> {
-        Some(self.health_settings.as_ref()?.has_check_for(key))
+        Some(self.settings.as_ref()?.has_check_for(key))
     }
 
     /// Whether a source that was not read goes into the object's namespace, and so may hold it.

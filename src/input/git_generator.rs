@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::checkout::{self, Gap, Reach};
 use super::downloads::Demand;
-use super::globs::{Dialect, Pattern, folder_before_wildcards};
 use super::helm_values;
 use super::options::Options;
 use super::paths::relative_text;
 use super::repository::{FoundPath, Repository};
 use crate::argo::Remote;
 use crate::argo::appset::GitFiles;
+use crate::globs::{Dialect, Pattern, folder_before_wildcards};
 
 #[derive(Clone, Copy, Debug)]
 pub struct GeneratorView<'a> {

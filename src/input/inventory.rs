@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::downloads::{Demand, Wanted};
 use super::setup::Learnt;
+use crate::argo::cluster::Clusters;
 use crate::argo::{
     ChartValues, Patch, Refusal, Remote, RemoteUse, StandIns, Storage, Unit, UnitId, UnitKind,
     with_environments,
@@ -45,6 +46,7 @@ pub struct Environment {
     /// Those of the revision that the cluster is taken to hold.
     pub stand_ins_before: StandIns,
     pub refusals: Vec<Refusal>,
+    pub clusters: Clusters,
     /// What each Application or ApplicationSet held that defines no unit any more, by its kind and name.
     pub departed: HashMap<(Name, Name), Vec<Key>>,
     /// None unless what is live is an earlier revision of the same input.
@@ -236,7 +238,8 @@ impl SkipReason {
             Self::NotRendered => "pass --render",
             Self::Remote => "run `wavelint fetch`, and pass --render",
             Self::OtherRepository => {
-                "run `wavelint fetch` and pass --render, or map it under `repositories` in .wavelint.yaml"
+                "run `wavelint fetch` and pass --render, or map it under `repositories` in \
+                 .wavelint.yaml"
             }
             Self::NotExpandable => "lint the Applications that it generates",
             Self::UnknownClusters => {

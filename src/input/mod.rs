@@ -21,7 +21,6 @@ mod files;
 pub mod git;
 mod git_generator;
 mod git_tree;
-mod globs;
 mod helm_process;
 mod helm_values;
 mod inventory;
@@ -122,7 +121,8 @@ fn discover(paths: &[PathBuf], options: &Options, knowledge: &Knowledge) -> Disc
         }
         if is_outdated {
             let notice = format!(
-                "clusters, plugins or CRDs still change after {MAX_READINGS} readings, so some Applications may be missing"
+                "clusters, plugins or CRDs still change after {MAX_READINGS} readings, so some \
+                 Applications may be missing"
             );
             discovery.inventory.notices.push(notice);
         }

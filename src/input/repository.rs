@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::downloads::Demand;
-use super::globs::folder_before_wildcards;
 use super::options::Options;
 use super::paths::normalized;
 use super::tree::Tree;
 use super::{checkout, git};
 use crate::argo::Remote;
 use crate::argo::application::{is_default_branch, repository_id};
+use crate::globs::folder_before_wildcards;
 
 /// The repository that a linted folder is in.
 #[derive(Debug)]

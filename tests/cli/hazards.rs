@@ -46,3 +46,8 @@ fn a_component_that_nothing_includes_is_checked_with_its_charts() {
         ["warning kind-not-served TriggerAuthentication/queue"]
     );
 }
+
+#[test]
+fn a_project_refuses_what_it_does_not_permit() {
+    check("projects");
+}

@@ -8,6 +8,7 @@ use crate::support::repository_file;
 const LAYERS: [&str; 18] = [
     "ids",
     "parallel",
+    "globs",
     "text",
     "yaml",
     "shell",

@@ -8,8 +8,9 @@ use crate::sync::ScheduledUnit;
 use crate::text::counted;
 use crate::yaml::Node;
 
-const ADD_HEALTH_CHECK: &str = "Add the key `resource.customizations.health.argoproj.io_Application` to argocd-cm, \
-    with a script that relays status.health.";
+const ADD_HEALTH_CHECK: &str = "Add the key \
+                                `resource.customizations.health.argoproj.io_Application` to \
+                                argocd-cm, with a script that relays status.health.";
 
 /// Why the waves order nothing.
 enum Reason {
@@ -42,20 +43,22 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         Reason::NoHealthCheck => (
             Severity::Warning,
             "order",
-            "argocd-cm has no health check for Application, so the waves only create them 2 s apart, and all sync at \
-             once.",
+            "argocd-cm has no health check for Application, so the waves only create them 2 s \
+             apart, and all sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::NoHealthCheckAdded => (
             Severity::Note,
             "may order",
-            "The values and patches of Argo CD's install add no health check for Application, so all of them sync at once.",
+            "The values and patches of Argo CD's install add no health check for Application, so \
+             all of them sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::MaybeNoHealthCheck => (
             Severity::Note,
             "may order",
-            "They wait for one another only if argocd-cm, which is out of view, has a health check for Application.",
+            "They wait for one another only if argocd-cm, which is out of view, has a health \
+             check for Application.",
             ADD_HEALTH_CHECK,
         ),
     };
@@ -94,7 +97,7 @@ fn reason(unit: ScheduledUnit, applications: &[&Member]) -> Option<Reason> {
     if !unit.schedule.is_in_earlier_step(first.id, last.id) {
         return None;
     }
-    match &unit.world.health_settings {
+    match &unit.world.settings {
         None => Some(Reason::MaybeNoHealthCheck),
         Some(settings) if settings.has_check_for(&first.key()) => None,
         Some(settings) if settings.is_assumed => Some(Reason::NoHealthCheckAdded),

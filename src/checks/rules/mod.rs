@@ -28,6 +28,7 @@ pub mod missing_namespace;
 pub mod missing_source_path;
 pub mod misspelt_annotation;
 pub mod producer_cut_off;
+pub mod project_refuses;
 pub mod prune_blocked;
 pub mod pruned_while_needed;
 pub mod repo_server_outage;

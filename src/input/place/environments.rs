@@ -55,6 +55,7 @@ pub fn of(
             name,
             live: Vec::new(),
             commit,
+            clusters: now.learnt.clusters(&options.declared, name),
             departed: Default::default(),
             refusals: refusals(now, name, &stand_ins),
             stand_ins,

@@ -6,10 +6,10 @@ use foldhash::HashMap;
 use memchr::memmem;
 
 use crate::argo::{SourceFault, annotation};
+use crate::globs::{Dialect, Pattern};
 use crate::input::checkout::{self, Gap, Reach};
 use crate::input::claims::Claims;
 use crate::input::files::{FileContent, SKIP_MARK, read_found};
-use crate::input::globs::{Dialect, Pattern};
 use crate::input::inventory::{SkipReason, SourceResult, Unread};
 use crate::input::options::Options;
 use crate::input::paths::{has_extension, is_manifest_name, relative_text};

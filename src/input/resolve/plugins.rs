@@ -2,7 +2,7 @@
 
 use crate::argo::plugin::Discovery;
 use crate::argo::{BuildEnvironment, Plugin, PluginSettings, Tool};
-use crate::input::globs::{Dialect, Pattern};
+use crate::globs::{Dialect, Pattern};
 use crate::input::options::Options;
 use crate::input::paths::relative_text;
 use crate::input::repository::FoundPath;

@@ -1,4 +1,4 @@
-//! The kinds of pattern that Argo CD matches paths with.
+//! The kinds of pattern that Argo CD matches paths and names with.
 
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -8,10 +8,12 @@ pub enum Dialect {
     GoPath,
     /// `git ls-files`, for the files of a git generator. A star crosses slashes, and a folder means all that is in it.
     GitPathspec,
-    /// For `include` and `exclude`. A star crosses slashes, and there are `{a,b}` alternatives.
+    /// For `include` and `exclude`, and the destinations of a project. A star crosses slashes, and there are `{a,b}` alternatives.
     Directory,
     /// For values files. One star stays within a name, and two stand for any number of folders.
     DoubleStar,
+    /// For the `sourceRepos` of a project. One star stays within a name, and two cross slashes wherever they stand.
+    Repository,
 }
 
 #[derive(Debug)]
@@ -32,13 +34,20 @@ impl Pattern {
         }
         .to_string();
         let folder = is_pathspec.then(|| format!("{}/", glob.trim_end_matches('/')));
-        while dialect != Dialect::DoubleStar && glob.contains("**") {
+        if dialect == Dialect::Repository {
+            // The crate takes two stars for more than one only where they are a whole name.
+            glob = glob.replace("**", "{*,*/**/*}");
+        }
+        while !matches!(dialect, Dialect::DoubleStar | Dialect::Repository) && glob.contains("**") {
             glob = glob.replace("**", "*");
         }
         if matches!(dialect, Dialect::GoPath | Dialect::GitPathspec) {
             glob = glob.replace('{', "[{]").replace('}', "[}]");
         }
-        let stays_in_name = matches!(dialect, Dialect::GoPath | Dialect::DoubleStar);
+        let stays_in_name = matches!(
+            dialect,
+            Dialect::GoPath | Dialect::DoubleStar | Dialect::Repository
+        );
         let built = GlobBuilder::new(&glob)
             .literal_separator(stays_in_name)
             .backslash_escape(true)
@@ -60,6 +69,12 @@ impl Pattern {
                 .as_ref()
                 .is_some_and(|folder| path.starts_with(folder))
     }
+}
+
+/// Whether one text matches. Most patterns are one star or none, and those need no compiling.
+pub fn matches(pattern: &str, dialect: Dialect, text: &str) -> bool {
+    let is_plain = !pattern.contains(['*', '?', '[', '{', '\\']);
+    pattern == "*" || pattern == text || (!is_plain && Pattern::new(pattern, dialect).matches(text))
 }
 
 pub fn is_glob(text: &str) -> bool {

@@ -1,0 +1,133 @@
+//! What `argocd-cm` says.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::argo::StandIns;
+use crate::kube::{Key, Resource};
+use crate::text::wildcard;
+use crate::yaml::{self, Document, Schemas};
+
+pub struct ArgoSettings<'r> {
+    /// One for each copy of the ConfigMap, as the overlays of one install give. Never empty.
+    copies: Vec<BTreeMap<&'r str, &'r str>>,
+    /// The first copy, unless the settings are assumed.
+    pub config_map: Option<&'r Resource>,
+    /// The kinds with a health check of the user's, as `group/Kind` with wildcards.
+    checked_kinds: Vec<String>,
+    /// They come from the values or patches of an install that was not read.
+    pub is_assumed: bool,
+}
+
+/// Leaves out the values, which can hold credentials.
+impl std::fmt::Debug for ArgoSettings<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ArgoSettings").finish_non_exhaustive()
+    }
+}
+
+impl<'r> ArgoSettings<'r> {
+    /// From the units' `argocd-cm`, or else the live one, or else a stand-in's. None if there is none of those.
+    pub fn find(
+        resources: impl Iterator<Item = &'r Resource>,
+        live: &'r [Resource],
+        stand_ins: &'r StandIns,
+    ) -> Option<Self> {
+        let is_settings = |resource: &&Resource| {
+            resource.key.name == "argocd-cm" && resource.key.is("", "ConfigMap")
+        };
+        let mut config_maps: Vec<_> = resources.filter(is_settings).collect();
+        if config_maps.is_empty() {
+            config_maps.extend(live.iter().filter(is_settings));
+        }
+        let mut copies: Vec<BTreeMap<&str, &str>> = Vec::new();
+        for config_map in &config_maps {
+            let entries = config_map.at("data").entries();
+            copies.push(
+                entries
+                    .map(|(key, value)| (key.str(), value.str()))
+                    .collect(),
+            );
+        }
+        if copies.is_empty() {
+            for install in stand_ins.unread_argo() {
+                let entries = install.settings.as_ref()?.0.iter();
+                copies.push(
+                    entries
+                        .map(|(key, value)| (key.as_str(), value.as_str()))
+                        .collect(),
+                );
+            }
+        }
+        (!copies.is_empty()).then(|| Self {
+            checked_kinds: copies.iter().flat_map(checked_kinds).collect(),
+            copies,
+            config_map: config_maps.first().copied(),
+            is_assumed: config_maps.is_empty(),
+        })
+    }
+
+    pub fn has_check_for(&self, key: &Key) -> bool {
+        if self.checked_kinds.is_empty() {
+            return false;
+        }
+        let name = match key.group.as_str() {
+            "" => key.kind.to_string(),
+            group => format!("{group}/{}", key.kind),
+        };
+        self.checked_kinds
+            .iter()
+            .any(|pattern| wildcard(pattern, &name))
+    }
+
+    /// The key's value in each copy that has it.
+    pub fn values(&self, key: &str) -> impl Iterator<Item = &'r str> {
+        self.copies
+            .iter()
+            .filter_map(move |copy| copy.get(key).copied())
+    }
+
+    /// The key's value, if all copies agree on it.
+    pub fn value(&self, key: &str) -> Option<&'r str> {
+        let first = *self.copies[0].get(key)?;
+        self.copies
+            .iter()
+            .all(|copy| copy.get(key) == Some(&first))
+            .then_some(first)
+    }
+
+    /// The keys and values of all copies.
+    pub fn entries(&self) -> impl Iterator<Item = (&'r str, &'r str)> {
+        self.copies
+            .iter()
+            .flatten()
+            .map(|(&key, &value)| (key, value))
+    }
+}
+
+/// A value that is YAML. None if it is empty or not valid.
+pub fn parsed(value: &str) -> Option<Arc<Document>> {
+    yaml::parse_text(value, Schemas::Keep)
+        .ok()?
+        .into_iter()
+        .next()
+}
+
+/// Argo CD takes health checks from keys of their own, and from one key that holds them all as YAML.
+fn checked_kinds(data: &BTreeMap<&str, &str>) -> Vec<String> {
+    let names = data
+        .keys()
+        .filter_map(|key| key.strip_prefix("resource.customizations.health."));
+    let mut patterns: Vec<String> = names.map(|name| name.replacen('_', "/", 1)).collect();
+    if let Some(document) = data
+        .get("resource.customizations")
+        .and_then(|value| parsed(value))
+    {
+        for (kind, overrides) in document.root().entries() {
+            if overrides.get("health.lua").filled().is_some() {
+                patterns.push(kind.str().into());
+            }
+        }
+    }
+    patterns
+}
