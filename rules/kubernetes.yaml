@@ -131,6 +131,21 @@ kinds:
   - {kinds: [PersistentVolumeClaim], when: [spec.dataSourceRef], immutable: [spec.dataSourceRef]}
   # k8s-wait-for adds -wr ("with retries") or -we ("with errors") to a Pod or a Job.
   - {kinds: [Pod], short-names: {po: Pod, pod-wr: Pod, pod-we: Pod}, pod: "", health: {}}
+  - group: "*"
+    kinds: [Pod, Deployment, StatefulSet, DaemonSet, ReplicaSet, Job, CronJob]
+    when: [apiVersion=v1|apps/*|batch/*]
+    keyed-lists:
+      - {path: .spec.containers, keys: [name]}
+      - {path: .spec.initContainers, keys: [name]}
+      - {path: .spec.volumes, keys: [name]}
+      - {path: .spec.imagePullSecrets, keys: [name]}
+      - {path: .spec.hostAliases, keys: [ip]}
+      - {path: .spec.topologySpreadConstraints, keys: [topologyKey, whenUnsatisfiable]}
+      - {path: ".spec.*[].env", keys: [name]}
+      - {path: ".spec.*[].ports", keys: [containerPort, protocol=TCP]}
+      - {path: ".spec.*[].volumeMounts", keys: [mountPath]}
+  - {kinds: [Service], keyed-lists: [{path: spec.ports, keys: [port, protocol=TCP]}]}
+  - {kinds: [ServiceAccount], keyed-lists: [{path: secrets, keys: [name]}]}
   - {kinds: [ReplicationController], pod: spec.template}
   - group: apps
     kinds: [Deployment]

@@ -11,6 +11,7 @@ mod rebuild;
 mod references;
 mod registry;
 mod rules;
+mod size;
 mod stalls;
 mod unprovided;
 mod unread_install;

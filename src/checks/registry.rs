@@ -98,8 +98,11 @@ registry! {
     InvalidSource            "invalid-source"             Error    [World(invalid_source::check)];
     InvalidApplicationSet    "invalid-application-set"    Error    [World(invalid_application_set::check)];
     ProjectRefuses           "project-refuses"            Error    [World(project_refuses::check)];
+    PodRefused               "pod-refused"                Error    [Content(pod_refused::check)];
     MissingNamespace         "missing-namespace"          Note     [World(missing_namespace::check)];
     CrdTooLarge              "crd-too-large"              Error    [Content(crd_too_large::check), World(crd_too_large::check_unread)];
+    RepeatedListKey          "repeated-list-key"          Error    [Content(repeated_list_key::check)];
+    ObjectTooLarge           "object-too-large"           Error    [Content(crd_too_large::check_other_kinds)];
     RestartDuringSync        "restart-during-sync"        Warning  [Content(restart_during_sync::check)];
     ControllerPruned         "controller-pruned"          Error    [Order(controller_pruned::check)];
     RepoServerOutage         "repo-server-outage"         Warning  [Stalls, Races];

@@ -91,11 +91,16 @@ struct MainIndex {
     products: MultiMap<Topic, ProductPlace>,
 }
 
+/// The kinds that apply to all pods of their namespace.
+const NAMESPACE_POLICIES: [&str; 2] = ["ResourceQuota", "LimitRange"];
+
 /// What entries are filed under.
 #[derive(Debug, Hash)]
 enum Heading {
     Key(Key),
     Kind(KindKey),
+    /// Only for the kinds in [`NAMESPACE_POLICIES`].
+    KindIn(KindKey, Name),
     DefinitionOf(KindKey),
     BindingOf(Key),
     Runs(ControllerKey),
@@ -179,6 +184,15 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     pub fn of_kind(&self, kind: KindKey) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
         self.under(Heading::Kind(kind))
+    }
+
+    /// The ResourceQuotas or the LimitRanges of one namespace.
+    pub fn in_namespace(
+        &self,
+        kind: KindKey,
+        namespace: Name,
+    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+        self.under(Heading::KindIn(kind, namespace))
     }
 
     pub fn has_kind(&self, kind: KindKey) -> bool {
@@ -515,6 +529,9 @@ impl MainIndex {
         if key.is_crd() {
             let kind = crd::defined_kind(resource, key.cluster);
             self.entries.insert(Heading::DefinitionOf(kind), id);
+        } else if NAMESPACE_POLICIES.contains(&&*key.kind) {
+            self.entries
+                .insert(Heading::KindIn(key.kind_key(), key.namespace), id);
         } else if rbac::is_binding(&key) {
             for account in rbac::subjects(resource) {
                 self.entries.insert(Heading::BindingOf(account), id);

@@ -10,6 +10,7 @@ use super::argo_settings::ArgoSettings;
 use super::catalog::{Catalog, Entry};
 use super::extract::{self, ContainerView, Homes, ResourceContext, StandInIndex};
 use super::fact::{Certainty, Fact, Topic};
+use super::multimap::MultiMap;
 use super::removals::{self, Removals};
 use super::resource_facts::ResourceFacts;
 use crate::argo::cluster::Clusters;
@@ -127,6 +128,8 @@ pub struct World<'w> {
     /// None unless what is live is the base revision of the input.
     pub commit: Option<Commit>,
     removals: OnceLock<Removals>,
+    namespace_creators: OnceLock<MultiMap<Key, UnitId>>,
+    is_openshift: OnceLock<bool>,
     assumptions: &'w Assumptions,
     facts: &'w WorldFacts<'w>,
     /// What live pods require. They run, so it is there even where no input shows it.
@@ -159,6 +162,8 @@ impl<'w> World<'w> {
             live,
             commit: environment.commit,
             removals: OnceLock::new(),
+            namespace_creators: OnceLock::new(),
+            is_openshift: OnceLock::new(),
             assumptions,
             facts,
             argo_workloads: facts.entries().filter(is_argo).collect(),
@@ -386,6 +391,29 @@ impl<'w> World<'w> {
     pub fn meet(&self, first: UnitId, second: UnitId) -> bool {
         let is_synced = |unit: UnitId| self.units[unit].kind.owner().is_some();
         first == second || (is_synced(first) && is_synced(second))
+    }
+
+    /// The units whose Applications make the Namespace with `CreateNamespace=true`.
+    pub fn creators_of(&self, namespace: &Key) -> impl Iterator<Item = UnitId> {
+        let creators = self.namespace_creators.get_or_init(|| {
+            let mut creators = MultiMap::with_capacity(0);
+            for (id, unit) in self.own_units() {
+                if let Some(created) = unit.created_namespace() {
+                    creators.insert(created, id);
+                }
+            }
+            creators
+        });
+        creators.get(*namespace)
+    }
+
+    /// Whether the input has an object of one of OpenShift's own API groups.
+    pub fn is_openshift(&self) -> bool {
+        *self.is_openshift.get_or_init(|| {
+            self.all
+                .entries()
+                .any(|entry| entry.key().group.ends_with(".openshift.io"))
+        })
     }
 
     /// The minor release of Kubernetes, if the user gave one.

@@ -203,6 +203,8 @@ pub struct KindEntry {
     pub never_healthy: Vec<NeverHealthy>,
     /// The paths of fields that cannot change, each with its default after `=` where it has one.
     pub immutable: Vec<Condition>,
+    /// The lists whose items server-side apply tells apart by some of their fields.
+    pub keyed_lists: Vec<KeyedList>,
     /// The entry applies only if all of these hold.
     pub when: Vec<Condition>,
     /// The entry applies only if none of these holds.
@@ -213,6 +215,16 @@ pub struct KindEntry {
     pub makes: Vec<ObjectTemplate>,
     /// What it makes is deleted with it.
     pub owns_products: bool,
+}
+
+/// A list in which no two items may have the same key.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeyedList {
+    /// With a leading dot, it starts at the pod template.
+    pub path: FieldPath,
+    /// The fields of the key, each with its default after `=` where it has one.
+    pub keys: Vec<Condition>,
 }
 
 /// Argo CD has a health check for the kind.

@@ -59,6 +59,10 @@ impl<'d> Pod<'d> {
         self.spec.get("containers").items()
     }
 
+    pub fn all_containers(self) -> impl Iterator<Item = Node<'d>> {
+        self.init_containers().chain(self.containers())
+    }
+
     /// Without those whose place a claim template of the same name takes.
     pub fn volumes(self) -> impl Iterator<Item = Node<'d>> {
         self.spec.get("volumes").items().filter(move |volume| {
@@ -86,7 +90,7 @@ impl<'d> Pod<'d> {
     /// The volumes that some container mounts. The kubelet sets up no others.
     pub fn mounted_volumes(self) -> impl Iterator<Item = Node<'d>> {
         let mut mounted = HashSet::default();
-        for container in self.init_containers().chain(self.containers()) {
+        for container in self.all_containers() {
             for mount in container.get("volumeMounts").items() {
                 mounted.insert(mount.get("name").str());
             }

@@ -51,3 +51,8 @@ fn a_component_that_nothing_includes_is_checked_with_its_charts() {
 fn a_project_refuses_what_it_does_not_permit() {
     check("projects");
 }
+
+#[test]
+fn the_api_server_refuses_what_breaks_its_policies() {
+    check("api-server");
+}

@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::repository_file;
 
 /// Each module may import only those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "ids",
     "parallel",
     "globs",

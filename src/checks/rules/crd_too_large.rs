@@ -1,34 +1,38 @@
-//! CRDs that do not fit into the annotation in which client-side apply keeps a copy of them.
+//! CRDs, and other objects, that do not fit into the annotation in which client-side apply keeps a copy of them.
 
 use crate::argo::application::Application;
-use crate::argo::{ArgoInstall, SyncOptions};
-use crate::checks::{Finding, Mention, Repair, Rule, Severity, unread_install};
+use crate::argo::{ArgoInstall, SyncOptions, UnitKind};
+use crate::checks::{Finding, Mention, Repair, Rule, Severity, size, unread_install};
 use crate::graph::World;
-use crate::kube::{Resource, objects_of};
 use crate::sync::ScheduledUnit;
-use crate::yaml;
-
-/// The most that an object's annotations may hold.
-const ANNOTATION_LIMIT: usize = 256 * 1024;
-
-/// Shorter YAML never reaches the limit as JSON, so its schema need not be parsed.
-const SUSPICIOUS_YAML_BYTES: usize = ANNOTATION_LIMIT * 3 / 4;
 
 const SERVER_SIDE: &str = "ServerSideApply=true";
 
 const EFFECT: &str = "The apply fails with `metadata.annotations: Too long`, on every attempt.";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    check_as(unit, Rule::CrdTooLarge)
+}
+
+pub fn check_other_kinds(unit: ScheduledUnit) -> Vec<Finding> {
+    check_as(unit, Rule::ObjectTooLarge)
+}
+
+fn check_as(unit: ScheduledUnit, rule: Rule) -> Vec<Finding> {
     // Without its Application, the sync options are not known.
-    let Some(owner) = unit.members.unit.kind.owner() else {
+    let UnitKind::Application(owner) = &unit.members.unit.kind else {
         return Vec::new();
     };
     let mut large = Vec::new();
     let mut repairs = Vec::new();
-    for member in unit.members.own().filter(|member| member.key().is_crd()) {
+    for member in unit
+        .members
+        .own()
+        .filter(|member| member.key().is_crd() == (rule == Rule::CrdTooLarge))
+    {
         let options = unit.members.options(member.id);
         if options.is_client_side()
-            && let Some(size) = size_over_limit(member.resource)
+            && let Some(size) = size::over_limit(member.resource)
         {
             large.push((member.resource, size));
             repairs.push(Repair::options(member, &[SERVER_SIDE]));
@@ -42,7 +46,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         format!("{} KiB as JSON; the limit is 256 KiB", size / 1024),
     );
     let message = format!("{} is too large for client-side apply", first.key);
-    let finding = Finding::new(Rule::CrdTooLarge, subject, message)
+    let finding = Finding::new(rule, subject, message)
         .effect(EFFECT)
         .help(format!(
             "Add `ServerSideApply=true` to the syncOptions of {}.",
@@ -53,7 +57,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             owner.name_offset(),
             "has no ServerSideApply=true",
         )])
-        .related(others.iter().map(|(crd, _)| Mention::listed(crd)));
+        .related(others.iter().map(|(other, _)| Mention::listed(other)));
     if !unit.members.version.has_server_side_apply() {
         return vec![finding.help(
             "Add `Replace=true` to its sync options. Server-side apply needs Argo CD v2.5.",
@@ -115,18 +119,4 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
-}
-
-/// The CRD's size as JSON, if that is too large.
-fn size_over_limit(crd: &Resource) -> Option<usize> {
-    if crd.document.text().len() <= SUSPICIOUS_YAML_BYTES {
-        return None;
-    }
-    let document = yaml::in_full(&crd.document).ok()?;
-    let objects = objects_of(&document).ok()?;
-    let whole = objects
-        .iter()
-        .find(|object| object.written == crd.written)?;
-    let size = whole.root().to_json().to_string().len();
-    (size > ANNOTATION_LIMIT).then_some(size)
 }

@@ -79,16 +79,11 @@ fn lacks_namespace(unit: ScheduledUnit, member: &Member) -> bool {
             return false;
         }
     }
-    let is_created = || {
-        world
-            .own_units()
-            .any(|(_, other)| other.created_namespace() == Some(namespace))
-    };
     !(namespace.name.is_empty()
         || world.all.provides(&namespace)
         || world.live.has(&namespace)
         || world.is_given(&namespace)
-        || is_created())
+        || world.creators_of(&namespace).next().is_some())
 }
 
 fn check_application(member: &Member, option: Node, version: Version) -> Option<Finding> {

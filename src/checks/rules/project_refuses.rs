@@ -278,13 +278,16 @@ impl<'w> Subject<'_, 'w> {
         if is_managed {
             return Some(finding.effect(SYNC_FAILS));
         }
+        // A namespace with another name than its Application's is often a shared one, made by whoever made the project.
+        let name = self.application.written.name;
+        let is_its_own = name.contains(&*namespace.name) || namespace.name.contains(&*name);
         let is_in_use = world
             .live
             .entries()
             .any(|old| old.key().home() == namespace);
         Some(
             finding
-                .severity(if is_in_use {
+                .severity(if is_in_use || !is_its_own {
                     Severity::Note
                 } else {
                     Severity::Warning

@@ -1,11 +1,16 @@
 //! An annotation whose value is not a string.
 
+use crate::argo::application::is_set;
 use crate::checks::{Finding, Mention, Repair, Rule};
+use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for member in unit.members.annotated() {
+        if is_set(&member.key()) {
+            findings.extend(check_template(member));
+        }
         for (key, value) in member.resource.annotations().entries() {
             if value.is_null() || value.is_string() {
                 continue;
@@ -17,11 +22,37 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
                 key.str()
             );
             let finding = Finding::new(Rule::UnquotedAnnotation, subject, message)
-                .effect("Argo CD cannot read the object's annotations, so the Application fails before anything is applied.")
+                .effect(
+                    "Argo CD cannot read the object's annotations, so the Application fails \
+                     before anything is applied.",
+                )
                 .help("Put the value in quotes.")
                 .repairs([Repair::set(member, key.str(), value.str())]);
             findings.push(finding);
         }
     }
     findings
+}
+
+/// The CRD of ApplicationSet takes only strings there, and kustomize does not quote them as it does an object's own.
+fn check_template(set: &Member) -> Option<Finding> {
+    let metadata = set.resource.at("spec.template.metadata");
+    let mut entries = metadata
+        .get("annotations")
+        .entries()
+        .chain(metadata.get("labels").entries());
+    let (key, value) = entries.find(|(_, value)| value.exists() && !value.is_string())?;
+    let subject = Mention::at(set.resource, value, value.type_name());
+    let message = format!(
+        "{} has a value for `{}` in its template that is not a string",
+        set.key(),
+        key.str()
+    );
+    let finding = Finding::new(Rule::UnquotedAnnotation, subject, message)
+        .effect(
+            "The API server refuses the ApplicationSet, so the sync that holds it fails on every \
+             attempt.",
+        )
+        .help("Put the value in quotes.");
+    Some(finding)
 }

@@ -1,0 +1,69 @@
+//! Two items of a list with the same key, which server-side apply refuses.
+
+use foldhash::HashMap;
+
+use crate::checks::{Finding, Mention, Rule};
+use crate::graph::Member;
+use crate::knowledge::schema::KeyedList;
+use crate::knowledge::template::{Condition, ObjectScope, applies};
+use crate::sync::ScheduledUnit;
+use crate::text::clipped;
+use crate::yaml::Node;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for member in unit.members.own() {
+        if !unit.members.options(member.id).is_server_side() {
+            continue;
+        }
+        let scope = ObjectScope::of(member.resource.root());
+        let entries = member.facts.kind.entries().filter(|entry| {
+            !entry.keyed_lists.is_empty() && applies(&entry.when, &entry.unless, &scope)
+        });
+        let mut lists = entries.flat_map(|entry| &entry.keyed_lists);
+        findings.extend(lists.find_map(|list| check_list(member, list)));
+    }
+    findings
+}
+
+fn check_list(member: &Member, list: &KeyedList) -> Option<Finding> {
+    let start = if list.path.text.starts_with('.') {
+        member.entry().pod()?.template
+    } else {
+        member.resource.root()
+    };
+    for items in list.path.select(start) {
+        let mut seen = HashMap::default();
+        for item in items.items() {
+            let key: Vec<&str> = list
+                .keys
+                .iter()
+                .map(|field| value_of(item, field))
+                .collect();
+            if let Some(earlier) = seen.insert(key.clone(), item) {
+                return Some(describe(member, list, [earlier, item], &key.join("/")));
+            }
+        }
+    }
+    None
+}
+
+fn value_of<'d>(item: Node<'d>, field: &'d Condition) -> &'d str {
+    let default = field.values.first().map_or("", String::as_str);
+    item.get(&field.path.text).text().unwrap_or(default)
+}
+
+fn describe(member: &Member, list: &KeyedList, items: [Node; 2], key: &str) -> Finding {
+    let [first, second] = items.map(|item| item.get(&list.keys[0].path.text));
+    let name = list.path.text.rsplit('.').next().unwrap_or("");
+    let subject = Mention::at(member.resource, second, "repeated");
+    let message = format!(
+        "{} has `{}` twice in `{name}`, which server-side apply refuses",
+        member.key(),
+        clipped(key, 60)
+    );
+    Finding::new(Rule::RepeatedListKey, subject, message)
+        .effect("Every sync fails with `duplicate entries for key`.")
+        .help("Remove one of the two. If a chart gives one, take the other out of your values.")
+        .related([Mention::at(member.resource, first, "the first")])
+}
