@@ -9,9 +9,17 @@ kinds:
     needs: [{group: argoproj.io, kind: AppProject, name: "{spec.project}"}]
   - {group: argoproj.io, kinds: [ApplicationSet], health: {since: v2.3.0}}
 tools:
-  - {programs: [argocd-application-controller], component: application-controller}
+  - programs: [argocd-application-controller]
+    component: application-controller
+    flags: [--redis, --repo-server]
+    uses:
+      - "{--redis|$REDIS_SERVER|'argocd-redis'}"
+      - "{--repo-server|$ARGOCD_APPLICATION_CONTROLLER_REPO_SERVER|'argocd-repo-server'}"
   - {programs: [argocd-applicationset-controller, applicationset-controller], component: applicationset-controller}
-  - {programs: [argocd-repo-server], component: repo-server}
+  - programs: [argocd-repo-server]
+    component: repo-server
+    flags: [--redis]
+    uses: ["{--redis|$REDIS_SERVER|'argocd-redis'}"]
   - {programs: [argocd-dex, argocd-notifications, argocd-commit-server], component: other}
   - programs: [argocd-server]
     component: other
@@ -28,6 +36,71 @@ tools:
           - {verb: create, resource: secrets}
           - {verb: get, resource: secrets, name: argocd-redis}
         makes: [{kind: Secret, name: argocd-redis, namespace: "{-n|--namespace}", keys: [auth]}]
+labelled-settings: [argocd-cm, argocd-tls-certs-cm, argocd-ssh-known-hosts-cm, argocd-gpg-keys-cm]
+# Of the stock exclusions, these are the kinds that people keep in git.
+stock-settings:
+  since: v3.0.0
+  data:
+    resource.exclusions: '[{apiGroups: ["", discovery.k8s.io], kinds: [Endpoints, EndpointSlice]}]'
+upgrades:
+  - since: v2.8.0
+    group: argoproj.io
+    kind: Application
+    fields: [spec.source.plugin.name, "spec.sources[].plugin.name"]
+    setting: {key: configManagementPlugins, holds: ["{spec.source.plugin.name|spec.sources[].plugin.name}"]}
+    unless-text: ConfigManagementPlugin
+    problem: uses a plugin that is defined only in argocd-cm
+    effect: Argo CD ignores `configManagementPlugins`, so the Application gets no manifests.
+    advice: Run the plugin as a sidecar of the repo-server.
+  - since: v3.0.0
+    group: argoproj.io
+    kind: Application
+    fields: [spec.source.repoURL, "spec.sources[].repoURL"]
+    setting: {key: repositories, holds: ["{spec.source.repoURL|spec.sources[].repoURL}", Secret]}
+    unless-text: "argocd.argoproj.io/secret-type: repo"
+    problem: reads a repository whose credentials are named only in argocd-cm
+    effect: Argo CD ignores the key `repositories`, so it cannot read a private repository.
+    advice: Move the entry to a Secret with the label `argocd.argoproj.io/secret-type` before you upgrade.
+  - since: v3.0.0
+    group: argoproj.io
+    kind: Application
+    fields: ["spec.destination.server=https://kubernetes.default.svc", spec.destination.name=in-cluster]
+    setting: {key: cluster.inClusterEnabled, holds: ["false"]}
+    certain: true
+    problem: deploys to Argo CD's own cluster, which `cluster.inClusterEnabled` turns off
+    effect: The Application stays Unknown and cannot be synced.
+    advice: Remove that key from argocd-cm, or give the Application another destination.
+  - since: v3.0.0
+    only-on-upgrade: true
+    group: argoproj.io
+    kind: ApplicationSet
+    fields: ["spec.generators[].*.generators[].*.generators[].selector"]
+    unless: [spec.applyNestedSelectors]
+    problem: has a nested selector that was ignored until now
+    effect: The selector starts to filter, and each Application that drops out is deleted.
+    advice: Remove the selector before you upgrade, or check that it keeps every Application.
+  - since: v3.2.0
+    group: argoproj.io
+    kind: Application
+    fields: [spec.sourceHydrator.syncSource.path=.|/|./]
+    certain: true
+    problem: hydrates into the root of its repository
+    effect: Argo CD refuses the Application.
+    advice: Hydrate into a folder.
+  - since: v3.3.3
+    group: argoproj.io
+    kind: ApplicationSet
+    fields: ["spec.generators.**.clusters.selector.matchLabels[argocd.argoproj.io/kubernetes-version]=1.*"]
+    problem: selects clusters by a Kubernetes version in the old form
+    effect: The label now reads like `v1.31.2`, so the selector matches nothing and its Applications are deleted.
+    advice: Select on the full version, or on a label of your own.
+  - since: v3.5.0
+    kind: Secret
+    fields: [stringData.insecureOCIForceHttp]
+    when: [stringData.insecure, "metadata.labels[argocd.argoproj.io/secret-type]"]
+    problem: sets both `insecure` and `insecureOCIForceHttp`
+    effect: Helm 4 then speaks HTTPS to the registry, and no chart can be pulled from it.
+    advice: Remove `insecure`.
 recoveries:
   - secret: argocd-redis
     advice: >-
@@ -58,6 +131,16 @@ defects:
     affected: [v2.8.19..v2.8.20, v2.9.15..v2.9.16, v2.10.10..v2.10.11, v2.11.1..v2.11.2]
     effect: the stock NetworkPolicy can keep the redis init container from the API server
     link: https://github.com/argoproj/argo-cd/pull/18367
+  - condition: large-object-server-side
+    affected: [v3.3.0..v3.3.2]
+    effect: >-
+      the move to server-side apply first applies client-side whatever was once applied with kubectl, which fails on the
+      size of its annotation unless the Application has `ClientSideApplyMigration=false`
+    link: https://github.com/argoproj/argo-cd/issues/26279
+  - condition: awaited-disruption-budget
+    affected: [v2.13.0..v2.13.1]
+    effect: a PodDisruptionBudget is Degraded until enough of its pods are ready, which fails the sync
+    link: https://github.com/argoproj/argo-cd/issues/20171
 sources:
   # Bitnami's chart has versions and values of its own.
   - {charts: ["*bitnami*/argo-cd"], argo-cd: {}}

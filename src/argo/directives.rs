@@ -164,6 +164,8 @@ pub struct SyncOptions {
     pub prune: Option<Prune>,
     pub create_namespace: bool,
     pub fail_on_shared: bool,
+    /// Server-side apply does not first take over the fields that kubectl once applied.
+    pub skips_migration: bool,
 }
 
 impl SyncOptions {
@@ -177,6 +179,7 @@ impl SyncOptions {
                 "Force=true" => read.force = true,
                 "ServerSideApply=true" => read.server_side = Some(true),
                 "ServerSideApply=false" => read.server_side = Some(false),
+                "ClientSideApplyMigration=false" => read.skips_migration = true,
                 "PruneLast=true" => read.prune_last = true,
                 "Prune=true" => read.prune = Some(Prune::Yes),
                 "Prune=false" => read.prune = Some(Prune::No),

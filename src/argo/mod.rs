@@ -32,7 +32,9 @@ pub use unit::{
 };
 pub use version::Version;
 
+pub const PART_OF_LABEL: &str = "app.kubernetes.io/part-of";
+
 /// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.
 pub fn is_labelled_as_argo(object: &crate::kube::Object) -> bool {
-    object.labels().get("app.kubernetes.io/part-of") == Some("argocd")
+    object.labels().get(PART_OF_LABEL) == Some("argocd")
 }

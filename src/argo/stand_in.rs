@@ -98,6 +98,8 @@ pub struct ArgoInstall {
     pub has_unordered_redis: bool,
     /// It has a CRD that is too large for client-side apply, and no annotation that asks for another.
     pub has_large_crd: bool,
+    /// It has upstream's `argocd-secret`, without the keys that the server adds.
+    pub has_stock_secret: bool,
     /// The data of `argocd-cm`. None where something that was not read may set it.
     pub settings: Option<ConfigData>,
     /// The data of `argocd-cmd-params-cm`, likewise.

@@ -41,6 +41,7 @@ pub fn wanted(need: &Need) -> String {
         Fact::Admits(key) => format!("must be admitted by {key}"),
         Fact::HasRole(account) => format!("needs the permissions of {account}"),
         Fact::Permitted(_, access) => format!("needs permission to {access}"),
+        Fact::Reaches(service) => format!("needs to reach {service}"),
         Fact::ReachesApi(_) => "needs to reach the API server".into(),
         Fact::KindServed(kind) if need.via == Via::Source => {
             format!("installs a {} and so needs its CRD", kind.kind)

@@ -95,14 +95,6 @@ impl<'r> ArgoSettings<'r> {
             .all(|copy| copy.get(key) == Some(&first))
             .then_some(first)
     }
-
-    /// The keys and values of all copies.
-    pub fn entries(&self) -> impl Iterator<Item = (&'r str, &'r str)> {
-        self.copies
-            .iter()
-            .flatten()
-            .map(|(&key, &value)| (key, value))
-    }
 }
 
 /// A value that is YAML. None if it is empty or not valid.

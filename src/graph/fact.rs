@@ -27,6 +27,8 @@ pub enum Fact {
     Permitted(Key, Access),
     /// The pods of this workload can reach the API server.
     ReachesApi(Key),
+    /// NetworkPolicies let the pods that have this need reach the Service.
+    Reaches(Key),
     /// The API server knows the kind.
     KindServed(KindKey),
     PackageInstalled(Package),
@@ -100,6 +102,7 @@ impl Fact {
             | Self::Admits(key)
             | Self::HasRole(key)
             | Self::Permitted(key, _)
+            | Self::Reaches(key)
             | Self::ReachesApi(key) => Topic::Object(key),
             Self::KindServed(kind) => Topic::Kind(kind),
             Self::PackageInstalled(package) => Topic::Packages(package.cluster),
@@ -150,6 +153,8 @@ pub enum Via {
     /// A field of the pod spec that names a ServiceAccount, class or claim.
     PodSpec,
     Command,
+    /// A running program keeps using it, though its pod is ready without it.
+    Connection,
     /// A field of the object that its controller follows.
     Field,
     /// The API server checks it when the object is applied.

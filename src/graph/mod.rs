@@ -19,7 +19,7 @@ pub use argo_settings::parsed as parsed_setting;
 pub use catalog::{Catalog, Entry};
 pub use extract::{ContainerView, Sharding};
 pub use fact::{Certainty, Fact, Need, Topic, Via};
-pub use link::link;
+pub use link::{blocking_policies, link};
 pub use members::{Member, MemberId, Members};
 pub use removals::{Fate, Removal};
 pub use resource_facts::{CommandTarget, Disruption};

@@ -32,6 +32,8 @@ pub struct ResourceFacts {
     /// The name of the controller that it runs.
     pub operates: Option<Name>,
     pub disruptions: Vec<Disruption>,
+    /// The Services that its programs cannot work without. Their order does not matter, but the way to them does.
+    pub connections: Vec<Need>,
 }
 
 /// One thing that happens after a resource is applied, such as an init container running.

@@ -130,6 +130,7 @@ pub struct World<'w> {
     removals: OnceLock<Removals>,
     namespace_creators: OnceLock<MultiMap<Key, UnitId>>,
     is_openshift: OnceLock<bool>,
+    has_plugin_policies: OnceLock<bool>,
     assumptions: &'w Assumptions,
     facts: &'w WorldFacts<'w>,
     /// What live pods require. They run, so it is there even where no input shows it.
@@ -164,6 +165,7 @@ impl<'w> World<'w> {
             removals: OnceLock::new(),
             namespace_creators: OnceLock::new(),
             is_openshift: OnceLock::new(),
+            has_plugin_policies: OnceLock::new(),
             assumptions,
             facts,
             argo_workloads: facts.entries().filter(is_argo).collect(),
@@ -407,6 +409,15 @@ impl<'w> World<'w> {
         creators.get(*namespace)
     }
 
+    /// Whether the input has a network plugin's own kind of policy, which can allow what NetworkPolicies do not.
+    pub fn has_plugin_policies(&self) -> bool {
+        let is_of_plugin =
+            |key: Key| key.kind.ends_with("NetworkPolicy") && key.group != "networking.k8s.io";
+        *self
+            .has_plugin_policies
+            .get_or_init(|| self.entries().any(|entry| is_of_plugin(entry.key())))
+    }
+
     /// Whether the input has an object of one of OpenShift's own API groups.
     pub fn is_openshift(&self) -> bool {
         *self.is_openshift.get_or_init(|| {
@@ -432,6 +443,23 @@ impl<'w> World<'w> {
     pub fn live_version(&self) -> Option<Version> {
         let mut workloads = self.live.entries();
         image_version(workloads.find(|entry| entry.facts.runs(ArgoProgram::ApplicationController))?)
+    }
+
+    /// The version before this sync, also where the install was not read.
+    pub fn earlier_version(&self) -> Option<Version> {
+        let mut installs = self.stand_ins_before.unread_argo();
+        self.live_version()
+            .or_else(|| installs.find_map(|install| install.version))
+    }
+
+    /// The application controllers that were read and are taken not to sync themselves.
+    pub fn controllers_managed_from_outside(&self) -> impl Iterator<Item = UnitId> {
+        let controllers = self.entries().filter(|entry| {
+            entry.facts.runs(ArgoProgram::ApplicationController) && entry.facts.starts_pods()
+        });
+        controllers
+            .filter(|entry| !self.manages_itself(entry.id))
+            .map(|entry| entry.id)
     }
 
     /// Whether the user says that Argo CD does not sync itself.

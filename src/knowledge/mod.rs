@@ -19,7 +19,9 @@ use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, typed};
 use index::{KnowledgeIndex, image_name};
 use packages::PackageName;
-use schema::{Api, Controller, KindEntry, KnowledgeFile, Migrations, ObjectTemplate, Tool};
+use schema::{
+    Api, Controller, KindEntry, KnowledgeFile, Migrations, ObjectTemplate, StockSettings, Tool,
+};
 
 static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> = LazyLock::new(|| {
     let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
@@ -247,6 +249,10 @@ impl Knowledge {
         let apis = self.files().flat_map(|file| &file.built_in.apis);
         apis.filter(|api| api.version == version && api.kinds.iter().any(|known| known == kind))
             .collect()
+    }
+
+    pub fn stock_settings(&self) -> Option<&StockSettings> {
+        self.files().find_map(|file| file.stock_settings.as_ref())
     }
 
     /// How to get going again when the application controller lacks the Secret with this name.

@@ -48,6 +48,12 @@ pub struct KnowledgeFile {
     #[serde(default)]
     pub defects: Vec<Defect>,
     #[serde(default)]
+    pub upgrades: Vec<UpgradeHazard>,
+    pub stock_settings: Option<StockSettings>,
+    /// The ConfigMaps that Argo CD finds only by their `app.kubernetes.io/part-of` label, the vital one first.
+    #[serde(default)]
+    pub labelled_settings: Vec<String>,
+    #[serde(default)]
     pub built_in: BuiltIn,
     /// Remote charts and URLs, and what each installs. The first that fits counts.
     #[serde(default)]
@@ -309,6 +315,8 @@ pub struct Tool {
     pub wraps: bool,
     #[serde(rename = "component")]
     pub argo_program: Option<ArgoProgram>,
+    /// The hosts or URLs that it cannot work without, although its pod turns ready either way.
+    pub uses: Vec<Template>,
     pub commands: Vec<Command>,
 }
 
@@ -463,6 +471,54 @@ pub enum DefectCondition {
     RollingSync,
     ServerSideApplyWithWaves,
     ProducerCutOff,
+    LargeObjectServerSide,
+    AwaitedDisruptionBudget,
+}
+
+/// Something in manifests that stops working with a release of Argo CD.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct UpgradeHazard {
+    pub since: Version,
+    /// It does harm only in the sync that upgrades to that release.
+    #[serde(default)]
+    pub only_on_upgrade: bool,
+    #[serde(default)]
+    pub group: String,
+    pub kind: String,
+    /// One of these must hold, and the finding points at it.
+    pub fields: Vec<Condition>,
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    #[serde(default)]
+    pub unless: Vec<Condition>,
+    pub setting: Option<SettingCondition>,
+    /// Text whose presence in another manifest shows that the change has been made.
+    pub unless_text: Option<String>,
+    /// It gives an error, not a warning.
+    #[serde(default)]
+    pub certain: bool,
+    /// The rest of a sentence that starts with the object's name.
+    pub problem: String,
+    pub effect: String,
+    pub advice: String,
+}
+
+/// What argocd-cm must hold.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SettingCondition {
+    pub key: String,
+    /// Texts that its value must all contain. Placeholders are filled from the object.
+    pub holds: Vec<Template>,
+}
+
+/// What upstream's own argocd-cm holds.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StockSettings {
+    pub since: Version,
+    pub data: BTreeMap<String, String>,
 }
 
 /// `FIRST..FIXED`: the first release with a defect, and the first without.

@@ -1,6 +1,6 @@
-//! Whether a NetworkPolicy lets a pod reach the API server.
+//! Whether a NetworkPolicy lets a pod reach the API server, or another pod.
 
-use super::{Key, Resource, Selector};
+use super::{Key, Labels, Resource, Selector};
 use crate::yaml::Node;
 
 /// The ports on which API servers usually listen.
@@ -16,6 +16,67 @@ pub enum ApiEgress {
     Blocked,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Ingress,
+    Egress,
+}
+
+/// The pods at the other end of a connection.
+#[derive(Debug)]
+pub struct Peer<'d> {
+    pub namespace: &'d str,
+    pub labels: Labels<'d>,
+    /// None where the Namespace is not in the input.
+    pub namespace_labels: Option<Labels<'d>>,
+}
+
+/// Kubernetes puts this label on every Namespace.
+pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+/// Whether the policy shuts out all connections in that direction that no policy allows.
+pub fn limits(policy: &Resource, direction: Direction) -> bool {
+    let types = policy.at("spec.policyTypes");
+    match direction {
+        Direction::Ingress => types.is_empty() || types.texts().any(|name| name == "Ingress"),
+        Direction::Egress if types.is_empty() => !policy.at("spec.egress").is_empty(),
+        Direction::Egress => types.texts().any(|name| name == "Egress"),
+    }
+}
+
+/// Whether the policy may allow a connection with the peer on one of the ports. No ports stands for any.
+pub fn may_allow(policy: &Resource, direction: Direction, peer: &Peer, ports: &[i64]) -> bool {
+    let (rules, side) = match direction {
+        Direction::Ingress => ("spec.ingress", "from"),
+        Direction::Egress => ("spec.egress", "to"),
+    };
+    policy.at(rules).items().any(|rule| {
+        let peers = rule.get(side);
+        let listed = rule.get("ports");
+        let allows_peer =
+            peers.is_empty() || peers.items().any(|item| may_select(item, policy, peer));
+        let allows_port = listed.is_empty()
+            || ports.is_empty()
+            || listed.items().any(|port| may_be_one_of(port, ports));
+        allows_peer && allows_port
+    })
+}
+
+fn may_select(item: Node, policy: &Resource, peer: &Peer) -> bool {
+    let namespaces = Selector::of(item.get("namespaceSelector"));
+    let is_in_namespace = match &peer.namespace_labels {
+        _ if item.get("namespaceSelector").is_null() => policy.key.namespace == peer.namespace,
+        Some(labels) => namespaces.matches(labels),
+        None => {
+            namespaces.keys().any(|key| key != NAME_LABEL)
+                || namespaces.matches(&Labels(vec![(NAME_LABEL, peer.namespace)]))
+        }
+    };
+    // The address of a pod is not known offline.
+    item.get("ipBlock").exists()
+        || (is_in_namespace && Selector::of(item.get("podSelector")).matches(&peer.labels))
+}
+
 pub fn is_policy(key: &Key) -> bool {
     key.is("networking.k8s.io", "NetworkPolicy")
 }
@@ -27,14 +88,8 @@ pub fn pod_selector(policy: &Resource) -> Selector<'_> {
 
 /// What `policy` does to connections from its pods to the API server.
 pub fn api_egress(policy: &Resource) -> ApiEgress {
-    let policy_types = policy.at("spec.policyTypes");
     let egress_rules = policy.at("spec.egress");
-    let limits_egress = if policy_types.is_empty() {
-        !egress_rules.is_empty()
-    } else {
-        policy_types.texts().any(|name| name == "Egress")
-    };
-    if !limits_egress {
+    if !limits(policy, Direction::Egress) {
         ApiEgress::Untouched
     } else if egress_rules.items().any(may_reach_api) {
         ApiEgress::Allowed
@@ -48,7 +103,7 @@ fn may_reach_api(rule: Node) -> bool {
     let peers = rule.get("to");
     let ports = rule.get("ports");
     let allows_peer = peers.is_empty() || peers.items().any(may_be_api_server);
-    let allows_port = ports.is_empty() || ports.items().any(may_be_api_port);
+    let allows_port = ports.is_empty() || ports.items().any(|port| may_be_one_of(port, &API_PORTS));
     allows_peer && allows_port
 }
 
@@ -57,8 +112,8 @@ fn may_be_api_server(peer: Node) -> bool {
     peer.get("ipBlock").exists() || peer.get("namespaceSelector").exists()
 }
 
-/// A port that has a name or no number at all could be the server's, so it counts.
-fn may_be_api_port(port: Node) -> bool {
+/// A port that has a name or no number at all could be any, so it counts.
+fn may_be_one_of(port: Node, wanted: &[i64]) -> bool {
     if port.get("protocol").is("UDP") {
         return false;
     }
@@ -66,5 +121,5 @@ fn may_be_api_port(port: Node) -> bool {
         return true;
     };
     let last = port.get("endPort").int().unwrap_or(first);
-    API_PORTS.iter().any(|api| (first..=last).contains(api))
+    wanted.iter().any(|number| (first..=last).contains(number))
 }

@@ -72,6 +72,11 @@ pub fn run<T: Send>(
 
     let mut outcome = Outcome {
         has_read_argo: worlds.iter().any(World::has_controller),
+        not_self_managed: worlds
+            .iter()
+            .flat_map(World::controllers_managed_from_outside)
+            .map(|unit| units[unit].name.clone())
+            .collect(),
         ..Outcome::default()
     };
     let mut observations = TiVec::new();

@@ -1,5 +1,7 @@
 //! The result of a lint.
 
+use std::collections::BTreeSet;
+
 use crate::argo::UnitId;
 use crate::checks::{Finding, Severity};
 use crate::fix::{Move, UnitFix};
@@ -39,6 +41,8 @@ pub struct Outcome {
     pub tally: Tally,
     /// Whether the manifest of an application controller was read.
     pub has_read_argo: bool,
+    /// The names of the units with an application controller that is taken not to sync itself.
+    pub not_self_managed: BTreeSet<String>,
 }
 
 impl Outcome {

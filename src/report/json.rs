@@ -69,6 +69,7 @@ fn summary(report: &Report) -> Value {
         "resources": checked.resources,
         "units": checked.units,
         "argocd_checked": argocd_checked(report),
+        "argocd_not_self_managed": report.outcome.not_self_managed,
         "skipped": skipped_units(inventory),
         "errors": report.count(Severity::Error),
         "warnings": report.count(Severity::Warning),

@@ -102,4 +102,4 @@ spec:
     matchLabels: {app: redis}
   policyTypes: [Ingress]
   ingress:
-    - from: [{podSelector: {matchLabels: {app: controller}}}]
+    - from: [{podSelector: {}}]

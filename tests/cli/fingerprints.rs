@@ -12,6 +12,9 @@ use crate::support::{Project, findings, items, repository_file, string};
 
 const FOLDER: &str = "stored-v1/fingerprints";
 
+/// These rules came after the cases were stored, and find something true in them.
+const YOUNGER_RULES: [&str; 1] = ["argocd-settings-hidden"];
+
 struct Case {
     name: String,
     project: Project,
@@ -25,7 +28,10 @@ impl Case {
         } else {
             ""
         };
-        self.project.report(&format!("manifests {from} {flags}"))
+        let mut report = self.project.report(&format!("manifests {from} {flags}"));
+        let found = report["findings"].as_array_mut().unwrap();
+        found.retain(|finding| !YOUNGER_RULES.contains(&string(&finding["rule"])));
+        report
     }
 
     fn baseline(&self) -> Value {

@@ -56,3 +56,20 @@ fn a_project_refuses_what_it_does_not_permit() {
 fn the_api_server_refuses_what_breaks_its_policies() {
     check("api-server");
 }
+
+#[test]
+fn argo_cd_can_break_its_own_install() {
+    check("own-install");
+}
+
+#[test]
+fn the_summary_names_a_controller_that_is_taken_not_to_manage_itself() {
+    let project = Project::from_testdata("self-managed");
+    assert!(!project.run("lint").out.contains("not to manage itself"));
+    project.write(".wavelint.yaml", "argocd: {self-managed: false}");
+    insta::assert_snapshot!(project.run("lint").screen());
+    assert_eq!(
+        project.report("")["summary"]["argocd_not_self_managed"][0],
+        "."
+    );
+}

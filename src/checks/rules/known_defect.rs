@@ -1,10 +1,10 @@
 //! Manifests that meet a known defect of the Argo CD release in use. The releases are data in `rules/argo-cd.yaml`.
 
 use super::rolling_sync_disabled::disabling_controller;
-use crate::argo::application::is_set;
+use crate::argo::application::{Application, is_set};
 use crate::argo::{Version, rolling};
-use crate::checks::{Finding, Mention, Rule};
-use crate::graph::{Member, Members, Sharding};
+use crate::checks::{Finding, Mention, Rule, size, unread_install};
+use crate::graph::{Member, Members, Sharding, World};
 use crate::knowledge::schema::{ArgoProgram, Defect, DefectCondition};
 use crate::sync::ScheduledUnit;
 
@@ -16,7 +16,29 @@ pub struct PresentDefect<'a> {
     fixed_in: Version,
 }
 
-impl PresentDefect<'_> {
+impl<'a> PresentDefect<'a> {
+    fn in_release(defect: &'a Defect, version: Version) -> Option<Self> {
+        let affected = defect
+            .affected
+            .iter()
+            .find(|affected| affected.0.contains(&version))?;
+        Some(Self {
+            defect,
+            version,
+            fixed_in: affected.0.end,
+        })
+    }
+
+    fn finding(&self, subject: Mention) -> Finding {
+        let message = format!(
+            "{} meets a known defect of Argo CD {}",
+            subject.key, self.version
+        );
+        Finding::new(Rule::KnownDefect, subject, message)
+            .effect(format!("In this release {}.", self.defect.effect))
+            .help(self.help())
+    }
+
     pub fn help(&self) -> String {
         format!(
             "Upgrade to {} or later. See {}",
@@ -35,40 +57,25 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let Some(subject) = exposed.next() else {
             continue;
         };
-        let message = format!(
-            "{} meets a known defect of Argo CD {}",
-            subject.key, present.version
+        findings.push(
+            present
+                .finding(subject)
+                .related(exposed.map(Mention::only_listed)),
         );
-        let finding = Finding::new(Rule::KnownDefect, subject, message)
-            .effect(format!("In this release {}.", present.defect.effect))
-            .help(present.help())
-            .related(exposed.map(Mention::only_listed));
-        findings.push(finding);
     }
     findings
 }
 
+fn defects<'w>(world: &World<'w>) -> impl Iterator<Item = &'w Defect> + use<'w> {
+    world.knowledge.files().flat_map(|file| &file.defects)
+}
+
 pub fn present_defects<'a>(members: &'a Members) -> Vec<PresentDefect<'a>> {
     let mut present = Vec::new();
-    for defect in members
-        .world
-        .knowledge
-        .files()
-        .flat_map(|file| &file.defects)
-    {
+    for defect in defects(members.world) {
         let program = program_with_defect(members, defect.condition);
-        if let Some(version) = members.world.known_version(program, members.unit_id)
-            && let Some(affected) = defect
-                .affected
-                .iter()
-                .find(|affected| affected.0.contains(&version))
-        {
-            let fixed_in = affected.0.end;
-            present.push(PresentDefect {
-                defect,
-                version,
-                fixed_in,
-            });
+        if let Some(version) = members.world.known_version(program, members.unit_id) {
+            present.extend(PresentDefect::in_release(defect, version));
         }
     }
     present
@@ -103,6 +110,14 @@ fn exposure(unit: ScheduledUnit, member: &Member, condition: DefectCondition) ->
         DefectCondition::ServerSideApplyWithWaves if is_server_side_in_later_step(unit, member) => {
             ("metadata.name", "applied before its step")
         }
+        DefectCondition::LargeObjectServerSide if is_migrated_and_large(unit, member) => {
+            ("metadata.name", "larger than 256 KiB")
+        }
+        DefectCondition::AwaitedDisruptionBudget
+            if member.key().is("policy", "PodDisruptionBudget") && unit.is_gate(member.id) =>
+        {
+            ("metadata.name", "the sync waits for it")
+        }
         // The simulation finds a producer that is cut off, and that rule adds the defect to its help.
         _ => return None,
     };
@@ -131,4 +146,39 @@ fn is_rolled_out(unit: ScheduledUnit, member: &Member) -> bool {
 fn is_server_side_in_later_step(unit: ScheduledUnit, member: &Member) -> bool {
     unit.members.options(member.id).server_side == Some(true)
         && !unit.schedule.is_in_first_step(member.id)
+}
+
+fn is_migrated_and_large(unit: ScheduledUnit, member: &Member) -> bool {
+    unit.members.options(member.id).is_server_side()
+        && !unit.members.unit.options().skips_migration
+        && size::over_limit(member.resource).is_some()
+}
+
+/// The migration of a large CRD, for an install of Argo CD that was not read.
+pub fn check_unread(world: &World) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for install in world
+        .stand_ins
+        .unread_argo()
+        .filter(|install| install.has_large_crd)
+    {
+        let Some((owner, version)) = install.owner.as_ref().zip(install.version) else {
+            continue;
+        };
+        let options = Application::of(owner).options();
+        if !options.is_server_side() || options.skips_migration {
+            continue;
+        }
+        let defects = defects(world)
+            .filter(|defect| defect.condition == DefectCondition::LargeObjectServerSide);
+        for present in defects.filter_map(|defect| PresentDefect::in_release(defect, version)) {
+            let subject = unread_install::at_version(
+                install,
+                owner.written,
+                "has a CRD of more than 256 KiB".into(),
+            );
+            findings.push(present.finding(subject));
+        }
+    }
+    findings
 }

@@ -1,14 +1,18 @@
 //! One file for each rule that has code of its own, named after the rule's id.
 
 pub mod application_waves_ignored;
+pub mod argocd_secret_replaced;
+pub mod argocd_settings_hidden;
 pub mod broken_sharding;
 pub mod cluster_controller_behind;
 pub mod controller_lockout;
 pub mod controller_missing_secret;
 pub mod controller_pruned;
+pub mod controller_unbound;
 pub mod crd_too_large;
 pub mod dangling_reference;
 pub mod duplicate_resource;
+pub mod excluded_kind;
 pub mod external_need;
 pub mod gate_never_opens;
 pub mod hook_deleted_in_use;
@@ -46,5 +50,6 @@ pub mod status_in_git;
 pub mod unknown_sync_value;
 pub mod unnamed_resource;
 pub mod unquoted_annotation;
+pub mod upgrade_hazard;
 pub mod version_not_served;
 pub mod waiting_on_later_wave;

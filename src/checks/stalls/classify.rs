@@ -53,6 +53,7 @@ fn rule(unit: ScheduledUnit, stall: &Stall) -> Rule {
     let supplier = match (stall.cause, stall.last().need.fact) {
         (Cause::Cycle(_), _) => return Rule::DependencyCycle,
         (_, Fact::ReachesApi(_)) => return Rule::ProducerCutOff,
+        (Cause::Unmet(_), Fact::Reaches(_)) => return Rule::ConnectionBlocked,
         (Cause::Unmet(_), fact) if fact.is_about_rbac() => return Rule::ProducerNotPermitted,
         (Cause::Unmet(_), _) | (_, Fact::Consumed(_)) => return Rule::GateNeverOpens,
         (Cause::Late(supplier), _) => supplier,

@@ -98,7 +98,7 @@ fn comes_first_in_a_wave(unit: ScheduledUnit, stall: &Stall, supplier: MemberId)
     let source = unit.key(supplier);
     let is_met_by_apply = match stall.last().need.fact {
         Fact::Ready(_) => false,
-        Fact::HasRole(_) | Fact::Permitted(..) | Fact::ReachesApi(_) => true,
+        Fact::HasRole(_) | Fact::Permitted(..) | Fact::ReachesApi(_) | Fact::Reaches(_) => true,
         other => other.object() == Some(source),
     };
     is_met_by_apply && kind_rank(&source) < kind_rank(&unit.key(stall.victim().member))

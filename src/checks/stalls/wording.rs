@@ -9,7 +9,7 @@ use crate::checks::phrases::{also_needing, in_its_step, needed, needing, providi
 use crate::checks::rebuild;
 use crate::checks::registry::Rule;
 use crate::checks::rules::{controller_lockout, producer_cut_off, repo_server_outage};
-use crate::graph::{Certainty, Fact, MemberId, Via};
+use crate::graph::{Certainty, Fact, MemberId, Via, blocking_policies};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 use crate::text::listed;
 
@@ -79,6 +79,7 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
         (Cause::Unmet(Fact::ReachesApi(_)), _) => {
             "but its NetworkPolicies allow no way there".into()
         }
+        (Cause::Unmet(Fact::Reaches(_)), _) => "but no NetworkPolicy lets it through".into(),
         (Cause::Unmet(_), _) => "but no pod that this sync starts does".into(),
     }
 }
@@ -115,6 +116,14 @@ fn cause_mentions(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> Vec
     }
     if matches!(last.need.fact, Fact::ReachesApi(_)) && !matches!(stall.cause, Cause::Cycle(_)) {
         mentions.extend(producer_cut_off::blocking_policies(unit, last.member));
+    }
+    if let Cause::Unmet(Fact::Reaches(service)) = stall.cause {
+        for policy in blocking_policies(unit.members, last.member, &service) {
+            mentions.push(Mention::whole(
+                policy,
+                "applies to this connection, and does not allow it",
+            ));
+        }
     }
     match approach {
         Approach::RenameHookCopy(copy) => {
@@ -167,7 +176,13 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
     let is_refused_pod = gate.kind == "Pod" && need.via == Via::PodSpec;
     let is_refused =
         task == member && (matches!(need.via, Via::Apply | Via::Webhook) || is_refused_pod);
-    if stall.mode.weakest == Certainty::Passing {
+    if need.via == Via::Connection {
+        format!(
+            "{} starts, but cannot work without it. For Argo CD that means no further sync, not \
+             even of a fix.",
+            unit.key(member)
+        )
+    } else if stall.mode.weakest == Certainty::Passing {
         format!(
             "The sync does not wait for {gate}, which fails or waits until a retry comes late \
              enough."
@@ -230,7 +245,9 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
     match (doubtful.via, doubtful.fact) {
         (Via::Source, _) => UNREAD,
         (Via::PullSecret, _) => "That is so unless the image can be pulled without it.",
-        (_, Fact::ReachesApi(_)) => "That is so where the network plugin enforces the policy.",
+        (_, Fact::ReachesApi(_) | Fact::Reaches(_)) => {
+            "That is so where the network plugin enforces the policy."
+        }
         (_, Fact::HasRole(_)) => "That is so if it calls the API.",
         (_, Fact::Migrated(_)) => "This goes by the names of the containers and their commands.",
         (_, Fact::ControllerRunning(_)) => {
@@ -260,6 +277,10 @@ fn help(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
         }
         (Cause::Unmet(Fact::ReachesApi(_)), _) => {
             "Allow egress to the API server (TCP 443 and 6443), or take Egress out of the policy."
+        }
+        (Cause::Unmet(Fact::Reaches(_)), _) => {
+            "Add a policy that allows this connection. If there is one, check its selectors and \
+             its ports."
         }
         (Cause::Unmet(_), _) => {
             "Put the claim in the last wave, or use a StorageClass with volumeBindingMode \

@@ -67,6 +67,13 @@ pub fn add_milestones(
                 .get_or_insert(ArgoContainer { program, node });
         }
         let all_arguments = Arguments::parse(words, &tool.flags, &view);
+        for service in reader.services_named(&tool.uses, &all_arguments) {
+            facts.connections.push(Need::new(
+                Fact::Serving(service),
+                Via::Connection,
+                reader.offset,
+            ));
+        }
         for command in &tool.commands {
             let Some(arguments) = arguments_for(command, &all_arguments) else {
                 continue;

@@ -44,6 +44,7 @@ pub fn facts_of(context: ResourceContext) -> ResourceFacts {
         argo_container: None,
         operates: None,
         disruptions: Vec::new(),
+        connections: Vec::new(),
     };
     if let Some(pod) = kind
         .pod_path

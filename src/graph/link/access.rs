@@ -199,8 +199,6 @@ fn lifted(graph: &GraphBuilder, members: &Members, policy: &Key) -> VertexId {
 /// The host's network, a policy of another unit, or a network plugin's own kind of policy may open the way.
 fn may_have_other_way(members: &Members, workload: Entry<MemberId>) -> bool {
     let world = members.world;
-    let is_of_plugin =
-        |key: Key| key.kind.ends_with("NetworkPolicy") && key.group != "networking.k8s.io";
     let allowing = EgressPolicies::of(&world.all, workload).allowing;
     allowing
         .iter()
@@ -208,7 +206,7 @@ fn may_have_other_way(members: &Members, workload: Entry<MemberId>) -> bool {
         || workload
             .pod()
             .is_some_and(|pod| pod.spec.get("hostNetwork").is_true())
-        || world.entries().any(|entry| is_of_plugin(entry.key()))
+        || world.has_plugin_policies()
 }
 
 /// A Job that may create Secrets probably makes those that its Role names, unless it reads them.

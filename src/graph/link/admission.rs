@@ -11,11 +11,9 @@ use crate::graph::fact::{Certainty, Fact, Need, Via};
 use crate::graph::members::{MemberId, Members};
 use crate::graph::unit_graph::{Vertex, VertexId};
 use crate::knowledge::plural;
+use crate::kube::network::NAME_LABEL;
 use crate::kube::webhook::{self, Request, Webhook};
 use crate::kube::{Key, crd};
-
-/// Kubernetes puts this label on every Namespace.
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// A fail-closed webhook whose backend comes up during the sync.
 struct Guard<'w> {

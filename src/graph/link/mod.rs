@@ -4,6 +4,7 @@ mod access;
 mod admission;
 mod builder;
 mod claims;
+mod network;
 mod operators;
 mod parents;
 mod providers;
@@ -13,6 +14,7 @@ use super::fact::Need;
 use super::members::{MemberId, Members};
 use super::unit_graph::UnitGraph;
 use builder::GraphBuilder;
+pub use network::blocking_policies;
 use parents::Parents;
 use providers::Linker;
 
@@ -25,6 +27,7 @@ pub fn link(members: Members) -> UnitGraph {
         if entry.key().is_claim() {
             claims::link_first_consumer(&mut linker, entry);
         }
+        network::link(&mut linker, entry);
         operators::link(&mut linker, entry);
         parents.link(&mut linker.graph, entry.id);
     }

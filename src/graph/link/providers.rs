@@ -241,7 +241,7 @@ fn pod_selector(service: &Resource) -> Option<Selector<'_>> {
 }
 
 /// The workloads that keep pods running behind a Service.
-fn backends<'w, Id: Copy>(catalog: &Catalog<'w, Id>, service: &Resource) -> Vec<Entry<'w, Id>> {
+pub fn backends<'w, Id: Copy>(catalog: &Catalog<'w, Id>, service: &Resource) -> Vec<Entry<'w, Id>> {
     let Some(selector) = pod_selector(service) else {
         return Vec::new();
     };

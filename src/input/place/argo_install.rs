@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::argo::{ArgoInstall, ConfigData, Patch, Plugin, Remote, RemoteUse, Version, annotation};
 use crate::input::helm_values;
 use crate::input::inventory::OutlinedUnit;
+use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoSource;
 
 const PROGRESSIVE_SYNCS: &str = "applicationsetcontroller.enable.progressive.syncs";
@@ -14,6 +15,7 @@ pub fn of(
     used: &RemoteUse,
     facts: &ArgoSource,
     has_crds: bool,
+    knowledge: &Knowledge,
 ) -> ArgoInstall {
     let patches = &unit.outline.patches;
     let is_chart = matches!(used.remote, Remote::Chart { .. });
@@ -81,8 +83,15 @@ pub fn of(
         has_controller: !facts.crds_only,
         version,
         has_unordered_redis: !is_chart && !facts.crds_only && !patches.iter().any(orders_redis),
+        has_stock_secret: !["createSecret", "server.secretkey"]
+            .iter()
+            .any(|key| values_text.contains(key))
+            && !patches
+                .iter()
+                .any(|patch| patch.may_select("Secret", "argocd-secret")),
         has_large_crd: has_crds && is_large && !is_crd_annotated,
-        settings: data_of("argocd-cm", &facts.settings),
+        settings: data_of("argocd-cm", &facts.settings)
+            .map(|data| with_stock(data, version, knowledge)),
         has_progressive_syncs: parameters.as_ref().and_then(|data| {
             match data.0.get(PROGRESSIVE_SYNCS) {
                 Some(value) if value == "true" => Some(true),
@@ -92,6 +101,18 @@ pub fn of(
         parameters,
         plugins: plugins(used, facts),
     }
+}
+
+/// Adds the keys of upstream's own ConfigMap that the user does not set.
+fn with_stock(mut data: ConfigData, version: Option<Version>, knowledge: &Knowledge) -> ConfigData {
+    let stock = knowledge
+        .stock_settings()
+        .filter(|stock| version >= Some(stock.since));
+    for (key, value) in stock.into_iter().flat_map(|stock| &stock.data) {
+        data.0.entry(key.clone()).or_insert(value.clone());
+    }
+    data.0.retain(|_, value| !value.is_empty());
+    data
 }
 
 fn plugins(used: &RemoteUse, facts: &ArgoSource) -> Vec<Plugin> {
@@ -164,14 +185,13 @@ fn set_all(data: &mut ConfigData, entries: &Value) {
     }
 }
 
-/// Null removes a key, and the chart drops an empty one.
+/// A key that is null or empty stays as an empty one, so that it hides the stock value.
 fn set(data: &mut ConfigData, key: &str, value: &Value) {
     let text = value
         .as_str()
         .map_or_else(|| value.to_string(), String::from);
-    if value.is_null() || text.is_empty() {
-        data.0.remove(key);
-    } else {
-        data.0.insert(key.into(), text);
-    }
+    data.0.insert(
+        key.into(),
+        if value.is_null() { String::new() } else { text },
+    );
 }

@@ -44,7 +44,7 @@ pub fn of<'u>(
                 let has_crds = installs_crds(known, used) && !known.groups.is_empty();
                 stand_ins
                     .argo_installs
-                    .push(argo_install::of(unit, used, facts, has_crds));
+                    .push(argo_install::of(unit, used, facts, has_crds, knowledge));
             } else if !used.is_read && declared.is_empty() {
                 // What the user says of an Application replaces what its sources are taken for.
                 stand_ins.sources.push(of_known(unit, used, known));

@@ -14,6 +14,13 @@ pub fn lines(report: &Report) -> Vec<String> {
     let outcome = report.outcome;
     let mut lines = skipped_lines(report.inventory);
     lines.extend(report.argo_line());
+    if !outcome.not_self_managed.is_empty() {
+        lines.push(format!(
+            "the Argo CD in {} is taken not to manage itself, so it was not checked for lockouts; \
+             if it does, set argocd.self-managed in .wavelint.yaml",
+            listed(&outcome.not_self_managed, MOST_SKIPPED_NAMES)
+        ));
+    }
     for unused in &outcome.tally.unused {
         lines.push(format!("unused suppression: {unused}"));
     }

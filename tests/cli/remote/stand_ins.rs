@@ -9,7 +9,8 @@ const LATE_KIND: [&str; 1] = ["warning need-in-later-application Certificate/sho
 
 fn chart(name: &str, version: &str, helm: &str) -> String {
     format!(
-        "{{repoURL: 'https://charts.example.com', chart: {name}, targetRevision: {version}, helm: {{{helm}}}}}"
+        "{{repoURL: 'https://charts.example.com', chart: {name}, targetRevision: {version}, helm: \
+         {{{helm}}}}}"
     )
 }
 
@@ -185,7 +186,8 @@ fn argo_cd_s_settings_are_taken_from_values_and_patches() {
         (
             local("argocd"),
             format!(
-                "{resources}\nconfigMapGenerator: [{{name: argocd-cm, behavior: merge, literals: [{HEALTH_KEY}=script]}}]"
+                "{resources}\nconfigMapGenerator: [{{name: argocd-cm, behavior: merge, literals: \
+                 [{HEALTH_KEY}=script]}}]"
             ),
         ),
     ];
@@ -214,8 +216,10 @@ fn argo_cd_s_settings_are_taken_from_values_and_patches() {
 
 #[test]
 fn the_chart_gives_the_version_and_the_parameters() {
-    let spec = "spec:\n  generators: []\n  strategy: {type: RollingSync, rollingSync: {steps: [{matchExpressions: []}]}}";
-    let enabled = "valuesObject: {configs: {params: {applicationsetcontroller.enable.progressive.syncs: true}}";
+    let spec = "spec:\n  generators: []\n  strategy: {type: RollingSync, rollingSync: {steps: \
+                [{matchExpressions: []}]}}";
+    let enabled = "valuesObject: {configs: {params: \
+                   {applicationsetcontroller.enable.progressive.syncs: true}}";
     let table = [
         ("8.0.0", String::new(), Some("rolling-sync-disabled")),
         ("8.0.0", format!("{enabled}}}"), None),
@@ -268,7 +272,8 @@ fn a_bump_across_the_redis_secret_is_warned_of() {
     let as_base: fn(&str) -> String = |version| {
         format!("github.com/argoproj/argo-cd//manifests/ha/cluster-install?ref={version}")
     };
-    let ordered = "patches: [{target: {name: argocd-redis.*}, patch: '- {op: add, path: /metadata/annotations/argocd.argoproj.io~1sync-wave, value: \"-1\"}'}]";
+    let ordered = "patches: [{target: {name: argocd-redis.*}, patch: '- {op: add, path: \
+                   /metadata/annotations/argocd.argoproj.io~1sync-wave, value: \"-1\"}'}]";
     let table = [
         ("v2.10.9", "v2.10.10", "", true),
         ("v2.11.0", "v3.0.0", "", true),
@@ -314,7 +319,10 @@ fn a_bump_to_a_crd_that_needs_server_side_apply_is_warned_of() {
             "syncPolicy: {syncOptions: [ServerSideApply=true]}",
         ),
     );
-    assert!(project.alarms("--from-git HEAD").is_empty());
+    assert_eq!(
+        project.alarms("--from-git HEAD"),
+        ["warning known-defect Application/argocd"]
+    );
     assert!(
         bump(install_url, "v3.3.0", "v3.3.1", "")
             .alarms("--from-git HEAD")

@@ -1,0 +1,86 @@
+//! A ConfigMap of Argo CD without the label by which Argo CD finds it.
+
+use crate::argo::{PART_OF_LABEL, is_labelled_as_argo};
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::Member;
+use crate::sync::ScheduledUnit;
+use crate::text::clipped;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let names: Vec<&String> = unit
+        .world
+        .knowledge
+        .files()
+        .flat_map(|file| &file.labelled_settings)
+        .collect();
+    let rank = |member: &Member| {
+        names
+            .iter()
+            .position(|name| member.key().name == name.as_str())
+    };
+    let mut hidden: Vec<&Member> = unit
+        .members
+        .own()
+        .filter(|member| {
+            member.key().is("", "ConfigMap")
+                && rank(member).is_some()
+                && !is_labelled_as_argo(member.resource)
+        })
+        .collect();
+    let label = |member: &Member<'_>| {
+        member
+            .resource
+            .labels()
+            .get(PART_OF_LABEL)
+            .map(String::from)
+    };
+    hidden.sort_by_key(|member| (label(member).is_none(), rank(member)));
+    let Some((&first, others)) = hidden.split_first() else {
+        return Vec::new();
+    };
+
+    let is_vital = rank(first) == Some(0);
+    let (severity, fault) = match label(first) {
+        // Applying it leaves the label of the live object as it is.
+        None => (Severity::Note, format!("has no label `{PART_OF_LABEL}`")),
+        Some(value) => (
+            if is_vital {
+                Severity::Error
+            } else {
+                Severity::Warning
+            },
+            format!("has the label `{PART_OF_LABEL}: {}`", clipped(&value, 60)),
+        ),
+    };
+    let effect = match (severity, is_vital) {
+        (Severity::Note, _) => {
+            "Unless the live object has the label already, Argo CD does not see it."
+        }
+        (_, true) => {
+            "Once this is applied, the controller cannot read its settings. No later sync runs, \
+             not even the one that would fix the label."
+        }
+        (_, false) => {
+            "Once this is applied, Argo CD no longer sees it, and cannot manage the certificates \
+             or keys in it."
+        }
+    };
+    let subject = Mention::at(
+        first.resource,
+        first.resource.at("metadata.labels").get(PART_OF_LABEL),
+        "must be `argocd`",
+    );
+    let finding = Finding::new(
+        Rule::ArgocdSettingsHidden,
+        subject,
+        format!("{} {fault}, so Argo CD cannot find it", first.key()),
+    )
+    .severity(severity)
+    .effect(effect)
+    .help(format!(
+        "Set `{PART_OF_LABEL}: argocd` on it. Check that no common label of a kustomization or a \
+         chart overwrites that."
+    ))
+    .related(others.iter().map(|other| Mention::listed(other.resource)));
+    vec![finding]
+}

@@ -1,0 +1,75 @@
+//! An application controller whose role is bound to another account than the one that it runs as.
+
+use crate::checks::{Finding, Mention, Rule};
+use crate::graph::Member;
+use crate::knowledge::schema::ArgoProgram;
+use crate::kube::{Key, rbac};
+use crate::sync::ScheduledUnit;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let members = unit.members.own();
+    let controllers = members.filter(|member| {
+        member.facts.runs(ArgoProgram::ApplicationController) && member.facts.starts_pods()
+    });
+    controllers
+        .filter_map(|controller| check_controller(unit, controller))
+        .collect()
+}
+
+fn check_controller(unit: ScheduledUnit, controller: &Member) -> Option<Finding> {
+    let world = unit.world;
+    let pod = controller.entry().pod()?;
+    let account = pod.account(&controller.key());
+    if account.namespace.is_empty() || unit.members.unit.is_partial {
+        return None;
+    }
+    // Another binding of the same kind may have taken its place.
+    let is_bound_by = |kind| {
+        let mut bindings = world.all.bindings_covering(&account);
+        bindings
+            .any(|binding| binding.key().kind == kind || binding.key().kind == "ClusterRoleBinding")
+    };
+    let mut bindings = unit
+        .members
+        .own()
+        .filter(|member| rbac::is_binding(&member.key()) && !is_bound_by(member.key().kind));
+    let (binding, named) =
+        bindings.find_map(|binding| Some((binding, meant_for(binding, &account, controller)?)))?;
+
+    let subject = Mention::at(
+        binding.resource,
+        binding.resource.at("subjects"),
+        format!("names {}/{}", named.namespace, named.name),
+    );
+    let message = format!(
+        "{} names the account {}/{}, but {} runs as {}/{}",
+        binding.key(),
+        named.namespace,
+        named.name,
+        controller.key(),
+        account.namespace,
+        account.name
+    );
+    let finding = Finding::new(Rule::ControllerUnbound, subject, message)
+        .effect(
+            "Unless something outside the repository binds that account, the controller loses its \
+             permissions and can sync nothing, not even a fix.",
+        )
+        .help(
+            "Name that account in the binding. Upstream's manifests have the namespace `argocd` \
+             written in, which kustomize's `namespace` field corrects.",
+        )
+        .related([Mention::at(
+            controller.resource,
+            pod.account_field(),
+            "runs as this account",
+        )]);
+    Some(finding)
+}
+
+/// The account that a binding names, if its own name or that account's shows that it is meant for the controller.
+fn meant_for(binding: &Member, account: &Key, controller: &Member) -> Option<Key> {
+    let is_named_after_it = [account.name, controller.key().name].contains(&binding.key().name);
+    rbac::subjects(binding.resource)
+        .find(|named| named != account && (is_named_after_it || named.name == account.name))
+}

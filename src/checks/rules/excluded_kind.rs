@@ -1,0 +1,158 @@
+//! A resource of a kind that `argocd-cm` tells Argo CD to ignore.
+
+use indexmap::IndexMap;
+
+use crate::argo::UnitId;
+use crate::argo::cluster::LOCAL_SERVER;
+use crate::checks::phrases::wanted;
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::globs::{self, Dialect};
+use crate::graph::{Entry, World, parsed_setting};
+use crate::kube::KindKey;
+use crate::yaml::Node;
+
+const EXCLUSIONS: &str = "resource.exclusions";
+const INCLUSIONS: &str = "resource.inclusions";
+
+pub fn check(world: &World) -> Vec<Finding> {
+    let Some(settings) = &world.settings else {
+        return Vec::new();
+    };
+    let [exclusions, inclusions] =
+        [EXCLUSIONS, INCLUSIONS].map(|key| parsed_setting(settings.value(key)?));
+    if exclusions.is_none() && inclusions.is_none() {
+        return Vec::new();
+    }
+    let mut by_kind: IndexMap<KindKey, Vec<Entry<UnitId>>> = IndexMap::new();
+    for entry in world
+        .all
+        .entries()
+        .filter(|entry| world.units[entry.id].kind.is_synced())
+    {
+        by_kind
+            .entry(entry.key().kind_key())
+            .or_default()
+            .push(entry);
+    }
+    let mut findings = Vec::new();
+    for (kind, entries) in by_kind {
+        if exclusions
+            .as_ref()
+            .is_some_and(|filters| is_listed(filters.root(), kind))
+        {
+            findings.push(describe(world, &entries, EXCLUSIONS));
+        } else if inclusions
+            .as_ref()
+            .is_some_and(|filters| is_left_out(filters.root(), kind))
+        {
+            findings.push(describe(world, &entries, INCLUSIONS));
+        }
+    }
+    findings
+}
+
+/// An empty list matches everything.
+fn any_fits(list: Node, text: &str) -> bool {
+    list.is_empty()
+        || list
+            .texts()
+            .any(|pattern| globs::matches(pattern, Dialect::Directory, text))
+}
+
+fn is_for_cluster(filter: Node, kind: KindKey) -> bool {
+    let server = if kind.cluster.is_empty() {
+        LOCAL_SERVER
+    } else {
+        &kind.cluster
+    };
+    any_fits(filter.get("clusters"), server)
+}
+
+fn names_kind(filter: Node, kind: KindKey) -> bool {
+    let kinds = filter.get("kinds");
+    let has_kind = kinds.is_empty() || kinds.texts().any(|name| name == "*" || kind.kind == name);
+    has_kind && any_fits(filter.get("apiGroups"), &kind.group)
+}
+
+fn is_listed(filters: Node, kind: KindKey) -> bool {
+    filters
+        .items()
+        .any(|filter| is_for_cluster(filter, kind) && names_kind(filter, kind))
+}
+
+/// Inclusions limit only the clusters that they are for. A cluster that is known by name alone may be any of those.
+fn is_left_out(filters: Node, kind: KindKey) -> bool {
+    let has_server = kind.cluster.is_empty() || kind.cluster.contains("://");
+    let may_include =
+        |filter| names_kind(filter, kind) && (!has_server || is_for_cluster(filter, kind));
+    filters.items().any(|filter| is_for_cluster(filter, kind)) && !filters.items().any(may_include)
+}
+
+fn describe(world: &World, entries: &[Entry<UnitId>], key: &str) -> Finding {
+    let user_of = |entry: &Entry<UnitId>| {
+        let mut references = world.all.references_to(&entry.key()).into_iter();
+        let (user, need) = references.find(|(user, _)| {
+            world.meet(user.id, entry.id) && user.key().kind != entry.key().kind
+        })?;
+        Some(Mention::at_offset(
+            user.resource,
+            need.offset(),
+            wanted(need),
+        ))
+    };
+    let needed = entries
+        .iter()
+        .find_map(|entry| Some((*entry, user_of(entry)?)));
+    let first = needed.as_ref().map_or(entries[0], |(entry, _)| *entry);
+
+    // Nobody chose a stock exclusion, so whoever wrote the object expects it to be applied.
+    let stock = world
+        .knowledge
+        .stock_settings()
+        .and_then(|stock| parsed_setting(stock.data.get(key)?));
+    let is_stock = stock.is_some_and(|filters| is_listed(filters.root(), first.key().kind_key()));
+    let is_synced = world.units[first.id].kind.owner().is_some() || world.own_units().count() == 1;
+    let is_harmful = is_synced && (is_stock || needed.is_some());
+
+    let subject = Mention::at(first.resource, first.resource.at("kind"), "never applied");
+    let verb = if key == EXCLUSIONS {
+        "lists"
+    } else {
+        "leaves out"
+    };
+    let message = format!(
+        "{} is of a kind that `{key}` in argocd-cm {verb}",
+        first.key()
+    );
+    let settings = world
+        .settings
+        .as_ref()
+        .and_then(|settings| settings.config_map);
+    let others = entries.iter().filter(|other| other.key() != first.key());
+    Finding::new(Rule::ExcludedKind, subject, message)
+        .severity(if is_harmful {
+            Severity::Warning
+        } else {
+            Severity::Note
+        })
+        .effect(
+            "Argo CD does not apply it, and the sync goes on without it. On a new cluster it is \
+             missing.",
+        )
+        .help(format!(
+            "Set `{key}` so that it lets {} through, or take the object out of the repository.",
+            first.key().kind
+        ))
+        .related(needed.map(|(_, user)| user))
+        .related(settings.map(|settings| {
+            Mention::at(
+                settings,
+                settings
+                    .at("data")
+                    .entry(key)
+                    .map_or(settings.root(), |(key, _)| key),
+                "the setting",
+            )
+        }))
+        .related(others.map(|other| Mention::listed(other.resource)))
+}
