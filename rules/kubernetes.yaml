@@ -182,6 +182,7 @@ kinds:
   - group: autoscaling
     kinds: [HorizontalPodAutoscaler]
     health: {since: v2.0.0, degrades: true}
+    scales: {min: "{spec.minReplicas|'1'}", max: "{spec.maxReplicas}"}
     needs:
       - group: "{spec.scaleTargetRef.apiVersion|'apps/v1':before-slash}"
         kind: "{spec.scaleTargetRef.kind}"

@@ -241,7 +241,9 @@ sources:
       - {group: cert-manager.io, kind: Certificate, switches: {controller.admissionWebhooks.enabled: true,
          controller.admissionWebhooks.certManager.enabled: false}}
 
-  # istio/istio: manifests/charts/base
+  # istio/istio: manifests/charts
+  - charts: [istiod]
+    controller: Istio
   - charts: ["*istio*/base"]
     urls: ["raw.githubusercontent.com/istio/istio/*/manifests/charts/base/files/crd-all.gen.yaml",
            "github.com/istio/istio/raw/*/manifests/charts/base/files/crd-all.gen.yaml"]

@@ -117,31 +117,24 @@ impl<'d> Application<'d> {
     /// Whether a sync sends the live value of a field in place of the written one. `path` is as in `spec.selector`.
     pub fn keeps_live_value(self, key: &Key, path: &str) -> bool {
         let mut options = self.spec.at("syncPolicy.syncOptions").texts();
-        let is_for_key = |rule: &Node| {
+        options.any(|option| option == "RespectIgnoreDifferences=true")
+            && self.ignore_rules(key).any(|rule| covers(rule, path))
+    }
+
+    /// The items of `ignoreDifferences` that are for the object.
+    pub fn ignore_rules(self, key: &Key) -> impl Iterator<Item = Node<'d>> {
+        self.spec.get("ignoreDifferences").items().filter(|rule| {
             let fits = |field, value: &str| {
                 rule.get(field)
                     .filled()
                     .is_none_or(|pattern| wildcard(pattern, value))
             };
             fits("group", &key.group) && fits("kind", &key.kind) && fits("name", &key.name)
-        };
-        // An expression that reaches into the field is taken to cover what changes there.
-        let overlaps = |text: &str| {
-            let ignored = text.trim_start_matches(['/', '.']).replace('/', ".");
-            ignored.starts_with(path) || path.starts_with(&format!("{ignored}."))
-        };
-        let mut rules = self
-            .spec
-            .get("ignoreDifferences")
-            .items()
-            .filter(is_for_key);
-        options.any(|option| option == "RespectIgnoreDifferences=true")
-            && rules.any(|rule| {
-                rule.get("jsonPointers")
-                    .texts()
-                    .chain(rule.get("jqPathExpressions").texts())
-                    .any(overlaps)
-            })
+        })
+    }
+
+    pub fn heals_itself(self) -> bool {
+        self.is_automated() && self.spec.at("syncPolicy.automated.selfHeal").is_true()
     }
 
     /// A `retry` block replaces the five default attempts, so one without a limit means none.
@@ -244,6 +237,18 @@ impl<'d> ApplicationSource<'d> {
         let has_release_name = self.node.at("helm.releaseName").exists();
         (is_chart && !has_release_name) || self.node.get("plugin").exists()
     }
+}
+
+/// Whether an item of `ignoreDifferences` is about the field. An expression that reaches into it is taken to be.
+pub fn covers(rule: Node, path: &str) -> bool {
+    let mut expressions = rule
+        .get("jsonPointers")
+        .texts()
+        .chain(rule.get("jqPathExpressions").texts());
+    expressions.any(|text| {
+        let ignored = text.trim_start_matches(['/', '.']).replace('/', ".");
+        ignored.starts_with(path) || path.starts_with(&format!("{ignored}."))
+    })
 }
 
 pub fn is_default_branch(revision: &str) -> bool {

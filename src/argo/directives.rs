@@ -254,6 +254,8 @@ pub struct Directives {
     /// Whether an annotation gives a valid wave. Without one the wave is 0.
     pub has_written_wave: bool,
     pub is_hook: bool,
+    /// It is created once its Application has been deleted.
+    pub is_post_delete: bool,
     /// Its health counts in that of its Application. A sync waits for it either way.
     pub counts_in_health: bool,
     phases: PhaseSet,
@@ -290,6 +292,8 @@ impl Directives {
             wave: wave.unwrap_or(0),
             has_written_wave: wave.is_some(),
             is_hook,
+            is_post_delete: has_value(argo_hook.unwrap_or(""), "PostDelete")
+                || has_value(helm_hook.unwrap_or(""), "post-delete"),
             counts_in_health: !is_hook && text_of(annotation::IGNORE_HEALTH) != "true",
             phases,
             delete,

@@ -98,6 +98,15 @@ pub fn is_commit(text: &str) -> bool {
     (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// Compares the numbers in two versions or image tags, such as `v1.2.3` and `stable-1.2.3-slim`. None if one has none.
+pub fn is_at_least(version: &str, other: &str) -> Option<bool> {
+    let parsed = |text: &str| {
+        let mut parts = text.split('-').map(|part| part.trim_start_matches('v'));
+        parts.find_map(|part| semver::Version::parse(part).ok())
+    };
+    Some(parsed(version)? >= parsed(other)?)
+}
+
 pub fn is_version_range(text: &str) -> bool {
     text.contains(['*', '^', '~', '<', '>', '|', ',', ' '])
         || text.ends_with(".x") && !text.contains(['-', '/'])

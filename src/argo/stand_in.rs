@@ -64,6 +64,10 @@ pub struct StandIn {
     pub controller: Option<Name>,
     /// Where that runs, if the user chooses it.
     pub namespace: Option<Name>,
+    /// That of its chart or its manifests.
+    pub version: Option<String>,
+    /// Its values turn native sidecars on, or cannot be read.
+    pub may_have_native_sidecars: bool,
     /// Its CRDs are in no manifest, so Argo CD does not expect their kinds.
     pub registers_crds: bool,
     /// The kinds of other operators that it has objects of.

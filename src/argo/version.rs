@@ -63,6 +63,10 @@ impl Version {
         self >= Self(3, 3, 0)
     }
 
+    pub fn has_post_delete_hooks(self) -> bool {
+        self >= Self(2, 10, 0)
+    }
+
     pub fn has_prune_confirmation(self) -> bool {
         self >= Self(2, 14, 0)
     }

@@ -33,6 +33,7 @@ pub fn wanted(need: &Need) -> String {
         Fact::Exists(key) | Fact::Filled(key) | Fact::Trusted(key) => format!("needs {key}"),
         Fact::HasKey(key, name) => format!("needs key `{name}` of {key}"),
         Fact::Serving(key) if is_command => format!("waits for {key} to answer"),
+        Fact::Serving(key) if need.via == Via::Probe => format!("is not ready until {key} answers"),
         Fact::Serving(key) => format!("needs {key} to answer"),
         Fact::Ready(key) if is_command && key.is_job() => format!("waits for {key} to complete"),
         Fact::Ready(key) if is_command => format!("waits for {key} to be ready"),
@@ -55,6 +56,7 @@ pub fn wanted(need: &Need) -> String {
                 selection.kind.kind, selection.selector
             )
         }
+        Fact::SetUp(server) => format!("is not ready until {} has been set up", server.program),
         Fact::Migrated(_) => "waits for database migrations".into(),
     }
 }
@@ -122,6 +124,7 @@ fn could_be(made: Topic, wanted: Topic) -> bool {
 fn making(product: Fact) -> &'static str {
     match product {
         Fact::Consumed(_) => "uses the claim",
+        Fact::SetUp(_) => "sets it up",
         Fact::Migrated(_) => "runs the migrations",
         Fact::Trusted(_) => "writes the webhook's CA bundle",
         Fact::KindServed(_) | Fact::PackageInstalled(_) => "installs the CRD",

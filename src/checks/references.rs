@@ -45,7 +45,7 @@ pub fn broken<'w>(
     need: &'w Need,
 ) -> Option<BrokenReference<'w>> {
     let is_controller = is_vital_to_controller(world, user, need);
-    if (world.commit.is_none() && !is_controller) || need.via == Via::Command {
+    if (world.commit.is_none() && !is_controller) || matches!(need.via, Via::Command | Via::Probe) {
         return None;
     }
     let object = need

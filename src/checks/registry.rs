@@ -79,6 +79,8 @@ registry! {
     VersionNotServed         "version-not-served"         Error    [Content(version_not_served::check)];
     HookDeletedInUse         "hook-deleted-in-use"        Warning  [Order(hook_deleted_in_use::check)];
     DuplicateResource        "duplicate-resource"         Warning  [Stalls, Order(duplicate_resource::check), Content(duplicate_resource::check_separators)];
+    JobNeverEnds             "job-never-ends"             Error    [Content(job_never_ends::check)];
+    NeedDeletedFirst         "need-deleted-first"         Warning  [Content(need_deleted_first::check)];
     JobTtlRace               "job-ttl-race"               Warning  [Order(job_ttl_race::check)];
     ImmutableFieldChanged    "immutable-field-changed"    Error    [Content(immutable_field_changed::check), Content(immutable_field_changed::check_replaced_jobs)];
     LeftoverHook             "leftover-hook"              Error    [Content(leftover_hook::check), Content(leftover_hook::check_after_failure)];
@@ -105,6 +107,8 @@ registry! {
     CrdTooLarge              "crd-too-large"              Error    [Content(crd_too_large::check), World(crd_too_large::check_unread)];
     RepeatedListKey          "repeated-list-key"          Error    [Content(repeated_list_key::check)];
     ObjectTooLarge           "object-too-large"           Error    [Content(crd_too_large::check_other_kinds)];
+    ReplicasContested        "replicas-contested"         Warning  [Content(replicas_contested::check)];
+    SecretRegenerated        "secret-regenerated"         Warning  [Content(secret_regenerated::check)];
     RestartDuringSync        "restart-during-sync"        Warning  [Content(restart_during_sync::check)];
     ControllerPruned         "controller-pruned"          Error    [Order(controller_pruned::check)];
     ArgocdSecretReplaced     "argocd-secret-replaced"     Warning  [Content(argocd_secret_replaced::check), World(argocd_secret_replaced::check_unread)];

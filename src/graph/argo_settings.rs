@@ -80,6 +80,18 @@ impl<'r> ArgoSettings<'r> {
             .any(|pattern| wildcard(pattern, &name))
     }
 
+    /// Whether some customization for ignoring differences holds one of the words.
+    pub fn ignores_differences_in(&self, words: &[&str]) -> bool {
+        let is_for_differences = |key: &str| {
+            key == "resource.customizations"
+                || key.starts_with("resource.customizations.ignoreDifferences.")
+        };
+        let mut entries = self.copies.iter().flatten();
+        entries.any(|(key, value)| {
+            is_for_differences(key) && words.iter().any(|word| value.contains(word))
+        })
+    }
+
     /// The key's value in each copy that has it.
     pub fn values(&self, key: &str) -> impl Iterator<Item = &'r str> {
         self.copies

@@ -37,6 +37,15 @@ pub enum Fact {
     SelectionReady(Selection),
     /// Database migrations have run in this Namespace.
     Migrated(Key),
+    /// A server that is unready at first has been set up.
+    SetUp(Server),
+}
+
+/// The servers of one program in one Namespace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Server {
+    pub namespace: Key,
+    pub program: Name,
 }
 
 /// Something that installs kinds which no manifest lists, as an OLM Subscription does.
@@ -75,6 +84,7 @@ pub enum Topic {
     Selection(Selection),
     /// The migrations in this Namespace.
     Migrations(Key),
+    Server(Server),
 }
 
 impl Fact {
@@ -109,6 +119,7 @@ impl Fact {
             Self::ControllerRunning(controller) => Topic::Controller(controller),
             Self::SelectionReady(selection) => Topic::Selection(selection),
             Self::Migrated(namespace) => Topic::Migrations(namespace),
+            Self::SetUp(server) => Topic::Server(server),
         }
     }
 
@@ -153,6 +164,8 @@ pub enum Via {
     /// A field of the pod spec that names a ServiceAccount, class or claim.
     PodSpec,
     Command,
+    /// A readiness or startup probe.
+    Probe,
     /// A running program keeps using it, though its pod is ready without it.
     Connection,
     /// A field of the object that its controller follows.

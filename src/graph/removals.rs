@@ -115,16 +115,30 @@ pub fn deletes(unit: &Unit, old: &ResourceFacts, version: Version) -> bool {
 /// Adds what is deleted along with an Application or ApplicationSet.
 fn add_cascade(world: &World, owner: Entry<()>, removal: Removal, removals: &mut Removals) {
     let key = owner.key();
-    let mut finalizers = owner.resource.at("metadata.finalizers").texts();
-    if is_application(&key)
-        && finalizers.any(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER))
-    {
+    if is_application(&key) && cascades(owner.resource) {
         add_held(world, &key, removal, removals);
     } else if is_set(&key) && deletes_resources(owner.resource) {
         for application in world.departed_with(&key) {
             add_held(world, application, removal, removals);
         }
     }
+}
+
+/// Whether the Application's resources are deleted with it, however it is deleted.
+pub fn cascades(application: &Object) -> bool {
+    let mut finalizers = application.at("metadata.finalizers").texts();
+    finalizers.any(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER))
+}
+
+/// Whether the object stays when its Application is deleted.
+pub fn is_spared(object: &Object) -> bool {
+    let annotations = object.annotations();
+    object.written.is_crd()
+        || annotations
+            .get(annotation::OPTIONS)
+            .str()
+            .contains("Delete=false")
+        || annotations.get("helm.sh/resource-policy").is("keep")
 }
 
 fn deletes_resources(set: &Object) -> bool {
@@ -138,14 +152,7 @@ fn add_held(world: &World, application: &Key, removal: Removal, removals: &mut R
         .iter()
         .filter_map(|key| world.live.get(key))
     {
-        let is_spared = old.key().is_crd()
-            || old
-                .resource
-                .annotations()
-                .get(annotation::OPTIONS)
-                .str()
-                .contains("Delete=false");
-        if !is_spared && removals.insert(old.key(), removal).is_none() {
+        if !is_spared(old.resource) && removals.insert(old.key(), removal).is_none() {
             add_cascade(world, old, removal, removals);
         }
     }

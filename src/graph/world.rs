@@ -19,7 +19,7 @@ use crate::input::{Commit, Environment};
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::pod::split_image;
-use crate::kube::{Key, KindKey, Name, Resource};
+use crate::kube::{Key, KindKey, Name, Object, Resource};
 use crate::text::wildcard;
 use crate::yaml::Node;
 
@@ -241,7 +241,7 @@ impl<'w> World<'w> {
 
     /// Whether only a live pod that requires it shows that the fact holds.
     pub fn is_in_use(&self, fact: &Fact) -> bool {
-        self.in_use.contains(fact) && fact.object().is_some_and(|key| !self.live.has(&key))
+        self.in_use.contains(fact) && fact.object().is_none_or(|key| !self.live.has(&key))
     }
 
     /// Whether every cluster has the object, or the user says that this one does.
@@ -265,7 +265,7 @@ impl<'w> World<'w> {
             Topic::Controller(controller) => {
                 KindKey::new(controller.cluster, "", "controller").object(none, controller.name)
             }
-            Topic::Packages(_) => return false,
+            Topic::Packages(_) | Topic::Server(_) => return false,
         };
         self.is_given(&key)
     }
@@ -409,6 +409,42 @@ impl<'w> World<'w> {
         creators.get(*namespace)
     }
 
+    /// The labels and annotations that a unit's namespace gets, with the Namespace or the Application that has them.
+    /// None where there is no such object, or several differ.
+    pub fn namespace_metadata(
+        &self,
+        unit: UnitId,
+        namespace: &Key,
+    ) -> Option<(&'w Object, Node<'w>)> {
+        let copies = self
+            .all
+            .with_key(namespace)
+            .filter(|copy| self.meet(copy.id, unit));
+        let mut found: Vec<_> = copies
+            .map(|copy| (&copy.resource.object, copy.resource.at("metadata")))
+            .collect();
+        // Argo CD labels the namespace itself only if no manifest does.
+        if found.is_empty() {
+            let creators = self
+                .creators_of(namespace)
+                .filter(|&creator| self.meet(creator, unit));
+            let applications = creators.filter_map(|creator| self.units[creator].kind.owner());
+            found.extend(applications.map(|application| {
+                (
+                    application,
+                    application.at("spec.syncPolicy.managedNamespaceMetadata"),
+                )
+            }));
+            found.retain(|(_, metadata)| metadata.exists());
+        }
+        let (holder, first) = *found.first()?;
+        let is_same = |other: Node| other.get("labels").to_json() == first.get("labels").to_json();
+        found[1..]
+            .iter()
+            .all(|&(_, other)| is_same(other))
+            .then_some((holder, first))
+    }
+
     /// Whether the input has a network plugin's own kind of policy, which can allow what NetworkPolicies do not.
     pub fn has_plugin_policies(&self) -> bool {
         let is_of_plugin =
@@ -497,6 +533,8 @@ fn facts_in_use(live: &Catalog<()>) -> HashSet<Fact> {
                 && let Some(key) = need.fact.present_object()
             {
                 in_use.extend([need.fact, Fact::Exists(key)]);
+            } else if matches!(need.fact, Fact::SetUp(_)) {
+                in_use.insert(need.fact);
             }
         }
     }

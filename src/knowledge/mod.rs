@@ -255,6 +255,12 @@ impl Knowledge {
         self.files().find_map(|file| file.stock_settings.as_ref())
     }
 
+    /// Whether a text has a sign that a Job stops its sidecars.
+    pub fn has_stop_word(&self, text: &str) -> bool {
+        let mut words = self.files().flat_map(|file| &file.stop_words);
+        words.any(|word| text.contains(word))
+    }
+
     /// How to get going again when the application controller lacks the Secret with this name.
     pub fn recovery_advice(&self, secret: &str) -> Option<&str> {
         let mut recoveries = self.files().flat_map(|file| &file.recoveries);

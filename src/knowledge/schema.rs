@@ -41,6 +41,10 @@ pub struct KnowledgeFile {
     pub volume_needs: Vec<ObjectTemplate>,
     #[serde(default)]
     pub migrations: Migrations,
+    pub injector: Option<Injector>,
+    /// Words in a Job or its scripts which show that it stops its sidecars.
+    #[serde(default)]
+    pub stop_words: Vec<String>,
     #[serde(default)]
     pub packages: Packages,
     #[serde(default)]
@@ -221,6 +225,16 @@ pub struct KindEntry {
     pub makes: Vec<ObjectTemplate>,
     /// What it makes is deleted with it.
     pub owns_products: bool,
+    /// It sets the replicas of the workload that it needs.
+    pub scales: Option<Scaling>,
+}
+
+/// The fewest and the most replicas that an autoscaler sets.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scaling {
+    pub min: Template,
+    pub max: Template,
 }
 
 /// A list in which no two items may have the same key.
@@ -303,7 +317,7 @@ pub enum State {
 
 /// A program that containers run.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Tool {
     /// Its file names.
     pub programs: Vec<String>,
@@ -317,7 +331,42 @@ pub struct Tool {
     pub argo_program: Option<ArgoProgram>,
     /// The hosts or URLs that it cannot work without, although its pod turns ready either way.
     pub uses: Vec<Template>,
+    /// It is a proxy or an agent that runs until it is told to stop.
+    pub never_exits: bool,
+    /// What makes the probes of a container with one of its images fail.
+    pub probes: Vec<Probe>,
     pub commands: Vec<Command>,
+}
+
+/// A readiness or startup probe that depends on more than its own process.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Probe {
+    /// Conditions on the probe.
+    pub when: Vec<Condition>,
+    pub unless: Vec<Condition>,
+    /// It fails until a command has set up the server with this name.
+    pub needs_setup: Option<String>,
+    /// It is likely to fail until these hosts or URLs answer.
+    pub connects: Vec<Template>,
+}
+
+/// A webhook that adds a sidecar to pods.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Injector {
+    /// Conditions on the Namespace's metadata, or on the pod template. One is enough to get the sidecar.
+    pub namespace: Vec<Condition>,
+    pub pod: Vec<Condition>,
+    /// One of these is enough to get none, or a native one.
+    pub unless_namespace: Vec<Condition>,
+    pub unless_pod: Vec<Condition>,
+    /// The first version of the file's controller whose sidecars are native by default.
+    pub native_since: Option<String>,
+    /// A word in the controller's manifest or values that shows that they are turned on.
+    pub native_word: Option<String>,
+    /// How a Job does without the sidecar.
+    pub advice: String,
 }
 
 /// A part of Argo CD.
@@ -333,7 +382,7 @@ pub enum ArgoProgram {
 
 /// One thing that a tool can be told to do.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Command {
     /// The leading words; `a|b` is either.
     pub words: Vec<String>,
@@ -359,6 +408,8 @@ pub struct Command {
     pub disrupts: Option<DisruptionVerb>,
     /// It applies the manifests on its standard input.
     pub applies: bool,
+    /// It sets up the server with this name in its own namespace.
+    pub sets_up: Option<String>,
 }
 
 /// What a command does to a running workload.

@@ -14,6 +14,16 @@ fn example_in(explanation: &str) -> &str {
 
 #[test]
 fn each_example_fires_its_rule_and_no_other() {
+    check_examples(|example| !diff::needs_helm(example));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn each_example_with_a_chart_fires_its_rule_and_no_other() {
+    check_examples(diff::needs_helm);
+}
+
+fn check_examples(is_chosen: fn(&str) -> bool) {
     let project = Project::new();
     let listing = project.run("rules").out;
     let explanations = fs::read_dir(repository_file("rules/explain")).unwrap();
@@ -24,6 +34,9 @@ fn each_example_fires_its_rule_and_no_other() {
         let (id, _) = line.split_once(' ').unwrap();
         let explanation = project.run(&format!("explain {id}")).out;
         let example = example_in(&explanation);
+        if !is_chosen(example) {
+            continue;
+        }
         let is_of_this_rule = |finding: &String| rule_of(finding) == id;
 
         let bad = diff::report(example, Side::Bad);

@@ -1,8 +1,8 @@
 //! Each file in `testdata/hazards` has examples of one family of faults, each with its near miss.
 
-use crate::support::Project;
 use crate::support::examples::faults_in;
-use crate::support::manifests::object;
+use crate::support::manifests::{application, object, workload};
+use crate::support::{Project, findings, rule_of};
 
 #[track_caller]
 fn check(family: &str) {
@@ -72,4 +72,58 @@ fn the_summary_names_a_controller_that_is_taken_not_to_manage_itself() {
         project.report("")["summary"]["argocd_not_self_managed"][0],
         "."
     );
+}
+
+#[test]
+fn some_things_never_finish_or_never_settle() {
+    check("never-settles");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_generated_password_is_a_warning_only_where_storage_keeps_it() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {user: shop, \
+                  password: {{ randAlpha 20 }} }\n";
+    let reads = |key: &str| {
+        format!(
+            "containers: [{{image: db, env: [{{name: A, valueFrom: {{secretKeyRef: {{name: login, \
+             key: {key}}}}}}}]}}]"
+        )
+    };
+    let claim = "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]";
+    let kept = "ignoreDifferences: [{kind: Secret, jsonPointers: [/data]}], syncPolicy: \
+                {syncOptions: [RespectIgnoreDifferences=true]}";
+    for (pod, spec, expected) in [
+        (
+            format!("{claim}, {}", reads("password")),
+            "",
+            Some("warning"),
+        ),
+        (format!("{claim}, {}", reads("user")), "", Some("note")),
+        (reads("password"), "", Some("note")),
+        (format!("{claim}, {}", reads("password")), kept, None),
+    ] {
+        let project = Project::with(&[
+            ("app.yaml", &application("shop", "", "chart", spec)),
+            (
+                "chart/Chart.yaml",
+                "{apiVersion: v2, name: shop, version: 1.0.0}",
+            ),
+            ("chart/templates/login.yaml", secret),
+            (
+                "chart/templates/db.yaml",
+                &workload("Deployment/db", "", &pod),
+            ),
+        ]);
+        let cold = project.report("--render");
+        let found = findings(&cold)
+            .into_iter()
+            .find(|finding| rule_of(finding) == "secret-regenerated");
+        assert_eq!(
+            found,
+            expected.map(|severity| format!("{severity} secret-regenerated Secret/login")),
+            "{pod} {spec}"
+        );
+        assert_eq!(project.report("--render"), cold);
+    }
 }

@@ -52,48 +52,12 @@ fn policies_of<'w>(world: &World<'w>, unit: UnitId, namespace: Key) -> Policies<
             .collect()
     };
     Policies {
-        security: security_label(world, unit, namespace),
+        security: world
+            .namespace_metadata(unit, &namespace)
+            .map(|(holder, metadata)| (holder, metadata.get("labels").get(ENFORCE_LABEL))),
         quotas: in_namespace("ResourceQuota"),
         ranges: in_namespace("LimitRange"),
     }
-}
-
-/// None where the copies of the Namespace do not agree.
-fn security_label<'w>(
-    world: &World<'w>,
-    unit: UnitId,
-    namespace: Key,
-) -> Option<(&'w Object, Node<'w>)> {
-    let copies = world
-        .all
-        .with_key(&namespace)
-        .filter(|copy| world.meet(copy.id, unit));
-    let mut labels: Vec<_> = copies
-        .map(|copy| {
-            (
-                &copy.resource.object,
-                copy.resource.at("metadata.labels").get(ENFORCE_LABEL),
-            )
-        })
-        .collect();
-    // Argo CD labels the namespace itself only if no manifest does.
-    if labels.is_empty() {
-        for creator in world
-            .creators_of(&namespace)
-            .filter(|&creator| world.meet(creator, unit))
-        {
-            let application = world.units[creator].kind.owner()?;
-            let managed = application.at("spec.syncPolicy.managedNamespaceMetadata");
-            if managed.exists() {
-                labels.push((application, managed.get("labels").get(ENFORCE_LABEL)));
-            }
-        }
-    }
-    let (holder, label) = *labels.first()?;
-    labels
-        .iter()
-        .all(|(_, other)| other.str() == label.str())
-        .then_some((holder, label))
 }
 
 fn check_security(

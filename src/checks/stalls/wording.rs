@@ -64,6 +64,9 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
         (Cause::Cycle(_), Approach::DelayWebhook(_)) => {
             "whose own backend cannot start until then".into()
         }
+        (Cause::Cycle(_), _) if probes_own_service(stall) => {
+            "but that Service has no endpoint until this very pod is ready".into()
+        }
         (Cause::Cycle(_), _) if stall.chain.len() == 1 => {
             "which it provides only once it has started".into()
         }
@@ -82,6 +85,10 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
         (Cause::Unmet(Fact::Reaches(_)), _) => "but no NetworkPolicy lets it through".into(),
         (Cause::Unmet(_), _) => "but no pod that this sync starts does".into(),
     }
+}
+
+fn probes_own_service(stall: &Stall) -> bool {
+    stall.chain.len() == 1 && stall.victim().need.via == Via::Probe
 }
 
 fn lateness(unit: ScheduledUnit, stall: &Stall, supplier: MemberId) -> String {
@@ -266,6 +273,10 @@ fn help(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
         (Cause::Cycle(_), Approach::DelayWebhook(_)) => {
             "Exempt the backend with a namespaceSelector or objectSelector, or put the webhook in \
              a later wave than its backend."
+        }
+        (Cause::Cycle(_), _) if probes_own_service(stall) => {
+            "Use `127.0.0.1` for a container of the same pod, or set `publishNotReadyAddresses: \
+             true` on the Service."
         }
         (Cause::Cycle(_), _) => {
             "No wave breaks a cycle. Provide one of these from outside first, or make one \

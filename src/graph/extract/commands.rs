@@ -4,17 +4,17 @@ use super::arguments::Arguments;
 use super::container::ContainerView;
 use super::context::first_value;
 use super::migrations::{self, MigrationRole};
-use crate::graph::fact::{Certainty, Fact, Need, Selection, Via};
+use crate::graph::fact::{Certainty, Fact, Need, Selection, Server, Via};
 use crate::graph::resource_facts::{
     ArgoContainer, CommandTarget, Disruption, Milestone, MilestoneId, Product, ResourceFacts,
 };
 use crate::knowledge::plural;
 use crate::knowledge::schema::{ApiRequest, Command, State, Tool};
-use crate::knowledge::template::{Template, applies};
+use crate::knowledge::template::{ObjectScope, Template, applies};
 use crate::kube::rbac::Access;
 use crate::kube::{Key, Name, objects_of};
 use crate::shell::{self, Call, FailureImpact, UNKNOWN, program_name};
-use crate::yaml::{self, Schemas};
+use crate::yaml::{self, Node, Schemas};
 
 /// A call of a tool that the rule files know.
 struct ToolCall<'a> {
@@ -93,6 +93,57 @@ pub fn add_milestones(
         add(milestone, true);
     }
     last
+}
+
+/// What must hold before a readiness or startup probe of the container succeeds.
+pub fn probe_needs(view: ContainerView, probe: Node) -> Vec<Need> {
+    let knowledge = view.context.knowledge;
+    let reader = CommandReader {
+        view,
+        offset: probe.offset(),
+    };
+    let need = |fact| Need::new(fact, Via::Probe, reader.offset);
+    let mut needs = Vec::new();
+
+    let words: Vec<String> = probe.at("exec.command").texts().map(String::from).collect();
+    let calls = if words.is_empty() {
+        Vec::new()
+    } else {
+        shell::calls(words, &view)
+    };
+    for call in calls
+        .iter()
+        .filter(|call| call.if_it_fails == FailureImpact::Required)
+    {
+        for tool in knowledge.tools_named(program_name(&call.words[0])) {
+            let all_arguments = Arguments::parse(&call.words[1..], &tool.flags, &view);
+            for command in &tool.commands {
+                let Some(arguments) = arguments_for(command, &all_arguments) else {
+                    continue;
+                };
+                let services = reader.services_named(&command.connects, &arguments);
+                needs.extend(services.into_iter().map(Fact::Serving).map(need));
+            }
+        }
+    }
+
+    let tools = knowledge.tools_of_image(view.image_repository());
+    for known in tools.iter().flat_map(|tool| &tool.probes) {
+        if applies(&known.when, &known.unless, &ObjectScope::of(probe)) {
+            needs.extend(
+                known
+                    .needs_setup
+                    .as_ref()
+                    .map(|program| need(reader.set_up(program))),
+            );
+            for service in
+                reader.services_named(&known.connects, &Arguments::parse(&[], &[], &view))
+            {
+                needs.push(need(Fact::Serving(service)).at_most(Certainty::Likely));
+            }
+        }
+    }
+    needs
 }
 
 /// The calls of known programs. Where there is none, the image may tell which program the container runs.
@@ -190,6 +241,13 @@ impl<'r> CommandReader<'r> {
         Need::new(fact, Via::Command, self.offset)
     }
 
+    fn set_up(&self, program: &str) -> Fact {
+        Fact::SetUp(Server {
+            namespace: self.owner().home(),
+            program: program.into(),
+        })
+    }
+
     fn permission_need(&self, access: Access) -> Need {
         let account = self.view.pod.account(&self.owner());
         self.need(Fact::Permitted(account, access))
@@ -267,6 +325,9 @@ impl<'r> CommandReader<'r> {
                     .context
                     .products(template, arguments, Some(self.offset)),
             );
+        }
+        if let Some(program) = &command.sets_up {
+            products.push(Product::new(self.set_up(program), self.offset));
         }
         if command.applies
             && let Some(manifests) = &call.stdin

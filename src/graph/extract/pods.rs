@@ -53,6 +53,17 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
             container.get("readinessProbe").exists() || container.get("startupProbe").exists();
         let is_awaited = facts.runs_to_completion || has_probe;
         commands::add_milestones(facts, view(container), started, is_awaited);
+        if has_probe && !facts.runs_to_completion {
+            let probes = ["startupProbe", "readinessProbe"].map(|name| container.get(name));
+            let written = probes.into_iter().filter(|probe| probe.exists());
+            add_after(
+                facts,
+                started,
+                written
+                    .flat_map(|probe| commands::probe_needs(view(container), probe))
+                    .collect(),
+            );
+        }
     }
 
     // Jobs and controllers that have a token usually call the API.

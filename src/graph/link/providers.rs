@@ -39,6 +39,18 @@ impl<'m, 'w> Linker<'m, 'w> {
         {
             return Some(given());
         }
+        if let (Via::Probe, Fact::Serving(key)) = (need.via, need.fact) {
+            let mut services = self.members.catalog.with_key(&key);
+            if services.any(|service| {
+                service
+                    .resource
+                    .at("spec.publishNotReadyAddresses")
+                    .is_true()
+                    && leads_to(service.resource, waiter)
+            }) {
+                return self.resolve(Fact::Exists(key));
+            }
+        }
         if need.via != Via::Command {
             return self.resolve(need.fact);
         }

@@ -1,6 +1,7 @@
 //! Recognises well-known remote sources, and works out what each is taken to install.
 
 use super::argo_install;
+use crate::argo::remote::is_at_least;
 use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadParts};
 use crate::input::helm_values;
 use crate::input::inventory::{OutlinedUnit, SkipReason};
@@ -47,7 +48,9 @@ pub fn of<'u>(
                     .push(argo_install::of(unit, used, facts, has_crds, knowledge));
             } else if !used.is_read && declared.is_empty() {
                 // What the user says of an Application replaces what its sources are taken for.
-                stand_ins.sources.push(of_known(unit, used, known));
+                stand_ins
+                    .sources
+                    .push(of_known(unit, used, known, knowledge));
             }
         }
     }
@@ -69,13 +72,24 @@ fn plain(unit: &OutlinedUnit, groups: &[String], controller: &Option<String>) ->
         kinds: Vec::new(),
         controller: controller.as_deref().map(Name::new),
         namespace: unit.namespace,
+        version: None,
+        may_have_native_sidecars: false,
         registers_crds: false,
         ships: Vec::new(),
         dropped: Vec::new(),
     }
 }
 
-fn of_known(unit: &OutlinedUnit, used: &RemoteUse, known: &KnownSource) -> StandIn {
+fn of_known(
+    unit: &OutlinedUnit,
+    used: &RemoteUse,
+    known: &KnownSource,
+    knowledge: &Knowledge,
+) -> StandIn {
+    let file = knowledge
+        .files()
+        .find(|file| known.controller.as_ref() == Some(&file.name));
+    let native_word = file.and_then(|file| file.injector.as_ref()?.native_word.as_ref());
     let groups = if installs_crds(known, used) {
         &known.groups[..]
     } else {
@@ -98,6 +112,12 @@ fn of_known(unit: &OutlinedUnit, used: &RemoteUse, known: &KnownSource) -> Stand
         kinds: names(&known.kinds),
         // A file of manifests names its own namespace.
         namespace: unit.namespace.filter(|_| is_chart(used)),
+        version: used.remote.version().map(String::from),
+        may_have_native_sidecars: native_word.is_some_and(|word| {
+            used.values
+                .as_ref()
+                .is_none_or(|values| values.to_string().contains(word))
+        }),
         registers_crds: known.registers_crds,
         ships: shipped
             .map(|shipped| KindKey::new(unit.cluster, &shipped.group, &shipped.kind))
@@ -108,17 +128,15 @@ fn of_known(unit: &OutlinedUnit, used: &RemoteUse, known: &KnownSource) -> Stand
 }
 
 fn is_dropped(dropped: &DroppedApi, used: &RemoteUse) -> bool {
-    let parsed = |text: &str| semver::Version::parse(text.trim_start_matches('v')).ok();
-    let versions = used
+    let is_new_enough = used
         .remote
         .version()
-        .and_then(parsed)
-        .zip(parsed(&dropped.since));
+        .and_then(|version| is_at_least(version, &dropped.since));
     let may_be_back = dropped
         .unless
         .as_ref()
         .is_some_and(|path| used.values.is_none() || is_on(used, path, false));
-    versions.is_some_and(|(version, since)| version >= since) && !may_be_back
+    is_new_enough == Some(true) && !may_be_back
 }
 
 fn unread_parts(unit: &OutlinedUnit, knowledge: &Knowledge) -> UnreadParts {

@@ -11,6 +11,8 @@ use crate::input::paths::has_extension;
 use crate::input::sealed;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+/// It changes whenever entries come to hold more, so that older ones are not taken for complete.
+const FORMAT: u8 = 2;
 const EXTENSION: &str = "render";
 
 /// The last byte of an entry says which of the two it holds.
@@ -62,7 +64,12 @@ impl CacheEntry {
 impl RenderKey<'_> {
     pub fn hash(&self) -> io::Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
-        write!(hasher, "{} {:?}", env!("CARGO_PKG_VERSION"), self.recipe)?;
+        write!(
+            hasher,
+            "{} {FORMAT} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            self.recipe
+        )?;
         // A tool's file stands for its version, so that a warm run starts no program.
         for tool in self.tools {
             let file = tool.canonicalize()?;

@@ -39,6 +39,7 @@ impl Renderer {
         let job = RenderJob {
             name: materials.tree.name(&source.folder),
             tools: vec![self.find_tool(&["helm"])?],
+            uses_helm: true,
             materials,
             folder: obtained.chart.clone(),
             recipe: format!("{:?} {flags:?}", obtained.chart),

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use super::cache::RenderKey;
 use super::complaint::{Complaint, ComplaintKind, ToolOutput};
+use super::variance;
 use crate::input::files::parse_objects;
 use crate::input::obtain::Materials;
 use crate::input::paths::is_manifest_name;
@@ -20,6 +21,7 @@ pub struct RenderJob<'a> {
     pub name: String,
     /// The program to run, and then any that it calls.
     pub tools: Vec<PathBuf>,
+    pub uses_helm: bool,
     pub materials: &'a Materials<'a>,
     /// The place among the materials of the chart or kustomization.
     pub folder: PathBuf,
@@ -38,6 +40,19 @@ impl RenderJob<'_> {
             materials: self.materials,
         }
         .hash()
+    }
+
+    /// Calls `run` in a temporary folder, and once more in another if a chart may give other Secrets each time.
+    pub fn output(&self, run: impl Fn(&Path) -> io::Result<ToolOutput>) -> io::Result<ToolOutput> {
+        let mut output = self.in_scratch_folder(&run)?;
+        if let Ok(first) = &mut output
+            && self.uses_helm
+            && variance::may_vary(first, self.materials)
+            && let Ok(second) = self.in_scratch_folder(&run)?
+        {
+            variance::note(first, second);
+        }
+        Ok(output)
     }
 
     /// Calls `work` with a temporary folder that holds the materials.
@@ -73,11 +88,14 @@ impl RenderJob<'_> {
     }
 
     pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
-        let bytes = output.map_err(|complaint| self.error(&complaint))?;
+        let mut bytes = output.map_err(|complaint| self.error(&complaint))?;
+        let changes = variance::take_note(&mut bytes);
         let source = SourceText::decode(format!("{} (rendered)", self.name), None, bytes);
-        source
+        let mut objects = source
             .and_then(parse_objects)
-            .map_err(|error| error.of_kind(ErrorKind::Render))
+            .map_err(|error| error.of_kind(ErrorKind::Render))?;
+        variance::mark(&mut objects, changes);
+        Ok(objects)
     }
 
     fn error(&self, complaint: &Complaint) -> InputError {

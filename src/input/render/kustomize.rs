@@ -60,6 +60,7 @@ impl Renderer {
             rerun: format!("{command} {}", materials.tree.shell_word(build.folder)),
             recipe: format!("{folder:?} {} {helm_flags:?}", build.may_load_outside_root),
             tools,
+            uses_helm: build.uses_helm,
             materials,
             folder,
         };

@@ -11,6 +11,7 @@ mod kustomize;
 mod memo;
 mod origins;
 mod renderer;
+mod variance;
 
 pub use directory::directory;
 pub use helm_guard::act_as_helm;

@@ -89,9 +89,7 @@ impl Renderer {
             .clone()
             .or_else(|| entry.as_ref()?.load().map(Ok));
         let attempt = known.unwrap_or_else(|| {
-            let attempt = job
-                .in_scratch_folder(run)
-                .map_err(|error| error.to_string());
+            let attempt = job.output(run).map_err(|error| error.to_string());
             let is_stored = entry
                 .zip(attempt.as_ref().ok())
                 .is_some_and(|(entry, output)| entry.store(output));

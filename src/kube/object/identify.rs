@@ -58,6 +58,7 @@ impl<'d> ObjectCandidate<'d> {
             document: self.document.clone(),
             root: self.node.index(),
             awaits_its_api: false,
+            changing_keys: None,
             written: Key {
                 cluster: Name::default(),
                 group: group.into(),

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Key, Labels};
+use super::{Key, Labels, Name};
 use crate::yaml::{Document, Field, InputError, Node};
 
 pub use identify::objects_of;
@@ -23,6 +23,8 @@ pub struct Object {
     pub origin: Option<Arc<Origin>>,
     /// Its chart gives it only once the cluster serves an API that the chart tests for.
     pub awaits_its_api: bool,
+    /// The keys of a Secret whose values its chart generates anew in each render.
+    pub changing_keys: Option<Arc<Vec<Name>>>,
 }
 
 /// Where a rendered or generated object came from.

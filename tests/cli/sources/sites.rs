@@ -165,6 +165,8 @@ fn a_component_that_nothing_includes_is_checked_if_it_builds() {
         format!("{component}patches: [{{path: other.yaml}}]"),
     );
     project.write("part/other.yaml", core("ConfigMap/other", ""));
+    assert_eq!(project.alarms("--render"), DEADLOCK);
+    project.edit("part/kustomization.yaml", "all.yaml", "all.yaml, gone.yaml");
     assert_eq!(skipped(&project), ["unlisted part"]);
 }
 

@@ -32,10 +32,16 @@ pub fn report(diff: &str, side: Side) -> Value {
         "lint app.yaml --from live.yaml"
     } else if files.contains_key("base.yaml") {
         "lint . --from-git HEAD"
+    } else if needs_helm(diff) {
+        "lint . --render"
     } else {
         "lint ."
     };
     project.run(&format!("{arguments} --format json")).json()
+}
+
+pub fn needs_helm(diff: &str) -> bool {
+    diff.contains("Chart.yaml")
 }
 
 /// The text of each file on one side of a diff, by name.

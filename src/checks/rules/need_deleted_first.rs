@@ -1,0 +1,79 @@
+//! A PostDelete hook that needs something which is deleted before it runs.
+
+use crate::argo::annotation;
+use crate::checks::phrases::wanted;
+use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::graph::{Certainty, Fact, Member, Members, Need, cascades, is_spared};
+use crate::kube::rbac;
+use crate::sync::ScheduledUnit;
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let members = unit.members;
+    let hooks = members.annotated().iter().filter(|member| {
+        member.directives.is_post_delete && members.version.has_post_delete_hooks()
+    });
+    let mut findings = Vec::new();
+    for hook in hooks {
+        let mut needs = hook.facts.needs();
+        if let Some((need, provider)) =
+            needs.find_map(|need| Some((need, deleted_provider(members, hook, need)?)))
+        {
+            findings.push(describe(members, hook, need, provider));
+        }
+    }
+    findings
+}
+
+/// The member that meets the need, if it goes with the Application and no hook brings it back.
+fn deleted_provider<'m>(
+    members: &'m Members,
+    hook: &Member,
+    need: &Need,
+) -> Option<&'m Member<'m>> {
+    let is_gone =
+        |member: &Member| !member.directives.is_post_delete && !is_spared(member.resource);
+    let object = need.fact.object()?;
+    if let Fact::Permitted(account, _) = need.fact {
+        let mut bindings = members.written().iter().filter(|member| {
+            rbac::is_binding(&member.key())
+                && rbac::subjects(member.resource).any(|subject| subject == account)
+        });
+        let first = bindings.next()?;
+        return (is_gone(first) && bindings.all(is_gone)).then_some(first);
+    }
+    let provider = &members[members.find(&object)?];
+    let is_required = need.certainty == Certainty::Certain
+        && provider.id != hook.id
+        && !members.world.is_given(&object);
+    (is_required && is_gone(provider)).then_some(provider)
+}
+
+fn describe(members: &Members, hook: &Member, need: &Need, provider: &Member) -> Finding {
+    let is_cascading = members.unit.kind.owner().is_some_and(cascades);
+    let subject = Mention::at_offset(hook.resource, need.offset(), wanted(need));
+    let message = format!(
+        "{} is a PostDelete hook and {}, but {} is deleted before it runs",
+        hook.key(),
+        wanted(need),
+        provider.key()
+    );
+    Finding::new(Rule::NeedDeletedFirst, subject, message)
+        .severity(if is_cascading {
+            Severity::Warning
+        } else {
+            Severity::Note
+        })
+        .effect(
+            "When the Application is deleted with its resources, the hook cannot finish, and the \
+             Application stays in deletion.",
+        )
+        .help(format!(
+            "Give the hook a copy of its own that is a PostDelete hook too, or keep the object \
+             with `{}: Delete=false`.",
+            annotation::OPTIONS
+        ))
+        .related([Mention::whole(
+            provider.resource,
+            "deleted with the Application",
+        )])
+}

@@ -1,0 +1,80 @@
+//! A workload whose replicas both git and an autoscaler set.
+
+use crate::argo::application::{Application, covers};
+use crate::checks::{Finding, Mention, Rule};
+use crate::graph::Member;
+use crate::knowledge::template::{ObjectScope, Template};
+use crate::sync::ScheduledUnit;
+
+const REPLICAS: &str = "spec.replicas";
+const MANAGERS: &str = "managedFieldsManagers";
+
+pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
+    let Some(application) = unit
+        .members
+        .unit
+        .application()
+        .filter(|application| application.heals_itself())
+    else {
+        return Vec::new();
+    };
+    let settings = unit.world.settings.as_ref();
+    if settings.is_some_and(|settings| settings.ignores_differences_in(&["replicas", MANAGERS])) {
+        return Vec::new();
+    }
+    unit.members
+        .own()
+        .filter_map(|scaler| check_scaler(unit, application, scaler))
+        .collect()
+}
+
+fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) -> Option<Finding> {
+    let scaling = scaler
+        .facts
+        .kind
+        .entries()
+        .find_map(|entry| entry.scales.as_ref())?;
+    let target = scaler
+        .facts
+        .needs()
+        .find_map(|need| unit.members.find(&need.fact.present_object()?))?;
+    let workload = unit.resource(target);
+    let replicas = workload.at(REPLICAS).int()?;
+    let scope = ObjectScope::of(scaler.resource.root());
+    let bound = |template: &Template| template.first(&scope)?.parse::<i64>().ok();
+    let range = bound(&scaling.min)?..=bound(&scaling.max)?;
+
+    let is_ignored = application
+        .ignore_rules(&workload.key)
+        .any(|rule| covers(rule, REPLICAS) || !rule.get(MANAGERS).is_empty());
+    // An autoscaler leaves a workload that is scaled to zero alone, unless it may itself scale to zero.
+    let is_switched_off = replicas == 0 && *range.start() > 0;
+    if is_ignored || is_switched_off || range == (replicas..=replicas) {
+        return None;
+    }
+    let when = if range.contains(&replicas) {
+        "As soon as the autoscaler changes the number"
+    } else {
+        "The autoscaler does not allow that number. Each time that it changes it"
+    };
+    let subject = Mention::at(workload, workload.at(REPLICAS), "set in git");
+    let message = format!(
+        "{} has `replicas: {replicas}`, but {} sets its replicas too",
+        workload.key,
+        scaler.key()
+    );
+    let finding = Finding::new(Rule::ReplicasContested, subject, message)
+        .effect(format!(
+            "{when}, self-heal sets it back, so the Application syncs without end and pods come \
+             and go."
+        ))
+        .help(
+            "Remove `spec.replicas`, or list `/spec/replicas` under the Application's \
+             `ignoreDifferences`.",
+        )
+        .related([Mention::whole(
+            scaler.resource,
+            format!("keeps it from {} to {}", range.start(), range.end()),
+        )]);
+    Some(finding)
+}
