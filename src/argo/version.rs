@@ -63,6 +63,11 @@ impl Version {
         self >= Self(3, 3, 0)
     }
 
+    /// It is tested with Kubernetes 1.29 and later only. An older release may well run on an old cluster.
+    pub fn needs_recent_kubernetes(self) -> bool {
+        self >= Self(3, 0, 0)
+    }
+
     pub fn has_post_delete_hooks(self) -> bool {
         self >= Self(2, 10, 0)
     }

@@ -59,6 +59,7 @@ pub fn check(world: &World) -> Vec<Finding> {
         if subject.projects.is_empty() || has_placeholder(application.at("spec.destination")) {
             continue;
         }
+        let first = findings.len();
         findings.extend(subject.check_sources());
         match subject.check_destination() {
             Some(finding) => findings.push(finding),
@@ -68,8 +69,22 @@ pub fn check(world: &World) -> Vec<Finding> {
             ),
         }
         findings.extend(subject.check_created_namespace(unit));
+        if is_in_fragment(world, application) {
+            for finding in &mut findings[first..] {
+                finding.severity = finding.severity.min(Severity::Warning);
+            }
+        }
     }
     findings
+}
+
+/// Whether it is in a Component, or in another part of something unknown that may also patch its project.
+fn is_in_fragment(world: &World, application: &Object) -> bool {
+    let mut holders = world
+        .all
+        .with_key(&application.written)
+        .map(|copy| &world.units[copy.id]);
+    holders.any(|unit| unit.is_partial && unit.kind.owner().is_none())
 }
 
 /// Whether something other than Argo CD still has to fill in a value.

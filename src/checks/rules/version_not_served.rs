@@ -72,6 +72,7 @@ fn by_kubernetes(world: &World, member: &Member) -> Option<Refusal> {
         .knowledge
         .apis(api_of(member), &member.key().kind)
         .first()?;
+    let is_synced = world.units[member.unit].application().is_some();
     let (severity, cause, advice) = match world.kubernetes_minor() {
         Some(minor) if api.is_served_in(minor) => return None,
         Some(minor) => (
@@ -80,7 +81,7 @@ fn by_kubernetes(world: &World, member: &Member) -> Option<Refusal> {
             "",
         ),
         None => (
-            if world.units[member.unit].application().is_some() {
+            if is_synced && world.version(member.unit).needs_recent_kubernetes() {
                 Severity::Warning
             } else {
                 Severity::Note
