@@ -5,7 +5,9 @@ kinds:
   - group: keda.sh
     kinds: [ScaledObject]
     health: {since: v2.12.0, degrades: true}
-    scales: {min: "{spec.minReplicaCount|'0'}", max: "{spec.maxReplicaCount|'100'}"}
+    scales:
+      min: "{metadata.annotations[autoscaling.keda.sh/paused-replicas]|spec.minReplicaCount|'0'}"
+      max: "{metadata.annotations[autoscaling.keda.sh/paused-replicas]|spec.maxReplicaCount|'100'}"
     needs:
       - group: "{spec.scaleTargetRef.apiVersion|'apps/v1':before-slash}"
         kind: "{spec.scaleTargetRef.kind|'Deployment'}"

@@ -39,3 +39,9 @@ tools:
     images: [k8s-wait-for]
     flags: [-l, -n, --namespace]
     commands: [{insists: true, awaits: ready}]
+  - programs: [helm]
+    flags: [-n, -f, --namespace, --values, --version, --repo, --set, --set-string, --timeout]
+    commands:
+      - words: [install|upgrade]
+        unless: [--dry-run]
+        makes: [{state: served, kind: "*", name: "{2:after-slash}", likely: true}]

@@ -74,7 +74,7 @@ built-in:
   widespread: [monitoring.coreos.com, cert-manager.io, external-secrets.io, bitnami.com, gateway.networking.k8s.io]
   shared-groups: [argoproj.io, "*.crossplane.io", "*.upbound.io", "*gatekeeper.sh", cilium.io, "*.cattle.io", "*.openshift.io",
     redhatcop.redhat.io, "*kubevirt.io", "*cluster.x-k8s.io", "*projectcalico.org", "*knative.dev", "*tekton.dev",
-    "*open-cluster-management.io", rabbitmq.com, trust.cert-manager.io, policy.cert-manager.io]
+    "*open-cluster-management.io", "*.gke.io", rabbitmq.com, trust.cert-manager.io, policy.cert-manager.io]
   unattached-storage: ["*local*", "*hostpath*", "*host-path*", "*lvm*", "*zfs.csi.openebs.io", openebs-zfs*, "*directpv*",
     "*nfs*", "*smb*", "*cephfs*", "*efs*", "*azurefile*", file.csi.azure.com, kubernetes.io/no-provisioner]
   objects:

@@ -8,4 +8,5 @@ injector:
   unless-pod: ["metadata.annotations[linkerd.io/inject]=disabled", spec.hostNetwork,
     "metadata.annotations.~=*linkerd.io/proxy-enable-native-sidecar"]
   native-since: 2.20.0
+  native-word: nativeSidecar
   advice: "Give its pods the annotation `linkerd.io/inject: disabled`, or turn on native sidecars."

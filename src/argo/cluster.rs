@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
+use super::url::Url;
 use crate::kube::{Name, Object};
 use crate::yaml::Node;
 
@@ -84,6 +85,16 @@ impl Cluster {
 /// Whether a name or a server means the cluster that Argo CD runs in.
 pub fn is_local(destination: &str) -> bool {
     destination == LOCAL_NAME || destination.starts_with("https://kubernetes.default")
+}
+
+/// A cluster's name or server for a report, without the user and the query, since either may hold a credential.
+pub fn shown(destination: &str) -> String {
+    let url = Url::parse(destination);
+    if url.scheme.is_empty() {
+        destination.into()
+    } else {
+        format!("{}://{}", url.scheme, url.shown())
+    }
 }
 
 impl Clusters {

@@ -1,13 +1,16 @@
 //! Whether an object fits into the annotation in which client-side apply keeps a copy of it.
 
 use crate::kube::{Resource, objects_of};
-use crate::yaml;
+use crate::yaml::{self, Node};
 
 /// The most that an object's annotations may hold.
 const ANNOTATION_LIMIT: usize = 256 * 1024;
 
-/// Shorter YAML hardly reaches the limit as JSON, so it need not be converted.
-const SUSPICIOUS_YAML_BYTES: usize = ANNOTATION_LIMIT * 3 / 4;
+/// A shorter CRD hardly reaches the limit as JSON, so its schema need not be read.
+const SUSPICIOUS_CRD_BYTES: usize = ANNOTATION_LIMIT * 3 / 4;
+
+/// Go writes each of `<`, `>` and `&` as an escape of this length.
+const ESCAPE_BYTES: usize = 6;
 
 /// The object's size as JSON, if that is too large.
 pub fn over_limit(resource: &Resource) -> Option<usize> {
@@ -21,7 +24,7 @@ pub fn over_limit(resource: &Resource) -> Option<usize> {
 
 /// A CRD is first read without its schema.
 fn size_of_crd(crd: &Resource) -> Option<usize> {
-    if crd.document.text().len() <= SUSPICIOUS_YAML_BYTES {
+    if crd.document.text().len() <= SUSPICIOUS_CRD_BYTES {
         return None;
     }
     let document = yaml::in_full(&crd.document).ok()?;
@@ -29,10 +32,28 @@ fn size_of_crd(crd: &Resource) -> Option<usize> {
     let whole = objects
         .iter()
         .find(|object| object.written == crd.written)?;
-    Some(whole.root().to_json().to_string().len())
+    Some(size_as_json(whole.root()))
 }
 
 fn size_of_other(resource: &Resource) -> Option<usize> {
-    let is_suspicious = resource.document.text().len() > SUSPICIOUS_YAML_BYTES;
-    is_suspicious.then(|| resource.root().to_json().to_string().len())
+    let is_suspicious = resource.document.text().len() > ANNOTATION_LIMIT / ESCAPE_BYTES;
+    is_suspicious.then(|| size_as_json(resource.root()))
+}
+
+fn size_as_json(root: Node) -> usize {
+    let json = root.to_json().to_string();
+    json.len() + json.matches(['<', '>', '&']).count() * (ESCAPE_BYTES - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn size_counts_the_escapes_that_go_writes() {
+        for (text, expected) in [("a: b", 9), ("a: '\"'", 10), ("a: <&>", 26)] {
+            let documents = yaml::parse_text(text, yaml::Schemas::Keep).unwrap();
+            assert_eq!(size_as_json(documents[0].root()), expected, "{text}");
+        }
+    }
 }

@@ -80,11 +80,13 @@ impl<'r> ArgoSettings<'r> {
             .any(|pattern| wildcard(pattern, &name))
     }
 
-    /// Whether some customization for ignoring differences holds one of the words.
-    pub fn ignores_differences_in(&self, words: &[&str]) -> bool {
+    /// Whether some customization that may ignore differences in the object holds one of the words.
+    pub fn ignores_differences_in(&self, object: &Key, words: &[&str]) -> bool {
+        let own_kind = format!("{}_{}", object.group, object.kind);
         let is_for_differences = |key: &str| {
+            let kind = key.strip_prefix("resource.customizations.ignoreDifferences.");
             key == "resource.customizations"
-                || key.starts_with("resource.customizations.ignoreDifferences.")
+                || kind.is_some_and(|kind| kind == "all" || wildcard(kind, &own_kind))
         };
         let mut entries = self.copies.iter().flatten();
         entries.any(|(key, value)| {

@@ -7,7 +7,7 @@ use super::catalog::Entry;
 use super::fact::Fact;
 use super::resource_facts::ResourceFacts;
 use super::world::World;
-use crate::argo::application::{is_application, is_set};
+use crate::argo::application::{is_application, is_set, written_options};
 use crate::argo::{Phase, Prune, Unit, UnitId, Version, annotation};
 use crate::kube::{Key, Object};
 
@@ -131,13 +131,18 @@ pub fn cascades(application: &Object) -> bool {
 }
 
 /// Whether the object stays when its Application is deleted.
-pub fn is_spared(object: &Object) -> bool {
+pub fn is_spared(object: &Object, application: Option<&Object>, version: Version) -> bool {
     let annotations = object.annotations();
+    let own = annotations.get(annotation::OPTIONS).str();
+    let is_inherited = version.inherits_prune_option()
+        && !own.contains("Delete=")
+        && application.is_some_and(|application| {
+            let options = written_options(application);
+            options.iter().any(|option| option.is("Delete=false"))
+        });
     object.written.is_crd()
-        || annotations
-            .get(annotation::OPTIONS)
-            .str()
-            .contains("Delete=false")
+        || own.contains("Delete=false")
+        || is_inherited
         || annotations.get("helm.sh/resource-policy").is("keep")
 }
 
@@ -147,12 +152,19 @@ fn deletes_resources(set: &Object) -> bool {
 }
 
 fn add_held(world: &World, application: &Key, removal: Removal, removals: &mut Removals) {
+    let holder = world
+        .live
+        .get(application)
+        .map(|entry| &entry.resource.object);
+    let version = world.earlier_version().unwrap_or(Version::NEWEST);
     for old in world
         .departed_with(application)
         .iter()
         .filter_map(|key| world.live.get(key))
     {
-        if !is_spared(old.resource) && removals.insert(old.key(), removal).is_none() {
+        if !is_spared(old.resource, holder, version)
+            && removals.insert(old.key(), removal).is_none()
+        {
             add_cascade(world, old, removal, removals);
         }
     }

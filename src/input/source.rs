@@ -134,10 +134,8 @@ impl<'a> SourceReader<'a> {
         }
 
         let left_out = std::mem::take(&mut closure.left_out);
-        if !left_out.is_empty() {
-            if !closure.has_content(options) && closure.missing.is_none() {
-                return Err(not_fetched(&left_out));
-            }
+        if !left_out.is_empty() && !closure.has_content(options) && closure.missing.is_none() {
+            return Err(not_fetched(&left_out));
         }
         // A Component may patch or copy from objects that only a kustomization which includes it has.
         if !left_out.is_empty() || is_component {

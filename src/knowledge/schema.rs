@@ -363,10 +363,23 @@ pub struct Injector {
     pub unless_pod: Vec<Condition>,
     /// The first version of the file's controller whose sidecars are native by default.
     pub native_since: Option<String>,
-    /// A word in the controller's manifest or values that shows that they are turned on.
+    /// The setting that turns them on, in the controller's manifest, ConfigMaps or values.
     pub native_word: Option<String>,
     /// How a Job does without the sidecar.
     pub advice: String,
+}
+
+impl Injector {
+    /// Whether a manifest or some values have the word that turns native sidecars on, and not set to false.
+    pub fn is_made_native_by(&self, text: &str) -> bool {
+        let Some(word) = &self.native_word else {
+            return false;
+        };
+        text.split(word.as_str()).skip(1).any(|rest| {
+            let mut words = rest.split(|character: char| !character.is_alphanumeric());
+            words.find(|word| !matches!(*word, "" | "value")) != Some("false")
+        })
+    }
 }
 
 /// A part of Argo CD.
@@ -560,7 +573,7 @@ pub struct UpgradeHazard {
 #[serde(deny_unknown_fields)]
 pub struct SettingCondition {
     pub key: String,
-    /// Texts that its value must all contain. Placeholders are filled from the object.
+    /// Texts that its value, or one item of it if it is a list, must all contain. Placeholders are filled from the object.
     pub holds: Vec<Template>,
 }
 

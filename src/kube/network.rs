@@ -1,6 +1,7 @@
 //! Whether a NetworkPolicy lets a pod reach the API server, or another pod.
 
 use super::{Key, Labels, Resource, Selector};
+use crate::text::wildcard;
 use crate::yaml::Node;
 
 /// The ports on which API servers usually listen.
@@ -34,6 +35,18 @@ pub struct Peer<'d> {
 /// Kubernetes puts this label on every Namespace.
 pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
+/// The labels that controllers and platforms put on pods and Namespaces, which no manifest shows.
+const ADDED_LABELS: [&str; 8] = [
+    "job-name",
+    "batch.kubernetes.io/*",
+    "statefulset.kubernetes.io/*",
+    "apps.kubernetes.io/*",
+    "*-hash",
+    "*.istio.io/*",
+    "*.cattle.io/*",
+    "*.openshift.io/*",
+];
+
 /// Whether the policy shuts out all connections in that direction that no policy allows.
 pub fn limits(policy: &Resource, direction: Direction) -> bool {
     let types = policy.at("spec.policyTypes");
@@ -66,7 +79,7 @@ fn may_select(item: Node, policy: &Resource, peer: &Peer) -> bool {
     let namespaces = Selector::of(item.get("namespaceSelector"));
     let is_in_namespace = match &peer.namespace_labels {
         _ if item.get("namespaceSelector").is_null() => policy.key.namespace == peer.namespace,
-        Some(labels) => namespaces.matches(labels),
+        Some(labels) => may_match(&namespaces, labels),
         None => {
             namespaces.keys().any(|key| key != NAME_LABEL)
                 || namespaces.matches(&Labels(vec![(NAME_LABEL, peer.namespace)]))
@@ -74,7 +87,12 @@ fn may_select(item: Node, policy: &Resource, peer: &Peer) -> bool {
     };
     // The address of a pod is not known offline.
     item.get("ipBlock").exists()
-        || (is_in_namespace && Selector::of(item.get("podSelector")).matches(&peer.labels))
+        || (is_in_namespace && may_match(&Selector::of(item.get("podSelector")), &peer.labels))
+}
+
+fn may_match(selector: &Selector, written: &Labels) -> bool {
+    let is_added = |key| ADDED_LABELS.iter().any(|pattern| wildcard(pattern, key));
+    selector.matches(written) || selector.keys().any(is_added)
 }
 
 pub fn is_policy(key: &Key) -> bool {

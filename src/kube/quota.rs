@@ -143,10 +143,6 @@ pub fn quota_breach<'d>(
     }
     let defaulted = |container| Defaulted { container, ranges };
     for (key, hard) in quota.at("spec.hard").entries() {
-        let (side, name) = key.str().split_once('.').unwrap_or(("requests", key.str()));
-        if !COMPUTE.contains(&name) {
-            continue;
-        }
         let breach = |field, what, is_omission| Breach {
             field,
             policy: quota,
@@ -154,6 +150,15 @@ pub fn quota_breach<'d>(
             what,
             is_omission,
         };
+        let most_pods = hard.str().parse::<i64>().ok();
+        if matches!(key.str(), "pods" | "count/pods") && most_pods.is_some_and(|most| pods > most) {
+            let what = "needs more pods than the whole namespace may have".into();
+            return Some(breach(pod.spec, what, false));
+        }
+        let (side, name) = key.str().split_once('.').unwrap_or(("requests", key.str()));
+        if !COMPUTE.contains(&name) {
+            continue;
+        }
         if let Some(bare) = pod
             .all_containers()
             .map(defaulted)

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::wording::remedy;
 use super::{Location, Report};
+use crate::argo::cluster;
 use crate::checks::{Finding, Mention, Severity};
 use crate::fix::Move;
 use crate::input::{Extent, Inventory};
@@ -55,7 +56,7 @@ pub fn resource(key: &Key) -> Value {
         fields["group"] = json!(key.group.as_str());
     }
     if !key.cluster.is_empty() {
-        fields["cluster"] = json!(key.cluster.as_str());
+        fields["cluster"] = json!(cluster::shown(&key.cluster));
     }
     fields
 }

@@ -1,8 +1,9 @@
 //! `Replace=true` on `argocd-secret`, which the API server of Argo CD fills in at run time.
 
 use crate::argo::application::Application;
+use crate::argo::is_labelled_as_argo;
 use crate::checks::{Finding, Mention, Rule, unread_install};
-use crate::graph::World;
+use crate::graph::{Member, World};
 use crate::kube::Key;
 use crate::sync::ScheduledUnit;
 
@@ -20,7 +21,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let is_kept = member.resource.has_data_key(SIGNING_KEY)
             || application
                 .is_some_and(|application| application.keeps_live_value(&member.key(), "data"));
-        if unit.members.options(member.id).replace && !is_kept {
+        if unit.members.options(member.id).replace && !is_kept && is_of_argo(unit, member) {
             let subject = Mention::whole(member.resource, format!("has no `{SIGNING_KEY}`"));
             findings.push(describe(
                 subject,
@@ -32,6 +33,19 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Another program may have a Secret of the same name, for example with a token for Argo CD's API.
+fn is_of_argo(unit: ScheduledUnit, secret: &Member) -> bool {
+    let namespace = secret.key().namespace;
+    let mut neighbours = unit.world.all.entries();
+    namespace.is_empty()
+        || namespace.contains("argo")
+        || is_labelled_as_argo(secret.resource)
+        || neighbours.any(|entry| {
+            entry.key().namespace == namespace
+                && (entry.facts.argo_container.is_some() || entry.key().name == "argocd-cm")
+        })
 }
 
 /// The same for an install of Argo CD that was not read.

@@ -29,12 +29,17 @@ fn check_controller(unit: ScheduledUnit, controller: &Member) -> Option<Finding>
         bindings
             .any(|binding| binding.key().kind == kind || binding.key().kind == "ClusterRoleBinding")
     };
+    let is_unbound = !is_bound_by("RoleBinding".into());
     let mut bindings = unit
         .members
         .own()
         .filter(|member| rbac::is_binding(&member.key()) && !is_bound_by(member.key().kind));
-    let (binding, named) =
-        bindings.find_map(|binding| Some((binding, meant_for(binding, &account, controller)?)))?;
+    let (binding, named) = bindings.find_map(|binding| {
+        Some((
+            binding,
+            meant_for(binding, &account, controller, is_unbound)?,
+        ))
+    })?;
 
     let subject = Mention::at(
         binding.resource,
@@ -67,9 +72,18 @@ fn check_controller(unit: ScheduledUnit, controller: &Member) -> Option<Finding>
     Some(finding)
 }
 
-/// The account that a binding names, if its own name or that account's shows that it is meant for the controller.
-fn meant_for(binding: &Member, account: &Key, controller: &Member) -> Option<Key> {
-    let is_named_after_it = [account.name, controller.key().name].contains(&binding.key().name);
-    rbac::subjects(binding.resource)
-        .find(|named| named != account && (is_named_after_it || named.name == account.name))
+/// The account that a binding names, if its own name or its role's shows that it is meant for the controller.
+fn meant_for(
+    binding: &Member,
+    account: &Key,
+    controller: &Member,
+    is_unbound: bool,
+) -> Option<Key> {
+    let is_named_after_it = [binding.key().name, rbac::role_of(binding.resource).name]
+        .iter()
+        .any(|name| *name == account.name || *name == controller.key().name);
+    // A controller with no binding at all cannot be a namespaced install beside another Argo CD.
+    rbac::subjects(binding.resource).find(|named| {
+        named != account && (is_named_after_it || (is_unbound && named.name == account.name))
+    })
 }

@@ -3,26 +3,16 @@
 use indexmap::IndexMap;
 
 use crate::argo::UnitId;
-use crate::argo::cluster::LOCAL_SERVER;
+use crate::checks::exclusions::{EXCLUSIONS, KindFilters, is_listed};
 use crate::checks::phrases::wanted;
 use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::globs::{self, Dialect};
 use crate::graph::{Entry, World, parsed_setting};
 use crate::kube::KindKey;
-use crate::yaml::Node;
-
-const EXCLUSIONS: &str = "resource.exclusions";
-const INCLUSIONS: &str = "resource.inclusions";
 
 pub fn check(world: &World) -> Vec<Finding> {
-    let Some(settings) = &world.settings else {
+    let Some(filters) = KindFilters::of(world) else {
         return Vec::new();
     };
-    let [exclusions, inclusions] =
-        [EXCLUSIONS, INCLUSIONS].map(|key| parsed_setting(settings.value(key)?));
-    if exclusions.is_none() && inclusions.is_none() {
-        return Vec::new();
-    }
     let mut by_kind: IndexMap<KindKey, Vec<Entry<UnitId>>> = IndexMap::new();
     for entry in world
         .all
@@ -36,56 +26,11 @@ pub fn check(world: &World) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for (kind, entries) in by_kind {
-        if exclusions
-            .as_ref()
-            .is_some_and(|filters| is_listed(filters.root(), kind))
-        {
-            findings.push(describe(world, &entries, EXCLUSIONS));
-        } else if inclusions
-            .as_ref()
-            .is_some_and(|filters| is_left_out(filters.root(), kind))
-        {
-            findings.push(describe(world, &entries, INCLUSIONS));
+        if let Some(setting) = filters.dropping(kind) {
+            findings.push(describe(world, &entries, setting));
         }
     }
     findings
-}
-
-/// An empty list matches everything.
-fn any_fits(list: Node, text: &str) -> bool {
-    list.is_empty()
-        || list
-            .texts()
-            .any(|pattern| globs::matches(pattern, Dialect::Directory, text))
-}
-
-fn is_for_cluster(filter: Node, kind: KindKey) -> bool {
-    let server = if kind.cluster.is_empty() {
-        LOCAL_SERVER
-    } else {
-        &kind.cluster
-    };
-    any_fits(filter.get("clusters"), server)
-}
-
-fn names_kind(filter: Node, kind: KindKey) -> bool {
-    let kinds = filter.get("kinds");
-    let has_kind = kinds.is_empty() || kinds.texts().any(|name| name == "*" || kind.kind == name);
-    has_kind && any_fits(filter.get("apiGroups"), &kind.group)
-}
-
-fn is_listed(filters: Node, kind: KindKey) -> bool {
-    filters
-        .items()
-        .any(|filter| is_for_cluster(filter, kind) && names_kind(filter, kind))
-}
-
-/// Inclusions limit only the clusters that they are for. A cluster that is known by name alone may be any of those.
-fn is_left_out(filters: Node, kind: KindKey) -> bool {
-    let has_server = kind.cluster.is_empty() || kind.cluster.contains("://");
-    let may_include =
-        |filter| names_kind(filter, kind) && (!has_server || is_for_cluster(filter, kind));
-    filters.items().any(|filter| is_for_cluster(filter, kind)) && !filters.items().any(may_include)
 }
 
 fn describe(world: &World, entries: &[Entry<UnitId>], key: &str) -> Finding {

@@ -1,8 +1,9 @@
 //! A Job whose pod has a sidecar that keeps running after the work is done.
 
+use crate::argo::UnitId;
 use crate::argo::remote::is_at_least;
 use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{ControllerKey, Member, World};
+use crate::graph::{ControllerKey, Entry, Member, World};
 use crate::knowledge::schema::Injector;
 use crate::knowledge::template::{Condition, ObjectScope};
 use crate::kube::Name;
@@ -62,7 +63,11 @@ fn never_exits(world: &World, container: Node) -> bool {
     }
     let (image, _) = split_image(container.get("image").str());
     let first_argument = container.get("args").texts().next();
-    let runs_other = first_argument.is_some_and(|word| word.ends_with("sh"));
+    let is_other_program = |word: &str| {
+        let mut tools = world.knowledge.tools_named(program_name(word));
+        word.ends_with("sh") || tools.any(|tool| !tool.never_exits)
+    };
+    let runs_other = first_argument.is_some_and(is_other_program);
     !runs_other
         && world
             .knowledge
@@ -174,11 +179,13 @@ fn has_native_sidecars(
     };
     let mut answers = Vec::new();
     for workload in world.all.running(controller) {
-        let text = workload.resource.document.text();
-        let is_turned_on = injector
-            .native_word
-            .as_ref()
-            .is_some_and(|word| text.contains(word));
+        let is_beside = |entry: &Entry<UnitId>| {
+            entry.key().is("", "ConfigMap") && entry.key().namespace == workload.key().namespace
+        };
+        let config_maps = world.unit_entries(workload.id).filter(is_beside);
+        let is_turned_on = config_maps
+            .chain([workload])
+            .any(|entry| injector.is_made_native_by(entry.resource.document.text()));
         let container = workload
             .pod()?
             .containers()

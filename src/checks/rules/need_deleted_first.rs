@@ -30,8 +30,11 @@ fn deleted_provider<'m>(
     hook: &Member,
     need: &Need,
 ) -> Option<&'m Member<'m>> {
-    let is_gone =
-        |member: &Member| !member.directives.is_post_delete && !is_spared(member.resource);
+    let application = members.unit.kind.owner();
+    let is_gone = |member: &Member| {
+        !member.directives.is_post_delete
+            && !is_spared(member.resource, application, members.version)
+    };
     let object = need.fact.object()?;
     if let Fact::Permitted(account, _) = need.fact {
         let mut bindings = members.written().iter().filter(|member| {

@@ -117,7 +117,7 @@ fn check_resources(
             .into()
     } else {
         format!(
-            "Change the container's resources, or {}.",
+            "Change the workload's replicas or resources, or {}.",
             breach.policy.key
         )
     };

@@ -7,6 +7,7 @@ use crate::argo::UnitId;
 use crate::argo::application::{Application, GROUP, identity, is_application};
 use crate::argo::project::Destination;
 use crate::argo::url::Url;
+use crate::checks::exclusions::KindFilters;
 use crate::checks::projects::{KnownProject, Projects};
 use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::{Entry, World};
@@ -129,8 +130,10 @@ impl<'w> Subject<'_, 'w> {
         self.projects.iter().any(|known| {
             let written = known.project.object().at("spec").get(list);
             // A project whose list is empty can only work through Secrets, which are often kept out of git.
-            let relies_on_secrets =
-                known.has_scoped_secret || (written.is_empty() && known.project.is_alone());
+            // The project `default` is emptied on purpose, so that nothing can use it.
+            let is_locked = known.project.object().written.name == "default";
+            let relies_on_secrets = known.has_scoped_secret
+                || (written.is_empty() && known.project.is_alone() && !is_locked);
             permits(known) || relies_on_secrets || has_placeholder(written)
         })
     }
@@ -224,7 +227,9 @@ impl<'w> Subject<'_, 'w> {
             .unit_entries(unit)
             .filter(|entry| entry.facts.is_applied())
         {
-            if let Some(list) = self.refusing_list(entry) {
+            if let Some(list) = self.refusing_list(entry)
+                && !is_excluded(self.world, entry)
+            {
                 by_list.entry(list).or_default().push(entry);
             }
         }
@@ -329,4 +334,9 @@ fn is_namespaced(world: &World, entry: Entry<UnitId>) -> Option<bool> {
         .is_empty();
     let is_argo = key.group == GROUP && world.is_given_kind(key.kind_key());
     (is_of_kubernetes || is_argo).then_some(true)
+}
+
+/// Argo CD drops an object of an excluded kind before the project is asked.
+fn is_excluded(world: &World, entry: Entry<UnitId>) -> bool {
+    KindFilters::of(world).is_some_and(|filters| filters.dropping(entry.key().kind_key()).is_some())
 }

@@ -5,6 +5,7 @@ use crate::checks::{Finding, Mention, Rule};
 use crate::graph::Member;
 use crate::knowledge::template::{ObjectScope, Template};
 use crate::sync::ScheduledUnit;
+use crate::yaml::Node;
 
 const REPLICAS: &str = "spec.replicas";
 const MANAGERS: &str = "managedFieldsManagers";
@@ -18,10 +19,6 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     else {
         return Vec::new();
     };
-    let settings = unit.world.settings.as_ref();
-    if settings.is_some_and(|settings| settings.ignores_differences_in(&["replicas", MANAGERS])) {
-        return Vec::new();
-    }
     unit.members
         .own()
         .filter_map(|scaler| check_scaler(unit, application, scaler))
@@ -44,9 +41,13 @@ fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) 
     let bound = |template: &Template| template.first(&scope)?.parse::<i64>().ok();
     let range = bound(&scaling.min)?..=bound(&scaling.max)?;
 
+    let settings = unit.world.settings.as_ref();
     let is_ignored = application
         .ignore_rules(&workload.key)
-        .any(|rule| covers(rule, REPLICAS) || !rule.get(MANAGERS).is_empty());
+        .any(may_ignore_replicas)
+        || settings.is_some_and(|settings| {
+            settings.ignores_differences_in(&workload.key, &["replicas", MANAGERS])
+        });
     // An autoscaler leaves a workload that is scaled to zero alone, unless it may itself scale to zero.
     let is_switched_off = replicas == 0 && *range.start() > 0;
     if is_ignored || is_switched_off || range == (replicas..=replicas) {
@@ -77,4 +78,12 @@ fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) 
             format!("keeps it from {} to {}", range.start(), range.end()),
         )]);
     Some(finding)
+}
+
+/// A jq expression can reach the field in many ways, so any that names it counts.
+fn may_ignore_replicas(rule: Node) -> bool {
+    let mut expressions = rule.get("jqPathExpressions").texts();
+    covers(rule, REPLICAS)
+        || !rule.get(MANAGERS).is_empty()
+        || expressions.any(|expression| expression.contains("replicas"))
 }

@@ -9,7 +9,14 @@ use crate::sync::ScheduledUnit;
 use crate::text::listed;
 
 /// A program reads a new certificate at its next start, and keeps no copy that would then be wrong.
-const CERTIFICATE_ENDINGS: [&str; 3] = [".crt", ".key", ".pem"];
+const CERTIFICATE_ENDINGS: [&str; 6] = [
+    ".crt",
+    ".pem",
+    "tls.key",
+    "ca.key",
+    "server.key",
+    "client.key",
+];
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let application = unit.members.unit.application();

@@ -2,7 +2,7 @@
 
 use crate::argo::{UnitId, Version};
 use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World};
+use crate::graph::{Entry, World, parsed_setting};
 use crate::knowledge::schema::{ArgoProgram, SettingCondition, UpgradeHazard};
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::kube::{KindKey, Name};
@@ -101,8 +101,17 @@ fn holds(world: &World, setting: &SettingCondition, scope: &ObjectScope) -> bool
     else {
         return false;
     };
-    let mut texts = setting.holds.iter().map(|template| template.expand(scope));
-    texts.all(|choices| choices.iter().any(|text| value.contains(&*text.text)))
+    let holds_all = |text: &str| {
+        let mut wanted = setting.holds.iter().map(|template| template.expand(scope));
+        wanted.all(|choices| choices.iter().any(|choice| text.contains(&*choice.text)))
+    };
+    match parsed_setting(value) {
+        Some(list) if list.root().items().next().is_some() => {
+            let mut items = list.root().items();
+            items.any(|item| holds_all(&item.to_json().to_string()))
+        }
+        _ => holds_all(value),
+    }
 }
 
 fn is_migrated(world: &World, hazard: &UpgradeHazard) -> bool {
@@ -111,9 +120,15 @@ fn is_migrated(world: &World, hazard: &UpgradeHazard) -> bool {
     };
     let mut others = world.all.entries().filter(|entry| !entry.key().is_crd());
     // The values of an install that was not read may hold the replacement.
-    others.any(|entry| entry.resource.document.text().contains(text))
-        || world
-            .stand_ins
-            .unread_argo()
-            .any(|install| !install.plugins.is_empty())
+    others.any(|entry| {
+        entry
+            .resource
+            .document
+            .text()
+            .replace(['"', '\''], "")
+            .contains(text)
+    }) || world
+        .stand_ins
+        .unread_argo()
+        .any(|install| !install.plugins.is_empty())
 }

@@ -81,7 +81,7 @@ fn by_kubernetes(world: &World, member: &Member) -> Option<Refusal> {
             "",
         ),
         None => (
-            if is_synced && world.version(member.unit).needs_recent_kubernetes() {
+            if is_synced && !may_be_old_cluster(world, member) {
                 Severity::Warning
             } else {
                 Severity::Note
@@ -96,6 +96,15 @@ fn by_kubernetes(world: &World, member: &Member) -> Option<Refusal> {
         help: format!("Move it to a version that the cluster serves.{advice}"),
         definition: None,
     })
+}
+
+/// Any install of an old Argo CD counts, also where it is not clear that it syncs the member.
+fn may_be_old_cluster(world: &World, member: &Member) -> bool {
+    let installs = world.stand_ins.argo_installs.iter();
+    installs
+        .filter_map(|install| install.version)
+        .chain([world.version(member.unit)])
+        .any(|version| !version.needs_recent_kubernetes())
 }
 
 fn by_crd(world: &World, member: &Member) -> Option<Refusal> {

@@ -419,6 +419,9 @@ impl<'r> CommandReader<'r> {
     fn services_at(&self, address: &str) -> Vec<Key> {
         let service = |name: &str, namespace| self.view.context.key("", "Service", name, namespace);
         let labels: Vec<&str> = host_of(address).split('.').collect();
+        if self.is_own_host(&labels) {
+            return Vec::new();
+        }
         let mut keys = match labels[..] {
             [name] => vec![service(name, None)],
             [name, namespace, "svc", ..] | [_, name, namespace, "svc", ..] => {
@@ -430,6 +433,22 @@ impl<'r> CommandReader<'r> {
         };
         keys.retain(|key| !key.name.is_empty() && !key.name.contains(UNKNOWN));
         keys
+    }
+
+    /// Whether the name is the pod's own, which the kubelet writes into `/etc/hosts`.
+    fn is_own_host(&self, labels: &[&str]) -> bool {
+        let workload = self.view.context.resource;
+        let name = workload.key.name;
+        let is_only_replica = workload.key.kind == "StatefulSet"
+            && workload.at("spec.replicas").int().unwrap_or(1) == 1;
+        match labels {
+            [host, ..] if is_only_replica && *host == format!("{name}-0") => true,
+            [host] => {
+                let written = self.view.pod.spec.get("hostname").filled();
+                written.or(workload.key.is_pod().then_some(name.as_str())) == Some(host)
+            }
+            _ => false,
+        }
     }
 
     /// The objects that are named as `TYPE/NAME…`, `TYPE NAME…` or `TYPE -l SELECTOR`.

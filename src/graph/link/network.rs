@@ -125,7 +125,7 @@ fn barriers<'w>(members: &Members<'w>, client: MemberId, service: &Key) -> Vec<B
     {
         return Vec::new();
     }
-    let ports = target_ports(service.resource);
+    let ports = target_ports(service.resource, server);
     let sides = [
         (Direction::Egress, client, server),
         (Direction::Ingress, server, client),
@@ -167,12 +167,18 @@ fn peer<'w>(world: &World<'w>, workload: Entry<'w, UnitId>) -> Option<Peer<'w>> 
     })
 }
 
-/// The ports of the pods behind a Service. Empty if one of them goes by name.
-fn target_ports(service: &Resource) -> Vec<i64> {
-    let ports = service.at("spec.ports").items();
-    let targets = ports.map(|port| {
-        if port.get("targetPort").exists() {
-            port.get("targetPort").int()
+/// The ports of the server behind a Service. Empty if one of them has a name that the server does not declare.
+fn target_ports(service: &Resource, server: Entry<UnitId>) -> Vec<i64> {
+    let number_of = |name: &str| {
+        let containers = server.pod()?.all_containers();
+        let mut declared = containers.flat_map(|container| container.get("ports").items());
+        let port = declared.find(|port| port.get("name").is(name))?;
+        port.get("containerPort").int()
+    };
+    let targets = service.at("spec.ports").items().map(|port| {
+        let target = port.get("targetPort");
+        if target.exists() {
+            target.int().or_else(|| number_of(target.str()))
         } else {
             port.get("port").int()
         }

@@ -89,7 +89,7 @@ fn of_known(
     let file = knowledge
         .files()
         .find(|file| known.controller.as_ref() == Some(&file.name));
-    let native_word = file.and_then(|file| file.injector.as_ref()?.native_word.as_ref());
+    let injector = file.and_then(|file| file.injector.as_ref());
     let groups = if installs_crds(known, used) {
         &known.groups[..]
     } else {
@@ -113,10 +113,10 @@ fn of_known(
         // A file of manifests names its own namespace.
         namespace: unit.namespace.filter(|_| is_chart(used)),
         version: used.remote.version().map(String::from),
-        may_have_native_sidecars: native_word.is_some_and(|word| {
+        may_have_native_sidecars: injector.is_some_and(|injector| {
             used.values
                 .as_ref()
-                .is_none_or(|values| values.to_string().contains(word))
+                .is_none_or(|values| injector.is_made_native_by(&values.to_string()))
         }),
         registers_crds: known.registers_crds,
         ships: shipped

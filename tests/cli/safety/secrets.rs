@@ -2,7 +2,7 @@
 
 use super::CHART;
 use crate::support::Project;
-use crate::support::manifests::{application, core};
+use crate::support::manifests::{application, core, reading, workload};
 
 const PASSWORD: &str = "Tr0ub4dor";
 
@@ -32,9 +32,12 @@ fn kustomize_s_failures_are_told_without_their_values() {
         "resources: [../base]",
         "resources: [secret.yaml, absent.yaml]",
         "resources: [secret.yaml]\npatches: [{patch: 'pin: PASSWORD'}]",
-        "resources: [secret.yaml]\npatches: [{target: {kind: Secret}, patch: '- {op: test, path: /stringData/pin, value: xPASSWORD}'}]",
-        "resources: [secret.yaml]\npatches: [{patch: '{apiVersion: v1, kind: Secret, metadata: {name: other}, stringData: {pin: PASSWORD}}'}]",
-        "resources: [secret.yaml]\nsecretGenerator: [{name: b, behavior: merge, literals: [pin=PASSWORD]}]",
+        "resources: [secret.yaml]\npatches: [{target: {kind: Secret}, patch: '- {op: test, path: \
+         /stringData/pin, value: xPASSWORD}'}]",
+        "resources: [secret.yaml]\npatches: [{patch: '{apiVersion: v1, kind: Secret, metadata: \
+         {name: other}, stringData: {pin: PASSWORD}}'}]",
+        "resources: [secret.yaml]\nsecretGenerator: [{name: b, behavior: merge, literals: \
+         [pin=PASSWORD]}]",
         "secretGenerator: [{name: a, literal: [pin=PASSWORD]}]",
     ];
     let mut errors = String::new();
@@ -106,7 +109,8 @@ fn words_that_wavelint_does_not_know_are_not_repeated() {
 fn credentials_in_addresses_and_helm_values_are_not_shown() {
     let address = format!("https://robot:x@{PASSWORD}@git.example.com");
     let missing = format!(
-        "{}spec:\n  source:\n    repoURL: {address}/ops.git\n    path: absent\n    helm: {{valuesObject: {{db: {{password: {PASSWORD}}}}}}}\n",
+        "{}spec:\n  source:\n    repoURL: {address}/ops.git\n    path: absent\n    helm: \
+         {{valuesObject: {{db: {{password: {PASSWORD}}}}}}}\n",
         core("Application/lost", "").replace("v1", "argoproj.io/v1alpha1")
     );
     let elsewhere = application("other", "", "x", "")
@@ -159,4 +163,22 @@ fn a_value_in_the_place_of_a_secret_s_file_is_not_quoted() {
             "{field}"
         );
     }
+}
+
+#[test]
+fn a_credential_in_a_cluster_s_address_is_not_shown() {
+    let app = format!(
+        "{}spec:\n  source: {{repoURL: https://git.example.com/ops.git, path: shop}}\n  \
+         destination: {{server: 'https://bob:{PASSWORD}@east.example.com?token={PASSWORD}'}}\n",
+        core("Application/shop", "").replace("v1", "argoproj.io/v1alpha1")
+    );
+    let web = workload("Deployment/web", "", &reading("login"));
+    let project = Project::with(&[("app.yaml", &app), ("shop/web.yaml", &web)]);
+    error_of(&project);
+    let plan = project.run("plan --format json").out;
+    assert!(
+        plan.contains(r#""cluster": "https://east.example.com""#),
+        "{plan}"
+    );
+    assert!(!plan.contains(PASSWORD));
 }
