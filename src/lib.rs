@@ -2,6 +2,7 @@
 //! `docs/architecture.md` has the map.
 
 mod argo;
+mod bootstrap;
 mod checks;
 mod cli;
 mod fix;

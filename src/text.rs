@@ -93,6 +93,15 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+/// A rough length of time, as in "40 s" or "5 minutes".
+pub fn spoken_duration(seconds: u64) -> String {
+    if seconds < 120 {
+        format!("{seconds} s")
+    } else {
+        format!("{} minutes", (seconds + 30) / 60)
+    }
+}
+
 /// Joins items as "a, b and c", or as "a, b and 7 more" if there are more than `most`.
 pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut shown = Vec::new();
@@ -112,6 +121,18 @@ pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> St
         [only] => only.clone(),
         [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
+}
+
+/// A printable line, wrapped at spaces with a hanging indent and ended with a line break.
+pub fn wrapped(line: &str, indent: usize, width: usize) -> String {
+    let first_indent = " ".repeat(indent);
+    let hanging_indent = " ".repeat(indent + 2);
+    let options = textwrap::Options::new(width)
+        .initial_indent(&first_indent)
+        .subsequent_indent(&hanging_indent)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&printable(line), options) + "\n"
 }
 
 /// Whether `text` fits `pattern`, in which `*` stands for any run of characters.

@@ -1,6 +1,6 @@
 //! The Application resource.
 
-use super::{Remote, SyncOptions, cluster};
+use super::{Remote, Retry, SyncOptions, cluster};
 use crate::kube::{Key, Name, Object};
 use crate::text::wildcard;
 use crate::yaml::Node;
@@ -137,16 +137,17 @@ impl<'d> Application<'d> {
         self.is_automated() && self.spec.at("syncPolicy.automated.selfHeal").is_true()
     }
 
-    /// A `retry` block replaces the five default attempts, so one without a limit means none.
+    pub fn retry(self) -> Retry {
+        Retry::read(self.spec.at("syncPolicy.retry"))
+    }
+
     pub fn never_retries(self) -> bool {
-        let retry = self.spec.at("syncPolicy.retry");
-        retry.exists() && retry.get("limit").int().unwrap_or(0) == 0
+        self.retry().limit == Some(0)
     }
 
     /// Whether it syncs by itself, and stops trying for good after some retries.
     pub fn gives_up(self) -> bool {
-        let limit = self.spec.at("syncPolicy.retry.limit").int();
-        self.is_automated() && limit.is_none_or(|limit| limit >= 0)
+        self.is_automated() && self.retry().limit.is_some()
     }
 }
 

@@ -9,6 +9,7 @@ pub mod plugin;
 pub mod project;
 mod refusal;
 pub mod remote;
+mod retry;
 pub mod rolling;
 mod source_settings;
 mod stand_in;
@@ -22,6 +23,7 @@ pub use directives::{Directives, Phase, Prune, SyncOptions, annotation, values};
 pub use plugin::Plugin;
 pub use refusal::{BuildOption, Evidence, Fault, Refusal, SetFault, SourceFault};
 pub use remote::{Remote, RemoteUse};
+pub use retry::{Retry, Seconds};
 pub use source_settings::{
     DirectorySettings, HelmSettings, KustomizeSettings, PluginSettings, SourceSettings, Tool,
     WantedCapabilities,

@@ -34,3 +34,9 @@ fn step_expression_matches(expression: Node, labels: &Labels) -> bool {
         _ => value.is_none(),
     }
 }
+
+/// The step, counted from 1, in which the set's RollingSync syncs one of its Applications. None if no step selects it.
+pub fn step_of(set: &Object, application: &Object) -> Option<i64> {
+    let selecting = steps_selecting(&steps(set), &application.labels());
+    Some(*selecting.first()? as i64 + 1)
+}

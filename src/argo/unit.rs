@@ -22,13 +22,14 @@ define_id! {
 }
 
 /// What a unit stands for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum UnitKind {
     /// What this Application syncs.
     Application(Object),
     /// The Applications that this ApplicationSet generates. No sync applies them, but a RollingSync orders them.
     ApplicationSet(Object),
     /// Manifests that no Application in the input claims.
+    #[default]
     Unclaimed,
 }
 
@@ -87,7 +88,7 @@ pub struct Child {
 }
 
 /// The resources that are synced together. Usually they are those of one Application.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Unit {
     /// What reports call it.
     pub name: String,

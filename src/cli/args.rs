@@ -11,27 +11,38 @@ use crate::report::Format;
 
 const EXIT_CODES: &str = "\
 Exit codes:
-  0  nothing at the failing level
-  1  findings at that level, also when a fix was written for them
-  2  could not do the job: usage, unreadable input, or nothing to check
+  0  no finding is at or above the --fail-on level
+  1  there are such findings, even if a fix was written for them
+  2  wavelint could not do its job: wrong usage, unreadable input, or nothing to check
 
-Start with `wavelint lint`, and see `wavelint lint --help` for examples.";
+Start with `wavelint init` in your repository. `wavelint lint --help` has examples.";
 
 const LINT_EXAMPLES: &str = "\
 Examples:
-  wavelint lint                            every Application in this repository
-  wavelint lint --render --from-git main   the same, rendered, as an upgrade
+  wavelint lint                            check every Application in this repository
+  wavelint lint --render --from-git main   render it, and check the change from main
   helm template shop chart | wavelint lint - -n shop
   wavelint lint install.yaml --emit-patch  write a kustomize overlay
   wavelint lint apps --fix                 edit the manifests in place";
 
-const TRIAGE_EXAMPLES: &str = r"Save a dump from the cluster that Argo CD runs in. It reads no Secret:
+const PLAN_EXAMPLES: &str = "\
+Examples:
+  wavelint plan --bootstrap --render       will this cluster come back from nothing?
+  kustomize build prod | wavelint plan -   the steps of one sync";
+
+const GRAPH_EXAMPLES: &str = "\
+Examples:
+  wavelint graph --format html > sync.html   a map of all Applications, with the graph of each
+  wavelint graph --format mermaid --map      the same map for a pull request comment
+  wavelint graph --format mermaid --focus Application/shop";
+
+const TRIAGE_EXAMPLES: &str = r"Save a dump from the cluster that Argo CD runs in. The command reads no Secret:
 
   kinds=applications.argoproj.io,applicationsets.argoproj.io,configmaps,pods
   kubectl get -A -o yaml $kinds,deploy,sts,ds,jobs > dump.yaml
   wavelint triage dump.yaml";
 
-/// Tells you whether Argo CD will finish syncing these manifests, and the smallest change that makes it.
+/// Tells you whether Argo CD will finish syncing these manifests, and what to change if it will not.
 #[derive(Debug, Parser)]
 #[command(name = "wavelint", version, after_help = EXIT_CODES, max_term_width = 160)]
 pub struct Cli {
@@ -50,37 +61,23 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum CliCommand {
-    /// Play the sync through and report ordering hazards
+    /// Simulate the sync, and report what would make it hang or fail
     #[command(after_help = LINT_EXAMPLES)]
     Lint(LintFlags),
     /// Download every remote chart, base and file into the cache, so that `lint --render` can read them offline
     Fetch(FetchFlags),
     /// Write a .wavelint.yaml that fits this repository
     Init {
+        /// The repository's folder
         #[arg(value_name = "PATH", default_value = ".")]
         folder: PathBuf,
     },
-    /// Print the sync step by step, as Argo CD will run it
-    #[command(after_help = "Example:\n  kustomize build prod | wavelint plan -")]
-    Plan {
-        #[command(flatten)]
-        input: InputFlags,
-        #[arg(long, default_value = "text")]
-        format: PlanFormat,
-    },
-    /// Draw what needs what
-    #[command(
-        after_help = "Examples:\n  wavelint graph install.yaml --format html > sync.html\n  wavelint graph --format mermaid --focus Deployment/shop"
-    )]
-    Graph {
-        #[command(flatten)]
-        input: InputFlags,
-        #[arg(long, default_value = "dot")]
-        format: GraphFormat,
-        /// Only this object, what it needs and what needs it
-        #[arg(long, value_name = "KIND/NAME")]
-        focus: Option<String>,
-    },
+    /// Print the steps of each sync, or say whether a cluster can be rebuilt from nothing
+    #[command(after_help = PLAN_EXAMPLES)]
+    Plan(PlanFlags),
+    /// Draw which resources and Applications need which others
+    #[command(after_help = GRAPH_EXAMPLES)]
+    Graph(GraphFlags),
     /// Explain a sync that is stuck now, from a saved cluster dump
     #[command(after_help = TRIAGE_EXAMPLES)]
     Triage {
@@ -93,7 +90,10 @@ pub enum CliCommand {
         output: ReportFlags,
     },
     /// Say what a rule means, with an example
-    Explain { rule: Rule },
+    Explain {
+        /// The rule's id, as a finding or `wavelint rules` shows it
+        rule: Rule,
+    },
     /// List the rules
     Rules {
         /// Print every rule's full text as one page
@@ -104,11 +104,15 @@ pub enum CliCommand {
     Hook(LintFlags),
     /// Print the JSON Schema of .wavelint.yaml, or of a rule file
     Schema {
+        /// The kind of file that the schema describes
         #[arg(default_value = "config")]
         of: SchemaOf,
     },
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that the script is for
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -121,6 +125,33 @@ pub struct LintFlags {
     pub fixing: FixFlags,
 }
 
+#[derive(Debug, Args)]
+pub struct PlanFlags {
+    /// The output format
+    #[arg(long, default_value = "text")]
+    pub format: PlanFormat,
+    /// Simulate a rebuild of each cluster from nothing: the order, what must be there first, and a verdict
+    #[arg(long, conflicts_with_all = ["from", "from_git"])]
+    pub bootstrap: bool,
+    #[command(flatten)]
+    pub input: InputFlags,
+}
+
+#[derive(Debug, Args)]
+pub struct GraphFlags {
+    /// The output format
+    #[arg(long, default_value = "dot")]
+    pub format: GraphFormat,
+    /// Draw Applications instead of resources, small enough for a pull request comment
+    #[arg(long)]
+    pub map: bool,
+    /// Draw only this resource or Application, what it needs and what needs it
+    #[arg(long, value_name = "KIND/NAME")]
+    pub focus: Option<String>,
+    #[command(flatten)]
+    pub input: InputFlags,
+}
+
 #[derive(Debug, Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
@@ -130,28 +161,28 @@ pub struct InputFlags {
     /// What the cluster already holds: the previous render, or a `kubectl get -o yaml` dump
     #[arg(long, value_name = "PATH")]
     pub from: Option<PathBuf>,
-    /// The same paths at a git revision are what the cluster holds
+    /// Assume that the cluster holds the same paths as they were at this git revision
     #[arg(long, value_name = "REF", conflicts_with = "from")]
     pub from_git: Option<String>,
-    /// Destination namespace for objects that name none
+    /// The destination namespace for resources that do not set one
     #[arg(short, long, value_name = "NS")]
     pub namespace: Option<String>,
-    /// [default: the controller image in the input, else the newest known]
+    /// The Argo CD version to simulate [default: that of the controller image in the input, or else the newest known]
     #[arg(long, value_name = "V")]
     pub argocd_version: Option<Version>,
-    /// The Kubernetes version that helm is told of [default: 1.33.0]
+    /// The cluster's Kubernetes version, which is also passed to helm [default: 1.33.0]
     #[arg(long, value_name = "V")]
     pub kube_version: Option<KubeVersion>,
-    /// How manifests that no Application claims form units [default: folder]
+    /// Which manifests count as one sync when no Application names them [default: folder]
     #[arg(long, value_name = "BY")]
     pub group: Option<Grouping>,
-    /// Call your own kustomize and helm for unrendered folders
+    /// Run the kustomize and helm on your PATH to render kustomizations and charts
     #[arg(long, overrides_with = "no_render")]
     pub render: bool,
     /// Do not render, whatever the config says
     #[arg(long)]
     pub no_render: bool,
-    /// Fetch the remote sources that the cache lacks, and render
+    /// Download the remote sources that are not in the cache; implies --render
     #[arg(long)]
     pub allow_network: bool,
     #[command(flatten)]
@@ -168,7 +199,7 @@ pub struct InputFlags {
 
 #[derive(Debug, Args)]
 pub struct FetchFlags {
-    /// Folders [default: .]
+    /// The folders whose remote sources to download [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Also fetch what these paths need at a git revision
@@ -206,7 +237,7 @@ pub struct NetworkFlags {
 
 #[derive(Debug, Args, Default)]
 pub struct ConfigChoice {
-    /// [default: the nearest .wavelint.yaml at or above the input]
+    /// The config file to read [default: the nearest .wavelint.yaml at or above the input]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Read no config file
@@ -217,18 +248,19 @@ pub struct ConfigChoice {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Report")]
 pub struct ReportFlags {
+    /// The output format
     #[arg(long, default_value = "human")]
     pub format: Format,
-    /// The level that makes the exit code 1 [default: error]
+    /// Exit with 1 if there is a finding of this severity or a higher one [default: error]
     #[arg(long, value_name = "LEVEL")]
     pub fail_on: Option<FailOn>,
-    /// Exit with 2 if anything was skipped that the config does not allow
+    /// Exit with 2 if a source was not read, unless `allowed-skips` in the config lists it
     #[arg(long)]
     pub fail_on_skip: bool,
     /// Show notes too; JSON always has them
     #[arg(long)]
     pub notes: bool,
-    /// One line for each finding, and nothing else
+    /// Print one line for each finding, and nothing else
     #[arg(short, long)]
     pub quiet: bool,
     /// Hide the findings that this file lists
@@ -242,10 +274,10 @@ pub struct ReportFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Fixing")]
 pub struct FixFlags {
-    /// Write a kustomize overlay that mends what waves can
+    /// Write a kustomize overlay with the sync waves and options that fix the findings
     #[arg(long, conflicts_with_all = ["fix", "diff"])]
     pub emit_patch: bool,
-    /// Where the overlay goes
+    /// The folder to write the overlay to
     #[arg(
         long,
         value_name = "DIR",
@@ -253,13 +285,13 @@ pub struct FixFlags {
         requires = "emit_patch"
     )]
     pub patch_dir: PathBuf,
-    /// Edit manifests in place, and add a Component to rendered kustomizations
+    /// Fix the manifests in place; a kustomization that had to be rendered gets a Component with patches
     #[arg(long)]
     pub fix: bool,
     /// Print what --fix would change as a diff, in place of the report, and write nothing
     #[arg(long)]
     pub diff: bool,
-    /// Also move hooks into the Sync phase, and have objects created anew in each sync, where only that helps
+    /// Where nothing else helps, allow fixes that move a hook into the Sync phase or recreate a resource in every sync
     #[arg(long)]
     pub unsafe_fixes: bool,
 }
@@ -276,17 +308,22 @@ pub enum FailOn {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum PlanFormat {
+    /// For people
     #[value(alias = "human")]
     Text,
+    /// For programs
     Json,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum GraphFormat {
+    /// For Graphviz
     Dot,
+    /// A flowchart that GitHub and GitLab show in comments
     Mermaid,
+    /// For programs
     Json,
-    /// One self-contained page
+    /// One interactive page that loads nothing
     Html,
 }
 
@@ -294,6 +331,27 @@ pub enum GraphFormat {
 pub enum SchemaOf {
     /// .wavelint.yaml
     Config,
-    /// A file under `rule-files`
+    /// A file that `rule-files` in the config names
     RuleFile,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    #[test]
+    fn every_argument_has_help() {
+        for command in Cli::command().get_subcommands() {
+            for argument in command.get_arguments() {
+                let help = argument
+                    .get_help()
+                    .map(ToString::to_string)
+                    .unwrap_or_default();
+                let starts_with_a_word = help.starts_with(char::is_uppercase);
+                assert!(starts_with_a_word, "{command} {}", argument.get_id());
+            }
+        }
+    }
 }

@@ -60,11 +60,16 @@ pub fn style(flags: &ReportFlags, colour: ColorChoice) -> Style {
             ColorChoice::Auto => terminal_wants_colour(),
             ColorChoice::Never => false,
         },
-        width: terminal_width().unwrap_or(100).clamp(40, 120),
+        width: width(),
         shows_notes: flags.notes,
         is_quiet: flags.quiet,
         offers_fix: false,
     }
+}
+
+/// The width to which text is wrapped.
+pub fn width() -> usize {
+    terminal_width().unwrap_or(100).clamp(40, 120)
 }
 
 fn terminal_wants_colour() -> bool {

@@ -22,9 +22,9 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
 use crate::knowledge::schema::KnowledgeFile;
-use crate::report::{diagram, html, plan, rules};
+use crate::report::rules;
 use crate::yaml::InputError;
-use args::{Cli, CliCommand, GraphFormat, PlanFormat, SchemaOf};
+use args::{Cli, CliCommand, SchemaOf};
 use config::Config;
 use console::{print_text, say};
 use verdict::Verdict;
@@ -56,26 +56,8 @@ fn run(command: CliCommand, colour: ColorChoice) -> Result<Verdict, InputError> 
             config,
             output,
         } => linting::triage(paths, config, &output, colour),
-        CliCommand::Plan { input, format } => {
-            let format = match format {
-                PlanFormat::Text => plan::text,
-                PlanFormat::Json => plan::json,
-            };
-            drawing::draw(input, None, format)
-        }
-        CliCommand::Graph {
-            input,
-            format,
-            focus,
-        } => {
-            let format = match format {
-                GraphFormat::Dot => diagram::dot,
-                GraphFormat::Mermaid => diagram::mermaid,
-                GraphFormat::Json => plan::json,
-                GraphFormat::Html => html::page,
-            };
-            drawing::draw(input, focus.as_deref(), format)
-        }
+        CliCommand::Plan(flags) => drawing::plan(&flags),
+        CliCommand::Graph(flags) => drawing::graph(&flags),
         CliCommand::Explain { rule } => show(&rules::explain(rule)),
         CliCommand::Rules { markdown: true } => show(&rules::page()),
         CliCommand::Rules { markdown: false } => show(&rules::list()),

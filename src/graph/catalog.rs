@@ -270,6 +270,19 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         operators
     }
 
+    /// The operator of the kind, if it may create CRDs and so probably registers its own when it starts.
+    pub fn registrar(&self, object: &Key) -> Option<Entry<'w, Id>> {
+        let create = Access::new(
+            "create",
+            "apiextensions.k8s.io",
+            "customresourcedefinitions",
+            Name::default(),
+        );
+        let creators = self.permitted(object.cluster, &[create]);
+        let mut operators = self.operators_of(object, &plural(&object.kind)).into_iter();
+        operators.find(|operator| creators.iter().any(|other| other.key() == operator.key()))
+    }
+
     /// The plural of a kind, as its CRD has it or else by the usual rule.
     pub fn plural_of(&self, kind: KindKey) -> String {
         match self.definitions(kind).next() {

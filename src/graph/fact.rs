@@ -139,6 +139,21 @@ impl Fact {
         }
     }
 
+    /// What it is about, in a word or two.
+    pub fn subject(&self) -> String {
+        match self.topic() {
+            Topic::Object(key) => key.to_string(),
+            Topic::Kind(kind) => format!("the CRD of {}", kind.kind),
+            Topic::Packages(_) => "a package".into(),
+            Topic::Controller(controller) => controller.name.to_string(),
+            Topic::Selection(selection) => {
+                format!("{} {}", selection.kind.kind, selection.selector)
+            }
+            Topic::Migrations(_) => "database migrations".into(),
+            Topic::Server(server) => server.program.to_string(),
+        }
+    }
+
     pub fn is_about_rbac(&self) -> bool {
         matches!(self, Self::HasRole(_) | Self::Permitted(..))
     }

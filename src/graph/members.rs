@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Index;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use typed_index_collections::TiVec;
@@ -107,7 +108,7 @@ impl<'w> Members<'w> {
     /// `amended` replaces the directives of some of the unit's own members.
     pub fn of(world: &'w World<'w>, unit_id: UnitId, amended: &[(MemberId, Directives)]) -> Self {
         let unit = &world.units[unit_id];
-        let mut list = with_descendants(world, unit_id);
+        let mut list = with_descendants(world, &[unit_id]);
         if let Some(set) = unit.application_set() {
             use_steps_as_waves(set, &mut list.raw[..unit.resources.len()]);
         }
@@ -125,6 +126,28 @@ impl<'w> Members<'w> {
             catalog: Catalog::new(applied.map(Member::entry)),
             list,
         }
+    }
+
+    /// The members of several units and of all that is below them. They belong to no one sync, so none is its own.
+    pub fn of_roots(world: &'w World<'w>, roots: &[UnitId]) -> Self {
+        static NO_UNIT: LazyLock<Unit> = LazyLock::new(Unit::default);
+        let unit_id = world.units.next_key();
+        let list = with_descendants(world, roots);
+        let applied = list.iter().filter(|member| member.is_applied());
+        Self {
+            world,
+            unit_id,
+            unit: &NO_UNIT,
+            version: world.version(unit_id),
+            manages_itself: false,
+            catalog: Catalog::new(applied.map(Member::entry)),
+            list,
+        }
+    }
+
+    /// Whether they come from [`Self::of_roots`].
+    pub fn spans_world(&self) -> bool {
+        self.unit_id == self.world.units.next_key()
     }
 
     pub fn count(&self) -> usize {
@@ -297,10 +320,15 @@ impl<'w> Members<'w> {
     }
 }
 
-/// The unit's own resources, and then level by level those of the Applications that it applies.
-fn with_descendants<'w>(world: &World<'w>, top: UnitId) -> TiVec<MemberId, Member<'w>> {
-    let mut list: TiVec<MemberId, Member> = TiVec::with_capacity(world.units[top].resources.len());
-    let mut pending: VecDeque<(UnitId, Option<MemberId>)> = VecDeque::from([(top, None)]);
+/// The resources of the top units, and then level by level those of the Applications that they apply.
+fn with_descendants<'w>(world: &World<'w>, tops: &[UnitId]) -> TiVec<MemberId, Member<'w>> {
+    let size = tops
+        .iter()
+        .map(|&top| world.units[top].resources.len())
+        .sum();
+    let mut list: TiVec<MemberId, Member> = TiVec::with_capacity(size);
+    let mut pending: VecDeque<(UnitId, Option<MemberId>)> =
+        tops.iter().map(|&top| (top, None)).collect();
     while let Some((unit, parent)) = pending.pop_front() {
         let first = list.len();
         for Entry {

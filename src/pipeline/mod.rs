@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use typed_index_collections::TiVec;
 
 use crate::argo::{UnitId, annotation};
+use crate::bootstrap::Bootstrap;
 use crate::fix::{self, Change, FixLimits, Overlay, PinnedObjects, ValueKeys};
 use crate::graph::{Assumptions, World, WorldFacts};
 use crate::input::{self, Inventory, Previous};
@@ -61,6 +62,21 @@ impl Pipeline {
         observe: impl Fn(LintedUnit) -> T + Sync,
     ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
         self.lint_within(inventory, &self.fix_limits, observe)
+    }
+
+    /// The same, with the rebuild of each environment.
+    pub fn lint_and_bootstrap<T: Send>(
+        &self,
+        inventory: &Inventory,
+        observe: impl Fn(LintedUnit) -> T + Sync,
+    ) -> Result<(Outcome, TiVec<UnitId, T>, Vec<Bootstrap>), InputError> {
+        self.with_worlds(inventory, |worlds| {
+            let (outcome, observations) =
+                lint::run(worlds, &self.policy, &self.fix_limits, observe)?;
+            let bootstrap = |world| Bootstrap::of(world, inventory, &outcome);
+            let bootstraps = worlds.iter().map(bootstrap).collect();
+            Ok((outcome, observations, bootstraps))
+        })
     }
 
     fn lint_within<T: Send>(

@@ -1,7 +1,7 @@
 //! `--focus`: narrows the plans to one object, all that it needs, and all that needs it.
 
 use foldhash::{HashMap, HashSet};
-use typed_index_collections::TiVec;
+use typed_index_collections::{TiSlice, TiVec};
 
 use super::unit_plan::{Arrow, PlannedStep, UnitPlan};
 use crate::argo::UnitId;
@@ -10,19 +10,22 @@ use crate::graph::MemberId;
 /// For each member, those that are one arrow away in one direction.
 type Adjacency = HashMap<MemberId, Vec<MemberId>>;
 
-/// Narrows each plan to the objects that `pattern` names, and drops the plans that have none.
-pub fn focus_on(plans: &mut TiVec<UnitId, UnitPlan>, pattern: &str) {
-    for mut plan in std::mem::take(plans) {
-        let named = named_members(&plan, pattern);
+/// The plans that have an object that `pattern` names, each narrowed to those objects.
+pub fn focus_on(plans: &TiSlice<UnitId, UnitPlan>, pattern: &str) -> TiVec<UnitId, UnitPlan> {
+    let mut focused = TiVec::new();
+    for plan in plans {
+        let named = named_members(plan, pattern);
         if named.is_empty() {
             continue;
         }
         let kept = with_dependencies_and_dependants(&named, &plan.arrows);
-        keep_only(&mut plan, &kept);
+        let mut narrowed = plan.clone();
+        keep_only(&mut narrowed, &kept);
         // The plans that stay get new ids, so the links to children would lead astray.
-        plan.children.clear();
-        plans.push(plan);
+        narrowed.children.clear();
+        focused.push(narrowed);
     }
+    focused
 }
 
 fn named_members(plan: &UnitPlan, pattern: &str) -> Vec<MemberId> {

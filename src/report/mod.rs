@@ -1,6 +1,7 @@
 //! One module for each output format, all over the same findings.
 //! Text from manifests stays text in every one.
 
+pub mod app_map;
 pub mod diagram;
 pub mod diff;
 pub mod focus;
@@ -12,7 +13,9 @@ mod human;
 mod json;
 mod junit;
 mod location;
+pub mod overview;
 pub mod plan;
+pub mod rebuild;
 pub mod rules;
 mod sarif;
 pub mod unit_plan;
@@ -30,7 +33,9 @@ use crate::lint::{Outcome, Reported};
 /// A format in which findings can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
+    /// For people
     Human,
+    /// For programs; it has the notes too
     Json,
     /// SARIF 2.1.0, for code scanning
     Sarif,
@@ -38,6 +43,7 @@ pub enum Format {
     Github,
     /// GitLab Code Quality
     Gitlab,
+    /// JUnit XML, for test reports
     Junit,
 }
 

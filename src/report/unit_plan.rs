@@ -15,7 +15,7 @@ use crate::sync::{Awaits, Schedule, ScheduledUnit, Simulation, SimulationMode, S
 use crate::text::counted;
 
 /// What there is to show of one unit's sync. It outlives the unit's graph.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct UnitPlan {
     pub name: String,
     /// The unit's own objects, and those that it prunes.
@@ -32,14 +32,14 @@ pub struct UnitPlan {
 }
 
 /// An object that the sync applies or prunes directly.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PlannedObject {
     pub key: Key,
     pub location: Location,
 }
 
 /// One wave of one phase, or one step of a RollingSync.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PlannedStep {
     pub title: String,
     pub phase: Phase,
@@ -60,15 +60,18 @@ pub struct PlannedTask {
 }
 
 /// A need, which leads from the object that has it to one that supplies it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arrow {
     pub from: MemberId,
     pub to: MemberId,
+    /// The need as the end of a sentence.
     pub label: String,
+    /// What is needed, such as `Secret/login`.
+    pub subject: String,
 }
 
 /// An error or a warning in the unit.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Hazard {
     pub heading: String,
     pub message: String,
@@ -115,6 +118,19 @@ impl UnitPlan {
             *counts.entry(kind).or_default() += 1;
         }
         counts
+    }
+}
+
+impl Hazard {
+    /// The texts of a finding, tied to no member.
+    pub fn of(finding: &Finding) -> Self {
+        Self {
+            heading: format!("{}[{}]", finding.severity, finding.rule),
+            message: finding.message.clone(),
+            effect: finding.effect.clone(),
+            chain: Vec::new(),
+            is_fixable: false,
+        }
     }
 }
 
@@ -229,8 +245,12 @@ fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
             for supplier in supplying_members(&simulation, edge.target()) {
                 let to = unit.task(supplier);
                 if from != to && seen.insert((from, to)) {
-                    let label = wanted(need);
-                    arrows.push(Arrow { from, to, label });
+                    arrows.push(Arrow {
+                        from,
+                        to,
+                        label: wanted(need),
+                        subject: need.fact.subject(),
+                    });
                 }
             }
         }
@@ -248,11 +268,9 @@ fn hazards(linted: LintedUnit) -> Vec<Hazard> {
     for (id, finding) in linted.findings.iter_enumerated() {
         if finding.is_alarm() {
             hazards.push(Hazard {
-                heading: format!("{}[{}]", finding.severity, finding.rule),
-                message: finding.message.clone(),
-                effect: finding.effect.clone(),
                 chain: chain(linted.unit, finding),
                 is_fixable: linted.fix.fixed.contains_key(&id),
+                ..Hazard::of(finding)
             });
         }
     }

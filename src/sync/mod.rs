@@ -8,6 +8,6 @@ mod stall;
 
 pub use race::{Loss, Race, races};
 pub use schedule::{Awaits, Schedule, Step, kind_rank};
-pub use scheduled_unit::{MemberNeed, ScheduledUnit};
+pub use scheduled_unit::{MemberNeed, ScheduledUnit, degrades};
 pub use simulation::{Simulation, SimulationMode};
 pub use stall::{Cause, Stall, stalls};

@@ -2,7 +2,7 @@
 
 use super::schedule::{Schedule, Step};
 use crate::argo::Phase;
-use crate::graph::{Fact, MemberId, Members, Need, UnitGraph, Via, World};
+use crate::graph::{Fact, Member, MemberId, Members, Need, UnitGraph, Via, World};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
 
@@ -79,12 +79,15 @@ impl<'a> ScheduledUnit<'a> {
         self.members.is_own_program(member, program) && self.members.stops_before_successor(member)
     }
 
-    /// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
     pub fn degrades(self, MemberNeed { member, need }: MemberNeed) -> bool {
-        // Without its controller, nothing sets the status that would make it Degraded.
-        let is_seen_by_controller =
-            need.via == Via::Field && !matches!(need.fact, Fact::ControllerRunning(_));
-        let health = self.members[member].facts.health;
-        is_seen_by_controller && health.is_some_and(|health| health.degrades)
+        degrades(&self.members[member], need)
     }
+}
+
+/// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
+pub fn degrades(member: &Member, need: &Need) -> bool {
+    // Without its controller, nothing sets the status that would make it Degraded.
+    let is_seen_by_controller =
+        need.via == Via::Field && !matches!(need.fact, Fact::ControllerRunning(_));
+    is_seen_by_controller && member.facts.health.is_some_and(|health| health.degrades)
 }

@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::repository_file;
 
 /// Each module may import only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "ids",
     "parallel",
     "globs",
@@ -22,6 +22,7 @@ const LAYERS: [&str; 19] = [
     "checks",
     "fix",
     "lint",
+    "bootstrap",
     "pipeline",
     "report",
     "cli",

@@ -7,10 +7,8 @@ use crate::argo::{StandIn, Storage, Version, annotation};
 use crate::checks::phrases::providing;
 use crate::checks::{Finding, Mention, Order, Repair, Rule, Severity, rebuild};
 use crate::graph::{MemberId, Members, Topic};
-use crate::knowledge::plural;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::KindKey;
-use crate::kube::rbac::Access;
 use crate::sync::ScheduledUnit;
 
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
@@ -206,16 +204,7 @@ fn registrar(unit: ScheduledUnit, user: MemberId) -> Option<MemberId> {
     {
         return None;
     }
-    let operators = catalog.operators_of(&key, &plural(&key.kind));
-    let create = Access::new(
-        "create",
-        "apiextensions.k8s.io",
-        "customresourcedefinitions",
-        "".into(),
-    );
-    let creators = catalog.permitted(key.cluster, &[create]);
-    let mut ids = operators.iter().map(|operator| operator.id);
-    ids.find(|&id| creators.iter().any(|creator| creator.id == id))
+    Some(catalog.registrar(&key)?.id)
 }
 
 /// Whether a package whose name does not fit the kind may still be there for it.

@@ -34,10 +34,15 @@ struct Admission<'a> {
 pub fn link(linker: &mut Linker) {
     let members = linker.members;
     // Within one unit Argo CD hoists Namespaces, so they matter only between Applications.
-    if !members.unit.children.is_empty() {
+    if !members.unit.children.is_empty() || members.spans_world() {
         link_namespaces(linker);
     }
-    let guards = guards(linker);
+    // Whether a request comes before a webhook is known only within one sync.
+    let guards = if members.spans_world() {
+        Vec::new()
+    } else {
+        guards(linker)
+    };
     for entry in members.catalog.entries() {
         link_kind(linker, entry);
         if !guards.is_empty() {

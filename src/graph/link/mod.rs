@@ -61,7 +61,7 @@ fn link_needs<'w>(
         for need in &milestone.needs {
             if let Some(provider) = linker.provider_for(entry, need) {
                 linker.graph.add_stated_need(vertex, provider, need);
-            } else if linker.members.is_own(entry.id) {
+            } else if linker.members.is_own(entry.id) || linker.members.spans_world() {
                 unprovided.push((entry.id, need));
             }
         }

@@ -4,6 +4,7 @@ use super::{Emphasis, Language};
 use crate::text::printable;
 
 const HAZARD_STYLE: &str = "color=red, penwidth=2";
+const FAINT_STYLE: &str = "color=gray50, fontcolor=gray40, style=dashed";
 
 /// Graphviz's language.
 #[derive(Debug)]
@@ -24,6 +25,7 @@ impl Language for Dot {
         match emphasis {
             Emphasis::Plain => format!("    {id} [label=\"{label}\"];\n"),
             Emphasis::Hazard => format!("    {id} [label=\"{label}\", {HAZARD_STYLE}];\n"),
+            Emphasis::Faint => format!("    {id} [label=\"{label}\", {FAINT_STYLE}];\n"),
         }
     }
 
@@ -32,7 +34,12 @@ impl Language for Dot {
         match emphasis {
             Emphasis::Plain => format!("  {from} -> {to} [tooltip=\"{label}\"];\n"),
             Emphasis::Hazard => format!("  {from} -> {to} [{HAZARD_STYLE}, label=\"{label}\"];\n"),
+            Emphasis::Faint => format!("  {from} -> {to} [{FAINT_STYLE}, label=\"{label}\"];\n"),
         }
+    }
+
+    fn hidden_arrow(from: &str, to: &str) -> String {
+        format!("  {from} -> {to} [style=invis];\n")
     }
 }
 

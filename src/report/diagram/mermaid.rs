@@ -8,7 +8,10 @@ use crate::text::printable;
 pub struct Mermaid;
 
 impl Language for Mermaid {
-    const HEADER: &str = "flowchart RL\n  classDef hazard stroke:#c00,stroke-width:3px\n";
+    const HEADER: &str = "flowchart RL
+  classDef hazard stroke:#c00,stroke-width:3px
+  classDef faint fill:#ddd,stroke:#888,color:#555,stroke-dasharray:4
+";
     const FOOTER: &str = "";
     const SUBGRAPH_END: &str = "  end\n";
 
@@ -21,6 +24,7 @@ impl Language for Mermaid {
         match emphasis {
             Emphasis::Plain => format!("    {id}[\"{label}\"]\n"),
             Emphasis::Hazard => format!("    {id}[\"{label}\"]:::hazard\n"),
+            Emphasis::Faint => format!("    {id}[\"{label}\"]:::faint\n"),
         }
     }
 
@@ -28,7 +32,12 @@ impl Language for Mermaid {
         match emphasis {
             Emphasis::Plain => format!("  {from} --> {to}\n"),
             Emphasis::Hazard => format!("  {from} ==>|\"{}\"| {to}\n", escape(label)),
+            Emphasis::Faint => format!("  {from} -.->|\"{}\"| {to}\n", escape(label)),
         }
+    }
+
+    fn hidden_arrow(from: &str, to: &str) -> String {
+        format!("  {from} ~~~ {to}\n")
     }
 }
 

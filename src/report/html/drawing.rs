@@ -1,17 +1,18 @@
 //! One order of a unit's steps as SVG, with a panel of details for each box.
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 
-use super::geometry::{self, BOX_HEIGHT, BOX_WIDTH, LANE_WIDTH, Point};
+use super::geometry::{Metrics, Point};
 use super::layout::{Grid, GridBox, arrange};
+use super::shapes;
 use crate::argo::UnitId;
 use crate::graph::MemberId;
 use crate::report::highlights::Highlights;
 use crate::report::unit_plan::{Arrow, PlannedStep, UnitPlan};
 use crate::text::{counted, markup};
 
-/// This many characters fit on one line of a box.
-const LONGEST_NAME: usize = 33;
+const METRICS: Metrics = Metrics::RESOURCES;
 
 /// A unit's sync, either as written or after the fix.
 #[derive(Debug)]
@@ -58,51 +59,27 @@ impl<'p> Drawing<'p> {
 
     /// The SVG and the panels, in an element that has this CSS class.
     pub fn draw(&self, class: &str) -> String {
-        let width = self.grid.lanes() * LANE_WIDTH;
-        let height = geometry::drawing_height(self.grid.rows);
+        let id = &self.id;
+        let width = self.grid.lanes() * METRICS.lane_width;
+        let height = METRICS.height(self.grid.rows);
         let arrows = self.placed_arrows();
 
         let mut svg = format!("<svg width=\"{width}\" height=\"{height}\">");
-        svg += &self.arrowhead("plain");
-        svg += &self.arrowhead("hazard");
-        svg.push('\n');
-        svg += &self.step_columns(height);
+        svg += &shapes::arrowhead(id, "plain");
+        svg += &shapes::arrowhead(id, "hazard");
+        for (step, lanes) in self.steps.iter().zip(&self.grid.columns) {
+            svg += &shapes::column(METRICS, lanes, height, &step.title, &step.describe_wait());
+        }
         for arrow in &arrows {
             svg += &self.arrow(arrow);
         }
         svg += &self.boxes();
+        svg += &hazard_subjects(&arrows);
         let panels = self.panels(&arrows);
-        format!("<div class=\"drawing {class}\">{svg}</svg>\n{panels}</div>\n")
-    }
-
-    /// Defines the head for the arrows of this CSS class.
-    fn arrowhead(&self, class: &str) -> String {
-        let id = &self.id;
+        // A link to the empty element closes a panel, and stays within the drawing without scrolling.
         format!(
-            "<marker id=\"{id}{class}\" class=\"{class}\" viewBox=\"0 0 8 8\" \
-             refX=\"8\" refY=\"4\" markerUnits=\"userSpaceOnUse\" \
-             markerWidth=\"9\" markerHeight=\"9\" orient=\"auto\">\
-             <path d=\"M0 0 8 4 0 8z\"/></marker>"
+            "<div class=\"drawing {class}\">{svg}</svg>\n{panels}<i class=\"closed\" id=\"{id}closed\"></i></div>\n"
         )
-    }
-
-    /// The background and the title of each step.
-    fn step_columns(&self, height: usize) -> String {
-        let mut svg = String::new();
-        for (step, lanes) in self.steps.iter().zip(&self.grid.columns) {
-            let x = lanes.start * LANE_WIDTH + 4;
-            let width = lanes.len() * LANE_WIDTH - 8;
-            let text_x = x + 21;
-            let title = &step.title;
-            let wait = step.describe_wait();
-            svg += &format!(
-                "<g class=\"step\">\
-                 <rect x=\"{x}\" width=\"{width}\" height=\"{height}\" rx=\"8\"/>\
-                 <text x=\"{text_x}\" y=\"25\">{title}</text>\
-                 <text class=\"small\" x=\"{text_x}\" y=\"43\">{wait}</text></g>\n"
-            );
-        }
-        svg
     }
 
     /// The arrows to draw. Those of hazards come last, so that they lie on top.
@@ -110,7 +87,7 @@ impl<'p> Drawing<'p> {
         let mut corners: HashMap<MemberId, Point> = HashMap::default();
         for grid_box in &self.grid.boxes {
             if grid_box.is_linked {
-                let corner = geometry::top_left(grid_box);
+                let corner = METRICS.top_left(grid_box.lane, grid_box.row);
                 corners.entry(grid_box.first_member()).or_insert(corner);
             }
         }
@@ -134,7 +111,7 @@ impl<'p> Drawing<'p> {
     fn arrow(&self, placed: &PlacedArrow) -> String {
         let id = &self.id;
         let class = if placed.is_hazard { "hazard" } else { "plain" };
-        let path = geometry::arrow_path(placed.from_corner, placed.to_corner);
+        let path = METRICS.arrow_path(placed.from_corner, placed.to_corner);
         let user = self.escaped_key(placed.arrow.from);
         let label = markup(&placed.arrow.label);
         format!(
@@ -166,29 +143,22 @@ impl<'p> Drawing<'p> {
     fn one_box(&self, grid_box: &GridBox, class: &str) -> String {
         let task = grid_box.tasks[0];
         let key = self.plan.key(task.member);
-        let mut caption = markup(&shortened(&key.kind));
+        let mut caption = shapes::shortened(METRICS, &key.kind);
         for mark in task.marks() {
             caption += &format!(" · {mark}");
         }
         let is_folded = grid_box.tasks.len() > 1;
         let folded = if is_folded { " folded" } else { "" };
         let name = if is_folded {
-            counted(grid_box.tasks.len(), "object")
+            counted(grid_box.tasks.len(), "resource")
         } else {
-            markup(&shortened(&key.name))
+            key.name.to_string()
         };
 
         let panel = self.panel_id(task.member);
-        let Point { x, y } = geometry::top_left(grid_box);
-        let text_x = x + 8;
-        let caption_y = y + 14;
-        let name_y = y + 30;
-        format!(
-            "<a class=\"object {class}{folded}\" href=\"#{panel}\">\
-             <rect x=\"{x}\" y=\"{y}\" width=\"{BOX_WIDTH}\" height=\"{BOX_HEIGHT}\" rx=\"5\"/>\
-             <text class=\"small\" x=\"{text_x}\" y=\"{caption_y}\">{caption}</text>\
-             <text x=\"{text_x}\" y=\"{name_y}\">{name}</text></a>\n"
-        )
+        let corner = METRICS.top_left(grid_box.lane, grid_box.row);
+        let shape = shapes::labelled_box(METRICS, corner, &caption, &name);
+        format!("<a class=\"object {class}{folded}\" href=\"#{panel}\">{shape}</a>\n")
     }
 
     fn panels(&self, arrows: &[PlacedArrow]) -> String {
@@ -230,8 +200,9 @@ impl<'p> Drawing<'p> {
             objects += &format!("<p><b>{key}</b><br><code>{file}:{line}</code></p>");
         }
         let id = self.panel_id(grid_box.first_member());
+        let drawing = &self.id;
         format!(
-            "<aside id=\"{id}\"><a class=\"close\" href=\"#closed\">Close</a>\
+            "<aside id=\"{id}\"><a class=\"close\" href=\"#{drawing}closed\">Close</a>\
              {objects}<ul>{list_items}</ul></aside>\n"
         )
     }
@@ -261,11 +232,17 @@ fn first_step_titles(steps: &[PlannedStep]) -> HashMap<MemberId, &str> {
     titles
 }
 
-/// Cuts the start off a long name, because the names of one release differ at their end.
-fn shortened(name: &str) -> String {
-    let kept_characters = LONGEST_NAME - 1;
-    match name.char_indices().nth_back(kept_characters - 1) {
-        Some((start, _)) if start > 1 => format!("…{}", &name[start..]),
-        _ => name.into(),
+/// Says below each box what its red arrows are about, since that is often no resource of the unit.
+fn hazard_subjects(arrows: &[PlacedArrow]) -> String {
+    let mut subjects: IndexMap<Point, Vec<&str>> = IndexMap::new();
+    for placed in arrows.iter().filter(|placed| placed.is_hazard) {
+        subjects
+            .entry(placed.from_corner)
+            .or_default()
+            .push(&placed.arrow.subject);
     }
+    let lines = subjects.iter();
+    lines
+        .map(|(&corner, subjects)| shapes::hazard_subjects(METRICS, corner, subjects))
+        .collect()
 }

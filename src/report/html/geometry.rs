@@ -2,20 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::layout::GridBox;
-
-pub const BOX_WIDTH: usize = 250;
-pub const BOX_HEIGHT: usize = 38;
-pub const LANE_WIDTH: usize = 300;
-const ROW_HEIGHT: usize = 48;
-/// The space between a box and each side of its lane.
-const BOX_MARGIN: usize = (LANE_WIDTH - BOX_WIDTH) / 2;
 /// The space above the first row, which holds the titles of the steps.
 const TOP_MARGIN: usize = 60;
 const BOTTOM_MARGIN: usize = 8;
 
 /// A position, measured from the top left of the drawing.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Point {
     pub x: usize,
     pub y: usize,
@@ -30,46 +22,78 @@ struct Port {
     outward: isize,
 }
 
-impl Port {
-    fn left_of(corner: Point) -> Self {
-        Self {
-            x: corner.x as isize,
-            y: corner.y + BOX_HEIGHT / 2,
-            outward: -(BOX_MARGIN as isize),
-        }
-    }
-
-    fn right_of(corner: Point) -> Self {
-        Self {
-            x: (corner.x + BOX_WIDTH) as isize,
-            y: corner.y + BOX_HEIGHT / 2,
-            outward: BOX_MARGIN as isize,
-        }
-    }
+/// The sizes of a grid of boxes.
+#[derive(Clone, Copy, Debug)]
+pub struct Metrics {
+    pub box_width: usize,
+    pub box_height: usize,
+    pub lane_width: usize,
+    pub row_height: usize,
+    /// This many characters fit on one line of a box.
+    pub line_length: usize,
 }
 
-pub fn drawing_height(rows: usize) -> usize {
-    TOP_MARGIN + rows * ROW_HEIGHT + BOTTOM_MARGIN
-}
-
-pub fn top_left(grid_box: &GridBox) -> Point {
-    Point {
-        x: grid_box.lane * LANE_WIDTH + BOX_MARGIN,
-        y: TOP_MARGIN + grid_box.row * ROW_HEIGHT,
-    }
-}
-
-/// The SVG path of an arrow between the boxes with these top left corners.
-pub fn arrow_path(from: Point, to: Point) -> String {
-    let (start, end) = match from.x.cmp(&to.x) {
-        Ordering::Greater => (Port::left_of(from), Port::right_of(to)),
-        Ordering::Less => (Port::right_of(from), Port::left_of(to)),
-        Ordering::Equal => (Port::left_of(from), Port::left_of(to)),
+impl Metrics {
+    pub const RESOURCES: Self = Self {
+        box_width: 250,
+        box_height: 38,
+        lane_width: 300,
+        row_height: 56,
+        line_length: 33,
     };
-    if from.x.abs_diff(to.x) <= LANE_WIDTH {
-        direct_path(start, end)
-    } else {
-        path_between_rows(start, end)
+
+    pub const APPLICATIONS: Self = Self {
+        box_width: 166,
+        box_height: 36,
+        lane_width: 204,
+        row_height: 52,
+        line_length: 22,
+    };
+
+    pub fn height(self, rows: usize) -> usize {
+        TOP_MARGIN + rows * self.row_height + BOTTOM_MARGIN
+    }
+
+    pub fn top_left(self, lane: usize, row: usize) -> Point {
+        Point {
+            x: lane * self.lane_width + self.margin(),
+            y: TOP_MARGIN + row * self.row_height,
+        }
+    }
+
+    /// The space between a box and each side of its lane.
+    pub fn margin(self) -> usize {
+        (self.lane_width - self.box_width) / 2
+    }
+
+    /// The SVG path of an arrow between the boxes with these top left corners.
+    pub fn arrow_path(self, from: Point, to: Point) -> String {
+        let (start, end) = match from.x.cmp(&to.x) {
+            Ordering::Greater => (self.left_of(from), self.right_of(to)),
+            Ordering::Less => (self.right_of(from), self.left_of(to)),
+            Ordering::Equal => (self.left_of(from), self.left_of(to)),
+        };
+        if from.x.abs_diff(to.x) <= self.lane_width {
+            direct_path(start, end)
+        } else {
+            path_between_rows(start, end, self.row_height)
+        }
+    }
+
+    fn left_of(self, corner: Point) -> Port {
+        Port {
+            x: corner.x as isize,
+            y: corner.y + self.box_height / 2,
+            outward: -(self.margin() as isize),
+        }
+    }
+
+    fn right_of(self, corner: Point) -> Port {
+        Port {
+            x: (corner.x + self.box_width) as isize,
+            y: corner.y + self.box_height / 2,
+            outward: self.margin() as isize,
+        }
     }
 }
 
@@ -82,13 +106,13 @@ fn direct_path(start: Port, end: Port) -> String {
 }
 
 /// A path along the gap between two rows, so that it never seems to start at a box that it passes.
-fn path_between_rows(start: Port, end: Port) -> String {
+fn path_between_rows(start: Port, end: Port, row_height: usize) -> String {
     let Port { x: x1, y: y1, .. } = start;
     let Port { x: x2, y: y2, .. } = end;
     let gap = if y2 < y1 {
-        y1 - ROW_HEIGHT / 2
+        y1 - row_height / 2
     } else {
-        y1 + ROW_HEIGHT / 2
+        y1 + row_height / 2
     };
     let leave = x1 + start.outward;
     let arrive = x2 + end.outward;

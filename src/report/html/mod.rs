@@ -1,83 +1,77 @@
-//! One page that needs no network and no script: links and radio buttons drive it through CSS.
+//! One page that loads nothing. Links and radio buttons drive it through CSS, so it works without its script.
 
+mod app_sections;
 mod drawing;
 mod geometry;
 mod layout;
+mod map_drawing;
+mod map_sections;
+mod shapes;
+mod unit;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use sha2::{Digest, Sha256};
 use typed_index_collections::TiSlice;
 
-use super::unit_plan::{Hazard, UnitPlan};
+use super::app_map::AppMap;
+use super::overview::Overview;
+use super::unit_plan::UnitPlan;
 use crate::argo::UnitId;
 use crate::text::{counted, markup};
-use drawing::Drawing;
 
 const STYLE_SHEET: &str = include_str!("page.css");
+const MAP_SCRIPT: &str = include_str!("map.js");
 
-/// The radio buttons that show the elements of either the class `before` or the class `after`.
-const FIX_SWITCH: &str = "\
-    <label><input type=\"radio\" name=\"state\" id=\"before\" checked> As written</label>\
-    <label><input type=\"radio\" name=\"state\" id=\"after\"> After the fix</label>";
+const MAP_TOOLS: &str = "<nav class=\"tools\" hidden>\
+    <input type=\"search\" id=\"search\" placeholder=\"Search Applications  ( / )\" aria-label=\"Search Applications\">\
+    <label><input type=\"checkbox\" id=\"findings\"> Only with findings</label>\
+    <output id=\"matches\"></output></nav>";
 
-/// The whole page, with a section for each unit.
-pub fn page(plans: &TiSlice<UnitId, UnitPlan>) -> String {
-    let has_fix = plans.iter().any(|plan| plan.fixed_steps.is_some());
-    let switch = if has_fix { FIX_SWITCH } else { "" };
-    let sections: String = plans.keys().map(|unit| section(plans, unit)).collect();
+/// The page for one sync, or for the few that `--focus` leaves. It has no script.
+pub fn resource_page(plans: &TiSlice<UnitId, UnitPlan>) -> String {
+    let switch = unit::fix_switch(plans);
+    let how_to_read = unit::HOW_TO_READ;
+    let mut body = format!("<header><h1>Sync order</h1>{switch}<p>{how_to_read}</p></header>\n");
+    for (id, plan) in plans.iter_enumerated() {
+        let is_open = plans.len() == 1 || !plan.hazards.is_empty();
+        let open = if is_open { " open" } else { "" };
+        let name = markup(&plan.name);
+        let resources = counted(plan.objects.len(), "resource");
+        let hazards = unit::hazards(plan);
+        let drawings = unit::drawings(id, plan);
+        body += &format!(
+            "<details{open}><summary>{name} <small>{resources}</small></summary>\n\
+             {hazards}{drawings}</details>\n"
+        );
+    }
+    document("", &body)
+}
+
+/// The page for a repository: the maps, and behind each box the section of its app.
+pub fn map_page(overview: &Overview, maps: &[AppMap]) -> String {
+    let switch = unit::fix_switch(&overview.plans);
+    let main = map_sections::all(overview, maps);
+    let apps = app_sections::all(overview, maps);
+    let body = format!(
+        "<header><h1>Sync order</h1>{MAP_TOOLS}{switch}</header>\n\
+         <main>\n{main}</main>\n{apps}<script>{MAP_SCRIPT}</script>\n"
+    );
+    // The hash lets this one script run, and no other.
+    let hash = STANDARD.encode(Sha256::digest(MAP_SCRIPT));
+    document(&format!("; script-src 'sha256-{hash}'"), &body)
+}
+
+fn document(further_policy: &str, body: &str) -> String {
     format!(
         "<!doctype html>\n\
          <html lang=\"en\">\n\
          <meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" \
-         content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         content=\"default-src 'none'; style-src 'unsafe-inline'{further_policy}\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n\
          <title>Sync order</title>\n\
          <style>\n{STYLE_SHEET}</style>\n\
-         <header><h1>Sync order</h1><nav>{switch}</nav>\
-         <p>Steps run from left to right. An arrow leads to what an object needs. \
-         Click an object for its file and line.</p></header>\n\
-         {sections}</html>\n"
-    )
-}
-
-/// One unit's section, which starts open if the unit has a hazard or is the only one.
-fn section(plans: &TiSlice<UnitId, UnitPlan>, unit: UnitId) -> String {
-    let plan = &plans[unit];
-    let is_open = plans.len() == 1 || !plan.hazards.is_empty();
-    let open = if is_open { " open" } else { "" };
-    let name = markup(&plan.name);
-    let resources = counted(plan.objects.len(), "resource");
-    let hazards: String = plan.hazards.iter().map(hazard_paragraph).collect();
-    let drawings = drawings(unit, plan);
-    format!(
-        "<details{open}><summary>{name} <small>{resources}</small></summary>\n\
-         {hazards}{drawings}</details>\n"
-    )
-}
-
-fn hazard_paragraph(hazard: &Hazard) -> String {
-    let class = if hazard.is_fixable {
-        "finding before"
-    } else {
-        "finding"
-    };
-    let heading = &hazard.heading;
-    let message = markup(&hazard.message);
-    let effect = markup(&hazard.effect);
-    format!("<p class=\"{class}\"><b>{heading}</b> {message}.<br><small>{effect}</small></p>\n")
-}
-
-/// The drawing of the unit. With a fix, there is one for each side of the switch.
-fn drawings(unit: UnitId, plan: &UnitPlan) -> String {
-    let as_written = Drawing::as_written(unit, plan);
-    let Some(fixed_steps) = &plan.fixed_steps else {
-        return as_written.draw("");
-    };
-    let fixable = plan.hazards.iter().filter(|hazard| hazard.is_fixable);
-    let findings = counted(fixable.count(), "finding");
-    let before = as_written.draw("before");
-    let after = Drawing::after_fix(unit, plan, fixed_steps).draw("after");
-    format!(
-        "<p class=\"mended after\">The fix mends {findings}. What it moves is green.</p>\n\
-         {before}{after}"
+         {body}</html>\n"
     )
 }

@@ -10,9 +10,9 @@ use crate::report::json::resource;
 use crate::report::unit_plan::{Hazard, PlannedStep, PlannedTask, UnitPlan};
 
 /// The steps, needs and findings of each unit.
-pub fn json(plans: &TiSlice<UnitId, UnitPlan>) -> String {
+pub fn json(plans: &TiSlice<UnitId, UnitPlan>) -> Value {
     let units: Value = plans.iter().map(|plan| unit(plans, plan)).collect();
-    format!("{:#}\n", json!({"version": 1, "units": units}))
+    json!({"version": 1, "units": units})
 }
 
 fn unit(plans: &TiSlice<UnitId, UnitPlan>, plan: &UnitPlan) -> Value {
@@ -61,6 +61,7 @@ fn needs(plan: &UnitPlan) -> Vec<Value> {
             "from": arrow.from,
             "to": arrow.to,
             "label": arrow.label,
+            "subject": arrow.subject,
             "hazard": highlights.has_arrow(arrow),
         }));
     }

@@ -8,7 +8,7 @@ use crate::argo::UnitId;
 use crate::graph::MemberId;
 use crate::report::highlights::Highlights;
 use crate::report::unit_plan::{Hazard, PlannedStep, PlannedTask, UnitPlan};
-use crate::text::{counted, listed, printable};
+use crate::text::{counted, listed, wrapped};
 
 const WIDTH: usize = 80;
 const STEP_INDENT: usize = 3;
@@ -122,18 +122,8 @@ impl<'p> UnitWriter<'p> {
         }
     }
 
-    /// Writes a line, wrapped at spaces with a hanging indent.
     fn write_line(&mut self, indent: usize, text: &str) {
-        let first_indent = " ".repeat(indent);
-        let hanging_indent = " ".repeat(indent + 2);
-        let options = textwrap::Options::new(WIDTH)
-            .initial_indent(&first_indent)
-            .subsequent_indent(&hanging_indent)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        let wrapped = textwrap::fill(&printable(text), options);
-        self.out += &wrapped.replace(NO_BREAK_SPACE, " ");
-        self.out.push('\n');
+        self.out += &wrapped(text, indent, WIDTH).replace(NO_BREAK_SPACE, " ");
     }
 }
 

@@ -1,0 +1,87 @@
+//! What the apps need from one another.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+use petgraph::visit::EdgeRef;
+
+use super::app::AppId;
+use super::timeline::Timeline;
+use super::tree::Alarm;
+use crate::argo::Seconds;
+use crate::checks::wanted;
+use crate::graph::{Certainty, Member, Via};
+use crate::kube::Key;
+
+/// The needs that one app has of another, with one of them as an example.
+#[derive(Debug)]
+pub struct Link {
+    pub from: AppId,
+    pub to: AppId,
+    /// The object that has the need.
+    pub user: Key,
+    /// The need as the end of a sentence.
+    pub need: String,
+    /// What is needed, such as `Secret/login`.
+    pub subject: String,
+    /// When the need is met, if the first app has to wait for that.
+    pub wait_ends: Option<Seconds>,
+    /// An error or a warning is about it.
+    pub is_hazard: bool,
+}
+
+pub fn find(timeline: &Timeline, alarms: &[Alarm]) -> Vec<Link> {
+    let mut hazards = foldhash::HashSet::default();
+    for alarm in alarms {
+        let users = alarm.finding.mentions().map(|mention| mention.key);
+        for user in users {
+            hazards.extend(alarm.others.iter().map(|&other| (user, other)));
+        }
+    }
+    let mut links: IndexMap<(AppId, AppId), Link> = IndexMap::new();
+    for member in timeline.graph.members.iter() {
+        for mut link in of_member(timeline, member) {
+            link.is_hazard = hazards.contains(&(link.user, link.to));
+            let rank = |link: &Link| (link.is_hazard, link.wait_ends);
+            let pair = (link.from, link.to);
+            if links.get(&pair).is_none_or(|old| rank(&link) > rank(old)) {
+                links.insert(pair, link);
+            }
+        }
+    }
+    let mut links: Vec<Link> = links.into_values().collect();
+    links.sort_by_key(|link| (link.from, Reverse(link.wait_ends)));
+    links
+}
+
+fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
+    let graph = timeline.graph;
+    let from = timeline.tree.owner(member.id);
+    let vertices = graph.vertices_of(member.id);
+    let mut links = Vec::new();
+    for edge in vertices.flat_map(|vertex| graph.vertices.edges(vertex)) {
+        let Some(need) = edge.weight().need() else {
+            continue;
+        };
+        if need.certainty == Certainty::Optional || need.via == Via::Webhook {
+            continue;
+        }
+        let met = timeline.time(edge.target());
+        let is_late = timeline.counts(edge.weight()) && met > timeline.reached(member.id);
+        for supplier in timeline.suppliers(edge.target()) {
+            let to = timeline.tree.owner(supplier);
+            if to != from {
+                links.push(Link {
+                    from,
+                    to,
+                    user: member.key(),
+                    need: wanted(need),
+                    subject: need.fact.subject(),
+                    wait_ends: met.filter(|_| is_late),
+                    is_hazard: false,
+                });
+            }
+        }
+    }
+    links
+}

@@ -1,0 +1,263 @@
+//! The Applications that take part in a rebuild, and which of them holds which.
+
+use foldhash::{HashMap, HashSet};
+use typed_index_collections::TiVec;
+
+use super::app::{App, AppId, AppKind, Stage};
+use crate::argo::application::{Application, is_application_or_set, is_set};
+use crate::argo::{Unit, UnitId, UnitKind, rolling};
+use crate::checks::Finding;
+use crate::graph::{Certainty, Member, MemberId, Members, World};
+use crate::input::{Inventory, SkipReason};
+use crate::kube::{Key, Name};
+use crate::lint::Outcome;
+
+/// An error or a warning, with the app that it is about.
+#[derive(Debug)]
+pub struct Alarm<'o> {
+    pub finding: &'o Finding,
+    /// Its position among the outcome's findings.
+    pub position: usize,
+    pub app: AppId,
+    /// The apps of the other objects that it points at.
+    pub others: Vec<AppId>,
+}
+
+/// The apps, tied to the members of the graph that spans them.
+#[derive(Debug)]
+pub struct Tree<'m, 'w> {
+    pub members: &'m Members<'w>,
+    pub apps: TiVec<AppId, App>,
+    of_units: HashMap<UnitId, AppId>,
+    /// The app that each Application or ApplicationSet among the members defines.
+    defined: HashMap<MemberId, AppId>,
+    definitions: HashMap<AppId, MemberId>,
+    first_members: HashMap<UnitId, MemberId>,
+}
+
+/// The units that someone applies by hand, and that bring all others along.
+///
+/// Where there are Applications, they say what is synced. Otherwise every unit is taken to be.
+pub fn roots(world: &World) -> Vec<UnitId> {
+    let children = world.own_units().flat_map(|(_, unit)| &unit.children);
+    let children: HashSet<UnitId> = children.map(|child| child.unit).collect();
+    let has_applications = world.own_units().any(|(_, unit)| involves_argo(unit));
+    let tops = world.own_units().filter(|(id, _)| !children.contains(id));
+    tops.filter(|(_, unit)| !has_applications || involves_argo(unit))
+        .map(|(id, _)| id)
+        .collect()
+}
+
+fn involves_argo(unit: &Unit) -> bool {
+    let mut resources = unit.resources.iter();
+    unit.kind.owner().is_some() || resources.any(|resource| is_application_or_set(&resource.key))
+}
+
+impl<'m, 'w> Tree<'m, 'w> {
+    pub fn of(members: &'m Members<'w>, inventory: &Inventory) -> Self {
+        let world = members.world;
+        let mut tree = Self {
+            members,
+            apps: TiVec::new(),
+            of_units: HashMap::default(),
+            defined: HashMap::default(),
+            definitions: HashMap::default(),
+            first_members: HashMap::default(),
+        };
+        for member in members.iter() {
+            tree.first_members.entry(member.unit).or_insert(member.id);
+        }
+        for root in roots(world) {
+            tree.add_unit(root, None);
+        }
+        let owners = world.own_units().filter_map(|(_, unit)| unit.kind.owner());
+        let read: HashSet<(Name, Name)> = owners
+            .map(|owner| (owner.written.kind, owner.written.name))
+            .collect();
+        // The list grows while it is walked, so that parents come before their children.
+        let mut position = 0;
+        while position < tree.apps.len() {
+            tree.add_children(AppId::from(position), &read);
+            position += 1;
+        }
+        for (id, unit) in world.own_units() {
+            if !tree.of_units.contains_key(&id) && !unit.resources.is_empty() {
+                let app = tree.add_unit(id, None);
+                tree.apps[app].stage = Stage::Unsynced;
+            }
+        }
+        tree.note_skips(inventory);
+        tree
+    }
+
+    fn add_unit(&mut self, id: UnitId, definition: Option<&Member>) -> AppId {
+        let unit = &self.members.world.units[id];
+        let kind = match unit.kind {
+            UnitKind::Application(_) => AppKind::Application,
+            UnitKind::ApplicationSet(_) => AppKind::ApplicationSet,
+            UnitKind::Unclaimed => AppKind::Manifests,
+        };
+        let app = App {
+            key: unit.kind.owner().map(|owner| owner.written),
+            unit: Some(id),
+            cluster: unit.cluster,
+            is_manual: unit.application().is_some_and(|own| !own.is_automated()),
+            ..App::new(unit.name.clone(), kind)
+        };
+        let app = self.add(app, definition);
+        self.of_units.insert(id, app);
+        app
+    }
+
+    fn add_unread(&mut self, definition: &Member) {
+        let key = definition.key();
+        let mut app = App::new(key.name.to_string(), AppKind::ApplicationSet);
+        app.key = Some(key);
+        if !is_set(&key) {
+            let application = Application::of(definition.resource);
+            app.kind = AppKind::Application;
+            app.cluster = self.members.world.clusters.identify(application.cluster());
+            app.is_manual = !application.is_automated();
+        }
+        self.add(app, Some(definition));
+    }
+
+    fn add(&mut self, mut app: App, definition: Option<&Member>) -> AppId {
+        let id = self.apps.next_key();
+        if let Some(member) = definition {
+            let holder = &self.members.world.units[member.unit];
+            let parent = self.holder(member.id);
+            let wave = match holder.application_set() {
+                Some(set) => rolling::step_of(set, member.resource),
+                None => Some(member.directives.wave),
+            };
+            let is_rolled_out = !holder.kind.is_synced() && wave.is_some();
+            app.parent = Some(parent);
+            app.stage = self.apps[parent].stage.then(wave);
+            app.health_check = if is_rolled_out {
+                Some(Certainty::Certain)
+            } else {
+                self.members.health_check(member.id)
+            };
+            // A RollingSync starts the syncs of its Applications itself.
+            app.is_manual &= !is_rolled_out;
+            self.defined.insert(member.id, id);
+            self.definitions.insert(id, member.id);
+        }
+        self.apps.push(app);
+        id
+    }
+
+    /// `read` has the kind and name of each Application and ApplicationSet that has a unit.
+    fn add_children(&mut self, parent: AppId, read: &HashSet<(Name, Name)>) {
+        let members = self.members;
+        let Some(id) = self.apps[parent].unit else {
+            return;
+        };
+        let unit = &members.world.units[id];
+        let children: HashMap<_, _> = unit
+            .children
+            .iter()
+            .map(|child| (child.resource, child.unit))
+            .collect();
+        for (resource, object) in unit.resources.iter_enumerated() {
+            let member = &members[self.member(id, MemberId::of_own(resource))];
+            if !is_application_or_set(&object.key) || !member.is_applied() {
+                continue;
+            }
+            match children.get(&resource) {
+                Some(&child) if !self.of_units.contains_key(&child) => {
+                    self.add_unit(child, Some(member));
+                }
+                // A second copy, or a root that includes itself.
+                _ if read.contains(&(object.key.kind, object.key.name)) => {}
+                _ => self.add_unread(member),
+            }
+        }
+    }
+
+    fn note_skips(&mut self, inventory: &Inventory) {
+        let skipped = super::unread::skipped_in(inventory, self.members.world.environment);
+        let reasons: HashMap<&str, SkipReason> = skipped
+            .map(|skipped| (skipped.name.as_str(), skipped.reason))
+            .collect();
+        for app in &mut self.apps {
+            let is_whole = app
+                .unit
+                .is_some_and(|unit| !inventory.units[unit].is_partial);
+            let reason = reasons.get(app.name.as_str()).copied();
+            if app.unit.is_none() || !is_whole || app.kind == AppKind::ApplicationSet {
+                app.skip = reason;
+            }
+        }
+    }
+
+    /// The member of the whole graph that stands for one of a unit's own members.
+    pub fn member(&self, unit: UnitId, own: MemberId) -> MemberId {
+        MemberId::from(usize::from(self.first_members[&unit]) + usize::from(own))
+    }
+
+    /// The app that applies the member.
+    pub fn holder(&self, member: MemberId) -> AppId {
+        self.of_units[&self.members[member].unit]
+    }
+
+    /// The app that the member defines.
+    pub fn defined_by(&self, member: MemberId) -> Option<AppId> {
+        self.defined.get(&member).copied()
+    }
+
+    /// The Application or ApplicationSet that must be applied before the app starts. None for a root.
+    pub fn definition(&self, app: AppId) -> Option<MemberId> {
+        self.definitions.get(&app).copied()
+    }
+
+    /// The app whose needs and products the member's are. Those of an Application stem from its unread sources.
+    pub fn owner(&self, member: MemberId) -> AppId {
+        self.defined_by(member).unwrap_or(self.holder(member))
+    }
+
+    /// The errors and warnings of this environment.
+    pub fn alarms<'o>(&self, outcome: &'o Outcome) -> Vec<Alarm<'o>> {
+        let world = self.members.world;
+        let by_name: HashMap<(Name, Name), AppId> = self
+            .apps
+            .iter_enumerated()
+            .filter_map(|(id, app)| Some(((app.key?.kind, app.key?.name), id)))
+            .collect();
+        let app_of = |key: &Key, unit: Option<UnitId>| {
+            let holders: Vec<UnitId> = world.all.with_key(key).map(|entry| entry.id).collect();
+            let own = unit.filter(|unit| holders.contains(unit));
+            let holder = own.or(holders.first().copied());
+            let named = by_name.get(&(key.kind, key.name));
+            named.or(self.of_units.get(&holder?)).copied()
+        };
+        let mut alarms = Vec::new();
+        for (position, reported) in outcome.findings.iter().enumerate() {
+            let finding = &reported.finding;
+            let mut environments = reported.environments.iter();
+            let is_here = environments.any(|name| name.is_empty() || *name == world.environment);
+            if !finding.is_alarm() || !is_here {
+                continue;
+            }
+            let subject = &finding.subject.key;
+            let app = by_name
+                .get(&(subject.kind, subject.name))
+                .copied()
+                .or_else(|| app_of(subject, reported.unit))
+                .or_else(|| self.of_units.get(&reported.unit?).copied());
+            let pointed_at = finding
+                .related
+                .iter()
+                .filter(|mention| mention.label.is_some());
+            let others = pointed_at.filter_map(|mention| app_of(&mention.key, reported.unit));
+            alarms.extend(app.map(|app| Alarm {
+                finding,
+                position,
+                app,
+                others: others.collect(),
+            }));
+        }
+        alarms
+    }
+}

@@ -1,0 +1,140 @@
+//! What a click on a box of the map opens.
+
+use foldhash::HashSet;
+use indexmap::{IndexMap, IndexSet};
+
+use super::map_sections::list;
+use super::unit;
+use crate::bootstrap::{App, AppId};
+use crate::report::app_map::{AppMap, ArrowKind};
+use crate::report::overview::Overview;
+use crate::report::unit_plan::Hazard;
+use crate::text::{counted, markup};
+
+/// The content of one section. An app that several environments share has one section for all of them.
+#[derive(Debug)]
+struct Section<'b> {
+    app: &'b App,
+    /// The id of its first box.
+    way_back: String,
+    findings: IndexSet<usize>,
+    needs: IndexSet<String>,
+    needed_by: IndexSet<String>,
+}
+
+/// The id of an app's box in the map at this position.
+pub fn box_id(position: usize, app: AppId) -> String {
+    format!("m{position}a{app}")
+}
+
+pub fn section_id(position: usize, map: &AppMap, app: AppId) -> String {
+    match map.app(app).unit {
+        Some(unit) => format!("u{unit}"),
+        None => format!("m{position}s{app}"),
+    }
+}
+
+pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
+    let mut sections: IndexMap<String, Section> = IndexMap::new();
+    for (position, map) in maps.iter().enumerate() {
+        let id_of = |app: AppId| section_id(position, map, app);
+        let link_to = |app: AppId| {
+            format!(
+                "<a href=\"#{}\">{}</a>",
+                id_of(app),
+                markup(&map.app(app).name)
+            )
+        };
+        for id in map.apps() {
+            let app = map.app(id);
+            let section = sections.entry(id_of(id)).or_insert_with(|| Section {
+                app,
+                way_back: box_id(position, id),
+                findings: IndexSet::new(),
+                needs: IndexSet::new(),
+                needed_by: IndexSet::new(),
+            });
+            section.findings.extend(&app.findings);
+        }
+        for arrow in map
+            .arrows
+            .iter()
+            .filter(|arrow| arrow.kind != ArrowKind::Parent)
+        {
+            let sentence = markup(&arrow.sentence);
+            sections[&id_of(arrow.from)]
+                .needs
+                .insert(format!("{}: {sentence}", link_to(arrow.to)));
+            sections[&id_of(arrow.to)]
+                .needed_by
+                .insert(format!("{}: {sentence}", link_to(arrow.from)));
+        }
+    }
+    let sections = sections.into_iter();
+    sections
+        .map(|(id, section)| section.html(&id, overview))
+        .collect()
+}
+
+impl Section<'_> {
+    fn html(self, id: &str, overview: &Overview) -> String {
+        let way_back = &self.way_back;
+        let name = markup(&self.app.name);
+        let facts = self.facts(overview);
+        let mut html = format!(
+            "<section class=\"app\" id=\"{id}\"><a class=\"back\" href=\"#{way_back}\">← Back to the map</a>\n\
+             <h2>{name} <small>{facts}</small></h2>\n"
+        );
+        html += &self.why_unread();
+        html += &self.hazards(overview);
+        html += &list("Needs", self.needs.into_iter().collect());
+        html += &list("Needed by", self.needed_by.into_iter().collect());
+        if let Some(unit) = self.app.unit {
+            html += &format!("<p class=\"legend\">{}</p>\n", unit::HOW_TO_READ);
+            html += &unit::drawings(unit, &overview.plans[unit]);
+        }
+        html + "</section>\n"
+    }
+
+    fn facts(&self, overview: &Overview) -> String {
+        let app = self.app;
+        let mut facts = vec![app.kind.to_string(), app.stage.to_string()];
+        if let Some(unit) = app.unit {
+            facts.push(counted(overview.plans[unit].objects.len(), "resource"));
+        }
+        if app.is_manual {
+            facts.push("no automated sync".into());
+        }
+        facts.join(" · ")
+    }
+
+    fn why_unread(&self) -> String {
+        if self.app.is_read() {
+            return String::new();
+        }
+        let extent = match self.app.unit {
+            Some(_) => "A part of it was not checked",
+            None => "It was not checked",
+        };
+        let reason = match self.app.skip {
+            Some(reason) => format!("{}. To include: {}", reason.meaning(), reason.remedy()),
+            None => "the config excludes it".into(),
+        };
+        format!("<p class=\"verdict\">{extent}: {}.</p>\n", markup(&reason))
+    }
+
+    /// The findings of its own sync, and then those that another sync has about it.
+    fn hazards(&self, overview: &Overview) -> String {
+        let plan = self.app.unit.map(|unit| &overview.plans[unit]);
+        let own = plan.into_iter().flat_map(|plan| &plan.hazards);
+        let own_messages: HashSet<&str> = own.map(|hazard| hazard.message.as_str()).collect();
+        let mut html = plan.map(unit::hazards).unwrap_or_default();
+        for &position in &self.findings {
+            let finding = &overview.outcome.findings[position].finding;
+            if !own_messages.contains(finding.message.as_str()) {
+                html += &unit::hazard_paragraph(&Hazard::of(finding));
+            }
+        }
+        html
+    }
+}

@@ -1,0 +1,78 @@
+//! The rebuild as JSON.
+
+use serde_json::{Value, json};
+
+use super::{cluster_name, order};
+use crate::bootstrap::{AppId, Bootstrap, ClusterRebuild, Missing, Seed, Verdict};
+use crate::report::json::resource;
+use crate::report::overview::Overview;
+
+/// The worst verdict and the seeds of all clusters, and then each cluster by itself.
+pub fn json(overview: &Overview) -> Value {
+    let clusters = overview.clusters();
+    let worst = clusters.iter().map(|rebuild| rebuild.verdict()).max();
+    let mut objects = Vec::new();
+    let mut kinds = Vec::new();
+    for &rebuild in &clusters {
+        for seed in rebuild.seeds() {
+            match seed.missing {
+                Missing::Object(key) => objects.push(with_users(resource(&key), seed, rebuild)),
+                Missing::Kind(kind) => {
+                    let fields = json!({"group": kind.group.as_str(), "kind": kind.kind.as_str()});
+                    kinds.push(with_users(fields, seed, rebuild));
+                }
+            }
+        }
+    }
+    json!({
+        "verdict": worst.unwrap_or(Verdict::Unknown).to_string(),
+        "seed": objects,
+        "missing_kinds": kinds,
+        "clusters": clusters.into_iter().map(cluster).collect::<Value>(),
+    })
+}
+
+fn with_users(mut fields: Value, seed: &Seed, rebuild: ClusterRebuild) -> Value {
+    let bootstrap = rebuild.bootstrap;
+    if !rebuild.cluster.is_empty() {
+        fields["cluster"] = json!(cluster_name(rebuild));
+    }
+    if !bootstrap.environment.is_empty() {
+        fields["environment"] = json!(bootstrap.environment.as_str());
+    }
+    fields["needed_by"] = seed.users.iter().map(resource).collect();
+    fields["applications"] = names(bootstrap, seed.apps.iter().chain(&seed.further_apps));
+    fields["may_be_in_unread_source"] = json!(seed.may_be_unread);
+    fields
+}
+
+fn names<'a>(bootstrap: &Bootstrap, apps: impl Iterator<Item = &'a AppId>) -> Value {
+    apps.map(|&app| bootstrap.apps[app].name.as_str()).collect()
+}
+
+fn cluster(rebuild: ClusterRebuild) -> Value {
+    let bootstrap = rebuild.bootstrap;
+    let order = order::rows(rebuild).into_iter().map(|row| {
+        let names: Value = row.apps.iter().map(|app| app.name.as_str()).collect();
+        json!({"when": row.label, "applications": names})
+    });
+    let obstacles = rebuild.obstacles().map(|obstacle| {
+        json!({
+            "application": bootstrap.apps[obstacle.app].name,
+            "certain": obstacle.verdict == Verdict::Stalls,
+            "cause": obstacle.cause,
+            "rule": obstacle.rule.map(|rule| rule.id()),
+        })
+    });
+    let unread = rebuild.unread().map(|source| {
+        json!({"name": source.name, "reason": source.reason.map_or("excluded", |reason| reason.id())})
+    });
+    json!({
+        "cluster": cluster_name(rebuild),
+        "environment": bootstrap.environment.as_str(),
+        "verdict": rebuild.verdict().to_string(),
+        "order": order.collect::<Value>(),
+        "obstacles": obstacles.collect::<Value>(),
+        "unread": unread.collect::<Value>(),
+    })
+}

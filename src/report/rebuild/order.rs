@@ -1,0 +1,151 @@
+//! The order in which the apps of a cluster come up, and what makes them wait.
+
+use foldhash::{HashMap, HashSet};
+use indexmap::{IndexMap, IndexSet};
+
+use super::app_names;
+use crate::argo::Seconds;
+use crate::bootstrap::{App, AppId, AppKind, ClusterRebuild, Link, Stage};
+use crate::graph::Certainty;
+
+/// Apps that come up together.
+#[derive(Debug)]
+pub struct Row<'b> {
+    pub label: String,
+    pub apps: Vec<&'b App>,
+}
+
+/// What decides when an app comes up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Turn<'b> {
+    Own(&'b Stage),
+    /// It starts earlier, but cannot finish until this app has met one of its needs.
+    After(AppId),
+    Stuck,
+    NeverStarted,
+}
+
+pub fn rows(rebuild: ClusterRebuild<'_>) -> Vec<Row<'_>> {
+    let apps = &rebuild.bootstrap.apps;
+    let waits = longest_waits(rebuild);
+    let mut turns: IndexMap<Turn, (Seconds, Vec<&App>)> = IndexMap::new();
+    for (id, app) in rebuild.apps().filter(|(_, app)| app.takes_part()) {
+        // An ApplicationSet that was read is shown as the Applications that it generates.
+        if app.kind == AppKind::ApplicationSet && app.is_read() {
+            continue;
+        }
+        let (turn, time) = turn_of(app, waits.get(&id).copied());
+        let (first_time, together) = turns.entry(turn).or_insert((time, Vec::new()));
+        *first_time = time.min(*first_time);
+        together.push(app);
+    }
+    turns.sort_by_cached_key(|turn, (time, together)| {
+        (*time, *turn == Turn::NeverStarted, &together[0].stage)
+    });
+    let rows = turns.into_iter().map(|(turn, (_, together))| Row {
+        label: match turn {
+            Turn::Own(stage) => stage.to_string(),
+            Turn::After(supplier) => format!("after {}", apps[supplier].name),
+            Turn::Stuck => "stuck".into(),
+            Turn::NeverStarted => "never started".into(),
+        },
+        apps: together,
+    });
+    rows.collect()
+}
+
+/// For each app that has to wait for another, the need that is met last.
+fn longest_waits(rebuild: ClusterRebuild<'_>) -> HashMap<AppId, &Link> {
+    let mut waits = HashMap::default();
+    for link in &rebuild.bootstrap.links {
+        if link.wait_ends.is_some() {
+            waits.entry(link.from).or_insert(link);
+        }
+    }
+    waits
+}
+
+fn turn_of<'b>(app: &'b App, wait: Option<&Link>) -> (Turn<'b>, Seconds) {
+    let Some(start) = app.progress.start else {
+        return (Turn::NeverStarted, Seconds::MAX);
+    };
+    if app.stage == Stage::ByHand {
+        return (Turn::Own(&app.stage), start);
+    }
+    if app.progress.end.is_none() {
+        return (Turn::Stuck, Seconds::MAX);
+    }
+    match wait {
+        Some(link) => (Turn::After(link.to), link.wait_ends.unwrap_or(start)),
+        None => (Turn::Own(&app.stage), start),
+    }
+}
+
+/// Sentences on what waits and what does not.
+pub fn remarks(rebuild: ClusterRebuild) -> Vec<String> {
+    let bootstrap = rebuild.bootstrap;
+    let mut remarks = waiting_for_waves(rebuild);
+    let synced = || rebuild.apps().filter(|(_, app)| app.takes_part());
+
+    let retrying =
+        synced().filter(|(_, app)| app.progress.retries > 0 && app.progress.end.is_some());
+    let retrying = app_names(bootstrap, retrying.map(|(id, _)| id));
+    if !retrying.is_empty() {
+        remarks.push(format!(
+            "The first sync fails and a retry succeeds in {retrying}."
+        ));
+    }
+    let manual = synced().filter(|(_, app)| app.is_manual);
+    let manual = app_names(bootstrap, manual.map(|(id, _)| id));
+    if !manual.is_empty() {
+        remarks.push(format!(
+            "There is no automated sync in {manual}: start it by hand."
+        ));
+    }
+    remarks
+}
+
+/// Whether each parent whose children are in several waves waits between those.
+fn waiting_for_waves(rebuild: ClusterRebuild) -> Vec<String> {
+    let bootstrap = rebuild.bootstrap;
+    let mut children: IndexMap<AppId, Vec<&App>> = IndexMap::new();
+    for (_, app) in rebuild.apps() {
+        if let Some(parent) = app.parent {
+            children.entry(parent).or_default().push(app);
+        }
+    }
+    let mut parents: IndexMap<&str, IndexSet<AppId>> = IndexMap::new();
+    for (parent, children) in children {
+        let stages: HashSet<&Stage> = children.iter().map(|child| &child.stage).collect();
+        if stages.len() < 2 {
+            continue;
+        }
+        for child in children {
+            if let Some(behaviour) = behaviour_of_waves(child) {
+                parents.entry(behaviour).or_default().insert(parent);
+            }
+        }
+    }
+    let sentences = parents.into_iter();
+    sentences
+        .map(|(behaviour, parents)| format!("In {}, {behaviour}.", app_names(bootstrap, parents)))
+        .collect()
+}
+
+fn behaviour_of_waves(child: &App) -> Option<&'static str> {
+    match (child.kind, child.health_check) {
+        (AppKind::Application, Some(Certainty::Certain)) => {
+            Some("each wave waits until the Applications before it are healthy")
+        }
+        (AppKind::Application, Some(Certainty::Likely)) => Some(
+            "the waves wait only if argocd-cm has a health check for Applications, and argocd-cm was not read",
+        ),
+        (AppKind::Application, _) => {
+            Some("the waves do not wait, because argocd-cm has no health check for Applications")
+        }
+        (AppKind::ApplicationSet, _) => {
+            Some("no wave waits for the Applications that an ApplicationSet generates")
+        }
+        (AppKind::Manifests, _) => None,
+    }
+}

@@ -1,0 +1,89 @@
+//! What must be there first, in sentences.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::app_names;
+use crate::bootstrap::{AppId, Bootstrap, ClusterRebuild, Missing, Seed};
+use crate::kube::{Key, Name};
+use crate::text::{counted, listed};
+
+const MOST_NAMES: usize = 4;
+
+/// One seed, or several that someone would provide in one go.
+#[derive(Debug)]
+pub struct SeedLine {
+    pub what: String,
+    /// Who needs it, and where it may come from.
+    pub why: String,
+    /// A source that was not read may provide it after all.
+    pub may_be_unread: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Group {
+    KindsOf(Name),
+    Namespaces,
+    Object(Key),
+}
+
+/// The most needed come first, and those that an unread source may provide last.
+pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
+    let mut groups: IndexMap<(Group, bool), Vec<&Seed>> = IndexMap::new();
+    for seed in rebuild.seeds() {
+        let group = match seed.missing {
+            Missing::Kind(kind) => Group::KindsOf(kind.group),
+            Missing::Object(key) if key.is_namespace() => Group::Namespaces,
+            Missing::Object(key) => Group::Object(key),
+        };
+        groups
+            .entry((group, seed.may_be_unread))
+            .or_default()
+            .push(seed);
+    }
+    let lines = groups
+        .into_iter()
+        .map(|((group, may_be_unread), seeds)| SeedLine {
+            what: what(group, &seeds),
+            why: why(rebuild.bootstrap, &seeds),
+            may_be_unread,
+        });
+    lines.collect()
+}
+
+fn what(group: Group, seeds: &[&Seed]) -> String {
+    let names = seeds.iter().map(|seed| match seed.missing {
+        Missing::Kind(kind) => kind.kind,
+        Missing::Object(key) => key.name,
+    });
+    let names = listed(names, MOST_NAMES);
+    let plural = if seeds.len() > 1 { "s" } else { "" };
+    match group {
+        Group::KindsOf(api_group) => format!("CRD{plural} for {names} ({api_group})"),
+        Group::Namespaces => format!("Namespace{plural} {names}"),
+        Group::Object(key) if key.namespace.is_empty() => format!("{} {names}", key.kind),
+        Group::Object(key) => format!("{} {}/{names}", key.kind, key.namespace),
+    }
+}
+
+fn why(bootstrap: &Bootstrap, seeds: &[&Seed]) -> String {
+    let first = seeds[0];
+    let apps: IndexSet<AppId> = seeds.iter().flat_map(|seed| &seed.apps).copied().collect();
+    let names = app_names(bootstrap, apps);
+    let mut why = match (seeds, &first.users[..]) {
+        ([_], [user]) => format!("for {user} in {names}"),
+        _ => format!("for {names}"),
+    };
+    if seeds.len() == 1 && !first.further_apps.is_empty() {
+        why += &format!(
+            ", and through that for {} in {}",
+            counted(first.further_objects, "more resource"),
+            app_names(bootstrap, first.further_apps.iter().copied())
+        );
+    }
+    if let Some(holder) = seeds.iter().find_map(|seed| seed.unsynced_holder.as_ref()) {
+        why += &format!("; see {holder}, which no Application syncs");
+    } else if let Some(registrar) = seeds.iter().find_map(|seed| seed.registrar) {
+        why += &format!("; {registrar} probably registers it on start");
+    }
+    why
+}

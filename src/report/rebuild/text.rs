@@ -1,0 +1,159 @@
+//! The rebuild for people: about one screen for each cluster.
+
+use super::order::{self, Row};
+use super::seeds::{self, SeedLine};
+use super::{title, verdict};
+use crate::bootstrap::{AppKind, ClusterRebuild};
+use crate::report::overview::Overview;
+use crate::text::{clipped, counted, listed, wrapped};
+
+const MOST_ROWS: usize = 14;
+const MOST_SEEDS: usize = 10;
+const MOST_UNSURE_SEEDS: usize = 4;
+const MOST_OBSTACLES: usize = 3;
+const LONGEST_LABEL: usize = 32;
+/// The room that " and 100 more" takes.
+const ROOM_FOR_COUNT: usize = 13;
+const INDENT: usize = 2;
+
+pub fn text(overview: &Overview, width: usize) -> String {
+    let mut screens = Vec::new();
+    for rebuild in overview.clusters() {
+        let mut screen = Screen {
+            width,
+            text: String::new(),
+        };
+        screen.write_title(rebuild);
+        screen.write_order(rebuild);
+        screen.write_seeds(rebuild);
+        screen.write_verdict(rebuild);
+        screens.push(screen.text);
+    }
+    screens.join("\n")
+}
+
+#[derive(Debug)]
+struct Screen {
+    width: usize,
+    text: String,
+}
+
+impl Screen {
+    fn write_title(&mut self, rebuild: ClusterRebuild) {
+        let apps = rebuild.apps();
+        let applications = apps.filter(|(_, app)| app.kind == AppKind::Application);
+        let count = match applications.count() {
+            0 => String::new(),
+            count => format!(": {}", counted(count, "Application")),
+        };
+        self.write_line(0, &format!("Rebuild of {}{count}", title(rebuild)));
+    }
+
+    fn write_order(&mut self, rebuild: ClusterRebuild) {
+        let mut rows = order::rows(rebuild);
+        if rows.is_empty() {
+            return;
+        }
+        fold_middle(&mut rows);
+        self.write_heading("Order");
+        let labels: Vec<_> = rows
+            .iter()
+            .map(|row| clipped(&row.label, LONGEST_LABEL))
+            .collect();
+        let label_width = labels
+            .iter()
+            .map(|label| label.chars().count())
+            .max()
+            .unwrap_or(0);
+        let room = self.width.saturating_sub(label_width + 2 * INDENT);
+        for (row, label) in rows.iter().zip(labels) {
+            let names = names_within(row, room);
+            self.write_line(INDENT, &format!("{label:label_width$}  {names}"));
+        }
+        for remark in order::remarks(rebuild) {
+            self.write_line(INDENT, &remark);
+        }
+    }
+
+    fn write_seeds(&mut self, rebuild: ClusterRebuild) {
+        let lines = seeds::lines(rebuild);
+        if lines.is_empty() {
+            self.write_heading("Must be there first: nothing, in the manifests that were read");
+            return;
+        }
+        self.write_heading("Must be there first");
+        let (unsure, sure): (Vec<SeedLine>, Vec<SeedLine>) =
+            lines.into_iter().partition(|line| line.may_be_unread);
+        for line in sure.iter().take(MOST_SEEDS) {
+            self.write_line(INDENT, &format!("{}, {}", line.what, line.why));
+        }
+        self.write_rest(sure.len(), MOST_SEEDS);
+        if !unsure.is_empty() {
+            let names = listed(unsure.iter().map(|line| &line.what), MOST_UNSURE_SEEDS);
+            self.write_line(
+                INDENT,
+                &format!("Unless a source that was not read has them: {names}"),
+            );
+        }
+    }
+
+    fn write_verdict(&mut self, rebuild: ClusterRebuild) {
+        self.write_heading(&format!("Verdict: {}", verdict::headline(rebuild)));
+        let obstacles = verdict::obstacles(rebuild);
+        for obstacle in obstacles.iter().take(MOST_OBSTACLES) {
+            self.write_line(INDENT, obstacle);
+        }
+        self.write_rest(obstacles.len(), MOST_OBSTACLES);
+        for sentence in verdict::unread(rebuild) {
+            self.write_line(INDENT, &sentence);
+        }
+    }
+
+    fn write_rest(&mut self, count: usize, shown: usize) {
+        if count > shown {
+            let rest = count - shown;
+            self.write_line(
+                INDENT,
+                &format!("and {rest} more; --format json lists them all"),
+            );
+        }
+    }
+
+    fn write_heading(&mut self, heading: &str) {
+        self.text.push('\n');
+        self.write_line(0, heading);
+    }
+
+    fn write_line(&mut self, indent: usize, line: &str) {
+        self.text += &wrapped(line, indent, self.width);
+    }
+}
+
+/// Joins the rows that do not fit into one. The last two stay, because they show where a rebuild ends.
+fn fold_middle(rows: &mut Vec<Row>) {
+    if rows.len() <= MOST_ROWS {
+        return;
+    }
+    let start = MOST_ROWS - 3;
+    let middle: Vec<Row> = rows.drain(start..rows.len() - 2).collect();
+    let joined = Row {
+        label: counted(middle.len(), "more step"),
+        apps: middle.into_iter().flat_map(|row| row.apps).collect(),
+    };
+    rows.insert(start, joined);
+}
+
+/// As many of the row's names as fit in `room` characters, and a count of the others.
+fn names_within(row: &Row, room: usize) -> String {
+    let names = || row.apps.iter().map(|app| &app.name);
+    let all = listed(names(), usize::MAX);
+    if all.chars().count() <= room {
+        return all;
+    }
+    let mut length = ROOM_FOR_COUNT;
+    let fitting = names().take_while(|name| {
+        length += name.chars().count() + ", ".len();
+        length <= room
+    });
+    listed(names(), fitting.count().max(1))
+}

@@ -1,0 +1,77 @@
+//! The verdict on a rebuild, and its reasons, in sentences.
+
+use std::collections::BTreeMap;
+
+use crate::bootstrap::{Bootstrap, ClusterRebuild, Obstacle, Verdict};
+use crate::input::SkipReason;
+use crate::text::{counted, listed};
+
+const MOST_NAMES: usize = 3;
+
+/// One sentence that starts with the verdict.
+pub fn headline(rebuild: ClusterRebuild) -> String {
+    let apps = &rebuild.bootstrap.apps;
+    let first_stop = rebuild
+        .obstacles()
+        .next()
+        .map(|obstacle| &apps[obstacle.app].name);
+    let unread = rebuild.unread().count();
+    let verdict = rebuild.verdict();
+    match first_stop {
+        Some(app) if verdict == Verdict::Stalls => format!("stalls at {app}"),
+        _ if unread > 0 => format!(
+            "unknown, because wavelint did not read {}",
+            counted(unread, "source")
+        ),
+        Some(app) => format!("unknown, because it may stall at {app}"),
+        None if rebuild.seeds().next().is_some() => {
+            "converges, once you have provided what must be there first".into()
+        }
+        None => "converges".into(),
+    }
+}
+
+/// A sentence for each place where the rebuild stalls or may stall.
+pub fn obstacles(rebuild: ClusterRebuild) -> Vec<String> {
+    let obstacles = rebuild.obstacles();
+    obstacles
+        .map(|it| describe(rebuild.bootstrap, it))
+        .collect()
+}
+
+fn describe(bootstrap: &Bootstrap, obstacle: &Obstacle) -> String {
+    let app = &bootstrap.apps[obstacle.app].name;
+    let verb = match obstacle.verdict {
+        Verdict::Stalls => "stalls",
+        _ => "may stall",
+    };
+    let cause = &obstacle.cause;
+    match obstacle.rule {
+        Some(rule) => format!("{app} {verb}: {cause} [{rule}]."),
+        None => format!("{app} {verb}: {cause}."),
+    }
+}
+
+/// A sentence for each reason why sources were not read.
+pub fn unread(rebuild: ClusterRebuild) -> Vec<String> {
+    let mut by_reason: BTreeMap<Option<SkipReason>, Vec<&str>> = BTreeMap::new();
+    for source in rebuild.unread() {
+        by_reason
+            .entry(source.reason)
+            .or_default()
+            .push(&source.name);
+    }
+    let mut sentences = Vec::new();
+    for (reason, names) in by_reason {
+        let names = listed(names, MOST_NAMES);
+        sentences.push(match reason {
+            Some(reason) => format!(
+                "Not read ({}): {names}. To include: {}.",
+                reason.meaning(),
+                reason.remedy()
+            ),
+            None => format!("Not read (excluded by the config): {names}."),
+        });
+    }
+    sentences
+}
