@@ -48,8 +48,8 @@ pub struct App {
 pub enum Stage {
     /// Nothing in the repository creates it, so a person has to.
     ByHand,
-    /// The wave or RollingSync step of each ancestor that has one, and then its own.
-    Waves(Vec<i64>),
+    /// The wave or RollingSync step of each ancestor, and then its own. None where a parent uses no waves.
+    Waves(Vec<Option<i64>>),
     /// Manifests that nothing syncs, beside Applications that say what is synced.
     Unsynced,
     /// Manifests that were not read, and that no Application is known to sync.
@@ -103,7 +103,7 @@ impl Stage {
             Self::Waves(waves) => waves.clone(),
             _ => Vec::new(),
         };
-        waves.extend(wave);
+        waves.push(wave);
         Self::Waves(waves)
     }
 }
@@ -112,10 +112,13 @@ impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ByHand => f.write_str("by hand"),
-            Self::Waves(waves) if waves.is_empty() => f.write_str("generated"),
             Self::Waves(waves) => {
-                let numbers: Vec<String> = waves.iter().map(i64::to_string).collect();
-                write!(f, "wave {}", numbers.join(" / "))
+                let numbers: Vec<String> = waves.iter().flatten().map(i64::to_string).collect();
+                if numbers.is_empty() {
+                    f.write_str("at once")
+                } else {
+                    write!(f, "wave {}", numbers.join(" / "))
+                }
             }
             Self::Unsynced => f.write_str("in no Application"),
             Self::Unread => f.write_str("not read"),

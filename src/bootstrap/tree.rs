@@ -33,6 +33,8 @@ pub struct Tree<'m, 'w> {
     defined: HashMap<MemberId, AppId>,
     definitions: HashMap<AppId, MemberId>,
     first_members: HashMap<UnitId, MemberId>,
+    /// The units that give one of their Applications a wave.
+    with_waves: HashSet<UnitId>,
 }
 
 /// The units that someone applies by hand, and that bring all others along.
@@ -63,9 +65,13 @@ impl<'m, 'w> Tree<'m, 'w> {
             defined: HashMap::default(),
             definitions: HashMap::default(),
             first_members: HashMap::default(),
+            with_waves: HashSet::default(),
         };
         for member in members.iter() {
             tree.first_members.entry(member.unit).or_insert(member.id);
+            if member.directives.wave != 0 && is_application_or_set(&member.key()) {
+                tree.with_waves.insert(member.unit);
+            }
         }
         for root in roots(world) {
             tree.add_unit(root, None);
@@ -127,13 +133,16 @@ impl<'m, 'w> Tree<'m, 'w> {
         if let Some(member) = definition {
             let holder = &self.members.world.units[member.unit];
             let parent = self.holder(member.id);
-            let wave = match holder.application_set() {
-                Some(set) => rolling::step_of(set, member.resource),
-                None => Some(member.directives.wave),
-            };
-            let is_rolled_out = !holder.kind.is_synced() && wave.is_some();
+            let step = holder.application_set().map(|set| rolling::step_of(set, member.resource));
+            let is_rolled_out = step.flatten().is_some();
+            let above = &self.apps[parent].stage;
             app.parent = Some(parent);
-            app.stage = self.apps[parent].stage.then(wave);
+            app.stage = match step {
+                Some(None) if *above != Stage::ByHand => above.clone(),
+                Some(step) => above.then(step),
+                None if self.with_waves.contains(&member.unit) => above.then(Some(member.directives.wave)),
+                None => above.then(None),
+            };
             app.health_check = if is_rolled_out {
                 Some(Certainty::Certain)
             } else {

@@ -82,7 +82,7 @@ fn rows(map: &AppMap) -> usize {
 fn explanation(stage: &Stage) -> &'static str {
     match stage {
         Stage::ByHand => "someone applies these first",
-        Stage::Waves(waves) if waves.len() > 1 => "the parent's wave comes first",
+        Stage::Waves(waves) if waves.iter().flatten().count() > 1 => "the parent's wave comes first",
         Stage::Waves(_) => "",
         Stage::Unsynced => "left out of the rebuild",
         Stage::Unread => "and in no known Application",

@@ -83,7 +83,7 @@ fn why(bootstrap: &Bootstrap, seeds: &[&Seed]) -> String {
     if let Some(holder) = seeds.iter().find_map(|seed| seed.unsynced_holder.as_ref()) {
         why += &format!("; see {holder}, which no Application syncs");
     } else if let Some(registrar) = seeds.iter().find_map(|seed| seed.registrar) {
-        why += &format!("; {registrar} probably registers it on start");
+        why += &format!("; {registrar} probably registers the CRDs when it starts");
     }
     why
 }

@@ -8,8 +8,7 @@ use crate::report::overview::Overview;
 use crate::text::{clipped, counted, listed, wrapped};
 
 const MOST_ROWS: usize = 14;
-const MOST_SEEDS: usize = 10;
-const MOST_UNSURE_SEEDS: usize = 4;
+const MOST_SEEDS: usize = 8;
 const MOST_OBSTACLES: usize = 3;
 const LONGEST_LABEL: usize = 32;
 /// The room that " and 100 more" takes.
@@ -81,20 +80,23 @@ impl Screen {
             self.write_heading("Must be there first: nothing, in the manifests that were read");
             return;
         }
-        self.write_heading("Must be there first");
         let (unsure, sure): (Vec<SeedLine>, Vec<SeedLine>) =
             lines.into_iter().partition(|line| line.may_be_unread);
-        for line in sure.iter().take(MOST_SEEDS) {
+        self.write_seed_list("Must be there first", &sure, MOST_SEEDS);
+        let heading = "Must be there first, unless a source that was not read provides it";
+        let room = MOST_SEEDS.saturating_sub(sure.len()).max(2);
+        self.write_seed_list(heading, &unsure, room);
+    }
+
+    fn write_seed_list(&mut self, heading: &str, lines: &[SeedLine], most: usize) {
+        if lines.is_empty() {
+            return;
+        }
+        self.write_heading(heading);
+        for line in lines.iter().take(most) {
             self.write_line(INDENT, &format!("{}, {}", line.what, line.why));
         }
-        self.write_rest(sure.len(), MOST_SEEDS);
-        if !unsure.is_empty() {
-            let names = listed(unsure.iter().map(|line| &line.what), MOST_UNSURE_SEEDS);
-            self.write_line(
-                INDENT,
-                &format!("Unless a source that was not read has them: {names}"),
-            );
-        }
+        self.write_rest(lines.len(), most);
     }
 
     fn write_verdict(&mut self, rebuild: ClusterRebuild) {
