@@ -152,6 +152,8 @@ pub struct RemoteUse {
     pub values: Option<Value>,
     /// Whether helm is asked for the `crds` folder of a chart.
     pub includes_crd_folder: bool,
+    /// The namespace of a chart's release, where a kustomization gives one in place of the destination.
+    pub namespace: Option<String>,
 }
 
 impl RemoteUse {
@@ -164,6 +166,7 @@ impl RemoteUse {
             is_read: false,
             values: Some(Value::Null),
             includes_crd_folder: true,
+            namespace: None,
         }
     }
 

@@ -467,6 +467,7 @@ impl Follower<'_> {
                 is_read: !edits.leaves_out(&chart.pointer),
                 values: self.values_of(chart, referrer),
                 includes_crd_folder: chart.includes_crds,
+                namespace: chart.namespace.clone(),
                 ..RemoteUse::new(remote, "", site)
             });
         }

@@ -54,6 +54,7 @@ pub struct ChartEntry {
     pub version: String,
     /// Empty for a chart that must be in `home` already.
     pub repository: String,
+    pub namespace: Option<String>,
     pub includes_crds: bool,
     pub values_file: Option<String>,
     pub inline_values: Value,
@@ -187,6 +188,7 @@ impl References {
             name,
             version,
             repository,
+            namespace: field(entry, "namespace").as_str().map(String::from),
             includes_crds: *field(entry, "includecrds") == true,
             values_file: field(entry, "valuesfile").as_str().map(String::from),
             inline_values: field(entry, "valuesinline").clone(),

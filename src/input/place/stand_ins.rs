@@ -107,11 +107,12 @@ fn of_known(
         .dropped
         .iter()
         .filter(|dropped| is_dropped(dropped, used));
+    let release_namespace = used.namespace.as_deref().map(Name::new).or(unit.namespace);
     StandIn {
         source: used.remote.to_string(),
         kinds: names(&known.kinds),
         // A file of manifests names its own namespace.
-        namespace: unit.namespace.filter(|_| is_chart(used)),
+        namespace: release_namespace.filter(|_| is_chart(used)),
         version: used.remote.version().map(String::from),
         may_have_native_sidecars: injector.is_some_and(|injector| {
             used.values
