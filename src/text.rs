@@ -130,6 +130,7 @@ pub fn wrapped(line: &str, indent: usize, width: usize) -> String {
     let options = textwrap::Options::new(width)
         .initial_indent(&first_indent)
         .subsequent_indent(&hanging_indent)
+        .break_words(false)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(&printable(line), options) + "\n"

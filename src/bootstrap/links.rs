@@ -70,7 +70,10 @@ fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
         let is_late = timeline.counts(edge.weight()) && met > timeline.reached(member.id);
         for supplier in timeline.suppliers(edge.target()) {
             let to = timeline.tree.owner(supplier);
-            if to != from {
+            // The project and the Namespace of an Application's own manifest say nothing about what it syncs.
+            let is_definition = timeline.tree.defined_by(member.id).is_some();
+            let is_inherited = is_definition && timeline.tree.is_below(from, to);
+            if to != from && !is_inherited {
                 links.push(Link {
                     from,
                     to,

@@ -141,7 +141,14 @@ fn is_missing(members: &Members, missing: Missing) -> bool {
             let mut projects = catalog.of_kind(key.kind_key());
             !world.is_given(&key) && !projects.any(|project| project.key().name == key.name)
         }
-        Missing::Object(key) => !world.is_given(&key) && !catalog.provides(&key),
+        Missing::Object(key) => {
+            // What is applied by hand, and names no namespace, may go to any.
+            let unplaced = Key {
+                namespace: Name::default(),
+                ..key
+            };
+            !world.is_given(&key) && !catalog.provides(&key) && !catalog.provides(&unplaced)
+        }
         Missing::Kind(kind) => {
             let mut synced = world
                 .stand_ins

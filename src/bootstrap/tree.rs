@@ -117,10 +117,11 @@ impl<'m, 'w> Tree<'m, 'w> {
 
     fn add_unread(&mut self, definition: &Member) {
         let key = definition.key();
-        let mut app = App::new(key.name.to_string(), AppKind::ApplicationSet);
+        let mut app = App::new(key.to_string(), AppKind::ApplicationSet);
         app.key = Some(key);
         if !is_set(&key) {
             let application = Application::of(definition.resource);
+            app.name = key.name.to_string();
             app.kind = AppKind::Application;
             app.cluster = self.members.world.clusters.identify(application.cluster());
             app.is_manual = !application.is_automated();
@@ -133,14 +134,18 @@ impl<'m, 'w> Tree<'m, 'w> {
         if let Some(member) = definition {
             let holder = &self.members.world.units[member.unit];
             let parent = self.holder(member.id);
-            let step = holder.application_set().map(|set| rolling::step_of(set, member.resource));
+            let step = holder
+                .application_set()
+                .map(|set| rolling::step_of(set, member.resource));
             let is_rolled_out = step.flatten().is_some();
             let above = &self.apps[parent].stage;
             app.parent = Some(parent);
             app.stage = match step {
                 Some(None) if *above != Stage::ByHand => above.clone(),
                 Some(step) => above.then(step),
-                None if self.with_waves.contains(&member.unit) => above.then(Some(member.directives.wave)),
+                None if self.with_waves.contains(&member.unit) => {
+                    above.then(Some(member.directives.wave))
+                }
                 None => above.then(None),
             };
             app.health_check = if is_rolled_out {
@@ -224,6 +229,12 @@ impl<'m, 'w> Tree<'m, 'w> {
     /// The app whose needs and products the member's are. Those of an Application stem from its unread sources.
     pub fn owner(&self, member: MemberId) -> AppId {
         self.defined_by(member).unwrap_or(self.holder(member))
+    }
+
+    /// Whether `ancestor` creates the app, directly or through others.
+    pub fn is_below(&self, app: AppId, ancestor: AppId) -> bool {
+        let mut above = std::iter::successors(self.apps[app].parent, |&id| self.apps[id].parent);
+        above.any(|id| id == ancestor)
     }
 
     /// The errors and warnings of this environment.

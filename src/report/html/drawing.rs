@@ -143,7 +143,7 @@ impl<'p> Drawing<'p> {
     fn one_box(&self, grid_box: &GridBox, class: &str) -> String {
         let task = grid_box.tasks[0];
         let key = self.plan.key(task.member);
-        let mut caption = shapes::shortened(METRICS, &key.kind);
+        let mut caption = shapes::shortened(&key.kind, METRICS.line_length);
         for mark in task.marks() {
             caption += &format!(" · {mark}");
         }
@@ -157,7 +157,7 @@ impl<'p> Drawing<'p> {
 
         let panel = self.panel_id(task.member);
         let corner = METRICS.top_left(grid_box.lane, grid_box.row);
-        let shape = shapes::labelled_box(METRICS, corner, &caption, &name);
+        let shape = shapes::captioned_box(METRICS, corner, &caption, &name);
         format!("<a class=\"object {class}{folded}\" href=\"#{panel}\">{shape}</a>\n")
     }
 

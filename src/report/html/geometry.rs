@@ -43,11 +43,11 @@ impl Metrics {
     };
 
     pub const APPLICATIONS: Self = Self {
-        box_width: 166,
-        box_height: 36,
-        lane_width: 204,
-        row_height: 52,
-        line_length: 22,
+        box_width: 156,
+        box_height: 34,
+        lane_width: 194,
+        row_height: 56,
+        line_length: 21,
     };
 
     pub fn height(self, rows: usize) -> usize {

@@ -5,16 +5,14 @@ use indexmap::IndexMap;
 
 use super::app_sections::{box_id, section_id};
 use super::geometry::{Metrics, Point};
-use super::shapes;
+use super::{map_layout, shapes};
 use crate::bootstrap::{App, AppId, AppKind, Stage};
 use crate::report::app_map::{AppMap, ArrowKind, MapArrow, Status};
 use crate::text::{counted, markup};
 
 const METRICS: Metrics = Metrics::APPLICATIONS;
-/// So many lanes fit in a laptop's window.
-const LANES_IN_WINDOW: usize = 7;
-/// A column is split into lanes only if it is longer than this.
-const FEWEST_ROWS: usize = 10;
+/// The map shrinks to this share of its size to fit the window, and beyond that the page scrolls.
+const SMALLEST_PERCENT: usize = 85;
 const ARROW_KINDS: [ArrowKind; 4] = [
     ArrowKind::Parent,
     ArrowKind::Need,
@@ -24,8 +22,9 @@ const ARROW_KINDS: [ArrowKind; 4] = [
 
 /// `position` is that of the map in the page.
 pub fn draw(position: usize, map: &AppMap) -> String {
-    let rows = rows(map);
-    let height = METRICS.height(rows);
+    let lanes_by_column = map_layout::lanes(map);
+    let rows = lanes_by_column.iter().flatten().map(Vec::len).max();
+    let height = METRICS.height(rows.unwrap_or(0));
     let mut svg = String::new();
     for kind in ARROW_KINDS {
         svg += &shapes::arrowhead(&format!("m{position}"), kind.id());
@@ -33,19 +32,16 @@ pub fn draw(position: usize, map: &AppMap) -> String {
 
     let mut corners: HashMap<AppId, Point> = HashMap::default();
     let mut next_lane = 0;
-    for column in &map.columns {
-        let lane_count = column.apps.len().div_ceil(rows);
-        let own_rows = column.apps.len().div_ceil(lane_count);
-        for (index, &app) in column.apps.iter().enumerate() {
-            corners.insert(
-                app,
-                METRICS.top_left(next_lane + index / own_rows, index % own_rows),
-            );
-        }
-        let lanes = next_lane..next_lane + lane_count;
+    for (column, lanes) in map.columns.iter().zip(lanes_by_column) {
+        let span = next_lane..next_lane + lanes.len();
         let title = column.stage.to_string();
-        svg += &shapes::column(METRICS, &lanes, height, &title, explanation(column.stage));
-        next_lane = lanes.end;
+        svg += &shapes::column(METRICS, &span, height, &title, explanation(column.stage));
+        for apps in lanes {
+            for (row, app) in apps.into_iter().enumerate() {
+                corners.insert(app, METRICS.top_left(next_lane, row));
+            }
+            next_lane += 1;
+        }
     }
 
     let mut subjects: IndexMap<AppId, Vec<&str>> = IndexMap::new();
@@ -62,27 +58,20 @@ pub fn draw(position: usize, map: &AppMap) -> String {
         svg += &shapes::hazard_subjects(METRICS, corners[&app], &subjects);
     }
     let width = next_lane * METRICS.lane_width;
+    let smallest = width * SMALLEST_PERCENT / 100;
     format!(
-        "<div class=\"drawing map\"><svg width=\"{width}\" height=\"{height}\">\n{svg}</svg></div>\n"
+        "<div class=\"map\"><svg viewBox=\"0 0 {width} {height}\" \
+         style=\"min-width: {smallest}px; max-width: {width}px\">\n{svg}</svg></div>\n"
     )
-}
-
-/// The fewest rows with which the map is no wider than a window, or than its columns make it anyway.
-fn rows(map: &AppMap) -> usize {
-    let sizes = || map.columns.iter().map(|column| column.apps.len());
-    let longest = sizes().max().unwrap_or(1);
-    let most_lanes = LANES_IN_WINDOW.max(map.columns.len() + 2);
-    let lanes = |rows: usize| sizes().map(|size| size.div_ceil(rows)).sum::<usize>();
-    let mut candidates = FEWEST_ROWS..longest;
-    candidates
-        .find(|&rows| lanes(rows) <= most_lanes)
-        .unwrap_or(longest)
 }
 
 fn explanation(stage: &Stage) -> &'static str {
     match stage {
         Stage::ByHand => "someone applies these first",
-        Stage::Waves(waves) if waves.iter().flatten().count() > 1 => "the parent's wave comes first",
+        Stage::Waves(waves) if waves.iter().flatten().count() > 1 => {
+            "the parent's wave comes first"
+        }
+        Stage::Waves(waves) if waves.iter().all(Option::is_none) => "when their parent syncs",
         Stage::Waves(_) => "",
         Stage::Unsynced => "left out of the rebuild",
         Stage::Unread => "and in no known Application",
@@ -111,22 +100,24 @@ fn one_box(position: usize, map: &AppMap, id: AppId, corner: Point) -> String {
     let own_id = box_id(position, id);
     let section = section_id(position, map, id);
     let name = markup(&app.name);
-    let shape = shapes::labelled_box(METRICS, corner, &caption(app), &app.name);
+    let shown_name = app.name.trim_start_matches("ApplicationSet/");
+    let shape = shapes::tagged_box(METRICS, corner, &tag(app), shown_name);
     format!(
         "<a class=\"object {class}\" id=\"{own_id}\" href=\"#{section}\"><title>{name}</title>{shape}</a>\n"
     )
 }
 
-/// It repeats in words what the colour says.
-fn caption(app: &App) -> String {
-    let state = match Status::of(app) {
-        Status::Hazard => counted(app.findings.len(), "finding"),
-        Status::Unread if app.unit.is_some() => "partly checked".into(),
-        Status::Unread => "not checked".into(),
-        Status::Plain => return app.kind.to_string(),
-    };
-    match app.kind {
-        AppKind::ApplicationSet => format!("Set · {state}"),
-        kind => format!("{kind} · {state}"),
+/// Says in words what the colour says, and the kind of what is no Application.
+fn tag(app: &App) -> String {
+    let mut words = Vec::new();
+    if app.kind != AppKind::Application {
+        words.push(app.kind.to_string());
     }
+    match Status::of(app) {
+        Status::Hazard => words.push(counted(app.findings.len(), "finding")),
+        Status::Unread if app.unit.is_some() => words.push("partly checked".into()),
+        Status::Unread => words.push("not checked".into()),
+        Status::Plain => {}
+    }
+    words.join(" · ")
 }

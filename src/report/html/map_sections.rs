@@ -15,7 +15,7 @@ const LEGEND: &str = "<p class=\"legend\">Waves run from left to right. An arrow
     if a finding is about it. Grey boxes were not checked. Point at a box for its arrows, and click it for its own graph.</p>\n";
 
 /// A longer list starts closed, so that the map stays on the first screen.
-const MOST_OPEN_ITEMS: usize = 6;
+const MOST_OPEN_ITEMS: usize = 8;
 
 pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
     let mut html = String::from(LEGEND);
@@ -47,10 +47,7 @@ fn cluster(position: usize, map: &AppMap) -> String {
         .into_iter()
         .chain(verdict::unread(rebuild));
     let reasons = list("Why", reasons.map(|reason| markup(&reason)).collect());
-    let seeds = list(
-        "Must be there first",
-        seeds::lines(rebuild).iter().map(seed).collect(),
-    );
+    let seeds = seed_lists(seeds::lines(rebuild));
     let drawing = map_drawing::draw(position, map);
     format!(
         "<section id=\"m{position}\"><h2>{title}</h2>\n\
@@ -59,17 +56,18 @@ fn cluster(position: usize, map: &AppMap) -> String {
     )
 }
 
-fn seed(line: &SeedLine) -> String {
-    let doubt = if line.may_be_unread {
-        " <small>(unless a source that was not read has it)</small>"
-    } else {
-        ""
-    };
-    format!(
-        "<b>{}</b>, {}{doubt}",
-        markup(&line.what),
-        markup(&line.why)
-    )
+fn seed_lists(lines: Vec<SeedLine>) -> String {
+    let mut sure = Vec::new();
+    let mut unsure = Vec::new();
+    for line in lines {
+        let item = format!("<b>{}</b>, {}", markup(&line.what), markup(&line.why));
+        if line.may_be_unread {
+            unsure.push(item);
+        } else {
+            sure.push(item);
+        }
+    }
+    list(seeds::HEADING, sure) + &list(seeds::UNSURE_HEADING, unsure)
 }
 
 /// The errors and warnings that belong to no box.

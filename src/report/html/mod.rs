@@ -5,6 +5,7 @@ mod drawing;
 mod geometry;
 mod layout;
 mod map_drawing;
+mod map_layout;
 mod map_sections;
 mod shapes;
 mod unit;

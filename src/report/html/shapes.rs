@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::geometry::{Metrics, Point};
 use crate::text::{clipped, markup};
 
+/// The space between the side of a box and its text.
+const PADDING: usize = 8;
+
 /// Defines the head for the arrows of this CSS class, in the drawing with this id.
 pub fn arrowhead(drawing: &str, class: &str) -> String {
     format!(
@@ -37,34 +40,66 @@ pub fn column(
 }
 
 /// A box with a small caption on its first line and a name on its second.
-pub fn labelled_box(metrics: Metrics, corner: Point, caption: &str, name: &str) -> String {
-    let Point { x, y } = corner;
+pub fn captioned_box(metrics: Metrics, corner: Point, caption: &str, name: &str) -> String {
+    let name = shortened(name, metrics.line_length);
+    frame(metrics, corner)
+        + &text("small", corner.x + PADDING, corner.y + 14, caption)
+        + &text("name", corner.x + PADDING, corner.y + 30, &name)
+}
+
+/// A box with a name on one or two lines, and a small tag above it.
+pub fn tagged_box(metrics: Metrics, corner: Point, tag: &str, name: &str) -> String {
+    let x = corner.x + PADDING;
+    let mut svg = frame(metrics, corner);
+    svg += &match in_two_lines(name, metrics.line_length) {
+        Some((first, second)) => {
+            text("name", x, corner.y + 14, &first) + &text("name", x, corner.y + 28, &second)
+        }
+        None => text("name", x, corner.y + 21, name),
+    };
+    if !tag.is_empty() {
+        svg += &text("tag", corner.x + metrics.box_width - 2, corner.y - 2, tag);
+    }
+    svg
+}
+
+fn frame(metrics: Metrics, Point { x, y }: Point) -> String {
     let width = metrics.box_width;
     let height = metrics.box_height;
-    let text_x = x + 8;
-    let caption_y = y + 14;
-    let name_y = y + height - 8;
-    let caption = markup(caption);
-    let name = markup(&shortened(metrics, name));
+    format!("<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>")
+}
+
+fn text(class: &str, x: usize, y: usize, text: &str) -> String {
     format!(
-        "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>\
-         <text class=\"small\" x=\"{text_x}\" y=\"{caption_y}\">{caption}</text>\
-         <text x=\"{text_x}\" y=\"{name_y}\">{name}</text>"
+        "<text class=\"{class}\" x=\"{x}\" y=\"{y}\">{}</text>",
+        markup(text)
     )
+}
+
+/// Splits a name that is too long for one line, after a dash or a slash if it can.
+fn in_two_lines(name: &str, length: usize) -> Option<(String, String)> {
+    let (limit, _) = name.char_indices().nth(length)?;
+    let split = name[..limit]
+        .rfind(['-', '/'])
+        .map_or(limit, |position| position + 1);
+    Some((name[..split].into(), shortened(&name[split..], length)))
 }
 
 /// A line below a box that says what its red arrows are about.
 pub fn hazard_subjects(metrics: Metrics, corner: Point, subjects: &[&str]) -> String {
-    let x = corner.x + 2;
+    let line = format!("needs {}", subjects.join(", "));
     let y = corner.y + metrics.box_height + 12;
-    let text = format!("needs {}", subjects.join(", "));
-    let text = markup(&clipped(&text, metrics.line_length * 3 / 2));
-    format!("<text class=\"subject\" x=\"{x}\" y=\"{y}\">{text}</text>\n")
+    text(
+        "subject",
+        corner.x + 2,
+        y,
+        &clipped(&line, metrics.line_length * 3 / 2),
+    )
 }
 
 /// Cuts the start off a long name, because the names of one release differ at their end.
-pub fn shortened(metrics: Metrics, name: &str) -> String {
-    let kept_characters = metrics.line_length - 1;
+pub fn shortened(name: &str, length: usize) -> String {
+    let kept_characters = length - 1;
     match name.char_indices().nth_back(kept_characters - 1) {
         Some((start, _)) if start > 1 => format!("…{}", &name[start..]),
         _ => name.into(),

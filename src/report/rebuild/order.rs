@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::app_names;
 use crate::argo::Seconds;
-use crate::bootstrap::{App, AppId, AppKind, ClusterRebuild, Link, Stage};
+use crate::bootstrap::{App, AppId, AppKind, ClusterRebuild, Link, Stage, Verdict};
 use crate::graph::Certainty;
 
 /// Apps that come up together.
@@ -16,9 +16,10 @@ pub struct Row<'b> {
 }
 
 /// What decides when an app comes up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Turn<'b> {
-    Own(&'b Stage),
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Turn {
+    /// The name of its stage.
+    Own(String),
     /// It starts earlier, but cannot finish until this app has met one of its needs.
     After(AppId),
     Stuck,
@@ -35,19 +36,27 @@ pub fn rows(rebuild: ClusterRebuild<'_>) -> Vec<Row<'_>> {
             continue;
         }
         let (turn, time) = turn_of(app, waits.get(&id).copied());
-        let (first_time, together) = turns.entry(turn).or_insert((time, Vec::new()));
-        *first_time = time.min(*first_time);
+        // A stage is placed where it begins, and a wait where it ends for all.
+        let pick = match turn {
+            Turn::After(_) => Seconds::max,
+            _ => Seconds::min,
+        };
+        let (row_time, together) = turns.entry(turn).or_insert((time, Vec::new()));
+        *row_time = pick(*row_time, time);
         together.push(app);
     }
     turns.sort_by_cached_key(|turn, (time, together)| {
         (*time, *turn == Turn::NeverStarted, &together[0].stage)
     });
+    let is_certain = rebuild.verdict() == Verdict::Stalls;
     let rows = turns.into_iter().map(|(turn, (_, together))| Row {
         label: match turn {
-            Turn::Own(stage) => stage.to_string(),
+            Turn::Own(stage) => stage,
             Turn::After(supplier) => format!("after {}", apps[supplier].name),
-            Turn::Stuck => "stuck".into(),
-            Turn::NeverStarted => "never started".into(),
+            Turn::Stuck if is_certain => "stuck".into(),
+            Turn::Stuck => "may be stuck".into(),
+            Turn::NeverStarted if is_certain => "never started".into(),
+            Turn::NeverStarted => "may never start".into(),
         },
         apps: together,
     });
@@ -65,19 +74,19 @@ fn longest_waits(rebuild: ClusterRebuild<'_>) -> HashMap<AppId, &Link> {
     waits
 }
 
-fn turn_of<'b>(app: &'b App, wait: Option<&Link>) -> (Turn<'b>, Seconds) {
+fn turn_of(app: &App, wait: Option<&Link>) -> (Turn, Seconds) {
     let Some(start) = app.progress.start else {
         return (Turn::NeverStarted, Seconds::MAX);
     };
     if app.stage == Stage::ByHand {
-        return (Turn::Own(&app.stage), start);
+        return (Turn::Own(app.stage.to_string()), start);
     }
     if app.progress.end.is_none() {
         return (Turn::Stuck, Seconds::MAX);
     }
     match wait {
         Some(link) => (Turn::After(link.to), link.wait_ends.unwrap_or(start)),
-        None => (Turn::Own(&app.stage), start),
+        None => (Turn::Own(app.stage.to_string()), start),
     }
 }
 

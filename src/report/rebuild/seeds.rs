@@ -7,6 +7,10 @@ use crate::bootstrap::{AppId, Bootstrap, ClusterRebuild, Missing, Seed};
 use crate::kube::{Key, Name};
 use crate::text::{counted, listed};
 
+pub const HEADING: &str = "Must be there first";
+pub const UNSURE_HEADING: &str =
+    "Must be there first, unless a source that was not read provides it";
+
 const MOST_NAMES: usize = 4;
 
 /// One seed, or several that someone would provide in one go.

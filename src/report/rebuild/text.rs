@@ -82,10 +82,9 @@ impl Screen {
         }
         let (unsure, sure): (Vec<SeedLine>, Vec<SeedLine>) =
             lines.into_iter().partition(|line| line.may_be_unread);
-        self.write_seed_list("Must be there first", &sure, MOST_SEEDS);
-        let heading = "Must be there first, unless a source that was not read provides it";
+        self.write_seed_list(seeds::HEADING, &sure, MOST_SEEDS);
         let room = MOST_SEEDS.saturating_sub(sure.len()).max(2);
-        self.write_seed_list(heading, &unsure, room);
+        self.write_seed_list(seeds::UNSURE_HEADING, &unsure, room);
     }
 
     fn write_seed_list(&mut self, heading: &str, lines: &[SeedLine], most: usize) {

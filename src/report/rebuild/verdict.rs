@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
+
 use crate::bootstrap::{Bootstrap, ClusterRebuild, Obstacle, Verdict};
 use crate::input::SkipReason;
 use crate::text::{counted, listed};
@@ -33,10 +35,11 @@ pub fn headline(rebuild: ClusterRebuild) -> String {
 
 /// A sentence for each place where the rebuild stalls or may stall.
 pub fn obstacles(rebuild: ClusterRebuild) -> Vec<String> {
-    let obstacles = rebuild.obstacles();
-    obstacles
-        .map(|it| describe(rebuild.bootstrap, it))
-        .collect()
+    let sentences = rebuild
+        .obstacles()
+        .map(|it| describe(rebuild.bootstrap, it));
+    // Two parents can create Applications of the same name from the same source.
+    sentences.collect::<IndexSet<_>>().into_iter().collect()
 }
 
 fn describe(bootstrap: &Bootstrap, obstacle: &Obstacle) -> String {
