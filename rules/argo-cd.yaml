@@ -77,7 +77,7 @@ upgrades:
     fields: ["spec.generators[].*.generators[].*.generators[].selector"]
     unless: [spec.applyNestedSelectors]
     problem: has a nested selector that was ignored until now
-    effect: The selector starts to filter, and each Application that drops out is deleted.
+    effect: The selector starts to filter, and each Application that it no longer matches is deleted.
     advice: Remove the selector before you upgrade, or check that it keeps every Application.
   - since: v3.2.0
     group: argoproj.io
@@ -99,7 +99,7 @@ upgrades:
     fields: [stringData.insecureOCIForceHttp]
     when: [stringData.insecure, "metadata.labels[argocd.argoproj.io/secret-type]"]
     problem: sets both `insecure` and `insecureOCIForceHttp`
-    effect: Helm 4 then speaks HTTPS to the registry, and no chart can be pulled from it.
+    effect: Helm 4 then connects to the registry over HTTPS, and no chart can be pulled from it.
     advice: Remove `insecure`.
 recoveries:
   - secret: argocd-redis
@@ -109,15 +109,15 @@ recoveries:
 defects:
   - condition: dynamic-sharding-with-replicas
     affected: [v2.9.0..v2.10.0]
-    effect: with dynamic cluster distribution and several replicas the controller exits at startup
+    effect: the controller exits at startup when it has dynamic cluster distribution and several replicas
     link: https://github.com/argoproj/argo-cd/issues/16349
   - condition: dynamic-sharding-with-replicas
     affected: [v2.10.0..v3.0.0]
-    effect: with dynamic cluster distribution a replacement controller pod can take shard -1 and handle no cluster
+    effect: a replacement controller pod can take shard -1 under dynamic cluster distribution, and then handles no cluster
     link: https://github.com/argoproj/argo-cd/issues/20965
   - condition: rolling-sync
     affected: [v2.6.0..v2.14.3]
-    effect: an Application of a RollingSync can stay Pending for good although its sync succeeded
+    effect: an Application of a RollingSync can stay Pending forever although its sync succeeded
     link: https://github.com/argoproj/argo-cd/issues/12202
   - condition: server-side-apply-with-waves
     affected: [v2.14.0..v2.14.7]
@@ -129,13 +129,13 @@ defects:
     link: https://github.com/argoproj/argo-cd/issues/13667
   - condition: producer-cut-off
     affected: [v2.8.19..v2.8.20, v2.9.15..v2.9.16, v2.10.10..v2.10.11, v2.11.1..v2.11.2]
-    effect: the stock NetworkPolicy can keep the redis init container from the API server
+    effect: the bundled NetworkPolicy can block the Redis init container from reaching the API server
     link: https://github.com/argoproj/argo-cd/pull/18367
   - condition: large-object-server-side
     affected: [v3.3.0..v3.3.2]
     effect: >-
-      the move to server-side apply first applies client-side whatever was once applied with kubectl, which fails on the
-      size of its annotation unless the Application has `ClientSideApplyMigration=false`
+      a resource that was once applied with kubectl gets one client-side apply before it moves to server-side apply.
+      That fails because its annotation is too large, unless the Application has `ClientSideApplyMigration=false`
     link: https://github.com/argoproj/argo-cd/issues/26279
   - condition: awaited-disruption-budget
     affected: [v2.13.0..v2.13.1]

@@ -32,13 +32,13 @@ pub fn wanted(need: &Need) -> String {
         Fact::Exists(key) if is_command => format!("waits for {key}"),
         Fact::Exists(key) | Fact::Filled(key) | Fact::Trusted(key) => format!("needs {key}"),
         Fact::HasKey(key, name) => format!("needs key `{name}` of {key}"),
-        Fact::Serving(key) if is_command => format!("waits for {key} to answer"),
-        Fact::Serving(key) if need.via == Via::Probe => format!("is not ready until {key} answers"),
-        Fact::Serving(key) => format!("needs {key} to answer"),
+        Fact::Serving(key) if is_command => format!("waits for {key} to respond"),
+        Fact::Serving(key) if need.via == Via::Probe => format!("is not ready until {key} responds"),
+        Fact::Serving(key) => format!("needs {key} to respond"),
         Fact::Ready(key) if is_command && key.is_job() => format!("waits for {key} to complete"),
         Fact::Ready(key) if is_command => format!("waits for {key} to be ready"),
         Fact::Ready(key) => format!("needs {key} to be ready"),
-        Fact::Consumed(_) => "binds only once a pod uses it".into(),
+        Fact::Consumed(_) => "is bound only once a pod mounts it".into(),
         Fact::Admits(key) => format!("must be admitted by {key}"),
         Fact::HasRole(account) => format!("needs the permissions of {account}"),
         Fact::Permitted(_, access) => format!("needs permission to {access}"),
@@ -100,7 +100,7 @@ pub fn providing(unit: ScheduledUnit, member: MemberId, topic: Topic) -> Mention
         && let Some(product) = products.find(|product| could_be(product.fact.topic(), topic))
     {
         let deed = if product.is_assumed {
-            "its source is taken to install this".into()
+            "assumed to install this; its source was not read".into()
         } else {
             format!("{} at run time", making(product.fact))
         };
@@ -123,12 +123,12 @@ fn could_be(made: Topic, wanted: Topic) -> bool {
 
 fn making(product: Fact) -> &'static str {
     match product {
-        Fact::Consumed(_) => "uses the claim",
+        Fact::Consumed(_) => "mounts the PersistentVolumeClaim",
         Fact::SetUp(_) => "sets it up",
         Fact::Migrated(_) => "runs the migrations",
         Fact::Trusted(_) => "writes the webhook's CA bundle",
         Fact::KindServed(_) | Fact::PackageInstalled(_) => "installs the CRD",
-        Fact::Filled(_) => "fills it",
-        _ => "makes it",
+        Fact::Filled(_) => "fills in its data",
+        _ => "creates it",
     }
 }

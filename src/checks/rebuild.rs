@@ -9,9 +9,10 @@ use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 /// How the effect of such a hazard starts.
 pub fn condition(is_introduced: bool) -> &'static str {
     if is_introduced {
-        "This commit syncs, because what it needs is live, but after it a new cluster no longer comes up."
+        "This commit syncs, because what it needs is already in the cluster, but it breaks \
+         the first sync to a new cluster."
     } else {
-        "Only on a rebuild, since what it needs is live."
+        "This happens only on a new cluster, because the current one already has what is needed."
     }
 }
 

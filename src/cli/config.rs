@@ -258,7 +258,7 @@ checked_string!(
 );
 checked_string!(
     Pattern(globset::Glob),
-    json_schema!({"type": "string", "description": "A path or glob."}),
+    json_schema!({"type": "string", "description": "A path or glob pattern, relative to the config file."}),
     glob
 );
 checked_string!(
@@ -274,12 +274,12 @@ checked_string!(
 
 checked_string!(
     KubernetesVersion(KubeVersion),
-    json_schema!({"type": "string", "description": "Such as v1.33.2."}),
+    json_schema!({"type": "string", "description": "A Kubernetes version, such as v1.33.2."}),
     KubeVersion::from_str
 );
 checked_string!(
     Renderer(String),
-    json_schema!({"type": "string", "description": "`directory`, `kustomize`, `helm`, or one `helm template` command."}),
+    json_schema!({"type": "string", "description": "How to build the plugin's sources: `directory`, `kustomize`, `helm`, or one `helm template` command."}),
     renderer
 );
 

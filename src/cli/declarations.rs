@@ -33,7 +33,7 @@ pub fn of(
             .any(|other| other.folder == chart.folder && other.environment == chart.environment)
         {
             return Err(fault(format!(
-                "{} is listed twice, so each entry needs an `environment` of its own",
+                "{} is listed twice, so each entry needs its own `environment`",
                 entry.path.display()
             )));
         }
@@ -72,7 +72,7 @@ fn chart(entry: &ChartConfig, config_folder: &Path) -> Result<DeclaredChart, Inp
         config_folder
             .join(path)
             .canonicalize()
-            .map_err(|_| fault(format!("there is no {}", path.display())))
+            .map_err(|_| fault(format!("{} does not exist", path.display())))
     };
     find(&entry.path.join("Chart.yaml"))?;
     let folder = find(&entry.path)?;

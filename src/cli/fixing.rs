@@ -54,16 +54,16 @@ pub fn lint_and_route(
 fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
     let reason = match trouble {
         Trouble::Harms(other, rule) => format!(
-            "the edit would cause {rule} in {other}; --emit-patch writes an overlay for this unit \
-             alone"
+            "the edit would cause {rule} in {other}; --emit-patch writes an overlay that \
+             changes only this Application or source"
         ),
         Trouble::Breaks(error) => format!("the edit would cause this error: {error}"),
-        Trouble::Conflicts => "the edit does not go together with the fix of another unit; run \
-                               again afterwards"
+        Trouble::Conflicts => "the edit conflicts with the fix for another Application or source; run again after \
+             that fix is applied"
             .into(),
         Trouble::Unchecked(file) => format!(
-            "{file} is also part of a unit that was skipped, which the edit might harm; pass \
-             --render"
+            "{file} is also used by a source that was skipped, which the edit might break; \
+             pass --render"
         ),
         Trouble::Overridden(_) if !matches!(unit.storage, Storage::Kustomization { .. }) => {
             "setting the chart's values does not fix it; --emit-patch writes an overlay with this:"
@@ -74,12 +74,13 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
                 .application()
                 .is_some_and(|application| application.sources().len() > 1) =>
         {
-            "a Component in its first kustomization would have no effect. Set this in the source \
-             of each:"
+            "the Application has several sources, and a Component in its first kustomization \
+             would have no effect. Set this in the source of each resource:"
                 .into()
         }
         Trouble::Overridden(_) => {
-            "a patch or commonAnnotations there overrides any Component. Set this there:".into()
+            "a patch or commonAnnotations in the kustomization would override a Component. \
+             Set this there instead:".into()
         }
     };
     say(&format!("not changed in {}: {reason}", unit.name));
@@ -140,7 +141,7 @@ pub fn write_overlays(
 ) -> Result<(), InputError> {
     let overlays = pipeline.overlays(inventory, outcome, folder)?;
     if overlays.is_empty() {
-        say("no overlay was written: there is nothing that waves can mend");
+        say("no overlay was written: there is nothing that sync waves can fix");
     }
     let files = overlays.iter().flat_map(|overlay| &overlay.files);
     let contents = files.clone().map(|file| NewContent {
@@ -156,7 +157,7 @@ pub fn write_overlays(
     for file in files {
         if pipeline.options.access.may_have_filled(&file.text) {
             say(&format!(
-                "note: {} may hold values that the config gives for placeholders",
+                "note: {} may contain values from `placeholders` in .wavelint.yaml",
                 file.path.display()
             ));
         }
@@ -206,20 +207,22 @@ pub fn explain_what_is_left(outcome: &Outcome, allows_unsafe: bool) {
             .find_map(|repair| Some((repair.risk?, repair.object)));
         match risky {
             Some((Risk::ChangesPhase, hook)) if is_fixed => say(&format!(
-                "note: {hook} becomes a Sync hook: waves now order it among the plain resources, \
-                 where its phase kept it apart"
+                "note: {hook} becomes a Sync hook: it now runs among the regular resources, \
+                 ordered by sync wave, instead of in a separate phase"
             )),
             Some((Risk::ChangesPhase, hook)) if !allows_unsafe => say(&format!(
-                "note: only a change of phase mends {hook}; --unsafe-fixes makes it a Sync hook"
+                "note: {hook} can only be fixed by moving it to another sync phase; \
+                 --unsafe-fixes makes it a Sync hook"
             )),
             Some((Risk::Recreates, object)) if is_fixed => say(&format!(
-                "note: from now on each sync deletes {object} and creates it anew"
+                "note: from now on each sync deletes and recreates {object}"
             )),
             Some((Risk::Recreates, object)) if !allows_unsafe => say(&format!(
-                "note: --unsafe-fixes has each sync delete {object} and create it anew"
+                "note: --unsafe-fixes would make each sync delete and recreate {object}"
             )),
             _ if !is_fixed => say(&format!(
-                "note: {} on {} was not mended: every change tried brings another error or warning",
+                "note: {} on {} was not fixed: every change that was tried causes another \
+                 error or warning",
                 finding.rule, finding.subject.key
             )),
             _ => {}
@@ -259,18 +262,17 @@ fn advise(unit: &Unit, changes: &[Change]) {
         .any(|change| change.resource.helm_template().is_some())
     {
         say(
-            "  No key among your values for the chart was found to reach these. Set that in the \
-             template. For a chart that is",
+            "  wavelint found no key in your Helm values that sets these annotations, so set \
+             them in the chart's template.",
         );
         say(
-            "  not yours, list it under `helmCharts:` in a kustomization, and the Component of \
-             --emit-patch under `components:`.",
+            "  If the chart is not yours, list it under `helmCharts:` in a kustomization, run --emit-patch, and list the\n  Component that it writes under `components:`.",
         );
     } else if changes
         .iter()
         .any(|change| change.resource.origin.is_some())
     {
-        say("  Set that in the source that it comes from.");
+        say("  Set that annotation in the source that the resource comes from.");
     } else {
         say(
             "  Input that is piped in, or has placeholders, is not edited; --emit-patch writes an \

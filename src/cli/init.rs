@@ -21,15 +21,15 @@ const MOST_EXAMPLES: usize = 5;
 const EXAMPLES: [(SkipReason, &str); 3] = [
     (
         SkipReason::UnknownClusters,
-        "\n# The clusters that your ApplicationSets select.\n# clusters:\n#   - {name: east, server: https://east.example.com, labels: {stage: prod}}\n",
+        "\n# The clusters registered in Argo CD, for ApplicationSets that select clusters.\n# clusters:\n#   - {name: east, server: https://east.example.com, labels: {stage: prod}}\n",
     ),
     (
         SkipReason::Plugin,
-        "\n# What each plugin amounts to: directory, kustomize or helm.\n# plugins:\n#   my-plugin: kustomize\n",
+        "\n# How to build the sources of each config management plugin: directory, kustomize or helm.\n# plugins:\n#   my-plugin: kustomize\n",
     ),
     (
         SkipReason::Template,
-        "\n# Text that is filled in before Argo CD reads the files.\n# placeholders:\n#   <CLUSTER_NAME>: east\n",
+        "\n# Values for placeholders that your own tooling fills in before Argo CD reads the files.\n# placeholders:\n#   <CLUSTER_NAME>: east\n",
     ),
 ];
 
@@ -44,7 +44,7 @@ pub fn init(folder: &Path) -> Result<Verdict, InputError> {
         if file.symlink_metadata().is_ok() {
             return Err(InputError::new(
                 file.display().to_string(),
-                "exists already, and is left as it is",
+                "already exists, so it was not changed",
             ));
         }
     }
@@ -84,7 +84,7 @@ fn config_text(inventory: &Inventory) -> String {
         "# Settings for wavelint. `wavelint schema` describes every key.\nversion: 1\n",
     );
     if needs_rendering(inventory) {
-        text += "\n# This repository has kustomizations, charts or remote sources, which need kustomize and helm on PATH.\n";
+        text += "\n# Render this repository's kustomizations, charts and remote sources. This needs kustomize and helm on PATH.\n";
         text += "render:\n  enabled: true\n";
     }
     let hosts: BTreeSet<String> = inventory
@@ -93,7 +93,7 @@ fn config_text(inventory: &Inventory) -> String {
         .filter_map(|remote| Url::parse(remote.url()).host())
         .collect();
     if !hosts.is_empty() {
-        text += "\n# Limit `wavelint fetch` to the hosts that are named today. Add those that they redirect to.\n# allowed-hosts:\n";
+        text += "\n# Allow `wavelint fetch` to download only from the hosts that this repository uses now.\n# Add any hosts that they redirect to.\n# allowed-hosts:\n";
         for host in hosts {
             text += &format!("#   - {}\n", quoted(&host));
         }
@@ -104,7 +104,7 @@ fn config_text(inventory: &Inventory) -> String {
         .flat_map(|environment| &environment.stand_ins.argo_installs)
         .all(|install| install.version.is_none())
     {
-        text += "\n# The version of your Argo CD, in case its install is not among what wavelint reads.\n";
+        text += "\n# Your Argo CD version. Set it if Argo CD's own manifests are not among those that wavelint reads.\n";
         text += &format!("# argocd:\n#   version: {}\n", crate::argo::Version::NEWEST);
     }
     for (reason, example) in EXAMPLES {
@@ -116,7 +116,7 @@ fn config_text(inventory: &Inventory) -> String {
             text += example;
         }
     }
-    text += "\n# Fail if anything is skipped, apart from what is listed with a reason.\n# fail-on-skip: true\n";
+    text += "\n# Fail if anything could not be checked, unless it is listed under `allowed-skips` with a reason.\n# fail-on-skip: true\n";
     let lasting = inventory
         .skipped
         .iter()
@@ -152,12 +152,12 @@ fn next_steps(folder: &Path, renders: bool) -> String {
     );
     if renders {
         text += &format!(
-            "  wavelint fetch{path}   # download remote charts and bases, once and after each bump\n"
+            "  wavelint fetch{path}   # download remote charts and bases; repeat when their versions change\n"
         );
     }
     text += &format!("  wavelint lint{path}\n");
     text += "
-To judge each commit as an upgrade, add this under `repos:` in .pre-commit-config.yaml:
+To check each commit against the one before it, add this under `repos:` in .pre-commit-config.yaml:
 
   - repo: local
     hooks:

@@ -197,7 +197,7 @@ fn write_baseline(settings: &Settings, outcome: &Outcome, file: &Path) -> Result
         if baseline::read(&old).is_err() {
             return Err(InputError::new(
                 &old.name,
-                "is not a baseline, so it is left alone",
+                "is not a baseline file, so it was not overwritten",
             ));
         }
     }

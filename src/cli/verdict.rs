@@ -32,11 +32,11 @@ impl Verdict {
         }
         let cause = match inventory.skipped.first() {
             Some(skipped) => format!(
-                "nothing was checked: all was skipped ({}); {}",
+                "nothing was checked, because everything was skipped ({}); {}",
                 skipped.reason.meaning(),
                 skipped.reason.remedy()
             ),
-            None => "nothing to check: it holds no Kubernetes object".into(),
+            None => "nothing to check: it contains no Kubernetes object".into(),
         };
         Err(InputError::new(
             pipeline.paths[0].display().to_string(),

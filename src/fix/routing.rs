@@ -269,7 +269,8 @@ fn edit_file(
         if !refused.is_empty() {
             let objects = listed(refused.iter().map(|change| change.resource.key), 3);
             let cause = format!(
-                "the annotations of {objects} cannot be edited safely, so its unit was left alone; use --emit-patch"
+                "the annotations of {objects} cannot be edited safely, so nothing in their \
+                 Application or source was changed; use --emit-patch"
             );
             return Err(InputError::new(&source.name, cause));
         }
@@ -278,7 +279,8 @@ fn edit_file(
     for (field, value) in &file.fields {
         let cause = || {
             format!(
-                "`{}` cannot be edited safely, so its unit was left alone",
+                "`{}` cannot be edited safely, so nothing in its Application or source was \
+                 changed",
                 field.path.join(".")
             )
         };

@@ -44,7 +44,7 @@ pub fn read_named(path: &Path, options: &Options) -> Result<Vec<Object>, InputEr
     if text.len() > ALWAYS_PARSED_BYTES && !FIELDS.iter().all(|field| text.contains(field)) {
         return Err(InputError::new(
             &source.name,
-            "nothing to check: it holds no Kubernetes object",
+            "nothing to check: it contains no Kubernetes object",
         ));
     }
     let documents = yaml::parse(&source, Schemas::Skip)?;

@@ -136,6 +136,6 @@ pub fn tree_of(root: &Path, revision: &str) -> Result<Option<String>, String> {
         return Ok(None);
     }
     Err(format!(
-        "`{revision}` is no revision here; a shallow clone may need to fetch it"
+        "git does not know the revision `{revision}`; in a shallow clone, fetch it first"
     ))
 }

@@ -77,11 +77,12 @@ impl Inventory {
                         counted(days as usize, "day")
                     };
                     self.notices.push(format!(
-                        "the copy of {remote} is {age} old; `wavelint fetch` renews it"
+                        "the cached copy of {remote} is {age} old; `wavelint fetch` updates it"
                     ));
                 }
                 None if *demand == Demand::Refinement => self.notices.push(format!(
-                    "the working tree stands for {remote} until you run `wavelint fetch`"
+                    "your working tree is used in place of {remote} until you run `wavelint \
+                     fetch`"
                 )),
                 _ => {}
             }
@@ -216,8 +217,8 @@ impl SkipReason {
             Self::Remote => "remote base or chart",
             Self::OtherRepository => "source in another repository or revision",
             Self::NotExpandable => "ApplicationSet that cannot be expanded offline",
-            Self::UnknownClusters => "depends on clusters that are not in view",
-            Self::UnknownValues => "does not build with the Helm values that are in view",
+            Self::UnknownClusters => "depends on clusters that wavelint does not know",
+            Self::UnknownValues => "does not build with the Helm values that were found",
             Self::Refused => "refused by Argo CD",
             Self::Plugin => "plugin or Jsonnet source",
             Self::Template => "unrendered template",
@@ -248,21 +249,24 @@ impl SkipReason {
             Self::UnknownValues => {
                 "give the root chart its values under `charts` in .wavelint.yaml"
             }
-            Self::Refused => "mend what its finding says",
-            Self::Plugin => "map a plugin under `plugins` in .wavelint.yaml, or pipe its render in",
+            Self::Refused => "fix the problem that is reported for it",
+            Self::Plugin => "say how the plugin builds under `plugins` in .wavelint.yaml, or pipe the \
+                 rendered manifests to wavelint",
             Self::Template => {
-                "give values under `placeholders` in .wavelint.yaml, or pipe its render in"
+                "give values under `placeholders` in .wavelint.yaml, or pipe the rendered \
+                 manifests to wavelint"
             }
             Self::MissingPath => "correct the path",
-            Self::Broken => "mend it; the cause is on standard error",
+            Self::Broken => "fix the error that is printed on standard error",
             Self::NotCheckedOut => {
                 "run `git submodule update --init`, or `git sparse-checkout disable`"
             }
-            Self::OutsideRepository => "lint what it leads to by itself",
+            Self::OutsideRepository => "lint the symlink's target separately",
             Self::Ignored => "lint a git checkout, in which git can tell what is tracked",
             Self::NotFollowed => "lint the folder of the repository",
             Self::Unlisted | Self::Hidden => {
-                "name them on the command line; `exclude` in .wavelint.yaml silences this"
+                "name them on the command line; to hide this message, list them under \
+                 `exclude` in .wavelint.yaml"
             }
         }
     }

@@ -121,8 +121,9 @@ fn discover(paths: &[PathBuf], options: &Options, knowledge: &Knowledge) -> Disc
         }
         if is_outdated {
             let notice = format!(
-                "clusters, plugins or CRDs still change after {MAX_READINGS} readings, so some \
-                 Applications may be missing"
+                "the clusters, plugins or CRDs that were found still change after \
+                 {MAX_READINGS} passes over the repository, so some Applications may be \
+                 missing"
             );
             discovery.inventory.notices.push(notice);
         }
@@ -162,12 +163,12 @@ fn discover_at_revision(
     };
     let Some(root) = git::root_of(first) else {
         return Err(format!(
-            "{} is in no git repository",
+            "{} is not in a git repository",
             options.namer.name(first)
         ));
     };
     let Some(tree) = git::tree_of(&root, revision)? else {
-        notices.push("the repository has no commit yet, so nothing is taken to be live".into());
+        notices.push("the repository has no commit yet, so nothing is assumed to be in the cluster already".into());
         return Ok(Discovery::default());
     };
     let cannot_copy = |cause: String| format!("cannot copy `{revision}`: {cause}");
@@ -194,7 +195,7 @@ fn discover_at_revision(
         return Err(cannot_copy(cause));
     }
     for error in &discovery.inventory.errors {
-        notices.push(format!("not taken as live: {error}"));
+        notices.push(format!("left out of the earlier revision that stands for the live cluster: {error}"));
     }
     Ok(Discovery {
         is_base_revision: true,

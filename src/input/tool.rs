@@ -81,7 +81,7 @@ pub fn run(mut command: Command, timeout: Duration, size: Option<SizeLimit>) -> 
         let error = if start.elapsed() >= timeout {
             io::Error::new(
                 io::ErrorKind::TimedOut,
-                format!("{name} gave no answer in {} s", timeout.as_secs()),
+                format!("{name} did not finish within {} s", timeout.as_secs()),
             )
         } else if size.is_some_and(SizeLimit::is_exceeded) {
             io::ErrorKind::FileTooLarge.into()

@@ -92,7 +92,7 @@ impl MistakeFinder<'_> {
             return;
         };
         let cause = format!(
-            "`disrupts` knows {}, so `{word}` counts as a restart{}",
+            "`disrupts` accepts {}, so `{word}` is treated as a restart{}",
             listed(known, known.len()),
             suggestion(word, known)
         );

@@ -622,10 +622,10 @@ macro_rules! string_schemas {
 }
 
 string_schemas! {
-    FieldPath as "Path": {"type": "string", "description": "A path such as `spec.volumes[].name`."},
-    Condition as "Condition": {"type": "string", "description": "`path` if it is set and not false, or `path=a|b`."},
-    Template as "Template": {"type": "string", "description": "Text with `{path|other.path|'default':filter}` placeholders."},
+    FieldPath as "Path": {"type": "string", "description": "A path to a field, such as `spec.volumes[].name`."},
+    Condition as "Condition": {"type": "string", "description": "A condition on a field. `path` holds if the field is set and not false; `path=a|b` holds if its value is `a` or `b`."},
+    Template as "Template": {"type": "string", "description": "Text with placeholders such as `{path|other.path|'default':filter}`. The first alternative that has a value is used."},
     Version as "Version": {"type": "string", "description": "A release of Argo CD, such as v2.12.3."},
-    Affected as "Affected": {"type": "string", "description": "The first release with the defect and the first without, such as v2.9.0..v3.0.0."},
+    Affected as "Affected": {"type": "string", "description": "A range of releases, such as v2.9.0..v3.0.0: the first that has the problem, and the first in which it is fixed."},
     DisruptionVerb as "DisruptionVerb": {"enum": DisruptionVerb::KNOWN.map(DisruptionVerb::word)},
 }

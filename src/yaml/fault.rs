@@ -36,7 +36,7 @@ impl ParseFault {
     }
 
     pub fn alias_bomb(offset: usize) -> Self {
-        Self::unacceptable(offset, "aliases expand past the limit (an alias bomb?)")
+        Self::unacceptable(offset, "YAML aliases expand past the size limit (an alias bomb?)")
     }
 
     pub fn line(&self, source: &SourceText) -> usize {
@@ -72,11 +72,12 @@ fn common_mistake(source: &SourceText, chunk: &Chunk) -> Option<InputError> {
         }
     }
     if let Some(at) = text.find(":\u{a0}").or_else(|| text.find("\n\u{a0}")) {
-        let cause = "a no-break space stands where a space should";
+        let cause = "a no-break space is used in place of a space; replace it with a normal space";
         return Some(source.error_at(start + at + 1, cause));
     }
     if let Some(at) = find_placeholder_line(text) {
-        let cause = "a placeholder stands for a whole line; give its value under `placeholders` in .wavelint.yaml";
+        let cause = "this line is only a placeholder; give its value under `placeholders` in \
+             .wavelint.yaml";
         return Some(
             source
                 .error_at(start + at, cause)

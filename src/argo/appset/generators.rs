@@ -52,7 +52,7 @@ impl GeneratorRunner<'_> {
             "merge" => self.merge(settings)?,
             other => {
                 return Err(Obstacle::Unknown(format!(
-                    "its `{other}` generator needs a cluster or a service"
+                    "its `{other}` generator needs access to a cluster or an external service"
                 )));
             }
         };
@@ -72,7 +72,7 @@ impl GeneratorRunner<'_> {
 
     fn list(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
         let invalid =
-            || Obstacle::malformed("the elements of a list generator are no list of maps");
+            || Obstacle::malformed("the elements of a list generator are not a list of maps");
         let elements = settings
             .get("elements")
             .items()
@@ -191,7 +191,7 @@ impl GeneratorRunner<'_> {
     fn matrix(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
         let generators: Vec<_> = settings.get("generators").items().collect();
         let [first, second] = generators[..] else {
-            return Err(Obstacle::malformed("a matrix needs exactly two generators"));
+            return Err(Obstacle::malformed("a matrix generator needs exactly two child generators"));
         };
         let mut results = Vec::new();
         for outer in self.generate(first)? {
@@ -263,7 +263,7 @@ impl GeneratorRunner<'_> {
         let generators: Vec<_> = settings.get("generators").items().collect();
         if merge_keys.is_empty() || generators.len() < 2 {
             return Err(Obstacle::malformed(
-                "a merge needs `mergeKeys` and at least two generators",
+                "a merge generator needs `mergeKeys` and at least two child generators",
             ));
         }
         let mut results = by_keys(self.generate(generators[0])?, &merge_keys)?;

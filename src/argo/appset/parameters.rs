@@ -156,7 +156,7 @@ impl Style {
 fn obstacle_of(fault: Fault, text: &str) -> Obstacle {
     match fault {
         Fault::Unsupported(what) => {
-            Obstacle::Unknown(format!("its template uses {what}, which wavelint lacks"))
+            Obstacle::Unknown(format!("its template uses {what}, which wavelint does not support"))
         }
         Fault::Doubtful => Obstacle::WrongType,
         Fault::TooLarge => {

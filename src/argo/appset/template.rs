@@ -33,7 +33,7 @@ pub fn render(
         let patch = json_of(&style.fill(text, &values)?)
             .filter(|patch| patch.is_object() || patch.is_null());
         let invalid = Obstacle::Refused(
-            SetFault::Malformed("its templatePatch gives no valid YAML map"),
+            SetFault::Malformed("its templatePatch does not produce a valid YAML map"),
             Some(text.into()),
         );
         apply_patch(&mut application, patch.ok_or(invalid)?);
@@ -51,7 +51,7 @@ pub fn render(
     application["kind"] = "Application".into();
     application["metadata"]["namespace"] = set.written.namespace.as_str().into();
     to_object(&application)
-        .ok_or_else(|| Obstacle::Unknown("its template gives no valid Application".into()))
+        .ok_or_else(|| Obstacle::Unknown("its template does not produce a valid Application".into()))
 }
 
 /// A patch cannot change the project.

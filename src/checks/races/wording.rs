@@ -34,7 +34,7 @@ fn obstacle(unit: ScheduledUnit, race: &Race) -> String {
     let supplier = &unit.members[race.supplier];
     if !supplier.is_task() {
         return format!(
-            "and nothing waits for {} to deliver it",
+            "and nothing waits for {} to provide it",
             unit.key(supplier.task)
         );
     }
@@ -45,11 +45,11 @@ fn obstacle(unit: ScheduledUnit, race: &Race) -> String {
             format!("which is applied after it in {}", when(unit, race.supplier))
         }
         Fact::Admits(_) => format!("whose backend {producer} is only starting"),
-        _ if position.is_lt() => format!("and no wave waits for {producer} to deliver it"),
+        _ if position.is_lt() => format!("and no sync wave waits for {producer} to provide it"),
         Fact::Ready(key) if key == producer => "and both start in the same wave".into(),
         Fact::Serving(_) | Fact::Ready(_) => format!("and {producer} only starts in the same wave"),
-        _ if position.is_gt() => format!("which {producer} makes later"),
-        _ => format!("which {producer} makes in the same wave"),
+        _ if position.is_gt() => format!("which {producer} creates later"),
+        _ => format!("which {producer} creates in the same wave"),
     }
 }
 
@@ -58,19 +58,22 @@ fn effect(unit: ScheduledUnit, race: &Race) -> String {
         Loss::ControllerDown => controller_lockout::RACE_EFFECT,
         Loss::RepoServerDown => repo_server_outage::RACE_EFFECT,
         Loss::SyncFails => {
-            "The first attempt is likely to fail, and the Application's retry block allows no second one."
+            "The first sync attempt is likely to fail, and the Application's `retry` \
+             settings allow no second one."
         }
         Loss::StartsWithout => {
             "The reference is optional, so a container that starts first runs without the value until something \
              restarts it."
         }
         Loss::JobDeadline => {
-            "The pod waits for it, but the Job fails for good once its activeDeadlineSeconds have passed."
+            "The pod waits for it, but the Job fails permanently if its \
+             activeDeadlineSeconds run out first."
         }
         Loss::SyncRetries => {
-            "The first attempt may fail. An automated sync retries and gets through; a manual one must be run again."
+            "The first sync attempt may fail. An automated sync retries and succeeds; a \
+             manual sync must be run again."
         }
-        Loss::PodRetries => "The pod waits and starts once it is there.",
+        Loss::PodRetries => "The pod waits, and starts once what it needs is there.",
     };
     let mut outcome = String::from(outcome);
     if race.worst().loss == Loss::ControllerDown
@@ -96,12 +99,15 @@ fn help(unit: ScheduledUnit, race: &Race) -> String {
     } else if unit.members.is_checked(task) {
         let producer = unit.key(race.supplier);
         format!(
-            "{producer} is healthy before it delivers, so no wave helps. Let an init container wait for it."
+            "{producer} is reported Healthy before it has provided this, so sync waves \
+             cannot help. Add an init container that waits for it."
         )
     } else {
         format!(
-            "Argo CD {version} has no health check for {kind}, so a wave buys only its 2 s pause. Add one to \
-             argocd-cm as `resource.customizations.health.{group}_{kind}`, and give it an earlier wave.",
+            "Argo CD {version} has no health check for {kind}, so an earlier wave only adds \
+             the 2 s pause between waves. Add a health check to argocd-cm as \
+             `resource.customizations.health.{group}_{kind}`, and put the resource in an \
+             earlier wave.",
             version = unit.members.version,
             group = gate.group,
             kind = gate.kind,

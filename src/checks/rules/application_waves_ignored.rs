@@ -8,9 +8,8 @@ use crate::sync::ScheduledUnit;
 use crate::text::counted;
 use crate::yaml::Node;
 
-const ADD_HEALTH_CHECK: &str = "Add the key \
-                                `resource.customizations.health.argoproj.io_Application` to \
-                                argocd-cm, with a script that relays status.health.";
+const ADD_HEALTH_CHECK: &str = "Add the key `resource.customizations.health.argoproj.io_Application` to argocd-cm, with a \
+     script that returns the Application's status.health.";
 
 /// Why the waves order nothing.
 enum Reason {
@@ -36,29 +35,29 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let (severity, verb, effect, help) = match reason {
         Reason::Generated => (
             Severity::Note,
-            "may order",
+            "may have",
             "An ApplicationSet creates its Applications all at once, outside any sync.",
             "Use a RollingSync strategy to order them.",
         ),
         Reason::NoHealthCheck => (
             Severity::Warning,
-            "order",
-            "argocd-cm has no health check for Application, so the waves only create them 2 s \
-             apart, and all sync at once.",
+            "have",
+            "argocd-cm has no health check for Application, so Argo CD creates the \
+             Applications 2 s apart and they all sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::NoHealthCheckAdded => (
             Severity::Note,
-            "may order",
-            "The values and patches of Argo CD's install add no health check for Application, so \
-             all of them sync at once.",
+            "may have",
+            "The values and patches of your Argo CD install add no health check for \
+             Application, so the Applications all sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::MaybeNoHealthCheck => (
             Severity::Note,
-            "may order",
-            "They wait for one another only if argocd-cm, which is out of view, has a health \
-             check for Application.",
+            "may have",
+            "The Applications wait for one another only if argocd-cm has a health check for \
+             Application, and argocd-cm is not in the manifests that were read.",
             ADD_HEALTH_CHECK,
         ),
     };
@@ -72,7 +71,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     };
     let subject = Mention::at_offset(first.resource, offset, "nothing waits for it to be healthy");
     let message = format!(
-        "the waves of {} and {} {verb} nothing",
+        "the sync waves of {} and {} {verb} no effect on the order in which they sync",
         first.key(),
         counted(others.len(), "other Application")
     );

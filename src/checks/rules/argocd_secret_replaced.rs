@@ -85,9 +85,9 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
 fn describe(subject: Mention, message: String) -> Finding {
     Finding::new(Rule::ArgocdSecretReplaced, subject, message)
         .effect(
-            "Each sync wipes the signing key and the admin password that Argo CD keeps there. \
-             Every session and token stops working, and the controller can fail until the server \
-             has made a new key.",
+            "Each sync wipes the signing key and the admin password that Argo CD keeps \
+             there. Every session and token stops working, and the application controller \
+             can fail until argocd-server has created a new key.",
         )
         .help(
             "Use `ServerSideApply=true` in place of `Replace=true`, or put `Replace=true` only on \

@@ -54,11 +54,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     };
     let effect = match (severity, is_vital) {
         (Severity::Note, _) => {
-            "Unless the live object has the label already, Argo CD does not see it."
+            "Unless the live ConfigMap already has the label, Argo CD does not see it."
         }
         (_, true) => {
-            "Once this is applied, the controller cannot read its settings. No later sync runs, \
-             not even the one that would fix the label."
+            "Once this is applied, the application controller cannot read its settings. No \
+             later sync runs, not even the one that would fix the label."
         }
         (_, false) => {
             "Once this is applied, Argo CD no longer sees it, and cannot manage the certificates \
@@ -78,8 +78,8 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     .severity(severity)
     .effect(effect)
     .help(format!(
-        "Set `{PART_OF_LABEL}: argocd` on it. Check that no common label of a kustomization or a \
-         chart overwrites that."
+        "Set `{PART_OF_LABEL}: argocd` on it. Check that no common label of a kustomization \
+         or a chart overwrites it."
     ))
     .related(others.iter().map(|other| Mention::listed(other.resource)));
     vec![finding]

@@ -8,7 +8,8 @@ use crate::kube::rbac::{self, Access};
 use crate::sync::ScheduledUnit;
 use crate::text::{counted, listed};
 
-const UNCLAIMED: &str = "Shard claims are not kept up, so Applications stay at Refreshing.";
+const UNCLAIMED: &str = "The controller pods do not renew their hold on their shards, so Applications stay at \
+     Refreshing.";
 
 /// An application controller and its settings.
 struct ShardedController<'a> {
@@ -82,17 +83,18 @@ impl ShardedController<'_> {
         let match_them = format!("Set {} to spec.replicas.", Sharding::SHARDS);
         let finding = if self.key().kind == "Deployment" && pods.max(shards) > 1 {
             finding("is a Deployment, but dynamic cluster distribution is off")
-                .effect("Its pods have no ordinal, so each takes shard 0, and any other shard is never handled.")
+                .effect("A Deployment's pods are not numbered, so each takes shard 0, and no pod \
+                     handles the other shards.")
                 .help(format!("Set {}=true, or use a StatefulSet.", Sharding::SWITCH))
         } else if shards > pods {
             finding(&format!(
-                "counts {shards} shards, but runs {}",
+                "is configured for {shards} shards, but runs {}",
                 counted(pods as usize, "pod")
             ))
-            .effect("The clusters on the missing shards are never handled.")
+            .effect("No pod handles the clusters on the remaining shards.")
             .help(match_them)
         } else if shards <= 1 && pods > 1 {
-            finding(&format!("runs {pods} pods, but counts one shard"))
+            finding(&format!("runs {pods} pods, but is configured for one shard"))
                 .effect(
                     "Every pod handles every Application, and they overwrite one another's status.",
                 )
@@ -119,9 +121,10 @@ impl ShardedController<'_> {
             if self.members.version.exits_without_controller_deployment() {
                 finding
                 .severity(Severity::Error)
-                .effect("It takes its shard count from that Deployment, and exits at startup without it.")
+                .effect("The controller takes its shard count from that Deployment, and exits at \
+                     startup without it.")
             } else {
-                finding.effect("It falls back to static sharding.")
+                finding.effect("The controller falls back to static sharding.")
             },
         )
     }
@@ -131,11 +134,12 @@ impl ShardedController<'_> {
         let period = probe.get("periodSeconds").int().unwrap_or(10);
         let lapse = self.sharding.lapse_seconds;
         let finding = if !probe.at("httpGet.path").str().starts_with("/healthz") {
-            self.dynamic_finding("no readiness probe on /healthz")
-                .help("Add the probe; it is what writes the heartbeat.")
+            self.dynamic_finding("has no readiness probe on /healthz")
+                .help("Add the probe: the controller writes its heartbeat only when it is probed.")
         } else if period > lapse {
             self.dynamic_finding(&format!(
-                "is probed only every {period} s, and a claim lapses after {lapse} s"
+                "is probed only every {period} s, and a pod loses its shard after {lapse} s \
+                 without a heartbeat"
             ))
             .help("Probe at least as often as ARGOCD_CONTROLLER_HEARTBEAT_TIME.")
         } else {
@@ -150,11 +154,12 @@ impl ShardedController<'_> {
                 .find(&self.key().sibling("", "ConfigMap", Sharding::CONFIG_MAP))?;
         let finding = self
             .dynamic_finding(&format!("{} is in Git", Sharding::CONFIG_MAP))
-            .effect("Each sync and self-heal overwrites the controllers' claims.")
-            .help("Remove it; the controller creates it.")
+            .effect("Each sync and self-heal overwrites the record of which controller pod has which \
+                 shard.")
+            .help("Remove the ConfigMap from Git; the controller creates it.")
             .related([Mention::whole(
                 self.members[claims].resource,
-                "the controllers own this",
+                "the controller pods write this themselves",
             )]);
         Some(finding)
     }
@@ -174,9 +179,10 @@ impl ShardedController<'_> {
             return None;
         }
         let finding = self
-            .dynamic_finding(&format!("may not {}", listed(lacking, 6)))
-            .effect("It exits or never gets ready.")
-            .help("Add these to its Role. A rule with resourceNames never allows `create`.")
+            .dynamic_finding(&format!("lacks permission to {}", listed(lacking, 6)))
+            .effect("The controller exits or never becomes ready.")
+            .help("Add these permissions to its Role. A rule with resourceNames never allows \
+                 `create`.")
             .related([Mention::absent(account)]);
         Some(finding)
     }

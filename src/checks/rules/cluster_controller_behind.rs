@@ -12,18 +12,18 @@ pub fn check(world: &World) -> Vec<Finding> {
         }
         let workload = report.workload;
         let observed = workload.at("status.observedGeneration");
-        let subject = Mention::at(workload, observed, "behind metadata.generation");
+        let subject = Mention::at(workload, observed, "lower than metadata.generation");
         let message = format!(
-            "{} is at generation {}, but its controller has seen only {}",
+            "{} is at generation {}, but its Kubernetes controller has only seen generation {}",
             workload.key,
             workload.at("metadata.generation").str(),
             observed.int().unwrap_or(0)
         );
         let finding = Finding::new(Rule::ClusterControllerBehind, subject, message)
-            .effect("Argo CD is right to wait: the cluster's own controller has not acted on the change.")
+            .effect("Argo CD is right to wait: Kubernetes itself has not acted on the change yet.")
             .help(
-                "If a second dump agrees, look at kube-controller-manager, or ask the cluster's provider. Restarting \
-                 Argo CD does not help.",
+                "If a second dump shows the same, look at kube-controller-manager, or ask \
+                 the cluster's provider. Restarting Argo CD does not help.",
             )
             .related([report.mention()]);
         findings.push(finding);

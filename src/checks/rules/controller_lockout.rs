@@ -10,17 +10,16 @@ use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, KindKey, Name};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 
-pub const STALL_EFFECT: &str = "The running controller is stopped before its successor starts, \
-                                and the successor cannot start. Nothing is left to apply the \
-                                later step, or a fix.";
+pub const STALL_EFFECT: &str = "The sync stops the running application controller, and the new one cannot start. No \
+     controller is left to apply the rest of the sync, or a fix.";
 
-pub const RACE_EFFECT: &str = "This is a race, not a certain deadlock. The running controller is \
-                               stopped before its successor starts. If the producer is then late \
-                               or fails, no controller is left to finish the sync or to apply a \
-                               fix. The risk ends once the object is live.";
+pub const RACE_EFFECT: &str = "This is a race, not a certain deadlock. The sync stops the running application controller \
+     before the new one starts. If what the new one needs is then late or never created, no \
+     controller is left to finish the sync or to apply a fix. The risk ends once that resource \
+     is in the cluster.";
 
 /// For someone who has not said what is live.
-pub const RACE_ADVICE: &str = "If it is live already, --from or --from-git can show that.";
+pub const RACE_ADVICE: &str = "If it is there already, tell wavelint with --from or --from-git.";
 
 pub fn is_lockout(unit: ScheduledUnit, stall: &Stall) -> bool {
     matches!(stall.cause, Cause::Late(_)) && stops_controller(unit, stall.victim())
@@ -95,20 +94,21 @@ fn describe_unread(install: &ArgoInstall, secret: Key, old: Version, new: Versio
         .as_ref()
         .map_or(install.unit.clone(), |owner| owner.written.to_string());
     let message = format!(
-        "{name} moves Argo CD from {old} to {new}, whose controller needs the new {secret}"
+        "{name} upgrades Argo CD from {old} to {new}, whose application controller needs the \
+         new {secret}"
     );
     let mention = unread_install::at_version(install, subject, format!("was {old}"));
     Finding::new(Rule::ControllerLockout, mention, message)
         .severity(Severity::Warning)
         .effect(
-            "Redis makes that Secret in the same wave in which the running controller is stopped. \
-             If redis is late or fails, no controller is left to finish the sync or to apply a \
-             fix.",
+            "Redis creates that Secret in the same sync wave that stops the running \
+             controller. If Redis is late or fails, no controller is left to finish the sync \
+             or to apply a fix.",
         )
         .help(
-            "Run `wavelint fetch` for both revisions, and repeat this lint with `--render --fix`, \
-             which moves redis to an earlier wave. Or create the Secret, with the key `auth`, \
-             before you sync.",
+            "Run `wavelint fetch` for both revisions, then lint again with `--render --fix`, \
+             which moves Redis to an earlier wave. Or create the Secret, with the key \
+             `auth`, before you sync.",
         )
         .related([controller, secret].map(Mention::absent))
 }

@@ -22,7 +22,8 @@ fn check_pod(world: &World, pod: &Resource) -> Option<Finding> {
     let secret = pod.key.sibling("", "Secret", name);
     let message = format!("{} cannot start without {secret}", pod.key);
     let finding = Finding::new(Rule::ControllerMissingSecret, Mention::at(pod, waiting, "waiting"), message)
-        .effect("No controller runs, so nothing syncs, the commit that would mend it included.")
+        .effect("No application controller is running, so nothing syncs, not even a commit that \
+             would fix this.")
         .help(format!(
             "{} The pod then starts by itself. A rollback alone does not free a stuck StatefulSet pod: delete the pod \
              afterwards.",
@@ -45,7 +46,7 @@ fn missing_secret(message: &str) -> Option<&str> {
 
 fn how_to_get(world: &World, secret: &Key) -> String {
     if let Some(made) = world.all.productions_of(secret).next() {
-        return format!("See why {}, which makes it, has not.", made.maker.key());
+        return format!("Find out why {}, which should create the Secret, has not done so.", made.maker.key());
     }
     let advice = world.knowledge.recovery_advice(&secret.name);
     advice.unwrap_or("Create the Secret with kubectl.").into()

@@ -31,16 +31,16 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 }
 
 fn describe(unit: ScheduledUnit, old: MemberId, new: MemberId) -> Finding {
-    let subject = in_its_step(unit, new, "applied after the prunes");
+    let subject = in_its_step(unit, new, "applied only after pruning");
     let message = format!(
-        "{} is pruned before its successor {} runs",
+        "{} is pruned before its replacement {} is running",
         unit.key(old),
         unit.key(new)
     );
     Finding::new(Rule::ControllerPruned, subject, message)
         .effect(
-            "With pruning on, the controller deletes itself first, and may be gone before it has applied its \
-             successor.",
+            "With pruning on, the application controller deletes itself first, and may be \
+             gone before it has applied its replacement.",
         )
         .help(
             "Add `PruneLast=true` to the Application's syncOptions, or keep the old workload for one release, at 0 \

@@ -44,10 +44,10 @@ fn check_controller(unit: ScheduledUnit, controller: &Member) -> Option<Finding>
     let subject = Mention::at(
         binding.resource,
         binding.resource.at("subjects"),
-        format!("names {}/{}", named.namespace, named.name),
+        format!("binds {}/{}", named.namespace, named.name),
     );
     let message = format!(
-        "{} names the account {}/{}, but {} runs as {}/{}",
+        "{} binds the ServiceAccount {}/{}, but {} runs as {}/{}",
         binding.key(),
         named.namespace,
         named.name,
@@ -57,17 +57,18 @@ fn check_controller(unit: ScheduledUnit, controller: &Member) -> Option<Finding>
     );
     let finding = Finding::new(Rule::ControllerUnbound, subject, message)
         .effect(
-            "Unless something outside the repository binds that account, the controller loses its \
-             permissions and can sync nothing, not even a fix.",
+            "Unless something outside the repository binds the controller's ServiceAccount, \
+             the controller loses its permissions and can sync nothing, not even a fix.",
         )
         .help(
-            "Name that account in the binding. Upstream's manifests have the namespace `argocd` \
-             written in, which kustomize's `namespace` field corrects.",
+            "Put the controller's ServiceAccount in the binding's `subjects`. Argo CD's \
+             install manifests hard-code the namespace `argocd`; kustomize's `namespace` \
+             field corrects that.",
         )
         .related([Mention::at(
             controller.resource,
             pod.account_field(),
-            "runs as this account",
+            "runs as this ServiceAccount",
         )]);
     Some(finding)
 }

@@ -95,8 +95,8 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
             "has a CRD of more than 256 KiB".into(),
         );
         let message = format!(
-            "{} installs the CRD of ApplicationSet, which is too large for client-side apply from \
-             v3.3 on",
+            "{} installs the ApplicationSet CRD, which is too large for client-side apply \
+             since Argo CD v3.3",
             owner.written
         );
         let finding = Finding::new(Rule::CrdTooLarge, subject, message)
@@ -107,8 +107,8 @@ pub fn check_unread(world: &World) -> Vec<Finding> {
             })
             .effect(EFFECT)
             .help(format!(
-                "Add `ServerSideApply=true` to the syncOptions of {}, and let it sync that before \
-                 the upgrade.",
+                "Add `ServerSideApply=true` to the syncOptions of {}, and sync that change \
+                 before the upgrade.",
                 owner.written
             ))
             .related([Mention::object(

@@ -14,8 +14,8 @@ use crate::yaml::Node;
 
 const MAX_LISTED_KEYS: usize = 8;
 
-const LOCKOUT_EFFECT: &str = "The running controller is stopped before its successor starts, and \
-                              the successor cannot start. Nothing is left to apply a fix.";
+const LOCKOUT_EFFECT: &str = "The sync stops the running application controller, and the new one cannot start. No \
+     controller is left to apply a fix.";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let world = unit.world;
@@ -101,7 +101,7 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
 fn problem(broken: &BrokenReference) -> String {
     let old = match (broken.side, &broken.gap) {
         (Side::Provider, Gap::Object) => {
-            return "which this commit takes out of the repository".into();
+            return "which this commit removes from the repository".into();
         }
         (Side::Provider, Gap::Key(..)) => return "and this commit removes that key".into(),
         (Side::New, _) => return "which does not exist".into(),
@@ -114,7 +114,7 @@ fn problem(broken: &BrokenReference) -> String {
             was.namespace, new.namespace
         ),
         _ => format!(
-            "which does not exist; before this commit it named {}",
+            "which does not exist; before this commit the reference was to {}",
             target(old)
         ),
     }
@@ -169,7 +169,7 @@ fn help(broken: &BrokenReference) -> String {
         .map(|meant| format!("Did you mean `{meant}`? "))
         .unwrap_or_default();
     match (&broken.gap, broken.side) {
-        (Gap::Key(_, keys), _) if keys.is_empty() => "Keep the key, or drop the reference.".into(),
+        (Gap::Key(_, keys), _) if keys.is_empty() => "Keep the key, or remove the reference.".into(),
         (Gap::Key(_, keys), _) => format!(
             "{suggestion}Its keys are {}.",
             listed(keys.iter().map(|key| format!("`{key}`")), MAX_LISTED_KEYS)
@@ -178,8 +178,8 @@ fn help(broken: &BrokenReference) -> String {
             format!("{suggestion}Keep it, or change what refers to it in the same commit.")
         }
         _ if broken.meant.is_some() => suggestion.trim_end().into(),
-        _ => "Correct the name, or add the object. If it is made outside the repository, create \
-              it before you sync, and accept this finding with a suppression."
+        _ => "Correct the name, or add the resource. If it is created outside the repository, \
+             create it before you sync, and list this finding under `ignore` in .wavelint.yaml."
             .into(),
     }
 }
@@ -246,7 +246,7 @@ fn of_dropped_kind(world: &World, user: &Member, kind: KindKey) -> Option<Findin
     }
     let subject = Mention::at(user.resource, user.resource.at("kind"), "needs its CRD");
     let message = format!(
-        "{} needs {}, which this commit takes out of the repository",
+        "{} needs {}, which this commit removes from the repository",
         user.key(),
         crd.key()
     );
@@ -256,12 +256,12 @@ fn of_dropped_kind(world: &World, user: &Member, kind: KindKey) -> Option<Findin
         .filter(|other| other.key() != user.key());
     let finding = Finding::new(Rule::DanglingReference, subject, message)
         .effect(
-            "On a new cluster the sync fails. If the CRD is deleted here, all objects of its kind \
-             go with it.",
+            "On a new cluster the sync fails. If the CRD is deleted from this cluster, all \
+             resources of its kind are deleted with it.",
         )
         .help(
-            "Keep the CRD, or remove these objects first. If something else installs it now, list \
-             its group under provided.api-groups in .wavelint.yaml.",
+            "Keep the CRD, or remove these resources first. If something else installs it \
+             now, list its group under provided.api-groups in .wavelint.yaml.",
         )
         .related([Mention::whole(crd.resource, "was here")])
         .related(others.map(|other| Mention::listed(other.resource)));

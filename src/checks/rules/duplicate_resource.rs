@@ -43,13 +43,14 @@ fn describe(kept: &Resource, dropped: &[Resource]) -> Finding {
     let message = format!("{} is defined {} times", kept.key, dropped.len() + 1);
     let finding = Finding::new(Rule::DuplicateResource, subject, message)
         .help("Give each copy its own name, or remove one.")
-        .related([Mention::whole(kept, "this copy counts")]);
+        .related([Mention::whole(kept, "Argo CD uses this copy")]);
     if at_other_time.is_some() {
-        finding.effect("Argo CD keeps only the last copy, hook or not, so the other one's phase never gets it.")
+        finding.effect("Argo CD keeps only the last copy, whether or not it is a hook, so nothing is \
+             applied in the other copy's sync phase.")
     } else {
         finding
             .severity(Severity::Note)
-            .effect("Argo CD keeps only the last copy, and merges nothing.")
+            .effect("Argo CD keeps only the last copy, and does not merge them.")
     }
 }
 
@@ -82,12 +83,13 @@ pub fn check_separators(unit: ScheduledUnit) -> Vec<Finding> {
         {
             let subject = Mention::at(resource, second_key, "a second `kind`");
             let message = format!(
-                "{} shares its document with a {}",
+                "{} is in the same YAML document as a {}",
                 resource.key,
                 lost_kind.str()
             );
             let finding = Finding::new(Rule::DuplicateResource, subject, message)
-                .effect("The last of a repeated key wins, so the first object is silently never applied.")
+                .effect("When a key is repeated, the last one wins, so the first resource is \
+                     silently never applied.")
                 .help("Put a `---` line between them.");
             findings.push(finding);
         }

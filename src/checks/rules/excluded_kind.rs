@@ -85,7 +85,8 @@ fn describe(world: &World, entries: &[Entry<UnitId>], key: &str) -> Finding {
              missing.",
         )
         .help(format!(
-            "Set `{key}` so that it lets {} through, or take the object out of the repository.",
+            "Change `{key}` so that Argo CD manages {}, or remove the resource from the \
+             repository.",
             first.key().kind
         ))
         .related(needed.map(|(_, user)| user))

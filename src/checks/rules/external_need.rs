@@ -9,11 +9,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     for missing in unprovided::find(unit, Explanation::FromOutside) {
         let finding = missing
             .finding(unit, Rule::ExternalNeed)
-            .effect("It is taken to come from outside.")
+            .effect("wavelint assumes that something outside the repository creates it.")
             .help(
                 missing
                     .correction(unit)
-                    .unwrap_or("List it under provided.objects in .wavelint.yaml.".into()),
+                    .unwrap_or("If so, list it under provided.objects in .wavelint.yaml.".into()),
             );
         findings.push(finding);
     }

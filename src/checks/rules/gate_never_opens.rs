@@ -42,10 +42,12 @@ fn check_member(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
     );
     let finding = Finding::new(Rule::GateNeverOpens, subject, message)
         .effect(format!(
-            "Argo CD counts Suspended as still running, so it stays in {when} until someone resumes it."
+            "Argo CD treats Suspended as still in progress, so the sync stays in {when} \
+             until someone resumes the resource."
         ))
         .help(format!(
-            "Remove `{}`, or make it a plain resource of the last wave, with no hook there or after it.",
+            "Remove `{}`, or make it a regular resource (not a hook) in the last sync wave, \
+             with no hook in or after that wave.",
             state.when.path.text
         ));
     Some(finding)

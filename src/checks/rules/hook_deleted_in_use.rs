@@ -78,7 +78,7 @@ fn describe(hook: &Member, mut users: Vec<Mention>) -> Finding {
     let fate = if policy.on_success {
         "deleted when the sync succeeds"
     } else {
-        "deleted and made anew in every sync"
+        "deleted and recreated in every sync"
     };
     let label = if policy.is_default {
         "with no delete policy, BeforeHookCreation applies"
@@ -101,8 +101,8 @@ fn describe(hook: &Member, mut users: Vec<Mention>) -> Finding {
         .severity(severity)
         .effect(effect)
         .help(
-            "Make it a plain resource in an early wave. If a PreSync hook needs it too, give the \
-             hook a copy under another name.",
+            "Make it a regular resource in an early sync wave. If a PreSync hook needs it \
+             too, give that hook a copy under another name.",
         )
         .related([first_user])
         .related(users.into_iter().map(Mention::only_listed))
@@ -124,24 +124,24 @@ fn consequence(hook: &Member) -> (Severity, &'static str) {
     match &*hook.key().kind {
         "PersistentVolumeClaim" => (
             Severity::Error,
-            "Kubernetes keeps a claim while a pod uses it, so the sync hangs on the deletion; \
-             once the pod goes, so does the data.",
+            "Kubernetes keeps a PersistentVolumeClaim while a pod uses it, so the sync hangs \
+             on the deletion. Once the pod is gone, the data is deleted too.",
         ),
         "Namespace" | "CustomResourceDefinition" => {
             (Severity::Warning, "Everything in it is deleted with it.")
         }
         _ if policy.on_success => (
             Severity::Warning,
-            "Running pods go on, but the next one cannot start.",
+            "Running pods keep working, but new ones cannot start.",
         ),
         "ServiceAccount" => (
             Severity::Warning,
-            "The tokens of running pods stop working when their account is replaced.",
+            "The tokens of running pods stop working when their ServiceAccount is replaced.",
         ),
         _ if (policy.is_default && hook.key().is_secret()) || is_meant_for_install_only(hook) => (
             Severity::Warning,
-            "Argo CD runs every hook on every full sync, so a generated value changes under the \
-             running pods.",
+            "Argo CD runs every hook in every full sync, so a generated value changes while \
+             running pods still use the old one.",
         ),
         _ => (
             Severity::Note,

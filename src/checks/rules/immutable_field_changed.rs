@@ -37,10 +37,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let message = format!("`{}` of {key} changes, but is immutable", change.path);
         let can_force = unit.members.version.has_force_option();
         let help = if key.is_claim() {
-            "Make a claim under a new name and move the data.".into()
+            "Create a PersistentVolumeClaim under a new name and move the data.".into()
         } else if !is_disposable(update) && key.kind == "StatefulSet" {
-            "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way of \
-             deleting it deletes its claims too."
+            "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way \
+             of deleting it also deletes its PersistentVolumeClaims."
                 .into()
         } else if !can_force {
             format!(
@@ -49,8 +49,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             )
         } else {
             format!(
-                "Rename it, or have it deleted and created anew with `{}: \
-                 Force=true,Replace=true`. Replace alone is still an update.",
+                "Rename it, or have Argo CD delete and recreate it with `{}: \
+                 Force=true,Replace=true`. `Replace=true` alone is still an update, and is \
+                 refused too.",
                 annotation::OPTIONS
             )
         };
@@ -93,15 +94,15 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
         }
         let subject = Mention::whole(job, "synced with Replace=true");
         let message = format!(
-            "{} has `Replace=true` without `Force=true`, so Argo CD sends it without the \
-             `spec.selector` that Kubernetes generated and does not let change",
+            "{} has `Replace=true` without `Force=true`, so Argo CD tries to replace it \
+             without the immutable `spec.selector` that Kubernetes generated",
             job.key
         );
         let finding = Finding::new(Rule::ImmutableFieldChanged, subject, message)
             .severity(Severity::Warning)
             .effect(
-                "Once the Job exists, the API server refuses it in every sync that includes it, \
-                 even if its manifest is the same.",
+                "Once the Job exists, the API server refuses it in every sync that includes \
+                 it, even if its manifest has not changed.",
             )
             .help(format!(
                 "Set `{}: Force=true,Replace=true` on it, which runs it again in each sync. Or \
@@ -119,7 +120,7 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
 
 fn no_force(unit: ScheduledUnit) -> String {
     format!(
-        "Argo CD {} ignores `Force=true`, which came with v2.10.10 and v2.11.1.",
+        "Argo CD {} ignores `Force=true`, which was added in v2.10.10 and v2.11.1.",
         unit.members.version
     )
 }

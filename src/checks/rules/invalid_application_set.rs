@@ -32,10 +32,11 @@ fn describe(refusal: &Refusal, fault: &SetFault) -> Finding {
     match fault {
         SetFault::FutilePattern(_) => finding
             .severity(Severity::Warning)
-            .effect("Argo CD ignores it in silence."),
+            .effect("Argo CD silently ignores the pattern."),
         SetFault::InvalidName(_) | SetFault::DuplicateName(_) => finding.effect(ONE_IS_MISSING),
         SetFault::LiteralTag(_) => finding
-            .effect("It stays in the Application as it is, which is then refused or never syncs."),
+            .effect("The text is copied into the Application unchanged, so the Application is \
+                 refused or never syncs."),
         _ => finding.effect(NOTHING_CHANGES),
     }
 }
@@ -46,10 +47,10 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
         SetFault::Template(fault) => template_wording(fault),
         SetFault::LiteralTag(tag) if tag.starts_with('.') => (
             format!("has `{{{{{tag}}}}}`, but no `goTemplate: true`"),
-            "Set `goTemplate: true`, or drop the leading dot.",
+            "Set `goTemplate: true`, or remove the leading dot.",
         ),
         SetFault::LiteralTag(tag) => (
-            format!("has `{{{{{tag}}}}}`, which is no parameter of its generator"),
+            format!("has `{{{{{tag}}}}}`, which is not a parameter of its generator"),
             "Correct the name, or give every element that parameter.",
         ),
         SetFault::InvalidName(name) => (
@@ -59,26 +60,27 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
         ),
         SetFault::DuplicateName(name) => (
             format!("generates more than one Application named `{name}`"),
-            "Put a parameter into the name that tells them apart.",
+            "Add a parameter that differs between them to the name.",
         ),
         SetFault::MatrixClash(key) => (
-            format!("has a matrix whose generators give different values for `{key}`"),
+            format!("has a matrix generator whose child generators give different values for `{key}`"),
             "Rename the parameter in one of them. For a git generator, set `pathParamPrefix`.",
         ),
         SetFault::DuplicateMergeKey => (
-            "has a merge in which two results of one generator have the same keys".into(),
+            "has a merge generator in which two results of one child generator have the same \
+             merge keys".into(),
             "Choose merge keys that tell them apart. With `goTemplate`, a merge key cannot be \
              nested.",
         ),
         SetFault::NotAString(key) => (
-            format!("has a list element whose `{key}` is no string"),
+            format!("has a list element whose `{key}` is not a string"),
             "Put the value in quotes, or set `goTemplate: true`.",
         ),
         SetFault::InvalidFile(path) => (
-            format!("reads {path}, which is no map or list of maps"),
-            "Mend the file, or narrow the pattern. A `*` also matches slashes there.",
+            format!("reads {path}, which is neither a map nor a list of maps"),
+            "Fix the file, or narrow the pattern. In this pattern, `*` also matches slashes.",
         ),
-        SetFault::Malformed(what) => (format!("cannot be expanded: {what}"), "Correct it."),
+        SetFault::Malformed(what) => (format!("cannot be expanded: {what}"), "Correct the ApplicationSet."),
         SetFault::FutilePattern(pattern) => (
             format!("has the directory pattern `{pattern}`, which matches nothing"),
             "Write it without `./` or `/` at its start, and without `/` at its end.",
@@ -91,7 +93,7 @@ fn template_wording(fault: &TemplateFault) -> (String, &'static str) {
         "With `goTemplate: true`, a parameter starts with a dot, as in `{{.path.basename}}`.";
     match fault {
         TemplateFault::NoSuchFunction(name) => (
-            format!("calls `{name}`, which is no template function"),
+            format!("calls `{name}`, which is not a template function"),
             WITH_DOT,
         ),
         TemplateFault::WrongArgumentCount(name) => (
@@ -99,17 +101,17 @@ fn template_wording(fault: &TemplateFault) -> (String, &'static str) {
             WITH_DOT,
         ),
         TemplateFault::MissingKey(key) => (
-            format!("reads `{key}`, which one of its results lacks"),
+            format!("reads the parameter `{key}`, which is missing from one of its generator's results"),
             "With `missingkey=error`, give every result that key, or read it with `dig`.",
         ),
         TemplateFault::Failed => (
             "has a template that stops with `fail`".into(),
-            "Give it the parameters that it asks for.",
+            "Give the template the parameters that it checks for.",
         ),
         _ => (
-            "has a string that is no valid Go template".into(),
-            "Each string is a template of its own, so an `if` must end in the same one. For more, \
-             use `templatePatch`.",
+            "has a string that is not a valid Go template".into(),
+            "Each string is a separate template, so an `if` must end in the string where it \
+             starts. For conditions that span fields, use `templatePatch`.",
         ),
     }
 }

@@ -5,8 +5,8 @@ use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::World;
 use crate::text::listed;
 
-pub const NEVER_SYNCS: &str = "The Application gets a ComparisonError and never syncs; a parent \
-                               that waits for its health waits for good.";
+pub const NEVER_SYNCS: &str = "The Application gets a ComparisonError and never syncs. A parent Application that waits for \
+     its health waits forever.";
 
 const LEAVE_OUT: &str = "Leave it out with `directory.exclude`, or move it.";
 
@@ -38,31 +38,31 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
             );
             finding(
                 "a second tool",
-                format!("has a source with the blocks {blocks}"),
+                format!("has a source that configures more than one tool: {blocks}"),
             )
             .help("Keep only the block of the tool that builds it.")
         }
         SourceFault::KustomizationAsManifest(file) => finding(
             "read as plain manifests",
-            format!("applies {file} as an object, but no cluster serves its kind"),
+            format!("applies {file} as a Kubernetes resource, but no cluster knows its kind"),
         )
-        .effect("Every sync fails before its first step.")
+        .effect("Every sync fails before anything is applied.")
         .help(format!(
-            "{LEAVE_OUT} To build it with kustomize, remove the `directory` block and name its \
-             folder."
+            "{LEAVE_OUT} To build it with kustomize, remove the `directory` block and set \
+             `path` to its folder."
         )),
         SourceFault::JsonWithoutKind(file) => finding(
             "read as plain manifests",
-            format!("reads {file}, which is no Kubernetes object"),
+            format!("reads {file}, which is not a Kubernetes resource"),
         )
         .help(LEAVE_OUT),
         SourceFault::NothingToBuild(file) => finding(
-            "nothing for that tool",
-            format!("names a tool for a folder that has no {file}"),
+            "nothing for this tool to build",
+            format!("sets a build tool for a folder that has no {file}"),
         )
         .help(
-            "Correct the path, or remove the `helm` or `kustomize` block. With it, Argo CD does \
-             not look at what the folder holds.",
+            "Correct the path, or remove the `helm` or `kustomize` block. With that block, \
+             Argo CD does not detect the tool from the folder's files.",
         ),
         SourceFault::MissingHelmFile(name) if name.contains("${") => finding(
             "no such file",
@@ -82,13 +82,13 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
         ),
         SourceFault::LacksBuildOption(option, evidence) => {
             let deed = match option {
-                BuildOption::EnableHelm => "inflates a chart",
+                BuildOption::EnableHelm => "renders a Helm chart",
                 BuildOption::LoadOutsideRoot => "loads a file outside its own folder",
             };
             let (severity, state) = match evidence {
                 Evidence::Read => (Severity::Error, "lacks"),
                 Evidence::Assumed => (Severity::Warning, "seems to lack"),
-                Evidence::OutOfView => (Severity::Note, "is out of view and needs"),
+                Evidence::OutOfView => (Severity::Note, "was not read and may lack"),
             };
             finding(
                 "built with kustomize",

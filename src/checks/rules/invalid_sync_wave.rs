@@ -24,7 +24,7 @@ fn check_member(member: &Member) -> Option<Finding> {
     }
     let subject = Mention::at(member.resource, value, "not an integer");
     let message = format!(
-        "{} has the wave {:?}, which Argo CD ignores",
+        "{} has the sync wave {:?}, which Argo CD ignores",
         member.key(),
         clipped(value.str(), 40)
     );

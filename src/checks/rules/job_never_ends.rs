@@ -42,11 +42,11 @@ fn may_stop_sidecars(unit: ScheduledUnit, job: &Member, pod: Pod) -> bool {
 
 fn effect(unit: ScheduledUnit, job: &Member) -> &'static str {
     if unit.is_gate(job.id) {
-        "A Job completes only once all of its containers have ended, so the sync waits for it for \
-         good."
+        "A Job completes only once all of its containers have exited, so the sync waits for \
+         it forever."
     } else {
-        "A Job completes only once all of its containers have ended, so the Application stays \
-         Progressing."
+        "A Job completes only once all of its containers have exited, so the Application \
+         stays Progressing."
     }
 }
 
@@ -123,9 +123,9 @@ fn check_injected(unit: ScheduledUnit, job: &Member, pod: Pod) -> Option<Finding
             field_of(pod.template, &injector.pod),
             namespace.zip(on_namespace(&injector.namespace)),
         ) {
-            (Some(field), _) => Mention::at(job.resource, field, "asks for the sidecar"),
+            (Some(field), _) => Mention::at(job.resource, field, "turns on sidecar injection"),
             (None, Some(((holder, _), field))) => {
-                Mention::object(holder, field.offset(), "asks for the sidecar")
+                Mention::object(holder, field.offset(), "turns on sidecar injection")
             }
             (None, None) => continue,
         };
@@ -137,11 +137,11 @@ fn check_injected(unit: ScheduledUnit, job: &Member, pod: Pod) -> Option<Finding
             Some(true) => continue,
             Some(false) => (
                 Severity::Warning,
-                "That is so unless the program itself stops the sidecar.",
+                "This does not apply if the Job's program stops the sidecar itself.",
             ),
             None => (
                 Severity::Note,
-                "That is so unless the sidecars of this cluster are native ones.",
+                "This does not apply if the cluster injects native sidecars.",
             ),
         };
         let subject = Mention::whole(job.resource, "does not stop the sidecar");

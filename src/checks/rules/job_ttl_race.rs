@@ -21,7 +21,7 @@ fn check_job(unit: ScheduledUnit, job: &Member) -> Option<Finding> {
         return None;
     }
     let label = format!(
-        "{}: may be gone before it is seen complete",
+        "{}: may be deleted before Argo CD sees it complete",
         when(unit, job.id)
     );
     let message = format!(
@@ -37,8 +37,8 @@ fn check_job(unit: ScheduledUnit, job: &Member) -> Option<Finding> {
         "If Argo CD finds the Job missing instead of complete, the sync hangs or ends in an error.",
     )
     .help(
-        "Drop the TTL, and let Argo CD clean up: make it a hook with \
-             `hook-delete-policy: BeforeHookCreation,HookSucceeded`.",
+        "Remove `ttlSecondsAfterFinished`, and let Argo CD clean up: make the Job a hook \
+         with `hook-delete-policy: BeforeHookCreation,HookSucceeded`.",
     );
     Some(finding)
 }

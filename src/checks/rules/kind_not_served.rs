@@ -13,8 +13,8 @@ use crate::sync::ScheduledUnit;
 
 const SKIP_DRY_RUN: &str = "SkipDryRunOnMissingResource=true";
 
-const EFFECT: &str = "Argo CD validates every kind before the first wave, so each attempt fails \
-                      with nothing applied. Waves and retries do not help.";
+const EFFECT: &str = "Argo CD checks that the cluster knows every kind before the first wave, so each sync fails \
+     with nothing applied. Sync waves and retries do not help.";
 
 /// The member without which a kind is not served.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,7 +95,7 @@ pub fn check_unread(unit: ScheduledUnit) -> Vec<Finding> {
             "not a known kind when the sync starts",
         );
         let message = format!(
-            "{} is of a kind that the controller from {source} registers only once it runs",
+            "{} needs a CRD that the controller from {source} creates only once it is running",
             first.key
         );
         let mut finding = Finding::new(Rule::KindNotServed, subject, message)
@@ -241,7 +241,7 @@ fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Fi
         "not a known kind when the sync starts",
     );
     let message = format!(
-        "{} is of a kind that{doubt} only {source}, of the same sync, installs",
+        "{} needs a CRD that is{doubt} installed only by {source}, in the same sync",
         first.key
     );
     let finding = Finding::new(Rule::KindNotServed, subject, message)

@@ -31,17 +31,17 @@ impl<'a> PresentDefect<'a> {
 
     fn finding(&self, subject: Mention) -> Finding {
         let message = format!(
-            "{} meets a known defect of Argo CD {}",
+            "{} is affected by a known bug in Argo CD {}",
             subject.key, self.version
         );
         Finding::new(Rule::KnownDefect, subject, message)
-            .effect(format!("In this release {}.", self.defect.effect))
+            .effect(format!("In this release, {}.", self.defect.effect))
             .help(self.help())
     }
 
     pub fn help(&self) -> String {
         format!(
-            "Upgrade to {} or later. See {}",
+            "Upgrade to {} or later. Upstream report: {}",
             self.fixed_in, self.defect.link
         )
     }
@@ -108,7 +108,7 @@ fn exposure(unit: ScheduledUnit, member: &Member, condition: DefectCondition) ->
             ("spec.strategy.type", "can stop between steps")
         }
         DefectCondition::ServerSideApplyWithWaves if is_server_side_in_later_step(unit, member) => {
-            ("metadata.name", "applied before its step")
+            ("metadata.name", "applied before its sync wave")
         }
         DefectCondition::LargeObjectServerSide if is_migrated_and_large(unit, member) => {
             ("metadata.name", "larger than 256 KiB")

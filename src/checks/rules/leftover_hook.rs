@@ -24,7 +24,7 @@ fn check_hook(update: Update) -> Option<Finding> {
         let message = format!("{key} is left over from the last sync, so it does not run again");
         Finding::new(Rule::LeftoverHook, subject, message)
             .severity(Severity::Note)
-            .effect("Its old result counts for this sync too.")
+            .effect("Argo CD uses its old result for this sync too.")
     } else {
         return None;
     };
@@ -49,7 +49,7 @@ pub fn check_after_failure(unit: ScheduledUnit) -> Vec<Finding> {
             continue;
         }
         let subject = Mention::whole(job, "deleted only after it succeeds");
-        let message = format!("{} stays if it fails, and then blocks its own fix", job.key);
+        let message = format!("{} is not deleted if it fails, and then blocks the sync that would fix it", job.key);
         let finding = Finding::new(Rule::LeftoverHook, subject, message)
             .severity(Severity::Note)
             .effect("After a failure the API server refuses any change to its template, until someone deletes the Job.")

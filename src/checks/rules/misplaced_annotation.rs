@@ -57,7 +57,7 @@ fn describe(member: &Member, place: Place, key: Node, value: Node) -> Finding {
     let subject = Mention::at(member.resource, key, "ignored here");
     let message = format!("{} has `{}` {whereabouts}", member.key(), key.str());
     Finding::new(Rule::MisplacedAnnotation, subject, message)
-        .effect("Argo CD reads it only from the object's own metadata.annotations.")
+        .effect("Argo CD reads it only from the resource's own metadata.annotations.")
         .help("Move it there.")
         .repairs([repair])
 }

@@ -56,8 +56,8 @@ fn check_resources(unit: ScheduledUnit, option: &str) -> Option<Finding> {
                 "Nothing else creates the namespace, so on a cluster without it the sync fails.",
             )
             .help(
-                "Add a Namespace manifest. For an Application's destination, the option in its \
-                 `syncOptions` is enough.",
+                "Add a Namespace manifest. For the Application's destination namespace, it \
+                 is enough to put the option in the Application's `syncOptions`.",
             )
     } else {
         finding
@@ -89,19 +89,21 @@ fn lacks_namespace(unit: ScheduledUnit, member: &Member) -> bool {
 fn check_application(member: &Member, option: Node, version: Version) -> Option<Finding> {
     let text = option.str();
     let effect = match text {
-        FORCE => "Argo CD reads it only from a resource, so a change to an immutable field is \
-                  still refused."
+        FORCE => "Argo CD reads this option only from a resource's annotation, so a change to an \
+             immutable field is still refused."
             .into(),
         "SkipDryRunOnMissingResource=true" if !version.inherits_skip_dry_run() => {
             format!(
-                "Argo CD reads it from an Application only from v3.1 on, and this is {version}."
+                "Argo CD reads this option from an Application only since v3.1, and this is \
+                 {version}."
             )
         }
         "Prune=false" | "Prune=confirm" | "Delete=false" | "Delete=confirm"
             if !version.inherits_prune_option() =>
         {
             format!(
-                "Argo CD reads it from an Application only from v3.4 on, and this is {version}."
+                "Argo CD reads this option from an Application only since v3.4, and this is \
+                 {version}."
             )
         }
         _ => return None,

@@ -69,7 +69,7 @@ fn describe(users: &Entries, crds: &Entries) -> Finding {
     let first = users[0].resource;
     let subject = Mention::at(first, first.at("kind"), "no CRD defines this kind");
     let message = format!(
-        "{} is of a kind with no CRD, although the repository has {} for {}",
+        "the repository has no CRD for {}, although it has {} for {}",
         first.key,
         counted(crds.len(), "other CRD"),
         crds[0].resource.at("spec.group").str()
@@ -80,8 +80,9 @@ fn describe(users: &Entries, crds: &Entries) -> Finding {
              attempt.",
         )
         .help(format!(
-            "Add the CRD of {} beside the others, or check the spelling of the kind. If it comes \
-             from outside, list `{}` under provided.api-groups in .wavelint.yaml.",
+            "Add the CRD of {} beside the others, or check the spelling of the kind. If it \
+             is installed from outside the repository, list `{}` under provided.api-groups \
+             in .wavelint.yaml.",
             first.key.kind, first.key.group
         ))
         .related([Mention::listed(crds[0].resource)])

@@ -44,7 +44,7 @@ pub fn check(world: &World) -> Vec<Finding> {
 /// None if the Namespace is live, unless it is the commit that leaves nothing to create it.
 fn describe(world: &World, resource: &Resource, live_namespaces: &HashSet<Key>) -> Option<Finding> {
     let namespace = resource.key.home();
-    let subject = Mention::whole(resource, format!("goes into {namespace}"));
+    let subject = Mention::whole(resource, format!("is deployed to {namespace}"));
     let mut finding = if is_given_up(world, &namespace) {
         Finding::new(
             Rule::MissingNamespace,
@@ -58,12 +58,13 @@ fn describe(world: &World, resource: &Resource, live_namespaces: &HashSet<Key>) 
         Finding::new(
             Rule::MissingNamespace,
             subject,
-            format!("nothing in view creates {namespace}"),
+            format!("nothing in the manifests that were read creates {namespace}"),
         )
     };
     finding = finding
         .effect("On a cluster without it, the sync fails.")
-        .help("Add the Namespace, or `CreateNamespace=true` if it is the destination.");
+        .help("Add a Namespace manifest, or `CreateNamespace=true` if it is the Application's \
+             destination.");
     Some(finding.related([Mention::absent(namespace)]))
 }
 

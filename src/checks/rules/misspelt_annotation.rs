@@ -27,7 +27,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 fn describe(member: &Member, key: Node, value: Node, meant: &str) -> Finding {
     let subject = Mention::at(member.resource, key, "not an annotation that Argo CD reads");
     let message = format!(
-        "{} has `{}` where `{meant}` is meant",
+        "{} has `{}`, which looks like a misspelling of `{meant}`",
         member.key(),
         key.str()
     );

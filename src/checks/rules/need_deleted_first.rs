@@ -71,7 +71,7 @@ fn describe(members: &Members, hook: &Member, need: &Need, provider: &Member) ->
              Application stays in deletion.",
         )
         .help(format!(
-            "Give the hook a copy of its own that is a PostDelete hook too, or keep the object \
+            "Give the hook its own copy that is also a PostDelete hook, or keep the resource \
              with `{}: Delete=false`.",
             annotation::OPTIONS
         ))

@@ -38,7 +38,7 @@ pub fn known_defects(unit: ScheduledUnit) -> String {
             && unit.members.manages_itself
         {
             help += &format!(
-                " In Argo CD {} {}. {}",
+                " In Argo CD {}, {}. {}",
                 present.version,
                 present.defect.effect,
                 present.help()

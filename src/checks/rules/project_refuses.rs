@@ -239,9 +239,9 @@ impl<'w> Subject<'_, 'w> {
             let (field, fault) = match list {
                 "destinations" => (
                     "metadata.namespace",
-                    format!("goes into the namespace {}", first.key.namespace),
+                    format!("is deployed to the namespace {}", first.key.namespace),
                 ),
-                _ => ("kind", "is of a kind".into()),
+                _ => ("kind", "has a kind".into()),
             };
             let subject = Mention::at(first, first.at(field), "not permitted");
             let application = Mention::object(
@@ -286,11 +286,11 @@ impl<'w> Subject<'_, 'w> {
             return None;
         }
         let options = self.application.at("spec.syncPolicy.syncOptions");
-        let subject = Mention::object(self.application, options.offset(), "asks for a Namespace");
+        let subject = Mention::object(self.application, options.offset(), "creates a Namespace");
         let finding = self.finding(
             subject,
             format!(
-                "{} has `CreateNamespace=true` and so needs the kind Namespace",
+                "{} has `CreateNamespace=true` and so creates a resource of kind Namespace",
                 self.application.written
             ),
             list,

@@ -54,7 +54,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 fn describe(unit: ScheduledUnit, claim: MemberId, holder: MemberId) -> Finding {
     let application = unit.members.unit.application();
     let surely_prunes = application.is_some_and(|application| application.is_automated());
-    let subject = in_its_step(unit, holder, "lets go of the claim");
+    let subject = in_its_step(unit, holder, "stops mounting the claim");
     let message = format!(
         "{} is pruned while the old pods of {} still mount it",
         unit.key(claim),
@@ -67,13 +67,13 @@ fn describe(unit: ScheduledUnit, claim: MemberId, holder: MemberId) -> Finding {
             Severity::Warning
         })
         .effect(format!(
-            "With pruning on, Argo CD waits in {} for the claim to go, and Kubernetes keeps it \
-             until no pod uses it.",
+            "With pruning on, Argo CD waits in {} for the PersistentVolumeClaim to be \
+             deleted, but Kubernetes keeps it while a pod uses it.",
             when(unit, claim)
         ))
         .help(
-            "Add `PruneLast=true` to the Application's syncOptions, or update the workload no \
-             later than the prune.",
+            "Add `PruneLast=true` to the Application's syncOptions, or update the workload \
+             in the same wave as the prune or an earlier one.",
         )
         .related([in_its_step(unit, claim, "pruned")])
         .orders(Order::between(unit, holder, claim, false))
@@ -93,7 +93,7 @@ pub fn check_confirmations(unit: ScheduledUnit) -> Vec<Finding> {
         return Vec::new();
     };
     let message = format!(
-        "{} is pruned with `Prune=confirm`, so the sync waits for a person",
+        "{} is pruned with `Prune=confirm`, so the sync waits for someone to confirm",
         unit.key(first)
     );
     let finding = Finding::new(
@@ -177,18 +177,18 @@ fn describe_finalizer(unit: ScheduledUnit, helper: MemberId, stuck: &[MemberId])
     let subject = Mention::at(
         first,
         first.at("metadata.finalizers"),
-        format!("{}: pruned, once this is cleared", when(unit, stuck[0])),
+        format!("{}: pruned, but deleted only once this finalizer is removed", when(unit, stuck[0])),
     );
     let message = format!(
-        "{} needs {} in order to be deleted, but that is pruned no later",
+        "{} cannot be deleted without {}, which is pruned at the same time or earlier",
         first.key,
         unit.key(helper)
     );
     Finding::new(Rule::PruneBlocked, subject, message)
         .severity(Severity::Warning)
         .effect(
-            "Its finalizer is never cleared, so it stays in deletion, and a later wave that waits \
-             for the prune never starts.",
+            "Its finalizer is never removed, so its deletion never finishes, and any later \
+             wave that waits for the prune never starts.",
         )
         .help(format!(
             "Remove {} in a later commit, once this one is synced.",

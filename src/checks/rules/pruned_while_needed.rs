@@ -121,8 +121,8 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
             in_its_step(unit, pruned.id, "pruned"),
         ),
         (None, Some(owner)) => (
-            format!("is deleted because {source} no longer makes it,"),
-            in_its_step(unit, owner, "has another target"),
+            format!("is deleted because {source} no longer creates it,"),
+            in_its_step(unit, owner, "now creates a different resource"),
         ),
         (None, None) => (
             format!("is deleted with {source},"),
@@ -131,10 +131,11 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
     };
     let message = format!("{object} {deed} although {} still needs it", subject.key);
     let effect = if object.is_claim() {
-        "With pruning on, the claim goes as soon as no pod uses it, and its data with it unless \
-         the volume is retained. No new pod can start."
+        "With pruning on, the PersistentVolumeClaim is deleted as soon as no pod uses it, \
+         and so is its data unless the volume is retained. No new pod can start."
     } else if object.is_namespace() {
-        "With pruning on it is deleted, with all that any Application keeps in it."
+        "With pruning on, it is deleted along with everything in it, whichever Application \
+         that belongs to."
     } else {
         "With pruning on it is deleted, and what needs it fails from then on, at the latest when a \
          pod restarts."
@@ -144,8 +145,8 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
             "Did you mean `{meant}`? Change the reference in the same commit, or keep the old \
              name."
         ),
-        _ => "Keep it or drop the reference. If it moves elsewhere, sync it once with \
-              `Prune=false` first."
+        _ => "Keep it, or remove the reference. If you are moving it elsewhere, first sync it \
+             once with `Prune=false`."
             .into(),
     };
     Finding::new(Rule::PrunedWhileNeeded, subject, message)
@@ -169,11 +170,11 @@ pub fn check_keys(unit: ScheduledUnit) -> Vec<Finding> {
     for missing in unprovided::find(unit, Explanation::KeyRemoved) {
         let finding = missing
             .finding(unit, Rule::PrunedWhileNeeded)
-            .effect("This release removes the key, so the next pod cannot start.")
+            .effect("This change removes the key, so new pods cannot start.")
             .help(
                 missing
                     .correction(unit)
-                    .unwrap_or("Keep the key, or drop the reference.".into()),
+                    .unwrap_or("Keep the key, or remove the reference.".into()),
             );
         findings.push(finding);
     }

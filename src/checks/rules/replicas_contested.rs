@@ -56,9 +56,9 @@ fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) 
     let when = if range.contains(&replicas) {
         "As soon as the autoscaler changes the number"
     } else {
-        "The autoscaler does not allow that number. Each time that it changes it"
+        "That number is outside the autoscaler's range. Each time the autoscaler changes it"
     };
-    let subject = Mention::at(workload, workload.at(REPLICAS), "set in git");
+    let subject = Mention::at(workload, workload.at(REPLICAS), "set in Git");
     let message = format!(
         "{} has `replicas: {replicas}`, but {} sets its replicas too",
         workload.key,
@@ -66,8 +66,8 @@ fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) 
     );
     let finding = Finding::new(Rule::ReplicasContested, subject, message)
         .effect(format!(
-            "{when}, self-heal sets it back, so the Application syncs without end and pods come \
-             and go."
+            "{when}, self-heal sets it back, so the Application syncs endlessly and pods are \
+             created and deleted."
         ))
         .help(
             "Remove `spec.replicas`, or list `/spec/replicas` under the Application's \
@@ -75,7 +75,7 @@ fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) 
         )
         .related([Mention::whole(
             scaler.resource,
-            format!("keeps it from {} to {}", range.start(), range.end()),
+            format!("scales it between {} and {}", range.start(), range.end()),
         )]);
     Some(finding)
 }

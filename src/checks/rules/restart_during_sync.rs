@@ -8,12 +8,12 @@ use crate::knowledge::schema::{ArgoProgram, DisruptionVerb};
 use crate::kube::Selector;
 use crate::sync::ScheduledUnit;
 
-const CONTROLLER_EFFECT: &str = "The controller stops in mid-sync. If it comes back, it repeats \
-                                 the step that it had not stored, which can be this Job again.";
-const REPO_SERVER_EFFECT: &str = "A sync needs the repo-server at every step. An error from it \
-                                  ends the attempt, and the retry runs this Job again.";
-const OTHER_EFFECT: &str = "The hook makes the whole install a health gate, and then unsettles a \
-                            workload that the sync is watching.";
+const CONTROLLER_EFFECT: &str = "The application controller stops in the middle of the sync. If it comes back, it repeats \
+     the work that it had not yet recorded, which can run this Job again.";
+const REPO_SERVER_EFFECT: &str = "Argo CD needs the repo-server throughout a sync. An error from it ends the attempt, and the \
+     retry runs this Job again.";
+const OTHER_EFFECT: &str = "Because of this hook, the sync waits for all of Argo CD's resources to be healthy, and the \
+     hook then disrupts one of them.";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -70,8 +70,8 @@ fn describe(unit: ScheduledUnit, job: &Member, disruption: &Disruption) -> Optio
     .severity(severity)
     .effect(effect)
     .help(
-        "Drop the Job. Put a checksum of the configuration in an annotation of the pod template, \
-         so that a change rolls the pods.",
+        "Remove the Job. Put a checksum of the configuration in an annotation of the pod \
+         template, so that a change restarts the pods.",
     )
     .related([workload]);
     Some(finding)

@@ -40,7 +40,8 @@ fn check_item(world: &World, set: &Resource, item: Node) -> Option<Finding> {
     );
     let message = format!("{} waits for {key}, whose sync has succeeded", set.key);
     let finding = Finding::new(Rule::RolloutStuckPending, subject, message)
-        .effect("The controller missed the move out of Pending, so no later step starts.")
+        .effect("The ApplicationSet controller missed that the sync finished and still has it as \
+             Pending, so no later step starts.")
         .help(
             "Sync that Application once more, or remove its entry from status.applicationStatus. Upgrade to v2.14.3 \
              or later; an upgrade alone may not free an entry that is stuck.",

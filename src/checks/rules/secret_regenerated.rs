@@ -68,8 +68,9 @@ fn describe(unit: ScheduledUnit, secret: &Member, keys: &[Name]) -> Finding {
     match keeper.filter(|_| unit.members.unit.application().is_some()) {
         Some((user, need)) => finding
             .effect(format!(
-                "Argo CD renders without a cluster, so `lookup` finds nothing and each commit \
-                 replaces the value. {} has storage, and is likely to keep the first one.",
+                "Argo CD renders charts without cluster access, so `lookup` finds nothing \
+                 and each commit replaces the value. {} has persistent storage, and is \
+                 likely to keep using the first value.",
                 user.key()
             ))
             .related([Mention::at_offset(
@@ -78,8 +79,8 @@ fn describe(unit: ScheduledUnit, secret: &Member, keys: &[Name]) -> Finding {
                 wanted(need),
             )]),
         None => finding.severity(Severity::Note).effect(
-            "Argo CD renders without a cluster, so `lookup` finds nothing, and the Application is \
-             OutOfSync after each render.",
+            "Argo CD renders charts without cluster access, so `lookup` finds nothing, and \
+             the Application is OutOfSync after each render.",
         ),
     }
 }

@@ -42,11 +42,11 @@ fn check_deployment(world: &World, deployment: Entry<UnitId>) -> Option<Finding>
     {
         let field = map.resource.at("data.shardControllerMapping");
         let faults = faults(world, &sharding, key.namespace, &read_claims(field.str()));
-        (Mention::at(map.resource, field, "the claims"), faults)
+        (Mention::at(map.resource, field, "which controller pod has which shard"), faults)
     } else if all_of(world, "", "ConfigMap").any(|other| other.key().namespace == key.namespace) {
         let fault = format!("{} is missing", Sharding::CONFIG_MAP);
         (
-            Mention::whole(deployment.resource, "uses dynamic distribution"),
+            Mention::whole(deployment.resource, "uses dynamic cluster distribution"),
             vec![fault],
         )
     } else {
@@ -59,8 +59,8 @@ fn check_deployment(world: &World, deployment: Entry<UnitId>) -> Option<Finding>
     let finding = Finding::new(Rule::ShardUnclaimed, subject, format!("in {key}, {}", listed(faults, 4)))
         .effect("No controller handles the clusters of such a shard, so their Applications stay at Refreshing.")
         .help(
-            "Scale the controller to 0, wait until the claims have lapsed, and scale it up again. Upgrade to v3.0.0 \
-             or later, or use static sharding.",
+            "Scale the controller to 0, wait until the shards' heartbeats have expired, and \
+             scale it up again. Upgrade to v3.0.0 or later, or use static sharding.",
         )
         .related([Mention::listed(deployment.resource)]);
     Some(finding)
@@ -93,17 +93,17 @@ fn faults(
     for shard in 0..sharding.pods.min(MAX_SHARDS) {
         let claim = claims.iter().find(|claim| claim.shard == Some(shard));
         let Some(claim) = claim.filter(|claim| !claim.holder.is_empty()) else {
-            faults.push(format!("shard {shard} is unclaimed"));
+            faults.push(format!("no controller pod has shard {shard}"));
             continue;
         };
         let age = claim.heartbeat.map_or(0, |heartbeat| now - heartbeat);
         if !pods.is_empty() && pods.iter().all(|pod| *pod != claim.holder.as_str()) {
             faults.push(format!(
-                "shard {shard} is held by {}, which is gone",
+                "shard {shard} is assigned to the pod {}, which no longer exists",
                 claim.holder
             ));
         } else if age > sharding.lapse_seconds {
-            faults.push(format!("the claim on shard {shard} is {age} s old"));
+            faults.push(format!("the last heartbeat for shard {shard} is {age} s old"));
         }
     }
     faults

@@ -11,7 +11,8 @@ use crate::kube::{Key, Object, Resource};
 use crate::text::listed;
 
 const TAKE_TURNS: &str =
-    "Each sync takes it from the other, which goes OutOfSync and may prune it.";
+    "Each sync takes the resource over from the other Application, which goes OutOfSync and \
+     may prune it.";
 const HELP: &str = "Keep it in one Application, or give each its own namespace or name.";
 
 /// The two copies of one resource.
@@ -89,14 +90,14 @@ fn describe(
         Severity::Warning
     };
     let keys = listed(shared.iter().map(|copies| copies.first.key), 2);
-    let message = format!("{} and {} both hold {keys}", first.written, second.written);
+    let message = format!("{} and {} both manage {keys}", first.written, second.written);
     let subject = Mention::whole(main.second, format!("in {}", second.written));
     let listed_owner =
         |owner: &Object| Mention::object(owner, owner.name_offset(), "").only_listed();
     let finding = Finding::new(Rule::SharedResource, subject, message)
         .severity(severity)
         .effect(if is_fatal {
-            "With FailOnSharedResource, the second one to sync fails."
+            "With FailOnSharedResource, whichever Application syncs second fails."
         } else {
             TAKE_TURNS
         })

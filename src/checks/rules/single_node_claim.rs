@@ -61,19 +61,20 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
         let (severity, effect) = match modes.texts().collect::<Vec<_>>()[..] {
             ["ReadWriteOncePod"] => (
                 Severity::Error,
-                "The new pod cannot start while the old one has the claim, and the old one stays \
-                 until it does.",
+                "The new pod cannot start while the old one uses the volume, and the old pod \
+                 is not stopped until the new one is ready.",
             ),
             ["ReadWriteOnce"] if !is_pinned(pod) && !needs_no_attachment(world, claim) => (
                 if_moved,
-                "If the new pod lands on another node it cannot attach the volume, and the old \
-                 pod stays until it does. The rollout then never ends.",
+                "If the new pod lands on another node it cannot attach the volume, and the \
+                 old pod is not stopped until the new one is ready. The rollout then never \
+                 ends.",
             ),
             _ => continue,
         };
         let subject = Mention::at(workload, name, "mounted by the old and the new pod");
         let message = format!(
-            "{} starts a new pod before the old one lets go of {}",
+            "{} starts a new pod while the old one still mounts {}",
             workload.key,
             claim.key()
         );
@@ -84,7 +85,7 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
                 "Set `maxSurge: 0` and `maxUnavailable: 1` under `strategy.rollingUpdate`, or use \
                  the strategy `Recreate`.",
             )
-            .related([Mention::at(claim.resource, modes, "allows no second user")]);
+            .related([Mention::at(claim.resource, modes, "does not allow sharing the volume")]);
         return Some(finding);
     }
     None

@@ -24,13 +24,14 @@ pub fn check(world: &World) -> Vec<Finding> {
         );
         let finding = Finding::new(Rule::StaleHealth, subject, message)
             .effect(
-                "Argo CD's view is stale, and a wave that waits on it does not move. The reports \
-                 of this found no cause.",
+                "The health that Argo CD shows is out of date, so a sync wave that waits for \
+                 this resource never ends. The cause of this Argo CD problem is not known.",
             )
             .help(
-                "If a second dump a few minutes later agrees, hard-refresh the Application, then \
-                 restart the application controller. Look for a second writer: a status in Git, \
-                 or two controllers on one shard.",
+                "If a second dump a few minutes later shows the same, hard-refresh the \
+                 Application, then restart the application controller. Check whether \
+                 something else writes the Application's status: a `status` committed to \
+                 Git, or two controllers on one shard.",
             )
             .related([report.mention()]);
         findings.push(finding);

@@ -118,7 +118,7 @@ fn check_annotation(member: &Member, name: &str, value: Node) -> Option<Finding>
         None => return None,
     };
     let effect = if is_hook_type && member.directives.phases().next().is_none() {
-        "A hook of no known type is never applied, not even as a plain resource."
+        "A hook with no known type is never applied, not even as a regular resource."
     } else {
         "Values are compared exactly, case included, and an unknown one is silently ignored."
     };
@@ -155,7 +155,7 @@ fn check_application_options(member: &Member) -> Vec<Finding> {
         let finding = known
             .finding(member, option, text)
             .effect(
-                "Options are compared exactly, one to a list item, and an unknown one is silently \
+                "Each list item must be exactly one known option; anything else is silently \
                  ignored.",
             )
             .help(

@@ -16,9 +16,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         }
         // A file that no Application syncs may be meant for `kubectl create`.
         let is_synced = unit.members.unit.application().is_some();
-        let subject = Mention::whole(member.resource, "only a hook gets a name from this");
+        let subject = Mention::whole(member.resource, "`generateName` works only for hooks");
         let message = format!(
-            "{} has a `generateName` and no name, but is no hook",
+            "{} has a `generateName` and no name, but is not a hook",
             member.key()
         );
         let finding = Finding::new(Rule::UnnamedResource, subject, message)
@@ -28,8 +28,8 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
                 Severity::Note
             })
             .effect(
-                "Argo CD cannot apply an object without a name, so every sync fails before its \
-                 first wave.",
+                "Argo CD cannot apply a resource without a name, so every sync fails before \
+                 its first wave.",
             )
             .help(format!(
                 "Give it a `name`, or make it a hook with `{}: Sync`.",

@@ -23,8 +23,8 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             );
             let finding = Finding::new(Rule::UnquotedAnnotation, subject, message)
                 .effect(
-                    "Argo CD cannot read the object's annotations, so the Application fails \
-                     before anything is applied.",
+                    "Argo CD cannot read the resource's annotations, so the Application \
+                     fails before anything is applied.",
                 )
                 .help("Put the value in quotes.")
                 .repairs([Repair::set(member, key.str(), value.str())]);
@@ -50,8 +50,8 @@ fn check_template(set: &Member) -> Option<Finding> {
     );
     let finding = Finding::new(Rule::UnquotedAnnotation, subject, message)
         .effect(
-            "The API server refuses the ApplicationSet, so the sync that holds it fails on every \
-             attempt.",
+            "The API server refuses the ApplicationSet, so the sync that applies it fails on \
+             every attempt.",
         )
         .help("Put the value in quotes.");
     Some(finding)

@@ -59,7 +59,7 @@ fn check_hazard(world: &World, hazard: &UpgradeHazard) -> Option<Finding> {
     )
     .severity(severity)
     .effect(format!(
-        "{} That is so from {} on.",
+        "{} This applies to Argo CD {} and later.",
         hazard.effect, hazard.since
     ))
     .help(&hazard.advice)

@@ -41,7 +41,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             "not served",
         );
         let message = format!(
-            "{} is written for `{}`, which {}",
+            "{} uses the API version `{}`, which {}",
             first.key(),
             api_of(first),
             refusal.cause
@@ -138,7 +138,7 @@ fn by_crd(world: &World, member: &Member) -> Option<Refusal> {
         definition: Some(Mention::at(
             definition,
             definition.at("spec.versions"),
-            "the versions of the kind",
+            "the versions that the CRD defines",
         )),
     })
 }
@@ -160,7 +160,7 @@ fn by_stand_in(world: &World, member: &Member) -> Option<Refusal> {
         },
         cause: format!("{} no longer serves", server.source),
         help: "Move it to a version that this release serves. The source was not read; `wavelint \
-               fetch` gets it."
+             fetch` downloads it."
             .into(),
         definition: server
             .owner

@@ -84,19 +84,19 @@ fn describe(application: &Resource, waiting: &Resource, need: &Need, later: Node
     let wave = later.get("syncWave").int().unwrap_or(0);
     let subject = Mention::at_offset(waiting, need.offset(), wanted(need));
     let message = format!(
-        "{} waits for {}, which {}, but {source} is in a later step",
+        "{} waits for {}, which {}, but {source} comes later in the sync",
         application.key,
         waiting.key,
         wanted(need)
     );
     Finding::new(Rule::WaitingOnLaterWave, subject, message)
         .effect(
-            "The operation has no time limit, and while it runs no other starts, not even for the commit that mends \
-             the order.",
+            "The sync operation has no time limit, and while it runs no other sync starts, \
+             not even for a commit that fixes the order.",
         )
         .help(format!(
-            "Terminate the operation (`argocd app terminate-op`), move {source} ahead, and sync again. \
-             `wavelint lint --fix` works out the waves."
+            "Terminate the operation (`argocd app terminate-op`), move {source} to an \
+             earlier wave, and sync again. `wavelint lint --fix` works out the waves."
         ))
         .related([
             Mention::at(application, later, format!("{source}: wave {wave}, not applied yet")),

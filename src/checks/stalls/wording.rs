@@ -65,10 +65,10 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
             "whose own backend cannot start until then".into()
         }
         (Cause::Cycle(_), _) if probes_own_service(stall) => {
-            "but that Service has no endpoint until this very pod is ready".into()
+            "but that Service has no endpoint until this same pod is ready".into()
         }
         (Cause::Cycle(_), _) if stall.chain.len() == 1 => {
-            "which it provides only once it has started".into()
+            "which it provides itself, but only after it has started".into()
         }
         (Cause::Cycle(_), _) => {
             let rest = stall.chain[1..]
@@ -77,13 +77,14 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
             format!("which depends on it in turn, through {}", listed(rest, 4))
         }
         (Cause::Unmet(Fact::HasRole(account) | Fact::Permitted(account, _)), _) => {
-            format!("but no role in view grants that to {account}")
+            format!("but no Role or ClusterRole in the manifests that were read grants that to \
+                 {account}")
         }
         (Cause::Unmet(Fact::ReachesApi(_)), _) => {
-            "but its NetworkPolicies allow no way there".into()
+            "but its NetworkPolicies block that connection".into()
         }
-        (Cause::Unmet(Fact::Reaches(_)), _) => "but no NetworkPolicy lets it through".into(),
-        (Cause::Unmet(_), _) => "but no pod that this sync starts does".into(),
+        (Cause::Unmet(Fact::Reaches(_)), _) => "but no NetworkPolicy allows that connection".into(),
+        (Cause::Unmet(_), _) => "but this sync starts no such pod".into(),
     }
 }
 
@@ -106,7 +107,7 @@ fn lateness(unit: ScheduledUnit, stall: &Stall, supplier: MemberId) -> String {
         }
         Some(copy) if copy != source && copy == source.in_namespace(Some(&copy.namespace)) => {
             format!(
-                "but its source in namespace {} comes later, in {time}",
+                "but the original that it is copied from, in namespace {}, comes later, in {time}",
                 source.namespace
             )
         }
@@ -136,14 +137,14 @@ fn cause_mentions(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> Vec
         Approach::RenameHookCopy(copy) => {
             mentions.push(Mention::whole(
                 copy,
-                "this copy is a hook, but only the last copy counts",
+                "this copy is a hook, but Argo CD uses only the last copy",
             ));
         }
         Approach::DelayWebhook(configuration) => {
             mentions.push(in_its_step(
                 unit,
                 configuration.id,
-                "fails closed from here on",
+                "from here on, requests fail while the webhook is unreachable",
             ));
         }
         _ => {}
@@ -169,7 +170,7 @@ fn effect(unit: ScheduledUnit, stall: &Stall, rule: Rule) -> String {
     };
     if !stall.others.is_empty() {
         let others = stall.others.iter().map(|waiter| unit.key(waiter.member));
-        effect += &format!(" It also stops {}.", listed(others, 3));
+        effect += &format!(" It also blocks {}.", listed(others, 3));
     }
     effect
 }
@@ -185,24 +186,25 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
         task == member && (matches!(need.via, Via::Apply | Via::Webhook) || is_refused_pod);
     if need.via == Via::Connection {
         format!(
-            "{} starts, but cannot work without it. For Argo CD that means no further sync, not \
-             even of a fix.",
+            "{} starts, but cannot work without that connection. For Argo CD itself, this \
+             means that nothing syncs any more, not even a fix.",
             unit.key(member)
         )
     } else if stall.mode.weakest == Certainty::Passing {
         format!(
-            "The sync does not wait for {gate}, which fails or waits until a retry comes late \
-             enough."
+            "The sync does not wait for {gate}, which fails or waits until what it needs is \
+             there and it is retried."
         )
     } else if need.via == Via::Apply && need.certainty == Certainty::Likely {
-        format!("The sync of {gate} fails, and Argo CD gives up if its last retry comes too early.")
+        format!("The sync of {gate} fails, and Argo CD gives up if it runs out of retries before \
+             what is needed is there.")
     } else if is_refused && need.via == Via::Webhook && unit.members[member].facts.starts_pods() {
         format!("The API server refuses it or its pods, so the sync does not get past {when}.")
     } else if is_refused {
         format!("The API server refuses it, so the sync fails in {when} on every attempt.")
     } else if !unit.is_awaited(member) {
-        "The sync does not wait for its last step and succeeds, but the Application never becomes \
-         healthy."
+        "Argo CD does not wait for the last wave to be healthy, so the sync succeeds, but \
+         the Application never becomes healthy."
             .into()
     } else if unit.degrades(stall.victim()) {
         format!("It turns Degraded, so the sync fails in {when} on every attempt.")
@@ -212,15 +214,17 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
         } else {
             "be healthy"
         };
-        format!("Argo CD waits in {when} for {gate} to {goal}, and never goes on.")
+        format!("Argo CD waits in {when} for {gate} to {goal}, so the sync never continues.")
     }
 }
 
 /// Why a warning is not an error.
 fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
     const UNREAD: &str =
-        "This goes by the name of a source that was not read; `wavelint fetch` gets it.";
-    const OTHER: &str = "That depends on timing, or on something out of view.";
+        "This is inferred from the name of a source that was not read; `wavelint fetch` \
+         downloads it.";
+    const OTHER: &str = "Whether this happens depends on timing, or on something outside the manifests that were \
+         read.";
     let mut needs = stall.chain.iter().map(|waiter| waiter.need);
     let Some(doubtful) = needs.find(|need| need.certainty < Certainty::Certain) else {
         let gate = unit.task(stall.victim().member);
@@ -233,34 +237,36 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
             return if is_application(&unit.key(supplier)) {
                 UNREAD
             } else {
-                "This goes by the URL that the command applies."
+                "This is inferred from the URL that the command applies."
             };
         }
         if unit.world.has_custom_health(&unit.key(gate)) == Some(true)
             && unit.members.health_check(gate) == Some(Certainty::Likely)
         {
-            return "This goes by the values or patches of Argo CD's install, which was not read.";
+            return "This is inferred from the values or patches of your Argo CD install, whose \
+                 manifests were not read.";
         }
         if unit.members.health_check(gate) == Some(Certainty::Likely)
             && is_application(&unit.key(gate))
         {
-            return "That is so if argocd-cm, which is out of view, gives Applications a health \
-                    check.";
+            return "This applies if argocd-cm, which was not read, has a health check for \
+                 Application.";
         }
         return OTHER;
     };
     match (doubtful.via, doubtful.fact) {
         (Via::Source, _) => UNREAD,
-        (Via::PullSecret, _) => "That is so unless the image can be pulled without it.",
+        (Via::PullSecret, _) => "This does not apply if the image can be pulled without that Secret.",
         (_, Fact::ReachesApi(_) | Fact::Reaches(_)) => {
-            "That is so where the network plugin enforces the policy."
+            "This applies if the cluster's network plugin enforces NetworkPolicies."
         }
-        (_, Fact::HasRole(_)) => "That is so if it calls the API.",
-        (_, Fact::Migrated(_)) => "This goes by the names of the containers and their commands.",
+        (_, Fact::HasRole(_)) => "This applies if the pod calls the Kubernetes API.",
+        (_, Fact::Migrated(_)) => "This is inferred from the names of the containers and their commands.",
         (_, Fact::ControllerRunning(_)) => {
-            "It is taken for the controller because its role lets it write that status."
+            "wavelint assumes that this workload is the controller, because its RBAC lets it \
+             write the status of that kind."
         }
-        (Via::Command, _) => "That is so unless the script goes on without it.",
+        (Via::Command, _) => "This does not apply if the script continues without it.",
         _ => OTHER,
     }
 }
@@ -279,23 +285,24 @@ fn help(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
              true` on the Service."
         }
         (Cause::Cycle(_), _) => {
-            "No wave breaks a cycle. Provide one of these from outside first, or make one \
-             reference optional."
+            "Sync waves cannot break a cycle. Create one of these resources outside the sync \
+             first, or make one reference optional."
         }
         (Cause::Unmet(fact), _) if fact.is_about_rbac() => {
             "Add the verb to its Role, or bind one. A rule with resourceNames never allows \
              `create`."
         }
         (Cause::Unmet(Fact::ReachesApi(_)), _) => {
-            "Allow egress to the API server (TCP 443 and 6443), or take Egress out of the policy."
+            "Allow egress to the API server (TCP 443 and 6443), or remove Egress from the \
+             policy's `policyTypes`."
         }
         (Cause::Unmet(Fact::Reaches(_)), _) => {
             "Add a policy that allows this connection. If there is one, check its selectors and \
              its ports."
         }
         (Cause::Unmet(_), _) => {
-            "Put the claim in the last wave, or use a StorageClass with volumeBindingMode \
-             Immediate."
+            "Put the PersistentVolumeClaim in the last wave, or use a StorageClass with \
+             volumeBindingMode Immediate."
         }
     };
     text.into()
@@ -311,7 +318,8 @@ fn help_with_order(
     let then = unit.key(unit.task(victim));
     match approach {
         Approach::RenameHookCopy(_) => {
-            "Give the hook copy a name of its own, and use that in the hook.".into()
+            "Give the copy that is a hook its own name, and use that name in the hook that \
+             needs it.".into()
         }
         Approach::RollingSteps => {
             format!("Select {first} in an earlier step of the RollingSync than {then}.")
@@ -336,7 +344,8 @@ fn help_with_order(
                 ""
             };
             format!(
-                "No wave crosses a phase. Make {hook} a Sync hook (`{}: Sync`){alternative}.",
+                "Sync waves only order resources within one phase. Make {hook} a Sync hook \
+                 (`{}: Sync`){alternative}.",
                 annotation::HOOK
             )
         }

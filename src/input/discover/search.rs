@@ -237,7 +237,7 @@ fn why_unread(obstacle: Obstacle) -> Unread {
         Obstacle::Refused(..) => Unread::skipped(SkipReason::Refused, ""),
         Obstacle::UnknownClusters => Unread::skipped(
             SkipReason::UnknownClusters,
-            "no cluster in view has what it selects or reads",
+            "no known cluster has the labels or annotations that it selects or reads",
         ),
         Obstacle::WrongType => Unread::skipped(
             SkipReason::NotExpandable,

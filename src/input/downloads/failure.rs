@@ -66,19 +66,19 @@ impl fmt::Display for FetchFailure {
         match self {
             Self::NotFound => f.write_str("the server does not have it"),
             Self::Refused => {
-                f.write_str("the server wants a credential, or refuses the one that it got")
+                f.write_str("the server requires credentials, or refused the ones that were sent")
             }
             Self::Unreachable => f.write_str("the server cannot be reached"),
             Self::Untrusted => f.write_str("the server's certificate or host key is not trusted"),
             Self::CutOff => f.write_str("the download was cut off"),
             Self::ServerError => f.write_str("the server has an error or is too busy"),
-            Self::TimedOut => f.write_str("it took too long; see --fetch-timeout"),
+            Self::TimedOut => f.write_str("it took too long; raise --fetch-timeout"),
             Self::TooLarge => {
-                f.write_str("it is too large; see `fetch.max-size` in .wavelint.yaml")
+                f.write_str("it is too large; raise `fetch.max-size` in .wavelint.yaml")
             }
             Self::HostNotAllowed(host) => write!(f, "{host} is not among the allowed hosts"),
             Self::InvalidAddress => {
-                f.write_str("its address or version is of a form that wavelint does not fetch")
+                f.write_str("wavelint cannot fetch this form of address or version")
             }
             Self::InvalidContent => {
                 f.write_str("what the server sent is not a chart or a chart repository")

@@ -209,7 +209,8 @@ impl Follower<'_> {
             return Err(referrer
                 .error(
                     &reference.pointer,
-                    format!("no path may have `{MADE_UP_NAME}` in it"),
+                    format!("a path must not contain `{MADE_UP_NAME}`, which wavelint reserves for \
+                         itself"),
                 )
                 .into());
         }
@@ -222,7 +223,7 @@ impl Follower<'_> {
                 return Err(referrer
                     .error(
                         &reference.pointer,
-                        "is both the configuration of a plugin and a path",
+                        "can be read both as an inline plugin configuration and as a path",
                     )
                     .into());
             }

@@ -112,8 +112,8 @@ pub fn assume_unchanged(
             continue;
         }
         notices.push(format!(
-            "{} is judged as if its remote sources had not changed, because {} was not read; \
-             `wavelint fetch --from-git` gets it",
+            "{} is checked as if its remote sources had not changed, because {} was not \
+             read; `wavelint fetch --from-git` downloads it",
             unit.name, unread.remote
         ));
         match before.iter_mut().find(|other| is_same(other)) {

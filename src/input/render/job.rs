@@ -81,7 +81,7 @@ impl RenderJob<'_> {
                 Ok(Err(Complaint::of(&printed, self.materials, &self.folder)))
             }
             Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                Err(io::Error::other(format!("{error}; see --render-timeout")))
+                Err(io::Error::other(format!("{error}; raise --render-timeout")))
             }
             Err(error) => Err(error),
         }

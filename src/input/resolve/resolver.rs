@@ -303,7 +303,7 @@ impl Resolver<'_> {
                     Some(tool) => Ok(Some(tool)),
                     None if plugin.name.is_empty() => Err(Unread::skipped(
                         SkipReason::Plugin,
-                        "a plugin that is discovered",
+                        "a plugin that Argo CD selects by discovery",
                     )),
                     None => Err(Unread::skipped(
                         SkipReason::Plugin,

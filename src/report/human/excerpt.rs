@@ -157,8 +157,8 @@ fn underline_length(rest_of_line: &str) -> usize {
 /// What the excerpt's heading calls the text that it is cut from.
 fn source_name(site: &Site) -> String {
     match site.origin.as_deref() {
-        Some(Origin::File(file)) => format!("the render of {file}"),
-        Some(Origin::Remote { name, .. }) => format!("the object from {name}"),
+        Some(Origin::File(file)) => format!("rendered from {file}"),
+        Some(Origin::Remote { name, .. }) => format!("rendered from {name}"),
         _ => site.document.source.name.clone(),
     }
 }

@@ -16,8 +16,9 @@ pub fn lines(report: &Report) -> Vec<String> {
     lines.extend(report.argo_line());
     if !outcome.not_self_managed.is_empty() {
         lines.push(format!(
-            "the Argo CD in {} is taken not to manage itself, so it was not checked for lockouts; \
-             if it does, set argocd.self-managed in .wavelint.yaml",
+            "wavelint assumed that the Argo CD in {} does not manage itself, and did not \
+             check whether a sync can take it down; if it does manage itself, set \
+             `argocd.self-managed: true` in .wavelint.yaml",
             listed(&outcome.not_self_managed, MOST_SKIPPED_NAMES)
         ));
     }
@@ -26,7 +27,8 @@ pub fn lines(report: &Report) -> Vec<String> {
     }
     if outcome.tally.stale_baseline > 0 {
         lines.push(format!(
-            "the baseline has {} no longer found; renew it with --write-baseline",
+            "the baseline lists {} that wavelint no longer reports; update it with \
+             --write-baseline",
             counted(outcome.tally.stale_baseline, "finding")
         ));
     }
@@ -34,7 +36,8 @@ pub fn lines(report: &Report) -> Vec<String> {
     let fixable = findings.filter(|reported| reported.moves.is_some()).count();
     if fixable > 0 && report.style.offers_fix {
         lines.push(format!(
-            "{} can be mended: --fix edits in place, --emit-patch writes an overlay",
+            "{} can be fixed automatically: --fix edits the files, --emit-patch writes a \
+             kustomize overlay",
             counted(fixable, "finding")
         ));
     }
