@@ -18,7 +18,7 @@ use crate::yaml::typed::{self, FormatVersion};
 /// The first that exists is read.
 pub const FILE_NAMES: [&str; 2] = [".wavelint.yaml", ".wavelint.yml"];
 
-/// Settings for wavelint. Paths are relative to this file, and flags win over it.
+/// Settings for wavelint. Paths are relative to this file, and command-line flags override it.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
@@ -26,52 +26,52 @@ pub struct Config {
     #[serde(rename = "version")]
     #[schemars(with = "u8", range(min = 1, max = 1))]
     _version: FormatVersion,
-    /// A level for each rule that should not have its own.
+    /// The level to report a rule at instead of its default, by rule id. `off` turns the rule off.
     #[schemars(schema_with = "levels_schema")]
     pub rules: IndexMap<RuleId, Level>,
-    /// The level that makes the exit code 1.
+    /// The lowest level of finding that makes wavelint exit with code 1.
     pub fail_on: Option<FailOn>,
-    /// As with `--fail-on-skip`.
+    /// Fail if anything was skipped instead of checked. The same as `--fail-on-skip`.
     pub fail_on_skip: bool,
-    /// What may be skipped all the same.
+    /// The Applications and sources that may be skipped without failing `fail-on-skip`.
     pub allowed_skips: Vec<AllowedSkip>,
-    /// Files and folders to leave out.
+    /// Files and folders that are not checked.
     pub exclude: Vec<Pattern>,
-    /// How manifests that no Application claims form units.
+    /// How manifests that belong to no Application are grouped into units. A unit is checked as one sync.
     pub group: Option<Grouping>,
-    /// Manifests that are synced together, although no Application in view says so.
+    /// Groups of manifests that are synced together, although no Application that wavelint reads says so.
     pub units: Vec<UnitConfig>,
-    /// Destination namespace for objects that name none.
+    /// The destination namespace for resources that do not set one.
     pub namespace: Option<String>,
     pub render: Render,
     pub fetch: Fetch,
-    /// The start of an address, and what takes its place when it is downloaded.
+    /// Download mirrors. Each key is the start of a URL, and its value replaces that part for the download.
     #[schemars(with = "BTreeMap<String, String>")]
     pub mirrors: IndexMap<String, String>,
-    /// The only hosts to download from, with `*` as a wildcard. By default, all.
+    /// The only hosts that wavelint may download from, with `*` as a wildcard. By default, all hosts are allowed.
     pub allowed_hosts: Option<Vec<String>>,
     pub argocd: ArgoCd,
     pub kubernetes: Kubernetes,
     pub provided: Provided,
-    /// The clusters that Argo CD knows, apart from those whose Secrets are in the repository.
+    /// The clusters registered in Argo CD, apart from those whose cluster Secrets are in the repository.
     pub clusters: Option<Vec<ClusterConfig>>,
-    /// How charts are installed that no Application in view installs.
+    /// How to render the Helm charts that are not installed by any Application that wavelint reads.
     pub charts: Vec<ChartConfig>,
-    /// The name of a config management plugin, with `*` as a wildcard, and what it amounts to.
+    /// How to build the sources of each config management plugin, by plugin name, with `*` as a wildcard.
     #[schemars(with = "BTreeMap<String, Renderer>")]
     pub plugins: IndexMap<String, Renderer>,
-    /// Text in the repository's files, such as `<CLUSTER_NAME>`, and what takes its place before Argo CD reads them.
+    /// Values for placeholders, such as `<CLUSTER_NAME>`, that are filled in before Argo CD reads the files.
     pub placeholders: BTreeMap<String, String>,
-    /// The address of another git repository, and the local folder that holds it, for sources and remote bases.
+    /// Local checkouts of other git repositories, by URL. They are used for Application sources and remote bases.
     #[schemars(with = "BTreeMap<String, PathBuf>")]
     pub repositories: IndexMap<String, PathBuf>,
-    /// What some Applications install, for when their sources are not read.
+    /// The CRDs and controllers that Applications install. Used when an Application's source is not read.
     pub installs: Vec<Install>,
-    /// Your own rule files.
+    /// Your own rule files, which describe operators and programs that wavelint does not know.
     pub rule_files: Vec<PathBuf>,
     /// Findings to hide.
     pub ignore: Vec<Ignore>,
-    /// A file made by `--write-baseline`.
+    /// A file written by `--write-baseline`. The findings that it lists are hidden.
     pub baseline: Option<PathBuf>,
 }
 
@@ -96,61 +96,66 @@ impl Level {
     }
 }
 
+/// A group of manifests that is checked as one sync, like the resources of one Application.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UnitConfig {
+    /// The name that reports use for the group.
     pub name: String,
+    /// The files and folders that belong to the group.
     pub paths: Vec<Pattern>,
+    /// The destination namespace for resources that do not set one.
     pub namespace: Option<String>,
 }
 
-/// How kustomize and helm are called.
+/// How wavelint runs kustomize and helm.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Render {
-    /// As with `--render`.
+    /// Render kustomizations and Helm charts. The same as `--render`.
     pub enabled: bool,
-    /// As with `--allow-network`.
+    /// Allow downloads while rendering. The same as `--allow-network`.
     pub allow_network: bool,
-    /// Seconds for each render; 60 by default.
+    /// The time limit for each render, in seconds. The default is 60.
     pub timeout: Option<u64>,
-    /// False is `--no-cache`.
+    /// Whether rendered manifests are cached. `false` is the same as `--no-cache`.
     pub cache: Option<bool>,
-    /// For an Argo CD that builds with `--load-restrictor LoadRestrictionsNone`.
+    /// Set this if your Argo CD runs kustomize with `--load-restrictor LoadRestrictionsNone`.
     pub load_outside_root: bool,
 }
 
-/// The limits of one download.
+/// The limits for each download.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Fetch {
-    /// In seconds; 120 by default.
+    /// The time limit, in seconds. The default is 120.
     pub timeout: Option<u64>,
-    /// In MiB; 1024 by default.
+    /// The size limit, in MiB. The default is 1024.
     pub max_size: Option<u64>,
 }
 
-/// The Argo CD that does the syncing.
+/// The Argo CD instance that syncs these manifests.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ArgoCd {
-    /// Such as v2.12.3. By default that of the controller image in the input.
+    /// Its version, such as v2.12.3. By default, the version of the application controller image in the manifests.
     #[schemars(with = "Option<String>")]
     pub version: Option<Version>,
-    /// Whether a controller in the input syncs itself.
+    /// Whether Argo CD manages itself, so that the application controller in the manifests syncs its own install.
     pub self_managed: Option<bool>,
 }
 
-/// What helm is told of the cluster.
+/// The Kubernetes version and APIs of the destination cluster, which are passed to helm.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Kubernetes {
-    /// As with `--kube-version`.
+    /// The cluster's version. The same as `--kube-version`.
     pub version: Option<KubernetesVersion>,
-    /// Each `group/version` or `group/version/Kind` that is neither built in nor installed by the repository.
+    /// APIs that are neither built in nor installed by the repository, as `group/version` or `group/version/Kind`.
     pub api_versions: Vec<String>,
 }
 
+/// A cluster registered in Argo CD, as an ApplicationSet's cluster generator sees it.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClusterConfig {
@@ -162,35 +167,41 @@ pub struct ClusterConfig {
     pub annotations: BTreeMap<String, String>,
 }
 
+/// How one Helm chart is installed.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChartConfig {
     /// The chart's folder.
     pub path: PathBuf,
-    /// Values files, of which the last wins.
+    /// Values files. Later files override earlier ones.
     #[serde(default)]
     pub values: Vec<PathBuf>,
+    /// The Helm release name.
     pub release: Option<String>,
+    /// The namespace that the chart is installed in.
     pub namespace: Option<String>,
-    /// The site that it is installed at. Each is checked apart from the others.
+    /// The environment that it is installed in, such as `prod`. Each environment is checked separately.
     pub environment: Option<String>,
 }
 
-/// What the cluster has from outside.
+/// What already exists in the cluster, or is created outside the repository.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Provided {
+    /// Resources that wavelint should assume to exist.
     pub objects: Vec<ObjectPattern>,
     /// API groups whose CRDs are installed, with `*` as a wildcard.
     pub api_groups: Vec<String>,
 }
 
+/// Hides the findings of one rule, everywhere or only for some resources or Applications.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
     pub rule: RuleId,
+    /// Hide only the findings that involve this resource.
     pub resource: Option<ObjectPattern>,
-    /// A unit's name, with `*` as a wildcard.
+    /// Hide only the findings in this Application or source, named as in the report, with `*` as a wildcard.
     pub unit: Option<String>,
     /// Why the finding is acceptable.
     #[serde(rename = "reason")]
@@ -200,7 +211,7 @@ pub struct Ignore {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AllowedSkip {
-    /// The name that the summary gives it, with `*` as a wildcard.
+    /// The name of the skipped Application or source, as the summary shows it, with `*` as a wildcard.
     pub unit: String,
     /// Why it need not be checked.
     #[serde(rename = "reason")]
@@ -215,7 +226,7 @@ pub struct Install {
     /// The API groups whose CRDs it installs.
     #[serde(default)]
     pub api_groups: Vec<String>,
-    /// The name of the rule file whose controller it runs, such as `cert-manager`.
+    /// The operator that it installs, by the `name` of its rule file, such as `cert-manager`.
     pub controller: Option<String>,
 }
 

@@ -17,7 +17,7 @@ use crate::argo::Version;
 use crate::kube::Name;
 use crate::yaml::typed::{self, FormatVersion};
 
-/// Facts about the kinds and commands of one operator or tool.
+/// Tells wavelint what the resources and commands of one operator or tool need and create.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "wavelint rule file")]
@@ -26,40 +26,45 @@ pub struct KnowledgeFile {
     #[serde(rename = "version")]
     #[schemars(with = "u8", range(min = 1, max = 1))]
     _version: FormatVersion,
-    /// What messages call the operator.
+    /// The operator's name, as shown in messages.
     pub name: String,
+    /// How to recognise the workload that reconciles the kinds in this file.
     pub controller: Option<Arc<Controller>>,
-    /// Further controllers, each for the kinds with a health check that its `groups` and `kinds` name.
+    /// More controllers. Each applies to the kinds that its `groups` and `kinds` name, if they have a health check.
     #[serde(default)]
     pub controllers: Vec<Arc<Controller>>,
+    /// What resources of each kind need and create, and how Argo CD assesses their health.
     #[serde(default)]
     pub kinds: Vec<Arc<KindEntry>>,
+    /// Programs that containers run, and what their commands need and create.
     #[serde(default)]
     pub tools: Vec<Arc<Tool>>,
-    /// What a pod needs for each volume that it mounts. Paths with a leading dot start at the volume.
+    /// The resources that a pod needs for each volume that it mounts. Paths with a leading dot start at the volume.
     #[serde(default)]
     pub volume_needs: Vec<ObjectTemplate>,
     #[serde(default)]
     pub migrations: Migrations,
     pub injector: Option<Injector>,
-    /// Words in a Job or its scripts which show that it stops its sidecars.
+    /// Words which, if found in a Job or its scripts, show that the Job stops its own sidecars.
     #[serde(default)]
     pub stop_words: Vec<String>,
     #[serde(default)]
     pub packages: Packages,
     #[serde(default)]
     pub recoveries: Vec<Recovery>,
+    /// Known bugs in particular Argo CD releases.
     #[serde(default)]
     pub defects: Vec<Defect>,
+    /// Settings that stop working when Argo CD is upgraded.
     #[serde(default)]
     pub upgrades: Vec<UpgradeHazard>,
     pub stock_settings: Option<StockSettings>,
-    /// The ConfigMaps that Argo CD finds only by their `app.kubernetes.io/part-of` label, the vital one first.
+    /// The ConfigMaps that Argo CD finds only by their `app.kubernetes.io/part-of` label. It cannot run without the first.
     #[serde(default)]
     pub labelled_settings: Vec<String>,
     #[serde(default)]
     pub built_in: BuiltIn,
-    /// Remote charts and URLs, and what each installs. The first that fits counts.
+    /// What remote charts and URLs install, for when they are not downloaded. The first match is used.
     #[serde(default)]
     pub sources: Vec<KnownSource>,
 }
@@ -68,7 +73,7 @@ pub struct KnowledgeFile {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct KnownSource {
-    /// Names of charts, with `*` as a wildcard. One with a slash is matched against `host/path/name`.
+    /// Chart names, with `*` as a wildcard. A name with a slash is matched against `host/path/name`.
     pub charts: Vec<String>,
     /// `host/path` of a file or of a folder in git, in lower case and without `.git`, with `*` as a wildcard.
     pub urls: Vec<String>,
@@ -76,29 +81,29 @@ pub struct KnownSource {
     pub groups: Vec<String>,
     /// The kinds of those groups that it installs, if not all.
     pub kinds: Vec<String>,
-    /// The name of the rule file whose controller it runs.
+    /// The operator that it installs, by the `name` of its rule file.
     pub controller: Option<String>,
-    /// The values that make the chart install its CRDs, each with its default. One is enough.
+    /// The chart values that make it install its CRDs, each with its default. Any one of them is enough.
     pub crd_switches: BTreeMap<String, bool>,
-    /// The chart has its CRDs in a `crds` folder, which helm leaves out unless it is asked.
+    /// The chart keeps its CRDs in a `crds` folder, so `skipCrds` and `includeCRDs` apply.
     pub crd_folder: bool,
-    /// It has no manifest of its CRDs. Its controller registers them when it starts.
+    /// The source has no CRD manifests. Its controller creates the CRDs when it starts.
     pub registers_crds: bool,
-    /// The kinds of other operators that it has objects of, whether or not the cluster serves them.
+    /// Other operators' kinds that it contains resources of, whether or not the cluster has their CRDs.
     pub ships: Vec<ShippedKind>,
     /// The API versions that its CRDs no longer serve.
     pub dropped: Vec<DroppedApi>,
-    /// It is Argo CD itself.
+    /// Set if the source installs Argo CD itself.
     pub argo_cd: Option<ArgoSource>,
 }
 
-/// A kind that a source has objects of.
+/// A kind that a source contains resources of.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ShippedKind {
     pub group: String,
     pub kind: String,
-    /// The chart values that must all be on, each with its default. One that starts with `!` must be off.
+    /// The chart values that must all be true, each with its default. A name that starts with `!` must be false.
     #[serde(default)]
     pub switches: BTreeMap<String, bool>,
 }
@@ -107,18 +112,19 @@ pub struct ShippedKind {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DroppedApi {
-    /// As in `apiVersion`.
+    /// The API version, written as in `apiVersion`.
     pub api: String,
-    /// The first version of the chart or the manifests without it.
+    /// The first version of the chart or manifests that no longer serves it.
     pub since: String,
-    /// A chart value that brings it back.
+    /// A chart value that turns the API version back on.
     pub unless: Option<String>,
 }
 
-/// How a source of Argo CD is read without being downloaded.
+/// How to find the version and settings of an Argo CD install without downloading it.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ArgoSource {
+    /// The source contains only Argo CD's CRDs.
     pub crds_only: bool,
     /// The chart values that fill argocd-cm.
     pub settings: Vec<String>,
@@ -126,34 +132,34 @@ pub struct ArgoSource {
     pub parameters: Vec<String>,
     /// The chart value that holds the spec of each config management plugin, by name.
     pub plugins: Option<String>,
-    /// The chart value that overrides the version.
+    /// The chart value that overrides the Argo CD version.
     pub image_tag: Option<String>,
-    /// The first chart with each version of Argo CD.
+    /// Maps chart versions to Argo CD versions. List the first chart version that ships each Argo CD version.
     #[schemars(with = "BTreeMap<String, Version>")]
     pub chart_versions: BTreeMap<Version, Version>,
-    /// The last chart for which `chart-versions` is known to hold.
+    /// The newest chart version for which `chart-versions` is known to be right.
     pub newest_chart: Option<Version>,
-    /// The charts that have a CRD too large for client-side apply, and do not ask for server-side apply themselves.
+    /// The chart versions that have a CRD too large for client-side apply, and do not turn on server-side apply.
     pub large_crd_charts: Option<Affected>,
 }
 
-/// The workload that reconciles some kinds.
+/// How to recognise the workload that reconciles some kinds.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Controller {
-    /// What messages call it. By default, the name of the file.
+    /// The controller's name, as shown in messages. By default, the `name` of the rule file.
     pub name: Option<String>,
-    /// Each is matched against the end of an image's repository, so mirrors count.
+    /// Its images. Each is matched against the end of an image's repository, so mirrors match too.
     pub images: Vec<String>,
-    /// Arguments of which it has one, where the image has other roles too.
+    /// For an image that has several roles: the controller has at least one of these arguments.
     pub args: Vec<String>,
-    /// Arguments that mark another role of the same image.
+    /// For an image that has several roles: a container with one of these arguments is not the controller.
     pub unless_args: Vec<String>,
-    /// The option that names the namespace in which it keeps objects of its own. Without it, that is where it runs.
+    /// The flag that sets the namespace for the controller's own resources. By default, that is where it runs.
     pub namespace_flag: Option<String>,
-    /// Under `controllers`: the API groups whose status it writes.
+    /// Only under `controllers`: the API groups of the resources whose status it writes.
     pub groups: Vec<String>,
-    /// Under `controllers`: the kinds of those groups, if not all.
+    /// Only under `controllers`: the kinds in those groups that it reconciles, if not all.
     pub kinds: Vec<String>,
 }
 
@@ -163,29 +169,29 @@ pub struct Controller {
 pub struct BuiltIn {
     /// API groups that need no CRD.
     pub groups: Vec<String>,
-    /// Objects as `Kind/name`, with `*` as a wildcard in the name.
+    /// Resources that always exist, as `Kind/name`, with `*` as a wildcard in the name.
     pub objects: Vec<String>,
-    /// Groups that are so common that a package counts as their source only if its name says so.
+    /// API groups so common that wavelint assumes a package installs them only if its name says so.
     pub widespread: Vec<String>,
-    /// Groups, with wildcards, whose kinds come from several projects or appear at run time.
+    /// API groups, with wildcards, whose CRDs come from several projects or are created at run time.
     pub shared_groups: Vec<String>,
     /// Provisioners and names of StorageClasses, with wildcards, whose volumes are local or never attached to a node.
     pub unattached_storage: Vec<String>,
-    /// The version that helm is told of, unless the user gives one.
+    /// The Kubernetes version that is passed to helm, unless the user gives one.
     pub kubernetes_version: Option<String>,
-    /// The APIs that helm is told of.
+    /// The built-in APIs that are passed to helm.
     pub apis: Vec<Api>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Api {
-    /// As in `apiVersion`.
+    /// The API version, written as in `apiVersion`.
     pub version: String,
     pub kinds: Vec<String>,
     /// The first minor release of Kubernetes that serves it.
     pub since: Option<u16>,
-    /// The first that no longer does.
+    /// The first minor release of Kubernetes that no longer serves it.
     pub until: Option<u16>,
 }
 
@@ -196,7 +202,7 @@ impl Api {
     }
 }
 
-/// Facts about some kinds of one API group.
+/// What wavelint should know about some kinds of one API group.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct KindEntry {
@@ -204,32 +210,34 @@ pub struct KindEntry {
     pub group: String,
     /// The kinds, with `*` as a wildcard.
     pub kinds: Vec<String>,
+    /// Resources of these kinds have no namespace.
     pub cluster_scoped: bool,
-    /// Other words for a kind on a command line, each with its kind.
+    /// Short names that kubectl accepts, each mapped to its kind.
     pub short_names: BTreeMap<String, String>,
     /// The path of the pod template.
     pub pod: Option<String>,
     pub health: Option<Health>,
+    /// Settings, such as `paused`, with which the resource never becomes Healthy.
     pub never_healthy: Vec<NeverHealthy>,
-    /// The paths of fields that cannot change, each with its default after `=` where it has one.
+    /// The paths of immutable fields, each followed by `=default` if the field has a default.
     pub immutable: Vec<Condition>,
-    /// The lists whose items server-side apply tells apart by some of their fields.
+    /// Lists in which server-side apply refuses two items with the same key.
     pub keyed_lists: Vec<KeyedList>,
-    /// The entry applies only if all of these hold.
+    /// The entry applies only if all of these conditions hold.
     pub when: Vec<Condition>,
-    /// The entry applies only if none of these holds.
+    /// The entry applies only if none of these conditions holds.
     pub unless: Vec<Condition>,
-    /// What its controller needs before it can do its work.
+    /// The resources that the controller needs before it can reconcile a resource of this kind.
     pub needs: Vec<ObjectTemplate>,
-    /// What its controller then makes.
+    /// The resources that the controller creates for a resource of this kind.
     pub makes: Vec<ObjectTemplate>,
-    /// What it makes is deleted with it.
+    /// Deleting the resource also deletes the resources listed under `makes`.
     pub owns_products: bool,
-    /// It sets the replicas of the workload that it needs.
+    /// The resource is an autoscaler, and sets the replicas of the workload listed under `needs`.
     pub scales: Option<Scaling>,
 }
 
-/// The fewest and the most replicas that an autoscaler sets.
+/// The minimum and maximum number of replicas that an autoscaler sets.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scaling {
@@ -241,64 +249,66 @@ pub struct Scaling {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KeyedList {
-    /// With a leading dot, it starts at the pod template.
+    /// The path of the list. With a leading dot, it starts at the pod template.
     pub path: FieldPath,
-    /// The fields of the key, each with its default after `=` where it has one.
+    /// The fields that make up the key, each followed by `=default` if the field has a default.
     pub keys: Vec<Condition>,
 }
 
-/// Argo CD has a health check for the kind.
+/// Set if Argo CD has a health check for the kind, so that a sync waits for it to be Healthy.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Health {
-    /// The first release of Argo CD that has it.
+    /// The first Argo CD release that has the health check.
     pub since: Option<Version>,
-    /// With a need unmet it turns Degraded, which fails the sync, rather than staying Progressing.
+    /// If something that it needs is missing, it turns Degraded and fails the sync, instead of staying Progressing.
     pub degrades: bool,
-    /// It is Healthy until a controller writes its status, so a sync waits for it only if that is quick.
+    /// It counts as Healthy until its controller writes a status, so a sync may not wait for it.
     pub healthy_at_first: bool,
 }
 
-/// A setting with which the object never becomes healthy.
+/// A setting with which the resource never becomes Healthy.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NeverHealthy {
     pub when: Condition,
-    /// The first release of Argo CD in which that is so.
+    /// The first Argo CD release in which the setting has this effect.
     pub since: Option<Version>,
-    /// What messages call the state, such as `paused`.
+    /// The name of the state, as shown in messages, such as `paused`.
     pub is: String,
 }
 
-/// An object that is needed or made.
+/// A resource that is needed (under `needs`) or created (under `makes`).
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ObjectTemplate {
-    /// There is one object for each match of this path. Paths with a leading dot start at the match.
+    /// Repeats this item for each match of the path. Paths with a leading dot start at the match.
     pub each: Option<FieldPath>,
+    /// The item applies only if all of these conditions hold.
     #[serde(default)]
     pub when: Vec<Condition>,
+    /// The item applies only if none of these conditions holds.
     #[serde(default)]
     pub unless: Vec<Condition>,
     pub group: Option<Template>,
     pub kind: Template,
     pub name: Option<Template>,
-    /// By default, the namespace of the object that needs or makes it.
+    /// Its namespace. By default, the namespace of the resource that needs or creates it.
     pub namespace: Option<Template>,
-    /// It is in the namespace of the controller with this name. Where that is not in the input, `namespace` counts.
+    /// It is in the namespace of the controller with this name. If that controller was not read, `namespace` is used.
     pub beside: Option<String>,
-    /// It is made in every namespace that fits one of these comma-separated regular expressions.
+    /// It is created in every namespace that matches one of these comma-separated regular expressions.
     pub namespaces: Option<Template>,
-    /// The keys of a Secret or ConfigMap that are needed or made.
+    /// The keys of a Secret or ConfigMap that are needed or created.
     pub keys: Option<Vec<Template>>,
     #[serde(default)]
     pub state: State,
-    /// A finding that rests on it is a warning, not an error.
+    /// The item is likely but not certain, so a finding that depends on it is a warning instead of an error.
     #[serde(default)]
     pub likely: bool,
 }
 
-/// The state in which an object is needed or made.
+/// The state that a needed resource must be in, or that a created resource reaches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
@@ -309,9 +319,9 @@ pub enum State {
     Serving,
     /// The API server knows the kind.
     Served,
-    /// It has its credentials: a webhook configuration its CA bundle, or an issuer its solver's Secret.
+    /// It has its credentials: the CA bundle of a webhook configuration, or the solver's Secret of an issuer.
     Trusted,
-    /// An object that is shipped empty has its keys.
+    /// A resource that is applied empty has had its keys filled in.
     Filled,
 }
 
@@ -319,21 +329,21 @@ pub enum State {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Tool {
-    /// Its file names.
+    /// The file names of the program.
     pub programs: Vec<String>,
-    /// Images whose entry point it is.
+    /// The images that have this program as their entry point.
     pub images: Vec<String>,
-    /// The options that take their value from the next word.
+    /// The flags that take the next word as their value.
     pub flags: Vec<String>,
-    /// It only runs the command that follows.
+    /// The program only runs the command that follows it, as `env` does.
     pub wraps: bool,
     #[serde(rename = "component")]
     pub argo_program: Option<ArgoProgram>,
-    /// The hosts or URLs that it cannot work without, although its pod turns ready either way.
+    /// The hosts or URLs that it cannot work without, although its pod becomes ready either way.
     pub uses: Vec<Template>,
-    /// It is a proxy or an agent that runs until it is told to stop.
+    /// It is a proxy or an agent that runs until it is stopped, so a Job that contains it never completes.
     pub never_exits: bool,
-    /// What makes the probes of a container with one of its images fail.
+    /// What makes the probes fail in a container that runs one of these images.
     pub probes: Vec<Probe>,
     pub commands: Vec<Command>,
 }
@@ -342,12 +352,12 @@ pub struct Tool {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Probe {
-    /// Conditions on the probe.
+    /// The entry applies only to a probe for which these conditions hold.
     pub when: Vec<Condition>,
     pub unless: Vec<Condition>,
-    /// It fails until a command has set up the server with this name.
+    /// The probe fails until a command whose `sets-up` has this name has run.
     pub needs_setup: Option<String>,
-    /// It is likely to fail until these hosts or URLs answer.
+    /// The probe is likely to fail until these hosts or URLs respond.
     pub connects: Vec<Template>,
 }
 
@@ -355,17 +365,19 @@ pub struct Probe {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Injector {
-    /// Conditions on the Namespace's metadata, or on the pod template. One is enough to get the sidecar.
+    /// Conditions on the Namespace's metadata. If any one holds, its pods get the sidecar.
     pub namespace: Vec<Condition>,
+    /// Conditions on the pod template. If any one holds, the pod gets the sidecar.
     pub pod: Vec<Condition>,
-    /// One of these is enough to get none, or a native one.
+    /// Conditions on the Namespace's metadata. If any one holds, its pods get no sidecar, or a native one.
     pub unless_namespace: Vec<Condition>,
+    /// Conditions on the pod template. If any one holds, the pod gets no sidecar, or a native one.
     pub unless_pod: Vec<Condition>,
-    /// The first version of the file's controller whose sidecars are native by default.
+    /// The first version of this file's controller that injects native sidecars by default.
     pub native_since: Option<String>,
-    /// The setting that turns them on, in the controller's manifest, ConfigMaps or values.
+    /// The name of the setting that turns native sidecars on, in the controller's manifest, ConfigMaps or values.
     pub native_word: Option<String>,
-    /// How a Job does without the sidecar.
+    /// The help text that says how to run a Job without the sidecar.
     pub advice: String,
 }
 
@@ -382,46 +394,48 @@ impl Injector {
     }
 }
 
-/// A part of Argo CD.
+/// The Argo CD component that the program is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ArgoProgram {
     ApplicationController,
     ApplicationsetController,
     RepoServer,
-    /// A part that a running sync can do without.
+    /// A component that a running sync does not depend on.
     Other,
 }
 
-/// One thing that a tool can be told to do.
+/// One command of a tool, such as `kubectl wait`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Command {
-    /// The leading words; `a|b` is either.
+    /// The words that the command starts with. `a|b` matches either word.
     pub words: Vec<String>,
     pub when: Vec<Condition>,
     pub unless: Vec<Condition>,
-    /// It keeps trying by itself, without a loop around it.
+    /// The command retries by itself until it succeeds, without a loop around it.
     pub insists: bool,
-    /// A controller does this on the side, so its pod turns ready either way.
+    /// A controller does this in the background, so its pod becomes ready whether or not it succeeds.
     pub background: bool,
-    /// Its requests to the API server, which need RBAC and egress.
+    /// The command's requests to the API server, which RBAC and NetworkPolicies must allow.
     pub api: Vec<ApiRequest>,
+    /// The resources that the command needs.
     pub needs: Vec<ObjectTemplate>,
+    /// The resources that the command creates.
     pub makes: Vec<ObjectTemplate>,
     /// Hosts or URLs that it connects to.
     pub connects: Vec<Template>,
-    /// Host names that it only looks up.
+    /// Host names that it looks up in DNS without connecting to them.
     pub resolves: Vec<Template>,
-    /// The state in which it needs the objects that its arguments name, as kubectl names them.
+    /// The state that it needs the resources in its arguments to be in, as in `kubectl wait deploy/web`.
     pub awaits: Option<State>,
-    /// The RBAC verb that it uses on those objects.
+    /// The RBAC verb that it uses on the resources in its arguments.
     pub verb: Option<String>,
-    /// What it does to those objects.
+    /// What it does to the workloads in its arguments.
     pub disrupts: Option<DisruptionVerb>,
     /// It applies the manifests on its standard input.
     pub applies: bool,
-    /// It sets up the server with this name in its own namespace.
+    /// It initialises the server with this name in its own namespace. A probe's `needs-setup` refers to the name.
     pub sets_up: Option<String>,
 }
 
@@ -464,7 +478,7 @@ impl fmt::Display for DisruptionVerb {
     }
 }
 
-/// A request to the API server, in the words of a Role's rules.
+/// A request to the API server, described as in the rules of a Role.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApiRequest {
@@ -480,33 +494,33 @@ pub struct ApiRequest {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Migrations {
-    /// A container has to do with migrations if its name or command holds one of these.
+    /// A container runs or waits for migrations if its name or command contains one of these words.
     pub words: Vec<String>,
-    /// An init container only waits if its name holds one of these.
+    /// An init container waits for migrations, instead of running them, if its name contains one of these.
     pub waiting_names: Vec<String>,
-    /// It also only waits if each line about migrations holds one of these.
+    /// It also counts as waiting if each of its lines about migrations contains one of these.
     pub waiting_words: Vec<String>,
-    /// It also only waits if it has one of these arguments.
+    /// It also counts as waiting if it has one of these arguments.
     pub waiting_flags: Vec<String>,
-    /// How the URL of a database starts.
+    /// The prefixes by which a database URL is recognised.
     pub url_schemes: Vec<String>,
-    /// How the name of a variable that holds a database's host ends.
+    /// The suffixes of the names of environment variables that hold a database host.
     pub host_variables: Vec<String>,
 }
 
-/// How to guess from a package's name which API groups it installs.
+/// How to guess which API groups a package, such as an OLM Subscription, installs from the package's name.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Packages {
-    /// Words of a name that say nothing about its groups.
+    /// Words in a package's name that say nothing about its API groups.
     pub filler_words: Vec<String>,
-    /// With one of these prefixes, every other word of the name must be in the group. Otherwise one is enough.
+    /// If a name starts with one of these, all its other words must be in the group's name. Otherwise one is enough.
     pub strict_prefixes: Vec<String>,
-    /// The API groups, with wildcards, of the packages whose names do not tell.
+    /// The API groups, with wildcards, of packages whose names do not reveal them, by package name.
     pub groups: BTreeMap<String, Vec<String>>,
 }
 
-/// What `triage` advises when the application controller cannot start without a Secret.
+/// What `wavelint triage` advises when the application controller cannot start without a Secret.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Recovery {
@@ -515,19 +529,19 @@ pub struct Recovery {
     pub advice: String,
 }
 
-/// A defect of some releases of Argo CD.
+/// A known bug in some Argo CD releases.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Defect {
     pub condition: DefectCondition,
     pub affected: Vec<Affected>,
-    /// What goes wrong, as the end of a sentence.
+    /// What goes wrong, worded to follow "In this release,".
     pub effect: String,
-    /// The URL of the report or the fix.
+    /// The URL of the upstream bug report or fix.
     pub link: String,
 }
 
-/// What manifests must do to meet a defect.
+/// What the manifests must use to be affected by the bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum DefectCondition {
@@ -544,40 +558,40 @@ pub enum DefectCondition {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct UpgradeHazard {
     pub since: Version,
-    /// It does harm only in the sync that upgrades to that release.
+    /// It causes a problem only in the sync that upgrades to the release in `since`.
     #[serde(default)]
     pub only_on_upgrade: bool,
     #[serde(default)]
     pub group: String,
     pub kind: String,
-    /// One of these must hold, and the finding points at it.
+    /// At least one of these conditions must hold. The finding points at that field.
     pub fields: Vec<Condition>,
     #[serde(default)]
     pub when: Vec<Condition>,
     #[serde(default)]
     pub unless: Vec<Condition>,
     pub setting: Option<SettingCondition>,
-    /// Text whose presence in another manifest shows that the change has been made.
+    /// If another manifest contains this text, wavelint assumes that the migration has been done.
     pub unless_text: Option<String>,
-    /// It gives an error, not a warning.
+    /// The finding is an error instead of a warning.
     #[serde(default)]
     pub certain: bool,
-    /// The rest of a sentence that starts with the object's name.
+    /// The finding's message, worded to follow the resource's name.
     pub problem: String,
     pub effect: String,
     pub advice: String,
 }
 
-/// What argocd-cm must hold.
+/// A setting that argocd-cm must have for the hazard to apply.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SettingCondition {
     pub key: String,
-    /// Texts that its value, or one item of it if it is a list, must all contain. Placeholders are filled from the object.
+    /// Texts that the value, or one item if it is a list, must all contain. Placeholders are filled from the resource.
     pub holds: Vec<Template>,
 }
 
-/// What upstream's own argocd-cm holds.
+/// The default contents of argocd-cm in Argo CD's own install manifests.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StockSettings {
