@@ -33,7 +33,9 @@ pub fn wanted(need: &Need) -> String {
         Fact::Exists(key) | Fact::Filled(key) | Fact::Trusted(key) => format!("needs {key}"),
         Fact::HasKey(key, name) => format!("needs key `{name}` of {key}"),
         Fact::Serving(key) if is_command => format!("waits for {key} to respond"),
-        Fact::Serving(key) if need.via == Via::Probe => format!("is not ready until {key} responds"),
+        Fact::Serving(key) if need.via == Via::Probe => {
+            format!("is not ready until {key} responds")
+        }
         Fact::Serving(key) => format!("needs {key} to respond"),
         Fact::Ready(key) if is_command && key.is_job() => format!("waits for {key} to complete"),
         Fact::Ready(key) if is_command => format!("waits for {key} to be ready"),

@@ -47,7 +47,9 @@ impl Unprovided<'_> {
             Some(key) => format!(
                 "{user} needs key `{key}` of {object}, which has other keys but not that one"
             ),
-            None => format!("{user} needs {object}, which is not provided by the manifests that were read"),
+            None => format!(
+                "{user} needs {object}, which is not provided by the manifests that were read"
+            ),
         };
         Finding::new(rule, needing(unit, first), message)
             .related(needed(unit, first.need))

@@ -114,7 +114,7 @@ pub struct UnitConfig {
 pub struct Render {
     /// Render kustomizations and Helm charts. The same as `--render`.
     pub enabled: bool,
-    /// Allow downloads while rendering. The same as `--allow-network`.
+    /// Download the remote sources that are not in the cache, and render. The same as `--allow-network`.
     pub allow_network: bool,
     /// The time limit for each render, in seconds. The default is 60.
     pub timeout: Option<u64>,

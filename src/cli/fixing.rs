@@ -58,9 +58,11 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
              changes only this Application or source"
         ),
         Trouble::Breaks(error) => format!("the edit would cause this error: {error}"),
-        Trouble::Conflicts => "the edit conflicts with the fix for another Application or source; run again after \
+        Trouble::Conflicts => {
+            "the edit conflicts with the fix for another Application or source; run again after \
              that fix is applied"
-            .into(),
+                .into()
+        }
         Trouble::Unchecked(file) => format!(
             "{file} is also used by a source that was skipped, which the edit might break; \
              pass --render"
@@ -80,7 +82,8 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
         }
         Trouble::Overridden(_) => {
             "a patch or commonAnnotations in the kustomization would override a Component. \
-             Set this there instead:".into()
+             Set this there instead:"
+                .into()
         }
     };
     say(&format!("not changed in {}: {reason}", unit.name));

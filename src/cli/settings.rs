@@ -22,7 +22,7 @@ use crate::knowledge::{self, Knowledge};
 use crate::lint::{Policy, Suppression, baseline};
 use crate::pipeline::{FetchScope, Pipeline};
 use crate::text::suggestion;
-use crate::yaml::{InputError, SourceText, typed};
+use crate::yaml::{InputError, SourceText, handwritten};
 
 const DEFAULT_RENDER_SECONDS: u64 = 60;
 const DEFAULT_FETCH_SECONDS: u64 = 120;
@@ -170,7 +170,7 @@ fn find_config(choice: &ConfigChoice, start: &Path, repository: Option<&Path>) -
 fn read_config(file: &Path, namer: &Namer, access: &FileAccess) -> Result<Config, InputError> {
     let source = read_named(file, namer, access)?;
     // A file with nothing but comments is null.
-    let config: Option<Config> = typed::read(&source.name, source.text())?;
+    let config: Option<Config> = handwritten::read(&source)?;
     Ok(config.unwrap_or_default())
 }
 

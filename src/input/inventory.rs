@@ -250,8 +250,10 @@ impl SkipReason {
                 "give the root chart its values under `charts` in .wavelint.yaml"
             }
             Self::Refused => "fix the problem that is reported for it",
-            Self::Plugin => "say how the plugin builds under `plugins` in .wavelint.yaml, or pipe the \
-                 rendered manifests to wavelint",
+            Self::Plugin => {
+                "say how the plugin builds under `plugins` in .wavelint.yaml, or pipe the \
+                 rendered manifests to wavelint"
+            }
             Self::Template => {
                 "give values under `placeholders` in .wavelint.yaml, or pipe the rendered \
                  manifests to wavelint"

@@ -168,7 +168,10 @@ fn discover_at_revision(
         ));
     };
     let Some(tree) = git::tree_of(&root, revision)? else {
-        notices.push("the repository has no commit yet, so nothing is assumed to be in the cluster already".into());
+        notices.push(
+            "the repository has no commit yet, so nothing is assumed to be in the cluster already"
+                .into(),
+        );
         return Ok(Discovery::default());
     };
     let cannot_copy = |cause: String| format!("cannot copy `{revision}`: {cause}");
@@ -195,7 +198,9 @@ fn discover_at_revision(
         return Err(cannot_copy(cause));
     }
     for error in &discovery.inventory.errors {
-        notices.push(format!("left out of the earlier revision that stands for the live cluster: {error}"));
+        notices.push(format!(
+            "left out of the earlier revision that stands for the live cluster: {error}"
+        ));
     }
     Ok(Discovery {
         is_base_revision: true,

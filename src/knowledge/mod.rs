@@ -16,7 +16,7 @@ pub use mistakes::mistakes;
 use crate::kube::pod::split_image;
 use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
-use crate::yaml::{InputError, Node, SourceText, typed};
+use crate::yaml::{InputError, Node, SourceText, handwritten};
 use index::{KnowledgeIndex, image_name};
 use packages::PackageName;
 use schema::{
@@ -65,7 +65,7 @@ impl Knowledge {
         });
         let mut user_files = Vec::new();
         for source in user_sources {
-            user_files.push(typed::read(&source.name, source.text())?);
+            user_files.push(handwritten::read(source)?);
         }
         Ok(Self::with_user_files(user_files))
     }

@@ -209,7 +209,9 @@ fn check_fields(map: Node, fields: &[NamedShape]) -> Result<(), ShapeMismatch> {
         } else if key.str().contains('\u{a0}') {
             return Err(ShapeMismatch {
                 offset: key.offset(),
-                cause: "a no-break space is used in place of a space; replace it with a normal space".into(),
+                cause:
+                    "a no-break space is used in place of a space; replace it with a normal space"
+                        .into(),
             });
         }
     }

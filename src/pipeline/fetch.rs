@@ -60,8 +60,10 @@ impl Pipeline {
             }
             fetched = download_all(Fetcher { downloads, limits }, &due, fetched, progress);
         }
-        let cause = format!("remote sources still refer to more remote sources after {MAX_ROUNDS} rounds of \
-             downloads");
+        let cause = format!(
+            "remote sources still refer to more remote sources after {MAX_ROUNDS} rounds of \
+             downloads"
+        );
         Err(InputError::new(self.paths[0].display().to_string(), cause))
     }
 }

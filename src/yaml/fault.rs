@@ -36,7 +36,10 @@ impl ParseFault {
     }
 
     pub fn alias_bomb(offset: usize) -> Self {
-        Self::unacceptable(offset, "YAML aliases expand past the size limit (an alias bomb?)")
+        Self::unacceptable(
+            offset,
+            "YAML aliases expand past the size limit (an alias bomb?)",
+        )
     }
 
     pub fn line(&self, source: &SourceText) -> usize {

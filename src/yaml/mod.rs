@@ -7,6 +7,7 @@ mod events;
 mod fallback;
 mod fault;
 mod field;
+pub mod handwritten;
 mod json;
 mod node;
 mod position;

@@ -105,6 +105,116 @@ fn faults_have_a_line_and_the_nearest_spelling() {
     insta::assert_snapshot!(screens.join("\n"));
 }
 
+/// Each config must be refused at this line, with a message that has `cause`.
+fn assert_refused(cause: &str, configs: &[(&str, usize)]) {
+    for (config, line) in configs {
+        let run = configured(config).run("lint");
+        let start = format!("error: .wavelint.yaml:{line}:");
+        assert!(
+            run.code == 2 && run.err.starts_with(&start) && run.err.contains(cause),
+            "{config:?}: {}",
+            run.screen()
+        );
+    }
+}
+
+#[test]
+fn a_tab_in_the_indentation_is_named() {
+    assert_refused(
+        "a tab is used for indentation, which YAML does not allow; indent with spaces",
+        &[
+            ("rules:\n\tjob-ttl-race: off\n\tstatus-in-git: off\n", 2),
+            ("rules:\r\n  job-ttl-race: off\r\n\tstatus-in-git: off", 3),
+            ("ignore:\n  - rule: job-ttl-race\n\treason: x\n", 3),
+            ("exclude:\n  -\ta\n", 2),
+            ("exclude:\n- a\n \t- b\n", 3),
+            ("# a\u{a0}b\nnamespace: \"a\n\tb\"\nexclude:\n\t- a\n", 5),
+        ],
+    );
+}
+
+#[test]
+fn a_no_break_space_is_named_whether_it_breaks_the_file_or_changes_its_meaning() {
+    let configs = [
+        ("version:~1\nfail-on:~error\n", 1),
+        ("version: 1\nfail-on:~error\n", 2),
+        ("version: 1\nfail-on~: error\n", 2),
+        ("version: 1\nfail-on: error~\n", 2),
+        ("rules:\n~~job-ttl-race: off\n", 2),
+        ("version: 1\n~~# a comment\nfail-on: error\n", 2),
+        ("exclude:\n  -~a\n  -~b\n", 2),
+        ("ignore:\n  - {rule: job-ttl-race, reason:~x}\n", 2),
+        // These parse, but not as they look.
+        ("# é\nnamespace: ~shop\n", 2),
+        ("exclude: [é,~b]\n", 1),
+        ("exclude:\n- a\n ~- b\n", 3),
+        ("placeholders:\n  ~<A>: b\n", 2),
+        ("mirrors:\n  a~: b\n", 2),
+    ];
+    for (space, code) in [
+        ("\u{a0}", "00A0"),
+        ("\u{202f}", "202F"),
+        ("\u{2007}", "2007"),
+    ] {
+        for (config, line) in configs {
+            assert_refused(
+                &format!("a no-break space (U+{code})"),
+                &[(&config.replace('~', space), line)],
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pasted_code_fence_is_named() {
+    assert_refused(
+        "a Markdown code fence (```) is not YAML; remove this line",
+        &[
+            ("```yaml\nversion: 1\n```\n", 1),
+            ("version: 1\n```\n", 2),
+            ("rules:\n  ```\n  job-ttl-race: off\n  ```\n", 2),
+        ],
+    );
+}
+
+#[test]
+fn tabs_no_break_spaces_and_fences_that_do_no_harm_are_accepted_and_never_blamed() {
+    let config = "\
+# a\tcomment:\u{a0}with ```
+namespace: shop\t# here\u{a0}too
+placeholders: {\"<A\u{a0}B>\": '\u{a0}a\tb'}
+ignore:
+  - rule: controller-lockout
+    reason: live\u{a0}since May - see:\u{a0}the wiki
+  - rule: job-ttl-race
+    reason: |
+      ```
+      \t- key:\u{a0}value
+      \u{a0}```
+";
+    let run = configured(config).run("lint");
+    assert_eq!(run.code, 0, "{}", run.screen());
+    assert_refused(
+        "unknown field `exlude`",
+        &[(&format!("{config}exlude: [a]\n"), 12)],
+    );
+}
+
+#[test]
+fn a_rule_file_gets_the_same_help() {
+    let project = configured("rule-files: [own.yaml]");
+    let files = [
+        "version: 1\nname: own\nkinds:\n\t- {group: a, kinds: [A]}\n",
+        "version: 1\nname: own\nkinds:\n  - {group: \u{a0}a, kinds: [A]}\n",
+        "```yaml\nversion: 1\nname: own\n```\n",
+    ];
+    let screens = files.map(|file| {
+        project.write("own.yaml", file);
+        project.run("lint").screen()
+    });
+    insta::assert_snapshot!(screens.join("\n"));
+}
+
 #[test]
 fn suppressions_are_counted_and_unused_ones_reported() {
     let project = configured(

@@ -191,7 +191,9 @@ impl GeneratorRunner<'_> {
     fn matrix(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
         let generators: Vec<_> = settings.get("generators").items().collect();
         let [first, second] = generators[..] else {
-            return Err(Obstacle::malformed("a matrix generator needs exactly two child generators"));
+            return Err(Obstacle::malformed(
+                "a matrix generator needs exactly two child generators",
+            ));
         };
         let mut results = Vec::new();
         for outer in self.generate(first)? {

@@ -155,9 +155,9 @@ impl Style {
 
 fn obstacle_of(fault: Fault, text: &str) -> Obstacle {
     match fault {
-        Fault::Unsupported(what) => {
-            Obstacle::Unknown(format!("its template uses {what}, which wavelint does not support"))
-        }
+        Fault::Unsupported(what) => Obstacle::Unknown(format!(
+            "its template uses {what}, which wavelint does not support"
+        )),
         Fault::Doubtful => Obstacle::WrongType,
         Fault::TooLarge => {
             Obstacle::Unknown("its template makes too much text, or loops too often".into())

@@ -50,8 +50,9 @@ pub fn render(
     application["apiVersion"] = "argoproj.io/v1alpha1".into();
     application["kind"] = "Application".into();
     application["metadata"]["namespace"] = set.written.namespace.as_str().into();
-    to_object(&application)
-        .ok_or_else(|| Obstacle::Unknown("its template does not produce a valid Application".into()))
+    to_object(&application).ok_or_else(|| {
+        Obstacle::Unknown("its template does not produce a valid Application".into())
+    })
 }
 
 /// A patch cannot change the project.

@@ -83,9 +83,14 @@ impl ShardedController<'_> {
         let match_them = format!("Set {} to spec.replicas.", Sharding::SHARDS);
         let finding = if self.key().kind == "Deployment" && pods.max(shards) > 1 {
             finding("is a Deployment, but dynamic cluster distribution is off")
-                .effect("A Deployment's pods are not numbered, so each takes shard 0, and no pod \
-                     handles the other shards.")
-                .help(format!("Set {}=true, or use a StatefulSet.", Sharding::SWITCH))
+                .effect(
+                    "A Deployment's pods are not numbered, so each takes shard 0, and no pod \
+                     handles the other shards.",
+                )
+                .help(format!(
+                    "Set {}=true, or use a StatefulSet.",
+                    Sharding::SWITCH
+                ))
         } else if shards > pods {
             finding(&format!(
                 "is configured for {shards} shards, but runs {}",
@@ -94,11 +99,11 @@ impl ShardedController<'_> {
             .effect("No pod handles the clusters on the remaining shards.")
             .help(match_them)
         } else if shards <= 1 && pods > 1 {
-            finding(&format!("runs {pods} pods, but is configured for one shard"))
-                .effect(
-                    "Every pod handles every Application, and they overwrite one another's status.",
-                )
-                .help(match_them)
+            finding(&format!(
+                "runs {pods} pods, but is configured for one shard"
+            ))
+            .effect("Every pod handles every Application, and they overwrite one another's status.")
+            .help(match_them)
         } else {
             return None;
         };
@@ -119,10 +124,10 @@ impl ShardedController<'_> {
             .help("Run the controller as a Deployment, and give its name in ARGOCD_APPLICATION_CONTROLLER_NAME.");
         Some(
             if self.members.version.exits_without_controller_deployment() {
-                finding
-                .severity(Severity::Error)
-                .effect("The controller takes its shard count from that Deployment, and exits at \
-                     startup without it.")
+                finding.severity(Severity::Error).effect(
+                    "The controller takes its shard count from that Deployment, and exits at \
+                     startup without it.",
+                )
             } else {
                 finding.effect("The controller falls back to static sharding.")
             },
@@ -154,8 +159,10 @@ impl ShardedController<'_> {
                 .find(&self.key().sibling("", "ConfigMap", Sharding::CONFIG_MAP))?;
         let finding = self
             .dynamic_finding(&format!("{} is in Git", Sharding::CONFIG_MAP))
-            .effect("Each sync and self-heal overwrites the record of which controller pod has which \
-                 shard.")
+            .effect(
+                "Each sync and self-heal overwrites the record of which controller pod has which \
+                 shard.",
+            )
             .help("Remove the ConfigMap from Git; the controller creates it.")
             .related([Mention::whole(
                 self.members[claims].resource,
@@ -181,8 +188,10 @@ impl ShardedController<'_> {
         let finding = self
             .dynamic_finding(&format!("lacks permission to {}", listed(lacking, 6)))
             .effect("The controller exits or never becomes ready.")
-            .help("Add these permissions to its Role. A rule with resourceNames never allows \
-                 `create`.")
+            .help(
+                "Add these permissions to its Role. A rule with resourceNames never allows \
+                 `create`.",
+            )
             .related([Mention::absent(account)]);
         Some(finding)
     }

@@ -46,7 +46,10 @@ fn missing_secret(message: &str) -> Option<&str> {
 
 fn how_to_get(world: &World, secret: &Key) -> String {
     if let Some(made) = world.all.productions_of(secret).next() {
-        return format!("Find out why {}, which should create the Secret, has not done so.", made.maker.key());
+        return format!(
+            "Find out why {}, which should create the Secret, has not done so.",
+            made.maker.key()
+        );
     }
     let advice = world.knowledge.recovery_advice(&secret.name);
     advice.unwrap_or("Create the Secret with kubectl.").into()

@@ -169,7 +169,9 @@ fn help(broken: &BrokenReference) -> String {
         .map(|meant| format!("Did you mean `{meant}`? "))
         .unwrap_or_default();
     match (&broken.gap, broken.side) {
-        (Gap::Key(_, keys), _) if keys.is_empty() => "Keep the key, or remove the reference.".into(),
+        (Gap::Key(_, keys), _) if keys.is_empty() => {
+            "Keep the key, or remove the reference.".into()
+        }
         (Gap::Key(_, keys), _) => format!(
             "{suggestion}Its keys are {}.",
             listed(keys.iter().map(|key| format!("`{key}`")), MAX_LISTED_KEYS)

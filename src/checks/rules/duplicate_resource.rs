@@ -45,8 +45,10 @@ fn describe(kept: &Resource, dropped: &[Resource]) -> Finding {
         .help("Give each copy its own name, or remove one.")
         .related([Mention::whole(kept, "Argo CD uses this copy")]);
     if at_other_time.is_some() {
-        finding.effect("Argo CD keeps only the last copy, whether or not it is a hook, so nothing is \
-             applied in the other copy's sync phase.")
+        finding.effect(
+            "Argo CD keeps only the last copy, whether or not it is a hook, so nothing is \
+             applied in the other copy's sync phase.",
+        )
     } else {
         finding
             .severity(Severity::Note)
@@ -88,8 +90,10 @@ pub fn check_separators(unit: ScheduledUnit) -> Vec<Finding> {
                 lost_kind.str()
             );
             let finding = Finding::new(Rule::DuplicateResource, subject, message)
-                .effect("When a key is repeated, the last one wins, so the first resource is \
-                     silently never applied.")
+                .effect(
+                    "When a key is repeated, the last one wins, so the first resource is \
+                     silently never applied.",
+                )
                 .help("Put a `---` line between them.");
             findings.push(finding);
         }

@@ -34,9 +34,10 @@ fn describe(refusal: &Refusal, fault: &SetFault) -> Finding {
             .severity(Severity::Warning)
             .effect("Argo CD silently ignores the pattern."),
         SetFault::InvalidName(_) | SetFault::DuplicateName(_) => finding.effect(ONE_IS_MISSING),
-        SetFault::LiteralTag(_) => finding
-            .effect("The text is copied into the Application unchanged, so the Application is \
-                 refused or never syncs."),
+        SetFault::LiteralTag(_) => finding.effect(
+            "The text is copied into the Application unchanged, so the Application is \
+                 refused or never syncs.",
+        ),
         _ => finding.effect(NOTHING_CHANGES),
     }
 }
@@ -63,12 +64,15 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
             "Add a parameter that differs between them to the name.",
         ),
         SetFault::MatrixClash(key) => (
-            format!("has a matrix generator whose child generators give different values for `{key}`"),
+            format!(
+                "has a matrix generator whose child generators give different values for `{key}`"
+            ),
             "Rename the parameter in one of them. For a git generator, set `pathParamPrefix`.",
         ),
         SetFault::DuplicateMergeKey => (
             "has a merge generator in which two results of one child generator have the same \
-             merge keys".into(),
+             merge keys"
+                .into(),
             "Choose merge keys that tell them apart. With `goTemplate`, a merge key cannot be \
              nested.",
         ),
@@ -80,7 +84,10 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
             format!("reads {path}, which is neither a map nor a list of maps"),
             "Fix the file, or narrow the pattern. In this pattern, `*` also matches slashes.",
         ),
-        SetFault::Malformed(what) => (format!("cannot be expanded: {what}"), "Correct the ApplicationSet."),
+        SetFault::Malformed(what) => (
+            format!("cannot be expanded: {what}"),
+            "Correct the ApplicationSet.",
+        ),
         SetFault::FutilePattern(pattern) => (
             format!("has the directory pattern `{pattern}`, which matches nothing"),
             "Write it without `./` or `/` at its start, and without `/` at its end.",
@@ -101,7 +108,9 @@ fn template_wording(fault: &TemplateFault) -> (String, &'static str) {
             WITH_DOT,
         ),
         TemplateFault::MissingKey(key) => (
-            format!("reads the parameter `{key}`, which is missing from one of its generator's results"),
+            format!(
+                "reads the parameter `{key}`, which is missing from one of its generator's results"
+            ),
             "With `missingkey=error`, give every result that key, or read it with `dig`.",
         ),
         TemplateFault::Failed => (

@@ -49,7 +49,10 @@ pub fn check_after_failure(unit: ScheduledUnit) -> Vec<Finding> {
             continue;
         }
         let subject = Mention::whole(job, "deleted only after it succeeds");
-        let message = format!("{} is not deleted if it fails, and then blocks the sync that would fix it", job.key);
+        let message = format!(
+            "{} is not deleted if it fails, and then blocks the sync that would fix it",
+            job.key
+        );
         let finding = Finding::new(Rule::LeftoverHook, subject, message)
             .severity(Severity::Note)
             .effect("After a failure the API server refuses any change to its template, until someone deletes the Job.")

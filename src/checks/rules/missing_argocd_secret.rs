@@ -17,8 +17,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     for missing in unprovided::find(unit, Explanation::StopsArgo) {
         let finding = missing
             .finding(unit, Rule::MissingArgocdSecret)
-            .effect("Argo CD's own pods cannot start without it, and while Argo CD is down it cannot \
-                 sync a fix.")
+            .effect(
+                "Argo CD's own pods cannot start without it, and while Argo CD is down it cannot \
+                 sync a fix.",
+            )
             .help(missing.correction(unit).unwrap_or(format!(
                 "Add the Secret, or whatever creates it. If it is already in the cluster, \
                  list `{}` under provided.objects in .wavelint.yaml.",

@@ -63,8 +63,10 @@ fn describe(world: &World, resource: &Resource, live_namespaces: &HashSet<Key>) 
     };
     finding = finding
         .effect("On a cluster without it, the sync fails.")
-        .help("Add a Namespace manifest, or `CreateNamespace=true` if it is the Application's \
-             destination.");
+        .help(
+            "Add a Namespace manifest, or `CreateNamespace=true` if it is the Application's \
+             destination.",
+        );
     Some(finding.related([Mention::absent(namespace)]))
 }
 

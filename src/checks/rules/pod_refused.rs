@@ -11,7 +11,8 @@ use crate::kube::{Key, KindKey, Object, Resource, quota};
 use crate::sync::ScheduledUnit;
 use crate::yaml::Node;
 
-const OMISSION: &str = " This does not apply if something outside the repository fills in the value.";
+const OMISSION: &str =
+    " This does not apply if something outside the repository fills in the value.";
 
 /// What guards one namespace.
 struct Policies<'w> {
@@ -123,12 +124,16 @@ fn check_resources(
     };
     let mut finding = describe(unit, member, subject, message, breach.is_omission)
         .help(help)
-        .related([Mention::at(breach.policy, breach.rule, "the limit that refuses it")]);
+        .related([Mention::at(
+            breach.policy,
+            breach.rule,
+            "the limit that refuses it",
+        )]);
     let policy = unit.members.find(&breach.policy.key);
     if policy.is_some_and(|policy| unit.schedule.is_in_earlier_step(member.id, policy)) {
-        finding = finding
-            .severity(Severity::Warning)
-            .effect("The first pods start before that policy is applied, but any later pod is refused.");
+        finding = finding.severity(Severity::Warning).effect(
+            "The first pods start before that policy is applied, but any later pod is refused.",
+        );
     }
     Some(finding)
 }

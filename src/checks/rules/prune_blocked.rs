@@ -177,7 +177,10 @@ fn describe_finalizer(unit: ScheduledUnit, helper: MemberId, stuck: &[MemberId])
     let subject = Mention::at(
         first,
         first.at("metadata.finalizers"),
-        format!("{}: pruned, but deleted only once this finalizer is removed", when(unit, stuck[0])),
+        format!(
+            "{}: pruned, but deleted only once this finalizer is removed",
+            when(unit, stuck[0])
+        ),
     );
     let message = format!(
         "{} cannot be deleted without {}, which is pruned at the same time or earlier",

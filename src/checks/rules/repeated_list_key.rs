@@ -64,6 +64,8 @@ fn describe(member: &Member, list: &KeyedList, items: [Node; 2], key: &str) -> F
     );
     Finding::new(Rule::RepeatedListKey, subject, message)
         .effect("Every sync fails with `duplicate entries for key`.")
-        .help("Remove one of the two. If a chart adds one itself, remove the other from your values.")
+        .help(
+            "Remove one of the two. If a chart adds one itself, remove the other from your values.",
+        )
         .related([Mention::at(member.resource, first, "first used here")])
 }

@@ -3,8 +3,7 @@
 use crate::knowledge::schema::ArgoProgram;
 use crate::sync::{ScheduledUnit, Stall};
 
-pub const STALL_EFFECT: &str =
-    "The old repo-server is stopped first, and without a repo-server Argo CD cannot generate \
+pub const STALL_EFFECT: &str = "The old repo-server is stopped first, and without a repo-server Argo CD cannot generate \
      the manifests to continue the sync.";
 
 pub const RACE_EFFECT: &str = "The old repo-server is stopped first. Until the new one starts, Argo CD cannot generate the \

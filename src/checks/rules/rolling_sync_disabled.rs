@@ -19,7 +19,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             && let Some(controller) = disabling_controller(unit.members)
         {
             let subject = Mention::at(set, set.at("spec.strategy.type"), "ignored");
-            let message = format!("{} uses RollingSync, but progressive syncs are not enabled", set.key);
+            let message = format!(
+                "{} uses RollingSync, but progressive syncs are not enabled",
+                set.key
+            );
             let finding = Finding::new(Rule::RollingSyncDisabled, subject, message)
                 .effect(
                     "The steps are silently ignored, and the template's own sync policy applies to all Applications \

@@ -67,10 +67,15 @@ fn check_max_update(set: &Resource, step: Node) -> Option<Finding> {
     if limit.int() != Some(0) && !limit.is("0%") {
         return None;
     }
-    let finding = finding(set, limit, "needs a manual sync", "has a step with maxUpdate 0")
-        .severity(Severity::Note)
-        .effect("That step and all later ones wait until someone syncs its Applications manually.")
-        .help("Raise maxUpdate, unless you intend that.");
+    let finding = finding(
+        set,
+        limit,
+        "needs a manual sync",
+        "has a step with maxUpdate 0",
+    )
+    .severity(Severity::Note)
+    .effect("That step and all later ones wait until someone syncs its Applications manually.")
+    .help("Raise maxUpdate, unless you intend that.");
     Some(finding)
 }
 
@@ -169,15 +174,19 @@ fn check_selection(members: &Members, set: &Member, steps: &[Node]) -> Vec<Findi
     let mut findings = Vec::new();
     if !in_none.is_empty() {
         let finding = selection_finding(set.resource, in_none, "no step")
-            .effect("RollingSync turns automated sync off, so an Application that is in no step is \
-                 never synced.")
+            .effect(
+                "RollingSync turns automated sync off, so an Application that is in no step is \
+                 never synced.",
+            )
             .help("Add the Application's label value to a step.");
         findings.push(finding);
     }
     if !in_several.is_empty() {
         let finding = selection_finding(set.resource, in_several, "several steps")
-            .effect("An Application is synced in the first step that selects it, which may be \
-                 earlier than you intend.")
+            .effect(
+                "An Application is synced in the first step that selects it, which may be \
+                 earlier than you intend.",
+            )
             .help("Change the steps' expressions so that they do not overlap.");
         findings.push(finding);
     }

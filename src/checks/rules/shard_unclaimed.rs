@@ -42,7 +42,10 @@ fn check_deployment(world: &World, deployment: Entry<UnitId>) -> Option<Finding>
     {
         let field = map.resource.at("data.shardControllerMapping");
         let faults = faults(world, &sharding, key.namespace, &read_claims(field.str()));
-        (Mention::at(map.resource, field, "which controller pod has which shard"), faults)
+        (
+            Mention::at(map.resource, field, "which controller pod has which shard"),
+            faults,
+        )
     } else if all_of(world, "", "ConfigMap").any(|other| other.key().namespace == key.namespace) {
         let fault = format!("{} is missing", Sharding::CONFIG_MAP);
         (
@@ -103,7 +106,9 @@ fn faults(
                 claim.holder
             ));
         } else if age > sharding.lapse_seconds {
-            faults.push(format!("the last heartbeat for shard {shard} is {age} s old"));
+            faults.push(format!(
+                "the last heartbeat for shard {shard} is {age} s old"
+            ));
         }
     }
     faults

@@ -10,8 +10,7 @@ use crate::graph::{Entry, World};
 use crate::kube::{Key, Object, Resource};
 use crate::text::listed;
 
-const TAKE_TURNS: &str =
-    "Each sync takes the resource over from the other Application, which goes OutOfSync and \
+const TAKE_TURNS: &str = "Each sync takes the resource over from the other Application, which goes OutOfSync and \
      may prune it.";
 const HELP: &str = "Keep it in one Application, or give each its own namespace or name.";
 
@@ -90,7 +89,10 @@ fn describe(
         Severity::Warning
     };
     let keys = listed(shared.iter().map(|copies| copies.first.key), 2);
-    let message = format!("{} and {} both manage {keys}", first.written, second.written);
+    let message = format!(
+        "{} and {} both manage {keys}",
+        first.written, second.written
+    );
     let subject = Mention::whole(main.second, format!("in {}", second.written));
     let listed_owner =
         |owner: &Object| Mention::object(owner, owner.name_offset(), "").only_listed();

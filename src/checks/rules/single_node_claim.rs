@@ -85,7 +85,11 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
                 "Set `maxSurge: 0` and `maxUnavailable: 1` under `strategy.rollingUpdate`, or use \
                  the strategy `Recreate`.",
             )
-            .related([Mention::at(claim.resource, modes, "does not allow sharing the volume")]);
+            .related([Mention::at(
+                claim.resource,
+                modes,
+                "does not allow sharing the volume",
+            )]);
         return Some(finding);
     }
     None

@@ -18,8 +18,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             let subject = Mention::at(member.resource, key, "written back at every sync");
             let message = format!("{} is committed with a status", member.key());
             let finding = Finding::new(Rule::StatusInGit, subject, message)
-                .effect("Both the parent Application's sync and the application controller write \
-                     that status, so an outdated health status can keep coming back.")
+                .effect(
+                    "Both the parent Application's sync and the application controller write \
+                     that status, so an outdated health status can keep coming back.",
+                )
                 .help("Delete the status block.");
             findings.push(finding);
         }

@@ -99,7 +99,11 @@ fn describe(application: &Resource, waiting: &Resource, need: &Need, later: Node
              earlier wave, and sync again. `wavelint lint --fix` works out the waves."
         ))
         .related([
-            Mention::at(application, later, format!("{source}: wave {wave}, not applied yet")),
+            Mention::at(
+                application,
+                later,
+                format!("{source}: wave {wave}, not applied yet"),
+            ),
             Mention::absent(source),
         ])
 }

@@ -77,8 +77,10 @@ fn obstacle(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> String {
             format!("which depends on it in turn, through {}", listed(rest, 4))
         }
         (Cause::Unmet(Fact::HasRole(account) | Fact::Permitted(account, _)), _) => {
-            format!("but no Role or ClusterRole in the manifests that were read grants that to \
-                 {account}")
+            format!(
+                "but no Role or ClusterRole in the manifests that were read grants that to \
+                 {account}"
+            )
         }
         (Cause::Unmet(Fact::ReachesApi(_)), _) => {
             "but its NetworkPolicies block that connection".into()
@@ -196,8 +198,10 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
              there and it is retried."
         )
     } else if need.via == Via::Apply && need.certainty == Certainty::Likely {
-        format!("The sync of {gate} fails, and Argo CD gives up if it runs out of retries before \
-             what is needed is there.")
+        format!(
+            "The sync of {gate} fails, and Argo CD gives up if it runs out of retries before \
+             what is needed is there."
+        )
     } else if is_refused && need.via == Via::Webhook && unit.members[member].facts.starts_pods() {
         format!("The API server refuses it or its pods, so the sync does not get past {when}.")
     } else if is_refused {
@@ -220,8 +224,7 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
 
 /// Why a warning is not an error.
 fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
-    const UNREAD: &str =
-        "This is inferred from the name of a source that was not read; `wavelint fetch` \
+    const UNREAD: &str = "This is inferred from the name of a source that was not read; `wavelint fetch` \
          downloads it.";
     const OTHER: &str = "Whether this happens depends on timing, or on something outside the manifests that were \
          read.";
@@ -256,12 +259,16 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
     };
     match (doubtful.via, doubtful.fact) {
         (Via::Source, _) => UNREAD,
-        (Via::PullSecret, _) => "This does not apply if the image can be pulled without that Secret.",
+        (Via::PullSecret, _) => {
+            "This does not apply if the image can be pulled without that Secret."
+        }
         (_, Fact::ReachesApi(_) | Fact::Reaches(_)) => {
             "This applies if the cluster's network plugin enforces NetworkPolicies."
         }
         (_, Fact::HasRole(_)) => "This applies if the pod calls the Kubernetes API.",
-        (_, Fact::Migrated(_)) => "This is inferred from the names of the containers and their commands.",
+        (_, Fact::Migrated(_)) => {
+            "This is inferred from the names of the containers and their commands."
+        }
         (_, Fact::ControllerRunning(_)) => {
             "wavelint assumes that this workload is the controller, because its RBAC lets it \
              write the status of that kind."
@@ -319,7 +326,8 @@ fn help_with_order(
     match approach {
         Approach::RenameHookCopy(_) => {
             "Give the copy that is a hook its own name, and use that name in the hook that \
-             needs it.".into()
+             needs it."
+                .into()
         }
         Approach::RollingSteps => {
             format!("Select {first} in an earlier step of the RollingSync than {then}.")

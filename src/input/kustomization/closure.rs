@@ -209,8 +209,10 @@ impl Follower<'_> {
             return Err(referrer
                 .error(
                     &reference.pointer,
-                    format!("a path must not contain `{MADE_UP_NAME}`, which wavelint reserves for \
-                         itself"),
+                    format!(
+                        "a path must not contain `{MADE_UP_NAME}`, which wavelint reserves for \
+                         itself"
+                    ),
                 )
                 .into());
         }
