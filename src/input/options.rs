@@ -29,12 +29,12 @@ use crate::argo::application::repository_id;
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Grouping {
-    /// One unit for each folder
+    /// Check each folder as one sync
     #[default]
     Folder,
-    /// One unit for each file
+    /// Check each file as one sync
     File,
-    /// One unit for all of them
+    /// Check all of them together as one sync
     All,
 }
 

@@ -65,7 +65,7 @@ fn argo_cd_can_break_its_own_install() {
 #[test]
 fn the_summary_names_a_controller_that_is_taken_not_to_manage_itself() {
     let project = Project::from_testdata("self-managed");
-    assert!(!project.run("lint").out.contains("not to manage itself"));
+    assert!(!project.run("lint").out.contains("does not manage itself"));
     project.write(".wavelint.yaml", "argocd: {self-managed: false}");
     insta::assert_snapshot!(project.run("lint").screen());
     assert_eq!(

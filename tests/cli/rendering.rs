@@ -178,7 +178,7 @@ fn a_tool_that_fails_or_hangs_is_an_error() {
 
     let project = with_stand_ins("exec sleep 60");
     let hung = render(&project, "--render-timeout 1");
-    assert!(hung.err.contains("helm gave no answer in 1 s"));
+    assert!(hung.err.contains("helm did not finish within 1 s"));
 
     let mut command = project.command("wavelint");
     command.env("PATH", "");
@@ -213,5 +213,9 @@ fn the_render_keys_of_a_version_1_config_take_effect() {
         "version: 1\nrender: {enabled: true, timeout: 1}",
     );
     let hung = lint_with_stand_ins(&project, "");
-    assert!(hung.err.contains("no answer in 1 s"), "{}", hung.screen());
+    assert!(
+        hung.err.contains("did not finish within 1 s"),
+        "{}",
+        hung.screen()
+    );
 }

@@ -238,13 +238,13 @@ fn sharding() {
     }
 
     let old_release = replicated("Deployment", 2, "v2.14.9", &sound);
-    expect_message(&[&old_release], "known defect");
+    expect_message(&[&old_release], "known bug");
     let wrong_kind = replicated("StatefulSet", 2, "v3.0.0", &sound);
     expect_message(&[&wrong_kind], "no Deployment named");
     let unprobed = replicated("Deployment", 2, "v3.0.0", DYNAMIC);
     expect_message(&[&unprobed], "no readiness probe");
     let rarely_probed = dynamic.replace("{httpGet", "{periodSeconds: 31, httpGet");
-    expect_message(&[&rarely_probed], "lapses after 30 s");
+    expect_message(&[&rarely_probed], "loses its shard after 30 s");
     let account = core("ServiceAccount/default", "");
     expect_message(&[&dynamic, &account], "may not get deployments");
     let claims = core("ConfigMap/argocd-app-controller-shard-cm", "");
@@ -252,7 +252,7 @@ fn sharding() {
     let not_dynamic = replicated("Deployment", 2, "v3.0.0", "");
     expect_message(&[&not_dynamic], "distribution is off");
     let uncounted = replicated("StatefulSet", 2, "v3.0.0", "");
-    expect_message(&[&uncounted], "counts one shard");
+    expect_message(&[&uncounted], "configured for one shard");
     let params = object("v1", "ConfigMap/params", "", "data: {shards: '3'}");
     expect_message(&[&counted, &params], "counts 3 shards");
 }

@@ -99,7 +99,7 @@ fn a_list_gives_one_application_for_each_selected_element() {
         ("", "list: {elements: []}", "{{id}}", ""),
         ("", "list: {elements: [{values: {id: a}}]}", "{{values.id}}", "a"),
         ("", "list: {elements: [{id: a}], elementsYaml: '- id: b'}", "{{id}}", "a b"),
-        ("", "list: {elementsYaml: 'id: b'}", "{{id}}", r#"Malformed("the elements of a list generator are no list of maps")"#),
+        ("", "list: {elementsYaml: 'id: b'}", "{{id}}", r#"Malformed("the elements of a list generator are not a list of maps")"#),
         ("", "list: {elements: [{id: 2}]}", "{{id}}", r#"NotAString("id")"#),
         (GO, "list: {elements: [{id: 2}]}", "{{.id}}", "2"),
         (GO, "selector: {matchLabels: {id.x: b}}, list: {elements: [{id: {x: a}}, {id: {x: b}}]}", "{{.id.x}}", "b"),
@@ -136,7 +136,7 @@ fn clusters_are_selected_by_label_and_the_local_one_comes_only_without_a_selecto
         ("", "clusters: {selector: {matchLabels: {stage: test}}}", "{{name}}", "UnknownClusters"),
         ("", "clusters: {}", "{{metadata.labels.stage}}", "dev prod UnknownClusters"),
         ("goTemplate: true, goTemplateOptions: [missingkey=error],", "clusters: {}", "{{.metadata.labels.stage}}", "dev prod UnknownClusters"),
-        (GO, "clusters: {}", "{{now}}", "its template uses the function `now`, which wavelint lacks"),
+        (GO, "clusters: {}", "{{now}}", "its template uses the function `now`, which wavelint does not support"),
     ]);
     let listed = Clusters { is_complete: true, ..two_clusters() };
     assert_eq!(outcome("", "clusters: {selector: {matchLabels: {stage: test}}}", "a", &listed), "");
@@ -153,7 +153,7 @@ fn a_matrix_combines_the_second_generator_with_each_result_of_the_first() {
         (GO, &matrix("list: {elements: [{a: x}]}"), "{{.a}}", "dev prod"),
         (GO, &matrix("list: {elementsYaml: '{{list (dict \"b\" .a) | toJson}}'}"), "{{.b}}", "dev prod"),
         (GO, &matrix("clusters: {selector: {matchLabels: {stage: '{{.a}}'}}, values: {x: '{{.a}}', y2: '{{.name}}'}}"), "{{.values.x}}-{{.values.y2}}", "dev-north prod-south"),
-        ("", "matrix: {generators: [{list: {}}]}", "a", r#"Malformed("a matrix needs exactly two generators")"#),
+        ("", "matrix: {generators: [{list: {}}]}", "a", r#"Malformed("a matrix generator needs exactly two child generators")"#),
     ]);
 }
 
@@ -165,7 +165,7 @@ fn a_merge_updates_the_results_with_the_same_keys() {
         ("", &merge("[{server: 'https://south', values.a: '5'}]"), "{{name}}{{values.a}}", "north0 south5 in-cluster0"),
         (GO, &merge("[{server: 'https://south', values: {a: '5'}}]"), "{{.name}}{{.values.a}}{{.values.b}}", "north00 south50 in-cluster00"),
         ("", &merge("[{server: a}, {server: a}]"), "{{name}}", "DuplicateMergeKey"),
-        ("", "merge: {}", "a", r#"Malformed("a merge needs `mergeKeys` and at least two generators")"#),
+        ("", "merge: {}", "a", r#"Malformed("a merge generator needs `mergeKeys` and at least two child generators")"#),
     ]);
 }
 
@@ -184,7 +184,7 @@ fn the_two_styles_are_not_mixed_and_names_are_valid_and_unique() {
         ("", list, "<SITE>-{{id}}", "the name of its Applications has a placeholder"),
         ("goTemplate: true, templatePatch: 'metadata: {name: x{{lower .id}}}',", list, "a", "xa xb"),
         ("goTemplate: true, templatePatch: '{{if false}}a{{end}}',", list, "{{lower .id}}", "a b"),
-        ("goTemplate: true, templatePatch: 'a: b: c',", list, "a", r#"Malformed("its templatePatch gives no valid YAML map")"#),
-        ("", "pullRequest: {}", "a", "its `pullRequest` generator needs a cluster or a service"),
+        ("goTemplate: true, templatePatch: 'a: b: c',", list, "a", r#"Malformed("its templatePatch does not produce a valid YAML map")"#),
+        ("", "pullRequest: {}", "a", "its `pullRequest` generator needs access to a cluster or an external service"),
     ]);
 }

@@ -226,15 +226,15 @@ mod tests {
         let table = [
             (
                 "may not add resource with an already registered id: Secret.v1.[noGrp]/login.[noNs]'",
-                Some("Secret/login is there twice"),
+                Some("Secret/login is defined twice"),
             ),
             (
                 "no matches for Id Deployment.v1.apps/web.v2.shop; failed to find",
-                Some("a patch is for Deployment/web.v2, which is not there"),
+                Some("a patch targets Deployment/web.v2, which is not among the resources"),
             ),
             (
                 "executing \"t\" at <.Values.db.host>: nil pointer evaluating",
-                Some("`.Values.db.host` is read, but the value above it is not set"),
+                Some("a template reads `.Values.db.host`, but its parent value is not set"),
             ),
             (
                 "executing \"t\" at <b64dec \"hunter2\">: error calling b64dec: hunter2",
@@ -246,11 +246,11 @@ mod tests {
             ),
             (
                 "the specifications of the schema(s):\nshop:\n- at '/pin': 'hunter2' does not match",
-                Some("the value `/pin` does not fit values.schema.json"),
+                Some("the value `/pin` does not match values.schema.json"),
             ),
             (
                 "the specifications of the schema(s):\nshop:\n- db.pin: Does not match 'hunter2'",
-                Some("the value `db.pin` does not fit values.schema.json"),
+                Some("the value `db.pin` does not match values.schema.json"),
             ),
             (
                 "line \"PIN=hunter2\" has invalid utf8 bytes : [80 73]",
@@ -262,7 +262,7 @@ mod tests {
             ),
             (
                 "unknown field \"hunter2\"",
-                Some("`<hidden>` is no field of a kustomization"),
+                Some("`<hidden>` is not a field of a kustomization"),
             ),
             ("something new: hunter2", None),
         ];

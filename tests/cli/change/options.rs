@@ -121,7 +121,7 @@ fn an_object_is_created_anew_only_on_request_and_a_claim_never() {
     let run = project.run("lint all.yaml --from live.yaml --fix");
     assert!(
         run.screen()
-            .contains("--unsafe-fixes has each sync delete Job/seed")
+            .contains("--unsafe-fixes would make each sync delete and recreate Job/seed")
     );
     assert_eq!(project.read("all.yaml"), all);
     project.run("lint all.yaml --from live.yaml --fix --unsafe-fixes");

@@ -113,7 +113,7 @@ fn where_no_key_reaches_the_objects_nothing_changes_and_the_overlay_is_offered()
     let before = project.contents();
     let screen = project.run("lint --render --fix").screen();
     assert!(
-        screen.contains("No key among your values") && screen.contains("--emit-patch"),
+        screen.contains("found no key in your Helm values") && screen.contains("--emit-patch"),
         "{screen}"
     );
     assert_eq!(project.contents(), before);

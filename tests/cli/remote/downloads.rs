@@ -80,7 +80,7 @@ fn a_pinned_revision_of_the_own_repository_is_read_once_it_is_fetched() {
     project.write("install/all.yaml", core("ConfigMap/it", ""));
     let before = project.run("lint --render");
     assert!(
-        before.code == 0 && before.err.contains("the working tree stands for"),
+        before.code == 0 && before.err.contains("your working tree is used in place of"),
         "{}",
         before.screen()
     );
@@ -205,7 +205,7 @@ fn an_address_or_a_revision_cannot_be_a_flag_a_program_or_a_local_path() {
     for (url, revision) in sources {
         let run = syncing(url, revision).run("fetch");
         assert!(
-            run.code == 2 && run.err.contains("does not fetch"),
+            run.code == 2 && run.err.contains("cannot fetch this form"),
             "{url} {revision}: {}",
             run.screen()
         );

@@ -185,7 +185,7 @@ fn sources_behind_a_password_use_the_credentials_of_helm_and_git_and_none_is_kep
     assert_eq!(
         (
             refused.code,
-            refused.err.matches("wants a credential").count()
+            refused.err.matches("requires credentials").count()
         ),
         (2, 2),
         "{}",

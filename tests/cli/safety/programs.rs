@@ -144,12 +144,12 @@ fn kustomize_gets_no_file_that_was_not_checked() {
         (
             "generators: ['a: b']",
             "a: b",
-            "is both the configuration of a plugin and a path",
+            "both as an inline plugin configuration and as a path",
         ),
         (
             "resources: [wavelint-part-1]",
             "wavelint-part-1",
-            "no path may have",
+            "a path must not contain",
         ),
     ];
     for (kustomization, file, refusal) in cases {

@@ -110,7 +110,7 @@ fn an_entry_for_a_chart_must_fit_the_repository() {
         ),
         (
             "{path: shop}, {path: ./shop}",
-            "each entry needs an `environment`",
+            "each entry needs its own `environment`",
         ),
     ];
     for (entries, complaint) in table {

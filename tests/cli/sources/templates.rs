@@ -93,7 +93,7 @@ fn a_function_that_wavelint_lacks_skips_the_set_and_is_named() {
     let report = super::repository(&[("set.yaml", &set(spec))]).report("");
     assert_eq!(
         report["summary"]["skipped"][0]["detail"],
-        "its template uses the function `randAlpha`, which wavelint lacks"
+        "its template uses the function `randAlpha`, which wavelint does not support"
     );
     assert!(items(&report["findings"]).is_empty());
 }
