@@ -81,7 +81,7 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
                 .into()
         }
         Trouble::Overridden(_) => {
-            "a patch or commonAnnotations in the kustomization would override a Component. \
+            "a patch or commonAnnotations in the kustomization overrides any Component. \
              Set this there instead:"
                 .into()
         }
@@ -265,12 +265,11 @@ fn advise(unit: &Unit, changes: &[Change]) {
         .any(|change| change.resource.helm_template().is_some())
     {
         say(
-            "  wavelint found no key in your Helm values that sets these annotations, so set \
-             them in the chart's template.",
+            "  wavelint found no key in your Helm values that sets this, so set it in the chart's \
+             template.",
         );
-        say(
-            "  If the chart is not yours, list it under `helmCharts:` in a kustomization, run --emit-patch, and list the\n  Component that it writes under `components:`.",
-        );
+        say("  If the chart is not yours, list it under `helmCharts:` in a kustomization,");
+        say("  run --emit-patch, and list the Component that it writes under `components:`.");
     } else if changes
         .iter()
         .any(|change| change.resource.origin.is_some())
