@@ -246,7 +246,7 @@ fn sharding() {
     let rarely_probed = dynamic.replace("{httpGet", "{periodSeconds: 31, httpGet");
     expect_message(&[&rarely_probed], "loses its shard after 30 s");
     let account = core("ServiceAccount/default", "");
-    expect_message(&[&dynamic, &account], "may not get deployments");
+    expect_message(&[&dynamic, &account], "lacks permission to get deployments");
     let claims = core("ConfigMap/argocd-app-controller-shard-cm", "");
     expect_message(&[&dynamic, &claims], "is in Git");
     let not_dynamic = replicated("Deployment", 2, "v3.0.0", "");
@@ -254,7 +254,7 @@ fn sharding() {
     let uncounted = replicated("StatefulSet", 2, "v3.0.0", "");
     expect_message(&[&uncounted], "configured for one shard");
     let params = object("v1", "ConfigMap/params", "", "data: {shards: '3'}");
-    expect_message(&[&counted, &params], "counts 3 shards");
+    expect_message(&[&counted, &params], "configured for 3 shards");
 }
 
 #[test]

@@ -71,7 +71,7 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
         (r"nothing selected by|does not match a config with|cannot be mapped to a field", "`replacements`, `replicas` or `vars` names an object that is not among the resources", MissingTarget),
         (r"operation does not apply|[Uu]nable to remove nonexistent|testing value .* failed", "a JSON patch names a field that its object does not have", Other),
         (r"unable to parse SM or JSON patch", "a patch is neither a strategic merge nor a JSON patch", Other),
-        (r#"unknown field "([\w.-]+)""#, "`{}` is not a field of a kustomization", Other),
+        (r#"unknown field "([\w.-]+)""#, "a kustomization has no field `{}`", Other),
         (r"MalformedYAMLError|error converting YAML to JSON|yaml: (?:line|unmarshal)|cannot load values", "a file is not valid YAML", InvalidYaml),
         (r"cannot unmarshal", "a field has a value of the wrong type", Other),
         (r"missing Resource metadata|missing (?:kind|metadata\.name) in object", "a document is not a Kubernetes object", Other),
@@ -143,7 +143,7 @@ fn known_fault(
             .map(|part| part.as_str())
             .collect();
         // `tpl` runs a value as a template, and a slip in a flow map makes a value a key.
-        let is_safe = if phrase.contains("template") || phrase.contains("is read") {
+        let is_safe = if phrase.contains("template") {
             is_in_template(&name)
         } else if phrase.contains("no field") {
             nearest(&name, COMMON_FIELDS).is_some()
@@ -262,7 +262,7 @@ mod tests {
             ),
             (
                 "unknown field \"hunter2\"",
-                Some("`<hidden>` is not a field of a kustomization"),
+                Some("a kustomization has no field `<hidden>`"),
             ),
             ("something new: hunter2", None),
         ];

@@ -103,10 +103,10 @@ fn the_config_gives_a_chart_its_release_and_namespace() {
 #[test]
 fn an_entry_for_a_chart_must_fit_the_repository() {
     let table = [
-        ("{path: absent}", "there is no absent/Chart.yaml"),
+        ("{path: absent}", "absent/Chart.yaml does not exist"),
         (
             "{path: shop, values: [absent.yaml]}",
-            "there is no absent.yaml",
+            "absent.yaml does not exist",
         ),
         (
             "{path: shop}, {path: ./shop}",
