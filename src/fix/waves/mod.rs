@@ -3,6 +3,7 @@
 
 mod problem;
 mod solver;
+mod sweep;
 
 pub use problem::WaveProblem;
 pub use solver::{Demand, Solver, Strategy, WaveChange};

@@ -85,10 +85,37 @@ impl WaveTask {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Earlier,
+    Later,
+}
+
+impl Direction {
+    /// Whether a task at `wave` is at `goal` or beyond it.
+    pub fn has_reached(self, wave: i64, goal: i64) -> bool {
+        match self {
+            Self::Earlier => wave <= goal,
+            Self::Later => wave >= goal,
+        }
+    }
+
+    /// The wave that lies `gap` further on. None if there is no such number.
+    pub fn beyond(self, wave: i64, gap: i64) -> Option<i64> {
+        match self {
+            Self::Earlier => wave.checked_sub(gap),
+            Self::Later => wave.checked_add(gap),
+        }
+    }
+}
+
+/// For a task, those that go along when it moves earlier, although no order says so.
+pub type Companions<'c> = &'c dyn Fn(MemberId) -> Vec<MemberId>;
+
 /// A step, as its phase and wave.
 type StepKey = (Phase, i64);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct WaveProblem {
     pub tasks: TiVec<MemberId, WaveTask>,
     /// The steps that hold a task, with the waves as they are now.
@@ -167,6 +194,41 @@ impl WaveProblem {
         self.account_for(member, -1);
         self.tasks[member].wave = wave;
         self.account_for(member, 1);
+    }
+
+    /// The tasks that may have to go along when this one moves.
+    pub fn followers(&self, member: MemberId, direction: Direction) -> &[Neighbour] {
+        match direction {
+            Direction::Earlier => &self.tasks[member].earlier,
+            Direction::Later => &self.tasks[member].later,
+        }
+    }
+
+    /// Moves a task, and returns those that it takes along, each with the wave that it must reach.
+    pub fn move_task(
+        &mut self,
+        member: MemberId,
+        wave: i64,
+        direction: Direction,
+        companions: Companions,
+    ) -> Option<Vec<(MemberId, i64)>> {
+        let old_wave = self.tasks[member].wave;
+        self.set_wave(member, wave);
+        let mut along = Vec::new();
+        for follower in self.followers(member, direction) {
+            // What was ahead of its supplier already relies on the live one, and is no concern of a push.
+            if direction == Direction::Earlier || self.tasks[follower.task].wave >= old_wave {
+                along.push((follower.task, direction.beyond(wave, follower.gap)?));
+            }
+        }
+        if direction == Direction::Earlier {
+            for companion in companions(member) {
+                if self.tasks[companion].phase == self.tasks[member].phase {
+                    along.push((companion, wave));
+                }
+            }
+        }
+        Some(along)
     }
 
     /// The waves in use that lie strictly between two others.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::problem::{Cost, WaveProblem};
+use super::problem::{Companions, Cost, Direction, WaveProblem};
+use super::sweep::Sweep;
 use crate::checks::Order;
 use crate::fix::change::FindingId;
 use crate::graph::MemberId;
@@ -12,8 +13,10 @@ const GROUP_SIZE: usize = 8;
 const MAX_TRIES_PER_GROUP: usize = 2_000;
 /// How many of the waves between an order's two tasks are tried as a place to meet.
 const MAX_MEETING_POINTS: usize = 3;
-/// A move that drags more tasks than this along is tried only when no smaller one works, which keeps the time linear.
+/// A move that drags more tasks than this along is tried only when no smaller one works.
 const SHORT_DRAG: usize = 64;
+/// Searches with longer drags may make this many moves in all. After that, the remaining orders are met in one sweep.
+const MAX_LONG_MOVES: usize = 100_000;
 
 /// Which of an order's two tasks may move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +32,8 @@ pub enum Strategy {
 /// An order to meet, and the finding that asks for it.
 #[derive(Clone, Copy, Debug)]
 pub struct Demand {
-    order: Order,
-    finding: FindingId,
+    pub(super) order: Order,
+    pub(super) finding: FindingId,
 }
 
 impl Demand {
@@ -51,12 +54,6 @@ pub struct WaveChange {
     pub finding: FindingId,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    Earlier,
-    Later,
-}
-
 /// One way to meet a group of orders.
 struct Solution {
     cost: Cost,
@@ -66,8 +63,7 @@ struct Solution {
 
 pub struct Solver<'s> {
     problem: WaveProblem,
-    /// The tasks that go along when a task moves earlier, although no order says so.
-    companions: &'s dyn Fn(MemberId) -> Vec<MemberId>,
+    companions: Companions<'s>,
     strategy: Strategy,
     /// Each move that may still be taken back, with the wave before it.
     trail: Vec<(MemberId, i64)>,
@@ -75,14 +71,11 @@ pub struct Solver<'s> {
     purposes: BTreeMap<MemberId, FindingId>,
     tries_left: usize,
     drag_limit: usize,
+    long_moves_left: usize,
 }
 
 impl<'s> Solver<'s> {
-    pub fn new(
-        problem: WaveProblem,
-        companions: &'s dyn Fn(MemberId) -> Vec<MemberId>,
-        strategy: Strategy,
-    ) -> Self {
+    pub fn new(problem: WaveProblem, companions: Companions<'s>, strategy: Strategy) -> Self {
         Self {
             problem,
             companions,
@@ -91,6 +84,7 @@ impl<'s> Solver<'s> {
             purposes: BTreeMap::new(),
             tries_left: 0,
             drag_limit: 0,
+            long_moves_left: MAX_LONG_MOVES,
         }
     }
 
@@ -117,8 +111,14 @@ impl<'s> Solver<'s> {
 
     /// Meets all of the demands, and keeps those met before. None if that cannot be done.
     pub fn satisfy(&mut self, demands: &[Demand]) -> Option<()> {
-        for group in demands.chunks(GROUP_SIZE) {
-            let solution = self.cheapest_solution(group)?;
+        for (position, group) in demands.chunks(GROUP_SIZE).enumerate() {
+            let solution = match self.cheapest_solution(group) {
+                Some(solution) => solution,
+                None if self.long_moves_left == 0 => {
+                    return self.sweep(&demands[position * GROUP_SIZE..]);
+                }
+                None => return None,
+            };
             for (demand, wave) in group.iter().zip(solution.waves) {
                 self.problem.bind(demand.order);
                 self.meet(demand.order, wave)?;
@@ -130,6 +130,31 @@ impl<'s> Solver<'s> {
         Some(())
     }
 
+    /// Meets the demands by moving tasks in one direction only, the cheaper one.
+    fn sweep(&mut self, demands: &[Demand]) -> Option<()> {
+        let directions: &[Direction] = match self.strategy {
+            Strategy::Cheapest => &[Direction::Earlier, Direction::Later],
+            Strategy::Pull => &[Direction::Earlier],
+            Strategy::Push => &[Direction::Later],
+        };
+        let sweeps = directions.iter().filter_map(|&direction| {
+            Sweep::run(&self.problem, self.companions, demands, direction)
+        });
+        let best = sweeps.min_by_key(|sweep| sweep.problem.cost())?;
+        self.problem = best.problem;
+        for demand in demands {
+            self.problem.bind(demand.order);
+        }
+        for (member, finding) in best.moved {
+            self.purposes.entry(member).or_insert(finding);
+        }
+        Some(())
+    }
+
+    fn is_out_of_moves(&self) -> bool {
+        self.drag_limit > SHORT_DRAG && self.long_moves_left == 0
+    }
+
     fn cheapest_solution(&mut self, group: &[Demand]) -> Option<Solution> {
         let longest_drag = 16 * self.problem.tasks.len() + SHORT_DRAG;
         self.drag_limit = SHORT_DRAG;
@@ -137,7 +162,7 @@ impl<'s> Solver<'s> {
             let mut best = None;
             self.tries_left = MAX_TRIES_PER_GROUP;
             self.search(group, &mut Vec::new(), &mut best);
-            if best.is_some() || self.drag_limit >= longest_drag {
+            if best.is_some() || self.drag_limit >= longest_drag || self.long_moves_left == 0 {
                 return best;
             }
             self.drag_limit *= 8;
@@ -160,7 +185,7 @@ impl<'s> Solver<'s> {
             return;
         }
         for wave in self.meeting_points(order) {
-            if self.tries_left == 0 {
+            if self.tries_left == 0 || self.is_out_of_moves() {
                 return;
             }
             self.tries_left -= 1;
@@ -221,54 +246,21 @@ impl<'s> Solver<'s> {
         let mut moves_left = self.drag_limit;
         while let Some((member, wave)) = pending.pop() {
             let old_wave = self.wave(member);
-            let is_far_enough = match direction {
-                Direction::Earlier => old_wave <= wave,
-                Direction::Later => old_wave >= wave,
-            };
-            if is_far_enough {
+            if direction.has_reached(old_wave, wave) {
                 continue;
             }
             if moves_left == 0 || member == anchor || self.problem.tasks[member].is_pinned {
                 return None;
             }
             moves_left -= 1;
+            if self.drag_limit > SHORT_DRAG {
+                self.long_moves_left = self.long_moves_left.saturating_sub(1);
+            }
             self.trail.push((member, old_wave));
-            self.problem.set_wave(member, wave);
-            match direction {
-                Direction::Earlier => self.add_pulled(member, &mut pending)?,
-                Direction::Later => self.add_pushed(member, old_wave, &mut pending)?,
-            }
-        }
-        Some(())
-    }
-
-    /// Adds what a task that has moved earlier takes along, each with the latest wave that it may have.
-    fn add_pulled(&self, member: MemberId, pending: &mut Vec<(MemberId, i64)>) -> Option<()> {
-        let task = &self.problem.tasks[member];
-        for neighbour in &task.earlier {
-            pending.push((neighbour.task, task.wave.checked_sub(neighbour.gap)?));
-        }
-        for companion in (self.companions)(member) {
-            if self.problem.tasks[companion].phase == task.phase {
-                pending.push((companion, task.wave));
-            }
-        }
-        Some(())
-    }
-
-    /// Adds what a task that has moved later takes along, each with the earliest wave that it may have.
-    fn add_pushed(
-        &self,
-        member: MemberId,
-        old_wave: i64,
-        pending: &mut Vec<(MemberId, i64)>,
-    ) -> Option<()> {
-        let task = &self.problem.tasks[member];
-        for neighbour in &task.later {
-            // What was ahead of its supplier already relies on the live one, and is no concern of this move.
-            if self.wave(neighbour.task) >= old_wave {
-                pending.push((neighbour.task, task.wave.checked_add(neighbour.gap)?));
-            }
+            pending.extend(
+                self.problem
+                    .move_task(member, wave, direction, self.companions)?,
+            );
         }
         Some(())
     }
@@ -418,6 +410,51 @@ mod tests {
                 expected,
                 "{tasks}"
             );
+        }
+    }
+
+    #[test]
+    fn a_sweep_meets_all_orders_in_one_direction() {
+        for (strategy, tasks, required, demanded, expected) in [
+            (
+                Strategy::Pull,
+                "a0 b1 c2 d2",
+                "d<=c",
+                "b<a c<b",
+                Some(vec![0, -1, -2, -2]),
+            ),
+            (
+                Strategy::Push,
+                "a0 b1 c2 d0",
+                "a<=d",
+                "b<a c<b",
+                Some(vec![4, 3, 2, 4]),
+            ),
+            (
+                Strategy::Cheapest,
+                "a0p b0 c0",
+                "",
+                "a<b b<c",
+                Some(vec![0, 1, 2]),
+            ),
+            (
+                Strategy::Pull,
+                "a0 b0 c0",
+                "a<=b b<=a",
+                "a<c",
+                Some(vec![-1, -1, 0]),
+            ),
+            (Strategy::Cheapest, "a0 b0", "", "a<b b<a", None),
+        ] {
+            let mut problem = problem(tasks);
+            for order in orders(required) {
+                problem.bind(order);
+            }
+            let mut solver = Solver::new(problem, &|_| Vec::new(), strategy);
+            let demands = Demand::all(&orders(demanded), FindingId::from(0));
+            let is_solved = solver.sweep(&demands).is_some();
+            let waves: Vec<i64> = solver.problem.tasks.iter().map(|task| task.wave).collect();
+            assert_eq!(is_solved.then_some(waves), expected, "{tasks} {demanded}");
         }
     }
 

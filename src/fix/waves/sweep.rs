@@ -1,0 +1,146 @@
+//! Meets any number of orders in one pass. A search would drag a long chain along once for each of its links.
+
+use std::collections::BinaryHeap;
+
+use foldhash::HashMap;
+use petgraph::graph::{DiGraph, NodeIndex};
+use typed_index_collections::TiVec;
+
+use super::problem::{Companions, Direction, Neighbour, WaveProblem};
+use super::solver::Demand;
+use crate::fix::change::FindingId;
+use crate::graph::MemberId;
+
+/// A task moves more than once only in a cycle of orders, and in a strict cycle it would never stop.
+const MOST_MOVES_PER_TASK: usize = 16;
+
+/// The waves after a pass in one direction.
+pub struct Sweep {
+    pub problem: WaveProblem,
+    /// Each move, with the finding that it is for.
+    pub moved: Vec<(MemberId, FindingId)>,
+}
+
+/// A wave that a task must reach. The greatest goal is taken first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Goal {
+    /// Higher than that of each task that this one takes along.
+    rank: usize,
+    /// How far it is, so that a task makes its longest move first.
+    distance: u64,
+    task: MemberId,
+    wave: i64,
+    finding: FindingId,
+}
+
+/// For each task, those that a demand makes follow it.
+type Demanded = HashMap<MemberId, Vec<(Neighbour, FindingId)>>;
+
+impl Sweep {
+    /// None if the demands cannot be met in this direction.
+    pub fn run(
+        problem: &WaveProblem,
+        companions: Companions,
+        demands: &[Demand],
+        direction: Direction,
+    ) -> Option<Self> {
+        let demanded = demanded(demands, direction);
+        let ranks = ranks(problem, &demanded, direction);
+        let goal = |task: MemberId, wave: i64, finding| Goal {
+            rank: ranks[task],
+            distance: wave.abs_diff(problem.tasks[task].wave),
+            task,
+            wave,
+            finding,
+        };
+        let goals_behind = |leader: MemberId, wave: i64| -> Option<Vec<Goal>> {
+            let followers = demanded.get(&leader).into_iter().flatten();
+            followers
+                .map(|(follower, finding)| {
+                    Some(goal(
+                        follower.task,
+                        direction.beyond(wave, follower.gap)?,
+                        *finding,
+                    ))
+                })
+                .collect()
+        };
+
+        let mut goals = BinaryHeap::new();
+        for &leader in demanded.keys() {
+            goals.extend(goals_behind(leader, problem.tasks[leader].wave)?);
+        }
+        let mut sweep = Self {
+            problem: problem.clone(),
+            moved: Vec::new(),
+        };
+        while let Some(Goal {
+            task,
+            wave,
+            finding,
+            ..
+        }) = goals.pop()
+        {
+            if direction.has_reached(sweep.problem.tasks[task].wave, wave) {
+                continue;
+            }
+            if problem.tasks[task].is_pinned
+                || sweep.moved.len() > MOST_MOVES_PER_TASK * problem.tasks.len()
+            {
+                return None;
+            }
+            sweep.moved.push((task, finding));
+            for (follower, wave) in sweep.problem.move_task(task, wave, direction, companions)? {
+                goals.push(goal(follower, wave, finding));
+            }
+            goals.extend(goals_behind(task, wave)?);
+        }
+        Some(sweep)
+    }
+}
+
+fn demanded(demands: &[Demand], direction: Direction) -> Demanded {
+    let mut demanded = Demanded::default();
+    for Demand { order, finding } in demands {
+        let (leader, task) = match direction {
+            Direction::Earlier => (order.then, order.first),
+            Direction::Later => (order.first, order.then),
+        };
+        let gap = i64::from(order.is_strict);
+        demanded
+            .entry(leader)
+            .or_default()
+            .push((Neighbour { task, gap }, *finding));
+    }
+    demanded
+}
+
+/// Numbers the tasks so that each is above its followers. Those of one cycle share a number.
+fn ranks(
+    problem: &WaveProblem,
+    demanded: &Demanded,
+    direction: Direction,
+) -> TiVec<MemberId, usize> {
+    let node = |task: MemberId| NodeIndex::new(task.into());
+    let mut graph = DiGraph::<MemberId, ()>::default();
+    for task in problem.tasks.keys() {
+        graph.add_node(task);
+    }
+    for leader in problem.tasks.keys() {
+        let new = demanded
+            .get(&leader)
+            .into_iter()
+            .flatten()
+            .map(|(follower, _)| follower);
+        for follower in problem.followers(leader, direction).iter().chain(new) {
+            graph.add_edge(node(leader), node(follower.task), ());
+        }
+    }
+    let mut ranks: TiVec<MemberId, usize> = vec![0; problem.tasks.len()].into();
+    for (rank, cycle) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+        for member in cycle {
+            ranks[graph[member]] = rank;
+        }
+    }
+    ranks
+}
