@@ -121,6 +121,8 @@ struct LabelIndex {
     workloads: MultiMap<LabelHeading, EntryId>,
     /// Each NetworkPolicy is filed under the rarest label that it selects by.
     policies: MultiMap<LabelHeading, EntryId>,
+    /// The same for those that allow no way to the API server.
+    api_blockers: MultiMap<LabelHeading, EntryId>,
 }
 
 /// One label in one namespace. Without a label, it stands for the whole namespace.
@@ -346,7 +348,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     /// The names of the objects of the key's kind and namespace that are written or made.
     pub fn names_beside(&self, key: &Key) -> BTreeSet<&'static str> {
         let index = self.name_index.get_or_init(|| {
-            let mut index = MultiMap::with_capacity(0);
+            let mut index = MultiMap::default();
             for entry in self.entries() {
                 let made = entry
                     .facts
@@ -367,7 +369,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     /// Each need for the object or a key of it, with the entry that has the need.
     pub fn references_to(&self, key: &Key) -> Vec<(Entry<'w, Id>, &'w Need)> {
         let index = self.user_index.get_or_init(|| {
-            let mut index = MultiMap::with_capacity(0);
+            let mut index = MultiMap::default();
             for (id, entry) in self.entries.iter_enumerated() {
                 let objects: BTreeSet<Key> = entry
                     .facts
@@ -438,6 +440,19 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     /// The NetworkPolicies that select the pods of a workload, which may be in another catalog.
     pub fn policies_selecting(&self, workload: Entry<impl Copy>) -> Vec<Entry<'w, Id>> {
+        self.selecting(workload, |index| &index.policies)
+    }
+
+    /// Those of them that keep the pods from the API server, unless another allows it.
+    pub fn policies_blocking_api(&self, workload: Entry<impl Copy>) -> Vec<Entry<'w, Id>> {
+        self.selecting(workload, |index| &index.api_blockers)
+    }
+
+    fn selecting(
+        &self,
+        workload: Entry<impl Copy>,
+        policies: fn(&LabelIndex) -> &MultiMap<LabelHeading, EntryId>,
+    ) -> Vec<Entry<'w, Id>> {
         let key = workload.key();
         if !self.has_kind(KindKey::new(
             key.cluster,
@@ -452,7 +467,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         let labels = pod.labels();
         let mut selecting = Vec::new();
         for heading in LabelHeading::all_of(&key, pod) {
-            for id in self.label_index().policies.get(heading) {
+            for id in policies(self.label_index()).get(heading) {
                 let policy = self.entries[id];
                 if network::pod_selector(policy.resource).matches(&labels) {
                     selecting.push(policy);
@@ -475,7 +490,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.main_index.get_or_init(|| {
             let mut index = MainIndex {
                 entries: MultiMap::with_capacity(self.entries.len()),
-                products: MultiMap::with_capacity(0),
+                products: MultiMap::default(),
             };
             for (id, entry) in self.entries.iter_enumerated() {
                 index.add_entry(id, entry.resource, entry.facts);
@@ -487,7 +502,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     fn operator_index(&self) -> &MultiMap<(Name, Name), (EntryId, EntryId)> {
         self.operator_index.get_or_init(|| {
-            let mut index = MultiMap::with_capacity(0);
+            let mut index = MultiMap::default();
             for (id, workload) in self.entries.iter_enumerated() {
                 let Some(pod) = workload
                     .pod()
@@ -512,23 +527,29 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     fn label_index(&self) -> &LabelIndex {
         self.label_index.get_or_init(|| {
-            let mut workloads = MultiMap::with_capacity(0);
+            let mut workloads = MultiMap::default();
             for (id, entry) in self.entries.iter_enumerated() {
                 let Some(pod) = entry.pod() else { continue };
                 for heading in LabelHeading::all_of(&entry.resource.key, pod) {
                     workloads.insert(heading, id);
                 }
             }
-            let mut policies = MultiMap::with_capacity(0);
+            let mut policies = MultiMap::default();
+            let mut api_blockers = MultiMap::default();
             for (id, entry) in self.entries.iter_enumerated() {
                 if network::is_policy(&entry.key()) {
                     let selector = network::pod_selector(entry.resource);
-                    policies.insert(rarest_heading(&workloads, &entry.key(), &selector), id);
+                    let heading = rarest_heading(&workloads, &entry.key(), &selector);
+                    policies.insert(heading, id);
+                    if network::api_egress(entry.resource) == network::ApiEgress::Blocked {
+                        api_blockers.insert(heading, id);
+                    }
                 }
             }
             LabelIndex {
                 workloads,
                 policies,
+                api_blockers,
             }
         })
     }

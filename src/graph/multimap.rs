@@ -31,6 +31,12 @@ struct ListCell<V> {
     next: u32,
 }
 
+impl<K: Hash, V: Copy> Default for MultiMap<K, V> {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
 impl<K: Hash, V: Copy> MultiMap<K, V> {
     pub fn with_capacity(keys: usize) -> Self {
         Self {
@@ -65,6 +71,6 @@ impl<K: Hash, V: Copy> MultiMap<K, V> {
     }
 }
 
-fn hash(key: impl Hash) -> u64 {
+pub fn hash(key: impl Hash) -> u64 {
     FixedState::default().hash_one(key)
 }

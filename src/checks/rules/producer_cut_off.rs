@@ -4,28 +4,23 @@ use super::known_defect;
 use crate::checks::finding::Mention;
 use crate::graph::MemberId;
 use crate::knowledge::schema::DefectCondition;
-use crate::kube::network::{ApiEgress, api_egress};
 use crate::sync::ScheduledUnit;
 
 /// The new and the live policies that keep the member's pods from the API server.
 pub fn blocking_policies(unit: ScheduledUnit, member: MemberId) -> Vec<Mention> {
     let workload = unit.members[member].entry();
     let mut mentions = Vec::new();
-    for policy in unit.members.catalog.policies_selecting(workload) {
-        if api_egress(policy.resource) == ApiEgress::Blocked {
-            mentions.push(Mention::whole(
-                policy.resource,
-                "allows no egress to the API server",
-            ));
-        }
+    for policy in unit.members.catalog.policies_blocking_api(workload) {
+        mentions.push(Mention::whole(
+            policy.resource,
+            "allows no egress to the API server",
+        ));
     }
-    for policy in unit.world.live.policies_selecting(workload) {
-        if api_egress(policy.resource) == ApiEgress::Blocked {
-            mentions.push(Mention::whole(
-                policy.resource,
-                "the live policy allows no egress to the API server",
-            ));
-        }
+    for policy in unit.world.live.policies_blocking_api(workload) {
+        mentions.push(Mention::whole(
+            policy.resource,
+            "the live policy allows no egress to the API server",
+        ));
     }
     mentions
 }

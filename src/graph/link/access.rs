@@ -117,27 +117,14 @@ fn holds_all_bindings(members: &Members, account: &Key, request: Option<&Access>
         .all(|binding| members.catalog.has(&binding.key()))
 }
 
-/// The NetworkPolicies that select a pod, by what they mean for its way to the API server.
-struct EgressPolicies<'w, Id> {
-    allowing: Vec<Entry<'w, Id>>,
-    blocking: Vec<Entry<'w, Id>>,
-}
-
-impl<'w, Id: Copy> EgressPolicies<'w, Id> {
-    fn of(catalog: &Catalog<'w, Id>, workload: Entry<MemberId>) -> Self {
-        let mut policies = Self {
-            allowing: Vec::new(),
-            blocking: Vec::new(),
-        };
-        for policy in catalog.policies_selecting(workload) {
-            match api_egress(policy.resource) {
-                ApiEgress::Allowed => policies.allowing.push(policy),
-                ApiEgress::Blocked => policies.blocking.push(policy),
-                ApiEgress::Untouched => {}
-            }
-        }
-        policies
-    }
+/// The NetworkPolicies that select the pods of a workload and let them reach the API server.
+fn policies_allowing_api<'w, Id: Copy>(
+    catalog: &Catalog<'w, Id>,
+    workload: Entry<MemberId>,
+) -> Vec<Entry<'w, Id>> {
+    let mut policies = catalog.policies_selecting(workload);
+    policies.retain(|policy| api_egress(policy.resource) == ApiEgress::Allowed);
+    policies
 }
 
 /// What opens the way to the API server for the pods of a workload: a policy that allows it, or none that blocks it.
@@ -145,9 +132,9 @@ pub fn ways_to_api(graph: &mut GraphBuilder, members: &Members, key: &Key) -> Ve
     let Some(workload) = members.catalog.get(key) else {
         return Vec::new();
     };
-    let new = EgressPolicies::of(&members.catalog, workload);
-    let old = EgressPolicies::of(&members.world.live, workload);
-    if (new.blocking.is_empty() && old.blocking.is_empty())
+    let new_blocking = members.catalog.policies_blocking_api(workload);
+    let old_blocking = members.world.live.policies_blocking_api(workload);
+    if (new_blocking.is_empty() && old_blocking.is_empty())
         || members.has_unread_siblings(workload.id)
         || may_have_other_way(members, workload)
     {
@@ -155,30 +142,29 @@ pub fn ways_to_api(graph: &mut GraphBuilder, members: &Members, key: &Key) -> Ve
     }
     // Whether the sync replaces a live policy by one that blocks.
     let blocks_after_sync =
-        |policy: &Entry<()>| new.blocking.iter().any(|new| new.key() == policy.key());
+        |policy: &Entry<()>| new_blocking.iter().any(|new| new.key() == policy.key());
 
-    let mut ways: Vec<_> = new
-        .allowing
+    let mut ways: Vec<_> = policies_allowing_api(&members.catalog, workload)
         .iter()
         .map(|policy| graph.applied(policy.id))
         .collect();
-    if !old.allowing.iter().all(blocks_after_sync) {
+    let old_allowing = policies_allowing_api(&members.world.live, workload);
+    if !old_allowing.iter().all(blocks_after_sync) {
         ways.push(live());
     }
 
     // The last way is that nothing blocks: the pod is there before each new block, and each live one is lifted.
     let mut unblocked = Vec::new();
-    for policy in &new.blocking {
+    for policy in &new_blocking {
         unblocked.push(graph.add(Vertex::Precedes(workload.id, policy.id)));
     }
-    for policy in old
-        .blocking
+    for policy in old_blocking
         .iter()
         .filter(|policy| !blocks_after_sync(policy))
     {
         unblocked.push(lifted(graph, members, &policy.key()));
     }
-    if old.blocking.iter().any(blocks_after_sync) {
+    if old_blocking.iter().any(blocks_after_sync) {
         unblocked.push(never());
     }
     ways.push(graph.all(unblocked));
@@ -199,7 +185,7 @@ fn lifted(graph: &GraphBuilder, members: &Members, policy: &Key) -> VertexId {
 /// The host's network, a policy of another unit, or a network plugin's own kind of policy may open the way.
 fn may_have_other_way(members: &Members, workload: Entry<MemberId>) -> bool {
     let world = members.world;
-    let allowing = EgressPolicies::of(&world.all, workload).allowing;
+    let allowing = policies_allowing_api(&world.all, workload);
     allowing
         .iter()
         .any(|policy| !members.catalog.has(&policy.key()))
