@@ -78,6 +78,18 @@ impl<'d> Webhook<'d> {
         self.namespace_selector.keys().all(|key| key == label)
     }
 
+    /// One of the labels that a namespace must have for it to be called.
+    pub fn required_namespace_label(&self) -> Option<(&'d str, &'d str)> {
+        self.namespace_selector.equal.0.first().copied()
+    }
+
+    /// The plurals that its rules name, with `*` for all.
+    pub fn resources(&self) -> impl Iterator<Item = &'d str> + use<'d> {
+        let rules = self.node.get("rules").items();
+        let names = rules.flat_map(|rule| rule.get("resources").texts());
+        names.map(|name| if name == "*/*" { "*" } else { name })
+    }
+
     pub fn has_ca_bundle(&self) -> bool {
         let bundle = self.node.at("clientConfig.caBundle").str();
         !bundle.is_empty() && bundle != PLACEHOLDER_CA_BUNDLE

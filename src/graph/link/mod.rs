@@ -4,10 +4,12 @@ mod access;
 mod admission;
 mod builder;
 mod claims;
+mod guards;
 mod network;
 mod operators;
 mod parents;
 mod providers;
+mod webhooks;
 
 use super::catalog::Entry;
 use super::fact::Need;
