@@ -42,17 +42,18 @@ pub enum ComplaintKind {
 const OBJECT: &str = r"([A-Z]\w*)\.[\w.\[\]-]+(/[\w.:-]+?)\.(?:\[noNs\]|[a-z0-9-]+)(?:[^\w.]|$)";
 
 /// A regular expression for what a tool says, and wavelint's phrase for it. What the expression captures replaces `{}`.
+/// It replaces `{template}` only if a template file has that text, and `{field}` only if it resembles a known field.
 /// The first row that matches counts.
 #[rustfmt::skip]
 const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
     use ComplaintKind::{InvalidYaml, MissingFile, MissingTarget, Other, OutsideRoot};
     [
         (r"execution error at \(", "a template stops with `fail` or `required`", Other),
-        (r"at <(\$?[\w.]+)>:\s*nil pointer", "a template reads `{}`, but its parent value is not set", Other),
-        (r#"function "(\w+)" not defined"#, "a template calls the unknown function `{}`", Other),
-        (r#"no template "([\w./-]+)""#, "no template is named `{}`", Other),
+        (r"at <(\$?[\w.]+)>:\s*nil pointer", "a template reads `{template}`, but its parent value is not set", Other),
+        (r#"function "(\w+)" not defined"#, "a template calls the unknown function `{template}`", Other),
+        (r#"no template "([\w./-]+)""#, "no template is named `{template}`", Other),
         (r"parse error (?:at|in) \(", "a template is not valid", Other),
-        (r"executing .* at <(\$?[\w.]+)[ >]", "a template fails at `{}`", Other),
+        (r"executing .* at <(\$?[\w.]+)[ >]", "a template fails at `{template}`", Other),
         (r#"executing ""#, "a template fails", Other),
         (r"YAML parse error on", "a template produces invalid YAML", Other),
         (r"specifications of the schema[^\n]*\n[^\n]*\n- (?:at '([\w/.-]+)'|([\w.-]+):)", "the value `{}` does not match values.schema.json", Other),
@@ -71,7 +72,7 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
         (r"nothing selected by|does not match a config with|cannot be mapped to a field", "`replacements`, `replicas` or `vars` names an object that is not among the resources", MissingTarget),
         (r"operation does not apply|[Uu]nable to remove nonexistent|testing value .* failed", "a JSON patch names a field that its object does not have", Other),
         (r"unable to parse SM or JSON patch", "a patch is neither a strategic merge nor a JSON patch", Other),
-        (r#"unknown field "([\w.-]+)""#, "a kustomization has no field `{}`", Other),
+        (r#"unknown field "([\w.-]+)""#, "a kustomization has no field `{field}`", Other),
         (r"MalformedYAMLError|error converting YAML to JSON|yaml: (?:line|unmarshal)|cannot load values", "a file is not valid YAML", InvalidYaml),
         (r"cannot unmarshal", "a field has a value of the wrong type", Other),
         (r"missing Resource metadata|missing (?:kind|metadata\.name) in object", "a document is not a Kubernetes object", Other),
@@ -143,16 +144,16 @@ fn known_fault(
             .map(|part| part.as_str())
             .collect();
         // `tpl` runs a value as a template, and a slip in a flow map makes a value a key.
-        let is_safe = if phrase.contains("template") {
-            is_in_template(&name)
-        } else if phrase.contains("no field") {
-            nearest(&name, COMMON_FIELDS).is_some()
+        let (slot, is_safe) = if phrase.contains("{template}") {
+            ("{template}", is_in_template(&name))
+        } else if phrase.contains("{field}") {
+            ("{field}", nearest(&name, COMMON_FIELDS).is_some())
         } else {
-            true
+            ("{}", true)
         };
         Some((
             kind,
-            phrase.replace("{}", if is_safe { &name } else { "<hidden>" }),
+            phrase.replace(slot, if is_safe { &name } else { "<hidden>" }),
         ))
     })
 }
