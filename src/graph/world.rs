@@ -110,6 +110,14 @@ impl<'w> WorldFacts<'w> {
     }
 }
 
+/// For each Namespace, the units whose Applications create it.
+#[derive(Debug, Default)]
+struct NamespaceCreators {
+    all: MultiMap<Key, UnitId>,
+    /// Those that also give it labels or annotations.
+    with_metadata: MultiMap<Key, UnitId>,
+}
+
 /// All units and the live objects, indexed for the questions that reach beyond one unit.
 #[derive(Debug)]
 pub struct World<'w> {
@@ -128,7 +136,7 @@ pub struct World<'w> {
     /// None unless what is live is the base revision of the input.
     pub commit: Option<Commit>,
     removals: OnceLock<Removals>,
-    namespace_creators: OnceLock<MultiMap<Key, UnitId>>,
+    namespace_creators: OnceLock<NamespaceCreators>,
     is_openshift: OnceLock<bool>,
     has_plugin_policies: OnceLock<bool>,
     assumptions: &'w Assumptions,
@@ -397,16 +405,22 @@ impl<'w> World<'w> {
 
     /// The units whose Applications make the Namespace with `CreateNamespace=true`.
     pub fn creators_of(&self, namespace: &Key) -> impl Iterator<Item = UnitId> {
-        let creators = self.namespace_creators.get_or_init(|| {
-            let mut creators = MultiMap::with_capacity(0);
+        self.namespace_creators().all.get(*namespace)
+    }
+
+    fn namespace_creators(&self) -> &NamespaceCreators {
+        self.namespace_creators.get_or_init(|| {
+            let mut creators = NamespaceCreators::default();
             for (id, unit) in self.own_units() {
                 if let Some(created) = unit.created_namespace() {
-                    creators.insert(created, id);
+                    creators.all.insert(created, id);
+                    if managed_metadata(unit).is_some() {
+                        creators.with_metadata.insert(created, id);
+                    }
                 }
             }
             creators
-        });
-        creators.get(*namespace)
+        })
     }
 
     /// The labels and annotations that a unit's namespace gets, with the Namespace or the Application that has them.
@@ -425,17 +439,9 @@ impl<'w> World<'w> {
             .collect();
         // Argo CD labels the namespace itself only if no manifest does.
         if found.is_empty() {
-            let creators = self
-                .creators_of(namespace)
-                .filter(|&creator| self.meet(creator, unit));
-            let applications = creators.filter_map(|creator| self.units[creator].kind.owner());
-            found.extend(applications.map(|application| {
-                (
-                    application,
-                    application.at("spec.syncPolicy.managedNamespaceMetadata"),
-                )
-            }));
-            found.retain(|(_, metadata)| metadata.exists());
+            let creators = self.namespace_creators().with_metadata.get(*namespace);
+            let relevant = creators.filter(|&creator| self.meet(creator, unit));
+            found.extend(relevant.filter_map(|creator| managed_metadata(&self.units[creator])));
         }
         let (holder, first) = *found.first()?;
         let is_same = |other: Node| other.get("labels").to_json() == first.get("labels").to_json();
@@ -539,4 +545,11 @@ fn facts_in_use(live: &Catalog<()>) -> HashSet<Fact> {
         }
     }
     in_use
+}
+
+/// The unit's Application with its `managedNamespaceMetadata`, if it has any.
+fn managed_metadata(unit: &Unit) -> Option<(&Object, Node<'_>)> {
+    let application = unit.kind.owner()?;
+    let metadata = application.at("spec.syncPolicy.managedNamespaceMetadata");
+    metadata.exists().then_some((application, metadata))
 }
