@@ -159,6 +159,13 @@ impl Rule {
         self.text().lines().next().unwrap_or("")
     }
 
+    /// Its summary and the first paragraph of its text, on one line.
+    pub fn description(self) -> String {
+        let paragraphs = self.text().split("\n\n").take(2);
+        let words: Vec<&str> = paragraphs.flat_map(str::split_whitespace).collect();
+        words.join(" ")
+    }
+
     /// The severity of its usual finding. A check can give one finding another.
     pub fn default_severity(self) -> Severity {
         self.definition().default_severity

@@ -5,12 +5,18 @@ use serde::Serialize;
 use crate::kube::{Origin, Site};
 use crate::yaml::InputError;
 
+/// A location covers at most this many bytes.
+const LONGEST_VALUE: usize = 400;
+
 /// A place in a file. Lines and columns count from 1.
 #[derive(Clone, Debug, Serialize)]
 pub struct Location {
     pub file: String,
     pub line: usize,
     pub column: usize,
+    /// The column after the key or value that starts there.
+    #[serde(skip)]
+    pub end_column: usize,
 }
 
 impl Location {
@@ -23,16 +29,37 @@ impl Location {
                 file: file.clone(),
                 line: 1,
                 column: 1,
+                end_column: 2,
             };
         }
         let source = &site.document.source;
         let (line, column) = source.position(site.offset);
+        let text = source.text();
+        let window = site.offset..text.floor_char_boundary(site.offset + LONGEST_VALUE);
+        let rest_of_line = text
+            .get(window)
+            .and_then(|rest| rest.lines().next())
+            .unwrap_or("");
+        let value = rest_of_line.get(..value_length(rest_of_line, LONGEST_VALUE));
         Self {
             file: source.name.clone(),
             line,
             column,
+            end_column: column + value.map_or(1, |value| value.trim_end().chars().count().max(1)),
         }
     }
+}
+
+/// How many bytes to mark: up to a comment, or to where a value in a flow collection ends. It is never 0.
+pub fn value_length(rest_of_line: &str, longest: usize) -> usize {
+    let mut length = rest_of_line.len().min(longest);
+    if let Some(comment) = rest_of_line.find(" #") {
+        length = length.min(comment);
+    }
+    if let Some(delimiter) = rest_of_line.find([',', '}']) {
+        length = length.min(delimiter);
+    }
+    rest_of_line.floor_char_boundary(length).max(1)
 }
 
 /// The line of the error, or the first line if it is about the whole file.

@@ -55,6 +55,7 @@ fn rule_descriptor(rule: Rule) -> Value {
     json!({
         "id": rule.id(),
         "shortDescription": {"text": rule.summary()},
+        "fullDescription": {"text": rule.description()},
         "help": {"text": rule.text(), "markdown": rule.text()},
     })
 }
@@ -106,7 +107,12 @@ fn location(report: &Report, mention: &Mention) -> Option<Value> {
     Some(json!({
         "physicalLocation": {
             "artifactLocation": {"uri": percent_encoded(&location.file)},
-            "region": {"startLine": location.line, "startColumn": location.column},
+            "region": {
+                "startLine": location.line,
+                "startColumn": location.column,
+                "endLine": location.line,
+                "endColumn": location.end_column,
+            },
         },
         "message": message(text.trim_end()),
     }))

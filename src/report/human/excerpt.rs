@@ -5,6 +5,7 @@ use std::ops::Range;
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use crate::kube::{Origin, Site};
+use crate::report::location::value_length;
 use crate::text::printable;
 
 /// At most this many bytes are shown before the site.
@@ -85,7 +86,7 @@ impl Excerpts {
         self.push_without_secrets(site, line.start..split);
         let underline_start = self.text.len();
         self.push_without_secrets(site, split..line.end);
-        let length = underline_length(&self.text[underline_start..]);
+        let length = value_length(&self.text[underline_start..], LONGEST_UNDERLINE);
         SourceSpan::new(underline_start.into(), length)
     }
 
@@ -140,18 +141,6 @@ fn whole_line_before(
 fn is_line_start(site: &Site, offset: usize) -> bool {
     let bytes = site.document.source.text().as_bytes();
     offset == site.document.range().start || bytes[offset - 1] == b'\n'
-}
-
-/// The underline ends at a comment, or where a value in a flow collection ends. It is never empty.
-fn underline_length(rest_of_line: &str) -> usize {
-    let mut length = rest_of_line.len().min(LONGEST_UNDERLINE);
-    if let Some(comment) = rest_of_line.find(" #") {
-        length = length.min(comment);
-    }
-    if let Some(delimiter) = rest_of_line.find([',', '}']) {
-        length = length.min(delimiter);
-    }
-    rest_of_line.floor_char_boundary(length).max(1)
 }
 
 /// What the excerpt's heading calls the text that it is cut from.
