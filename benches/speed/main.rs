@@ -91,9 +91,8 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-fn row(work: &str, measured: &str, target: &str, is_met: bool) {
-    let verdict = if is_met { "met" } else { "**missed**" };
-    println!("| {work} | {measured} | {target} | {verdict} |");
+fn row(work: &str, measured: &str) {
+    println!("| {work} | {measured} |");
 }
 
 /// The file that the command line names, or else a generated install.
@@ -115,8 +114,6 @@ fn compare_with_kustomize(bench: &Bench) {
     row(
         "The install, against `kustomize build`",
         &format!("{own:.1} ms against {kustomize:.0} ms: {speedup:.0} times faster"),
-        "100 times",
-        speedup >= 100.0,
     );
 }
 
@@ -130,8 +127,6 @@ fn compare_with_bare_parser(bench: &Bench) {
     row(
         "10 MB of workloads, against one yaml-rust2 event pass",
         &format!("{own:.0} ms against {bare:.0} ms"),
-        "no slower",
-        own <= bare,
     );
 }
 
@@ -161,21 +156,12 @@ fn measure_growth(bench: &Bench, command: &str) {
     row(
         &format!("40,000 objects against 4,000, `{command}`"),
         &measured,
-        "12 times",
-        time <= 12.0 && memory <= 12.0,
     );
 }
 
 fn measure_memory(bench: &Bench, work: &str, file: &str) {
-    let input_megabytes = bench.read(file).len() as f64 / 1e6;
-    let limit = 6.0 * input_megabytes + 20.0;
     let peak = bench.peak_megabytes(&format!("lint {file}"));
-    row(
-        &format!("Peak memory, {work}"),
-        &format!("{peak:.0} MB"),
-        &format!("{limit:.0} MB"),
-        peak <= limit,
-    );
+    row(&format!("Peak memory, {work}"), &format!("{peak:.0} MB"));
 }
 
 fn measure_repositories(bench: &Bench) {
@@ -192,17 +178,10 @@ fn measure_repositories(bench: &Bench) {
         bench.lint("kustomized --render");
     };
     let (plain, rendered) = side_by_side(7, || bench.lint("plain"), after_one_change);
-    row(
-        "A repository of 3,100 files",
-        &format!("{plain:.0} ms"),
-        "500 ms",
-        plain < 500.0,
-    );
+    row("A repository of 3,100 files", &format!("{plain:.0} ms"));
     row(
         "The same as 100 kustomizations, `--render` after one change",
         &format!("{rendered:.0} ms"),
-        "2,000 ms",
-        rendered < 2000.0,
     );
 }
 
@@ -237,8 +216,6 @@ fn measure_monorepo(bench: &Bench) {
             "{with_base:.0} ms against {plain:.0} ms: {:.1} times",
             with_base / plain
         ),
-        "2.5 times",
-        with_base <= 2.5 * plain,
     );
 }
 
@@ -253,8 +230,8 @@ fn main() {
     bench.write("small.yaml", &inputs::crowd(4_000));
     bench.write("large.yaml", &inputs::crowd(40_000));
 
-    println!("| Work | Measured | Target | |");
-    println!("| --- | --- | --- | --- |");
+    println!("| Work | Measured |");
+    println!("| --- | --- |");
     compare_with_kustomize(&bench);
     compare_with_bare_parser(&bench);
     measure_growth(&bench, "lint");

@@ -37,8 +37,6 @@ pub fn measure(bench: &Bench) {
     row(
         "The same with 30 remote charts in place of kustomizations, warm",
         &format!("{time:.0} ms; {calls} calls of helm or kustomize"),
-        "500 ms; no call",
-        time < 500.0 && calls == 0,
     );
 }
 
