@@ -106,41 +106,34 @@ recoveries:
     advice: >-
       Apply the new redis Deployment, Role, RoleBinding and NetworkPolicy with kubectl, or create the Secret with a key
       `auth`.
+# The upstream report of each is linked in explain/known-defect.md.
 defects:
   - condition: dynamic-sharding-with-replicas
     affected: [v2.9.0..v2.10.0]
     effect: the controller exits at startup when it has dynamic cluster distribution and several replicas
-    link: https://github.com/argoproj/argo-cd/issues/16349
   - condition: dynamic-sharding-with-replicas
     affected: [v2.10.0..v3.0.0]
     effect: a replacement controller pod can take shard -1 under dynamic cluster distribution, and then handles no cluster
-    link: https://github.com/argoproj/argo-cd/issues/20965
   - condition: rolling-sync
     affected: [v2.6.0..v2.14.3]
     effect: an Application of a RollingSync can stay Pending forever although its sync succeeded
-    link: https://github.com/argoproj/argo-cd/issues/12202
   - condition: server-side-apply-with-waves
     affected: [v2.14.0..v2.14.7]
     effect: the dry run really applies every ServerSideApply resource, whatever its wave or phase
-    link: https://github.com/argoproj/argo-cd/issues/21858
   - condition: server-side-apply-with-waves
     affected: [v2.5.0..v2.10.0]
     effect: the dry run really applies every ServerSideApply resource, whatever its wave or phase
-    link: https://github.com/argoproj/argo-cd/issues/13667
   - condition: producer-cut-off
     affected: [v2.8.19..v2.8.20, v2.9.15..v2.9.16, v2.10.10..v2.10.11, v2.11.1..v2.11.2]
     effect: the bundled NetworkPolicy can block the Redis init container from reaching the API server
-    link: https://github.com/argoproj/argo-cd/pull/18367
   - condition: large-object-server-side
     affected: [v3.3.0..v3.3.2]
     effect: >-
       a resource that was once applied with kubectl gets one client-side apply before it moves to server-side apply.
       That fails because its annotation is too large, unless the Application has `ClientSideApplyMigration=false`
-    link: https://github.com/argoproj/argo-cd/issues/26279
   - condition: awaited-disruption-budget
     affected: [v2.13.0..v2.13.1]
     effect: a PodDisruptionBudget is Degraded until enough of its pods are ready, which fails the sync
-    link: https://github.com/argoproj/argo-cd/issues/20171
 sources:
   # Bitnami's chart has versions and values of its own.
   - {charts: ["*bitnami*/argo-cd"], argo-cd: {}}

@@ -537,8 +537,8 @@ pub struct Defect {
     pub affected: Vec<Affected>,
     /// What goes wrong, worded to follow "In this release,".
     pub effect: String,
-    /// The URL of the upstream bug report or fix.
-    pub link: String,
+    /// The URL of a bug report or a fix. The finding shows it.
+    pub link: Option<String>,
 }
 
 /// What the manifests must use to be affected by the bug.

@@ -40,10 +40,11 @@ impl<'a> PresentDefect<'a> {
     }
 
     pub fn help(&self) -> String {
-        format!(
-            "Upgrade to {} or later. Upstream report: {}",
-            self.fixed_in, self.defect.link
-        )
+        let upgrade = format!("Upgrade to {} or later.", self.fixed_in);
+        match &self.defect.link {
+            Some(link) => format!("{upgrade} See {link}"),
+            None => upgrade,
+        }
     }
 }
 
