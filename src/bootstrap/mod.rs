@@ -67,6 +67,9 @@ impl Bootstrap {
         let mut apps = tree.apps;
         for (app, progress) in apps.iter_mut().zip(progress) {
             app.progress = progress;
+            if app.name == "." {
+                app.name = "the top folder".into();
+            }
         }
         for alarm in alarms {
             apps[alarm.app].findings.push(alarm.position);

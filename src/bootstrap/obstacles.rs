@@ -239,17 +239,17 @@ fn describe(timeline: &Timeline, stop: Stop) -> String {
     let obstacle = match stop.cause {
         Cause::GaveUp(app) => gave_up(timeline, stop, app),
         Cause::Unsent(supplier, holder) if tree.owner(supplier) == holder => format!(
-            "but {} does not get as far as {} while it waits itself",
+            "but {} is itself stuck before it applies {}",
             name(holder),
             tree.members.key(supplier)
         ),
         Cause::Unsent(supplier, holder) => format!(
-            "which comes from {}, but {} does not get as far as that while it waits itself",
+            "which comes from {}, but {} is stuck before it creates that Application",
             name(tree.owner(supplier)),
             name(holder)
         ),
         Cause::Cycle => "which depends on it in turn".into(),
-        Cause::Unmet => "and nothing in the repository allows that".into(),
+        Cause::Unmet => "and nothing in the repository provides that".into(),
     };
     let victim = tree.members.key(stop.victim);
     format!("{victim} {}, {obstacle}", wanted(stop.need))
@@ -265,11 +265,11 @@ fn gave_up(timeline: &Timeline, stop: Stop, app: AppId) -> String {
     let patience = spoken_duration(sync.last_attempt.unwrap_or(since) - since);
     let limit = match sync.progress.retries {
         0 => "has no retries".into(),
-        1 => format!("gives up after 1 retry, or {patience}"),
-        count => format!("gives up after {count} retries, or {patience}"),
+        1 => format!("gives up after 1 retry ({patience})"),
+        count => format!("gives up after {count} retries ({patience})"),
     };
     format!(
-        "which {} brings about {} after the first attempt, and {} {limit}",
+        "which {} provides roughly {} after the first attempt, but {} {limit}",
         tree.apps[source].name,
         spoken_duration(delay),
         tree.apps[app].name

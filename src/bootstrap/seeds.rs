@@ -167,7 +167,8 @@ fn describe(graph: &UnitGraph, tree: &Tree, missing: Missing, users: &IndexSet<M
     let members = &graph.members;
     let further = dependants(graph, users);
     let apps: IndexSet<AppId> = users.iter().map(|&user| tree.owner(user)).collect();
-    let further_apps: IndexSet<AppId> = further.iter().map(|&id| tree.owner(id)).collect();
+    let mut further_apps: IndexSet<AppId> = further.iter().map(|&id| tree.owner(id)).collect();
+    further_apps.sort();
     Seed {
         missing,
         users: users.iter().map(|&user| members.key(user)).collect(),

@@ -23,7 +23,7 @@ pub enum Side<'w> {
     Provider,
     /// It takes the place of this one, which resolved.
     Reference(&'w Need),
-    /// It is new, and too near to something in view to mean anything else.
+    /// It is new, and too near to something in the input to mean anything else.
     New,
 }
 
@@ -249,7 +249,7 @@ pub fn has_like<Id>(entry: Entry<Id>, need: &Need) -> bool {
         .any(|other| lasting(other.fact) == lasting(need.fact))
 }
 
-/// The name of the object in view that a missing one is probably a misspelling of, or was renamed to.
+/// The name of the object in the input that a missing one is probably a misspelling of, or was renamed to.
 pub fn meant_name(world: &World, missing: &Key) -> Option<&'static str> {
     let names = world.all.names_beside(missing);
     // Numbered objects are no misspellings of one another.

@@ -115,9 +115,9 @@ impl Skipped {
 /// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Guess {
-    /// The values of a chart that nothing in view installs.
+    /// The values of a chart that nothing in the input installs.
     Values,
-    /// The local cluster, of which no Secret is in view.
+    /// The local cluster, of which no Secret is in the input.
     Cluster,
 }
 

@@ -1,7 +1,7 @@
 //! `plan` and `graph`.
 
 use crate::support::manifests::*;
-use crate::support::{Project, finish, items};
+use crate::support::{Project, browser, items};
 
 #[test]
 fn the_plan_marks_hooks_hoisting_gates_and_the_stop() {
@@ -83,26 +83,6 @@ fn clicking_through_the_page() {
     assert!(!page.contains("<script"));
     assert!(!page.contains("://"));
     // The page forbids scripts, so the copy that is clicked must allow this one.
-    project.write(
-        "page.html",
-        page.replace("default-src 'none';", "") + CLICKS,
-    );
-    let mut chromium = project.command("chromium");
-    chromium.args([
-        "--headless",
-        "--window-size=1400,900",
-        "--virtual-time-budget=5000",
-        "--dump-dom",
-    ]);
-    // Chromium does not start as root with its sandbox on.
-    if project.tool("id -u").trim() == "0" {
-        chromium.arg("--no-sandbox");
-    }
-    let profile = project.path("profile");
-    chromium.arg(format!("--user-data-dir={}", profile.display()));
-    chromium.arg(project.path("page.html"));
-    let dom = finish(&mut chromium, "").out;
-    let (_, rest) = dom.split_once("<title>").unwrap();
-    let (title, _) = rest.split_once("</title>").unwrap();
-    insta::assert_snapshot!(title.replace(" | ", "\n"));
+    let page = page.replace("default-src 'none';", "") + CLICKS;
+    insta::assert_snapshot!(browser::title_after_load(&project, &page, &[]));
 }

@@ -39,7 +39,7 @@ impl Obstacle {
         Self::Refused(SetFault::Malformed(what), None)
     }
 
-    /// What fails for a cluster whose Secret is out of view may work with it. Only a template's form is wrong anyway.
+    /// What fails for a cluster whose Secret is not in the input may work with it. Only a template's form is wrong anyway.
     fn for_assumed_cluster(self) -> Self {
         match self {
             Self::Refused(
@@ -56,7 +56,7 @@ impl Obstacle {
 #[derive(Debug)]
 pub struct Generated {
     pub application: Object,
-    /// It is for the local cluster, of which no Secret is in view.
+    /// It is for the local cluster, of which no Secret is in the input.
     pub is_assumed: bool,
 }
 

@@ -11,7 +11,7 @@ use crate::kube::Object;
 #[derive(Clone, Default)]
 pub struct Parameters {
     pub values: Map<String, Value>,
-    /// They are those of the local cluster, of which no Secret is in view.
+    /// They are those of the local cluster, of which no Secret is in the input.
     pub is_assumed: bool,
 }
 

@@ -69,7 +69,7 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
         Gap::Key(..) => target(first.need.fact),
     };
     let message = format!("{} needs {missing}, {}", first.user.key(), problem(first));
-    // A name that is like none in view may have been made by hand.
+    // A name that is like none in the input may have been made by hand.
     let is_certain = first.gap != Gap::Object
         || (first.meant.is_some() && !matches!(first.side, Side::Provider));
     let is_lockout = is_certain

@@ -21,7 +21,7 @@ pub struct Declared {
     pub charts: Vec<DeclaredChart>,
 }
 
-/// How a chart is installed that no Application in view installs.
+/// How a chart is installed that no Application in the input installs.
 #[derive(Clone, Debug, Default)]
 pub struct DeclaredChart {
     pub folder: PathBuf,

@@ -153,7 +153,7 @@ fn controller_version(object: &Object) -> Option<Version> {
     tag.filter(|_| repository.contains("argo"))?.parse().ok()
 }
 
-/// The flags that Argo CD gives kustomize, and how they are known. Where several installs are in view, those of all.
+/// The flags that Argo CD gives kustomize, and how they are known. Where several installs are in the input, those of all.
 pub fn build_options<'o>(
     objects: impl Iterator<Item = &'o Object>,
     stand_ins: &StandIns,

@@ -1,4 +1,4 @@
-//! Charts that nothing in view installs.
+//! Charts that nothing in the input installs.
 
 use super::*;
 

@@ -1,5 +1,6 @@
 //! A scratch folder to run wavelint in, and short ways to write manifests.
 
+pub mod browser;
 pub mod diff;
 pub mod examples;
 pub mod manifests;

@@ -1,0 +1,167 @@
+//! The map of Applications: as a page, as a diagram, and around one of them.
+
+use crate::rebuild::{automated, repository, shops_behind_one_token};
+use crate::support::manifests::*;
+use crate::support::{Project, browser, items, string};
+
+/// `shop` needs a Secret of the later `secrets`, `blog` one of the earlier `base`, and `far` cannot be read.
+fn example() -> Project {
+    let apps = [
+        application_health(),
+        automated("base", "-1"),
+        automated("blog", "1"),
+        automated("shop", "1"),
+        automated("secrets", "2"),
+        application("far", "2", "far, targetRevision: v1", ""),
+    ];
+    let blog = [("blog", "theme"), ("mailer", "smtp")]
+        .map(|(name, secret)| workload(&format!("Deployment/{name}"), "", &reading(secret)));
+    repository(
+        &apps,
+        &[
+            ("base", vec![core("Secret/theme", "")]),
+            ("blog", blog.into()),
+            (
+                "shop",
+                vec![workload("Deployment/web", "", &reading("login"))],
+            ),
+            ("secrets", vec![core("Secret/login", "")]),
+        ],
+    )
+}
+
+#[test]
+fn the_map_as_diagrams() {
+    let project = example();
+    insta::assert_snapshot!(
+        "mermaid",
+        project.run("graph --map --format mermaid").screen()
+    );
+    insta::assert_snapshot!("dot", project.run("graph --map").screen());
+}
+
+#[test]
+fn the_focus_on_an_application_shows_its_neighbours() {
+    let project = example();
+    let names = |application: &str| -> Vec<String> {
+        let graph = project
+            .run(&format!(
+                "graph --format json --focus Application/{application}"
+            ))
+            .json();
+        let applications = items(&graph["maps"][0]["applications"]).iter();
+        applications
+            .map(|app| string(&app["name"]).into())
+            .collect()
+    };
+    assert_eq!(names("blog"), ["root", "base", "blog"]);
+    assert_eq!(names("secrets"), ["root", "shop", "secrets"]);
+    insta::assert_snapshot!(
+        project
+            .run("graph --format mermaid --focus Application/shop")
+            .screen()
+    );
+}
+
+#[test]
+fn a_large_map_is_folded_to_fit_a_comment() {
+    let diagram = shops_behind_one_token(600).run("graph --map --format mermaid");
+    insta::assert_snapshot!(diagram.screen());
+}
+
+#[test]
+fn a_red_arrow_names_its_secret() {
+    let subject = |name: &str| format!(">needs Secret/{name}</text>");
+    assert!(
+        example()
+            .run("graph --format html")
+            .out
+            .contains(&subject("login"))
+    );
+    let one_sync = Project::from_testdata("self-managed").run("graph --format html");
+    assert!(one_sync.out.contains(&subject("argocd-redis")));
+}
+
+#[test]
+fn names_stay_text_on_the_map() {
+    let name = "'x\"]><img src=x></script>'";
+    let project = repository(
+        &[application(name, "", "shop", ""), automated("blog", "")],
+        &[
+            ("shop", vec![core(&format!("Secret/{name}"), "")]),
+            ("blog", vec![workload("Deployment/web", "", &reading(name))]),
+        ],
+    );
+    let page = project.run("graph --format html").out;
+    assert!(page.contains("&lt;img"));
+    assert!(!page.contains("<img"));
+    assert_eq!(page.matches("</script>").count(), 1);
+    assert!(
+        !project
+            .run("graph --map --format mermaid")
+            .out
+            .contains("<img")
+    );
+    assert!(!project.run("graph --map").out.contains("x\"]"));
+}
+
+/// Uses the map as a reader would, and notes what is visible after each step.
+const TOUR: &str = r#"<script nonce="tour">
+const visible = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.getClientRects().length);
+const names = (selector) => visible(selector).map((it) => it.querySelector("title").textContent).join(",");
+const box = (name) => visible(".map .object").find((it) => it.querySelector("title").textContent === name);
+const click = (element) => {
+  element.scrollIntoView({ block: "center", inline: "center" });
+  const place = element.getBoundingClientRect();
+  document.elementFromPoint(place.x + place.width / 2, place.y + place.height / 2)
+    .dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+};
+const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+const type = (text) => {
+  document.activeElement.value = text;
+  document.activeElement.dispatchEvent(new Event("input"));
+};
+const view = () => visible("main").length ? "map of " + names(".map .object:not(.faded)")
+  : visible(".app h2")[0].textContent + " [" + visible("aside code").map((it) => it.textContent) + "]";
+const steps = {
+  "red": () => names(".map .object.hazard"),
+  "grey": () => names(".map .object.unread"),
+  "page colour": () => getComputedStyle(document.body).backgroundColor,
+  "tab stops": () => visible(".map .object").filter((it) => it.tabIndex === 0).length,
+  "lit by blog": () => (box("blog").dispatchEvent(new Event("focus")), names(".object.lit")),
+  "click on shop": () => click(box("shop")),
+  "click on a resource": () => click(visible(".object")[0]),
+  "Escape": () => press("Escape"),
+  "Escape again": () => press("Escape"),
+  "filter": () => click(document.getElementById("findings")),
+  "filter off": () => click(document.getElementById("findings")),
+  "search": () => (press("/"), type("FA")),
+  "Enter": () => press("Enter"),
+};
+addEventListener("load", async () => {
+  const notes = ["start: " + view()];
+  for (const [name, step] of Object.entries(steps)) {
+    const answer = step();
+    await new Promise((done) => setTimeout(done, 50));
+    notes.push(name + ": " + (["string", "number"].includes(typeof answer) ? answer : view()));
+  }
+  document.title = notes.join(" | ");
+});
+</script>"#;
+
+#[test]
+#[ignore = "needs chromium"]
+fn touring_the_map() {
+    let project = example();
+    let page = project.run("graph --format html").out;
+    assert!(!page.contains("://"));
+    // The page's own script must still get past its policy by its hash.
+    let page = page.replace("script-src ", "script-src 'nonce-tour' ") + TOUR;
+    insta::assert_snapshot!(browser::title_after_load(&project, &page, &[]));
+    let dark = browser::title_after_load(
+        &project,
+        &page,
+        &["--blink-settings=preferredColorScheme=0"],
+    );
+    assert!(dark.contains("page colour: rgb(17, 21, 27)"), "{dark}");
+}

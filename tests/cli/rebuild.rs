@@ -1,0 +1,288 @@
+//! `plan --bootstrap`.
+
+use serde_json::Value;
+
+use crate::support::manifests::*;
+use crate::support::{Project, items, string};
+
+const AUTOMATED: &str = "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}";
+
+fn with_retry(limit: i32) -> String {
+    format!(
+        "syncPolicy: {{automated: {{}}, syncOptions: [CreateNamespace=true], retry: {{limit: {limit}}}}}"
+    )
+}
+
+fn widget_crd(at: &str) -> String {
+    let spec =
+        "spec: {group: example.com, names: {kind: Widget, plural: widgets}, scope: Namespaced}";
+    object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition/widgets.example.com",
+        at,
+        spec,
+    )
+}
+
+fn widget() -> String {
+    object("example.com/v1", "Widget/one", "", "")
+}
+
+/// A repository in which `root` syncs `apps`, and each other Application syncs the folder of its name.
+pub fn repository(apps: &[String], folders: &[(&str, Vec<String>)]) -> Project {
+    let project = Project::with(&[
+        ("root.yaml", &application("root", "", "apps", AUTOMATED)),
+        ("apps/all.yaml", &apps.join("---\n")),
+    ]);
+    for (folder, manifests) in folders {
+        project.write(&format!("{folder}/all.yaml"), manifests.join("---\n"));
+    }
+    project
+}
+
+pub fn automated(name: &str, wave: &str) -> String {
+    application(name, wave, name, AUTOMATED)
+}
+
+fn bootstrap(project: &Project) -> Value {
+    project.run("plan --bootstrap --format json").json()["bootstrap"].clone()
+}
+
+fn seeds(bootstrap: &Value) -> Vec<String> {
+    let describe = |seed: &Value| {
+        let [kind, namespace, name] =
+            ["kind", "namespace", "name"].map(|field| string(&seed[field]));
+        format!("{kind} {namespace}/{name}")
+    };
+    items(&bootstrap["seed"]).iter().map(describe).collect()
+}
+
+/// A store whose token nothing provides, and `count` Applications that take a Secret from it.
+pub fn shops_behind_one_token(count: usize) -> Project {
+    let store = object(
+        "external-secrets.io/v1",
+        "ClusterSecretStore/vault",
+        "",
+        "spec: {provider: {vault: {auth: {tokenSecretRef: {name: token, namespace: shop, key: token}}}}}",
+    );
+    let mut apps = vec![application_health(), automated("store", "-1")];
+    let names: Vec<String> = (0..count).map(|n| format!("shop-{n}")).collect();
+    let mut folders = vec![("store", vec![store])];
+    for name in &names {
+        let external = object(
+            "external-secrets.io/v1",
+            &format!("ExternalSecret/{name}"),
+            "",
+            "spec: {secretStoreRef: {kind: ClusterSecretStore, name: vault}}",
+        );
+        apps.push(automated(name, "1"));
+        folders.push((
+            name,
+            vec![
+                external,
+                workload(&format!("Deployment/{name}"), "", &reading(name)),
+            ],
+        ));
+    }
+    repository(&apps, &folders)
+}
+
+#[test]
+fn a_hundred_applications_fit_one_screen_and_one_token_is_one_line() {
+    let project = shops_behind_one_token(100);
+    insta::assert_snapshot!(project.run("plan --bootstrap").screen());
+    let bootstrap = bootstrap(&project);
+    assert_eq!(bootstrap["verdict"], "converges");
+    assert_eq!(seeds(&bootstrap), ["Secret shop/token"]);
+    let kinds = items(&bootstrap["missing_kinds"]).iter();
+    let kinds: Vec<&str> = kinds.map(|kind| string(&kind["kind"])).collect();
+    assert_eq!(kinds, ["ClusterSecretStore", "ExternalSecret"]);
+}
+
+#[test]
+fn a_hundred_waves_fit_one_screen() {
+    let names: Vec<String> = (0..100).map(|n| format!("app-{n}")).collect();
+    let mut apps = vec![application_health()];
+    let mut folders = Vec::new();
+    for (wave, name) in names.iter().enumerate() {
+        apps.push(automated(name, &wave.to_string()));
+        folders.push((name.as_str(), vec![core(&format!("ConfigMap/{name}"), "")]));
+    }
+    insta::assert_snapshot!(repository(&apps, &folders).run("plan --bootstrap").screen());
+}
+
+/// `shop` needs a CRD that `operator` applies only after so many waves of slow Deployments.
+fn late_crd(shop_policy: &str, slow_waves: usize) -> Project {
+    let mut operator = vec![widget_crd(&slow_waves.to_string())];
+    for wave in 0..slow_waves {
+        operator.push(workload(
+            &format!("Deployment/step-{wave}"),
+            &wave.to_string(),
+            IDLE,
+        ));
+    }
+    repository(
+        &[
+            automated("operator", ""),
+            application("shop", "", "shop", shop_policy),
+        ],
+        &[("operator", operator), ("shop", vec![widget()])],
+    )
+}
+
+#[test]
+fn an_application_converges_only_if_its_retries_outlast_its_crd() {
+    for (policy, slow_waves, verdict) in [
+        (AUTOMATED.into(), 1, "converges"),
+        (with_retry(0), 1, "stalls"),
+        (with_retry(1), 1, "stalls"),
+        // Whether five retries are enough depends on how fast the pods start.
+        (AUTOMATED.into(), 8, "unknown"),
+        (AUTOMATED.into(), 20, "stalls"),
+        (with_retry(30), 20, "converges"),
+        (with_retry(-1), 20, "converges"),
+        // A person tries again.
+        ("syncPolicy: {}".into(), 20, "converges"),
+    ] {
+        let found = bootstrap(&late_crd(&policy, slow_waves));
+        assert_eq!(
+            found["verdict"], verdict,
+            "{policy} after {slow_waves} waves"
+        );
+    }
+    insta::assert_snapshot!(
+        "gives_up",
+        late_crd(AUTOMATED, 20).run("plan --bootstrap").screen()
+    );
+    insta::assert_snapshot!(
+        "retries",
+        late_crd(AUTOMATED, 1).run("plan --bootstrap").screen()
+    );
+}
+
+#[test]
+fn a_wave_that_waits_for_a_later_one_stalls_only_with_a_health_check() {
+    let folders = [
+        (
+            "shop",
+            vec![workload("Deployment/web", "", &reading("login"))],
+        ),
+        ("secrets", vec![core("Secret/login", "")]),
+    ];
+    let children = [automated("shop", "1"), automated("secrets", "2")];
+    let with_settings =
+        |settings: String| repository(&[&children[..], &[settings]].concat(), &folders);
+    let waiting = with_settings(application_health());
+    insta::assert_snapshot!(waiting.run("plan --bootstrap").screen());
+    assert_eq!(
+        bootstrap(&with_settings(core("ConfigMap/argocd-cm", "")))["verdict"],
+        "converges"
+    );
+    assert_eq!(
+        bootstrap(&repository(&children, &folders))["verdict"],
+        "unknown"
+    );
+}
+
+#[test]
+fn two_applications_that_wait_for_each_other_stall() {
+    let half = |own: &str, other: &str| {
+        vec![
+            workload(&format!("Deployment/{own}"), "", &reading(other)),
+            core(&format!("Secret/{own}"), "1"),
+        ]
+    };
+    let project = repository(
+        &[automated("left", ""), automated("right", "")],
+        &[
+            ("left", half("left", "right")),
+            ("right", half("right", "left")),
+        ],
+    );
+    insta::assert_snapshot!(project.run("plan --bootstrap").screen());
+}
+
+#[test]
+fn what_was_not_read_leaves_the_verdict_open() {
+    let set = object(
+        "argoproj.io/v1alpha1",
+        "ApplicationSet/previews",
+        "",
+        "spec: {generators: [{pullRequest: {}}], template: {metadata: {name: x}}}",
+    );
+    let far = application("far", "", "far, targetRevision: v1", AUTOMATED);
+    let project = repository(
+        &[automated("shop", ""), far, set],
+        &[("shop", vec![widget()])],
+    );
+    insta::assert_snapshot!(project.run("plan --bootstrap").screen());
+}
+
+#[test]
+fn each_cluster_has_its_own_seeds_and_verdict() {
+    let edge = application("edge", "", "edge", "syncPolicy: {automated: {}}").replace(
+        "destination: {",
+        "destination: {server: 'https://user:hunter2@edge.example.com', ",
+    );
+    let claim = object(
+        "v1",
+        "PersistentVolumeClaim/data",
+        "",
+        "spec: {storageClassName: fast}",
+    );
+    let project = repository(
+        &[automated("secrets", ""), edge],
+        &[
+            ("secrets", vec![core("Secret/login", "")]),
+            (
+                "edge",
+                vec![workload("Deployment/web", "", &reading("login")), claim],
+            ),
+        ],
+    );
+    insta::assert_snapshot!(project.run("plan --bootstrap").screen());
+    for command in [
+        "plan --bootstrap --format json",
+        "graph --format html",
+        "graph --map",
+    ] {
+        assert!(!project.run(command).out.contains("hunter2"), "{command}");
+    }
+}
+
+#[test]
+fn what_the_config_provides_is_no_seed() {
+    let project = shops_behind_one_token(1);
+    project.write(
+        ".wavelint.yaml",
+        "provided: {objects: [Secret/shop/token], api-groups: [external-secrets.io]}",
+    );
+    let bootstrap = bootstrap(&project);
+    assert_eq!(seeds(&bootstrap), [""; 0]);
+    assert_eq!(bootstrap["missing_kinds"], serde_json::json!([]));
+}
+
+#[test]
+fn a_cluster_issuer_looks_in_the_namespace_of_an_unfetched_release() {
+    let issuer = object(
+        "cert-manager.io/v1",
+        "ClusterIssuer/ca",
+        "",
+        "spec: {ca: {secretName: root}}",
+    );
+    let project = repository(
+        &[automated("certs", ""), automated("issuers", "")],
+        &[("issuers", vec![issuer])],
+    );
+    project.write(
+        "certs/kustomization.yaml",
+        "helmCharts: [{name: cert-manager, repo: 'https://charts.jetstack.io', version: v1.16.0, namespace: pki}]",
+    );
+    assert_eq!(seeds(&bootstrap(&project)), ["Secret pki/root"]);
+}
+
+#[test]
+fn a_rebuild_has_no_earlier_state() {
+    let run = shops_behind_one_token(1).run("plan --bootstrap --from-git HEAD");
+    assert!(run.err.contains("cannot be used with"), "{}", run.err);
+}
