@@ -67,7 +67,8 @@ fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
             continue;
         }
         let met = timeline.time(edge.target());
-        let is_late = timeline.counts(edge.weight()) && met > timeline.reached(member.id);
+        let reached = timeline.reached(member.id);
+        let is_late = timeline.counts(edge.weight()) && reached.is_some() && met > reached;
         for supplier in timeline.suppliers(edge.target()) {
             let to = timeline.tree.owner(supplier);
             // The project and the Namespace of an Application's own manifest say nothing about what it syncs.

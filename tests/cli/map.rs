@@ -64,6 +64,19 @@ fn the_focus_on_an_application_shows_its_neighbours() {
 }
 
 #[test]
+fn an_application_that_never_starts_waits_for_nothing() {
+    let project = example();
+    project.write(
+        "secrets/web.yaml",
+        workload("Deployment/vault", "", &reading("theme")),
+    );
+    let graph = project.run("graph --map --format json").json();
+    let arrows = items(&graph["maps"][0]["arrows"]).iter();
+    let kinds: Vec<&str> = arrows.map(|arrow| string(&arrow["kind"])).collect();
+    assert_eq!(kinds, ["need", "need", "hazard"]);
+}
+
+#[test]
 fn a_large_map_is_folded_to_fit_a_comment() {
     let diagram = shops_behind_one_token(600).run("graph --map --format mermaid");
     insta::assert_snapshot!(diagram.screen());
