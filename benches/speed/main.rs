@@ -2,6 +2,7 @@
 
 mod inputs;
 mod remote;
+mod shapes;
 
 use std::fs;
 use std::path::PathBuf;
@@ -140,23 +141,36 @@ fn read_events(text: &str) {
     }
 }
 
-/// Measures how time and memory grow with ten times the objects.
-fn measure_growth(bench: &Bench, command: &str) {
-    let on_small = format!("{command} small.yaml");
-    let on_large = format!("{command} large.yaml");
+/// Measures how time and memory grow from a small input to one of ten times the size.
+fn measure_growth(bench: &Bench, work: &str, on_small: &str, on_large: &str) {
     let (small, large) = side_by_side(
         7,
-        || bench.run(WAVELINT, &on_small),
-        || bench.run(WAVELINT, &on_large),
+        || bench.run(WAVELINT, on_small),
+        || bench.run(WAVELINT, on_large),
     );
     let time = large / small;
-    let memory = bench.peak_megabytes(&on_large) / bench.peak_megabytes(&on_small);
+    let memory = bench.peak_megabytes(on_large) / bench.peak_megabytes(on_small);
     let measured =
         format!("{large:.0} ms against {small:.0} ms: {time:.1} times; memory {memory:.1} times");
-    row(
-        &format!("40,000 objects against 4,000, `{command}`"),
-        &measured,
-    );
+    row(work, &measured);
+}
+
+fn measure_shapes(bench: &Bench) {
+    for (position, shape) in shapes::ALL.iter().enumerate() {
+        let [on_small, on_large] = [400, 4000].map(|count| {
+            let folder = format!("shape-{position}-{count}");
+            for (file, text) in (shape.files)(count) {
+                bench.write(&format!("{folder}/{file}"), &text);
+            }
+            format!("lint {folder}")
+        });
+        measure_growth(
+            bench,
+            &format!("{}, 4,000 against 400", shape.name),
+            &on_small,
+            &on_large,
+        );
+    }
 }
 
 fn measure_memory(bench: &Bench, work: &str, file: &str) {
@@ -234,8 +248,16 @@ fn main() {
     println!("| --- | --- |");
     compare_with_kustomize(&bench);
     compare_with_bare_parser(&bench);
-    measure_growth(&bench, "lint");
-    measure_growth(&bench, "lint --emit-patch");
+    for command in ["lint", "lint --emit-patch", "plan --bootstrap"] {
+        let work = format!("40,000 objects against 4,000, `{command}`");
+        measure_growth(
+            &bench,
+            &work,
+            &format!("{command} small.yaml"),
+            &format!("{command} large.yaml"),
+        );
+    }
+    measure_shapes(&bench);
     measure_memory(&bench, "the install", "install/all.yaml");
     measure_memory(&bench, "10 MB of workloads", "workloads.yaml");
     measure_memory(&bench, "40,000 objects", "large.yaml");
