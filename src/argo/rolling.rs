@@ -35,8 +35,8 @@ fn step_expression_matches(expression: Node, labels: &Labels) -> bool {
     }
 }
 
-/// The step, counted from 1, in which the set's RollingSync syncs one of its Applications. None if no step selects it.
-pub fn step_of(set: &Object, application: &Object) -> Option<i64> {
-    let selecting = steps_selecting(&steps(set), &application.labels());
-    Some(*selecting.first()? as i64 + 1)
+/// Whether the step leaves the syncs of its Applications to a person.
+pub fn is_manual_gate(step: Node) -> bool {
+    let limit = step.get("maxUpdate");
+    limit.int() == Some(0) || limit.is("0%")
 }

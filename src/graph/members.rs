@@ -16,7 +16,8 @@ use crate::argo::application::is_application;
 use crate::argo::{Directives, ResourceId, StandIn, SyncOptions, Unit, UnitId, Version, rolling};
 use crate::ids::define_id;
 use crate::knowledge::schema::ArgoProgram;
-use crate::kube::{Key, KindKey, Object, Resource};
+use crate::kube::{Key, KindKey, Resource};
+use crate::yaml::Node;
 
 define_id! {
     /// A member among those of one unit's sync.
@@ -109,8 +110,11 @@ impl<'w> Members<'w> {
     pub fn of(world: &'w World<'w>, unit_id: UnitId, amended: &[(MemberId, Directives)]) -> Self {
         let unit = &world.units[unit_id];
         let mut list = with_descendants(world, &[unit_id]);
-        if let Some(set) = unit.application_set() {
-            use_steps_as_waves(set, &mut list.raw[..unit.resources.len()]);
+        if unit.application_set().is_some() {
+            use_steps_as_waves(
+                &world.rolling_steps(unit_id),
+                &mut list.raw[..unit.resources.len()],
+            );
         }
         add_prunes(world, unit_id, &mut list);
         for &(member, directives) in amended {
@@ -224,8 +228,9 @@ impl<'w> Members<'w> {
     /// How surely Argo CD waits for the member's health when it awaits its step. None for a kind with no check.
     pub fn health_check(&self, id: MemberId) -> Option<Certainty> {
         let member = &self[id];
-        if let Some(set) = self.world.units[member.unit].application_set() {
-            let is_rolled_out = member.unit == self.unit_id && !rolling::steps(set).is_empty();
+        if self.world.units[member.unit].application_set().is_some() {
+            let is_rolled_out =
+                member.unit == self.unit_id && !self.world.rolling_steps(member.unit).is_empty();
             return Some(if is_rolled_out {
                 Certainty::Certain
             } else {
@@ -358,10 +363,9 @@ fn with_descendants<'w>(world: &World<'w>, tops: &[UnitId]) -> TiVec<MemberId, M
 }
 
 /// An ApplicationSet ignores the annotations of what it generates. The steps of its RollingSync take their place.
-fn use_steps_as_waves(set: &Object, applications: &mut [Member]) {
-    let steps = rolling::steps(set);
+fn use_steps_as_waves(steps: &[Node], applications: &mut [Member]) {
     for application in applications {
-        let selecting = rolling::steps_selecting(&steps, &application.resource.labels());
+        let selecting = rolling::steps_selecting(steps, &application.resource.labels());
         let position = selecting.first().copied().unwrap_or(steps.len());
         application.directives = Directives::read(|_| None);
         application.directives.wave = position as i64 + 1;

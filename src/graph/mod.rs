@@ -10,6 +10,7 @@ mod fact;
 mod link;
 mod members;
 mod multimap;
+mod progressive_syncs;
 mod removals;
 mod resource_facts;
 mod unit_graph;

@@ -8,9 +8,6 @@ use crate::knowledge::schema::ArgoProgram;
 
 use crate::sync::ScheduledUnit;
 
-const FLAG: &str = "--enable-progressive-syncs";
-const VARIABLE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS";
-
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for set in unit.members.own().map(|member| member.resource) {
@@ -39,27 +36,15 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 /// The ApplicationSet controller, or the Application that installs it, if it surely runs without progressive syncs.
 pub fn disabling_controller(members: &Members) -> Option<Mention> {
     const LABEL: &str = "runs without progressive syncs";
-    let controllers = members
-        .world
-        .running(ArgoProgram::ApplicationsetController, members.unit_id);
-    for &controller in &controllers {
-        let is_enabled = members
-            .world
-            .argo_container(controller)?
-            .switch(FLAG, VARIABLE)?;
-        if is_enabled {
-            return None;
-        }
+    let world = members.world;
+    if !world.lacks_progressive_syncs(members.unit_id) {
+        return None;
     }
+    let controllers = world.running(ArgoProgram::ApplicationsetController, members.unit_id);
     if let Some(controller) = controllers.first() {
         return Some(Mention::whole(controller.resource, LABEL));
     }
-    let installs: Vec<_> = members.world.stand_ins.unread_argo().collect();
-    let install = installs.first().filter(|_| {
-        installs
-            .iter()
-            .all(|install| install.has_progressive_syncs == Some(false))
-    })?;
+    let install = world.stand_ins.unread_argo().next()?;
     Some(unread_install::at_version(
         install,
         install.owner.as_ref()?.written,

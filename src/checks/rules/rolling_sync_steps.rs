@@ -1,7 +1,7 @@
 //! A RollingSync whose steps do not select its Applications as its author meant.
 
 use crate::argo::application::is_set;
-use crate::argo::rolling::{steps, steps_selecting};
+use crate::argo::rolling::{is_manual_gate, steps, steps_selecting};
 use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::{Member, MemberId, Members};
 use crate::kube::{Key, Resource};
@@ -63,13 +63,12 @@ fn check_strategy_type(set: &Resource) -> Option<Finding> {
 }
 
 fn check_max_update(set: &Resource, step: Node) -> Option<Finding> {
-    let limit = step.get("maxUpdate");
-    if limit.int() != Some(0) && !limit.is("0%") {
+    if !is_manual_gate(step) {
         return None;
     }
     let finding = finding(
         set,
-        limit,
+        step.get("maxUpdate"),
         "needs a manual sync",
         "has a step with maxUpdate 0",
     )
