@@ -39,6 +39,8 @@ pub struct App {
     pub health_check: Option<Certainty>,
     pub is_manual: bool,
     pub progress: Progress,
+    /// The worst of the obstacles that lie in it.
+    pub verdict: Verdict,
     /// The positions of its errors and warnings among the outcome's findings.
     pub findings: Vec<usize>,
 }
@@ -54,6 +56,24 @@ pub enum Stage {
     Unsynced,
     /// Manifests that were not read, and that no Application is known to sync.
     Unread,
+}
+
+/// Whether an app or a cluster comes up, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Converges,
+    Unknown,
+    Stalls,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Converges => "converges",
+            Self::Unknown => "unknown",
+            Self::Stalls => "stalls",
+        })
+    }
 }
 
 /// How far an app gets.
@@ -81,6 +101,7 @@ impl App {
             health_check: None,
             is_manual: false,
             progress: Progress::default(),
+            verdict: Verdict::Converges,
             findings: Vec::new(),
         }
     }
@@ -88,6 +109,12 @@ impl App {
     /// Whether all of its manifests were read.
     pub fn is_read(&self) -> bool {
         self.unit.is_some() && self.skip.is_none()
+    }
+
+    /// Whether what was not read of it may hold Applications, and so anything at all. A published chart seldom does.
+    pub fn may_hide_applications(&self) -> bool {
+        let is_local = self.takes_part() && self.cluster.is_empty();
+        is_local && !self.is_read() && self.skip != Some(SkipReason::Remote)
     }
 
     /// Whether a rebuild applies it.

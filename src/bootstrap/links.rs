@@ -26,7 +26,7 @@ pub struct Link {
     pub subject: String,
     /// When the need is met, if the first app has to wait for that.
     pub wait_ends: Option<Seconds>,
-    /// An error or a warning is about it.
+    /// An error or a warning is about it, or it is never met in time.
     pub is_hazard: bool,
 }
 
@@ -41,7 +41,7 @@ pub fn find(timeline: &Timeline, alarms: &[Alarm]) -> Vec<Link> {
     let mut links: IndexMap<(AppId, AppId), Link> = IndexMap::new();
     for member in timeline.graph.members.iter() {
         for mut link in of_member(timeline, member) {
-            link.is_hazard = hazards.contains(&(link.user, link.to));
+            link.is_hazard |= hazards.contains(&(link.user, link.to));
             let rank = |link: &Link| (link.is_hazard, link.wait_ends);
             let pair = (link.from, link.to);
             if links.get(&pair).is_none_or(|old| rank(&link) > rank(old)) {
@@ -68,7 +68,10 @@ fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
         }
         let met = timeline.time(edge.target());
         let reached = timeline.reached(member.id);
-        let is_late = timeline.counts(edge.weight()) && reached.is_some() && met > reached;
+        let is_awaited = timeline.counts(edge.weight()) && reached.is_some();
+        let is_late = is_awaited && met > reached;
+        let is_fatal =
+            (is_awaited && met.is_none()) || (is_late && timeline.syncs[from].has_given_up);
         for supplier in timeline.suppliers(edge.target()) {
             let to = timeline.tree.owner(supplier);
             // The project and the Namespace of an Application's own manifest say nothing about what it syncs.
@@ -82,7 +85,7 @@ fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
                     need: wanted(need),
                     subject: need.fact.subject(),
                     wait_ends: met.filter(|_| is_late),
-                    is_hazard: false,
+                    is_hazard: is_fatal,
                 });
             }
         }

@@ -6,17 +6,21 @@
 mod app;
 mod links;
 mod obstacles;
+mod prerequisites;
 mod script;
 mod seeds;
+mod skips;
+mod stops;
 mod timeline;
 mod tree;
 mod unread;
 
+use foldhash::HashSet;
 use typed_index_collections::TiVec;
 
-pub use app::{App, AppId, AppKind, Stage};
+pub use app::{App, AppId, AppKind, Stage, Verdict};
 pub use links::Link;
-pub use obstacles::{Obstacle, Verdict};
+pub use obstacles::Obstacle;
 pub use seeds::{Missing, Seed};
 pub use unread::UnreadSource;
 
@@ -25,6 +29,7 @@ use crate::input::Inventory;
 use crate::kube::Name;
 use crate::lint::Outcome;
 use app::Progress;
+use prerequisites::Prerequisites;
 use timeline::{Outlook, Timeline};
 use tree::Tree;
 
@@ -40,13 +45,18 @@ pub struct Bootstrap {
     /// Those that are certain come first.
     pub obstacles: Vec<Obstacle>,
     pub unread: Vec<UnreadSource>,
+    /// One of two different Applications with the same name.
+    pub name_clash: Option<AppId>,
+    /// The clusters for which the repository has a cluster Secret.
+    registered: HashSet<Name>,
 }
 
 impl Bootstrap {
     pub fn of(world: &World, inventory: &Inventory, outcome: &Outcome) -> Self {
         let graph = graph::link(Members::of_roots(world, &tree::roots(world)));
         let tree = Tree::of(&graph.members, inventory);
-        let scripts = script::of_all(&graph, &tree);
+        let prerequisites = Prerequisites::of(&tree);
+        let scripts = script::of_all(&graph, &tree, &prerequisites);
         let [lucky, unlucky] = [Outlook::LUCKY, Outlook::UNLUCKY]
             .map(|outlook| Timeline::run(&graph, &tree, &scripts, outlook));
 
@@ -59,10 +69,11 @@ impl Bootstrap {
             &lucky
         };
         let links = links::find(shown, &alarms);
-        let seeds = seeds::find(&graph, &tree);
+        let seeds = seeds::find(&graph, &tree, &prerequisites);
         let progress: Vec<Progress> = tree.apps.keys().map(|app| shown.progress(app)).collect();
         let unread = unread::find(&tree, inventory);
         let further_apps = unread::further_apps(&tree, inventory);
+        let name_clash = tree.name_clash();
 
         let mut apps = tree.apps;
         for (app, progress) in apps.iter_mut().zip(progress) {
@@ -74,6 +85,10 @@ impl Bootstrap {
         for alarm in alarms {
             apps[alarm.app].findings.push(alarm.position);
         }
+        for obstacle in &obstacles {
+            let app = &mut apps[obstacle.app];
+            app.verdict = app.verdict.max(obstacle.verdict);
+        }
         apps.extend(further_apps);
         Self {
             environment: world.environment,
@@ -82,6 +97,8 @@ impl Bootstrap {
             seeds,
             obstacles,
             unread,
+            name_clash,
+            registered: prerequisites.registered_clusters().collect(),
         }
     }
 
@@ -127,10 +144,16 @@ impl<'b> ClusterRebuild<'b> {
         seeds.filter(move |seed| seed.missing.cluster() == self.cluster)
     }
 
+    /// Whether Argo CD learns of the cluster without a person's help.
+    pub fn is_registered(self) -> bool {
+        self.cluster.is_empty() || self.bootstrap.registered.contains(&self.cluster)
+    }
+
     pub fn verdict(self) -> Verdict {
         let of_obstacles = self.obstacles().map(|obstacle| obstacle.verdict);
         let of_unread = self.unread().map(|_| Verdict::Unknown);
-        let worst = of_obstacles.chain(of_unread).max();
+        let of_clash = self.bootstrap.name_clash.map(|_| Verdict::Unknown);
+        let worst = of_obstacles.chain(of_unread).chain(of_clash).max();
         worst.unwrap_or(Verdict::Converges)
     }
 }

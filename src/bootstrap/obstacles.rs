@@ -1,37 +1,14 @@
 //! What keeps a rebuild from finishing: the findings that stop a sync, and the root cause of each sync that is stuck.
 
-use std::fmt;
+use foldhash::HashMap;
 
-use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
-use petgraph::visit::EdgeRef;
-
-use super::app::AppId;
-use super::script::Action;
+use super::app::{AppId, Verdict};
+use super::stops::{self, Cause, RootStop, Stop};
 use super::timeline::Timeline;
 use super::tree::Alarm;
 use crate::checks::{Rule, Severity, wanted};
-use crate::graph::{MemberId, Need, Vertex, VertexId};
 use crate::kube::{Key, Name};
 use crate::text::spoken_duration;
-
-/// Whether a cluster comes up, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    Converges,
-    Unknown,
-    Stalls,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Converges => "converges",
-            Self::Unknown => "unknown",
-            Self::Stalls => "stalls",
-        })
-    }
-}
 
 /// One reason why an app does not come up, or may not.
 #[derive(Debug)]
@@ -68,14 +45,19 @@ pub fn find(lucky: &Timeline, unlucky: &Timeline, alarms: &[Alarm]) -> Vec<Obsta
         });
     }
     for (timeline, verdict) in [(lucky, Verdict::Stalls), (unlucky, Verdict::Unknown)] {
-        for (stop, stopped) in root_stops(timeline) {
-            let victim = timeline.graph.members.key(stop.victim);
+        for RootStop {
+            stop,
+            cause,
+            stopped,
+        } in stops::at_roots(timeline)
+        {
+            let victim = timeline.graph.members.key(stop.member);
             let position = *explained.entry(victim).or_insert(obstacles.len());
             if position == obstacles.len() {
                 obstacles.push(Obstacle {
-                    app: timeline.tree.owner(stop.victim),
+                    app: timeline.tree.owner(stop.member),
                     verdict,
-                    cause: describe(timeline, stop),
+                    cause: describe(timeline, stop, cause),
                     rule: None,
                     clusters: Vec::new(),
                 });
@@ -87,6 +69,22 @@ pub fn find(lucky: &Timeline, unlucky: &Timeline, alarms: &[Alarm]) -> Vec<Obsta
                     .extend(stopped.iter().map(|&app| apps[app].cluster));
             }
         }
+    }
+    // A verdict must never be better than its timeline, even where no cause could be traced.
+    let mut unfinished = apps
+        .keys()
+        .filter(|&app| apps[app].takes_part() && unlucky.progress(app).end.is_none());
+    if let Some(app) = unfinished.next().filter(|_| obstacles.is_empty()) {
+        obstacles.push(Obstacle {
+            app,
+            verdict: Verdict::Unknown,
+            cause: "its sync does not finish in the simulation".into(),
+            rule: None,
+            clusters: unfinished
+                .chain([app])
+                .map(|app| apps[app].cluster)
+                .collect(),
+        });
     }
     obstacles.sort_by_key(|obstacle| std::cmp::Reverse(obstacle.verdict));
     obstacles
@@ -105,154 +103,25 @@ fn verdict_of(alarm: &Alarm) -> Option<Verdict> {
     }
 }
 
-/// The last need on the way from a stuck sync to its cause.
-#[derive(Clone, Copy, Debug)]
-struct Stop<'a> {
-    victim: MemberId,
-    need: &'a Need,
-    /// The vertex that would meet the need.
-    provider: VertexId,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Cause {
-    /// The need is met only after the last retry of this app.
-    GaveUp(AppId),
-    /// This member would meet it, but the sync of this app does not get that far.
-    Unsent(MemberId, AppId),
-    Cycle,
-    Unmet,
-}
-
-/// Each stop that no other explains, with the apps that it keeps from coming up.
-fn root_stops<'a>(timeline: &Timeline<'a, '_>) -> Vec<(Stop<'a>, Vec<AppId>)> {
-    let apps = &timeline.tree.apps;
-    let is_stuck = |app: AppId| apps[app].takes_part() && timeline.progress(app).end.is_none();
-    let stops: HashMap<AppId, Stop> = apps
-        .keys()
-        .filter(|&app| is_stuck(app))
-        .filter_map(|app| Some((app, stop_of(timeline, app)?)))
-        .collect();
-    let next = |app: AppId| match stops.get(&app).map(|stop| stop.cause) {
-        Some(Cause::Unsent(_, holder) | Cause::GaveUp(holder)) => holder,
-        Some(Cause::Cycle | Cause::Unmet) => app,
-        None => started_ancestor(timeline, app),
-    };
-
-    let mut roots: HashMap<AppId, AppId> = HashMap::default();
-    let mut stopped: IndexMap<AppId, Vec<AppId>> = IndexMap::new();
-    for first in apps.keys().filter(|&app| is_stuck(app)) {
-        let mut way = HashSet::default();
-        let mut app = first;
-        while !roots.contains_key(&app) && way.insert(app) {
-            app = next(app);
-        }
-        let root = roots.get(&app).copied().unwrap_or(app);
-        roots.extend(way.into_iter().map(|app| (app, root)));
-        stopped.entry(root).or_default().push(first);
-    }
-    let explained = stopped.into_iter();
-    explained
-        .filter_map(|(root, apps)| Some((*stops.get(&root)?, apps)))
-        .collect()
-}
-
-/// The app itself if its sync has started, or else the one above it whose sync does not get to it.
-fn started_ancestor(timeline: &Timeline, mut app: AppId) -> AppId {
-    while timeline.progress(app).start.is_none()
-        && let Some(parent) = timeline.tree.apps[app].parent
-    {
-        app = parent;
-    }
-    app
-}
-
-/// None for an app that has not started.
-fn stop_of<'a>(timeline: &Timeline<'a, '_>, app: AppId) -> Option<Stop<'a>> {
-    let sync = timeline.syncs[app];
-    sync.progress.start?;
-    match timeline.scripts[app].actions[sync.next] {
-        Action::Require(requirement) => {
-            let stop = Stop {
-                victim: requirement.member,
-                need: requirement.need,
-                provider: requirement.provider,
-                cause: Cause::GaveUp(app),
-            };
-            if sync.has_given_up {
-                Some(stop)
-            } else {
-                follow(timeline, requirement.provider, Some(stop))
-            }
-        }
-        Action::Await(vertex, _) => follow(timeline, vertex, None),
-        Action::Apply(_) | Action::Pause => None,
-    }
-}
-
-/// Follows the inputs that never come true, from `start` to what they come down to.
-fn follow<'a>(
-    timeline: &Timeline<'a, '_>,
-    start: VertexId,
-    mut last: Option<Stop<'a>>,
-) -> Option<Stop<'a>> {
-    let vertices = &timeline.graph.vertices;
-    let mut visited = HashSet::default();
-    let mut vertex = start;
-    let cause = loop {
-        if !visited.insert(vertex) {
-            break Cause::Cycle;
-        }
-        if vertices[vertex] == Vertex::Any {
-            vertex = timeline.best_input(vertex)?;
-            continue;
-        }
-        let mut inputs = timeline.inputs(vertex);
-        let missing = inputs.find(|edge| timeline.time(edge.target()).is_none());
-        if let Vertex::Applied(member) = vertices[vertex]
-            && (missing.is_none() || !timeline.is_sent(member))
-        {
-            let holder = started_ancestor(timeline, timeline.tree.holder(member));
-            break Cause::Unsent(member, holder);
-        }
-        let Some(edge) = missing else {
-            break Cause::Unmet;
-        };
-        if let Some((victim, need)) = vertices[vertex].member().zip(edge.weight().need()) {
-            last = Some(Stop {
-                victim,
-                need,
-                provider: edge.target(),
-                cause: Cause::Unmet,
-            });
-        }
-        vertex = edge.target();
-    };
-    // A parent that waits for a child meets no need on its way, and the child's own stop explains both.
-    last.map(|stop| Stop { cause, ..stop })
-}
-
-fn describe(timeline: &Timeline, stop: Stop) -> String {
+fn describe(timeline: &Timeline, stop: Stop, cause: Cause) -> String {
     let tree = timeline.tree;
     let name = |app: AppId| &tree.apps[app].name;
-    let obstacle = match stop.cause {
+    let obstacle = match cause {
         Cause::GaveUp(app) => gave_up(timeline, stop, app),
         Cause::Unsent(supplier, holder) if tree.owner(supplier) == holder => format!(
-            "but {} is itself stuck before it applies {}",
-            name(holder),
-            tree.members.key(supplier)
+            "which {} never applies, because the syncs wait for each other",
+            name(holder)
         ),
         Cause::Unsent(supplier, holder) => format!(
-            "which comes from {}, but {} is stuck before it creates that Application",
+            "which comes from {}, which {} never creates, because the syncs wait for each other",
             name(tree.owner(supplier)),
             name(holder)
         ),
         Cause::Cycle => "which depends on it in turn".into(),
         Cause::Unmet => "and nothing in the repository provides that".into(),
     };
-    let victim = tree.members.key(stop.victim);
-    format!("{victim} {}, {obstacle}", wanted(stop.need))
+    let victim = tree.members.key(stop.member);
+    format!("{victim} {}, {obstacle}", wanted(&stop.need))
 }
 
 fn gave_up(timeline: &Timeline, stop: Stop, app: AppId) -> String {

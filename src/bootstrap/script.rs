@@ -4,6 +4,7 @@ use petgraph::visit::EdgeRef;
 use typed_index_collections::TiVec;
 
 use super::app::AppId;
+use super::prerequisites::{Prerequisites, project_of};
 use super::tree::Tree;
 use crate::argo::application::is_application_or_set;
 use crate::argo::{Retry, UnitId};
@@ -12,17 +13,19 @@ use crate::sync::{Schedule, Step, degrades};
 
 /// What one app's sync does, in order.
 #[derive(Debug)]
-pub struct Script<'g> {
-    pub actions: Vec<Action<'g>>,
+pub struct Script {
+    pub actions: Vec<Action>,
     pub retry: Retry,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Action<'g> {
+pub enum Action {
     /// Sends the member to the API server, which accepts it once its kind and Namespace are there.
     Apply(MemberId),
+    /// Argo CD does not begin the sync until the need is met.
+    Precondition(Requirement),
     /// Each attempt fails until the need is met.
-    Require(Requirement<'g>),
+    Require(Requirement),
     /// Waits without limit until the vertex is true, if Argo CD is that certain to check it.
     Await(VertexId, Certainty),
     /// The pause between two waves.
@@ -31,18 +34,22 @@ pub enum Action<'g> {
 
 /// A need of a member, and the vertex that meets it.
 #[derive(Clone, Copy, Debug)]
-pub struct Requirement<'g> {
+pub struct Requirement {
     pub member: MemberId,
-    pub need: &'g Need,
+    pub need: Need,
     pub provider: VertexId,
 }
 
-pub fn of_all<'g>(graph: &'g UnitGraph, tree: &Tree) -> TiVec<AppId, Script<'g>> {
+pub fn of_all(
+    graph: &UnitGraph,
+    tree: &Tree,
+    prerequisites: &Prerequisites,
+) -> TiVec<AppId, Script> {
     let world = graph.members.world;
     let mut scripts = TiVec::new();
-    for app in &tree.apps {
+    for (id, app) in tree.apps.iter_enumerated() {
         let mut script = Script {
-            actions: Vec::new(),
+            actions: preconditions(graph, tree, prerequisites, id),
             retry: Retry::ENDLESS,
         };
         if let Some(unit) = app.unit.filter(|_| app.takes_part()) {
@@ -53,7 +60,7 @@ pub fn of_all<'g>(graph: &'g UnitGraph, tree: &Tree) -> TiVec<AppId, Script<'g>>
                 unit,
                 own: &own,
             };
-            script.actions = writer.actions();
+            script.actions.extend(writer.actions());
             if let Some(application) = own.unit.application().filter(|_| !app.is_manual) {
                 script.retry = application.retry();
             }
@@ -63,16 +70,45 @@ pub fn of_all<'g>(graph: &'g UnitGraph, tree: &Tree) -> TiVec<AppId, Script<'g>>
     scripts
 }
 
+/// Waits for the app's project and cluster. Of several copies, any may be the first, so then nothing is assumed.
+fn preconditions(
+    graph: &UnitGraph,
+    tree: &Tree,
+    prerequisites: &Prerequisites,
+    app: AppId,
+) -> Vec<Action> {
+    let Some(member) = tree.definition(app) else {
+        return Vec::new();
+    };
+    let project =
+        project_of(&graph.members[member]).filter(|project| !graph.members.world.is_given(project));
+    let projects = project.map(|project| prerequisites.projects(tree, app, &project));
+    let mut actions = Vec::new();
+    for copies in [
+        projects.unwrap_or_default(),
+        prerequisites.registrations(tree, app),
+    ] {
+        if let [only] = copies[..] {
+            actions.push(Action::Precondition(Requirement {
+                member,
+                need: Need::new(Fact::Exists(graph.members.key(only)), Via::Field, 0),
+                provider: graph.applied(only),
+            }));
+        }
+    }
+    actions
+}
+
 /// Writes the script of one unit. Only `own` knows its steps and its options.
-struct Writer<'a, 'g, 'w> {
-    graph: &'g UnitGraph<'w>,
+struct Writer<'a, 'w> {
+    graph: &'a UnitGraph<'w>,
     tree: &'a Tree<'a, 'a>,
     unit: UnitId,
     own: &'a Members<'a>,
 }
 
-impl<'g> Writer<'_, 'g, '_> {
-    fn actions(&self) -> Vec<Action<'g>> {
+impl Writer<'_, '_> {
+    fn actions(&self) -> Vec<Action> {
         let mut actions = Vec::new();
         // Argo CD validates every kind before the first step.
         for member in self
@@ -96,7 +132,7 @@ impl<'g> Writer<'_, 'g, '_> {
         actions
     }
 
-    fn add_step(&self, step: &Step, actions: &mut Vec<Action<'g>>) {
+    fn add_step(&self, step: &Step, actions: &mut Vec<Action>) {
         let members = || step.tasks.iter().map(|task| task.member);
         actions.extend(members().map(|id| Action::Apply(self.tree.member(self.unit, id))));
         actions.extend(
@@ -113,26 +149,26 @@ impl<'g> Writer<'_, 'g, '_> {
         }
     }
 
-    fn await_health(&self, id: MemberId) -> Option<Action<'g>> {
+    fn await_health(&self, id: MemberId) -> Option<Action> {
         let ready = self.graph.ready(self.tree.member(self.unit, id));
         Some(Action::Await(ready, self.own.health_check(id)?))
     }
 
     /// The needs without which the API server refuses the member.
-    fn refusals(&self, id: MemberId) -> impl Iterator<Item = Requirement<'g>> {
+    fn refusals(&self, id: MemberId) -> impl Iterator<Item = Requirement> {
         let requirements = self.requirements(id).into_iter();
         requirements.filter(|requirement| requirement.need.via == Via::Apply)
     }
 
     /// A member that turns Degraded fails each attempt, but only once its controller runs and says so.
-    fn degradations(&self, id: MemberId) -> Vec<Action<'g>> {
+    fn degradations(&self, id: MemberId) -> Vec<Action> {
         let mut waits = Vec::new();
         let mut failures = Vec::new();
         for requirement in self.requirements(id) {
             let need = requirement.need;
             if matches!(need.fact, Fact::ControllerRunning(_)) {
                 waits.push(Action::Await(requirement.provider, need.certainty));
-            } else if degrades(&self.own[id], need) {
+            } else if degrades(&self.own[id], &need) {
                 failures.push(Action::Require(requirement));
             }
         }
@@ -140,14 +176,14 @@ impl<'g> Writer<'_, 'g, '_> {
         waits
     }
 
-    fn requirements(&self, id: MemberId) -> Vec<Requirement<'g>> {
+    fn requirements(&self, id: MemberId) -> Vec<Requirement> {
         let member = self.tree.member(self.unit, id);
         let vertices = self.graph.vertices_of(member);
         let edges = vertices.flat_map(|vertex| self.graph.vertices.edges(vertex));
         let requirements = edges.filter_map(|edge| {
             Some(Requirement {
                 member,
-                need: edge.weight().need()?,
+                need: *edge.weight().need()?,
                 provider: edge.target(),
             })
         });

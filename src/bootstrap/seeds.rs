@@ -7,10 +7,11 @@ use indexmap::{IndexMap, IndexSet};
 use petgraph::Direction::Incoming;
 use petgraph::visit::EdgeRef;
 
-use super::app::AppId;
+use super::app::{App, AppId};
+use super::prerequisites::{Prerequisites, project_of};
 use super::tree::Tree;
 use crate::argo::UnreadParts;
-use crate::argo::application::{Application, GROUP, is_application, is_application_or_set};
+use crate::argo::application::{Application, is_application, is_application_or_set};
 use crate::graph::{Certainty, Fact, Member, MemberId, Members, Need, UnitGraph, Via};
 use crate::kube::{Key, KindKey, Name};
 
@@ -52,7 +53,7 @@ pub struct Seed {
     pub registrar: Option<Key>,
 }
 
-pub fn find(graph: &UnitGraph, tree: &Tree) -> Vec<Seed> {
+pub fn find(graph: &UnitGraph, tree: &Tree, prerequisites: &Prerequisites) -> Vec<Seed> {
     let members = &graph.members;
     let mut users: IndexMap<Missing, IndexSet<MemberId>> = IndexMap::new();
     for &(member, need) in &graph.unprovided {
@@ -60,7 +61,7 @@ pub fn find(graph: &UnitGraph, tree: &Tree) -> Vec<Seed> {
             users.entry(missing).or_default().insert(member);
         }
     }
-    let namespaces = evident_namespaces(members);
+    let namespaces = evident_namespaces(tree);
     for member in members.iter().filter(|member| member.is_applied()) {
         for missing in implied_needs(member) {
             let is_evident = matches!(missing, Missing::Object(key) if namespaces.contains(&key));
@@ -68,11 +69,22 @@ pub fn find(graph: &UnitGraph, tree: &Tree) -> Vec<Seed> {
                 users.entry(missing).or_default().insert(member.id);
             }
         }
+        if let Some(project) = missing_project(tree, prerequisites, member) {
+            users
+                .entry(Missing::Object(project))
+                .or_default()
+                .insert(member.id);
+        }
     }
     let mut seeds: Vec<Seed> = users
         .into_iter()
         .map(|(missing, users)| describe(graph, tree, missing, &users))
         .collect();
+    if tree.apps.iter().any(App::may_hide_applications) {
+        for seed in &mut seeds {
+            seed.may_be_unread = true;
+        }
+    }
     seeds.sort_by_key(|seed| {
         let reach = seed.apps.len() + seed.further_apps.len();
         (seed.may_be_unread, Reverse(reach))
@@ -82,7 +94,9 @@ pub fn find(graph: &UnitGraph, tree: &Tree) -> Vec<Seed> {
 
 /// What a need that nothing meets asks for. None where it may well be met some other way.
 fn missing_for(members: &Members, user: &Member, need: &Need) -> Option<Missing> {
-    let is_idle = user.facts.kind.pod_path.is_some() && !user.facts.starts_pods();
+    let is_idle = user.facts.kind.pod_path.is_some()
+        && !user.facts.starts_pods()
+        && user.key().kind != "CronJob";
     if let (Via::Source, Fact::KindServed(kind)) = (need.via, need.fact) {
         return Some(Missing::Kind(kind));
     }
@@ -90,11 +104,12 @@ fn missing_for(members: &Members, user: &Member, need: &Need) -> Option<Missing>
     let is_guess = matches!(need.via, Via::Command | Via::Probe | Via::Connection);
     let key = need.referred_object().filter(|_| !is_guess && !is_idle)?;
     let is_state = matches!(need.fact, Fact::Filled(_) | Fact::Trusted(_));
-    let is_seed = !is_state && key.name != DEFAULT_CLASS && key.kind != "Service";
+    let is_seed =
+        !is_state && key.name != DEFAULT_CLASS && !["Service", "AppProject"].contains(&&*key.kind);
     Some(Missing::Object(key)).filter(|&missing| is_seed && is_missing(members, missing))
 }
 
-/// What a member needs without saying so: its kind and its Namespace, and for an Application its project.
+/// What a member needs without saying so: its kind and its Namespace.
 fn implied_needs(member: &Member) -> Vec<Missing> {
     let key = member.key();
     let mut needs = Vec::new();
@@ -104,17 +119,28 @@ fn implied_needs(member: &Member) -> Vec<Missing> {
     if !key.namespace.is_empty() {
         needs.push(Missing::Object(key.home()));
     }
-    if is_application(&key)
-        && let Some(project) = member.resource.at("spec.project").filled()
-        && project != "default"
-    {
-        needs.push(Missing::Object(key.sibling(GROUP, "AppProject", project)));
-    }
     needs
 }
 
+/// The project of an Application, if nothing provides it or only that Application's own sync does.
+fn missing_project(tree: &Tree, prerequisites: &Prerequisites, member: &Member) -> Option<Key> {
+    let project = project_of(member).filter(|project| !tree.members.world.is_given(project))?;
+    let owner = tree.owner(member.id);
+    // A second copy of an Application defines no app.
+    let is_definition = tree.apps[owner]
+        .key
+        .is_some_and(|key| key.name == member.key().name);
+    let is_provided = if is_definition {
+        !prerequisites.projects(tree, owner, &project).is_empty()
+    } else {
+        prerequisites.has_project(&project)
+    };
+    (!is_provided).then_some(project)
+}
+
 /// The Namespaces that need no manifest: Argo CD's own, and those that an Application creates.
-fn evident_namespaces(members: &Members) -> HashSet<Key> {
+fn evident_namespaces(tree: &Tree) -> HashSet<Key> {
+    let members = tree.members;
     let world = members.world;
     let mut namespaces = HashSet::default();
     for member in members.iter() {
@@ -124,7 +150,7 @@ fn evident_namespaces(members: &Members) -> HashSet<Key> {
         if is_application(&member.key())
             && let Some(created) = Application::of(member.resource).created_namespace()
         {
-            let cluster = world.clusters.identify(created.cluster);
+            let cluster = tree.cluster_named(created.cluster);
             namespaces.insert(Key { cluster, ..created });
         }
     }
@@ -137,10 +163,6 @@ fn is_missing(members: &Members, missing: Missing) -> bool {
     let world = members.world;
     let catalog = &members.catalog;
     match missing {
-        Missing::Object(key) if key.kind == "AppProject" => {
-            let mut projects = catalog.of_kind(key.kind_key());
-            !world.is_given(&key) && !projects.any(|project| project.key().name == key.name)
-        }
         Missing::Object(key) => {
             // What is applied by hand, and names no namespace, may go to any.
             let unplaced = Key {
@@ -177,7 +199,7 @@ fn describe(graph: &UnitGraph, tree: &Tree, missing: Missing, users: &IndexSet<M
         may_be_unread: may_be_unread(members, missing)
             || apps.iter().any(|&app| !tree.apps[app].is_read()),
         apps: apps.into_iter().collect(),
-        unsynced_holder: unsynced_holder(members, missing),
+        unsynced_holder: unsynced_holder(tree, missing),
         registrar: match missing {
             Missing::Kind(kind) => {
                 let any_object = kind.object(Name::default(), Name::default());
@@ -230,8 +252,8 @@ fn may_be_unread(members: &Members, missing: Missing) -> bool {
     }
 }
 
-fn unsynced_holder(members: &Members, missing: Missing) -> Option<String> {
-    let world = members.world;
+fn unsynced_holder(tree: &Tree, missing: Missing) -> Option<String> {
+    let world = tree.members.world;
     let holder = match missing {
         Missing::Object(key) => world.all.get(&key),
         Missing::Kind(kind) => {
@@ -242,5 +264,8 @@ fn unsynced_holder(members: &Members, missing: Missing) -> Option<String> {
             world.all.definitions(kind).next()
         }
     };
-    Some(world.units[holder?.id].name.clone())
+    let unit = holder
+        .map(|entry| entry.id)
+        .filter(|&unit| !tree.syncs(unit))?;
+    Some(world.units[unit].name.clone())
 }

@@ -28,6 +28,8 @@ pub struct Outlook {
     pub weakest: Certainty,
     /// How long pods take to start.
     pub pod_start: Seconds,
+    /// How much later than planned a last attempt may come, since Argo CD takes up Applications in no fixed order.
+    pub slack: Seconds,
 }
 
 impl Outlook {
@@ -35,12 +37,14 @@ impl Outlook {
     pub const LUCKY: Self = Self {
         weakest: Certainty::Certain,
         pod_start: 20,
+        slack: 5,
     };
 
     /// What comes up even so converges.
     pub const UNLUCKY: Self = Self {
         weakest: Certainty::Likely,
         pod_start: 60,
+        slack: 0,
     };
 }
 
@@ -68,7 +72,7 @@ enum Event {
 pub struct Timeline<'a, 'w> {
     pub graph: &'a UnitGraph<'w>,
     pub tree: &'a Tree<'a, 'w>,
-    pub scripts: &'a TiSlice<AppId, Script<'a>>,
+    pub scripts: &'a TiSlice<AppId, Script>,
     pub outlook: Outlook,
     pub syncs: TiVec<AppId, Sync>,
     /// When its sync first sent each member, or first failed to validate it.
@@ -87,7 +91,7 @@ impl<'a, 'w> Timeline<'a, 'w> {
     pub fn run(
         graph: &'a UnitGraph<'w>,
         tree: &'a Tree<'a, 'w>,
-        scripts: &'a TiSlice<AppId, Script<'a>>,
+        scripts: &'a TiSlice<AppId, Script>,
         outlook: Outlook,
     ) -> Self {
         let mut timeline = Self {
@@ -164,7 +168,9 @@ impl<'a, 'w> Timeline<'a, 'w> {
             let last_attempt = self.syncs[self.tree.holder(member)].last_attempt;
             let has_failed = self.inputs(vertex).any(|edge| {
                 let times = self.time(edge.target()).zip(last_attempt);
-                times.is_some_and(|(met, last_attempt)| met > last_attempt)
+                times.is_some_and(|(met, last_attempt)| {
+                    met > last_attempt.saturating_add(self.outlook.slack)
+                })
             });
             if has_failed {
                 return;
@@ -224,7 +230,14 @@ impl<'a, 'w> Timeline<'a, 'w> {
                     self.sleepers.entry(vertex).or_default().push(app);
                     return;
                 }
-                Action::Require(_) | Action::Await(..) => {}
+                Action::Precondition(requirement) if self.time(requirement.provider).is_none() => {
+                    self.sleepers
+                        .entry(requirement.provider)
+                        .or_default()
+                        .push(app);
+                    return;
+                }
+                Action::Require(_) | Action::Await(..) | Action::Precondition(_) => {}
                 Action::Pause => {
                     self.syncs[app].next += 1;
                     self.schedule(BETWEEN_WAVES, Event::Resume(app));
@@ -259,13 +272,13 @@ impl<'a, 'w> Timeline<'a, 'w> {
         };
         let attempt = self.retry_until_now(app, since);
         let sync = &mut self.syncs[app];
-        if attempt < self.now {
+        if attempt.saturating_add(self.outlook.slack) < self.now {
             sync.has_given_up = true;
             return false;
         }
         sync.failing_since = None;
         sync.last_attempt = None;
-        self.schedule(attempt - self.now, Event::Resume(app));
+        self.schedule(attempt.saturating_sub(self.now), Event::Resume(app));
         false
     }
 

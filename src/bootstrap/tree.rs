@@ -4,11 +4,12 @@ use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiVec;
 
 use super::app::{App, AppId, AppKind, Stage};
+use super::skips::Skips;
 use crate::argo::application::{Application, is_application_or_set, is_set};
 use crate::argo::{Unit, UnitId, UnitKind, rolling};
 use crate::checks::Finding;
 use crate::graph::{Certainty, Member, MemberId, Members, World};
-use crate::input::{Inventory, SkipReason};
+use crate::input::Inventory;
 use crate::kube::{Key, Name};
 use crate::lint::Outcome;
 
@@ -35,6 +36,8 @@ pub struct Tree<'m, 'w> {
     first_members: HashMap<UnitId, MemberId>,
     /// The units that give one of their Applications a wave.
     with_waves: HashSet<UnitId>,
+    /// For each cluster that a unit goes to, the name or the server that the units use for it.
+    spellings: HashMap<Name, Name>,
 }
 
 /// The units that someone applies by hand, and that bring all others along.
@@ -66,6 +69,10 @@ impl<'m, 'w> Tree<'m, 'w> {
             definitions: HashMap::default(),
             first_members: HashMap::default(),
             with_waves: HashSet::default(),
+            spellings: world
+                .own_units()
+                .map(|(_, unit)| (world.clusters.identify(unit.cluster), unit.cluster))
+                .collect(),
         };
         for member in members.iter() {
             tree.first_members.entry(member.unit).or_insert(member.id);
@@ -77,7 +84,9 @@ impl<'m, 'w> Tree<'m, 'w> {
             tree.add_unit(root, None);
         }
         let owners = world.own_units().filter_map(|(_, unit)| unit.kind.owner());
+        let skips = Skips::of(inventory, world.environment);
         let read: HashSet<(Name, Name)> = owners
+            .filter(|owner| !skips.has_whole(&owner.written))
             .map(|owner| (owner.written.kind, owner.written.name))
             .collect();
         // The list grows while it is walked, so that parents come before their children.
@@ -92,7 +101,9 @@ impl<'m, 'w> Tree<'m, 'w> {
                 tree.apps[app].stage = Stage::Unsynced;
             }
         }
-        tree.note_skips(inventory);
+        for app in &mut tree.apps {
+            app.skip = skips.reason_for(app);
+        }
         tree
     }
 
@@ -123,7 +134,7 @@ impl<'m, 'w> Tree<'m, 'w> {
             let application = Application::of(definition.resource);
             app.name = key.name.to_string();
             app.kind = AppKind::Application;
-            app.cluster = self.members.world.clusters.identify(application.cluster());
+            app.cluster = self.cluster_named(application.cluster());
             app.is_manual = !application.is_automated();
         }
         self.add(app, Some(definition));
@@ -132,29 +143,19 @@ impl<'m, 'w> Tree<'m, 'w> {
     fn add(&mut self, mut app: App, definition: Option<&Member>) -> AppId {
         let id = self.apps.next_key();
         if let Some(member) = definition {
-            let holder = &self.members.world.units[member.unit];
             let parent = self.holder(member.id);
-            let step = holder
-                .application_set()
-                .map(|set| rolling::step_of(set, member.resource));
-            let is_rolled_out = step.flatten().is_some();
-            let above = &self.apps[parent].stage;
             app.parent = Some(parent);
-            app.stage = match step {
-                Some(None) if *above != Stage::ByHand => above.clone(),
-                Some(step) => above.then(step),
-                None if self.with_waves.contains(&member.unit) => {
-                    above.then(Some(member.directives.wave))
-                }
-                None => above.then(None),
-            };
-            app.health_check = if is_rolled_out {
-                Some(Certainty::Certain)
+            app.health_check = self.members.health_check(member.id);
+            let above = &self.apps[parent];
+            if above.kind == AppKind::ApplicationSet {
+                self.place_generated(&mut app, member, &above.stage);
             } else {
-                self.members.health_check(member.id)
-            };
-            // A RollingSync starts the syncs of its Applications itself.
-            app.is_manual &= !is_rolled_out;
+                let wave = self
+                    .with_waves
+                    .contains(&member.unit)
+                    .then_some(member.directives.wave);
+                app.stage = above.stage.then(wave);
+            }
             self.defined.insert(member.id, id);
             self.definitions.insert(id, member.id);
         }
@@ -162,7 +163,25 @@ impl<'m, 'w> Tree<'m, 'w> {
         id
     }
 
-    /// `read` has the kind and name of each Application and ApplicationSet that has a unit.
+    /// An Application starts together with its ApplicationSet, unless a RollingSync takes over its syncs.
+    fn place_generated(&self, app: &mut App, definition: &Member, of_set: &Stage) {
+        let steps = self.members.world.rolling_steps(definition.unit);
+        let selecting = rolling::steps_selecting(&steps, &definition.resource.labels());
+        if let Some(&position) = selecting.first() {
+            app.stage = of_set.then(Some(position as i64 + 1));
+            app.health_check = Some(Certainty::Certain);
+            app.is_manual = rolling::is_manual_gate(steps[position]);
+            return;
+        }
+        app.stage = match of_set {
+            Stage::ByHand => of_set.then(None),
+            _ => of_set.clone(),
+        };
+        app.health_check = None;
+        app.is_manual |= !steps.is_empty();
+    }
+
+    /// `read` has the kind and name of each Application and ApplicationSet of which all definitions were read.
     fn add_children(&mut self, parent: AppId, read: &HashSet<(Name, Name)>) {
         let members = self.members;
         let Some(id) = self.apps[parent].unit else {
@@ -190,20 +209,17 @@ impl<'m, 'w> Tree<'m, 'w> {
         }
     }
 
-    fn note_skips(&mut self, inventory: &Inventory) {
-        let skipped = super::unread::skipped_in(inventory, self.members.world.environment);
-        let reasons: HashMap<&str, SkipReason> = skipped
-            .map(|skipped| (skipped.name.as_str(), skipped.reason))
-            .collect();
-        for app in &mut self.apps {
-            let is_whole = app
-                .unit
-                .is_some_and(|unit| !inventory.units[unit].is_partial);
-            let reason = reasons.get(app.name.as_str()).copied();
-            if app.unit.is_none() || !is_whole || app.kind == AppKind::ApplicationSet {
-                app.skip = reason;
-            }
-        }
+    /// The cluster that a name or a server means, as the keys of resources spell it.
+    pub fn cluster_named(&self, destination: Name) -> Name {
+        let cluster = self.members.world.clusters.identify(destination);
+        self.spellings.get(&cluster).copied().unwrap_or(cluster)
+    }
+
+    /// Whether a rebuild applies the unit.
+    pub fn syncs(&self, unit: UnitId) -> bool {
+        self.of_units
+            .get(&unit)
+            .is_some_and(|&app| self.apps[app].takes_part())
     }
 
     /// The member of the whole graph that stands for one of a unit's own members.
@@ -235,6 +251,17 @@ impl<'m, 'w> Tree<'m, 'w> {
     pub fn is_below(&self, app: AppId, ancestor: AppId) -> bool {
         let mut above = std::iter::successors(self.apps[app].parent, |&id| self.apps[id].parent);
         above.any(|id| id == ancestor)
+    }
+
+    /// An Application that shares its name with a different one, which one Argo CD cannot have.
+    pub fn name_clash(&self) -> Option<AppId> {
+        let mut seen = HashSet::default();
+        let mut synced = self
+            .apps
+            .iter_enumerated()
+            .filter(|(_, app)| app.takes_part());
+        let (id, _) = synced.find(|(_, app)| app.key.is_some_and(|key| !seen.insert(key)))?;
+        Some(id)
     }
 
     /// The errors and warnings of this environment.

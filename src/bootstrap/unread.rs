@@ -1,10 +1,11 @@
 //! What was not read, and so leaves the verdict on a rebuild open.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::app::{App, AppKind, Stage};
+use super::skips::{Skips, app_name};
 use super::tree::Tree;
-use crate::input::{Extent, Inventory, SkipReason, Skipped};
+use crate::input::{Extent, Inventory, SkipReason};
 use crate::kube::Name;
 
 #[derive(Debug)]
@@ -12,34 +13,27 @@ pub struct UnreadSource {
     pub name: String,
     /// None for an Application that the config excludes.
     pub reason: Option<SkipReason>,
-    /// None where it may bring Applications for any cluster.
+    /// None where it can matter to any cluster, because it may hold Applications or come before them.
     pub cluster: Option<Name>,
-}
-
-pub fn skipped_in(inventory: &Inventory, environment: Name) -> impl Iterator<Item = &Skipped> {
-    let all = inventory.skipped.iter();
-    all.filter(move |skipped| skipped.environment.is_empty() || skipped.environment == environment)
 }
 
 pub fn find(tree: &Tree, inventory: &Inventory) -> Vec<UnreadSource> {
     let mut unread = Vec::new();
-    for app in tree
-        .apps
-        .iter()
-        .filter(|app| app.takes_part() && !app.is_read())
-    {
-        unread.push(UnreadSource {
-            name: app.name.clone(),
-            reason: app.skip,
-            cluster: (app.kind == AppKind::Application).then_some(app.cluster),
-        });
-    }
-    let apps: HashMap<&str, &App> = tree.apps.iter().map(|app| (&*app.name, app)).collect();
     let mut seen = HashSet::default();
-    for skipped in skipped_in(inventory, tree.members.world.environment) {
+    for app in tree.apps.iter().filter(|app| !app.is_read()) {
+        seen.insert(app.name.as_str());
+        if app.takes_part() {
+            unread.push(UnreadSource {
+                name: app.name.clone(),
+                reason: app.skip,
+                cluster: Some(app.cluster).filter(|cluster| !cluster.is_empty()),
+            });
+        }
+    }
+    for skipped in Skips::of(inventory, tree.members.world.environment).all {
         // Nothing syncs these, so they have no part in a rebuild.
         let is_unused = matches!(skipped.reason, SkipReason::Unlisted | SkipReason::Hidden);
-        if !is_unused && !apps.contains_key(&*skipped.name) && seen.insert(&skipped.name) {
+        if !is_unused && seen.insert(app_name(skipped)) {
             unread.push(UnreadSource {
                 name: skipped.name.clone(),
                 reason: Some(skipped.reason),
@@ -47,26 +41,27 @@ pub fn find(tree: &Tree, inventory: &Inventory) -> Vec<UnreadSource> {
             });
         }
     }
-    for error in inventory
-        .errors
+    // A broken file usually makes its app a partly read one. If not, it must still count.
+    if unread
         .iter()
-        .filter(|error| seen.insert(&error.file))
+        .all(|source| source.reason != Some(SkipReason::Broken))
     {
-        unread.push(UnreadSource {
+        unread.extend(inventory.errors.iter().map(|error| UnreadSource {
             name: error.file.clone(),
             reason: Some(SkipReason::Broken),
             cluster: None,
-        });
+        }));
     }
     unread
 }
 
 /// An app for each skipped unit that is not yet among those of the tree.
 pub fn further_apps(tree: &Tree, inventory: &Inventory) -> Vec<App> {
-    let mut names: HashSet<&str> = tree.apps.iter().map(|app| &*app.name).collect();
+    let unread = tree.apps.iter().filter(|app| !app.is_read());
+    let mut names: HashSet<&str> = unread.map(|app| app.name.as_str()).collect();
     let mut apps = Vec::new();
-    for skipped in skipped_in(inventory, tree.members.world.environment) {
-        if skipped.extent == Extent::WholeUnit && names.insert(&skipped.name) {
+    for skipped in Skips::of(inventory, tree.members.world.environment).all {
+        if skipped.extent == Extent::WholeUnit && names.insert(app_name(skipped)) {
             apps.push(App {
                 skip: Some(skipped.reason),
                 stage: Stage::Unread,

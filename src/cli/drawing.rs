@@ -98,7 +98,7 @@ fn plans(pipeline: &Pipeline, inventory: &Inventory) -> Result<Plans, InputError
 }
 
 fn overview<'i>(pipeline: &Pipeline, inventory: &'i Inventory) -> Result<Overview<'i>, InputError> {
-    let (outcome, plans, bootstraps) = pipeline.lint_and_bootstrap(inventory, UnitPlan::of)?;
+    let ((outcome, plans), bootstraps) = pipeline.lint_and_bootstrap(inventory, UnitPlan::of)?;
     Ok(Overview {
         inventory,
         outcome,

@@ -25,6 +25,9 @@ pub use fetch::{FetchScope, Fetched};
 use trial::{AcceptEdit, Surroundings, Trial};
 pub use trial::{ProvenFixes, Trouble};
 
+/// The outcome of a lint, and what an observer made of each unit.
+type Observed<T> = (Outcome, TiVec<UnitId, T>);
+
 /// Everything that decides the result of a run, apart from the files themselves.
 #[derive(Debug)]
 pub struct Pipeline {
@@ -60,7 +63,7 @@ impl Pipeline {
         &self,
         inventory: &Inventory,
         observe: impl Fn(LintedUnit) -> T + Sync,
-    ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
+    ) -> Result<Observed<T>, InputError> {
         self.lint_within(inventory, &self.fix_limits, observe)
     }
 
@@ -69,13 +72,13 @@ impl Pipeline {
         &self,
         inventory: &Inventory,
         observe: impl Fn(LintedUnit) -> T + Sync,
-    ) -> Result<(Outcome, TiVec<UnitId, T>, Vec<Bootstrap>), InputError> {
+    ) -> Result<(Observed<T>, Vec<Bootstrap>), InputError> {
         self.with_worlds(inventory, |worlds| {
             let (outcome, observations) =
                 lint::run(worlds, &self.policy, &self.fix_limits, observe)?;
             let bootstrap = |world| Bootstrap::of(world, inventory, &outcome);
             let bootstraps = worlds.iter().map(bootstrap).collect();
-            Ok((outcome, observations, bootstraps))
+            Ok(((outcome, observations), bootstraps))
         })
     }
 
@@ -84,7 +87,7 @@ impl Pipeline {
         inventory: &Inventory,
         limits: &FixLimits,
         observe: impl Fn(LintedUnit) -> T + Sync,
-    ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
+    ) -> Result<Observed<T>, InputError> {
         self.with_worlds(inventory, |worlds| {
             lint::run(worlds, &self.policy, limits, observe)
         })

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::overview::Overview;
 use super::rebuild;
-use crate::bootstrap::{App, AppId, Bootstrap, ClusterRebuild, Link, Stage};
+use crate::bootstrap::{App, AppId, Bootstrap, ClusterRebuild, Link, Stage, Verdict};
 
 #[derive(Debug)]
 pub struct AppMap<'b> {
@@ -59,7 +59,7 @@ pub enum Status {
 
 impl Status {
     pub fn of(app: &App) -> Self {
-        if !app.findings.is_empty() {
+        if !app.findings.is_empty() || app.verdict != Verdict::Converges {
             Self::Hazard
         } else if app.is_read() {
             Self::Plain
@@ -112,20 +112,17 @@ impl MapArrow {
     }
 }
 
-/// A map for each cluster.
+/// A map for each cluster, with the apps of other clusters that it needs.
 pub fn of_clusters<'b>(overview: &'b Overview) -> Vec<AppMap<'b>> {
     let mut maps = Vec::new();
     for rebuild in overview.clusters() {
         let apps = &rebuild.bootstrap.apps;
-        let is_here = |app: AppId| apps[app].cluster == rebuild.cluster;
         let links = rebuild.bootstrap.links.iter();
-        let own_links = links.filter(|link| is_here(link.from) && is_here(link.to));
-        let arrows = own_links.map(MapArrow::of_link).collect();
-        maps.push(AppMap::new(
-            rebuild,
-            rebuild.apps().map(|(id, _)| id),
-            arrows,
-        ));
+        let own_links = links.filter(|link| apps[link.from].cluster == rebuild.cluster);
+        let arrows: Vec<MapArrow> = own_links.map(MapArrow::of_link).collect();
+        let mut shown: HashSet<AppId> = rebuild.apps().map(|(id, _)| id).collect();
+        shown.extend(arrows.iter().map(|arrow| arrow.to));
+        maps.push(AppMap::new(rebuild, shown, arrows));
     }
     maps
 }
@@ -175,7 +172,7 @@ impl<'b> AppMap<'b> {
         }
         let mut columns = Vec::new();
         for (stage, mut apps) in stages {
-            apps.sort_by_key(|&app| (all[app].findings.is_empty(), &all[app].name, app));
+            apps.sort_by_key(|&app| (Status::of(&all[app]) != Status::Hazard, &all[app].name, app));
             columns.push(Column { stage, apps });
         }
         arrows.sort_by_key(|arrow| arrow.kind);

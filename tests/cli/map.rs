@@ -1,6 +1,6 @@
 //! The map of Applications: as a page, as a diagram, and around one of them.
 
-use crate::rebuild::{automated, repository, shops_behind_one_token};
+use crate::rebuild::{AUTOMATED, automated, late_crd, repository, shops_behind_one_token};
 use crate::support::manifests::*;
 use crate::support::{Project, browser, items, string};
 
@@ -177,4 +177,19 @@ fn touring_the_map() {
         &["--blink-settings=preferredColorScheme=0"],
     );
     assert!(dark.contains("page colour: rgb(17, 21, 27)"), "{dark}");
+}
+
+#[test]
+fn a_stall_that_only_a_rebuild_shows_is_red() {
+    let project = late_crd(AUTOMATED, 20);
+    assert_eq!(project.alarms("."), [""; 0]);
+    let diagram = project.run("graph --map --format mermaid").out;
+    assert!(diagram.contains("[\"shop\"]:::hazard"), "{diagram}");
+    assert!(diagram.contains("==>|\"the CRD of Widget\"|"), "{diagram}");
+    assert!(
+        project
+            .run("graph --format html")
+            .out
+            .contains("In a rebuild, shop stalls")
+    );
 }

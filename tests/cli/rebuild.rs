@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::manifests::*;
 use crate::support::{Project, items, string};
 
-const AUTOMATED: &str = "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}";
+pub const AUTOMATED: &str = "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}";
 
 fn with_retry(limit: i32) -> String {
     format!(
@@ -112,7 +112,7 @@ fn a_hundred_waves_fit_one_screen() {
 }
 
 /// `shop` needs a CRD that `operator` applies only after so many waves of slow Deployments.
-fn late_crd(shop_policy: &str, slow_waves: usize) -> Project {
+pub fn late_crd(shop_policy: &str, slow_waves: usize) -> Project {
     let mut operator = vec![widget_crd(&slow_waves.to_string())];
     for wave in 0..slow_waves {
         operator.push(workload(
@@ -285,4 +285,151 @@ fn a_cluster_issuer_looks_in_the_namespace_of_an_unfetched_release() {
 fn a_rebuild_has_no_earlier_state() {
     let run = shops_behind_one_token(1).run("plan --bootstrap --from-git HEAD");
     assert!(run.err.contains("cannot be used with"), "{}", run.err);
+}
+
+#[test]
+fn an_unread_application_counts_although_a_read_one_has_its_name() {
+    let far = application("shop", "", "far, targetRevision: v1", AUTOMATED);
+    let project = repository(
+        &[automated("shop", ""), automated("more", "")],
+        &[
+            ("shop", vec![core("Secret/login", "")]),
+            ("more", vec![far]),
+        ],
+    );
+    let found = bootstrap(&project);
+    assert_eq!(found["verdict"], "unknown");
+    assert_eq!(found["clusters"][0]["unread"][0]["name"], "shop");
+}
+
+#[test]
+fn two_roots_of_one_name_are_not_one_cluster() {
+    let project = repository(
+        &[automated("shop", "")],
+        &[("shop", vec![core("Secret/login", "")])],
+    );
+    project.write(
+        "staging/root.yaml",
+        application("root", "", "other", AUTOMATED),
+    );
+    project.write("other/all.yaml", core("ConfigMap/it", ""));
+    let screen = project.run("plan --bootstrap").out;
+    assert!(
+        screen.contains("unknown, because two Applications have the same name"),
+        "{screen}"
+    );
+}
+
+#[test]
+fn a_broken_file_and_piped_applications_are_each_one_unread_source() {
+    let unread = |bootstrap: &Value| bootstrap["clusters"][0]["unread"].to_string();
+    let project = repository(
+        &[automated("shop", "")],
+        &[("shop", vec![core("Secret/login", "")])],
+    );
+    let piped = project.pipe(&automated("shop", ""), "plan - --bootstrap --format json");
+    assert_eq!(
+        unread(&piped.json()["bootstrap"]),
+        r#"[{"name":"shop","reason":"not-followed"}]"#
+    );
+    project.write(
+        "shop/broken.yaml",
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: 'x",
+    );
+    assert_eq!(
+        unread(&bootstrap(&project)),
+        r#"[{"name":"shop","reason":"broken"}]"#
+    );
+}
+
+#[test]
+fn a_project_that_only_its_own_application_brings_must_be_there_first() {
+    let team = object("argoproj.io/v1alpha1", "AppProject/team", "", "");
+    let shop = application("shop", "", "shop", &format!("project: team, {AUTOMATED}"));
+    let inside = repository(std::slice::from_ref(&shop), &[("shop", vec![team.clone()])]);
+    assert_eq!(seeds(&bootstrap(&inside)), ["AppProject shop/team"]);
+    let beside = repository(&[shop, team], &[("shop", vec![core("Secret/login", "")])]);
+    assert_eq!(seeds(&bootstrap(&beside)), [""; 0]);
+}
+
+#[test]
+fn an_application_waits_for_the_registration_of_its_cluster() {
+    let to_edge =
+        |manifest: String| manifest.replace("destination: {", "destination: {name: edge, ");
+    for (wave, verdict) in [("-1", "converges"), ("1", "stalls")] {
+        let registration = object(
+            "v1",
+            "Secret/edge",
+            wave,
+            "stringData: {name: edge, server: 'https://edge.example.com'}",
+        )
+        .replace(
+            "metadata:\n",
+            "metadata:\n  labels: {argocd.argoproj.io/secret-type: cluster}\n",
+        );
+        let apps = [
+            application_health(),
+            registration,
+            to_edge(automated("shop", "")),
+        ];
+        let found = bootstrap(&repository(
+            &apps,
+            &[("shop", vec![workload("Deployment/web", "", IDLE)])],
+        ));
+        assert_eq!(found["verdict"], verdict, "wave {wave}");
+        assert_eq!(found["clusters"][1]["registered"], true);
+    }
+}
+
+#[test]
+fn a_race_of_seconds_is_no_certain_stall() {
+    assert_eq!(
+        bootstrap(&late_crd(&with_retry(0), 0))["verdict"],
+        "unknown"
+    );
+}
+
+/// A RollingSync in which `first` needs a Secret of `second`, and no step selects `third`.
+fn rolling_sync(progressive_syncs: bool) -> Project {
+    let step =
+        |name| format!("{{matchExpressions: [{{key: app, operator: In, values: [{name}]}}]}}");
+    let spec = format!(
+        "spec:
+  generators: [{{list: {{elements: [{{app: first}}, {{app: second}}, {{app: third}}]}}}}]
+  strategy: {{type: RollingSync, rollingSync: {{steps: [{}, {}]}}}}
+  template:
+    metadata: {{name: '{{{{app}}}}', labels: {{app: '{{{{app}}}}'}}}}
+    spec:
+      source: {{repoURL: https://git.example.com/ops.git, path: '{{{{app}}}}'}}
+      destination: {{namespace: shop}}
+      {AUTOMATED}",
+        step("first"),
+        step("second")
+    );
+    let pod = format!(
+        "containers: [{{image: argocd:v3.0.0, args: [argocd-applicationset-controller, \
+         --enable-progressive-syncs={progressive_syncs}]}}]"
+    );
+    repository(
+        &[
+            object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &spec),
+            workload("Deployment/argocd-applicationset-controller", "", &pod),
+        ],
+        &[
+            (
+                "first",
+                vec![workload("Deployment/web", "", &reading("login"))],
+            ),
+            ("second", vec![core("Secret/login", "")]),
+            ("third", vec![core("ConfigMap/it", "")]),
+        ],
+    )
+}
+
+#[test]
+fn the_steps_of_a_rolling_sync_count_only_if_progressive_syncs_are_on() {
+    insta::assert_snapshot!(rolling_sync(true).run("plan --bootstrap").screen());
+    let ignored = rolling_sync(false);
+    assert_eq!(bootstrap(&ignored)["verdict"], "converges");
+    assert_eq!(ignored.report(".")["summary"]["errors"], 0);
 }

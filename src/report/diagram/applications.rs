@@ -218,8 +218,8 @@ impl MapDiagram<'_, '_> {
 
     fn arrow<L: Language>(&self, from: AppId, to: AppId, arrow: &MapArrow) -> String {
         let emphasis = match arrow.kind {
-            ArrowKind::Parent => Emphasis::Faint,
-            ArrowKind::Need | ArrowKind::Wait => Emphasis::Plain,
+            ArrowKind::Parent | ArrowKind::Wait => Emphasis::Faint,
+            ArrowKind::Need => Emphasis::Plain,
             ArrowKind::Hazard => Emphasis::Hazard,
         };
         let label = clipped(&arrow.subject, LONGEST_LABEL);

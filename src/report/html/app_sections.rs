@@ -8,6 +8,7 @@ use super::unit;
 use crate::bootstrap::{App, AppId};
 use crate::report::app_map::{AppMap, ArrowKind};
 use crate::report::overview::Overview;
+use crate::report::rebuild::verdict;
 use crate::report::unit_plan::Hazard;
 use crate::text::{counted, markup};
 
@@ -18,6 +19,8 @@ struct Section<'b> {
     /// The id of its first box.
     way_back: String,
     findings: IndexSet<usize>,
+    /// What stops it in a rebuild, and is no finding.
+    obstacles: IndexSet<String>,
     needs: IndexSet<String>,
     needed_by: IndexSet<String>,
 }
@@ -51,10 +54,22 @@ pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
                 app,
                 way_back: box_id(position, id),
                 findings: IndexSet::new(),
+                obstacles: IndexSet::new(),
                 needs: IndexSet::new(),
                 needed_by: IndexSet::new(),
             });
             section.findings.extend(&app.findings);
+        }
+        for obstacle in map
+            .rebuild
+            .obstacles()
+            .filter(|obstacle| obstacle.rule.is_none())
+        {
+            if let Some(section) = sections.get_mut(&id_of(obstacle.app)) {
+                section
+                    .obstacles
+                    .insert(verdict::describe(map.rebuild.bootstrap, obstacle));
+            }
         }
         for arrow in map
             .arrows
@@ -87,6 +102,12 @@ impl Section<'_> {
         );
         html += &self.why_unread();
         html += &self.hazards(overview);
+        for obstacle in &self.obstacles {
+            html += &format!(
+                "<p class=\"finding\">In a rebuild, {}</p>\n",
+                markup(obstacle)
+            );
+        }
         html += &list("Needs", self.needs.into_iter().collect());
         html += &list("Needed by", self.needed_by.into_iter().collect());
         if let Some(unit) = self.app.unit {

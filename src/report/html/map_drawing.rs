@@ -8,6 +8,7 @@ use super::geometry::{Metrics, Point};
 use super::{map_layout, shapes};
 use crate::bootstrap::{App, AppId, AppKind, Stage};
 use crate::report::app_map::{AppMap, ArrowKind, MapArrow, Status};
+use crate::report::rebuild::verdict;
 use crate::text::{counted, markup};
 
 const METRICS: Metrics = Metrics::APPLICATIONS;
@@ -101,19 +102,23 @@ fn one_box(position: usize, map: &AppMap, id: AppId, corner: Point) -> String {
     let section = section_id(position, map, id);
     let name = markup(&app.name);
     let shown_name = app.name.trim_start_matches("ApplicationSet/");
-    let shape = shapes::tagged_box(METRICS, corner, &tag(app), shown_name);
+    let shape = shapes::tagged_box(METRICS, corner, &tag(map, app), shown_name);
     format!(
         "<a class=\"object {class}\" id=\"{own_id}\" href=\"#{section}\"><title>{name}</title>{shape}</a>\n"
     )
 }
 
 /// Says in words what the colour says, and the kind of what is no Application.
-fn tag(app: &App) -> String {
+fn tag(map: &AppMap, app: &App) -> String {
     let mut words = Vec::new();
+    if app.cluster != map.rebuild.cluster {
+        words.push("other cluster".into());
+    }
     if app.kind != AppKind::Application {
         words.push(app.kind.to_string());
     }
     match Status::of(app) {
+        Status::Hazard if app.findings.is_empty() => words.push(verdict::verb(app.verdict).into()),
         Status::Hazard => words.push(counted(app.findings.len(), "finding")),
         Status::Unread if app.unit.is_some() => words.push("partly checked".into()),
         Status::Unread => words.push("not checked".into()),

@@ -45,7 +45,7 @@ fn cluster(position: usize, map: &AppMap) -> String {
     let headline = markup(&verdict::headline(rebuild));
     let reasons = verdict::obstacles(rebuild)
         .into_iter()
-        .chain(verdict::unread(rebuild));
+        .chain(verdict::doubts(rebuild));
     let reasons = list("Why", reasons.map(|reason| markup(&reason)).collect());
     let seeds = seed_lists(seeds::lines(rebuild));
     let drawing = map_drawing::draw(position, map);

@@ -71,6 +71,7 @@ fn cluster(rebuild: ClusterRebuild) -> Value {
         "cluster": cluster_name(rebuild),
         "environment": bootstrap.environment.as_str(),
         "verdict": rebuild.verdict().to_string(),
+        "registered": rebuild.is_registered(),
         "order": order.collect::<Value>(),
         "obstacles": obstacles.collect::<Value>(),
         "unread": unread.collect::<Value>(),

@@ -81,7 +81,7 @@ fn turn_of(app: &App, wait: Option<&Link>) -> (Turn, Seconds) {
     if app.stage == Stage::ByHand {
         return (Turn::Own(app.stage.to_string()), start);
     }
-    if app.progress.end.is_none() {
+    if app.progress.end.is_none() || app.verdict == Verdict::Stalls {
         return (Turn::Stuck, Seconds::MAX);
     }
     match wait {
@@ -149,6 +149,7 @@ fn behaviour_of_waves(child: &App) -> Option<&'static str> {
         (AppKind::Application, Some(Certainty::Likely)) => Some(
             "the waves wait only if argocd-cm has a health check for Applications, and argocd-cm was not read",
         ),
+        (AppKind::Application, None) => None,
         (AppKind::Application, _) => {
             Some("the waves do not wait, because argocd-cm has no health check for Applications")
         }

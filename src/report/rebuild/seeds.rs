@@ -51,7 +51,12 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
             why: why(rebuild.bootstrap, &seeds),
             may_be_unread,
         });
-    lines.collect()
+    let registration = (!rebuild.is_registered()).then(|| SeedLine {
+        what: "The cluster's registration in Argo CD".into(),
+        why: "because no cluster Secret in the repository is for it".into(),
+        may_be_unread: false,
+    });
+    registration.into_iter().chain(lines).collect()
 }
 
 fn what(group: Group, seeds: &[&Seed]) -> String {

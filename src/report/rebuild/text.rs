@@ -9,6 +9,7 @@ use crate::text::{clipped, counted, listed, wrapped};
 
 const MOST_ROWS: usize = 14;
 const MOST_SEEDS: usize = 8;
+const MOST_UNSURE_SEEDS: usize = 4;
 const MOST_OBSTACLES: usize = 3;
 const LONGEST_LABEL: usize = 32;
 /// The room that " and 100 more" takes.
@@ -83,7 +84,9 @@ impl Screen {
         let (unsure, sure): (Vec<SeedLine>, Vec<SeedLine>) =
             lines.into_iter().partition(|line| line.may_be_unread);
         self.write_seed_list(seeds::HEADING, &sure, MOST_SEEDS);
-        let room = MOST_SEEDS.saturating_sub(sure.len()).max(2);
+        let room = MOST_SEEDS
+            .saturating_sub(sure.len())
+            .clamp(2, MOST_UNSURE_SEEDS);
         self.write_seed_list(seeds::UNSURE_HEADING, &unsure, room);
     }
 
@@ -105,7 +108,7 @@ impl Screen {
             self.write_line(INDENT, obstacle);
         }
         self.write_rest(obstacles.len(), MOST_OBSTACLES);
-        for sentence in verdict::unread(rebuild) {
+        for sentence in verdict::doubts(rebuild) {
             self.write_line(INDENT, &sentence);
         }
     }

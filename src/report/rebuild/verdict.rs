@@ -26,7 +26,10 @@ pub fn headline(rebuild: ClusterRebuild) -> String {
             counted(unread, "source")
         ),
         Some(app) => format!("unknown, because it may stall at {app}"),
-        None if rebuild.seeds().next().is_some() => {
+        None if verdict == Verdict::Unknown => {
+            "unknown, because two Applications have the same name".into()
+        }
+        None if rebuild.seeds().next().is_some() || !rebuild.is_registered() => {
             "converges, once you have provided what must be there first".into()
         }
         None => "converges".into(),
@@ -42,12 +45,18 @@ pub fn obstacles(rebuild: ClusterRebuild) -> Vec<String> {
     sentences.collect::<IndexSet<_>>().into_iter().collect()
 }
 
-fn describe(bootstrap: &Bootstrap, obstacle: &Obstacle) -> String {
-    let app = &bootstrap.apps[obstacle.app].name;
-    let verb = match obstacle.verdict {
+/// What an app with this verdict does.
+pub fn verb(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Converges => "comes up",
+        Verdict::Unknown => "may stall",
         Verdict::Stalls => "stalls",
-        _ => "may stall",
-    };
+    }
+}
+
+pub fn describe(bootstrap: &Bootstrap, obstacle: &Obstacle) -> String {
+    let app = &bootstrap.apps[obstacle.app].name;
+    let verb = verb(obstacle.verdict);
     let cause = &obstacle.cause;
     match obstacle.rule {
         Some(rule) => format!("{app} {verb}: {cause} [{rule}]."),
@@ -55,8 +64,8 @@ fn describe(bootstrap: &Bootstrap, obstacle: &Obstacle) -> String {
     }
 }
 
-/// A sentence for each reason why sources were not read.
-pub fn unread(rebuild: ClusterRebuild) -> Vec<String> {
+/// A sentence for each thing that leaves the verdict open, whatever the simulation shows.
+pub fn doubts(rebuild: ClusterRebuild) -> Vec<String> {
     let mut by_reason: BTreeMap<Option<SkipReason>, Vec<&str>> = BTreeMap::new();
     for source in rebuild.unread() {
         by_reason
@@ -65,6 +74,13 @@ pub fn unread(rebuild: ClusterRebuild) -> Vec<String> {
             .push(&source.name);
     }
     let mut sentences = Vec::new();
+    if let Some(app) = rebuild.bootstrap.name_clash {
+        sentences.push(format!(
+            "There is more than one {} in the input. If they are for different Argo CD installs, \
+             run this on the folder of each.",
+            rebuild.bootstrap.apps[app].name
+        ));
+    }
     for (reason, names) in by_reason {
         let names = listed(names, MOST_NAMES);
         sentences.push(match reason {
