@@ -144,6 +144,8 @@ kind: NetworkPolicy
 spec:
   podSelector:
     matchLabels: {selector}
+  ingress:
+  - from: [{{podSelector: {{}}}}]
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -15,7 +15,7 @@ pub fn mistakes(sources: &[Arc<SourceText>]) -> Vec<InputError> {
         return Vec::new();
     }
     // The user's own entries would make their misspelt kinds known ones.
-    let built_in = &Knowledge::with_user_files(Vec::new());
+    let built_in = &Knowledge::default();
     let mut found = Vec::new();
     for source in sources {
         let mut finder = MistakeFinder {

@@ -46,7 +46,7 @@ impl KindFacts {
 }
 
 /// The built-in rule files together with the user's.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Knowledge {
     user_files: Vec<Arc<KnowledgeFile>>,
     index: OnceLock<KnowledgeIndex>,
@@ -58,25 +58,21 @@ pub struct Knowledge {
 
 impl Knowledge {
     /// The user's files take precedence over the built-in ones.
-    pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Self, InputError> {
-        // The built-in files are parsed while the input is being read.
-        rayon::spawn(|| {
-            LazyLock::force(&BUILT_IN);
-        });
+    pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Arc<Self>, InputError> {
         let mut user_files = Vec::new();
         for source in user_sources {
             user_files.push(handwritten::read(source)?);
         }
-        Ok(Self::with_user_files(user_files))
-    }
-
-    fn with_user_files(user_files: Vec<Arc<KnowledgeFile>>) -> Self {
-        Self {
+        let knowledge = Arc::new(Self {
             user_files,
-            index: OnceLock::new(),
-            kinds_by_word: OnceLock::new(),
-            kinds: RwLock::default(),
-        }
+            ..Self::default()
+        });
+        // The built-in files are parsed and indexed while the input is being read.
+        let in_background = knowledge.clone();
+        rayon::spawn(move || {
+            in_background.index();
+        });
+        Ok(knowledge)
     }
 
     fn index(&self) -> &KnowledgeIndex {

@@ -9,6 +9,7 @@ mod trial;
 mod value_keys;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use typed_index_collections::TiVec;
 
@@ -35,7 +36,7 @@ pub struct Pipeline {
     pub paths: Vec<PathBuf>,
     pub previous: Option<Previous>,
     pub options: input::Options,
-    pub knowledge: Knowledge,
+    pub knowledge: Arc<Knowledge>,
     pub assumptions: Assumptions,
     pub policy: Policy,
     /// What any fix of this run may change.

@@ -7,7 +7,7 @@ mod declared;
 mod learnt;
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use declared::{Declared, DeclaredChart, KubeVersion};
 pub use learnt::{Learnt, build_options};
@@ -20,9 +20,8 @@ use crate::text::wildcard;
 #[derive(Debug, Default)]
 pub struct Setup {
     declared: Declared,
-    pub kube_version: String,
-    /// Each `group/version` and `group/version/Kind` that the cluster serves before any sync.
-    pub given_apis: Vec<String>,
+    /// It is still being loaded when reading starts, so only a render may ask it.
+    knowledge: Arc<Knowledge>,
     learnt: Learnt,
     asked: Mutex<Questions>,
 }
@@ -37,34 +36,40 @@ struct Questions {
 }
 
 impl Setup {
-    pub fn new(declared: &Declared, knowledge: &Knowledge, learnt: Learnt) -> Self {
-        let built_in = || knowledge.files().map(|file| &file.built_in);
-        let default_version =
-            built_in().find_map(|facts| facts.kubernetes_version.as_ref()?.parse().ok());
-        let version: KubeVersion = declared
+    pub fn new(declared: &Declared, knowledge: &Arc<Knowledge>, learnt: Learnt) -> Self {
+        Self {
+            declared: declared.clone(),
+            knowledge: knowledge.clone(),
+            learnt,
+            asked: Mutex::default(),
+        }
+    }
+
+    pub fn kube_version(&self) -> KubeVersion {
+        let mut files = self.knowledge.files();
+        let default =
+            files.find_map(|file| file.built_in.kubernetes_version.as_ref()?.parse().ok());
+        self.declared
             .kube_version
             .clone()
-            .or(default_version)
-            .unwrap_or_default();
-        let mut given_apis = declared.api_versions.clone();
-        for api in built_in()
-            .flat_map(|facts| &facts.apis)
-            .filter(|api| api.is_served_in(version.minor))
-        {
-            given_apis.push(api.version.clone());
-            given_apis.extend(
+            .or(default)
+            .unwrap_or_default()
+    }
+
+    /// Each `group/version` and `group/version/Kind` that the cluster serves before any sync.
+    pub fn given_apis(&self) -> Vec<String> {
+        let minor = self.kube_version().minor;
+        let built_in = self.knowledge.files().flat_map(|file| &file.built_in.apis);
+        let mut apis = self.declared.api_versions.clone();
+        for api in built_in.filter(|api| api.is_served_in(minor)) {
+            apis.push(api.version.clone());
+            apis.extend(
                 api.kinds
                     .iter()
                     .map(|kind| format!("{}/{kind}", api.version)),
             );
         }
-        Self {
-            declared: declared.clone(),
-            kube_version: version.text,
-            given_apis,
-            learnt,
-            asked: Mutex::default(),
-        }
+        apis
     }
 
     fn asked(&self) -> MutexGuard<'_, Questions> {
