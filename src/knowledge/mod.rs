@@ -63,16 +63,20 @@ impl Knowledge {
         for source in user_sources {
             user_files.push(handwritten::read(source)?);
         }
-        let knowledge = Arc::new(Self {
+        Ok(Arc::new(Self {
             user_files,
             ..Self::default()
-        });
-        // The built-in files are parsed and indexed while the input is being read.
-        let in_background = knowledge.clone();
-        rayon::spawn(move || {
-            in_background.index();
-        });
-        Ok(knowledge)
+        }))
+    }
+
+    /// Starts the thread pool and parses the built-in files on another core, while this one reads flags and input.
+    pub fn warm_up() {
+        let work = || {
+            rayon::current_num_threads();
+            LazyLock::force(&BUILT_IN);
+        };
+        // Without that thread, both happen when they are first needed.
+        std::thread::Builder::new().spawn(work).ok();
     }
 
     fn index(&self) -> &KnowledgeIndex {

@@ -52,7 +52,8 @@ pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Docum
     let results: Vec<_> = if bytes_to_parse < PARALLEL_FROM_BYTES {
         chunks.iter().map(parse_one).collect()
     } else {
-        chunks.par_iter().map(parse_one).collect()
+        // The large documents of an install stand together, so halving the list would leave one thread idle.
+        chunks.par_iter().with_max_len(1).map(parse_one).collect()
     };
 
     let mut documents = Vec::with_capacity(results.len());

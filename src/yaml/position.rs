@@ -1,7 +1,7 @@
 //! Turns byte offsets into lines and columns.
 
 /// The distance in bytes between the positions that a [`PositionIndex`] stores.
-const SPACING: usize = 512;
+const SPACING: usize = 4096;
 
 /// A line and a column, both counted from 1. The column counts characters.
 #[derive(Clone, Copy, Debug)]
