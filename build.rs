@@ -5,17 +5,28 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs, io};
 
+use serde_json::{Map, Value};
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
     let mut files = Vec::new();
+    let mut sources = Vec::new();
     for path in rule_files()? {
         let text = fs::read_to_string(&path)?;
-        let file: serde_json::Value =
+        let mut file: Map<String, Value> =
             serde_yaml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
+        // These are a third of all rules, and only input with a remote source needs them.
+        if let Some(Value::Array(own)) = file.remove("sources") {
+            sources.extend(own);
+        }
         files.push(file);
     }
-    let output = PathBuf::from(env::var("OUT_DIR")?).join("rules.json");
-    fs::write(output, serde_json::to_string(&files)?)?;
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(folder.join("rules.json"), serde_json::to_string(&files)?)?;
+    fs::write(
+        folder.join("sources.json"),
+        serde_json::to_string(&sources)?,
+    )?;
     Ok(())
 }
 

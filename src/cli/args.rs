@@ -60,6 +60,7 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum CliCommand {
     /// Simulate the sync, and report what would make it hang or fail
     #[command(after_help = LINT_EXAMPLES)]
@@ -343,7 +344,15 @@ mod tests {
 
     #[test]
     fn every_argument_has_help() {
-        for command in Cli::command().get_subcommands() {
+        let mut cli = Cli::command();
+        // The arguments of a subcommand are not there until it is built.
+        cli.build();
+        let lint = cli.find_subcommand("lint").unwrap();
+        assert!(
+            lint.get_arguments()
+                .any(|argument| argument.get_id() == "fix")
+        );
+        for command in cli.get_subcommands() {
             for argument in command.get_arguments() {
                 let help = argument
                     .get_help()

@@ -21,7 +21,6 @@ use clap::{ColorChoice, CommandFactory, Parser};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use crate::knowledge::Knowledge;
 use crate::knowledge::schema::KnowledgeFile;
 use crate::report::rules;
 use crate::yaml::InputError;
@@ -38,7 +37,6 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         });
     }
-    Knowledge::warm_up();
     let cli = Cli::parse();
     let verdict = run(cli.command, cli.color).unwrap_or_else(|error| {
         say(&format!("error: {error}"));

@@ -9,6 +9,7 @@ pub mod template;
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
+use serde::de::DeserializeOwned;
 
 pub use index::{FiledEntry, NamedController, NamedKind};
 pub use mistakes::mistakes;
@@ -20,14 +21,20 @@ use crate::yaml::{InputError, Node, SourceText, handwritten};
 use index::{KnowledgeIndex, image_name};
 use packages::PackageName;
 use schema::{
-    Api, Controller, KindEntry, KnowledgeFile, Migrations, ObjectTemplate, StockSettings, Tool,
+    Api, Controller, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
+    StockSettings, Tool,
 };
 
-static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> = LazyLock::new(|| {
-    let embedded = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
-    serde_json::from_str(embedded)
+static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> =
+    LazyLock::new(|| embedded(include_str!(concat!(env!("OUT_DIR"), "/rules.json"))));
+/// The `sources` of all built-in files, which `build.rs` takes out of them.
+static BUILT_IN_SOURCES: LazyLock<Vec<KnownSource>> =
+    LazyLock::new(|| embedded(include_str!(concat!(env!("OUT_DIR"), "/sources.json"))));
+
+fn embedded<T: DeserializeOwned>(json: &str) -> T {
+    serde_json::from_str(json)
         .expect("the test `built_in_rule_files_are_valid` names the file and line")
-});
+}
 
 /// Everything that the rule files say about one kind.
 #[derive(Debug)]
@@ -69,16 +76,6 @@ impl Knowledge {
         }))
     }
 
-    /// Starts the thread pool and parses the built-in files on another core, while this one reads flags and input.
-    pub fn warm_up() {
-        let work = || {
-            rayon::current_num_threads();
-            LazyLock::force(&BUILT_IN);
-        };
-        // Without that thread, both happen when they are first needed.
-        std::thread::Builder::new().spawn(work).ok();
-    }
-
     fn index(&self) -> &KnowledgeIndex {
         self.index.get_or_init(|| {
             let files = self.user_files.iter().chain(BUILT_IN.iter());
@@ -88,6 +85,12 @@ impl Knowledge {
 
     pub fn files(&self) -> impl Iterator<Item = &KnowledgeFile> {
         self.index().files.iter().map(Arc::as_ref)
+    }
+
+    /// What remote sources are known to install, in order of precedence.
+    pub fn sources(&self) -> impl Iterator<Item = &KnownSource> {
+        let of_user = self.user_files.iter().flat_map(|file| &file.sources);
+        of_user.chain(BUILT_IN_SOURCES.iter())
     }
 
     pub fn tools_named(&self, program: &str) -> impl Iterator<Item = &Tool> + use<'_> {

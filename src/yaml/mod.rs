@@ -42,7 +42,7 @@ pub enum Schemas {
 }
 
 /// Below this size, waking threads costs more than they save.
-const PARALLEL_FROM_BYTES: usize = 32 * 1024;
+const PARALLEL_FROM_BYTES: usize = 128 * 1024;
 
 /// Every document of `source` that is not empty, or the first error.
 pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
@@ -52,8 +52,7 @@ pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Docum
     let results: Vec<_> = if bytes_to_parse < PARALLEL_FROM_BYTES {
         chunks.iter().map(parse_one).collect()
     } else {
-        // The large documents of an install stand together, so halving the list would leave one thread idle.
-        chunks.par_iter().with_max_len(1).map(parse_one).collect()
+        chunks.par_iter().map(parse_one).collect()
     };
 
     let mut documents = Vec::with_capacity(results.len());

@@ -9,6 +9,8 @@ use super::split::Chunk;
 use super::{Document, Node};
 
 const SCHEMA_KEY: &str = "openAPIV3Schema";
+/// The lines of a schema are checked in windows of this many bytes.
+const WINDOW: usize = 1024;
 
 /// A search for the key above a schema, prepared once for all documents of a source.
 #[derive(Debug)]
@@ -59,17 +61,40 @@ fn block_below_key(bytes: &[u8], document_start: usize, key_start: usize) -> Opt
 
 /// The end of the run of lines from `start` that are blank or indented by more than `indent`.
 fn end_of_block(bytes: &[u8], start: usize, indent: usize) -> usize {
-    let deeper_indent = vec![b' '; indent + 1];
-    let line_ends = memchr::memchr_iter(b'\n', &bytes[start..]).map(|newline| start + newline + 1);
-    let mut line_start = start;
-    for line_end in line_ends.chain([bytes.len()]) {
-        let line = &bytes[line_start..line_end];
-        if !line.starts_with(&deeper_indent) && !line.trim_ascii().is_empty() {
-            break;
+    // Each window answers for the lines whose preceding newline is in it.
+    for window_start in (start - 1..bytes.len()).step_by(WINDOW) {
+        let rest = &bytes[window_start..];
+        if has_only_deeper_lines(rest, indent) {
+            continue;
         }
-        line_start = line_end;
+        for newline in memchr::memchr_iter(b'\n', &rest[..WINDOW.min(rest.len())]) {
+            if ends_block(&rest[newline + 1..], indent) {
+                return window_start + newline + 1;
+            }
+        }
     }
-    line_start
+    bytes.len()
+}
+
+/// Whether more than `indent` spaces follow each newline in the first window of `rest`. It has no branch for each
+/// byte or line, so that the compiler uses vector instructions.
+fn has_only_deeper_lines(rest: &[u8], indent: usize) -> bool {
+    let is_space_after_newlines = |distance: usize| {
+        let pairs = rest[..WINDOW].iter().zip(&rest[distance..]);
+        pairs.fold(true, |all, (&byte, &later)| {
+            all & ((byte != b'\n') | (later == b' '))
+        })
+    };
+    // The cost grows with the indent, and no real schema is indented further.
+    indent < 16 && rest.len() > WINDOW + indent && (1..=indent + 1).all(is_space_after_newlines)
+}
+
+/// Whether the line at the start of `rest` has content, and is indented by no more than `indent`.
+fn ends_block(rest: &[u8], indent: usize) -> bool {
+    let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+    let line = &rest[..length];
+    let spaces = line.iter().take_while(|&&byte| byte == b' ').count();
+    spaces <= indent && !line.trim_ascii().is_empty()
 }
 
 /// Whether an `&` in `block` stands where a node can start, and is followed by what could be a name.
@@ -122,4 +147,28 @@ fn start_of_emptied_schema(holder: Node, text: &str) -> Option<usize> {
     }
     let to_newline = text[key.offset()..].find('\n')?;
     Some(key.offset() + to_newline + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_ends_at_the_same_line_wherever_the_windows_fall() {
+        for padding in 0..WINDOW + 10 {
+            let block = format!("   {}\n\n{}", "x".repeat(padding), "    a: b\n".repeat(300));
+            for after in [
+                String::new(),
+                format!("  c: d\n{block}"),
+                format!("e  f\n{block}"),
+            ] {
+                let text = format!("  key:\n{block}{after}");
+                assert_eq!(
+                    end_of_block(text.as_bytes(), 7, 2),
+                    7 + block.len(),
+                    "{padding}"
+                );
+            }
+        }
+    }
 }

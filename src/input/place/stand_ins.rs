@@ -179,8 +179,7 @@ fn recognise<'k>(used: &RemoteUse, knowledge: &'k Knowledge) -> Option<&'k Known
             },
         )
     };
-    let mut sources = knowledge.files().flat_map(|file| &file.sources);
-    sources.find(|known| match used.remote {
+    knowledge.sources().find(|known| match used.remote {
         Remote::Chart { .. } => known.charts.iter().any(fits_chart),
         Remote::Git { .. } | Remote::File { .. } => {
             known.urls.iter().any(|pattern| wildcard(pattern, &address))

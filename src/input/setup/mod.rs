@@ -20,7 +20,6 @@ use crate::text::wildcard;
 #[derive(Debug, Default)]
 pub struct Setup {
     declared: Declared,
-    /// It is still being loaded when reading starts, so only a render may ask it.
     knowledge: Arc<Knowledge>,
     learnt: Learnt,
     asked: Mutex<Questions>,
