@@ -193,7 +193,7 @@ fn read_named(
     access.read_named(file, name)
 }
 
-fn load_knowledge(config: &Config, options: &Options) -> Result<Arc<Knowledge>, InputError> {
+fn load_knowledge(config: &Config, options: &Options) -> Result<Knowledge, InputError> {
     let mut sources = Vec::new();
     for file in &config.rule_files {
         sources.push(read_named(

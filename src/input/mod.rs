@@ -71,7 +71,7 @@ pub fn load(
     paths: &[PathBuf],
     previous: Option<&Previous>,
     options: &Options,
-    knowledge: &Arc<Knowledge>,
+    knowledge: &Knowledge,
 ) -> Result<Inventory, InputError> {
     let mut discovery = discover(paths, options, knowledge);
     discovery
@@ -99,7 +99,7 @@ pub fn load(
 }
 
 /// Reads the input until that teaches nothing more that bears on it.
-fn discover(paths: &[PathBuf], options: &Options, knowledge: &Arc<Knowledge>) -> Discovery {
+fn discover(paths: &[PathBuf], options: &Options, knowledge: &Knowledge) -> Discovery {
     let mut learnt = Learnt::default();
     let mut readings = 0;
     loop {
@@ -137,7 +137,7 @@ fn discover(paths: &[PathBuf], options: &Options, knowledge: &Arc<Knowledge>) ->
 fn discover_at_path(
     path: &PathBuf,
     options: &Options,
-    knowledge: &Arc<Knowledge>,
+    knowledge: &Knowledge,
 ) -> Result<Discovery, InputError> {
     let discovery = discover(std::slice::from_ref(path), options, knowledge);
     match discovery.inventory.errors.first() {
@@ -151,7 +151,7 @@ fn discover_at_revision(
     paths: &[PathBuf],
     revision: &str,
     options: &Options,
-    knowledge: &Arc<Knowledge>,
+    knowledge: &Knowledge,
     notices: &mut Vec<String>,
 ) -> Result<Discovery, String> {
     let on_disk = paths.iter().filter(|path| !is_standard_input(path));

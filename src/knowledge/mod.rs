@@ -65,15 +65,15 @@ pub struct Knowledge {
 
 impl Knowledge {
     /// The user's files take precedence over the built-in ones.
-    pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Arc<Self>, InputError> {
+    pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Self, InputError> {
         let mut user_files = Vec::new();
         for source in user_sources {
             user_files.push(handwritten::read(source)?);
         }
-        Ok(Arc::new(Self {
+        Ok(Self {
             user_files,
             ..Self::default()
-        }))
+        })
     }
 
     fn index(&self) -> &KnowledgeIndex {

@@ -9,7 +9,6 @@ mod trial;
 mod value_keys;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use typed_index_collections::TiVec;
 
@@ -36,7 +35,7 @@ pub struct Pipeline {
     pub paths: Vec<PathBuf>,
     pub previous: Option<Previous>,
     pub options: input::Options,
-    pub knowledge: Arc<Knowledge>,
+    pub knowledge: Knowledge,
     pub assumptions: Assumptions,
     pub policy: Policy,
     /// What any fix of this run may change.

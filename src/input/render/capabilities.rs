@@ -29,9 +29,9 @@ pub fn render_with(
     let setup = &materials.options.setup;
     let version = wanted
         .kube_version
-        .clone()
+        .as_ref()
         .filter(|version| !version.is_empty())
-        .unwrap_or_else(|| setup.kube_version().text);
+        .unwrap_or(&setup.kube_version);
     let mut flags = vec![format!("--kube-version={version}")];
     let api_flag = |api: &String| format!("--api-versions={api}");
     if !wanted.api_versions.is_empty() {
@@ -43,7 +43,7 @@ pub fn render_with(
     };
     flags.extend(
         setup
-            .given_apis()
+            .given_apis
             .iter()
             .chain(&setup.provided_among(&asked))
             .map(api_flag),

@@ -7,7 +7,7 @@ mod declared;
 mod learnt;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use declared::{Declared, DeclaredChart, KubeVersion};
 pub use learnt::{Learnt, build_options};
@@ -20,7 +20,9 @@ use crate::text::wildcard;
 #[derive(Debug, Default)]
 pub struct Setup {
     declared: Declared,
-    knowledge: Arc<Knowledge>,
+    pub kube_version: String,
+    /// Each `group/version` and `group/version/Kind` that the cluster serves before any sync.
+    pub given_apis: Vec<String>,
     learnt: Learnt,
     asked: Mutex<Questions>,
 }
@@ -35,40 +37,34 @@ struct Questions {
 }
 
 impl Setup {
-    pub fn new(declared: &Declared, knowledge: &Arc<Knowledge>, learnt: Learnt) -> Self {
-        Self {
-            declared: declared.clone(),
-            knowledge: knowledge.clone(),
-            learnt,
-            asked: Mutex::default(),
-        }
-    }
-
-    pub fn kube_version(&self) -> KubeVersion {
-        let mut files = self.knowledge.files();
-        let default =
-            files.find_map(|file| file.built_in.kubernetes_version.as_ref()?.parse().ok());
-        self.declared
+    pub fn new(declared: &Declared, knowledge: &Knowledge, learnt: Learnt) -> Self {
+        let built_in = || knowledge.files().map(|file| &file.built_in);
+        let default_version =
+            built_in().find_map(|facts| facts.kubernetes_version.as_ref()?.parse().ok());
+        let version: KubeVersion = declared
             .kube_version
             .clone()
-            .or(default)
-            .unwrap_or_default()
-    }
-
-    /// Each `group/version` and `group/version/Kind` that the cluster serves before any sync.
-    pub fn given_apis(&self) -> Vec<String> {
-        let minor = self.kube_version().minor;
-        let built_in = self.knowledge.files().flat_map(|file| &file.built_in.apis);
-        let mut apis = self.declared.api_versions.clone();
-        for api in built_in.filter(|api| api.is_served_in(minor)) {
-            apis.push(api.version.clone());
-            apis.extend(
+            .or(default_version)
+            .unwrap_or_default();
+        let mut given_apis = declared.api_versions.clone();
+        for api in built_in()
+            .flat_map(|facts| &facts.apis)
+            .filter(|api| api.is_served_in(version.minor))
+        {
+            given_apis.push(api.version.clone());
+            given_apis.extend(
                 api.kinds
                     .iter()
                     .map(|kind| format!("{}/{kind}", api.version)),
             );
         }
-        apis
+        Self {
+            declared: declared.clone(),
+            kube_version: version.text,
+            given_apis,
+            learnt,
+            asked: Mutex::default(),
+        }
     }
 
     fn asked(&self) -> MutexGuard<'_, Questions> {
