@@ -10,7 +10,6 @@ use crate::graph::members::{MemberId, Members};
 use crate::graph::multimap::{self, MultiMap};
 use crate::graph::unit_graph::{Vertex, VertexId};
 use crate::ids::define_id;
-use crate::kube::Name;
 use crate::kube::webhook::{self, Request, Webhook};
 
 /// Up to this many guards are each linked to every request that they match.
@@ -45,8 +44,8 @@ enum Reach<'a> {
 #[derive(Default)]
 pub struct Guards<'w> {
     list: TiVec<GuardId, Guard<'w>>,
-    /// By the plural of a resource, or `*`, and the hash of a [`Reach`].
-    index: MultiMap<(Name, u64), GuardId>,
+    /// By [`heading`].
+    index: MultiMap<u64, GuardId>,
 }
 
 impl<'w> Guards<'w> {
@@ -116,8 +115,9 @@ impl<'w> Guards<'w> {
     }
 }
 
-fn heading(resource: &str, reach: Reach) -> (Name, u64) {
-    (Name::new(resource), multimap::hash(reach))
+/// `resource` is a plural, or `*`.
+fn heading(resource: &str, reach: Reach) -> u64 {
+    multimap::hash((resource, reach))
 }
 
 fn find<'w>(linker: &mut Linker<'_, 'w>) -> Vec<Guard<'w>> {
