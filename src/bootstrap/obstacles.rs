@@ -113,7 +113,7 @@ fn describe(timeline: &Timeline, stop: Stop, cause: Cause) -> String {
             name(holder)
         ),
         Cause::Unsent(supplier, holder) => format!(
-            "which comes from {}, which {} never creates, because the syncs wait for each other",
+            "which comes from {}; {} never creates that Application, because the syncs wait for each other",
             name(tree.owner(supplier)),
             name(holder)
         ),
