@@ -30,6 +30,7 @@ use crate::kube::Name;
 use crate::lint::Outcome;
 use app::Progress;
 use prerequisites::Prerequisites;
+use skips::Skips;
 use timeline::{Outlook, Timeline};
 use tree::Tree;
 
@@ -53,8 +54,10 @@ pub struct Bootstrap {
 
 impl Bootstrap {
     pub fn of(world: &World, inventory: &Inventory, outcome: &Outcome) -> Self {
-        let graph = graph::link(Members::of_roots(world, &tree::roots(world)));
-        let tree = Tree::of(&graph.members, inventory);
+        let roots = tree::roots(world);
+        let skips = Skips::of(inventory, world.environment);
+        let graph = graph::link(Members::of_roots(world, &roots));
+        let tree = Tree::of(&graph.members, &roots, &skips);
         let prerequisites = Prerequisites::of(&tree);
         let scripts = script::of_all(&graph, &tree, &prerequisites);
         let [lucky, unlucky] = [Outlook::LUCKY, Outlook::UNLUCKY]
@@ -71,8 +74,8 @@ impl Bootstrap {
         let links = links::find(shown, &alarms);
         let seeds = seeds::find(&graph, &tree, &prerequisites);
         let progress: Vec<Progress> = tree.apps.keys().map(|app| shown.progress(app)).collect();
-        let unread = unread::find(&tree, inventory);
-        let further_apps = unread::further_apps(&tree, inventory);
+        let unread = unread::find(&tree, &skips, inventory);
+        let further_apps = unread::further_apps(&tree, &skips);
         let name_clash = tree.name_clash();
 
         let mut apps = tree.apps;

@@ -6,14 +6,15 @@ use super::app::AppId;
 use super::tree::Tree;
 use crate::argo::application::{GROUP, is_application};
 use crate::argo::cluster::Cluster;
-use crate::graph::{Member, MemberId};
+use crate::graph::{Member, MemberId, World};
 use crate::kube::{Key, Name};
 
-/// The AppProject that the member names, if it is an Application and the project is not the built-in one.
-pub fn project_of(member: &Member) -> Option<Key> {
+/// The AppProject that an Application names. None if every cluster has it, or the config says that this one does.
+pub fn project_of(world: &World, member: &Member) -> Option<Key> {
     let key = member.key();
     let name = member.resource.at("spec.project").filled()?;
-    (is_application(&key) && name != "default").then(|| key.sibling(GROUP, "AppProject", name))
+    let project = key.sibling(GROUP, "AppProject", name);
+    (is_application(&key) && !world.is_given(&project)).then_some(project)
 }
 
 #[derive(Debug, Default)]

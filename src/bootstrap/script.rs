@@ -80,8 +80,7 @@ fn preconditions(
     let Some(member) = tree.definition(app) else {
         return Vec::new();
     };
-    let project =
-        project_of(&graph.members[member]).filter(|project| !graph.members.world.is_given(project));
+    let project = project_of(graph.members.world, &graph.members[member]);
     let projects = project.map(|project| prerequisites.projects(tree, app, &project));
     let mut actions = Vec::new();
     for copies in [

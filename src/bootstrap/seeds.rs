@@ -124,7 +124,7 @@ fn implied_needs(member: &Member) -> Vec<Missing> {
 
 /// The project of an Application, if nothing provides it or only that Application's own sync does.
 fn missing_project(tree: &Tree, prerequisites: &Prerequisites, member: &Member) -> Option<Key> {
-    let project = project_of(member).filter(|project| !tree.members.world.is_given(project))?;
+    let project = project_of(tree.members.world, member)?;
     let owner = tree.owner(member.id);
     // A second copy of an Application defines no app.
     let is_definition = tree.apps[owner]

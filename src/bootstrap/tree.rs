@@ -9,7 +9,6 @@ use crate::argo::application::{Application, is_application_or_set, is_set};
 use crate::argo::{Unit, UnitId, UnitKind, rolling};
 use crate::checks::Finding;
 use crate::graph::{Certainty, Member, MemberId, Members, World};
-use crate::input::Inventory;
 use crate::kube::{Key, Name};
 use crate::lint::Outcome;
 
@@ -59,7 +58,7 @@ fn involves_argo(unit: &Unit) -> bool {
 }
 
 impl<'m, 'w> Tree<'m, 'w> {
-    pub fn of(members: &'m Members<'w>, inventory: &Inventory) -> Self {
+    pub fn of(members: &'m Members<'w>, roots: &[UnitId], skips: &Skips) -> Self {
         let world = members.world;
         let mut tree = Self {
             members,
@@ -80,11 +79,10 @@ impl<'m, 'w> Tree<'m, 'w> {
                 tree.with_waves.insert(member.unit);
             }
         }
-        for root in roots(world) {
+        for &root in roots {
             tree.add_unit(root, None);
         }
         let owners = world.own_units().filter_map(|(_, unit)| unit.kind.owner());
-        let skips = Skips::of(inventory, world.environment);
         let read: HashSet<(Name, Name)> = owners
             .filter(|owner| !skips.has_whole(&owner.written))
             .map(|owner| (owner.written.kind, owner.written.name))

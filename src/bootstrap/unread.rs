@@ -17,7 +17,7 @@ pub struct UnreadSource {
     pub cluster: Option<Name>,
 }
 
-pub fn find(tree: &Tree, inventory: &Inventory) -> Vec<UnreadSource> {
+pub fn find(tree: &Tree, skips: &Skips, inventory: &Inventory) -> Vec<UnreadSource> {
     let mut unread = Vec::new();
     let mut seen = HashSet::default();
     for app in tree.apps.iter().filter(|app| !app.is_read()) {
@@ -30,7 +30,7 @@ pub fn find(tree: &Tree, inventory: &Inventory) -> Vec<UnreadSource> {
             });
         }
     }
-    for skipped in Skips::of(inventory, tree.members.world.environment).all {
+    for skipped in &skips.all {
         // Nothing syncs these, so they have no part in a rebuild.
         let is_unused = matches!(skipped.reason, SkipReason::Unlisted | SkipReason::Hidden);
         if !is_unused && seen.insert(app_name(skipped)) {
@@ -56,11 +56,11 @@ pub fn find(tree: &Tree, inventory: &Inventory) -> Vec<UnreadSource> {
 }
 
 /// An app for each skipped unit that is not yet among those of the tree.
-pub fn further_apps(tree: &Tree, inventory: &Inventory) -> Vec<App> {
+pub fn further_apps(tree: &Tree, skips: &Skips) -> Vec<App> {
     let unread = tree.apps.iter().filter(|app| !app.is_read());
     let mut names: HashSet<&str> = unread.map(|app| app.name.as_str()).collect();
     let mut apps = Vec::new();
-    for skipped in Skips::of(inventory, tree.members.world.environment).all {
+    for skipped in &skips.all {
         if skipped.extent == Extent::WholeUnit && names.insert(app_name(skipped)) {
             apps.push(App {
                 skip: Some(skipped.reason),
