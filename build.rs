@@ -1,5 +1,5 @@
 //! Embeds every file in `rules/`, so that a new operator is one YAML file and no Rust. They go in as JSON, because
-//! parsing them as YAML at each start would be a third of a typical run.
+//! parsing them as YAML at each start would be a third of a typical run. `src/knowledge/embedded.rs` reads them.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -11,13 +11,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
     let mut files = Vec::new();
     let mut sources = Vec::new();
-    for path in rule_files()? {
-        let text = fs::read_to_string(&path)?;
+    let mut kinds = Vec::new();
+    for (position, path) in rule_files()?.iter().enumerate() {
+        let text = fs::read_to_string(path)?;
         let mut file: Map<String, Value> =
             serde_yaml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
-        // These are a third of all rules, and only input with a remote source needs them.
-        if let Some(Value::Array(own)) = file.remove("sources") {
-            sources.extend(own);
+        // These two lists are most of the rules, and a run needs little of either.
+        sources.extend(take_list(&mut file, "sources"));
+        for entry in take_list(&mut file, "kinds") {
+            let group = entry["group"].as_str().unwrap_or("");
+            let json = entry.to_string();
+            kinds.push(format!(
+                "EmbeddedEntry::new({position}, {group:?}, {json:?})"
+            ));
         }
         files.push(file);
     }
@@ -27,7 +33,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         folder.join("sources.json"),
         serde_json::to_string(&sources)?,
     )?;
+    let count = kinds.len();
+    let entries = kinds.join(",\n");
+    fs::write(
+        folder.join("kinds.rs"),
+        format!("static KINDS: [EmbeddedEntry; {count}] = [\n{entries}\n];\n"),
+    )?;
     Ok(())
+}
+
+/// Removes the list under `key` from a rule file.
+fn take_list(file: &mut Map<String, Value>, key: &str) -> Vec<Value> {
+    match file.remove(key) {
+        Some(Value::Array(items)) => items,
+        _ => Vec::new(),
+    }
 }
 
 /// The YAML files in `rules/`, sorted so that every build embeds them in the same order.

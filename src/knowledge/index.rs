@@ -14,8 +14,16 @@ pub struct FiledEntry {
     pub entry: Arc<KindEntry>,
     /// The name of the controller that does its work.
     pub controller: Option<Name>,
-    /// Its place among the entries of all files. An earlier one takes precedence.
-    rank: usize,
+}
+
+impl FiledEntry {
+    pub(super) fn new(entry: &Arc<KindEntry>, file: &KnowledgeFile) -> Self {
+        let controller = file.controller.as_ref();
+        Self {
+            entry: entry.clone(),
+            controller: controller.map(|facts| NamedController::new(facts, file).name),
+        }
+    }
 }
 
 /// The group and kind that a word on a command line can stand for.
@@ -43,14 +51,12 @@ impl NamedController {
     }
 }
 
-/// The content of all rule files, by what it is looked up with.
+/// The programs and lists of all rule files, by what they are looked up with.
 ///
 /// Every list keeps the order of the files.
 #[derive(Debug, Default)]
 pub struct KnowledgeIndex {
     pub files: Vec<Arc<KnowledgeFile>>,
-    pub entries_by_group: HashMap<String, Vec<FiledEntry>>,
-    entries_with_wildcard_group: Vec<FiledEntry>,
     pub tools_by_program: HashMap<String, Vec<Arc<Tool>>>,
     /// By [`image_name`].
     pub tools_by_image: HashMap<String, Vec<Arc<Tool>>>,
@@ -71,34 +77,11 @@ pub struct KnowledgeIndex {
 impl KnowledgeIndex {
     pub fn new(files: Vec<Arc<KnowledgeFile>>) -> Self {
         let mut index = Self::default();
-        let mut rank = 0;
         for file in &files {
-            let controller = file
-                .controller
-                .as_ref()
-                .map(|facts| NamedController::new(facts, file).name);
-            for entry in &file.kinds {
-                index.add_entry(FiledEntry {
-                    entry: entry.clone(),
-                    controller,
-                    rank,
-                });
-                rank += 1;
-            }
             index.add_programs(file);
             index.add_lists(file);
         }
         Self { files, ..index }
-    }
-
-    fn add_entry(&mut self, filed: FiledEntry) {
-        let group = &filed.entry.group;
-        if group.contains('*') {
-            self.entries_with_wildcard_group.push(filed);
-        } else {
-            let entries = self.entries_by_group.entry(group.clone()).or_default();
-            entries.push(filed);
-        }
     }
 
     fn add_programs(&mut self, file: &Arc<KnowledgeFile>) {
@@ -151,42 +134,35 @@ impl KnowledgeIndex {
                 .extend_from_slice(groups);
         }
     }
+}
 
-    /// The entries that name this group or have a wildcard in theirs, in order of precedence.
-    pub fn candidates(&self, group: &str) -> Vec<&FiledEntry> {
-        let exact = self.entries_by_group.get(group).into_iter().flatten();
-        let mut entries: Vec<_> = exact.chain(&self.entries_with_wildcard_group).collect();
-        entries.sort_by_key(|filed| filed.rank);
-        entries
-    }
-
-    /// The kinds by each word that kubectl takes for them: the singular, the plural and the short names.
-    pub fn kinds_by_word(&self) -> HashMap<String, Vec<NamedKind>> {
-        let mut by_word: HashMap<String, Vec<NamedKind>> = HashMap::default();
-        let entries = self.files.iter().flat_map(|file| &file.kinds);
-        for entry in entries.filter(|entry| !entry.group.contains('*')) {
-            for kind in &entry.kinds {
-                let named = NamedKind {
-                    group: Name::new(&entry.group),
-                    kind: Name::new(kind),
-                    is_bare: entry.needs.is_empty()
-                        && entry.makes.is_empty()
-                        && entry.pod.is_none()
-                        && entry.short_names.is_empty(),
-                };
-                let mut words = vec![kind.to_ascii_lowercase(), plural(kind)];
-                for (short_name, its_kind) in &entry.short_names {
-                    if its_kind == kind {
-                        words.push(short_name.clone());
-                    }
-                }
-                for word in words {
-                    by_word.entry(word).or_default().push(named);
+/// The kinds by each word that kubectl takes for them: the singular, the plural and the short names.
+pub fn kinds_by_word<'k>(
+    entries: impl Iterator<Item = &'k KindEntry>,
+) -> HashMap<String, Vec<NamedKind>> {
+    let mut by_word: HashMap<String, Vec<NamedKind>> = HashMap::default();
+    for entry in entries {
+        for kind in &entry.kinds {
+            let named = NamedKind {
+                group: Name::new(&entry.group),
+                kind: Name::new(kind),
+                is_bare: entry.needs.is_empty()
+                    && entry.makes.is_empty()
+                    && entry.pod.is_none()
+                    && entry.short_names.is_empty(),
+            };
+            let mut words = vec![kind.to_ascii_lowercase(), plural(kind)];
+            for (short_name, its_kind) in &entry.short_names {
+                if its_kind == kind {
+                    words.push(short_name.clone());
                 }
             }
+            for word in words {
+                by_word.entry(word).or_default().push(named);
+            }
         }
-        by_word
     }
+    by_word
 }
 
 /// The last part of an image's repository, which mirrors keep.

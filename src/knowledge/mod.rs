@@ -1,15 +1,15 @@
 //! Facts about kinds, commands and Argo CD releases, loaded from `rules/` and from the user's own rule files.
 
+mod embedded;
 mod index;
 mod mistakes;
 mod packages;
 pub mod schema;
 pub mod template;
 
-use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
-use serde::de::DeserializeOwned;
 
 pub use index::{FiledEntry, NamedController, NamedKind};
 pub use mistakes::mistakes;
@@ -18,23 +18,12 @@ use crate::kube::pod::split_image;
 use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, handwritten};
-use index::{KnowledgeIndex, image_name};
+use index::{KnowledgeIndex, image_name, kinds_by_word};
 use packages::PackageName;
 use schema::{
     Api, Controller, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
     StockSettings, Tool,
 };
-
-static BUILT_IN: LazyLock<Vec<Arc<KnowledgeFile>>> =
-    LazyLock::new(|| embedded(include_str!(concat!(env!("OUT_DIR"), "/rules.json"))));
-/// The `sources` of all built-in files, which `build.rs` takes out of them.
-static BUILT_IN_SOURCES: LazyLock<Vec<KnownSource>> =
-    LazyLock::new(|| embedded(include_str!(concat!(env!("OUT_DIR"), "/sources.json"))));
-
-fn embedded<T: DeserializeOwned>(json: &str) -> T {
-    serde_json::from_str(json)
-        .expect("the test `built_in_rule_files_are_valid` names the file and line")
-}
 
 /// Everything that the rule files say about one kind.
 #[derive(Debug)]
@@ -78,11 +67,12 @@ impl Knowledge {
 
     fn index(&self) -> &KnowledgeIndex {
         self.index.get_or_init(|| {
-            let files = self.user_files.iter().chain(BUILT_IN.iter());
+            let files = self.user_files.iter().chain(embedded::FILES.iter());
             KnowledgeIndex::new(files.cloned().collect())
         })
     }
 
+    /// All rule files. The built-in ones lack their `sources` and `kinds`, which have lookups of their own.
     pub fn files(&self) -> impl Iterator<Item = &KnowledgeFile> {
         self.index().files.iter().map(Arc::as_ref)
     }
@@ -90,7 +80,22 @@ impl Knowledge {
     /// What remote sources are known to install, in order of precedence.
     pub fn sources(&self) -> impl Iterator<Item = &KnownSource> {
         let of_user = self.user_files.iter().flat_map(|file| &file.sources);
-        of_user.chain(BUILT_IN_SOURCES.iter())
+        of_user.chain(embedded::SOURCES.iter())
+    }
+
+    /// The entries under `kinds` whose `group` is wanted, each with its file, in order of precedence.
+    fn kind_entries(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<(&Arc<KindEntry>, &KnowledgeFile)> {
+        let mut entries = Vec::new();
+        for file in &self.user_files {
+            for entry in file.kinds.iter().filter(|entry| is_wanted(&entry.group)) {
+                entries.push((entry, file.as_ref()));
+            }
+        }
+        entries.extend(embedded::kind_entries(is_wanted));
+        entries
     }
 
     pub fn tools_named(&self, program: &str) -> impl Iterator<Item = &Tool> + use<'_> {
@@ -168,14 +173,12 @@ impl Knowledge {
             is_cluster_scoped: false,
             pod_path: None,
         };
-        for filed in self.index().candidates(group) {
-            let entry = &filed.entry;
-            let has_kind = entry.kinds.iter().any(|pattern| wildcard(pattern, kind));
-            if has_kind && wildcard(&entry.group, group) {
+        for (entry, file) in self.kind_entries(|pattern| wildcard(pattern, group)) {
+            if entry.kinds.iter().any(|pattern| wildcard(pattern, kind)) {
                 let pod_path = entry.pod.as_deref().map(|path| Name::new(path).as_str());
                 facts.pod_path = facts.pod_path.or(pod_path);
                 facts.is_cluster_scoped |= entry.cluster_scoped;
-                let mut filed = filed.clone();
+                let mut filed = FiledEntry::new(entry, file);
                 if entry.health.is_some() {
                     filed.controller = self.status_writer(group, kind).or(filed.controller);
                 }
@@ -189,9 +192,10 @@ impl Knowledge {
     pub fn kind_named(&self, word: &str) -> Option<NamedKind> {
         let word = word.to_lowercase();
         let (name, group) = word.split_once('.').unwrap_or((&word, ""));
-        let by_word = self
-            .kinds_by_word
-            .get_or_init(|| self.index().kinds_by_word());
+        let by_word = self.kinds_by_word.get_or_init(|| {
+            let entries = self.kind_entries(|pattern| !pattern.contains('*'));
+            kinds_by_word(entries.into_iter().map(|(entry, _)| entry.as_ref()))
+        });
         let named = by_word.get(name)?.iter().copied();
         let in_group = named.filter(|named| group.is_empty() || group.ends_with(&*named.group));
         // The better known kind wins, and then Kubernetes' own, whose groups are the short ones.
@@ -203,8 +207,8 @@ impl Knowledge {
         if key.group.contains('.') || !self.kind(key).filed.is_empty() {
             return None;
         }
-        let in_group = self.index().entries_by_group.get(&*key.group)?;
-        let kinds = in_group.iter().flat_map(|filed| &filed.entry.kinds);
+        let in_group = self.kind_entries(|group| key.group == group);
+        let kinds = in_group.into_iter().flat_map(|(entry, _)| &entry.kinds);
         nearest(&key.kind, kinds.map(String::as_str))
     }
 
