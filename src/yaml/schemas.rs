@@ -79,14 +79,22 @@ fn end_of_block(bytes: &[u8], start: usize, indent: usize) -> usize {
 /// Whether more than `indent` spaces follow each newline in the first window of `rest`. It has no branch for each
 /// byte or line, so that the compiler uses vector instructions.
 fn has_only_deeper_lines(rest: &[u8], indent: usize) -> bool {
-    let is_space_after_newlines = |distance: usize| {
-        let pairs = rest[..WINDOW].iter().zip(&rest[distance..]);
-        pairs.fold(true, |all, (&byte, &later)| {
-            all & ((byte != b'\n') | (later == b' '))
-        })
-    };
     // The cost grows with the indent, and no real schema is indented further.
-    indent < 16 && rest.len() > WINDOW + indent && (1..=indent + 1).all(is_space_after_newlines)
+    if indent >= 16 || rest.len() <= WINDOW + indent {
+        return false;
+    }
+    // Stays zero for each byte that only spaces follow.
+    let mut differences = [0_u8; WINDOW];
+    for distance in 1..=indent + 1 {
+        for (difference, later) in differences.iter_mut().zip(&rest[distance..]) {
+            *difference |= later ^ b' ';
+        }
+    }
+    let mut after_newlines = 0;
+    for (&byte, &difference) in rest.iter().zip(&differences) {
+        after_newlines |= if byte == b'\n' { difference } else { 0 };
+    }
+    after_newlines == 0
 }
 
 /// Whether the line at the start of `rest` has content, and is indented by no more than `indent`.
