@@ -208,6 +208,7 @@ fn a_block_for_a_tool_that_has_nothing_to_build_is_refused() {
 }
 
 #[test]
+#[ignore = "needs helm"]
 fn a_file_that_the_working_tree_lacks_may_exist_at_a_tag() {
     let project = repository(&[(
         "shop.yaml",
