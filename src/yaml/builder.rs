@@ -1,4 +1,4 @@
-//! Builds a document from what any of the three parsers finds, and enforces the limits on depth and aliases.
+//! Builds a document from what any of the parsers finds, and enforces the limits on depth and aliases.
 
 use std::fmt;
 use std::ops::Range;

@@ -14,6 +14,7 @@ mod position;
 mod scalar;
 mod schemas;
 mod secrets;
+mod simple;
 mod source;
 mod split;
 mod tree;
@@ -101,12 +102,20 @@ pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
 /// Parses a chunk without its schemas if that works, and otherwise as a whole.
 fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, ParseFault> {
     if !chunk.skipped.is_empty()
-        && let Ok(documents) = events::parse(source, chunk)
+        && let Ok(documents) = parse_yaml(source, chunk)
         && schemas::skipped_only_schemas(&documents, chunk)
     {
         return Ok(documents);
     }
     parse_with_any_parser(source, chunk.range.clone())
+}
+
+/// Uses the main YAML parser, unless the text is simple enough for the shortcut.
+fn parse_yaml(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, ParseFault> {
+    match simple::parse(source, chunk) {
+        Some(document) => Ok(vec![Arc::new(document)]),
+        None => events::parse(source, chunk),
+    }
 }
 
 /// Tries the JSON parser if the text starts like JSON, then the main YAML parser, then the fallback.
@@ -121,7 +130,7 @@ fn parse_with_any_parser(
             Err(fault) => json_fault = Some(fault),
         }
     }
-    let yaml_fault = match events::parse(source, &Chunk::whole(range.clone())) {
+    let yaml_fault = match parse_yaml(source, &Chunk::whole(range.clone())) {
         Ok(documents) => return Ok(documents),
         Err(fault @ ParseFault::Syntax { .. }) => fault,
         Err(fault) => return Err(fault),

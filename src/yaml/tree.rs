@@ -30,7 +30,7 @@ impl CellKind {
 }
 
 /// One stored node. The children of a map or list follow it directly, and a map's keys and values alternate.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TreeCell {
     /// The byte offset in the source at which the node starts.
     pub offset: u32,
