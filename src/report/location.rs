@@ -45,7 +45,7 @@ impl Location {
             file: source.name.clone(),
             line,
             column,
-            end_column: column + value.map_or(1, |value| value.trim_end().chars().count().max(1)),
+            end_column: column + value.map_or(1, |value| value.chars().count()),
         }
     }
 }
@@ -59,10 +59,34 @@ pub fn value_length(rest_of_line: &str, longest: usize) -> usize {
     if let Some(delimiter) = rest_of_line.find([',', '}']) {
         length = length.min(delimiter);
     }
-    rest_of_line.floor_char_boundary(length).max(1)
+    let value = &rest_of_line[..rest_of_line.floor_char_boundary(length)];
+    value.trim_ascii_end().len().max(1)
 }
 
 /// The line of the error, or the first line if it is about the whole file.
 pub fn error_line(error: &InputError) -> usize {
     error.position.map_or(1, |(line, _column)| line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::value_length;
+
+    #[test]
+    fn only_the_value_is_marked() {
+        let cases = [
+            ("db", "db"),
+            ("db  ", "db"),
+            ("db   # the database", "db"),
+            ("db }", "db"),
+            ("db, key: url}", "db"),
+            ("two words ", "two words"),
+            ("a-name-that-is-too-long", "a-name-tha"),
+            ("  ", " "),
+            ("\u{a0}", "\u{a0}"),
+        ];
+        for (rest_of_line, marked) in cases {
+            assert_eq!(&rest_of_line[..value_length(rest_of_line, 10)], marked);
+        }
+    }
 }
