@@ -14,7 +14,7 @@ use crate::yaml::{self, InputError, Schemas, SourceText};
 const EDITED_KEY: &str = "wave";
 
 fn decode(bytes: &[u8]) -> Option<Arc<SourceText>> {
-    let source = SourceText::decode(String::new(), None, bytes.into()).ok()?;
+    let source = SourceText::decode(String::new(), None, bytes).ok()?;
     Some(Arc::new(source))
 }
 

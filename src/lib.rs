@@ -2,20 +2,26 @@
 //! `docs/architecture.md` has the map.
 
 mod argo;
-mod bootstrap;
 mod checks;
 mod cli;
+mod discover;
+mod downloads;
+mod files;
 mod fix;
 mod globs;
 mod go_template;
 mod graph;
 mod ids;
-mod input;
 mod knowledge;
 mod kube;
 mod lint;
+mod memo;
+mod options;
 mod parallel;
-mod pipeline;
+mod paths;
+mod programs;
+mod rebuild;
+mod render;
 mod report;
 mod shell;
 mod sync;

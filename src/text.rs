@@ -186,6 +186,11 @@ pub fn shell_word(text: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+/// Whether the text holds a placeholder that something else fills in.
+pub fn is_templated(text: &str) -> bool {
+    text.contains(['<', '$']) || text.contains("{{")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@ pub mod appset;
 mod build_environment;
 pub mod cluster;
 mod directives;
+pub mod install;
 pub mod plugin;
 pub mod project;
 mod refusal;
@@ -33,10 +34,3 @@ pub use unit::{
     Affixes, ChartValues, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments,
 };
 pub use version::Version;
-
-pub const PART_OF_LABEL: &str = "app.kubernetes.io/part-of";
-
-/// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.
-pub fn is_labelled_as_argo(object: &crate::kube::Object) -> bool {
-    object.labels().get(PART_OF_LABEL) == Some("argocd")
-}

@@ -307,7 +307,7 @@ mod tests {
             ("", "helm template . > all.yaml; kustomize build", None),
             ("", "helm template . --post-renderer ./edit", None),
             ("", "helm template . -f $SITE", None),
-            ("", "helm template . -f /etc/site/values.yaml", None),
+            ("", "helm template . -f /etc/spot/values.yaml", None),
             ("", "", None),
         ];
         for (init, generate, wanted) in table {

@@ -64,12 +64,12 @@ impl<'d> Project<'d> {
     }
 
     pub fn permits_source(&self, url: &str) -> bool {
-        let url = normalized(url);
+        let url = normalized_name(url);
         let mut is_permitted = false;
         for item in self.list("sourceRepos") {
             let denied = item.str().strip_prefix('!');
             let is_match = globs::matches(
-                &normalized(denied.unwrap_or(item.str())),
+                &normalized_name(denied.unwrap_or(item.str())),
                 Dialect::Repository,
                 &url,
             );
@@ -151,7 +151,7 @@ fn names_kind(item: Node, key: &Key) -> bool {
 }
 
 /// An address as Argo CD compares it. HTTPS and SSH forms stay different, and so does a slash at the end.
-fn normalized(url: &str) -> String {
+fn normalized_name(url: &str) -> String {
     let mut url = url.trim().to_lowercase();
     if let Some(rest) = url.strip_prefix("ssh://") {
         url = rest.into();

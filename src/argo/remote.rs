@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::url::Url;
-use crate::kube::Site;
+use crate::kube::Spot;
 
 /// One thing to download. Its address may hold a credential, so it is only ever printed through `Display`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -146,7 +146,7 @@ pub struct RemoteUse {
     /// The folder in a git repository.
     pub path: String,
     /// The version or URL in the user's files.
-    pub site: Site,
+    pub spot: Spot,
     pub is_read: bool,
     /// The values that the user gives a chart. None if some of them cannot be read.
     pub values: Option<Value>,
@@ -158,11 +158,11 @@ pub struct RemoteUse {
 
 impl RemoteUse {
     /// A use that has not been read, and gives no values.
-    pub fn new(remote: Remote, path: &str, site: Site) -> Self {
+    pub fn new(remote: Remote, path: &str, spot: Spot) -> Self {
         Self {
             remote,
             path: path.into(),
-            site,
+            spot,
             is_read: false,
             values: Some(Value::Null),
             includes_crd_folder: true,

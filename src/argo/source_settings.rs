@@ -37,14 +37,14 @@ impl std::fmt::Debug for PluginSettings {
 }
 
 /// What a source tells helm of the cluster, in place of what Argo CD finds there.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct WantedCapabilities {
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
 }
 
 /// Which files of a folder of plain manifests are read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DirectorySettings {
     pub recurse: bool,
     /// A glob for the files to read. Empty for all of them.
@@ -56,7 +56,7 @@ pub struct DirectorySettings {
 /// What Argo CD passes to `helm template`.
 ///
 /// Its values may be secret, so it prints none of them.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct HelmSettings {
     pub release_name: Option<String>,
     pub namespace: Option<String>,
@@ -80,7 +80,7 @@ impl std::fmt::Debug for HelmSettings {
 }
 
 /// One value that is set on Helm's command line.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct HelmParameter {
     pub name: String,
     pub value: String,
@@ -88,7 +88,7 @@ pub struct HelmParameter {
 }
 
 /// What Argo CD edits into a kustomization before it builds it. Kustomize's own structures stay JSON.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct KustomizeSettings {
     /// Fields that are laid over those of the same name in the kustomization.
     pub overrides: Vec<(&'static str, Value)>,
@@ -106,7 +106,7 @@ pub struct KustomizeSettings {
 }
 
 /// The number of replicas that an Application sets for one workload.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ReplicaCount {
     pub name: Value,
     pub count: Value,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{Plugin, Version};
-use crate::kube::{Key, KindKey, Name, Object, Site};
+use crate::kube::{Key, KindKey, Name, Object, Spot};
 use crate::text::wildcard;
 
 /// What is assumed of one revision's unread sources.
@@ -93,7 +93,7 @@ pub struct ArgoInstall {
     pub owner: Option<Object>,
     pub cluster: Name,
     /// Its version or URL in the user's files.
-    pub site: Site,
+    pub spot: Spot,
     pub is_read: bool,
     /// False if it is only the CRDs.
     pub has_controller: bool,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use typed_index_collections::TiVec;
 
@@ -96,6 +97,8 @@ pub struct Unit {
     pub stable_name: String,
     pub kind: UnitKind,
     pub storage: Storage,
+    /// For each source, the files that were read for it.
+    pub files: Vec<Arc<[PathBuf]>>,
     /// Empty unless they were asked for.
     pub charts: Vec<ChartValues>,
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::registry::Rule;
 use crate::argo::{SyncOptions, UnitId, annotation};
 use crate::graph::{Member, MemberId};
-use crate::kube::{Key, Object, Resource, Site};
+use crate::kube::{Key, Object, Resource, Spot};
 use crate::sync::ScheduledUnit;
 use crate::yaml::Node;
 
@@ -44,7 +44,7 @@ pub struct Mention {
     pub key: Key,
     pub role: MentionRole,
     /// None for an object with no manifest.
-    pub site: Option<Site>,
+    pub spot: Option<Spot>,
     /// What happens at the site. The report shows the site's lines only with a label.
     pub label: Option<Box<str>>,
 }
@@ -72,7 +72,7 @@ impl Mention {
         Self {
             key: object.written,
             role: MentionRole::Involved,
-            site: Some(object.site_at(offset)),
+            spot: Some(object.spot_at(offset)),
             label: Some(label.into()),
         }
     }
@@ -82,7 +82,7 @@ impl Mention {
         Self {
             key,
             role: MentionRole::Involved,
-            site: None,
+            spot: None,
             label: None,
         }
     }

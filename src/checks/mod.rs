@@ -5,10 +5,10 @@
 mod dump;
 mod exclusions;
 mod finding;
+mod new_hazards;
 mod phrases;
 mod projects;
 mod races;
-mod rebuild;
 mod references;
 mod registry;
 mod rules;

@@ -10,7 +10,7 @@ use crate::text::nearest;
 
 /// What a reference lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Gap {
+pub enum Lack {
     Object,
     /// With the keys that the object has.
     Key(Name, BTreeSet<&'static str>),
@@ -32,7 +32,7 @@ pub struct BrokenReference<'w> {
     pub user: Entry<'w, UnitId>,
     pub need: &'w Need,
     pub object: Key,
-    pub gap: Gap,
+    pub gap: Lack,
     pub side: Side<'w>,
     /// The name or the key that was probably meant.
     pub meant: Option<&'static str>,
@@ -56,11 +56,11 @@ pub fn broken<'w>(
     let side = if gap_in(&world.live, need).is_none() {
         // What a sync deletes is `pruned-while-needed`.
         let is_pruned = match gap {
-            Gap::Object => world
+            Lack::Object => world
                 .removals()
                 .get(&object)
                 .is_some_and(|removal| removal.fate == Fate::Deleted),
-            Gap::Key(_, ref keys) => {
+            Lack::Key(_, ref keys) => {
                 !keys.is_empty()
                     && !is_controller
                     && world.live.has(&object)
@@ -77,8 +77,8 @@ pub fn broken<'w>(
         Side::Reference(old)
     } else {
         let is_sure = match gap {
-            Gap::Object => meant.is_some_and(|name| is_unused(world, &object, name)),
-            Gap::Key(..) => meant.is_some() || world.commit.is_some(),
+            Lack::Object => meant.is_some_and(|name| is_unused(world, &object, name)),
+            Lack::Key(..) => meant.is_some() || world.commit.is_some(),
         };
         is_sure.then_some(Side::New)?
     };
@@ -95,8 +95,8 @@ pub fn broken<'w>(
 /// The name or the key that an unmet need was probably meant to have.
 pub fn meant(world: &World, need: &Need) -> Option<&'static str> {
     match gap_in(&world.all, need)? {
-        Gap::Object => meant_name(world, &need.fact.object()?),
-        Gap::Key(key, keys) => nearest(&key, keys),
+        Lack::Object => meant_name(world, &need.fact.object()?),
+        Lack::Key(key, keys) => nearest(&key, keys),
     }
 }
 
@@ -109,10 +109,10 @@ pub fn is_vital_to_controller(world: &World, user: Entry<UnitId>, need: &Need) -
 }
 
 /// None if the catalog has what is needed, or may have it.
-fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Gap> {
+fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Lack> {
     let object = need.fact.object()?;
     if !catalog.provides(&object) {
-        return Some(Gap::Object);
+        return Some(Lack::Object);
     }
     let Fact::HasKey(_, key) = need.fact else {
         return None;
@@ -135,11 +135,11 @@ fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Gap> {
             .filter(|keys| !keys.is_empty())?;
         keys.extend(known.iter().map(|key| key.as_str()));
     }
-    (!keys.contains(key.as_str())).then_some(Gap::Key(key, keys))
+    (!keys.contains(key.as_str())).then_some(Lack::Key(key, keys))
 }
 
 /// The gap of an object that had the key written in it, and now has none at all.
-fn emptied(world: &World, need: &Need) -> Option<Gap> {
+fn emptied(world: &World, need: &Need) -> Option<Lack> {
     let Fact::HasKey(object, key) = need.fact else {
         return None;
     };
@@ -147,7 +147,7 @@ fn emptied(world: &World, need: &Need) -> Option<Gap> {
     let is_empty = !world.all.get(&object)?.resource.has_data()
         && !world.all.produces(&object)
         && !world.is_ambiguous(&object);
-    (had_key && is_empty).then(|| Gap::Key(key, BTreeSet::new()))
+    (had_key && is_empty).then(|| Lack::Key(key, BTreeSet::new()))
 }
 
 fn is_given(world: &World, need: &Need) -> bool {
@@ -156,11 +156,11 @@ fn is_given(world: &World, need: &Need) -> bool {
         .is_some_and(|object| world.is_given(&object))
 }
 
-fn was_unmet_before(world: &World, need: &Need, object: &Key, gap: &Gap) -> bool {
+fn was_unmet_before(world: &World, need: &Need, object: &Key, gap: &Lack) -> bool {
     let before = world.live.references_to(object);
     match gap {
-        Gap::Object => !before.is_empty(),
-        Gap::Key(..) => before.iter().any(|(_, old)| old.fact == need.fact),
+        Lack::Object => !before.is_empty(),
+        Lack::Key(..) => before.iter().any(|(_, old)| old.fact == need.fact),
     }
 }
 

@@ -6,7 +6,7 @@ use super::finding::Finding;
 use super::phrases::{also_needing, needed, needing};
 use super::references;
 use super::registry::Rule;
-use crate::argo::is_labelled_as_argo;
+use crate::argo::install::is_labelled_as_argo;
 use crate::graph::{Certainty, Fact, Members, Via};
 use crate::kube::{Key, Name};
 use crate::sync::{MemberNeed, ScheduledUnit};

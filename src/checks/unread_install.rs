@@ -20,7 +20,7 @@ pub fn at_version(install: &ArgoInstall, key: Key, label: String) -> Mention {
     Mention {
         key,
         role: MentionRole::Involved,
-        site: Some(install.site.clone()),
+        spot: Some(install.spot.clone()),
         label: Some(label.into()),
     }
 }

@@ -6,7 +6,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::argo::Version;
 use crate::checks::Rule;
-use crate::input::{Grouping, KubeVersion};
+use crate::options::{Grouping, KubeVersion};
 use crate::report::Format;
 
 const EXIT_CODES: &str = "\

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use super::args::FailOn;
 use crate::argo::{Plugin, Version};
 use crate::checks::{Rule, Severity};
-use crate::input::{Grouping, KubeVersion};
+use crate::options::{Grouping, KubeVersion};
 use crate::yaml::typed::{self, FormatVersion};
 
 /// The first that exists is read.

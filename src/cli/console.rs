@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use clap::ColorChoice;
 
 use super::args::ReportFlags;
-use crate::input::Inventory;
+use crate::discover::Inventory;
 use crate::report::Style;
 use crate::text::printable;
 use crate::yaml::InputError;
@@ -38,7 +38,7 @@ pub fn say_problems(inventory: &Inventory) {
     say_each("error", &inventory.errors);
 }
 
-/// Writes to standard output. A reader that has gone away is no error, and leaves the verdict as it is.
+/// Writes to standard output. A reader that has gone away is no error, and leaves the status as it is.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), InputError> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::args::InputFlags;
 use super::config::{ChartConfig, ClusterConfig, Config, FILE_NAMES};
 use crate::argo::{Cluster, Plugin};
-use crate::input::KubeVersion;
-use crate::input::{Declared, DeclaredChart, relative_text};
 use crate::kube::Name;
+use crate::options::{Declared, DeclaredChart, KubeVersion};
+use crate::paths::relative_text;
 use crate::yaml::InputError;
 
 pub fn kube_version(flags: &InputFlags, config: &Config) -> Option<KubeVersion> {

@@ -6,10 +6,10 @@ use typed_index_collections::TiVec;
 use super::args::{GraphFlags, GraphFormat, InputFlags, PlanFlags, PlanFormat};
 use super::console::{self, print_text, say};
 use super::settings::Settings;
-use super::verdict::Verdict;
+use super::status::Status;
 use crate::argo::UnitId;
-use crate::input::Inventory;
-use crate::pipeline::Pipeline;
+use crate::discover::Inventory;
+use crate::lint::Pipeline;
 use crate::report::app_map::{self, AppMap};
 use crate::report::diagram::{Dot, Mermaid, applications, resources};
 use crate::report::focus::focus_on;
@@ -21,7 +21,7 @@ use crate::yaml::InputError;
 
 type Plans = TiVec<UnitId, UnitPlan>;
 
-pub fn plan(flags: &PlanFlags) -> Result<Verdict, InputError> {
+pub fn plan(flags: &PlanFlags) -> Result<Status, InputError> {
     show(&flags.input, |pipeline, inventory| {
         if !flags.bootstrap {
             let plans = plans(pipeline, inventory)?;
@@ -43,7 +43,7 @@ pub fn plan(flags: &PlanFlags) -> Result<Verdict, InputError> {
     })
 }
 
-pub fn graph(flags: &GraphFlags) -> Result<Verdict, InputError> {
+pub fn graph(flags: &GraphFlags) -> Result<Status, InputError> {
     show(&flags.input, |pipeline, inventory| {
         let focus = flags.focus.as_deref();
         let is_page = flags.format == GraphFormat::Html;
@@ -78,17 +78,17 @@ pub fn graph(flags: &GraphFlags) -> Result<Verdict, InputError> {
 fn show(
     flags: &InputFlags,
     draw: impl FnOnce(&Pipeline, &Inventory) -> Result<String, InputError>,
-) -> Result<Verdict, InputError> {
-    let settings = Settings::resolve(flags)?;
+) -> Result<Status, InputError> {
+    let mut settings = Settings::resolve(flags)?;
     let inventory = settings.load()?;
     if inventory.has_no_resources() {
-        return Verdict::of_empty(&settings.pipeline, &inventory);
+        return Status::of_empty(&settings.pipeline, &inventory);
     }
     print_text(&draw(&settings.pipeline, &inventory)?)?;
     Ok(if inventory.errors.is_empty() {
-        Verdict::Passed
+        Status::Passed
     } else {
-        Verdict::Incomplete
+        Status::Incomplete
     })
 }
 
@@ -98,12 +98,12 @@ fn plans(pipeline: &Pipeline, inventory: &Inventory) -> Result<Plans, InputError
 }
 
 fn overview<'i>(pipeline: &Pipeline, inventory: &'i Inventory) -> Result<Overview<'i>, InputError> {
-    let ((outcome, plans), bootstraps) = pipeline.lint_and_bootstrap(inventory, UnitPlan::of)?;
+    let ((outcome, plans), rebuilds) = pipeline.lint_and_rebuild(inventory, UnitPlan::of)?;
     Ok(Overview {
         inventory,
         outcome,
         plans,
-        bootstraps,
+        rebuilds,
     })
 }
 

@@ -3,16 +3,20 @@
 use super::args::FetchFlags;
 use super::console::{say, say_each};
 use super::settings::Settings;
-use super::verdict::Verdict;
-use crate::input::{Demand, Inventory};
-use crate::pipeline::{FetchScope, Fetched};
+use super::status::Status;
+use crate::discover::Inventory;
+use crate::lint::{FetchScope, Fetched};
+use crate::render::Demand;
 use crate::text::counted;
 use crate::yaml::InputError;
 
-pub fn fetch(flags: FetchFlags) -> Result<Verdict, InputError> {
-    let settings = Settings::resolve(&flags.into())?;
-    let (inventory, fetched) =
-        download(&settings, FetchScope::MissingAndMoving, Demand::GitSource)?;
+pub fn fetch(flags: FetchFlags) -> Result<Status, InputError> {
+    let mut settings = Settings::resolve(&flags.into())?;
+    let (inventory, fetched) = download(
+        &mut settings,
+        FetchScope::MissingAndMoving,
+        Demand::GitSource,
+    )?;
     // The earlier revision fails nothing, so that the commit which corrects an address can pass.
     // What is broken may hide further sources, so the cache may not be complete.
     say_each("error", &inventory.errors);
@@ -28,16 +32,16 @@ pub fn fetch(flags: FetchFlags) -> Result<Verdict, InputError> {
         kept.count()
     ));
     Ok(if inventory.errors.is_empty() {
-        Verdict::Passed
+        Status::Passed
     } else {
-        Verdict::Incomplete
+        Status::Incomplete
     })
 }
 
 /// Loads the input with the downloads that it needs. One that fails is among the inventory's errors if its demand is at
 /// least `failing`, and is otherwise only noted.
 pub fn download(
-    settings: &Settings,
+    settings: &mut Settings,
     scope: FetchScope,
     failing: Demand,
 ) -> Result<(Inventory, Vec<Fetched>), InputError> {

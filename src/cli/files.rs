@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::input::{Namer, escaping_link, real_location};
-use crate::pipeline::Pipeline;
+use crate::files::{Namer, escaping_link, real_location};
+use crate::lint::Pipeline;
 use crate::yaml::InputError;
 
 /// Who may read a file that is written.
@@ -48,7 +48,7 @@ impl<'a> Writer<'a> {
             .map(PathBuf::as_path)
             .filter(|path| path.is_dir());
         Self {
-            namer: &pipeline.options.namer,
+            namer: &pipeline.files().namer,
             roots: folders.chain([Path::new(".")]).map(real_location).collect(),
         }
     }

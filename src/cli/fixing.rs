@@ -8,10 +8,9 @@ use super::console::{print_text, say};
 use super::files::{NewContent, Readers, Writer};
 use crate::argo::{Storage, Unit};
 use crate::checks::Risk;
+use crate::discover::Inventory;
 use crate::fix::{Change, FileEdit, RoutedFixes};
-use crate::input::Inventory;
-use crate::lint::{Outcome, Reported};
-use crate::pipeline::{Pipeline, ProvenFixes, Trouble};
+use crate::lint::{Outcome, Pipeline, ProvenFixes, Reported, Trouble};
 use crate::report::{Location, diff};
 use crate::text::{counted, listed};
 use crate::yaml::InputError;
@@ -32,7 +31,7 @@ pub fn lint_and_route(
     let writer = Writer::of(pipeline);
     let accept = |edit: &FileEdit| {
         if flags.diff {
-            diff::of(edit, &pipeline.options.namer).map(drop)
+            diff::of(edit, &pipeline.files().namer).map(drop)
         } else {
             writer.check(&edit.path)
         }
@@ -101,7 +100,7 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
 pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputError> {
     let mut text = String::new();
     for edit in edits {
-        let diff = diff::of(edit, &pipeline.options.namer)?;
+        let diff = diff::of(edit, &pipeline.files().namer)?;
         if edit.is_among_values
             && edit.before.is_some()
             && !diff.lines().any(|line| line.starts_with(' '))
@@ -117,7 +116,7 @@ pub fn print_diff(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputEr
 }
 
 pub fn write_edits(pipeline: &Pipeline, edits: &[FileEdit]) -> Result<(), InputError> {
-    let namer = &pipeline.options.namer;
+    let namer = &pipeline.files().namer;
     for edit in edits {
         if fs::read(&edit.path).ok() != edit.old_bytes() {
             let cause = "changed after it was read, so nothing was written; run again";
@@ -158,7 +157,7 @@ pub fn write_overlays(
     });
     Writer::of(pipeline).write_all(&contents.collect::<Vec<_>>())?;
     for file in files {
-        if pipeline.options.access.may_have_filled(&file.text) {
+        if pipeline.files().may_have_filled(&file.text) {
             say(&format!(
                 "note: {} may contain values from `placeholders` in .wavelint.yaml",
                 file.path.display()
@@ -238,7 +237,7 @@ fn advise(unit: &Unit, changes: &[Change]) {
     for change in changes {
         let resource = &change.resource;
         let file = match resource.origin {
-            Some(_) => Some(Location::of(&resource.site()).file),
+            Some(_) => Some(Location::of(&resource.spot()).file),
             None => resource.helm_template().map(String::from),
         };
         let from = file
@@ -251,7 +250,7 @@ fn advise(unit: &Unit, changes: &[Change]) {
             new_annotations(change)
         ));
     }
-    let is_downloaded = |change: &Change| change.resource.site().anchor().is_some();
+    let is_downloaded = |change: &Change| change.resource.spot().anchor().is_some();
     if changes
         .iter()
         .any(|change| is_downloaded(change) && change.resource.helm_template().is_none())

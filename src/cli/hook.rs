@@ -3,17 +3,18 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::input::{Options, git};
+use crate::files::Snapshot;
+use crate::programs::git;
 
 /// True only if the commit does nothing but edit files that loading the input has not read.
 ///
 /// Files that come or go can matter by their names alone, as they do to a git generator.
-pub fn is_beside_the_point(changed: &[PathBuf], options: &Options) -> bool {
+pub fn is_beside_the_point(changed: &[PathBuf], files: &Snapshot) -> bool {
     // Before a push, pre-commit names the files of a range of commits, and leaves out those that were deleted.
     if changed.is_empty() || std::env::var_os("PRE_COMMIT_FROM_REF").is_some() {
         return false;
     }
-    let staged = match git::root_of(&options.namer.absolute(Path::new("."))) {
+    let staged = match git::root_of(&files.namer.absolute(Path::new("."))) {
         Some(root) => git::staged_edits(&root),
         None => Some(Vec::new()),
     };
@@ -21,7 +22,7 @@ pub fn is_beside_the_point(changed: &[PathBuf], options: &Options) -> bool {
         let is_read_by_git = file
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b".git"));
-        file.is_file() && !file.is_symlink() && !is_read_by_git && !options.access.was_read(file)
+        file.is_file() && !file.is_symlink() && !is_read_by_git && !files.was_read(file)
     };
     staged.is_some_and(|staged| changed.iter().chain(&staged).all(is_unread))
 }

@@ -8,9 +8,10 @@ use super::config::FILE_NAMES;
 use super::console::print_text;
 use super::files::{NewContent, Readers, Writer};
 use super::settings::Settings;
-use super::verdict::Verdict;
+use super::status::Status;
 use crate::argo::url::Url;
-use crate::input::{Inventory, SkipReason};
+use crate::discover::Inventory;
+use crate::render::SkipReason;
 use crate::text::{printable, shell_word};
 use crate::yaml::InputError;
 
@@ -33,7 +34,7 @@ const EXAMPLES: [(SkipReason, &str); 3] = [
     ),
 ];
 
-pub fn init(folder: &Path) -> Result<Verdict, InputError> {
+pub fn init(folder: &Path) -> Result<Status, InputError> {
     if !folder.is_dir() {
         return Err(InputError::new(
             folder.display().to_string(),
@@ -48,7 +49,7 @@ pub fn init(folder: &Path) -> Result<Verdict, InputError> {
             ));
         }
     }
-    let settings = Settings::resolve(&InputFlags {
+    let mut settings = Settings::resolve(&InputFlags {
         paths: vec![folder.into()],
         config: ConfigChoice {
             config: None,
@@ -65,7 +66,7 @@ pub fn init(folder: &Path) -> Result<Verdict, InputError> {
     };
     Writer::of(&settings.pipeline).write_all(&[content])?;
     print_text(&next_steps(folder, needs_rendering(&inventory)))?;
-    Ok(Verdict::Passed)
+    Ok(Status::Passed)
 }
 
 fn needs_rendering(inventory: &Inventory) -> bool {

@@ -9,29 +9,30 @@ use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags, ReportFlags};
 use super::console::{self, say};
 use super::files::{NewContent, Readers, Writer};
 use super::settings::Settings;
-use super::verdict::Verdict;
+use super::status::Status;
 use super::{fixing, hook};
 use crate::checks::Severity;
-use crate::input::{Grouping, Inventory};
+use crate::discover::Inventory;
 use crate::lint::{Outcome, baseline};
+use crate::options::Grouping;
 use crate::report::{Format, Report, Style};
 use crate::text::counted;
 use crate::yaml::InputError;
 
-pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError> {
-    let settings = Settings::for_lint(&flags)?;
+pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError> {
+    let mut settings = Settings::for_lint(&flags)?;
     let inventory = settings.load()?;
     lint_inventory(&settings, &inventory, &flags, colour)
 }
 
 /// The paths in `flags` are the changed files. Unlike `lint`, it passes in a repository that has no manifest.
-pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputError> {
+pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError> {
     let changed = std::mem::take(&mut flags.input.paths);
-    let settings = Settings::for_lint(&flags)?;
+    let mut settings = Settings::for_lint(&flags)?;
     let inventory = settings.load_quietly()?;
     let is_empty =
         inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty();
-    if is_empty || hook::is_beside_the_point(&changed, &settings.pipeline.options) {
+    if is_empty || hook::is_beside_the_point(&changed, settings.pipeline.files()) {
         let outcome = if inventory.skipped_argo.is_empty() {
             Outcome::default()
         } else {
@@ -40,11 +41,11 @@ pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Verdict, InputE
         let report = Report {
             outcome: &outcome,
             inventory: &inventory,
-            namer: &settings.pipeline.options.namer,
+            namer: &settings.pipeline.files().namer,
             style: console::style(&flags.output, colour),
         };
         report.argo_line().inspect(|line| say(line));
-        return Ok(Verdict::Passed);
+        return Ok(Status::Passed);
     }
     console::say_problems(&inventory);
     lint_inventory(&settings, &inventory, &flags, colour)
@@ -55,7 +56,7 @@ fn lint_inventory(
     inventory: &Inventory,
     flags: &LintFlags,
     colour: ColorChoice,
-) -> Result<Verdict, InputError> {
+) -> Result<Status, InputError> {
     let pipeline = &settings.pipeline;
     let LintFlags {
         output,
@@ -67,7 +68,7 @@ fn lint_inventory(
         && inventory.skipped.is_empty()
         && output.format == Format::Human
     {
-        return Verdict::of_empty(pipeline, inventory);
+        return Status::of_empty(pipeline, inventory);
     }
     let (outcome, routed) = fixing::lint_and_route(pipeline, inventory, wanted)?;
     let outcome = ManuallyDrop::new(outcome);
@@ -81,9 +82,9 @@ fn lint_inventory(
         print_report(settings, inventory, &outcome, output, style)?;
     }
     if inventory.has_no_resources() {
-        return Verdict::of_empty(pipeline, inventory);
+        return Status::of_empty(pipeline, inventory);
     }
-    let verdict = conclude(settings, inventory, &outcome, output)?;
+    let status = conclude(settings, inventory, &outcome, output)?;
 
     if wanted.emit_patch {
         fixing::write_overlays(pipeline, inventory, &outcome, &wanted.patch_dir)?;
@@ -97,9 +98,9 @@ fn lint_inventory(
         say(&format!("error: {refusal}"));
     }
     Ok(if routed.refusals.is_empty() {
-        verdict
+        status
     } else {
-        Verdict::Incomplete
+        Status::Incomplete
     })
 }
 
@@ -108,7 +109,7 @@ pub fn triage(
     config: ConfigChoice,
     output: &ReportFlags,
     colour: ColorChoice,
-) -> Result<Verdict, InputError> {
+) -> Result<Status, InputError> {
     let mut settings = Settings::resolve(&InputFlags {
         paths,
         config,
@@ -132,7 +133,7 @@ pub fn triage(
                 console::style(output, colour),
             )?;
         }
-        return Verdict::of_empty(&settings.pipeline, &inventory);
+        return Status::of_empty(&settings.pipeline, &inventory);
     }
     let outcome = settings.pipeline.triage(&mut inventory)?;
     print_report(
@@ -155,7 +156,7 @@ fn print_report(
     let report = Report {
         outcome,
         inventory,
-        namer: &settings.pipeline.options.namer,
+        namer: &settings.pipeline.files().namer,
         style,
     };
     // Only the full report for people has a summary to say it in.
@@ -171,13 +172,13 @@ fn conclude(
     inventory: &Inventory,
     outcome: &Outcome,
     output: &ReportFlags,
-) -> Result<Verdict, InputError> {
+) -> Result<Status, InputError> {
     if !settings.skip_policy.accepts(inventory) || !inventory.errors.is_empty() {
-        return Ok(Verdict::Incomplete);
+        return Ok(Status::Incomplete);
     }
     if let Some(file) = &output.write_baseline {
         write_baseline(settings, outcome, file)?;
-        return Ok(Verdict::Passed);
+        return Ok(Status::Passed);
     }
     let failing = match output.fail_on.or(settings.fail_on).unwrap_or(FailOn::Error) {
         FailOn::Error => outcome.count_from(Severity::Error),
@@ -185,9 +186,9 @@ fn conclude(
         FailOn::Never => 0,
     };
     Ok(if failing > 0 {
-        Verdict::Failed
+        Status::Failed
     } else {
-        Verdict::Passed
+        Status::Passed
     })
 }
 

@@ -13,7 +13,7 @@ mod init;
 mod linting;
 mod settings;
 mod skips;
-mod verdict;
+mod status;
 
 use std::process::ExitCode;
 
@@ -22,30 +22,31 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
 use crate::knowledge::schema::KnowledgeFile;
+use crate::render::act_as_helm;
 use crate::report::rules;
 use crate::yaml::InputError;
 use args::{Cli, CliCommand, SchemaOf};
 use config::Config;
 use console::{print_text, say};
-use verdict::Verdict;
+use status::Status;
 
 /// Runs wavelint on the process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(result) = crate::input::act_as_helm() {
+    if let Some(result) = act_as_helm() {
         return result.unwrap_or_else(|refusal| {
             say(&refusal);
             ExitCode::FAILURE
         });
     }
     let cli = Cli::parse();
-    let verdict = run(cli.command, cli.color).unwrap_or_else(|error| {
+    let status = run(cli.command, cli.color).unwrap_or_else(|error| {
         say(&format!("error: {error}"));
-        Verdict::Incomplete
+        Status::Incomplete
     });
-    verdict.exit_code()
+    status.exit_code()
 }
 
-fn run(command: CliCommand, colour: ColorChoice) -> Result<Verdict, InputError> {
+fn run(command: CliCommand, colour: ColorChoice) -> Result<Status, InputError> {
     match command {
         CliCommand::Lint(flags) => linting::lint(flags, colour),
         CliCommand::Fetch(flags) => fetching::fetch(flags),
@@ -71,9 +72,9 @@ fn run(command: CliCommand, colour: ColorChoice) -> Result<Verdict, InputError> 
     }
 }
 
-fn show(text: &str) -> Result<Verdict, InputError> {
+fn show(text: &str) -> Result<Status, InputError> {
     print_text(text)?;
-    Ok(Verdict::Passed)
+    Ok(Status::Passed)
 }
 
 fn json_schema<T: JsonSchema>() -> String {

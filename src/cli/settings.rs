@@ -13,14 +13,16 @@ use super::config::{self, Config, Pattern};
 use super::console::{say_each, say_problems};
 use super::skips::SkipPolicy;
 use super::{declarations, fetching};
+use crate::discover::{Inventory, Loader};
+use crate::downloads::{Downloads, FetchLimits, Mirror};
+use crate::files::{Namer, Snapshot};
 use crate::graph::Assumptions;
-use crate::input::{
-    self, DeclaredInstall, Demand, Downloads, FetchLimits, FileAccess, Inventory, MappedRepository,
-    Mirror, NamedUnit, Namer, Options, Previous, Rendering,
-};
 use crate::knowledge::{self, Knowledge};
-use crate::lint::{Policy, Suppression, baseline};
-use crate::pipeline::{FetchScope, Pipeline};
+use crate::lint::{FetchScope, Pipeline, Policy, Suppression, baseline};
+use crate::options::{DeclaredInstall, MappedRepository, NamedUnit, Options, Previous, Rendering};
+use crate::paths::is_standard_input;
+use crate::programs::git;
+use crate::render::Demand;
 use crate::text::suggestion;
 use crate::yaml::{InputError, SourceText, handwritten};
 
@@ -67,43 +69,39 @@ impl Settings {
         if paths
             .iter()
             .chain(&flags.from)
-            .filter(|path| input::is_standard_input(path))
+            .filter(|path| is_standard_input(path))
             .count()
             > 1
         {
             return Err(InputError::new("-", "standard input can be read only once"));
         }
-        let working_folder = input::working_folder()?;
+        let working_folder = crate::files::working_folder()?;
         let first_input = paths[0]
             .canonicalize()
             .ok()
             .filter(|path| path.is_file() || path.is_dir());
         let start = first_input.unwrap_or(working_folder.clone());
-        let repository = input::git::root_of(&start);
+        let repository = git::root_of(&start);
         let config_file = find_config(&flags.config, &start, repository.as_deref());
-        let namer = Namer::new(working_folder.clone(), repository);
-
-        let mut access = FileAccess::default();
-        // The trial of a fix reads the input again.
-        if paths.len() > 1 || flags.from.is_some() {
-            access.remember_pipes();
-        }
-
+        let files = Snapshot::of_disk(Namer::new(working_folder.clone(), repository));
         let config = match &config_file {
-            Some(file) => read_config(file, &namer, &access)?,
+            Some(file) => read_config(file, &files)?,
             None => Config::default(),
         };
         let config_folder = config_file
             .as_deref()
             .and_then(folder_of)
             .unwrap_or(working_folder);
-        let options = input_options(flags, &config, &config_folder, namer, access)?;
+        let options = input_options(flags, &config, &config_folder)?;
+        let files = files
+            .with_downloads(downloads(flags, &config))
+            .with_placeholders(&config.placeholders);
         let from_path = flags.from.clone().map(Previous::Path);
         let pipeline = Pipeline {
             paths,
             previous: from_path.or(flags.from_git.clone().map(Previous::Revision)),
-            knowledge: load_knowledge(&config, &options)?,
-            options,
+            knowledge: load_knowledge(&config, &config_folder, &files)?,
+            loader: Loader::new(options, files),
             assumptions: assumptions(flags, &config),
             policy: policy(&config),
             fix_limits: Default::default(),
@@ -132,20 +130,19 @@ impl Settings {
 
     /// Reads a file that a flag or the config names.
     pub fn read(&self, file: &Path) -> Result<Arc<SourceText>, InputError> {
-        let options = &self.pipeline.options;
-        read_named(file, &options.namer, &options.access)
+        read_named(file, self.pipeline.files())
     }
 
     /// Loads the input, and tells the user what could not be read.
     ///
     /// It is never freed: the process ends soon after, and freeing it object by object would take a tenth of the run.
-    pub fn load(&self) -> Result<ManuallyDrop<Inventory>, InputError> {
+    pub fn load(&mut self) -> Result<ManuallyDrop<Inventory>, InputError> {
         let inventory = self.load_quietly()?;
         say_problems(&inventory);
         Ok(inventory)
     }
 
-    pub fn load_quietly(&self) -> Result<ManuallyDrop<Inventory>, InputError> {
+    pub fn load_quietly(&mut self) -> Result<ManuallyDrop<Inventory>, InputError> {
         if !self.may_use_network || !self.pipeline.paths.iter().any(|path| path.is_dir()) {
             return self.pipeline.load().map(ManuallyDrop::new);
         }
@@ -167,8 +164,8 @@ fn find_config(choice: &ConfigChoice, start: &Path, repository: Option<&Path>) -
     candidates.find(|file| file.is_file())
 }
 
-fn read_config(file: &Path, namer: &Namer, access: &FileAccess) -> Result<Config, InputError> {
-    let source = read_named(file, namer, access)?;
+fn read_config(file: &Path, files: &Snapshot) -> Result<Config, InputError> {
+    let source = read_named(file, files)?;
     // A file with nothing but comments is null.
     let config: Option<Config> = handwritten::read(&source)?;
     Ok(config.unwrap_or_default())
@@ -179,28 +176,24 @@ fn folder_of(file: &Path) -> Option<PathBuf> {
 }
 
 /// A relative path keeps its spelling in messages.
-fn read_named(
-    file: &Path,
-    namer: &Namer,
-    access: &FileAccess,
-) -> Result<Arc<SourceText>, InputError> {
+fn read_named(file: &Path, files: &Snapshot) -> Result<Arc<SourceText>, InputError> {
     let name = if file.is_absolute() {
-        namer.name(file)
+        files.namer.name(file)
     } else {
         file.display().to_string()
     };
-    input::refuse_tracked_escape(file, namer, access)?;
-    access.read_named(file, name)
+    files.refuse_tracked_escape(file)?;
+    files.read_named(file, name)
 }
 
-fn load_knowledge(config: &Config, options: &Options) -> Result<Knowledge, InputError> {
+fn load_knowledge(
+    config: &Config,
+    config_folder: &Path,
+    files: &Snapshot,
+) -> Result<Knowledge, InputError> {
     let mut sources = Vec::new();
     for file in &config.rule_files {
-        sources.push(read_named(
-            &options.config_folder.join(file),
-            &options.namer,
-            &options.access,
-        )?);
+        sources.push(read_named(&config_folder.join(file), files)?);
     }
     let knowledge = Knowledge::load(&sources)?;
     say_each("warning", &knowledge::mistakes(&sources));
@@ -230,8 +223,6 @@ fn input_options(
     flags: &InputFlags,
     config: &Config,
     config_folder: &Path,
-    namer: Namer,
-    access: FileAccess,
 ) -> Result<Options, InputError> {
     let mut repositories = Vec::new();
     for (url, written) in &config.repositories {
@@ -254,21 +245,7 @@ fn input_options(
         groups: install.api_groups.clone(),
         controller: install.controller.clone(),
     };
-    let mirror = |(prefix, replacement): (&String, &String)| Mirror {
-        prefix: prefix.clone(),
-        replacement: replacement.clone(),
-    };
-    // A run that is to leave the cache alone, and may fetch, keeps its downloads to itself.
-    let is_self_contained =
-        may_use_network(flags, &config.render) && !uses_cache(flags, &config.render);
-    let downloads = Downloads::new(
-        cache_folder().filter(|_| !is_self_contained),
-        config.mirrors.iter().map(mirror).collect(),
-    );
     Ok(Options {
-        namer,
-        access: access.with_placeholders(&config.placeholders),
-        downloads: Arc::new(downloads),
         namespace: flags.namespace.clone().or(config.namespace.clone()),
         grouping: flags.group.or(config.group).unwrap_or_default(),
         rendering: rendering(flags, &config.render),
@@ -277,10 +254,22 @@ fn input_options(
         units: config.units.iter().map(named_unit).collect(),
         repositories,
         declared: declarations::of(flags, config, config_folder)?,
-        surveys_values: false,
-        setup: Arc::default(),
         declared_installs: config.installs.iter().map(declared_install).collect(),
     })
+}
+
+fn downloads(flags: &InputFlags, config: &Config) -> Downloads {
+    let mirror = |(prefix, replacement): (&String, &String)| Mirror {
+        prefix: prefix.clone(),
+        replacement: replacement.clone(),
+    };
+    // A run that is to leave the cache alone, and may fetch, keeps its downloads to itself.
+    let is_self_contained =
+        may_use_network(flags, &config.render) && !uses_cache(flags, &config.render);
+    Downloads::new(
+        cache_folder().filter(|_| !is_self_contained),
+        config.mirrors.iter().map(mirror).collect(),
+    )
 }
 
 fn renders(flags: &InputFlags, config: &config::Render) -> bool {
@@ -326,7 +315,6 @@ fn rendering(flags: &InputFlags, config: &config::Render) -> Option<Rendering> {
         timeout: Duration::from_secs(seconds.min(MAX_SECONDS)),
         cache: cache_folder().filter(|_| uses_cache(flags, config)),
         may_load_outside_root: config.load_outside_root,
-        memo: Arc::default(),
         shows_progress: std::io::stderr().is_terminal(),
     })
 }

@@ -1,7 +1,7 @@
 //! `--fail-on-skip`.
 
 use super::console::say_each;
-use crate::input::{Inventory, Skipped};
+use crate::discover::{Inventory, Skipped};
 use crate::text::wildcard;
 
 /// Which skips fail a run.

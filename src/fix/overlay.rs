@@ -12,7 +12,7 @@ use super::signature::signed;
 use super::targets::{PatchTargets, Use};
 use super::workspace::Workspace;
 use crate::argo::{Storage, Unit, UnitId};
-use crate::input::relative_text;
+use crate::paths::relative_text;
 use crate::yaml::{InputError, typed};
 
 const COMPONENT_FOLDER: &str = "component";

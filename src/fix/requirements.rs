@@ -10,7 +10,7 @@ use crate::sync::{ScheduledUnit, Simulation, SimulationMode};
 
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
 pub fn of(unit: ScheduledUnit) -> Vec<Order> {
-    let simulation = Simulation::run(unit, SimulationMode::rebuild(Certainty::Likely));
+    let simulation = Simulation::run(unit, SimulationMode::on_empty_cluster(Certainty::Likely));
     let mut orders = Vec::with_capacity(unit.members.count());
     for entry in unit.members.catalog.entries() {
         let inputs = unit

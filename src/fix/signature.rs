@@ -1,6 +1,6 @@
 //! The first line of a generated file, by which it is known again, and known to be unedited.
 
-use crate::input::GENERATED_MARK;
+use crate::render::GENERATED_MARK;
 
 pub fn signed(body: &str) -> String {
     let checksum = checksum(body);

@@ -12,7 +12,7 @@ use gotmpl::{FuncMap, MissingKey, Template, TemplateError, Value};
 use serde_json::Value as Json;
 
 use budget::{Budget, LimitedText};
-pub use functions::normalized;
+pub use functions::normalized_name;
 use outline::Outline;
 
 /// How many nodes the loops of a template may visit. The engine does not tell how many it took, so each allowance is

@@ -1,10 +1,8 @@
 //! A set of resources, indexed for every lookup that linking needs.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use foldhash::fast::FixedState;
 use typed_index_collections::TiVec;
 
 use super::fact::{ControllerKey, Fact, Need, Topic};
@@ -14,8 +12,8 @@ use crate::ids::define_id;
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::knowledge::{Knowledge, plural};
 use crate::kube::pod::Pod;
-use crate::kube::rbac::Access;
-use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network, rbac};
+use crate::kube::rbac::{self, Access};
+use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network};
 use crate::text::wildcard;
 
 define_id! {
@@ -95,7 +93,7 @@ struct MainIndex {
 const NAMESPACE_POLICIES: [&str; 2] = ["ResourceQuota", "LimitRange"];
 
 /// What entries are filed under.
-#[derive(Debug, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 enum Heading {
     Key(Key),
     Kind(KindKey),
@@ -126,12 +124,11 @@ struct LabelIndex {
 }
 
 /// One label in one namespace. Without a label, it stands for the whole namespace.
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct LabelHeading {
     cluster: Name,
     namespace: Name,
-    /// The hash of a label's key and value.
-    label: Option<u64>,
+    label: Option<(Name, Name)>,
 }
 
 impl LabelHeading {
@@ -139,7 +136,7 @@ impl LabelHeading {
         Self {
             cluster: near.cluster,
             namespace: near.namespace,
-            label: label.map(|label| FixedState::default().hash_one(label)),
+            label: label.map(|(key, value)| (Name::new(key), Name::new(value))),
         }
     }
 
@@ -489,7 +486,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     fn main_index(&self) -> &MainIndex {
         self.main_index.get_or_init(|| {
             let mut index = MainIndex {
-                entries: MultiMap::with_capacity(self.entries.len()),
+                entries: MultiMap::default(),
                 products: MultiMap::default(),
             };
             for (id, entry) in self.entries.iter_enumerated() {

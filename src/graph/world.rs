@@ -3,8 +3,7 @@
 use std::sync::OnceLock;
 
 use foldhash::HashSet;
-use typed_index_collections::TiSlice;
-use typed_index_collections::TiVec;
+use typed_index_collections::{TiSlice, TiVec};
 
 use super::argo_settings::ArgoSettings;
 use super::catalog::{Catalog, Entry};
@@ -14,11 +13,10 @@ use super::multimap::MultiMap;
 use super::removals::{self, Removals};
 use super::resource_facts::ResourceFacts;
 use crate::argo::cluster::Clusters;
-use crate::argo::{Refusal, StandIns, Unit, UnitId, Version, application};
-use crate::input::{Commit, Environment};
+use crate::argo::{Refusal, StandIns, Unit, UnitId, Version, application, install};
+use crate::discover::{Commit, Environment};
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoProgram;
-use crate::kube::pod::split_image;
 use crate::kube::{Key, KindKey, Name, Object, Resource};
 use crate::text::wildcard;
 use crate::yaml::Node;
@@ -520,12 +518,7 @@ fn argo_container_node<'w, Id>(workload: Entry<'w, Id>) -> Option<Node<'w>> {
 }
 
 fn image_version<Id>(workload: Entry<Id>) -> Option<Version> {
-    let (repository, tag) = split_image(argo_container_node(workload)?.get("image").str());
-    // An image that was rebuilt under another name has version numbers of its own.
-    if !repository.contains("argo") {
-        return None;
-    }
-    tag?.parse().ok()
+    install::image_version(argo_container_node(workload)?)
 }
 
 fn facts_in_use(live: &Catalog<()>) -> HashSet<Fact> {

@@ -57,6 +57,7 @@ impl NamedController {
 #[derive(Debug, Default)]
 pub struct KnowledgeIndex {
     pub files: Vec<Arc<KnowledgeFile>>,
+    pub kinds_by_word: HashMap<String, Vec<NamedKind>>,
     pub tools_by_program: HashMap<String, Vec<Arc<Tool>>>,
     /// By [`image_name`].
     pub tools_by_image: HashMap<String, Vec<Arc<Tool>>>,
@@ -81,6 +82,8 @@ impl KnowledgeIndex {
             index.add_programs(file);
             index.add_lists(file);
         }
+        let entries = files.iter().flat_map(|file| &file.kinds).map(Arc::as_ref);
+        index.kinds_by_word = kinds_by_word(entries.filter(|entry| !entry.group.contains('*')));
         Self { files, ..index }
     }
 
@@ -137,7 +140,7 @@ impl KnowledgeIndex {
 }
 
 /// The kinds by each word that kubectl takes for them: the singular, the plural and the short names.
-pub fn kinds_by_word<'k>(
+fn kinds_by_word<'k>(
     entries: impl Iterator<Item = &'k KindEntry>,
 ) -> HashMap<String, Vec<NamedKind>> {
     let mut by_word: HashMap<String, Vec<NamedKind>> = HashMap::default();

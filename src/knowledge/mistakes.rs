@@ -15,7 +15,10 @@ pub fn mistakes(sources: &[Arc<SourceText>]) -> Vec<InputError> {
         return Vec::new();
     }
     // The user's own entries would make their misspelt kinds known ones.
-    let built_in = &Knowledge::default();
+    if sources.is_empty() {
+        return Vec::new();
+    }
+    let built_in = &Knowledge::load(&[]).expect("only the user's files can fail");
     let mut found = Vec::new();
     for source in sources {
         let mut finder = MistakeFinder {

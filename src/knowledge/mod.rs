@@ -1,29 +1,28 @@
 //! Facts about kinds, commands and Argo CD releases, loaded from `rules/` and from the user's own rule files.
 
-mod embedded;
 mod index;
 mod mistakes;
 mod packages;
 pub mod schema;
 pub mod template;
 
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
-
-pub use index::{FiledEntry, NamedController, NamedKind};
-pub use mistakes::mistakes;
 
 use crate::kube::pod::split_image;
 use crate::kube::{Key, Name};
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, handwritten};
-use index::{KnowledgeIndex, image_name, kinds_by_word};
+use index::{KnowledgeIndex, image_name};
 use packages::PackageName;
 use schema::{
     Api, Controller, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
     StockSettings, Tool,
 };
+
+pub use index::{FiledEntry, NamedController, NamedKind};
+pub use mistakes::mistakes;
 
 /// Everything that the rule files say about one kind.
 #[derive(Debug)]
@@ -42,45 +41,41 @@ impl KindFacts {
 }
 
 /// The built-in rule files together with the user's.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Knowledge {
-    user_files: Vec<Arc<KnowledgeFile>>,
-    index: OnceLock<KnowledgeIndex>,
-    /// Only input that runs kubectl asks for it.
-    kinds_by_word: OnceLock<HashMap<String, Vec<NamedKind>>>,
+    index: KnowledgeIndex,
     /// The answers of [`Self::kind`], by group and kind.
     kinds: RwLock<HashMap<(Name, Name), Arc<KindFacts>>>,
 }
 
+/// All files in `rules/`, as `build.rs` embeds them.
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
+
 impl Knowledge {
     /// The user's files take precedence over the built-in ones.
     pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Self, InputError> {
-        let mut user_files = Vec::new();
+        let mut files = Vec::new();
         for source in user_sources {
-            user_files.push(handwritten::read(source)?);
+            files.push(handwritten::read(source)?);
         }
+        let built_in: Vec<Arc<KnowledgeFile>> = serde_json::from_str(BUILT_IN)
+            .expect("the test `built_in_rule_files_are_valid` names the file and line");
+        files.extend(built_in);
         Ok(Self {
-            user_files,
-            ..Self::default()
+            index: KnowledgeIndex::new(files),
+            kinds: RwLock::default(),
         })
     }
 
-    fn index(&self) -> &KnowledgeIndex {
-        self.index.get_or_init(|| {
-            let files = self.user_files.iter().chain(embedded::FILES.iter());
-            KnowledgeIndex::new(files.cloned().collect())
-        })
-    }
+    /// All rule files, in order of precedence.
 
-    /// All rule files. The built-in ones lack their `sources` and `kinds`, which have lookups of their own.
     pub fn files(&self) -> impl Iterator<Item = &KnowledgeFile> {
-        self.index().files.iter().map(Arc::as_ref)
+        self.index.files.iter().map(Arc::as_ref)
     }
 
     /// What remote sources are known to install, in order of precedence.
     pub fn sources(&self) -> impl Iterator<Item = &KnownSource> {
-        let of_user = self.user_files.iter().flat_map(|file| &file.sources);
-        of_user.chain(embedded::SOURCES.iter())
+        self.files().flat_map(|file| &file.sources)
     }
 
     /// The entries under `kinds` whose `group` is wanted, each with its file, in order of precedence.
@@ -89,23 +84,22 @@ impl Knowledge {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<(&Arc<KindEntry>, &KnowledgeFile)> {
         let mut entries = Vec::new();
-        for file in &self.user_files {
+        for file in self.files() {
             for entry in file.kinds.iter().filter(|entry| is_wanted(&entry.group)) {
-                entries.push((entry, file.as_ref()));
+                entries.push((entry, file));
             }
         }
-        entries.extend(embedded::kind_entries(is_wanted));
         entries
     }
 
     pub fn tools_named(&self, program: &str) -> impl Iterator<Item = &Tool> + use<'_> {
-        let tools = self.index().tools_by_program.get(program);
+        let tools = self.index.tools_by_program.get(program);
         tools.into_iter().flatten().map(Arc::as_ref)
     }
 
     /// The tools that are the entry point of the image with this repository.
     pub fn tools_of_image(&self, image: &str) -> Vec<&Tool> {
-        let candidates = self.index().tools_by_image.get(image_name(image));
+        let candidates = self.index.tools_by_image.get(image_name(image));
         let tools = candidates.into_iter().flatten().map(Arc::as_ref);
         tools
             .filter(|tool| is_one_of(image, &tool.images))
@@ -122,7 +116,7 @@ impl Knowledge {
                 .any(|argument| argument == word)
         };
         let mut candidates = self
-            .index()
+            .index
             .controllers_by_image
             .get(image_name(image))?
             .iter()
@@ -136,7 +130,7 @@ impl Knowledge {
 
     /// The controller that writes the kind's status, if `controllers` names one.
     fn status_writer(&self, group: &str, kind: &str) -> Option<Name> {
-        let mut controllers = self.index().controllers_of_kinds.iter();
+        let mut controllers = self.index.controllers_of_kinds.iter();
         let writer = controllers.find(|controller| {
             let Controller { groups, kinds, .. } = &*controller.facts;
             groups.iter().any(|known| known == group)
@@ -146,12 +140,12 @@ impl Knowledge {
     }
 
     pub fn volume_needs(&self) -> impl Iterator<Item = &ObjectTemplate> {
-        let files = &self.index().files_with_volume_needs;
+        let files = &self.index.files_with_volume_needs;
         files.iter().flat_map(|file| &file.volume_needs)
     }
 
     pub fn migrations(&self) -> &Migrations {
-        &self.index().migrations
+        &self.index.migrations
     }
 
     /// What is known about the key's kind.
@@ -192,11 +186,7 @@ impl Knowledge {
     pub fn kind_named(&self, word: &str) -> Option<NamedKind> {
         let word = word.to_lowercase();
         let (name, group) = word.split_once('.').unwrap_or((&word, ""));
-        let by_word = self.kinds_by_word.get_or_init(|| {
-            let entries = self.kind_entries(|pattern| !pattern.contains('*'));
-            kinds_by_word(entries.into_iter().map(|(entry, _)| entry.as_ref()))
-        });
-        let named = by_word.get(name)?.iter().copied();
+        let named = self.index.kinds_by_word.get(name)?.iter().copied();
         let in_group = named.filter(|named| group.is_empty() || group.ends_with(&*named.group));
         // The better known kind wins, and then Kubernetes' own, whose groups are the short ones.
         in_group.min_by_key(|named| (named.is_bare, named.group.len()))
@@ -214,12 +204,12 @@ impl Knowledge {
 
     /// Whether a cluster serves this API group without any CRD being installed.
     pub fn is_built_in_group(&self, group: &str) -> bool {
-        let patterns = &self.index().built_in_groups;
+        let patterns = &self.index.built_in_groups;
         !group.contains('.') || patterns.iter().any(|pattern| wildcard(pattern, group))
     }
 
     pub fn is_built_in_object(&self, key: &Key) -> bool {
-        let patterns = self.index().built_in_objects.get(&*key.kind);
+        let patterns = self.index.built_in_objects.get(&*key.kind);
         let mut patterns = patterns.into_iter().flatten();
         patterns.any(|pattern| wildcard(pattern, &key.name))
     }
@@ -238,7 +228,7 @@ impl Knowledge {
 
     /// Whether a package is known to install the kind, or its name suggests so.
     pub fn package_fits(&self, package: &str, group: &str, kind: &str) -> bool {
-        let packages = &self.index().packages;
+        let packages = &self.index.packages;
         let name = PackageName::new(package, packages);
         name.is_known_for(group)
             || name.suggests_group(group)

@@ -16,7 +16,7 @@ pub mod webhook;
 
 pub use key::{Key, KindKey};
 pub use name::Name;
-pub use object::{Object, Origin, Resource, Site, objects_of};
+pub use object::{Object, Origin, Resource, Spot, objects_of};
 pub use quantity::quantity;
 pub use selector::{Labels, Selector};
 pub use shape::check_shape;

@@ -11,7 +11,7 @@ use super::outcome::Tally;
 use super::policy::{Policy, Suppression};
 use crate::argo::{Unit, UnitId, values};
 use crate::checks::{Finding, Mention, MentionRole, Rule, Severity};
-use crate::kube::{Key, Name, Resource, Site};
+use crate::kube::{Key, Name, Resource, Spot};
 use crate::text::wildcard;
 use crate::yaml::InputError;
 
@@ -36,7 +36,7 @@ impl Uses {
 struct AnnotatedSuppression {
     rule: Rule,
     key: Key,
-    site: Site,
+    spot: Spot,
     uses: Uses,
 }
 
@@ -66,7 +66,7 @@ impl<'a> PolicyFilter<'a> {
                 annotated.push(AnnotatedSuppression {
                     rule,
                     key: resource.key,
-                    site: resource.site(),
+                    spot: resource.spot(),
                     uses: Uses::default(),
                 });
             }
@@ -138,7 +138,7 @@ impl<'a> PolicyFilter<'a> {
         for AnnotatedSuppression {
             rule,
             key,
-            site,
+            spot,
             uses,
         } in &self.annotated
         {
@@ -146,7 +146,7 @@ impl<'a> PolicyFilter<'a> {
             if uses.count() == 0 {
                 tally
                     .unused
-                    .push(format!("{rule} on {key} in {}", site.document.source.name));
+                    .push(format!("{rule} on {key} in {}", spot.document.source.name));
             }
         }
         tally
@@ -209,11 +209,11 @@ impl<'a> PolicyFilter<'a> {
 
     /// An annotation counts only on that very copy of an object, and not on another unit's with the same key.
     fn annotation_on(&self, mention: &Mention, rule: Rule) -> Option<&AnnotatedSuppression> {
-        let document = &mention.site.as_ref()?.document;
+        let document = &mention.spot.as_ref()?.document;
         let positions = self.annotated_by_key.get(&mention.key)?;
         let mut on_key = positions.iter().map(|&position| &self.annotated[position]);
         on_key.find(|annotated| {
-            annotated.rule == rule && Arc::ptr_eq(document, &annotated.site.document)
+            annotated.rule == rule && Arc::ptr_eq(document, &annotated.spot.document)
         })
     }
 }

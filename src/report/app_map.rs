@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::overview::Overview;
 use super::rebuild;
-use crate::bootstrap::{App, AppId, Bootstrap, ClusterRebuild, Link, Stage, Verdict};
+use crate::rebuild::{App, AppId, ClusterRebuild, Link, Rebuild, Stage, Verdict};
 
 #[derive(Debug)]
 pub struct AppMap<'b> {
@@ -99,9 +99,9 @@ impl MapArrow {
         }
     }
 
-    fn to_parent(bootstrap: &Bootstrap, child: AppId) -> Option<Self> {
-        let parent = bootstrap.apps[child].parent?;
-        let [child_name, parent_name] = [child, parent].map(|app| &bootstrap.apps[app].name);
+    fn to_parent(whole: &Rebuild, child: AppId) -> Option<Self> {
+        let parent = whole.apps[child].parent?;
+        let [child_name, parent_name] = [child, parent].map(|app| &whole.apps[app].name);
         Some(Self {
             from: child,
             to: parent,
@@ -116,8 +116,8 @@ impl MapArrow {
 pub fn of_clusters<'b>(overview: &'b Overview) -> Vec<AppMap<'b>> {
     let mut maps = Vec::new();
     for rebuild in overview.clusters() {
-        let apps = &rebuild.bootstrap.apps;
-        let links = rebuild.bootstrap.links.iter();
+        let apps = &rebuild.whole.apps;
+        let links = rebuild.whole.links.iter();
         let own_links = links.filter(|link| apps[link.from].cluster == rebuild.cluster);
         let arrows: Vec<MapArrow> = own_links.map(MapArrow::of_link).collect();
         let mut shown: HashSet<AppId> = rebuild.apps().map(|(id, _)| id).collect();
@@ -131,7 +131,7 @@ pub fn of_clusters<'b>(overview: &'b Overview) -> Vec<AppMap<'b>> {
 pub fn around<'b>(overview: &'b Overview, pattern: &str) -> Vec<AppMap<'b>> {
     let mut maps = Vec::new();
     for rebuild in overview.clusters() {
-        let bootstrap = rebuild.bootstrap;
+        let whole = rebuild.whole;
         let named: HashSet<AppId> = rebuild
             .apps()
             .filter(|(_, app)| app.key.is_some_and(|key| key.fits(pattern)))
@@ -140,11 +140,11 @@ pub fn around<'b>(overview: &'b Overview, pattern: &str) -> Vec<AppMap<'b>> {
         if named.is_empty() {
             continue;
         }
-        let needs = bootstrap.links.iter().map(MapArrow::of_link);
-        let parents = bootstrap
+        let needs = whole.links.iter().map(MapArrow::of_link);
+        let parents = whole
             .apps
             .keys()
-            .filter_map(|app| MapArrow::to_parent(bootstrap, app));
+            .filter_map(|app| MapArrow::to_parent(whole, app));
         let arrows: Vec<MapArrow> = needs
             .chain(parents)
             .filter(|arrow| named.contains(&arrow.from) || named.contains(&arrow.to))
@@ -165,7 +165,7 @@ impl<'b> AppMap<'b> {
         shown: impl IntoIterator<Item = AppId>,
         mut arrows: Vec<MapArrow>,
     ) -> Self {
-        let all = &rebuild.bootstrap.apps;
+        let all = &rebuild.whole.apps;
         let mut stages: BTreeMap<&Stage, Vec<AppId>> = BTreeMap::new();
         for app in shown {
             stages.entry(&all[app].stage).or_default().push(app);
@@ -185,7 +185,7 @@ impl<'b> AppMap<'b> {
     }
 
     pub fn app(&self, id: AppId) -> &'b App {
-        &self.rebuild.bootstrap.apps[id]
+        &self.rebuild.whole.apps[id]
     }
 
     /// Its apps, column by column.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use similar::TextDiff;
 
+use crate::files::Namer;
 use crate::fix::FileEdit;
-use crate::input::Namer;
 use crate::yaml::{self, Encoding, InputError, Schemas, SourceText};
 
 /// The lines of context to show: the usual three, or one where three would show a Secret's value.

@@ -10,8 +10,8 @@ use super::wording::remedy;
 use super::{Location, Report};
 use crate::argo::cluster;
 use crate::checks::{Finding, Mention, Severity};
+use crate::discover::{Extent, Inventory};
 use crate::fix::Move;
-use crate::input::{Extent, Inventory};
 use crate::kube::Key;
 use crate::lint::Reported;
 
@@ -117,7 +117,7 @@ fn finding(report: &Report, reported: &Reported) -> Value {
         "severity": finding.severity.to_string(),
         "message": finding.message,
         "resource": resource(&finding.subject.key),
-        "location": finding.subject.site.as_ref().map(Location::of),
+        "location": finding.subject.spot.as_ref().map(Location::of),
         "related": related,
         "effect": finding.effect,
         "help": remedy(reported),
@@ -153,8 +153,8 @@ fn distinct_related(finding: &Finding) -> impl Iterator<Item = &Mention> {
 
 fn related_object(mention: &Mention) -> Value {
     let mut fields = resource(&mention.key);
-    if let Some(site) = &mention.site {
-        fields["location"] = json!(Location::of(site));
+    if let Some(spot) = &mention.spot {
+        fields["location"] = json!(Location::of(spot));
     }
     if let Some(label) = &mention.label {
         fields["label"] = json!(label);

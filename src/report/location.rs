@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::kube::{Origin, Site};
+use crate::kube::{Origin, Spot};
 use crate::yaml::InputError;
 
 /// A location covers at most this many bytes.
@@ -22,9 +22,9 @@ pub struct Location {
 impl Location {
     /// A rendered object is located at the start of the file that it was rendered from, and a downloaded one at the
     /// line that brings it in.
-    pub fn of(site: &Site) -> Self {
-        let site = site.anchor().unwrap_or(site);
-        if let Some(Origin::File(file)) = site.origin.as_deref() {
+    pub fn of(spot: &Spot) -> Self {
+        let spot = spot.anchor().unwrap_or(spot);
+        if let Some(Origin::File(file)) = spot.origin.as_deref() {
             return Self {
                 file: file.clone(),
                 line: 1,
@@ -32,10 +32,10 @@ impl Location {
                 end_column: 2,
             };
         }
-        let source = &site.document.source;
-        let (line, column) = source.position(site.offset);
+        let source = &spot.document.source;
+        let (line, column) = source.position(spot.offset);
         let text = source.text();
-        let window = site.offset..text.floor_char_boundary(site.offset + LONGEST_VALUE);
+        let window = spot.offset..text.floor_char_boundary(spot.offset + LONGEST_VALUE);
         let rest_of_line = text
             .get(window)
             .and_then(|rest| rest.lines().next())

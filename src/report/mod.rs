@@ -23,12 +23,14 @@ mod wording;
 
 use std::io::{self, Write};
 
-pub use location::Location;
-
 use crate::argo::with_environments;
 use crate::checks::{Mention, Severity};
-use crate::input::{Inventory, Namer, SkipReason, SkippedArgo};
+use crate::discover::{Inventory, SkippedArgo};
+use crate::files::Namer;
 use crate::lint::{Outcome, Reported};
+use crate::render::SkipReason;
+
+pub use location::Location;
 
 /// A format in which findings can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -150,7 +152,7 @@ impl Report<'_> {
 
     /// The mention's location, with the file named from the repository's root.
     fn repository_location(&self, mention: &Mention) -> Option<Location> {
-        let location = Location::of(mention.site.as_ref()?);
+        let location = Location::of(mention.spot.as_ref()?);
         Some(Location {
             file: self.namer.in_repository(&location.file),
             ..location

@@ -4,9 +4,9 @@ use typed_index_collections::TiVec;
 
 use super::unit_plan::UnitPlan;
 use crate::argo::UnitId;
-use crate::bootstrap::{Bootstrap, ClusterRebuild};
-use crate::input::Inventory;
+use crate::discover::Inventory;
 use crate::lint::Outcome;
+use crate::rebuild::{ClusterRebuild, Rebuild};
 
 #[derive(Debug)]
 pub struct Overview<'i> {
@@ -14,21 +14,18 @@ pub struct Overview<'i> {
     pub outcome: Outcome,
     pub plans: TiVec<UnitId, UnitPlan>,
     /// One for each environment.
-    pub bootstraps: Vec<Bootstrap>,
+    pub rebuilds: Vec<Rebuild>,
 }
 
 impl Overview<'_> {
     /// The rebuild of each cluster in each environment.
     pub fn clusters(&self) -> Vec<ClusterRebuild<'_>> {
-        self.bootstraps
-            .iter()
-            .flat_map(Bootstrap::clusters)
-            .collect()
+        self.rebuilds.iter().flat_map(Rebuild::clusters).collect()
     }
 
     /// Whether there is more than one thing that is synced as a whole.
     pub fn has_several_apps(&self) -> bool {
-        let counts = self.bootstraps.iter().map(|bootstrap| bootstrap.apps.len());
+        let counts = self.rebuilds.iter().map(|whole| whole.apps.len());
         counts.sum::<usize>() > 1
     }
 }

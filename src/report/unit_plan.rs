@@ -200,7 +200,7 @@ fn objects(members: &Members) -> HashMap<MemberId, PlannedObject> {
     for member in members.iter().filter(|member| member.is_task()) {
         let object = PlannedObject {
             key: member.key(),
-            location: Location::of(&member.resource.site()),
+            location: Location::of(&member.resource.spot()),
         };
         objects.insert(member.id, object);
     }
@@ -232,7 +232,7 @@ fn never_applied(members: &Members) -> Vec<MemberId> {
 /// One arrow for each pair of objects of which the first needs the second.
 fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
     // The cluster is taken to be empty, so that what happens to be live hides no need.
-    let simulation = Simulation::run(unit, SimulationMode::rebuild(Certainty::Likely));
+    let simulation = Simulation::run(unit, SimulationMode::on_empty_cluster(Certainty::Likely));
     let mut arrows = Vec::new();
     let mut seen = HashSet::default();
     for entry in unit.members.catalog.entries() {

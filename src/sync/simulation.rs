@@ -19,7 +19,7 @@ pub struct SimulationMode {
     /// Needs that are less certain than this are ignored.
     pub weakest: Certainty,
     /// The cluster holds nothing of what the input provides, whatever `--from` shows.
-    pub is_rebuild: bool,
+    pub has_empty_cluster: bool,
 }
 
 impl SimulationMode {
@@ -27,14 +27,14 @@ impl SimulationMode {
     pub fn with_live(weakest: Certainty) -> Self {
         Self {
             weakest,
-            is_rebuild: false,
+            has_empty_cluster: false,
         }
     }
 
-    pub fn rebuild(weakest: Certainty) -> Self {
+    pub fn on_empty_cluster(weakest: Certainty) -> Self {
         Self {
             weakest,
-            is_rebuild: true,
+            has_empty_cluster: true,
         }
     }
 }
@@ -141,7 +141,7 @@ impl<'a> Simulation<'a> {
         let schedule = self.unit.schedule;
         let can_be_true = match self.vertex(vertex) {
             Vertex::Applied(member) => return Time::In(schedule.step_of(member)),
-            Vertex::Live => !self.mode.is_rebuild,
+            Vertex::Live => !self.mode.has_empty_cluster,
             Vertex::Never => false,
             // Pods are created a moment after their workload. Within one step they may win, so it is no certain fault.
             Vertex::PodsPrecede(first, second)

@@ -50,13 +50,13 @@ impl<'a> Stall<'a> {
 pub fn stalls(unit: ScheduledUnit) -> Vec<Stall> {
     let search = |mode| StallSearch::run(&Simulation::run(unit, mode));
     // This simulation counts the most needs and has nothing live. If it shows no stall, none of the others does.
-    if search(SimulationMode::rebuild(Certainty::Passing)).is_empty() {
+    if search(SimulationMode::on_empty_cluster(Certainty::Passing)).is_empty() {
         return Vec::new();
     }
     let certainties = [Certainty::Certain, Certainty::Likely, Certainty::Passing];
     let mut modes = Vec::from(certainties.map(SimulationMode::with_live));
     if unit.world.has_live() {
-        modes.push(SimulationMode::rebuild(Certainty::Likely));
+        modes.push(SimulationMode::on_empty_cluster(Certainty::Likely));
     }
     let mut seen = HashSet::default();
     let all = modes.into_iter().flat_map(search);

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Input that cannot be used. It never quotes the input, which may hold Secret values.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InputError {
     pub file: String,
     /// The line and column, both counted from 1.
@@ -13,7 +13,7 @@ pub struct InputError {
 }
 
 /// The causes of an [`InputError`] that callers treat differently.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ErrorKind {
     /// The text holds `{{ }}` actions that were never rendered.
     UnrenderedTemplate,

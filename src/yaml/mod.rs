@@ -14,7 +14,6 @@ mod position;
 mod scalar;
 mod schemas;
 mod secrets;
-mod simple;
 mod source;
 mod split;
 mod tree;
@@ -25,7 +24,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use encoding::Encoding;
+pub use encoding::{Encoding, decode};
 pub use error::{ErrorKind, InputError};
 pub use field::Field;
 pub use node::Node;
@@ -36,7 +35,7 @@ use fault::ParseFault;
 use split::Chunk;
 
 /// Whether the schemas of CustomResourceDefinitions, which are most of a typical install, are parsed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Schemas {
     Skip,
     Keep,
@@ -102,20 +101,12 @@ pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
 /// Parses a chunk without its schemas if that works, and otherwise as a whole.
 fn parse_chunk(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, ParseFault> {
     if !chunk.skipped.is_empty()
-        && let Ok(documents) = parse_yaml(source, chunk)
+        && let Ok(documents) = events::parse(source, chunk)
         && schemas::skipped_only_schemas(&documents, chunk)
     {
         return Ok(documents);
     }
     parse_with_any_parser(source, chunk.range.clone())
-}
-
-/// Uses the main YAML parser, unless the text is simple enough for the shortcut.
-fn parse_yaml(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, ParseFault> {
-    match simple::parse(source, chunk) {
-        Some(document) => Ok(vec![Arc::new(document)]),
-        None => events::parse(source, chunk),
-    }
 }
 
 /// Tries the JSON parser if the text starts like JSON, then the main YAML parser, then the fallback.
@@ -130,7 +121,7 @@ fn parse_with_any_parser(
             Err(fault) => json_fault = Some(fault),
         }
     }
-    let yaml_fault = match parse_yaml(source, &Chunk::whole(range.clone())) {
+    let yaml_fault = match events::parse(source, &Chunk::whole(range.clone())) {
         Ok(documents) => return Ok(documents),
         Err(fault @ ParseFault::Syntax { .. }) => fault,
         Err(fault) => return Err(fault),

@@ -127,7 +127,7 @@ impl<'d> Node<'d> {
 
     /// Whether it is a scalar other than null whose text is `text`.
     pub fn is(self, text: &str) -> bool {
-        self.is_spelled(text.as_bytes()) && self.exists()
+        self.is_spelled(text) && self.exists()
     }
 
     pub fn bool(self) -> Option<bool> {
@@ -150,11 +150,7 @@ impl<'d> Node<'d> {
 
     /// The value of `key`, or an absent node.
     pub fn get(self, key: &str) -> Self {
-        self.value_of(key.as_bytes())
-    }
-
-    fn value_of(self, key: &[u8]) -> Self {
-        match self.find_entry(key) {
+        match self.entry(key) {
             Some((_, value)) => value,
             None => Self {
                 is_present: false,
@@ -166,25 +162,20 @@ impl<'d> Node<'d> {
     /// Follows a path of keys joined by dots.
     pub fn at(self, path: &str) -> Self {
         let mut node = self;
-        // Keys are too short for the search that `str::split` sets up to pay off.
-        for key in path.as_bytes().split(|&byte| byte == b'.') {
-            node = node.value_of(key);
+        for key in path.split('.') {
+            node = node.get(key);
         }
         node
     }
 
     /// The key and value nodes for `key`. As in kubectl the last one wins, whether it is written or merged in.
     pub fn entry(self, key: &str) -> Option<(Self, Self)> {
-        self.find_entry(key.as_bytes())
-    }
-
-    fn find_entry(self, key: &[u8]) -> Option<(Self, Self)> {
         let mut found = None;
         for (name, value) in self.pairs() {
             if name.is_spelled(key) {
                 found = Some((name, value));
-            } else if name.is_spelled(MERGE_KEY.as_bytes())
-                && let Some(merged) = value.merged_maps().find_map(|map| map.find_entry(key))
+            } else if name.is_spelled(MERGE_KEY)
+                && let Some(merged) = value.merged_maps().find_map(|map| map.entry(key))
             {
                 found = Some(merged);
             }
@@ -286,8 +277,7 @@ impl<'d> Node<'d> {
     }
 
     /// Whether it is a scalar whose text is `text`, even if that text means null.
-    #[inline(always)]
-    fn is_spelled(self, text: &[u8]) -> bool {
+    fn is_spelled(self, text: &str) -> bool {
         let Some(cell) = self.cell() else {
             return false;
         };
@@ -295,7 +285,7 @@ impl<'d> Node<'d> {
         if !cell.is_in_strings && cell.data as usize != text.len() {
             return false;
         }
-        cell.kind.is_scalar() && self.scalar_text(cell).as_bytes() == text
+        cell.kind.is_scalar() && self.scalar_text(cell) == text
     }
 
     /// The index of the first cell after this node and its descendants.
@@ -371,7 +361,7 @@ fn has_merge_or_repeated_key(pairs: &[(Node, Node)]) -> bool {
         if key.is(MERGE_KEY) {
             return true;
         }
-        let name = key.str().as_bytes();
+        let name = key.str();
         let earlier_pairs = &pairs[..position];
         if earlier_pairs.iter().any(|(key, _)| key.is_spelled(name)) {
             return true;

@@ -9,37 +9,25 @@ use super::split::Chunk;
 use super::{Document, Node};
 
 const SCHEMA_KEY: &str = "openAPIV3Schema";
-/// The lines of a schema are checked in windows of this many bytes.
-const WINDOW: usize = 1024;
 
-/// A search for the key above a schema, prepared once for all documents of a source.
-#[derive(Debug)]
-pub struct SchemaFinder(memmem::Finder<'static>);
-
-impl SchemaFinder {
-    pub fn new() -> Self {
-        Self(memmem::Finder::new(SCHEMA_KEY))
-    }
-
-    /// The blocks of lines in the `document` range of `text` that look like schemas and are safe to skip.
-    pub fn skippable_blocks(&self, text: &str, document: Range<usize>) -> Vec<Range<usize>> {
-        let bytes = &text.as_bytes()[..document.end];
-        let mut blocks = Vec::new();
-        let mut search_from = document.start;
-        while let Some(distance) = self.0.find(&bytes[search_from..]) {
-            let key_start = search_from + distance;
-            let Some(block) = block_below_key(bytes, document.start, key_start) else {
-                search_from = key_start + SCHEMA_KEY.len();
-                continue;
-            };
-            search_from = block.end;
-            // An anchor in the schema may be used outside it, or hide an earlier one of the same name.
-            if !block.is_empty() && !may_hold_anchor(bytes, block.clone()) {
-                blocks.push(block);
-            }
+/// The blocks of lines in the `document` range of `text` that look like schemas and are safe to skip.
+pub fn skippable_blocks(text: &str, document: Range<usize>) -> Vec<Range<usize>> {
+    let bytes = &text.as_bytes()[..document.end];
+    let mut blocks = Vec::new();
+    let mut search_from = document.start;
+    while let Some(distance) = memmem::find(&bytes[search_from..], SCHEMA_KEY.as_bytes()) {
+        let key_start = search_from + distance;
+        let Some(block) = block_below_key(bytes, document.start, key_start) else {
+            search_from = key_start + SCHEMA_KEY.len();
+            continue;
+        };
+        search_from = block.end;
+        // An anchor in the schema may be used outside it, or hide an earlier one of the same name.
+        if !block.is_empty() && !may_hold_anchor(bytes, block.clone()) {
+            blocks.push(block);
         }
-        blocks
     }
+    blocks
 }
 
 /// The lines nested below the schema key at `key_start`, if it is alone on a line that is not the first.
@@ -61,48 +49,21 @@ fn block_below_key(bytes: &[u8], document_start: usize, key_start: usize) -> Opt
 
 /// The end of the run of lines from `start` that are blank or indented by more than `indent`.
 fn end_of_block(bytes: &[u8], start: usize, indent: usize) -> usize {
-    // Each window answers for the lines whose preceding newline is in it.
-    for window_start in (start - 1..bytes.len()).step_by(WINDOW) {
-        let rest = &bytes[window_start..];
-        if has_only_deeper_lines(rest, indent) {
-            continue;
+    let mut end = start;
+    while end < bytes.len() {
+        let rest = &bytes[end..];
+        let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1);
+        if ends_block(&rest[..length], indent) {
+            break;
         }
-        for newline in memchr::memchr_iter(b'\n', &rest[..WINDOW.min(rest.len())]) {
-            if ends_block(&rest[newline + 1..], indent) {
-                return window_start + newline + 1;
-            }
-        }
+        end += length;
     }
-    bytes.len()
+    end
 }
 
-/// Whether more than `indent` spaces follow each newline in the first window of `rest`. It has no branch for each
-/// byte or line, so that the compiler uses vector instructions.
-fn has_only_deeper_lines(rest: &[u8], indent: usize) -> bool {
-    // The cost grows with the indent, and no real schema is indented further.
-    if indent >= 16 || rest.len() <= WINDOW + indent {
-        return false;
-    }
-    // Stays zero for each byte that only spaces follow.
-    let mut differences = [0_u8; WINDOW];
-    for distance in 1..=indent + 1 {
-        for (difference, later) in differences.iter_mut().zip(&rest[distance..]) {
-            *difference |= later ^ b' ';
-        }
-    }
-    let mut after_newlines = 0;
-    for (&byte, &difference) in rest.iter().zip(&differences) {
-        after_newlines |= if byte == b'\n' { difference } else { 0 };
-    }
-    after_newlines == 0
-}
-
-/// Whether the line at the start of `rest` has content, and is indented by no more than `indent`.
-fn ends_block(rest: &[u8], indent: usize) -> bool {
-    let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-    let line = &rest[..length];
-    let spaces = line.iter().take_while(|&&byte| byte == b' ').count();
-    spaces <= indent && !line.trim_ascii().is_empty()
+/// Whether the line has content, and is indented by no more than `indent`.
+fn ends_block(line: &[u8], indent: usize) -> bool {
+    line.iter().take(indent + 1).any(|&byte| byte != b' ') && !line.trim_ascii().is_empty()
 }
 
 /// Whether an `&` in `block` stands where a node can start, and is followed by what could be a name.
@@ -162,21 +123,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_block_ends_at_the_same_line_wherever_the_windows_fall() {
-        for padding in 0..WINDOW + 10 {
-            let block = format!("   {}\n\n{}", "x".repeat(padding), "    a: b\n".repeat(300));
-            for after in [
-                String::new(),
-                format!("  c: d\n{block}"),
-                format!("e  f\n{block}"),
-            ] {
-                let text = format!("  key:\n{block}{after}");
-                assert_eq!(
-                    end_of_block(text.as_bytes(), 7, 2),
-                    7 + block.len(),
-                    "{padding}"
-                );
-            }
+    fn a_block_ends_at_the_first_line_that_is_indented_no_further_than_its_key() {
+        let block = "   a:\n\n \n    b: c\n";
+        for after in ["", "  d: e\n   f: g\n", "h"] {
+            let text = format!("  key:\n{block}{after}");
+            assert_eq!(
+                end_of_block(text.as_bytes(), 7, 2),
+                7 + block.len(),
+                "{after}"
+            );
         }
     }
 }

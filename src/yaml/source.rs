@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use super::encoding::decode;
 use super::position::PositionIndex;
 use super::{Encoding, InputError};
 
@@ -45,19 +46,21 @@ impl SourceText {
     }
 
     /// Decodes the bytes of an input, and refuses what is too large or is not usable text.
-    pub fn decode(name: String, path: Option<PathBuf>, bytes: Vec<u8>) -> Result<Self, InputError> {
+    pub fn decode(name: String, path: Option<PathBuf>, bytes: &[u8]) -> Result<Self, InputError> {
         if bytes.len() > MAX_INPUT_BYTES {
             return Err(Self::too_large(name));
         }
-        let encoding = Encoding::detect(&name, &bytes)?;
-        let text = encoding.decode(&name, bytes)?;
+        let (text, is_damaged) = decode(bytes);
         let source = Self {
-            name,
             path,
-            encoding,
-            text,
-            positions: OnceLock::new(),
+            encoding: Encoding::of(bytes),
+            ..Self::from_text(name, text)
         };
+        if is_damaged {
+            let offset = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            let cause = "not valid text: a legacy encoding such as Latin-1, or a binary file; save it as UTF-8";
+            return Err(source.error_at(offset, cause));
+        }
         source.check_characters()?;
         Ok(source)
     }
@@ -66,7 +69,10 @@ impl SourceText {
     fn check_characters(&self) -> Result<(), InputError> {
         let bytes = self.text.trim_end().as_bytes();
         if let Some(at) = memchr::memchr(0, bytes) {
-            return Err(self.error_at(at, "NUL byte: this is a binary or damaged file"));
+            return Err(self.error_at(
+                at,
+                "NUL byte: this is a binary file, or text that is not saved as UTF-8",
+            ));
         }
         let has_line_feed = memchr::memchr(b'\n', bytes).is_some();
         let is_json = bytes.starts_with(b"{");

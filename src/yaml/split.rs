@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::Schemas;
 use super::encoding::BOM;
-use super::schemas::SchemaFinder;
+use super::schemas::skippable_blocks;
 
 const DOCUMENT_MARKER: &str = "---";
 
@@ -45,10 +45,6 @@ impl Chunk {
 
 /// One chunk for each document of `text` that holds more than comments.
 pub fn chunks(text: &str, schemas: Schemas) -> Vec<Chunk> {
-    let schema_finder = match schemas {
-        Schemas::Skip => Some(SchemaFinder::new()),
-        Schemas::Keep => None,
-    };
     let mut chunks = Vec::new();
     let mut start = 0;
     for dashes in memmem::find_iter(text.as_bytes(), DOCUMENT_MARKER) {
@@ -59,12 +55,12 @@ pub fn chunks(text: &str, schemas: Schemas) -> Vec<Chunk> {
             continue;
         };
         let end = separator.start.max(start);
-        if let Some(chunk) = chunk_of(text, start..end, schema_finder.as_ref()) {
+        if let Some(chunk) = chunk_of(text, start..end, schemas) {
             chunks.push(chunk);
         }
         start = separator.end;
     }
-    if let Some(chunk) = chunk_of(text, start..text.len(), schema_finder.as_ref()) {
+    if let Some(chunk) = chunk_of(text, start..text.len(), schemas) {
         chunks.push(chunk);
     }
     chunks
@@ -92,20 +88,16 @@ fn separator_at(text: &str, dashes: usize) -> Option<Range<usize>> {
 }
 
 /// The chunk for the text in `range`, or `None` if that has no content.
-fn chunk_of(
-    text: &str,
-    mut range: Range<usize>,
-    schema_finder: Option<&SchemaFinder>,
-) -> Option<Chunk> {
+fn chunk_of(text: &str, mut range: Range<usize>, schemas: Schemas) -> Option<Chunk> {
     if text[range.clone()].starts_with(BOM) {
         range.start += BOM.len();
     }
     if !text[range.clone()].lines().any(is_content) {
         return None;
     }
-    let skipped = match schema_finder {
-        Some(finder) => finder.skippable_blocks(text, range.clone()),
-        None => Vec::new(),
+    let skipped = match schemas {
+        Schemas::Skip => skippable_blocks(text, range.clone()),
+        Schemas::Keep => Vec::new(),
     };
     Some(Chunk { range, skipped })
 }

@@ -5,29 +5,46 @@ use std::fs;
 use crate::support::repository_file;
 
 /// Each module may import only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 29] = [
     "ids",
+    "memo",
     "parallel",
     "globs",
     "text",
+    "paths",
+    "confidence",
     "yaml",
     "shell",
     "go_template",
     "kube",
     "argo",
     "knowledge",
-    "input",
+    "options",
+    "programs",
+    "downloads",
+    "files",
+    "render",
+    "discover",
+    "world",
+    "changes",
     "graph",
     "sync",
+    "rebuild",
     "checks",
     "fix",
     "lint",
-    "bootstrap",
-    "pipeline",
     "report",
     "cli",
 ];
-const LAYERS_WITH_IO: [&str; 4] = ["input", "pipeline", "report", "cli"];
+const LAYERS_WITH_IO: [&str; 7] = [
+    "programs",
+    "downloads",
+    "files",
+    "render",
+    "lint",
+    "report",
+    "cli",
+];
 
 struct SourceFile {
     layer: &'static str,

@@ -10,7 +10,7 @@ use super::git::{self, GitFiles};
 use super::parameters::{Parameters, Style};
 use crate::argo::SetFault;
 use crate::argo::cluster::{Cluster, Clusters, LOCAL_NAME, LOCAL_SERVER, SECRET_TYPE_LABEL};
-use crate::go_template::normalized;
+use crate::go_template::normalized_name;
 use crate::kube::{Labels, Selector};
 use crate::yaml::{self, Node, Schemas, json_of};
 
@@ -148,7 +148,7 @@ impl GeneratorRunner<'_> {
         let mut add =
             |path: &[&str], value: &str| self.style.add(&mut parameters, path, value.into());
         add(&["name"], &cluster.name);
-        add(&["nameNormalized"], &normalized(&cluster.name));
+        add(&["nameNormalized"], &normalized_name(&cluster.name));
         add(&["server"], &cluster.server);
         add(&["project"], &cluster.project);
         for (map, entries) in [

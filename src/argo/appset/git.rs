@@ -8,7 +8,7 @@ use super::Obstacle;
 use super::parameters::{Parameters, Style};
 use crate::argo::SetFault;
 use crate::argo::application::is_default_branch;
-use crate::go_template::normalized;
+use crate::go_template::normalized_name;
 use crate::yaml::Node;
 
 /// What a git generator sees. Paths are relative to the repository's root.
@@ -157,7 +157,7 @@ fn add_path(
             add(&["path", name], value.into());
             add(
                 &["path", &format!("{name}Normalized")],
-                normalized(value).into(),
+                normalized_name(value).into(),
             );
         }
     }

@@ -117,7 +117,7 @@ impl Expansion {
             return self.note(set, Obstacle::UnknownClusters);
         }
         let template = template::for_generator(set, generator);
-        let origin = Arc::new(Origin::Generator(set.site()));
+        let origin = Arc::new(Origin::Generator(set.spot()));
         for parameters in results {
             match template::render(set, &template, runner.style, &parameters) {
                 Ok(application) if !self.names.insert(application.written.name) => {

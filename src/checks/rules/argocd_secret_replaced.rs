@@ -1,7 +1,7 @@
 //! `Replace=true` on `argocd-secret`, which the API server of Argo CD fills in at run time.
 
 use crate::argo::application::Application;
-use crate::argo::is_labelled_as_argo;
+use crate::argo::install::is_labelled_as_argo;
 use crate::checks::{Finding, Mention, Rule, unread_install};
 use crate::graph::{Member, World};
 use crate::kube::Key;

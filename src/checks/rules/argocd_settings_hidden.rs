@@ -1,6 +1,6 @@
 //! A ConfigMap of Argo CD without the label by which Argo CD finds it.
 
-use crate::argo::{PART_OF_LABEL, is_labelled_as_argo};
+use crate::argo::install::{PART_OF_LABEL, is_labelled_as_argo};
 use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::checks::phrases::wanted;
-use crate::checks::references::{self, BrokenReference, Gap, Side};
+use crate::checks::references::{self, BrokenReference, Lack, Side};
 use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::{Fact, Fate, Member, MemberId, World};
 use crate::knowledge::schema::ArgoProgram;
@@ -43,8 +43,8 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 
 fn missing_key(broken: &BrokenReference) -> Option<&'static str> {
     match broken.gap {
-        Gap::Object => None,
-        Gap::Key(key, _) => Some(key.as_str()),
+        Lack::Object => None,
+        Lack::Key(key, _) => Some(key.as_str()),
     }
 }
 
@@ -65,12 +65,12 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
     let first = &all[0];
     let object = first.object;
     let missing = match first.gap {
-        Gap::Object => object.to_string(),
-        Gap::Key(..) => target(first.need.fact),
+        Lack::Object => object.to_string(),
+        Lack::Key(..) => target(first.need.fact),
     };
     let message = format!("{} needs {missing}, {}", first.user.key(), problem(first));
     // A name that is like none in the input may have been made by hand.
-    let is_certain = first.gap != Gap::Object
+    let is_certain = first.gap != Lack::Object
         || (first.meant.is_some() && !matches!(first.side, Side::Provider));
     let is_lockout = is_certain
         && references::is_vital_to_controller(world, first.user, first.need)
@@ -100,10 +100,10 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
 
 fn problem(broken: &BrokenReference) -> String {
     let old = match (broken.side, &broken.gap) {
-        (Side::Provider, Gap::Object) => {
+        (Side::Provider, Lack::Object) => {
             return "which this commit removes from the repository".into();
         }
-        (Side::Provider, Gap::Key(..)) => return "and this commit removes that key".into(),
+        (Side::Provider, Lack::Key(..)) => return "and this commit removes that key".into(),
         (Side::New, _) => return "which does not exist".into(),
         (Side::Reference(old), _) => old.fact,
     };
@@ -139,7 +139,7 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
     let has_new_skip = world.commit.is_some_and(|commit| commit.has_new_skip);
     let is_near_unread =
         world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
-    if broken.gap != Gap::Object {
+    if broken.gap != Lack::Object {
         None
     } else if is_kept {
         Some("It is not pruned, so it stays in this cluster. A new cluster would lack it.")
@@ -152,7 +152,7 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
 
 fn effect(broken: &BrokenReference) -> &'static str {
     match (broken.side, &broken.gap) {
-        (Side::Provider, Gap::Object) => {
+        (Side::Provider, Lack::Object) => {
             "Nothing in the repository provides it any more. Once it is deleted, and on a new \
              cluster, what needs it fails."
         }
@@ -169,10 +169,10 @@ fn help(broken: &BrokenReference) -> String {
         .map(|meant| format!("Did you mean `{meant}`? "))
         .unwrap_or_default();
     match (&broken.gap, broken.side) {
-        (Gap::Key(_, keys), _) if keys.is_empty() => {
+        (Lack::Key(_, keys), _) if keys.is_empty() => {
             "Keep the key, or remove the reference.".into()
         }
-        (Gap::Key(_, keys), _) => format!(
+        (Lack::Key(_, keys), _) => format!(
             "{suggestion}Its keys are {}.",
             listed(keys.iter().map(|key| format!("`{key}`")), MAX_LISTED_KEYS)
         ),

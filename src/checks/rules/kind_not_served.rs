@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::argo::application::is_application;
 use crate::argo::{StandIn, Storage, Version, annotation};
 use crate::checks::phrases::providing;
-use crate::checks::{Finding, Mention, Order, Repair, Rule, Severity, rebuild};
+use crate::checks::{Finding, Mention, Order, Repair, Rule, Severity, new_hazards};
 use crate::graph::{MemberId, Members, Topic};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::KindKey;
@@ -113,7 +113,7 @@ pub fn check_unread(unit: ScheduledUnit) -> Vec<Finding> {
         if world.live.has_kind(first.key.kind_key()) {
             finding = finding
                 .severity(Severity::Note)
-                .effect(format!("{} {EFFECT}", rebuild::condition(false)));
+                .effect(format!("{} {EFFECT}", new_hazards::condition(false)));
         }
         findings.push(finding);
     }
@@ -147,7 +147,7 @@ fn installer(unit: ScheduledUnit, kind: KindKey, user: MemberId) -> Option<Insta
         || world.live.has_kind(kind)
         || world.live.has(&unit.key(installer.member))
     {
-        installer.evidence = if rebuild::introduces_kind(unit, kind, installer.member) {
+        installer.evidence = if new_hazards::introduces_kind(unit, kind, installer.member) {
             InstallerEvidence::NewlyOnRebuild
         } else {
             InstallerEvidence::OnlyOnRebuild
@@ -225,12 +225,12 @@ fn describe(unit: ScheduledUnit, installer: Installer, users: &[MemberId]) -> Fi
         InstallerEvidence::OnlyOnRebuild => (
             Severity::Note,
             "",
-            format!("{} ", rebuild::condition(false)),
+            format!("{} ", new_hazards::condition(false)),
         ),
         InstallerEvidence::NewlyOnRebuild => (
             Severity::Warning,
             "",
-            format!("{} ", rebuild::condition(true)),
+            format!("{} ", new_hazards::condition(true)),
         ),
     };
     let first = unit.resource(users[0]);

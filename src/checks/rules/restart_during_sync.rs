@@ -1,6 +1,6 @@
 //! A Job that restarts the Argo CD that is running it.
 
-use crate::argo::is_labelled_as_argo;
+use crate::argo::install::is_labelled_as_argo;
 use crate::checks::phrases::when;
 use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::graph::{CommandTarget, Disruption, Entry, Member, Members};

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::checks::finding::Severity;
-use crate::checks::rebuild;
+use crate::checks::new_hazards;
 use crate::checks::registry::Rule;
 use crate::checks::rules::{controller_lockout, duplicate_resource, repo_server_outage};
 use crate::graph::{Certainty, Fact, Via};
@@ -30,8 +30,10 @@ pub fn classify<'a>(unit: ScheduledUnit, mut stall: Stall<'a>) -> ClassifiedStal
 
 fn severity(unit: ScheduledUnit, stall: &Stall) -> Severity {
     match stall.mode.weakest {
-        _ if stall.mode.is_rebuild && rebuild::introduces_stall(unit, stall) => Severity::Warning,
-        _ if stall.mode.is_rebuild => Severity::Note,
+        _ if stall.mode.has_empty_cluster && new_hazards::introduces_stall(unit, stall) => {
+            Severity::Warning
+        }
+        _ if stall.mode.has_empty_cluster => Severity::Note,
         Certainty::Certain => Severity::Error,
         Certainty::Likely => Severity::Warning,
         Certainty::Passing | Certainty::Optional => Severity::Note,

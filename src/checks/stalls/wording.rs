@@ -5,8 +5,8 @@ use super::constraints::{Approach, Remedy};
 use crate::argo::application::is_application;
 use crate::argo::{Phase, annotation};
 use crate::checks::finding::{Finding, Mention};
+use crate::checks::new_hazards;
 use crate::checks::phrases::{also_needing, in_its_step, needed, needing, providing, wanted, when};
-use crate::checks::rebuild;
 use crate::checks::registry::Rule;
 use crate::checks::rules::{controller_lockout, producer_cut_off, repo_server_outage};
 use crate::graph::{Certainty, Fact, MemberId, Via, blocking_policies};
@@ -160,10 +160,10 @@ fn effect(unit: ScheduledUnit, stall: &Stall, rule: Rule) -> String {
         Rule::RepoServerOutage => repo_server_outage::STALL_EFFECT.into(),
         _ => outcome(unit, stall),
     };
-    let mut effect = if stall.mode.is_rebuild {
+    let mut effect = if stall.mode.has_empty_cluster {
         format!(
             "{} {outcome}",
-            rebuild::condition(rebuild::introduces_stall(unit, stall))
+            new_hazards::condition(new_hazards::introduces_stall(unit, stall))
         )
     } else if stall.mode.weakest == Certainty::Likely {
         format!("{outcome} {}", doubt(unit, stall))

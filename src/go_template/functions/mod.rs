@@ -6,6 +6,8 @@ mod encodings;
 mod scalars;
 mod strings;
 
+pub use strings::normalized_name;
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -14,7 +16,6 @@ use gotmpl::{FuncMap, Template, TemplateError, Value, ValueFunc};
 use super::budget::{Budget, check_product};
 use super::values::{list, text};
 use arguments::Arguments;
-pub use strings::normalized;
 
 /// The message of `fail`. The template's own is dropped, since it may hold a value.
 pub const FAILED: &str = "fail";

@@ -46,12 +46,12 @@ pub const FUNCTIONS: &[Function] = &[
     ("regexReplaceAll", 3..=3, |given| replace_matches(given, given.text(2)?)),
     ("regexReplaceAllLiteral", 3..=3, |given| replace_matches(given, &given.text(2)?.replace('$', "$$"))),
     ("regexQuoteMeta", 1..=1, quote_pattern),
-    ("normalize", 1..=1, |given| Ok(text(normalized(given.text(0)?)))),
+    ("normalize", 1..=1, |given| Ok(text(normalized_name(given.text(0)?)))),
     ("slugify", 1..=3, slugify),
 ];
 
 /// Makes a DNS name: lower case, with `-` for each other character, and no `-` or `.` at either end.
-pub fn normalized(name: &str) -> String {
+pub fn normalized_name(name: &str) -> String {
     let is_forbidden = |character: char| !character.is_ascii_alphanumeric() && character != '.';
     let mut replaced = name.to_lowercase().replace(is_forbidden, "-");
     replaced.truncate(MAX_NAME_LENGTH);

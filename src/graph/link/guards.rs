@@ -7,7 +7,7 @@ use super::providers::Linker;
 use crate::graph::catalog::Entry;
 use crate::graph::fact::{Fact, Need, Via};
 use crate::graph::members::{MemberId, Members};
-use crate::graph::multimap::{self, MultiMap};
+use crate::graph::multimap::MultiMap;
 use crate::graph::unit_graph::{Vertex, VertexId};
 use crate::ids::define_id;
 use crate::kube::webhook::{self, Request, Webhook};
@@ -32,7 +32,7 @@ pub struct Guard<'w> {
 }
 
 /// Which requests for one resource a guard is filed for.
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Reach<'a> {
     /// Those without a namespace, to which no namespace selector applies.
     Cluster,
@@ -45,7 +45,7 @@ enum Reach<'a> {
 pub struct Guards<'w> {
     list: TiVec<GuardId, Guard<'w>>,
     /// By [`heading`].
-    index: MultiMap<u64, GuardId>,
+    index: MultiMap<String, GuardId>,
 }
 
 impl<'w> Guards<'w> {
@@ -116,8 +116,12 @@ impl<'w> Guards<'w> {
 }
 
 /// `resource` is a plural, or `*`.
-fn heading(resource: &str, reach: Reach) -> u64 {
-    multimap::hash((resource, reach))
+fn heading(resource: &str, reach: Reach) -> String {
+    match reach {
+        Reach::Cluster => format!("{resource}"),
+        Reach::AnyNamespace => format!("{resource} "),
+        Reach::Labelled(a, b) => format!("{resource} {a}={b}"),
+    }
 }
 
 fn find<'w>(linker: &mut Linker<'_, 'w>) -> Vec<Guard<'w>> {

@@ -35,14 +35,14 @@ pub enum Origin {
     /// The file of a chart's template or a kustomization's generator. The line is not known.
     File(String),
     /// A download, with the line of the user's that brings it in and what messages call the file.
-    Remote { anchor: Site, name: String },
+    Remote { anchor: Spot, name: String },
     /// The ApplicationSet that generates it.
-    Generator(Site),
+    Generator(Spot),
 }
 
 /// A place in an input.
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct Spot {
     pub document: Arc<Document>,
     /// The byte offset in the document's source.
     pub offset: usize,
@@ -56,7 +56,7 @@ pub struct Resource {
     pub object: Object,
 }
 
-impl Site {
+impl Spot {
     /// For a place in a download, the line of the user's that leads there.
     pub fn anchor(&self) -> Option<&Self> {
         match self.origin.as_deref()? {
@@ -156,19 +156,19 @@ impl Object {
     }
 
     /// The place that stands for the whole object.
-    pub fn site(&self) -> Site {
-        self.site_at(self.name_offset())
+    pub fn spot(&self) -> Spot {
+        self.spot_at(self.name_offset())
     }
 
     /// A place in this object, traced back to the file that its author edits.
-    pub fn site_at(&self, offset: usize) -> Site {
+    pub fn spot_at(&self, offset: usize) -> Spot {
         match self.origin.as_deref() {
             Some(Origin::Manifest(manifest)) => {
                 let same_field = self.root().counterpart(offset, manifest.root());
-                manifest.site_at(same_field.offset())
+                manifest.spot_at(same_field.offset())
             }
-            Some(Origin::Generator(site)) => site.clone(),
-            Some(Origin::File(_) | Origin::Remote { .. }) | None => Site {
+            Some(Origin::Generator(spot)) => spot.clone(),
+            Some(Origin::File(_) | Origin::Remote { .. }) | None => Spot {
                 document: self.document.clone(),
                 offset,
                 origin: self.origin.clone(),

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::{Emphasis, Language};
-use crate::bootstrap::AppId;
+use crate::rebuild::AppId;
 use crate::report::app_map::{AppMap, ArrowKind, MapArrow, Status};
 use crate::report::rebuild::{self, seeds};
 use crate::text::{clipped, counted, listed};

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::map_sections::list;
 use super::unit;
-use crate::bootstrap::{App, AppId};
+use crate::rebuild::{App, AppId};
 use crate::report::app_map::{AppMap, ArrowKind};
 use crate::report::overview::Overview;
 use crate::report::rebuild::verdict;
@@ -68,7 +68,7 @@ pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
             if let Some(section) = sections.get_mut(&id_of(obstacle.app)) {
                 section
                     .obstacles
-                    .insert(verdict::describe(map.rebuild.bootstrap, obstacle));
+                    .insert(verdict::describe(map.rebuild.whole, obstacle));
             }
         }
         for arrow in map

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::app_sections::{box_id, section_id};
 use super::geometry::{Metrics, Point};
 use super::{map_layout, shapes};
-use crate::bootstrap::{App, AppId, AppKind, Stage};
+use crate::rebuild::{App, AppId, AppKind, Stage};
 use crate::report::app_map::{AppMap, ArrowKind, MapArrow, Status};
 use crate::report::rebuild::verdict;
 use crate::text::{counted, markup};

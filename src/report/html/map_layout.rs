@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::bootstrap::AppId;
+use crate::rebuild::AppId;
 use crate::report::app_map::AppMap;
 
 /// So many lanes fit in a laptop's window.

@@ -72,10 +72,7 @@ fn seed_lists(lines: Vec<SeedLine>) -> String {
 
 /// The errors and warnings that belong to no box.
 fn other_findings(overview: &Overview) -> String {
-    let apps = overview
-        .bootstraps
-        .iter()
-        .flat_map(|bootstrap| &bootstrap.apps);
+    let apps = overview.rebuilds.iter().flat_map(|whole| &whole.apps);
     let placed: HashSet<usize> = apps.flat_map(|app| &app.findings).copied().collect();
     let mut html = String::new();
     for (position, reported) in overview.outcome.findings.iter().enumerate() {

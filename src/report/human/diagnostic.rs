@@ -9,7 +9,7 @@ use miette::{Diagnostic, LabeledSpan, SourceCode};
 use super::excerpt::Excerpts;
 use super::heading;
 use crate::checks::{Finding, Mention, Severity};
-use crate::kube::Site;
+use crate::kube::Spot;
 use crate::lint::Reported;
 use crate::report::Report;
 use crate::report::wording::remedy;
@@ -37,17 +37,17 @@ impl FindingDiagnostic {
         let mut labels = Vec::new();
         let mut anchors = HashSet::default();
         for mention in labelled_mentions(finding).take(MOST_EXCERPTS) {
-            if let Some(anchor) = mention.site.as_ref().and_then(Site::anchor)
+            if let Some(anchor) = mention.spot.as_ref().and_then(Spot::anchor)
                 && anchors.insert((Arc::as_ptr(&anchor.document), anchor.offset))
             {
                 let text = printable(&format!("{} comes from here", mention.key)).into_owned();
                 labels.push(LabeledSpan::new_with_span(Some(text), excerpts.add(anchor)));
             }
-            if let Some(site) = &mention.site
+            if let Some(spot) = &mention.spot
                 && let Some(label) = &mention.label
             {
                 let text = printable(&clipped(label, LONGEST_LABEL)).into_owned();
-                let span = excerpts.add(site);
+                let span = excerpts.add(spot);
                 labels.push(LabeledSpan::new_with_span(Some(text), span));
             }
         }
@@ -67,8 +67,8 @@ impl FindingDiagnostic {
 fn labelled_mentions(finding: &Finding) -> impl Iterator<Item = &Mention> {
     let mut seen = HashSet::default();
     finding.mentions().filter(move |mention| {
-        let site = mention.site.as_ref();
-        let place = site.map(|site| (Arc::as_ptr(&site.document), site.offset));
+        let spot = mention.spot.as_ref();
+        let place = spot.map(|spot| (Arc::as_ptr(&spot.document), spot.offset));
         mention.label.is_some() && seen.insert((mention.key, place))
     })
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use crate::kube::{Origin, Site};
+use crate::kube::{Origin, Spot};
 use crate::report::location::value_length;
 use crate::text::printable;
 
@@ -40,16 +40,16 @@ pub struct Excerpts {
 
 impl Excerpts {
     /// Adds the site's line and the one before it, and returns the span to label.
-    pub fn add(&mut self, site: &Site) -> SourceSpan {
-        let source = &site.document.source;
-        let document = site.document.range();
-        let offset = site.offset.clamp(document.start, document.end);
-        let window = window_around(site, offset);
+    pub fn add(&mut self, spot: &Spot) -> SourceSpan {
+        let source = &spot.document.source;
+        let document = spot.document.range();
+        let offset = spot.offset.clamp(document.start, document.end);
+        let window = window_around(spot, offset);
         let start = self.text.len();
 
         let (line_number, column_number) = source.position(offset);
         // No one has the whole render before them, so the lines of a rendered object count from its own start.
-        let lines_before = if site.origin.is_some() {
+        let lines_before = if spot.origin.is_some() {
             source.position(document.start).0
         } else {
             1
@@ -57,18 +57,18 @@ impl Excerpts {
         let site_line = line_number - lines_before;
         let mut first_line = site_line;
         let line = source.line_at(offset, window.clone());
-        if let Some(previous) = whole_line_before(site, line.start, &window) {
-            self.push_without_secrets(site, previous);
+        if let Some(previous) = whole_line_before(spot, line.start, &window) {
+            self.push_without_secrets(spot, previous);
             self.text.push('\n');
             first_line -= 1;
         }
 
         let is_cut_short = line.end == window.end && window.end < document.end;
-        let underline = self.push_site_line(site, line, offset);
+        let underline = self.push_site_line(spot, line, offset);
         self.text += if is_cut_short { "…\n" } else { " \n" };
 
         self.parts.push(Excerpt {
-            source_name: printable(&source_name(site)).into(),
+            source_name: printable(&source_name(spot)).into(),
             range: start..self.text.len(),
             first_line,
             site_line,
@@ -78,23 +78,23 @@ impl Excerpts {
     }
 
     /// Appends the line that holds `offset`, and returns the span to underline.
-    fn push_site_line(&mut self, site: &Site, line: Range<usize>, offset: usize) -> SourceSpan {
-        if !is_line_start(site, line.start) {
+    fn push_site_line(&mut self, spot: &Spot, line: Range<usize>, offset: usize) -> SourceSpan {
+        if !is_line_start(spot, line.start) {
             self.text.push('…');
         }
         let split = offset.min(line.end);
-        self.push_without_secrets(site, line.start..split);
+        self.push_without_secrets(spot, line.start..split);
         let underline_start = self.text.len();
-        self.push_without_secrets(site, split..line.end);
+        self.push_without_secrets(spot, split..line.end);
         let length = value_length(&self.text[underline_start..], LONGEST_UNDERLINE);
         SourceSpan::new(underline_start.into(), length)
     }
 
     /// Appends a part of the site's source, with `<hidden>` in place of each secret value.
-    fn push_without_secrets(&mut self, site: &Site, range: Range<usize>) {
-        let text = site.document.source.text();
+    fn push_without_secrets(&mut self, spot: &Spot, range: Range<usize>) {
+        let text = spot.document.source.text();
         let mut position = range.start;
-        for secret in site.document.secret_ranges().iter() {
+        for secret in spot.document.secret_ranges().iter() {
             if secret.start >= range.end {
                 break;
             }
@@ -116,9 +116,9 @@ impl Excerpts {
 }
 
 /// The part of the site's document that is near enough to `offset` to be shown.
-fn window_around(site: &Site, offset: usize) -> Range<usize> {
-    let text = site.document.source.text();
-    let document = site.document.range();
+fn window_around(spot: &Spot, offset: usize) -> Range<usize> {
+    let text = spot.document.source.text();
+    let document = spot.document.range();
     let start = text.floor_char_boundary(offset.saturating_sub(REACH_BEFORE));
     let end = text.floor_char_boundary(offset + REACH_AFTER);
     start.max(document.start)..end.min(document.end)
@@ -126,29 +126,29 @@ fn window_around(site: &Site, offset: usize) -> Range<usize> {
 
 /// The line before the one at `line_start`, if all of it is in the window.
 fn whole_line_before(
-    site: &Site,
+    spot: &Spot,
     line_start: usize,
     window: &Range<usize>,
 ) -> Option<Range<usize>> {
     if line_start <= window.start {
         return None;
     }
-    let line = site.document.source.line_at(line_start - 1, window.clone());
-    is_line_start(site, line.start).then_some(line)
+    let line = spot.document.source.line_at(line_start - 1, window.clone());
+    is_line_start(spot, line.start).then_some(line)
 }
 
 /// The start of the site's document counts as the start of a line.
-fn is_line_start(site: &Site, offset: usize) -> bool {
-    let bytes = site.document.source.text().as_bytes();
-    offset == site.document.range().start || bytes[offset - 1] == b'\n'
+fn is_line_start(spot: &Spot, offset: usize) -> bool {
+    let bytes = spot.document.source.text().as_bytes();
+    offset == spot.document.range().start || bytes[offset - 1] == b'\n'
 }
 
 /// What the excerpt's heading calls the text that it is cut from.
-fn source_name(site: &Site) -> String {
-    match site.origin.as_deref() {
+fn source_name(spot: &Spot) -> String {
+    match spot.origin.as_deref() {
         Some(Origin::File(file)) => format!("rendered from {file}"),
         Some(Origin::Remote { name, .. }) => format!("rendered from {name}"),
-        _ => site.document.source.name.clone(),
+        _ => spot.document.source.name.clone(),
     }
 }
 

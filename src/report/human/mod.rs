@@ -42,7 +42,7 @@ fn heading(report: &Report, reported: &Reported) -> String {
 fn one_line(report: &Report, reported: &Reported) -> String {
     let finding = &reported.finding;
     let text = format!("{}: {}", heading(report, reported), finding.message);
-    match finding.subject.site.as_ref().map(Location::of) {
+    match finding.subject.spot.as_ref().map(Location::of) {
         Some(Location {
             file, line, column, ..
         }) => format!("{file}:{line}:{column}: {text}"),

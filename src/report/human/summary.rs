@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::Severity;
-use crate::input::{Extent, Inventory};
+use crate::discover::{Extent, Inventory};
 use crate::report::Report;
 use crate::text::{counted, listed};
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{cluster_name, order};
-use crate::bootstrap::{AppId, Bootstrap, ClusterRebuild, Missing, Seed, Verdict};
+use crate::rebuild::{AppId, ClusterRebuild, Missing, Rebuild, Seed, Verdict};
 use crate::report::json::resource;
 use crate::report::overview::Overview;
 
@@ -33,32 +33,32 @@ pub fn json(overview: &Overview) -> Value {
 }
 
 fn with_users(mut fields: Value, seed: &Seed, rebuild: ClusterRebuild) -> Value {
-    let bootstrap = rebuild.bootstrap;
+    let whole = rebuild.whole;
     if !rebuild.cluster.is_empty() {
         fields["cluster"] = json!(cluster_name(rebuild));
     }
-    if !bootstrap.environment.is_empty() {
-        fields["environment"] = json!(bootstrap.environment.as_str());
+    if !whole.environment.is_empty() {
+        fields["environment"] = json!(whole.environment.as_str());
     }
     fields["needed_by"] = seed.users.iter().map(resource).collect();
-    fields["applications"] = names(bootstrap, seed.apps.iter().chain(&seed.further_apps));
+    fields["applications"] = names(whole, seed.apps.iter().chain(&seed.further_apps));
     fields["may_be_in_unread_source"] = json!(seed.may_be_unread);
     fields
 }
 
-fn names<'a>(bootstrap: &Bootstrap, apps: impl Iterator<Item = &'a AppId>) -> Value {
-    apps.map(|&app| bootstrap.apps[app].name.as_str()).collect()
+fn names<'a>(whole: &Rebuild, apps: impl Iterator<Item = &'a AppId>) -> Value {
+    apps.map(|&app| whole.apps[app].name.as_str()).collect()
 }
 
 fn cluster(rebuild: ClusterRebuild) -> Value {
-    let bootstrap = rebuild.bootstrap;
+    let whole = rebuild.whole;
     let order = order::rows(rebuild).into_iter().map(|row| {
         let names: Value = row.apps.iter().map(|app| app.name.as_str()).collect();
         json!({"when": row.label, "applications": names})
     });
     let obstacles = rebuild.obstacles().map(|obstacle| {
         json!({
-            "application": bootstrap.apps[obstacle.app].name,
+            "application": whole.apps[obstacle.app].name,
             "certain": obstacle.verdict == Verdict::Stalls,
             "cause": obstacle.cause,
             "rule": obstacle.rule.map(|rule| rule.id()),
@@ -69,7 +69,7 @@ fn cluster(rebuild: ClusterRebuild) -> Value {
     });
     json!({
         "cluster": cluster_name(rebuild),
-        "environment": bootstrap.environment.as_str(),
+        "environment": whole.environment.as_str(),
         "verdict": rebuild.verdict().to_string(),
         "registered": rebuild.is_registered(),
         "order": order.collect::<Value>(),

@@ -10,14 +10,14 @@ pub use json::json;
 pub use text::text;
 
 use crate::argo::{cluster, with_environments};
-use crate::bootstrap::{AppId, Bootstrap, ClusterRebuild};
+use crate::rebuild::{AppId, ClusterRebuild, Rebuild};
 use crate::text::listed;
 
 const MOST_NAMED_APPS: usize = 3;
 
 /// The cluster's name, with its environment.
 pub fn title(rebuild: ClusterRebuild) -> String {
-    with_environments(&cluster_name(rebuild), &[rebuild.bootstrap.environment])
+    with_environments(&cluster_name(rebuild), &[rebuild.whole.environment])
 }
 
 fn cluster_name(rebuild: ClusterRebuild) -> String {
@@ -29,7 +29,7 @@ fn cluster_name(rebuild: ClusterRebuild) -> String {
 }
 
 /// Returns a text such as "shop, blog, wiki and 4 more".
-fn app_names(bootstrap: &Bootstrap, apps: impl IntoIterator<Item = AppId>) -> String {
-    let names = apps.into_iter().map(|app| &bootstrap.apps[app].name);
+fn app_names(whole: &Rebuild, apps: impl IntoIterator<Item = AppId>) -> String {
+    let names = apps.into_iter().map(|app| &whole.apps[app].name);
     listed(names, MOST_NAMED_APPS)
 }

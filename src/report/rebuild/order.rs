@@ -5,8 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::app_names;
 use crate::argo::Seconds;
-use crate::bootstrap::{App, AppId, AppKind, ClusterRebuild, Link, Stage, Verdict};
 use crate::graph::Certainty;
+use crate::rebuild::{App, AppId, AppKind, ClusterRebuild, Link, Stage, Verdict};
 
 /// Apps that come up together.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ enum Turn {
 }
 
 pub fn rows(rebuild: ClusterRebuild<'_>) -> Vec<Row<'_>> {
-    let apps = &rebuild.bootstrap.apps;
+    let apps = &rebuild.whole.apps;
     let waits = longest_waits(rebuild);
     let mut turns: IndexMap<Turn, (Seconds, Vec<&App>)> = IndexMap::new();
     for (id, app) in rebuild.apps().filter(|(_, app)| app.takes_part()) {
@@ -66,7 +66,7 @@ pub fn rows(rebuild: ClusterRebuild<'_>) -> Vec<Row<'_>> {
 /// For each app that has to wait for another, the need that is met last.
 fn longest_waits(rebuild: ClusterRebuild<'_>) -> HashMap<AppId, &Link> {
     let mut waits = HashMap::default();
-    for link in &rebuild.bootstrap.links {
+    for link in &rebuild.whole.links {
         if link.wait_ends.is_some() {
             waits.entry(link.from).or_insert(link);
         }
@@ -92,20 +92,20 @@ fn turn_of(app: &App, wait: Option<&Link>) -> (Turn, Seconds) {
 
 /// Sentences on what waits and what does not.
 pub fn remarks(rebuild: ClusterRebuild) -> Vec<String> {
-    let bootstrap = rebuild.bootstrap;
+    let whole = rebuild.whole;
     let mut remarks = waiting_for_waves(rebuild);
     let synced = || rebuild.apps().filter(|(_, app)| app.takes_part());
 
     let retrying =
         synced().filter(|(_, app)| app.progress.retries > 0 && app.progress.end.is_some());
-    let retrying = app_names(bootstrap, retrying.map(|(id, _)| id));
+    let retrying = app_names(whole, retrying.map(|(id, _)| id));
     if !retrying.is_empty() {
         remarks.push(format!(
             "The first sync fails and a retry succeeds in {retrying}."
         ));
     }
     let manual = synced().filter(|(_, app)| app.is_manual);
-    let manual = app_names(bootstrap, manual.map(|(id, _)| id));
+    let manual = app_names(whole, manual.map(|(id, _)| id));
     if !manual.is_empty() {
         remarks.push(format!(
             "There is no automated sync in {manual}: start it by hand."
@@ -116,7 +116,7 @@ pub fn remarks(rebuild: ClusterRebuild) -> Vec<String> {
 
 /// Whether each parent whose children are in several waves waits between those.
 fn waiting_for_waves(rebuild: ClusterRebuild) -> Vec<String> {
-    let bootstrap = rebuild.bootstrap;
+    let whole = rebuild.whole;
     let mut children: IndexMap<AppId, Vec<&App>> = IndexMap::new();
     for (_, app) in rebuild.apps() {
         if let Some(parent) = app.parent {
@@ -137,7 +137,7 @@ fn waiting_for_waves(rebuild: ClusterRebuild) -> Vec<String> {
     }
     let sentences = parents.into_iter();
     sentences
-        .map(|(behaviour, parents)| format!("In {}, {behaviour}.", app_names(bootstrap, parents)))
+        .map(|(behaviour, parents)| format!("In {}, {behaviour}.", app_names(whole, parents)))
         .collect()
 }
 

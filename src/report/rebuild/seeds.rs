@@ -3,8 +3,8 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::app_names;
-use crate::bootstrap::{AppId, Bootstrap, ClusterRebuild, Missing, Seed};
 use crate::kube::{Key, Name};
+use crate::rebuild::{AppId, ClusterRebuild, Missing, Rebuild, Seed};
 use crate::text::{counted, listed};
 
 pub const HEADING: &str = "Must be there first";
@@ -48,7 +48,7 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
         .into_iter()
         .map(|((group, may_be_unread), seeds)| SeedLine {
             what: what(group, &seeds),
-            why: why(rebuild.bootstrap, &seeds),
+            why: why(rebuild.whole, &seeds),
             may_be_unread,
         });
     let registration = (!rebuild.is_registered()).then(|| SeedLine {
@@ -74,10 +74,10 @@ fn what(group: Group, seeds: &[&Seed]) -> String {
     }
 }
 
-fn why(bootstrap: &Bootstrap, seeds: &[&Seed]) -> String {
+fn why(whole: &Rebuild, seeds: &[&Seed]) -> String {
     let first = seeds[0];
     let apps: IndexSet<AppId> = seeds.iter().flat_map(|seed| &seed.apps).copied().collect();
-    let names = app_names(bootstrap, apps);
+    let names = app_names(whole, apps);
     let mut why = match (seeds, &first.users[..]) {
         ([_], [user]) => format!("for {user} in {names}"),
         _ => format!("for {names}"),
@@ -86,7 +86,7 @@ fn why(bootstrap: &Bootstrap, seeds: &[&Seed]) -> String {
         why += &format!(
             ", and through that for {} in {}",
             counted(first.further_objects, "more resource"),
-            app_names(bootstrap, first.further_apps.iter().copied())
+            app_names(whole, first.further_apps.iter().copied())
         );
     }
     if let Some(holder) = seeds.iter().find_map(|seed| seed.unsynced_holder.as_ref()) {

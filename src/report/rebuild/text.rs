@@ -3,7 +3,7 @@
 use super::order::{self, Row};
 use super::seeds::{self, SeedLine};
 use super::{title, verdict};
-use crate::bootstrap::{AppKind, ClusterRebuild};
+use crate::rebuild::{AppKind, ClusterRebuild};
 use crate::report::overview::Overview;
 use crate::text::{clipped, counted, listed, wrapped};
 

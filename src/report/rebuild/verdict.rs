@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use crate::bootstrap::{Bootstrap, ClusterRebuild, Obstacle, Verdict};
-use crate::input::SkipReason;
+use crate::rebuild::{ClusterRebuild, Obstacle, Rebuild, Verdict};
+use crate::render::SkipReason;
 use crate::text::{counted, listed};
 
 const MOST_NAMES: usize = 3;
 
 /// One sentence that starts with the verdict.
 pub fn headline(rebuild: ClusterRebuild) -> String {
-    let apps = &rebuild.bootstrap.apps;
+    let apps = &rebuild.whole.apps;
     let first_stop = rebuild
         .obstacles()
         .next()
@@ -38,9 +38,7 @@ pub fn headline(rebuild: ClusterRebuild) -> String {
 
 /// A sentence for each place where the rebuild stalls or may stall.
 pub fn obstacles(rebuild: ClusterRebuild) -> Vec<String> {
-    let sentences = rebuild
-        .obstacles()
-        .map(|it| describe(rebuild.bootstrap, it));
+    let sentences = rebuild.obstacles().map(|it| describe(rebuild.whole, it));
     // Two parents can create Applications of the same name from the same source.
     sentences.collect::<IndexSet<_>>().into_iter().collect()
 }
@@ -54,8 +52,8 @@ pub fn verb(verdict: Verdict) -> &'static str {
     }
 }
 
-pub fn describe(bootstrap: &Bootstrap, obstacle: &Obstacle) -> String {
-    let app = &bootstrap.apps[obstacle.app].name;
+pub fn describe(whole: &Rebuild, obstacle: &Obstacle) -> String {
+    let app = &whole.apps[obstacle.app].name;
     let verb = verb(obstacle.verdict);
     let cause = &obstacle.cause;
     match obstacle.rule {
@@ -74,11 +72,11 @@ pub fn doubts(rebuild: ClusterRebuild) -> Vec<String> {
             .push(&source.name);
     }
     let mut sentences = Vec::new();
-    if let Some(app) = rebuild.bootstrap.name_clash {
+    if let Some(app) = rebuild.whole.name_clash {
         sentences.push(format!(
             "There is more than one {} in the input. If they are for different Argo CD installs, \
              run this on the folder of each.",
-            rebuild.bootstrap.apps[app].name
+            rebuild.whole.apps[app].name
         ));
     }
     for (reason, names) in by_reason {

@@ -1,0 +1,183 @@
+//! The units as they are found, before their objects have a cluster and a namespace.
+
+use crate::render::Outline;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::inventory::{Extent, Inventory, Skipped};
+use crate::argo::{ChartValues, Refusal, Storage, UnitKind};
+use crate::kube::{Name, Object};
+use crate::render::{Learnt, SkipReason, SourceResult, Unread};
+
+/// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guess {
+    /// The values of a chart that nothing in the input installs.
+    Values,
+    /// The local cluster, of which no Secret is in the input.
+    Cluster,
+}
+
+impl Guess {
+    pub fn skip_reason(self) -> SkipReason {
+        match self {
+            Self::Values => SkipReason::UnknownValues,
+            Self::Cluster => SkipReason::UnknownClusters,
+        }
+    }
+}
+
+/// A unit that has remote sources or was not read in full. If nothing of it was read, this is all that is kept.
+#[derive(Debug)]
+pub struct OutlinedUnit {
+    pub name: String,
+    pub environment: Name,
+    pub owner: Option<Object>,
+    pub cluster: Name,
+    pub namespace: Option<Name>,
+    pub outline: Outline,
+    /// Why some of it was not read.
+    pub skip: Option<SkipReason>,
+}
+
+/// A unit whose objects have no cluster and namespace yet.
+#[derive(Debug)]
+pub struct UnplacedUnit {
+    pub name: String,
+    pub kind: UnitKind,
+    pub storage: Storage,
+    pub charts: Vec<ChartValues>,
+    pub environment: Name,
+    pub cluster: Name,
+    /// The destination namespace, once it is known.
+    pub namespace: Option<Name>,
+    pub objects: Vec<Object>,
+    /// For each source, the files that were read for it.
+    pub files: Vec<Arc<[PathBuf]>>,
+    pub is_partial: bool,
+    pub outline: Outline,
+}
+
+impl UnplacedUnit {
+    /// A unit of plain manifests with no object yet.
+    pub fn new(name: String, kind: UnitKind) -> Self {
+        Self {
+            name,
+            kind,
+            storage: Storage::Manifests,
+            charts: Vec::new(),
+            environment: Name::default(),
+            cluster: Name::default(),
+            namespace: None,
+            objects: Vec::new(),
+            files: Vec::new(),
+            is_partial: false,
+            outline: Outline::default(),
+        }
+    }
+}
+
+/// What the stages before placing have found.
+#[derive(Debug, Default)]
+pub struct Discovery {
+    pub units: Vec<UnplacedUnit>,
+    /// It has no unit and no live object yet.
+    pub inventory: Inventory,
+    /// The Applications and ApplicationSets in files that the user named.
+    pub unfollowed: Vec<Object>,
+    pub outlined: Vec<OutlinedUnit>,
+    /// Each with its environment.
+    pub refusals: Vec<(Name, Refusal)>,
+    pub learnt: Learnt,
+    /// It is of the revision that `--from-git` names.
+    pub is_base_revision: bool,
+}
+
+impl Discovery {
+    pub fn skip(&mut self, name: String, reason: SkipReason, detail: String, extent: Extent) {
+        self.inventory.skipped.push(Skipped {
+            name,
+            environment: Name::default(),
+            reason,
+            detail,
+            extent,
+        });
+    }
+
+    /// Adds a unit with the objects of its sources, and notes what kept any of them from being read.
+    ///
+    /// Of several reasons to skip, only the first is listed. With no source that was read, there is no unit.
+    pub fn add(&mut self, mut unit: UnplacedUnit, sources: Vec<SourceResult>) {
+        let mut is_read = false;
+        let mut gaps = Vec::new();
+        for source in sources {
+            match source {
+                SourceResult::Read(objects) => {
+                    unit.objects.extend(objects);
+                    is_read = true;
+                }
+                SourceResult::PartlyRead(objects, unread) => {
+                    unit.objects.extend(objects);
+                    gaps.extend(unread);
+                    is_read = true;
+                }
+                SourceResult::Skipped(reason, detail) => gaps.push(Unread::Skipped(reason, detail)),
+                SourceResult::Failed(error) => gaps.push(Unread::Failed(error)),
+            }
+        }
+        let has_gaps = !gaps.is_empty();
+        unit.is_partial |= has_gaps;
+
+        let mut first_skip = None;
+        let mut first_failure = None;
+        for gap in gaps {
+            match gap {
+                Unread::Skipped(reason, detail) => {
+                    first_skip.get_or_insert((reason, detail));
+                }
+                Unread::Failed(error) => {
+                    // An error names a file, so a unit that is called something else is listed by its own name too.
+                    if !is_read
+                        && (unit.kind.owner().is_some()
+                            || unit.storage != Storage::Manifests
+                                && !error.file.starts_with(&unit.name))
+                    {
+                        first_failure.get_or_insert((SkipReason::Broken, error.to_string()));
+                    }
+                    self.inventory.errors.push(error);
+                }
+            }
+        }
+        if has_gaps || !unit.outline.remotes.is_empty() {
+            let reason = first_skip
+                .as_ref()
+                .map_or(SkipReason::Broken, |(reason, _)| *reason);
+            self.outlined.push(OutlinedUnit {
+                name: unit.name.clone(),
+                environment: unit.environment,
+                owner: unit.kind.owner().cloned(),
+                cluster: unit.cluster,
+                namespace: unit.namespace,
+                outline: std::mem::take(&mut unit.outline),
+                skip: has_gaps.then_some(reason),
+            });
+        }
+        if let Some((reason, detail)) = first_skip.or(first_failure) {
+            let extent = if is_read {
+                Extent::PartOfUnit
+            } else {
+                Extent::WholeUnit
+            };
+            self.inventory.skipped.push(Skipped {
+                name: unit.name.clone(),
+                environment: unit.environment,
+                reason,
+                detail,
+                extent,
+            });
+        }
+        if is_read {
+            self.units.push(unit);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Reads the sources of one Application.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::sites;
+use crate::argo::application::{Application, ApplicationSource};
+use crate::argo::{ChartValues, Fault, Refusal, RemoteUse, SourceFault, Storage, UnitKind};
+use crate::discover::discovery::{Guess, UnplacedUnit};
+use crate::discover::resolve::{Resolution, Resolver, Unresolved};
+use crate::kube::{Name, Object, Origin};
+use crate::render::{
+    Claims, ResolvedSource, SkipReason, SourceReader, SourceResult, annotation_values,
+};
+use crate::yaml::ErrorKind;
+
+/// What came of one Application.
+#[derive(Debug)]
+pub struct ApplicationResult {
+    pub unit: UnplacedUnit,
+    pub sources: Vec<SourceResult>,
+    pub claims: Claims,
+    pub refusals: Vec<Refusal>,
+    pub unread_files: Vec<PathBuf>,
+}
+
+/// What came of one of its sources.
+struct SourceOutcome {
+    result: SourceResult,
+    claims: Claims,
+    faults: Vec<Fault>,
+    charts: Vec<ChartValues>,
+}
+
+pub fn read(
+    resolver: Resolver,
+    reader: &SourceReader,
+    environment: Name,
+    guess: Option<Guess>,
+) -> ApplicationResult {
+    let owner = resolver.application;
+    let application = Application::of(owner);
+    let mut whole = ApplicationResult {
+        unit: UnplacedUnit {
+            environment,
+            cluster: application.cluster(),
+            namespace: application.namespace().map(Name::new),
+            ..UnplacedUnit::new(
+                owner.written.name.to_string(),
+                UnitKind::Application(owner.clone()),
+            )
+        },
+        sources: Vec::new(),
+        claims: Claims::default(),
+        refusals: Vec::new(),
+        unread_files: Vec::new(),
+    };
+    for source in application
+        .sources()
+        .into_iter()
+        .filter(|source| !source.is_only_a_reference())
+    {
+        let resolution = resolver.resolve(source);
+        let is_helm = matches!(resolution.source, Ok(ResolvedSource::Chart(_)));
+        let site_files = resolution
+            .source
+            .as_ref()
+            .ok()
+            .filter(|_| guess.is_some())
+            .and_then(ResolvedSource::place)
+            .map(|(root, folder)| sites::files_of_sites(resolver.context.tree(root), folder));
+        let Some(mut outcome) = read_source(resolution, resolver, reader, &mut whole.unit) else {
+            continue;
+        };
+        for mut chart in std::mem::take(&mut outcome.charts) {
+            if is_helm {
+                annotation_values::prefer_inline(
+                    &mut chart,
+                    owner,
+                    source,
+                    resolver.context.setup.argo_version(),
+                );
+            }
+            whole.unit.charts.push(chart);
+        }
+        if let SourceResult::Failed(error) = &mut outcome.result {
+            error.cause += &format!(" (for {})", owner.written);
+        }
+        // The values files of its sites are then the better guess.
+        if guess.is_some_and(|guess| outcome.blame(guess))
+            && site_files.is_some_and(|files| !files.is_empty())
+        {
+            outcome.claims = Claims::default();
+        }
+        if !outcome.result.is_read() {
+            whole.unread_files.extend(outcome.claims.owned().cloned());
+        }
+        let refusal = |fault| Refusal {
+            owner: owner.clone(),
+            offset: offset_of(&fault, source),
+            fault,
+        };
+        whole
+            .refusals
+            .extend(outcome.faults.into_iter().map(refusal));
+        whole.claims.add(outcome.claims);
+        whole.sources.push(outcome.result);
+    }
+    whole
+}
+
+/// None for a source that the config excludes.
+fn read_source(
+    resolution: Resolution,
+    resolver: Resolver,
+    reader: &SourceReader,
+    unit: &mut UnplacedUnit,
+) -> Option<SourceOutcome> {
+    let Resolution {
+        source,
+        remote,
+        mut faults,
+    } = resolution;
+    let mut claims = Claims::default();
+    let mut charts = Vec::new();
+    let mut result = match source {
+        Ok(source) => {
+            let reading = reader.read(&source, resolver.context);
+            // The first source that a tool has rendered decides where a fix for rendered objects goes.
+            if reading.result.is_read()
+                && matches!(unit.storage, Storage::Manifests | Storage::Remote)
+            {
+                match reading.traits.storage {
+                    _ if remote.is_some() => unit.storage = Storage::Remote,
+                    Storage::Manifests => {}
+                    storage => unit.storage = storage,
+                }
+            }
+            claims = reading.traits.claims;
+            charts = reading.traits.charts;
+            faults.extend(reading.traits.faults.into_iter().map(Fault::Source));
+            unit.outline.add(reading.traits.outline);
+            unit.files.push(reading.traits.files);
+            reading.result
+        }
+        Err(Unresolved::Excluded) => return None,
+        Err(Unresolved::NotCheckedOut(submodule)) => {
+            let name = resolver.context.files.namer.name(&submodule);
+            claims.own(submodule);
+            SourceResult::Skipped(SkipReason::NotCheckedOut, name)
+        }
+        Err(Unresolved::Unread(unread)) => unread.into(),
+    };
+    if let Some(remote) = remote {
+        trace_to(&remote, result.objects_mut());
+        unit.outline.remotes.push(RemoteUse {
+            is_read: result.is_read(),
+            ..remote
+        });
+    }
+    Some(SourceOutcome {
+        result,
+        claims,
+        faults,
+        charts,
+    })
+}
+
+impl SourceOutcome {
+    /// Turns a failure that the guess may have caused into a skip, and returns whether there was one.
+    fn blame(&mut self, guess: Guess) -> bool {
+        let may_be_caused = |fault: &Fault| {
+            fault.may_come_from_values()
+                || (guess == Guess::Cluster && matches!(fault, Fault::MissingPath { .. }))
+        };
+        let detail = match &self.result {
+            SourceResult::Failed(error) if error.kind == ErrorKind::Render => error.to_string(),
+            SourceResult::Skipped(_, detail) if self.faults.iter().any(may_be_caused) => {
+                detail.clone()
+            }
+            _ => return false,
+        };
+        self.faults.retain(|fault| !may_be_caused(fault));
+        self.result = SourceResult::Skipped(guess.skip_reason(), detail);
+        true
+    }
+}
+
+fn offset_of(fault: &Fault, source: ApplicationSource) -> usize {
+    let helm = source.node.get("helm");
+    let field = match fault {
+        Fault::Source(SourceFault::SeveralTools(blocks)) => {
+            source.node.entry(blocks[1]).map(|(key, _)| key)
+        }
+        Fault::Source(SourceFault::MissingHelmFile(name)) => {
+            let of_parameters = helm
+                .get("fileParameters")
+                .items()
+                .map(|parameter| parameter.get("path"));
+            helm.get("valueFiles")
+                .items()
+                .chain(of_parameters)
+                .find(|file| file.is(name))
+        }
+        _ => None,
+    };
+    field.map_or(source.path_offset(), |field| field.offset())
+}
+
+/// Makes the Application's own line the place that the objects of a downloaded source are reported at.
+fn trace_to(remote: &RemoteUse, objects: &mut [Object]) {
+    for object in objects {
+        let name = match object.origin.as_deref() {
+            Some(Origin::File(name) | Origin::Remote { name, .. }) => name.clone(),
+            Some(Origin::Manifest(written)) => written.document.source.name.clone(),
+            Some(Origin::Generator(_)) | None => object.document.source.name.clone(),
+        };
+        object.origin = Some(Arc::new(Origin::Remote {
+            anchor: remote.spot.clone(),
+            name,
+        }));
+    }
+}

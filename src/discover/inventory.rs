@@ -1,0 +1,127 @@
+//! Everything that was read, and everything that could not be.
+
+use std::path::PathBuf;
+
+use foldhash::{HashMap, HashSet};
+use typed_index_collections::TiVec;
+
+use crate::argo::cluster::Clusters;
+use crate::argo::{Refusal, Remote, StandIns, Unit, UnitId, with_environments};
+use crate::kube::{Key, Name, Resource};
+use crate::render::{Demand, SkipReason, Wanted};
+use crate::text::counted;
+use crate::yaml::InputError;
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    pub units: TiVec<UnitId, Unit>,
+    /// There is one without a name, unless charts are rendered for several sites.
+    pub environments: Vec<Environment>,
+    pub skipped: Vec<Skipped>,
+    /// Input that is broken. The other units are still there.
+    pub errors: Vec<InputError>,
+    pub notices: Vec<String>,
+    /// The downloads that were looked for in the cache.
+    pub wanted: Vec<Wanted>,
+    /// The remote sources of manifests that the units name, whether or not they were looked for.
+    pub remotes: Vec<Remote>,
+    /// The units that hold Argo CD's own install and were skipped.
+    pub skipped_argo: Vec<SkippedArgo>,
+    /// The files of the sources that were not read. What an edit to one of them does cannot be simulated.
+    pub unread_files: HashSet<PathBuf>,
+}
+
+/// What surrounds the units of one site. Units of different sites never meet.
+#[derive(Debug)]
+pub struct Environment {
+    pub name: Name,
+    /// What the cluster holds before the sync, sorted by key.
+    pub live: Vec<Resource>,
+    pub stand_ins: StandIns,
+    /// Those of the revision that the cluster is taken to hold.
+    pub stand_ins_before: StandIns,
+    pub refusals: Vec<Refusal>,
+    pub clusters: Clusters,
+    /// What each Application or ApplicationSet held that defines no unit any more, by its kind and name.
+    pub departed: HashMap<(Name, Name), Vec<Key>>,
+    /// None unless what is live is an earlier revision of the same input.
+    pub commit: Option<Commit>,
+}
+
+/// What is known of the step from the base revision to the input.
+#[derive(Clone, Copy, Debug)]
+pub struct Commit {
+    /// A source is skipped that was not before, so what seems to be gone may be in it.
+    pub has_new_skip: bool,
+}
+
+impl Inventory {
+    /// Tells the user of each source for which something stands that may be out of date.
+    pub(super) fn note_copies(&mut self) {
+        for Wanted {
+            remote,
+            demand,
+            age,
+        } in &self.wanted
+        {
+            match age.map(|age| age.as_secs() / (24 * 3600)) {
+                Some(days) if !remote.is_pinned() => {
+                    let age = if days == 0 {
+                        "less than a day".into()
+                    } else {
+                        counted(days as usize, "day")
+                    };
+                    self.notices.push(format!(
+                        "the cached copy of {remote} is {age} old; `wavelint fetch` updates it"
+                    ));
+                }
+                None if *demand == Demand::Refinement => self.notices.push(format!(
+                    "your working tree is used in place of {remote} until you run `wavelint \
+                     fetch`"
+                )),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn has_no_resources(&self) -> bool {
+        self.units.iter().all(|unit| unit.resources.is_empty())
+    }
+}
+
+/// A unit, or a part of one, that was not checked.
+#[derive(Debug)]
+pub struct Skipped {
+    pub name: String,
+    pub environment: Name,
+    pub reason: SkipReason,
+    pub detail: String,
+    pub extent: Extent,
+}
+
+impl Skipped {
+    /// Its name with its environment.
+    pub fn label(&self) -> String {
+        with_environments(&self.name, &[self.environment])
+    }
+}
+
+#[derive(Debug)]
+pub struct SkippedArgo {
+    pub unit: String,
+    pub reason: SkipReason,
+    /// Whether it has a remote source that is not in the cache.
+    pub needs_fetch: bool,
+    /// Whether an Application syncs it to the cluster that Argo CD runs in.
+    pub is_synced: bool,
+}
+
+/// How much was skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    WholeUnit,
+    /// One source or file of a unit whose rest was checked.
+    PartOfUnit,
+    /// Something that is not counted as a unit.
+    Files,
+}

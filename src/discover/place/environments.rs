@@ -1,0 +1,111 @@
+//! Sorts what surrounds the units by site.
+
+use std::collections::BTreeSet;
+
+use super::stand_ins;
+use crate::argo::plugin::Discovery as PluginDiscovery;
+use crate::argo::{BuildOption, Evidence, Fault, Refusal, SourceFault, StandIns};
+use crate::discover::discovery::{Discovery, OutlinedUnit};
+use crate::discover::inventory::{Commit, Environment};
+use crate::knowledge::Knowledge;
+use crate::kube::Name;
+use crate::render::{Context, build_options};
+
+/// Never empty. Nothing is live in them yet.
+pub fn of(
+    now: &Discovery,
+    before: &Discovery,
+    context: &Context,
+    knowledge: &Knowledge,
+) -> Vec<Environment> {
+    let of_units = now.units.iter().map(|unit| unit.environment);
+    let all = of_units.chain(now.outlined.iter().map(|unit| unit.environment));
+    let mut names: BTreeSet<&str> = all
+        .map(Name::as_str)
+        .filter(|name| !name.is_empty())
+        .collect();
+    if names.is_empty() {
+        names.insert("");
+    }
+    let skipped_before: BTreeSet<&str> = before
+        .inventory
+        .skipped
+        .iter()
+        .map(|skipped| skipped.name.as_str())
+        .collect();
+    let commit = before.is_base_revision.then(|| Commit {
+        has_new_skip: now
+            .inventory
+            .skipped
+            .iter()
+            .any(|skipped| !skipped_before.contains(skipped.name.as_str())),
+    });
+    let environment = |name: Name| {
+        let stand_ins_of = |units: &[OutlinedUnit]| {
+            stand_ins::of(
+                units
+                    .iter()
+                    .filter(|unit| is_seen_from(name, unit.environment)),
+                context,
+                knowledge,
+            )
+        };
+        let stand_ins = stand_ins_of(&now.outlined);
+        Environment {
+            name,
+            live: Vec::new(),
+            commit,
+            clusters: now.learnt.clusters(&context.options.declared, name),
+            departed: Default::default(),
+            refusals: refusals(now, name, &stand_ins),
+            stand_ins,
+            stand_ins_before: stand_ins_of(&before.outlined),
+        }
+    };
+    names.into_iter().map(Name::new).map(environment).collect()
+}
+
+fn is_seen_from(environment: Name, other: Name) -> bool {
+    other.is_empty() || other == environment
+}
+
+/// Each build option that a kustomization needs stays a refusal only if `argocd-cm` may lack it.
+fn refusals(discovery: &Discovery, environment: Name, stand_ins: &StandIns) -> Vec<Refusal> {
+    let own = discovery
+        .refusals
+        .iter()
+        .filter(|(other, _)| is_seen_from(environment, *other));
+    let mut refusals: Vec<Refusal> = own.map(|(_, refusal)| refusal.clone()).collect();
+    if refusals.is_empty() {
+        return refusals;
+    }
+    let local_units = discovery
+        .units
+        .iter()
+        .filter(|unit| is_seen_from(environment, unit.environment) && unit.cluster.is_empty());
+    let (options, mut evidence) =
+        build_options(local_units.flat_map(|unit| &unit.objects), stand_ins);
+    // A plugin may take the source over, and an install that was skipped may have other settings.
+    if discovery
+        .learnt
+        .plugins
+        .iter()
+        .any(|plugin| plugin.discovery != PluginDiscovery::None)
+        || discovery
+            .outlined
+            .iter()
+            .any(|unit| unit.outline.hides_argo)
+    {
+        evidence = Evidence::OutOfView;
+    }
+    refusals.retain_mut(|refusal| {
+        let Fault::Source(SourceFault::LacksBuildOption(option, known)) = &mut refusal.fault else {
+            return true;
+        };
+        *known = evidence;
+        // Whoever inflates charts has turned that on.
+        !option.is_among(&options)
+            && (evidence != Evidence::OutOfView || *option != BuildOption::EnableHelm)
+    });
+    refusals
+}

@@ -1,0 +1,190 @@
+//! The last stage: gives objects their cluster and namespace, drops duplicates, and ties the units together.
+
+mod argo_install;
+mod clusters;
+mod environments;
+mod family;
+mod namespaces;
+mod previous;
+mod stand_ins;
+
+use foldhash::HashSet;
+
+use super::discovery::{Discovery, OutlinedUnit, UnplacedUnit};
+use super::inventory::{Inventory, SkippedArgo};
+use crate::argo::Unit;
+use crate::knowledge::Knowledge;
+use crate::kube::{Key, Name, Object, Resource, check_shape};
+use crate::render::Context;
+use crate::yaml::InputError;
+use namespaces::Scopes;
+
+pub use stand_ins::of as stand_ins;
+
+/// `previous` is what the cluster already has.
+pub fn place(
+    mut discovery: Discovery,
+    mut previous: Discovery,
+    context: &Context,
+    knowledge: &Knowledge,
+) -> Inventory {
+    clusters::unify(&mut discovery, &mut previous, context);
+    discovery.inventory.environments = environments::of(&discovery, &previous, context, knowledge);
+    let Discovery {
+        mut units,
+        mut inventory,
+        outlined,
+        ..
+    } = discovery;
+    inventory.skipped_argo = skipped_argo(&outlined, &inventory);
+    let remote_uses = outlined.iter().flat_map(|unit| &unit.outline.remotes);
+    inventory.remotes = remote_uses.map(|used| used.remote.clone()).collect();
+    let mut before = previous.units;
+    inventory.notices.extend(previous::assume_unchanged(
+        &units,
+        &mut before,
+        &previous.outlined,
+    ));
+
+    let scopes = Scopes::new(knowledge, units.iter().chain(&before));
+    let counterparts = previous::counterparts(&units, &before);
+
+    let given_namespace = context.options.namespace.as_deref().map(Name::new);
+    for (unit, counterpart) in units.iter_mut().zip(&counterparts) {
+        let old = counterpart.map(|position| &mut before[position]);
+        unit.namespace = unit.namespace.or(given_namespace);
+        if unit.namespace.is_none() {
+            let old_objects = old.as_ref().map_or(&[][..], |old| &old.objects);
+            unit.namespace = scopes.evident_namespace(&unit.objects, old_objects);
+        }
+        if let Some(old) = old {
+            old.namespace = old.namespace.or(unit.namespace);
+        }
+        inventory.errors.extend(drop_malformed(unit, knowledge));
+    }
+    let only_namespace = previous::only_synced(&units).and_then(|only| units[only].namespace);
+    for old in &mut before {
+        old.namespace = old.namespace.or(given_namespace).or(only_namespace);
+    }
+
+    let old_units: Vec<Unit> = before
+        .into_iter()
+        .map(|unit| place_unit(unit, &scopes, context))
+        .collect();
+    let repeated = previous::repeated_keys(&old_units);
+    previous::note_departed(&old_units, &counterparts, &mut inventory.environments);
+    for (unit, counterpart) in units.into_iter().zip(counterparts) {
+        let mut unit = place_unit(unit, &scopes, context);
+        if let Some(position) = counterpart {
+            unit.previous = previous::owned_keys(&unit, &old_units[position]);
+            let copies = old_units[position]
+                .resources
+                .iter()
+                .filter(|old| repeated.contains(&old.key));
+            unit.own_live_copies = copies.cloned().collect();
+        }
+        inventory.units.push(unit);
+    }
+    family::link_children(&mut inventory.units);
+
+    previous::make_live(old_units, &mut inventory.environments);
+    let mut told = HashSet::default();
+    inventory
+        .notices
+        .retain(|notice| told.insert(notice.clone()));
+    inventory.errors.sort();
+    inventory.errors.dedup();
+    inventory
+}
+
+fn skipped_argo(outlined: &[OutlinedUnit], inventory: &Inventory) -> Vec<SkippedArgo> {
+    let mut skipped = Vec::new();
+    for unit in outlined {
+        let mut installs = inventory
+            .environments
+            .iter()
+            .flat_map(|environment| &environment.stand_ins.argo_installs);
+        let is_remote = installs
+            .any(|install| install.unit == unit.name && install.has_controller && !install.is_read);
+        if let Some(reason) = unit.skip
+            && (is_remote || unit.outline.hides_argo)
+        {
+            skipped.push(SkippedArgo {
+                unit: unit.name.clone(),
+                reason,
+                needs_fetch: unit.outline.remotes.iter().any(|used| !used.is_read),
+                is_synced: unit.owner.is_some() && unit.cluster.is_empty(),
+            });
+        }
+    }
+    skipped
+}
+
+/// Takes out the objects whose needs cannot be read, and says what is wrong with each.
+fn drop_malformed(unit: &mut UnplacedUnit, knowledge: &Knowledge) -> Vec<InputError> {
+    let faults = crate::parallel::map(&unit.objects, |object| {
+        check_object(object, knowledge).err()
+    });
+    let mut fault_of_next = faults.iter();
+    unit.objects
+        .retain(|_| fault_of_next.next().is_some_and(Option::is_none));
+    let errors: Vec<InputError> = faults.into_iter().flatten().collect();
+    unit.is_partial |= !errors.is_empty();
+    errors
+}
+
+fn check_object(object: &Object, knowledge: &Knowledge) -> Result<(), InputError> {
+    if let Some(meant) = knowledge.meant_kind(&object.written) {
+        let cause = format!(
+            "there is no kind `{}`; did you mean `{meant}`?",
+            object.written.kind
+        );
+        return Err(object.error_at(object.at("kind"), cause));
+    }
+    check_shape(object, knowledge.kind(&object.written).pod_path)
+}
+
+fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
+    let cluster = unit.cluster;
+    let destination = unit.namespace.unwrap_or_default();
+    let place = |object: Object| {
+        let namespace = scopes.namespace_of(&object.written, destination);
+        let key = Key {
+            cluster,
+            namespace,
+            ..object.written
+        };
+        Resource { key, object }
+    };
+    // Reversed, the copy that counts comes first among its equals.
+    let mut resources: Vec<Resource> = unit.objects.into_iter().rev().map(place).collect();
+    resources.sort_by_cached_key(|resource| resource.key);
+    let mut shadowed = Vec::new();
+    resources.dedup_by(|copy, kept| {
+        let is_duplicate = copy.key == kept.key && !copy.has_generated_name();
+        if is_duplicate {
+            shadowed.push(copy.clone());
+        }
+        is_duplicate
+    });
+    Unit {
+        stable_name: match unit.kind.owner() {
+            Some(_) => unit.name.clone(),
+            None => context.files.namer.in_repository(&unit.name),
+        },
+        name: unit.name,
+        kind: unit.kind,
+        storage: unit.storage,
+        charts: unit.charts,
+        files: unit.files,
+        environment: unit.environment,
+        cluster,
+        namespace: destination,
+        resources: resources.into(),
+        shadowed,
+        children: Vec::new(),
+        is_partial: unit.is_partial,
+        previous: Vec::new(),
+        own_live_copies: Vec::new(),
+    }
+}

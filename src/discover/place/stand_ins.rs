@@ -1,0 +1,205 @@
+//! Recognises well-known remote sources, and works out what each is taken to install.
+
+use super::argo_install;
+use crate::argo::remote::is_at_least;
+use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadParts};
+use crate::discover::discovery::OutlinedUnit;
+use crate::knowledge::Knowledge;
+use crate::knowledge::schema::{DroppedApi, KnownSource, ShippedKind};
+use crate::kube::{Key, KindKey, Name};
+use crate::render::{Context, SkipReason, helm_values};
+use crate::text::wildcard;
+
+pub fn of<'u>(
+    units: impl Iterator<Item = &'u OutlinedUnit>,
+    context: &Context,
+    knowledge: &Knowledge,
+) -> StandIns {
+    let mut stand_ins = StandIns::default();
+    for unit in units {
+        let mut declared: Vec<_> = context.options.declared_installs.iter().collect();
+        declared.retain(|declared| wildcard(&declared.application, &unit.name));
+        if unit.skip.is_some() {
+            for declared in &declared {
+                stand_ins
+                    .sources
+                    .push(plain(unit, &declared.groups, &declared.controller));
+            }
+            let destination = unit
+                .namespace
+                .map(|name| Key::namespace_named(unit.cluster, &name));
+            stand_ins.open_namespaces.extend(destination);
+            let parts = if declared.is_empty() {
+                unread_parts(unit, knowledge)
+            } else {
+                UnreadParts::Unknown
+            };
+            add_unread(&mut stand_ins, &unit.name, parts);
+        }
+        for used in &unit.outline.remotes {
+            let Some(known) = recognise(used, knowledge) else {
+                continue;
+            };
+            if let Some(facts) = &known.argo_cd {
+                let has_crds = installs_crds(known, used) && !known.groups.is_empty();
+                stand_ins
+                    .argo_installs
+                    .push(argo_install::of(unit, used, facts, has_crds, knowledge));
+            } else if !used.is_read && declared.is_empty() {
+                // What the user says of an Application replaces what its sources are taken for.
+                stand_ins
+                    .sources
+                    .push(of_known(unit, used, known, knowledge));
+            }
+        }
+    }
+    stand_ins
+}
+
+fn names(texts: &[String]) -> Vec<Name> {
+    texts.iter().map(|text| Name::new(text)).collect()
+}
+
+/// A stand-in of which only the groups and the controller are known.
+fn plain(unit: &OutlinedUnit, groups: &[String], controller: &Option<String>) -> StandIn {
+    StandIn {
+        unit: unit.name.clone(),
+        source: unit.name.clone(),
+        owner: unit.owner.clone(),
+        cluster: unit.cluster,
+        groups: names(groups),
+        kinds: Vec::new(),
+        controller: controller.as_deref().map(Name::new),
+        namespace: unit.namespace,
+        version: None,
+        may_have_native_sidecars: false,
+        registers_crds: false,
+        ships: Vec::new(),
+        dropped: Vec::new(),
+    }
+}
+
+fn of_known(
+    unit: &OutlinedUnit,
+    used: &RemoteUse,
+    known: &KnownSource,
+    knowledge: &Knowledge,
+) -> StandIn {
+    let file = knowledge
+        .files()
+        .find(|file| known.controller.as_ref() == Some(&file.name));
+    let injector = file.and_then(|file| file.injector.as_ref());
+    let groups = if installs_crds(known, used) {
+        &known.groups[..]
+    } else {
+        &[]
+    };
+    let is_shipped = |shipped: &&ShippedKind| {
+        let mut switches = shipped.switches.iter();
+        switches.all(|(path, &default)| match path.strip_prefix('!') {
+            Some(path) => used.values.is_some() && !is_on(used, path, default),
+            None => is_on(used, path, default),
+        })
+    };
+    let shipped = known.ships.iter().filter(is_shipped);
+    let dropped = known
+        .dropped
+        .iter()
+        .filter(|dropped| is_dropped(dropped, used));
+    let release_namespace = used.namespace.as_deref().map(Name::new).or(unit.namespace);
+    StandIn {
+        source: used.remote.to_string(),
+        kinds: names(&known.kinds),
+        // A file of manifests names its own namespace.
+        namespace: release_namespace.filter(|_| is_chart(used)),
+        version: used.remote.version().map(String::from),
+        may_have_native_sidecars: injector.is_some_and(|injector| {
+            used.values
+                .as_ref()
+                .is_none_or(|values| injector.is_made_native_by(&values.to_string()))
+        }),
+        registers_crds: known.registers_crds,
+        ships: shipped
+            .map(|shipped| KindKey::new(unit.cluster, &shipped.group, &shipped.kind))
+            .collect(),
+        dropped: dropped.map(|dropped| dropped.api.clone()).collect(),
+        ..plain(unit, groups, &known.controller)
+    }
+}
+
+fn is_dropped(dropped: &DroppedApi, used: &RemoteUse) -> bool {
+    let is_new_enough = used
+        .remote
+        .version()
+        .and_then(|version| is_at_least(version, &dropped.since));
+    let may_be_back = dropped
+        .unless
+        .as_ref()
+        .is_some_and(|path| used.values.is_none() || is_on(used, path, false));
+    is_new_enough == Some(true) && !may_be_back
+}
+
+fn unread_parts(unit: &OutlinedUnit, knowledge: &Knowledge) -> UnreadParts {
+    let unread = unit.outline.remotes.iter().filter(|used| !used.is_read);
+    let known: Option<Vec<&KnownSource>> = unread.map(|used| recognise(used, knowledge)).collect();
+    match known {
+        Some(known) if !known.is_empty() && unit.skip == Some(SkipReason::Remote) => {
+            // A controller's own registration comes too late for the sync that installs it.
+            let written = known.iter().filter(|source| !source.registers_crds);
+            UnreadParts::Known(written.flat_map(|source| names(&source.groups)).collect())
+        }
+        _ => UnreadParts::Unknown,
+    }
+}
+
+/// Units that share a name count as one.
+fn add_unread(stand_ins: &mut StandIns, unit: &str, parts: UnreadParts) {
+    let all = stand_ins
+        .unread
+        .entry(unit.into())
+        .or_insert(UnreadParts::Known(Vec::new()));
+    match (all, parts) {
+        (UnreadParts::Known(groups), UnreadParts::Known(more)) => groups.extend(more),
+        (all, _) => *all = UnreadParts::Unknown,
+    }
+}
+
+/// The first entry that fits counts, and the user's rule files come first.
+fn recognise<'k>(used: &RemoteUse, knowledge: &'k Knowledge) -> Option<&'k KnownSource> {
+    let address = used.address();
+    let name = address.rsplit('/').next().unwrap_or("");
+    let fits_chart = |pattern: &String| {
+        wildcard(
+            pattern,
+            if pattern.contains('/') {
+                &address
+            } else {
+                name
+            },
+        )
+    };
+    knowledge.sources().find(|known| match used.remote {
+        Remote::Chart { .. } => known.charts.iter().any(fits_chart),
+        Remote::Git { .. } | Remote::File { .. } => {
+            known.urls.iter().any(|pattern| wildcard(pattern, &address))
+        }
+    })
+}
+
+/// In doubt a chart is taken not to, since a stand-in can only add findings.
+fn installs_crds(known: &KnownSource, used: &RemoteUse) -> bool {
+    let mut switches = known.crd_switches.iter();
+    let is_switched_on = known.crd_switches.is_empty()
+        || switches.any(|(path, &default)| is_on(used, path, default));
+    !is_chart(used) || (is_switched_on && (used.includes_crd_folder || !known.crd_folder))
+}
+
+fn is_chart(used: &RemoteUse) -> bool {
+    matches!(used.remote, Remote::Chart { .. })
+}
+
+/// Whether a chart value is true. False where the values cannot be read.
+fn is_on(used: &RemoteUse, path: &str, default: bool) -> bool {
+    let values = used.values.as_ref();
+    values.is_some_and(|values| helm_values::at(values, path).as_bool().unwrap_or(default))
+}

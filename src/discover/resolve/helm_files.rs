@@ -1,0 +1,174 @@
+//! Finds the files that a source's Helm settings name.
+
+use super::resolver::Resolver;
+use crate::argo::application::Application;
+use crate::argo::{BuildEnvironment, HelmSettings, Remote};
+use crate::discover::repository::Lookup;
+use crate::files::FoundPath;
+use crate::globs::{Dialect, Pattern, is_glob};
+use crate::paths::{normalized, relative_text};
+use crate::render::{HelmFile, HelmFiles, SkipReason, Unread};
+use crate::text::is_templated;
+
+#[derive(Clone, Copy, Debug)]
+pub struct HelmFileFinder<'a> {
+    pub resolver: Resolver<'a>,
+    pub environment: &'a BuildEnvironment,
+    /// None for a chart that has not been fetched.
+    pub chart: Option<&'a FoundPath>,
+}
+
+impl HelmFileFinder<'_> {
+    /// Also puts the matches of each glob in its place in the settings.
+    pub fn find_all(self, settings: &mut HelmSettings) -> HelmFiles {
+        let mut files = HelmFiles::new();
+        for name in settings.value_files.iter().chain(
+            settings
+                .file_parameters
+                .iter()
+                .map(|parameter| &parameter.value),
+        ) {
+            files.insert(name.clone(), self.find(name));
+        }
+        let mut names = Vec::new();
+        for name in std::mem::take(&mut settings.value_files) {
+            let matches = self.expand(&name);
+            if matches.is_empty() {
+                names.push(name);
+                continue;
+            }
+            files.remove(&name);
+            // A file that is also named keeps that place, and one that two globs match keeps the first.
+            for (name, found) in matches {
+                if !files
+                    .values()
+                    .any(|file| matches!(file, HelmFile::Found(other) if other.path == found.path))
+                {
+                    files.insert(name.clone(), HelmFile::Found(found));
+                    names.push(name);
+                }
+            }
+        }
+        names.retain(|name| files.contains_key(name));
+        settings.value_files = names;
+        files
+    }
+
+    /// The files that a glob matches, in order of name.
+    fn expand(self, name: &str) -> Vec<(String, FoundPath)> {
+        let context = self.resolver.context;
+        if !is_glob(name)
+            || name.contains("://")
+            || !context.setup.argo_version().expands_values_globs()
+        {
+            return Vec::new();
+        }
+        let fixed = name.split(['*', '?', '[']).next().unwrap_or("");
+        let (start, rest) = name.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+        let HelmFile::Found(folder) = self.find(start) else {
+            return Vec::new();
+        };
+        let pattern = Pattern::new(&self.environment.expand(rest), Dialect::DoubleStar);
+        let mut matches = Vec::new();
+        for path in folder
+            .tree(&context.files)
+            .files_under(&folder.path)
+            .unwrap_or_default()
+        {
+            let below = relative_text(&path, &folder.path);
+            if pattern.matches(&below) {
+                matches.push((
+                    format!("{start}{below}"),
+                    FoundPath {
+                        path,
+                        ..folder.clone()
+                    },
+                ));
+            }
+        }
+        matches
+    }
+
+    /// A name starts at another source if it is `$ref/path`, at the root if it is `/path`, and otherwise at the chart.
+    fn find(self, written: &str) -> HelmFile {
+        let Resolver {
+            application,
+            repository,
+            context,
+        } = self.resolver;
+        let out_of_reach = |reason| {
+            HelmFile::OutOfReach(Unread::skipped(
+                reason,
+                format!("the values file {written}"),
+            ))
+        };
+        let in_repository =
+            |url: &str, revision: &str, path: &str| match repository.look_up(url, revision, path) {
+                Lookup::Local(found) | Lookup::Downloaded(found, _) => HelmFile::Found(found),
+                _ if repository.absent_submodule(url, path).is_some() => {
+                    out_of_reach(SkipReason::NotCheckedOut)
+                }
+                Lookup::Missing(_) => HelmFile::Missing,
+                Lookup::NotFetched(_) if is_templated(url) => {
+                    out_of_reach(SkipReason::of_placeholder(url))
+                }
+                Lookup::NotFetched(_) => out_of_reach(SkipReason::OtherRepository),
+            };
+        if written.replace("<no value>", "").contains('<') && !written.contains("://") {
+            return out_of_reach(SkipReason::Template);
+        }
+        if let Some((reference, path)) = written
+            .strip_prefix('$')
+            .and_then(|rest| rest.split_once('/'))
+            && let Some(lender) = Application::of(application)
+                .sources()
+                .into_iter()
+                .find(|source| source.reference_name() == Some(reference))
+        {
+            return in_repository(
+                lender.repository(),
+                lender.revision(),
+                self.environment.expand(path).trim_start_matches('/'),
+            );
+        }
+        let name = self.environment.expand(written);
+        if name.starts_with("http://") || name.starts_with("https://") {
+            let remote = Remote::File { url: name };
+            return match context.download(&remote) {
+                Some(download) => HelmFile::Found(FoundPath {
+                    path: download.only_file(),
+                    ..FoundPath::at_root(&download.root)
+                }),
+                None => HelmFile::OutOfReach(Unread::skipped(
+                    SkipReason::Remote,
+                    format!("the values file {remote}"),
+                )),
+            };
+        }
+        if name.contains("://") {
+            return HelmFile::OutOfReach(Unread::skipped(
+                SkipReason::Plugin,
+                "a values file that a Helm plugin loads",
+            ));
+        }
+        let Some(chart) = self.chart else {
+            return out_of_reach(SkipReason::Remote);
+        };
+        let path = name
+            .strip_prefix('/')
+            .map_or(chart.path.join(&name), |from_root| {
+                chart.root.join(from_root)
+            });
+        match repository.find_under(&chart.root, &path) {
+            Some(found) => HelmFile::Found(found),
+            None if chart
+                .tree(&context.files)
+                .absent_submodule(&normalized(&path))
+                .is_some() =>
+            {
+                out_of_reach(SkipReason::NotCheckedOut)
+            }
+            None => HelmFile::Missing,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The files of a git revision or of the index, at the paths that they have in the work tree.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+
+use super::content::{Content, FileKind, FolderEntries, Readable, add_entry, cause_of};
+use crate::memo::{Memo, locked};
+use crate::programs::git::TrackedFiles;
+use crate::programs::git_objects::{self, BlobReader, GitEntry};
+use crate::yaml::MAX_INPUT_BYTES;
+
+#[derive(Debug, Default)]
+pub struct Revision {
+    /// That of the work tree.
+    pub root: PathBuf,
+    pub tracked: Arc<TrackedFiles>,
+    folders: HashMap<PathBuf, Arc<FolderEntries>>,
+    blobs: HashMap<PathBuf, Blob>,
+    files: Memo<PathBuf, Readable<Content>>,
+}
+
+#[derive(Debug)]
+struct Blob {
+    id: String,
+    /// That of the repository or the submodule which has it.
+    reader: Arc<Mutex<BlobReader>>,
+}
+
+impl Revision {
+    pub fn new(root: &Path, entries: Vec<GitEntry>) -> io::Result<Self> {
+        let mut revision = Self {
+            root: root.into(),
+            ..Self::default()
+        };
+        let mut tracked = TrackedFiles::default();
+        revision.add(root, entries, &mut tracked)?;
+        revision.tracked = Arc::new(tracked);
+        Ok(revision)
+    }
+
+    fn add(
+        &mut self,
+        root: &Path,
+        entries: Vec<GitEntry>,
+        tracked: &mut TrackedFiles,
+    ) -> io::Result<()> {
+        let reader = Arc::new(Mutex::new(BlobReader::start(root)?));
+        for entry in entries {
+            let path = root.join(&entry.path);
+            if entry.is_submodule() {
+                add_entry(&mut self.folders, &path, FileKind::Folder);
+                let inner = path
+                    .join(".git")
+                    .exists()
+                    .then(|| git_objects::of_tree(&path, &entry.id));
+                if let Some(Ok(inner)) = inner {
+                    self.add(&path, inner, tracked)?;
+                } else {
+                    tracked.absent.insert(path);
+                }
+                continue;
+            }
+            let mut kind = FileKind::File;
+            if entry.is_symlink() {
+                let target = locked(&reader).read(&entry.id, MAX_INPUT_BYTES as u64)?;
+                kind = FileKind::Symlink(String::from_utf8_lossy(&target).as_ref().into());
+            }
+            add_entry(&mut self.folders, &path, kind);
+            tracked.present.insert(path.clone());
+            self.blobs.insert(
+                path,
+                Blob {
+                    id: entry.id,
+                    reader: reader.clone(),
+                },
+            );
+        }
+        Ok(())
+    }
+
+    pub fn entries(&self, folder: &Path) -> Arc<FolderEntries> {
+        self.folders.get(folder).cloned().unwrap_or_default()
+    }
+
+    pub fn file(&self, path: &Path) -> Readable<Content> {
+        self.files.get_or(path, || {
+            let blob = self
+                .blobs
+                .get(path)
+                .ok_or_else(|| cause_of(io::ErrorKind::NotFound.into()))?;
+            let bytes = locked(&blob.reader).read(&blob.id, MAX_INPUT_BYTES as u64);
+            bytes.map(Content::new).map_err(cause_of)
+        })
+    }
+
+    pub fn was_read(&self, path: &PathBuf) -> bool {
+        self.files.has(path)
+    }
+}

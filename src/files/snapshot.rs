@@ -1,0 +1,268 @@
+//! One state of all files: the disk, maybe with a revision in place of one work tree, and with edits on top.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashSet};
+
+use super::content::{Content, FileKind, FolderEntries, Readable, add_entry};
+use super::disk::{Disk, real_location};
+use super::namer::Namer;
+use super::placeholders::Placeholders;
+use super::revision::Revision;
+use crate::downloads::Downloads;
+use crate::memo::Memo;
+use crate::paths::is_within;
+use crate::programs::git_objects;
+use crate::yaml::{Document, InputError, Schemas};
+
+/// As many as Linux follows.
+const MAX_SYMLINKS: usize = 40;
+
+/// A clone shares all that has been read.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub namer: Arc<Namer>,
+    pub downloads: Arc<Downloads>,
+    pub(super) placeholders: Arc<Placeholders>,
+    pub(super) disk: Arc<Disk>,
+    revision: Option<Arc<Revision>>,
+    edits: Arc<Edits>,
+    /// By the root and the path.
+    targets: Arc<Memo<(PathBuf, PathBuf), Target>>,
+    /// By path and content, so that other snapshots can share them.
+    pub(super) documents: Arc<Memo<(PathBuf, blake3::Hash, Schemas), Documents>>,
+    /// Where each read is noted, if anywhere.
+    pub(super) log: Option<Arc<Mutex<HashSet<FileRead>>>>,
+}
+
+pub type Documents = Result<Vec<Arc<Document>>, InputError>;
+
+#[derive(Debug, Default)]
+struct Edits {
+    /// By real path.
+    files: HashMap<PathBuf, Arc<Content>>,
+    /// What those add to each folder.
+    folders: HashMap<PathBuf, Arc<FolderEntries>>,
+}
+
+/// Where a path leads once its symlinks are followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    File(PathBuf),
+    Folder(PathBuf),
+    Missing,
+    /// Out of the repository, or into git's own folder.
+    Outside,
+}
+
+/// One thing that was asked of a snapshot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FileRead {
+    pub(super) question: Question,
+    pub(super) root: PathBuf,
+    pub(super) path: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    Target,
+    Content,
+    Entries,
+    Listing(Reach),
+    AbsentSubmodule,
+}
+
+/// How far a listing goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reach {
+    OwnFiles,
+    Subfolders,
+    /// Also the folders that symlinks lead to.
+    LinkedFolders,
+    /// Also those, and whatever git ignores.
+    Everything,
+}
+
+impl Snapshot {
+    pub fn of_disk(namer: Namer) -> Self {
+        Self {
+            namer: Arc::new(namer),
+            downloads: Arc::new(Downloads::new(None, Vec::new())),
+            placeholders: Arc::default(),
+            disk: Arc::default(),
+            revision: None,
+            edits: Arc::default(),
+            targets: Arc::default(),
+            documents: Arc::default(),
+            log: None,
+        }
+    }
+
+    pub fn with_downloads(self, downloads: Downloads) -> Self {
+        Self {
+            downloads: Arc::new(downloads),
+            ..self
+        }
+    }
+
+    pub fn with_placeholders(self, values: &BTreeMap<String, String>) -> Self {
+        Self {
+            placeholders: Arc::new(Placeholders::new(values)),
+            ..self
+        }
+    }
+
+    /// The same snapshot of the disk as it is now, for when downloads have changed it.
+    pub fn afresh(&self) -> Self {
+        Self {
+            disk: Arc::new(self.disk.afresh()),
+            targets: Arc::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The files that are staged, in place of the work tree at `root`.
+    pub fn of_index(&self, root: &Path) -> std::io::Result<Self> {
+        Ok(self.with_revision(Revision::new(root, git_objects::of_index(root)?)?))
+    }
+
+    /// The files of a git tree, in place of the work tree at `root`. Messages put `name` before their paths.
+    pub fn of_revision(&self, root: &Path, tree: &str, name: &str) -> std::io::Result<Self> {
+        let mut earlier =
+            self.with_revision(Revision::new(root, git_objects::of_tree(root, tree)?)?);
+        Arc::make_mut(&mut earlier.namer).revision = Some(name.into());
+        // What is parsed from now on carries that name, and so is of no use to this snapshot.
+        Arc::make_mut(&mut earlier.documents);
+        Ok(earlier)
+    }
+
+    fn with_revision(&self, revision: Revision) -> Self {
+        Self {
+            revision: Some(Arc::new(revision)),
+            edits: Arc::default(),
+            targets: Arc::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The snapshot in which these files have this content. Nothing is written.
+    pub fn with_edits(&self, files: impl Iterator<Item = (PathBuf, Vec<u8>)>) -> Self {
+        let mut edits = Edits::default();
+        for (path, bytes) in files {
+            let path = real_location(&path);
+            add_entry(&mut edits.folders, &path, FileKind::File);
+            edits.files.insert(path, Content::new(bytes));
+        }
+        Self {
+            edits: Arc::new(edits),
+            targets: Arc::default(),
+            ..self.clone()
+        }
+    }
+
+    /// Whether one is a clone of the other.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.targets, &other.targets)
+    }
+
+    /// Whether a text may hold the value of a placeholder.
+    pub fn may_have_filled(&self, text: &str) -> bool {
+        self.placeholders.may_have_given(text)
+    }
+
+    pub fn was_read(&self, path: &Path) -> bool {
+        let path = real_location(path);
+        self.disk.was_read(&path)
+            || self
+                .revision
+                .as_ref()
+                .is_some_and(|revision| revision.was_read(&path))
+    }
+
+    /// The revision that stands in for the disk at a path.
+    pub(super) fn revision_at(&self, path: &Path) -> Option<&Revision> {
+        self.revision
+            .as_deref()
+            .filter(|revision| path.starts_with(&revision.root))
+    }
+
+    /// What the folder at a real path holds.
+    pub(super) fn entries(&self, folder: &Path) -> Readable<FolderEntries> {
+        let stored = match self.revision_at(folder) {
+            Some(revision) => Ok(revision.entries(folder)),
+            None => self.disk.entries(folder),
+        };
+        let Some(added) = self.edits.folders.get(folder) else {
+            return stored;
+        };
+        let mut entries = stored.unwrap_or_default();
+        for (name, kind) in added.iter() {
+            if !entries.contains_key(name) {
+                Arc::make_mut(&mut entries).insert(name.clone(), kind.clone());
+            }
+        }
+        Ok(entries)
+    }
+
+    /// What the file at a real path holds.
+    pub(super) fn content(&self, path: &Path) -> Readable<Content> {
+        match (self.edits.files.get(path), self.revision_at(path)) {
+            (Some(edited), _) => Ok(edited.clone()),
+            (None, Some(revision)) => revision.file(path),
+            (None, None) => self.disk.file(path),
+        }
+    }
+
+    /// Nothing outside `root`, which is a real path, is looked at on the way.
+    pub(super) fn target(&self, root: &Path, path: &Path) -> Target {
+        self.targets
+            .get_or(&(root.into(), path.into()), || self.follow(root, path))
+    }
+
+    fn follow(&self, root: &Path, path: &Path) -> Target {
+        let mut real = PathBuf::new();
+        let mut rest = path.to_path_buf();
+        if let Ok(inside) = path.strip_prefix(root) {
+            real = root.into();
+            rest = inside.into();
+        }
+        let mut kind = Some(FileKind::Folder);
+        'links: for _ in 0..MAX_SYMLINKS {
+            let mut parts = rest.components();
+            while let Some(part) = parts.next() {
+                let is_in_folder = kind == Some(FileKind::Folder);
+                match part {
+                    Component::CurDir => continue,
+                    Component::ParentDir => {
+                        real.pop();
+                    }
+                    _ => real.push(part),
+                }
+                if root.starts_with(&real) {
+                    continue;
+                }
+                if !is_within(&real, root) {
+                    return Target::Outside;
+                }
+                let folder = real.parent().filter(|_| is_in_folder);
+                let entries = folder.and_then(|folder| self.entries(folder).ok());
+                kind = entries.and_then(|entries| entries.get(real.file_name()?).cloned());
+                if let Some(FileKind::Symlink(target)) = &kind {
+                    rest = target.join(parts.as_path());
+                    real.pop();
+                    kind = Some(FileKind::Folder);
+                    continue 'links;
+                }
+            }
+            return match kind {
+                _ if !real.starts_with(root) => Target::Outside,
+                Some(FileKind::File) => Target::File(real),
+                Some(_) => Target::Folder(real),
+                None => Target::Missing,
+            };
+        }
+        Target::Missing
+    }
+}

@@ -1,0 +1,83 @@
+//! What Argo CD must have before it starts an Application's sync: its project, and its destination cluster.
+
+use foldhash::HashMap;
+
+use super::app::AppId;
+use super::tree::AppTree;
+use crate::argo::application::{GROUP, is_application};
+use crate::argo::cluster::Cluster;
+use crate::graph::{Member, MemberId, World};
+use crate::kube::{Key, Name};
+
+/// The AppProject that an Application names. None if every cluster has it, or the config says that this one does.
+pub fn project_of(world: &World, member: &Member) -> Option<Key> {
+    let key = member.key();
+    let name = member.resource.at("spec.project").filled()?;
+    let project = key.sibling(GROUP, "AppProject", name);
+    (is_application(&key) && !world.is_given(&project)).then_some(project)
+}
+
+#[derive(Debug, Default)]
+pub struct Prerequisites {
+    /// By name, since Argo CD keeps all projects in one namespace.
+    projects: HashMap<Name, Vec<MemberId>>,
+    /// For each cluster, the Secrets that register it.
+    registrations: HashMap<Name, Vec<MemberId>>,
+}
+
+impl Prerequisites {
+    pub fn of(tree: &AppTree) -> Self {
+        let members = tree.members;
+        let mut found = Self::default();
+        for member in members.iter().filter(|member| member.is_applied()) {
+            let key = member.key();
+            if key.is(GROUP, "AppProject") {
+                found.projects.entry(key.name).or_default().push(member.id);
+            } else if let Some(cluster) = Cluster::of_secret(member.resource) {
+                let cluster = tree.cluster_named(Name::new(&cluster.name));
+                found
+                    .registrations
+                    .entry(cluster)
+                    .or_default()
+                    .push(member.id);
+            }
+        }
+        found
+    }
+
+    /// The copies of the project that can be there before the app starts. Those that it brings itself cannot.
+    pub fn projects(&self, tree: &AppTree, app: AppId, project: &Key) -> Vec<MemberId> {
+        outside_of(tree, app, self.projects.get(&project.name))
+    }
+
+    /// The same for the Secrets that register the app's cluster.
+    pub fn registrations(&self, tree: &AppTree, app: AppId) -> Vec<MemberId> {
+        let cluster = Some(tree.apps[app].cluster).filter(|cluster| !cluster.is_empty());
+        outside_of(
+            tree,
+            app,
+            cluster.and_then(|cluster| self.registrations.get(&cluster)),
+        )
+    }
+
+    pub fn has_project(&self, project: &Key) -> bool {
+        self.projects.contains_key(&project.name)
+    }
+
+    pub fn registered_clusters(&self) -> impl Iterator<Item = Name> {
+        self.registrations.keys().copied()
+    }
+}
+
+fn outside_of(tree: &AppTree, app: AppId, members: Option<&Vec<MemberId>>) -> Vec<MemberId> {
+    let is_outside = |&member: &MemberId| {
+        let holder = tree.holder(member);
+        holder != app && !tree.is_below(holder, app)
+    };
+    members
+        .into_iter()
+        .flatten()
+        .copied()
+        .filter(is_outside)
+        .collect()
+}

@@ -1,0 +1,191 @@
+//! The sync of each app as a list of actions on the graph that spans all of them.
+
+use petgraph::visit::EdgeRef;
+use typed_index_collections::TiVec;
+
+use super::app::AppId;
+use super::prerequisites::{Prerequisites, project_of};
+use super::tree::AppTree;
+use crate::argo::application::is_application_or_set;
+use crate::argo::{Retry, UnitId};
+use crate::graph::{Certainty, Fact, MemberId, Members, Need, UnitGraph, VertexId, Via};
+use crate::sync::{Schedule, Step, degrades};
+
+/// What one app's sync does, in order.
+#[derive(Debug)]
+pub struct Script {
+    pub actions: Vec<Action>,
+    pub retry: Retry,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action {
+    /// Sends the member to the API server, which accepts it once its kind and Namespace are there.
+    Apply(MemberId),
+    /// Argo CD does not begin the sync until the need is met.
+    Precondition(Requirement),
+    /// Each attempt fails until the need is met.
+    Require(Requirement),
+    /// Waits without limit until the vertex is true, if Argo CD is that certain to check it.
+    Await(VertexId, Certainty),
+    /// The pause between two waves.
+    Pause,
+}
+
+/// A need of a member, and the vertex that meets it.
+#[derive(Clone, Copy, Debug)]
+pub struct Requirement {
+    pub member: MemberId,
+    pub need: Need,
+    pub provider: VertexId,
+}
+
+pub fn of_all(
+    graph: &UnitGraph,
+    tree: &AppTree,
+    prerequisites: &Prerequisites,
+) -> TiVec<AppId, Script> {
+    let world = graph.members.world;
+    let mut scripts = TiVec::new();
+    for (id, app) in tree.apps.iter_enumerated() {
+        let mut script = Script {
+            actions: preconditions(graph, tree, prerequisites, id),
+            retry: Retry::ENDLESS,
+        };
+        if let Some(unit) = app.unit.filter(|_| app.takes_part()) {
+            let own = Members::of(world, unit, &[]);
+            let writer = Writer {
+                graph,
+                tree,
+                unit,
+                own: &own,
+            };
+            script.actions.extend(writer.actions());
+            if let Some(application) = own.unit.application().filter(|_| !app.is_manual) {
+                script.retry = application.retry();
+            }
+        }
+        scripts.push(script);
+    }
+    scripts
+}
+
+/// Waits for the app's project and cluster. Of several copies, any may be the first, so then nothing is assumed.
+fn preconditions(
+    graph: &UnitGraph,
+    tree: &AppTree,
+    prerequisites: &Prerequisites,
+    app: AppId,
+) -> Vec<Action> {
+    let Some(member) = tree.definition(app) else {
+        return Vec::new();
+    };
+    let project = project_of(graph.members.world, &graph.members[member]);
+    let projects = project.map(|project| prerequisites.projects(tree, app, &project));
+    let mut actions = Vec::new();
+    for copies in [
+        projects.unwrap_or_default(),
+        prerequisites.registrations(tree, app),
+    ] {
+        if let [only] = copies[..] {
+            actions.push(Action::Precondition(Requirement {
+                member,
+                need: Need::new(Fact::Exists(graph.members.key(only)), Via::Field, 0),
+                provider: graph.applied(only),
+            }));
+        }
+    }
+    actions
+}
+
+/// Writes the script of one unit. Only `own` knows its steps and its options.
+struct Writer<'a, 'w> {
+    graph: &'a UnitGraph<'w>,
+    tree: &'a AppTree<'a, 'a>,
+    unit: UnitId,
+    own: &'a Members<'a>,
+}
+
+impl Writer<'_, '_> {
+    fn actions(&self) -> Vec<Action> {
+        let mut actions = Vec::new();
+        // Argo CD validates every kind before the first step.
+        for member in self
+            .own
+            .own()
+            .filter(|member| !self.own.skips_dry_run(member.id))
+        {
+            let refusals = self.refusals(member.id);
+            let of_kinds = refusals.filter(|it| matches!(it.need.fact, Fact::KindServed(_)));
+            actions.extend(of_kinds.map(Action::Require));
+        }
+        for step in &Schedule::of(self.own).steps {
+            self.add_step(step, &mut actions);
+        }
+        // The sync is over, but what it did not wait for must still become healthy. A claim may stay unused.
+        for member in self.own.own() {
+            if !member.key().is_claim() && !is_application_or_set(&member.key()) {
+                actions.extend(self.await_health(member.id));
+            }
+        }
+        actions
+    }
+
+    fn add_step(&self, step: &Step, actions: &mut Vec<Action>) {
+        let members = || step.tasks.iter().map(|task| task.member);
+        actions.extend(members().map(|id| Action::Apply(self.tree.member(self.unit, id))));
+        actions.extend(
+            members()
+                .flat_map(|id| self.refusals(id))
+                .map(Action::Require),
+        );
+        actions.push(Action::Pause);
+        for id in members().filter(|&id| step.awaits.includes(&self.own[id])) {
+            if self.own.is_checked(id) {
+                actions.extend(self.degradations(id));
+            }
+            actions.extend(self.await_health(id));
+        }
+    }
+
+    fn await_health(&self, id: MemberId) -> Option<Action> {
+        let ready = self.graph.ready(self.tree.member(self.unit, id));
+        Some(Action::Await(ready, self.own.health_check(id)?))
+    }
+
+    /// The needs without which the API server refuses the member.
+    fn refusals(&self, id: MemberId) -> impl Iterator<Item = Requirement> {
+        let requirements = self.requirements(id).into_iter();
+        requirements.filter(|requirement| requirement.need.via == Via::Apply)
+    }
+
+    /// A member that turns Degraded fails each attempt, but only once its controller runs and says so.
+    fn degradations(&self, id: MemberId) -> Vec<Action> {
+        let mut waits = Vec::new();
+        let mut failures = Vec::new();
+        for requirement in self.requirements(id) {
+            let need = requirement.need;
+            if matches!(need.fact, Fact::ControllerRunning(_)) {
+                waits.push(Action::Await(requirement.provider, need.certainty));
+            } else if degrades(&self.own[id], &need) {
+                failures.push(Action::Require(requirement));
+            }
+        }
+        waits.extend(failures);
+        waits
+    }
+
+    fn requirements(&self, id: MemberId) -> Vec<Requirement> {
+        let member = self.tree.member(self.unit, id);
+        let vertices = self.graph.vertices_of(member);
+        let edges = vertices.flat_map(|vertex| self.graph.vertices.edges(vertex));
+        let requirements = edges.filter_map(|edge| {
+            Some(Requirement {
+                member,
+                need: *edge.weight().need()?,
+                provider: edge.target(),
+            })
+        });
+        requirements.collect()
+    }
+}

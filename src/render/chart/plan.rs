@@ -1,0 +1,115 @@
+//! Gathers a chart, its dependencies and the files that its settings name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::dependencies::{self, Dependencies};
+use crate::files::Content;
+use crate::render::context::Context;
+use crate::render::layout::{Home, Layout, Part};
+use crate::render::materials::{Material, Materials, permission};
+use crate::render::sources::{HelmFile, HelmSource};
+use crate::render::unread::{SkipReason, Unread};
+use crate::yaml::InputError;
+
+#[derive(Debug)]
+pub struct HelmMaterials<'a> {
+    pub materials: Materials<'a>,
+    /// The chart's place among the materials.
+    pub chart: PathBuf,
+    /// Their places among the materials. The Application's inline values come last.
+    pub value_files: Vec<String>,
+    /// The name of each `--set-file` parameter, and the place of its file.
+    pub file_parameters: Vec<(String, String)>,
+}
+
+/// What is known of a chart before its templates are read.
+#[derive(Debug)]
+pub struct ChartPlan<'a> {
+    source: &'a HelmSource,
+    context: &'a Context,
+    pub dependencies: Dependencies,
+}
+
+impl<'a> ChartPlan<'a> {
+    pub fn of(source: &'a HelmSource, context: &'a Context) -> Result<Self, InputError> {
+        Ok(Self {
+            source,
+            context,
+            dependencies: dependencies::of(source, context)?,
+        })
+    }
+
+    pub fn materials(&self) -> Result<HelmMaterials<'a>, Unread> {
+        let Self {
+            source, context, ..
+        } = *self;
+        permission(context)?;
+        // Helm reads the release name as a template, in which a function could look a host up.
+        if source.release.contains("{{") {
+            return Err(Unread::skipped(SkipReason::Template, "its release name"));
+        }
+        let home = Home::of_repository(&source.root);
+        let mut layout = Layout::default();
+        layout.add_all(&home, &source.folder, context)?;
+        self.dependencies
+            .lay_out(&mut layout, &home, &source.folder, context)?;
+        let mut materials = Materials::read(layout, context.tree(&source.root), context)?;
+
+        let mut value_files = Vec::new();
+        for written in &source.settings.value_files {
+            value_files.extend(add_named_file(&mut materials, source, written)?);
+        }
+        value_files.push(add_values(
+            &mut materials,
+            Content::new(source.settings.inline_values.as_str()),
+            None,
+        ));
+        let mut file_parameters = Vec::new();
+        for parameter in &source.settings.file_parameters {
+            if let Some(place) = add_named_file(&mut materials, source, &parameter.value)? {
+                file_parameters.push((parameter.name.clone(), place));
+            }
+        }
+        Ok(HelmMaterials {
+            materials,
+            chart: home.place_of(&source.folder),
+            value_files,
+            file_parameters,
+        })
+    }
+}
+
+/// Adds a file that the Helm settings name, and returns its place. None if it is missing and may be.
+fn add_named_file(
+    materials: &mut Materials,
+    source: &HelmSource,
+    written: &str,
+) -> Result<Option<String>, Unread> {
+    match &source.files[written] {
+        HelmFile::Found(found) => {
+            let part = Part {
+                home: Home::of_repository(&found.boundary),
+                path: found.path.clone(),
+                text: None,
+            };
+            let bytes = part.bytes(materials.context)?;
+            Ok(Some(add_values(materials, bytes, Some(part))))
+        }
+        HelmFile::OutOfReach(unread) => Err(unread.clone()),
+        HelmFile::Missing if source.settings.ignore_missing_value_files => Ok(None),
+        HelmFile::Missing => {
+            let cause = format!("the values file `{written}` is not in this repository");
+            Err(InputError::new(materials.tree.name(&source.folder), cause).into())
+        }
+    }
+}
+
+/// Adds a file under a name of wavelint's own, which no flag of helm's can read as anything else.
+fn add_values(materials: &mut Materials, bytes: Arc<Content>, part: Option<Part>) -> String {
+    let place = format!("values/{}.yaml", materials.files.len());
+    materials
+        .files
+        .insert(Path::new(&place).into(), Material { bytes, part });
+    place
+}

@@ -1,0 +1,152 @@
+//! One run of kustomize or helm: its temporary folder, and what its result means.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::cache::{RenderKey, Rendered, ToolOutput};
+use super::complaint::{Complaint, ComplaintKind};
+use super::variance;
+use crate::files::parse_objects;
+use crate::kube::Object;
+use crate::paths::is_manifest_name;
+use crate::programs::process::{self, Exit};
+use crate::render::materials::Materials;
+use crate::yaml::{self, ErrorKind, InputError, Schemas, SourceText};
+
+#[derive(Debug)]
+pub struct RenderJob<'a> {
+    /// What messages call the source.
+    pub name: String,
+    /// The program to run, and then any that it calls.
+    pub tools: Vec<PathBuf>,
+    pub uses_helm: bool,
+    pub materials: &'a Materials<'a>,
+    /// The place among the materials of the chart or kustomization.
+    pub folder: PathBuf,
+    /// The settings that decide the output, as text.
+    pub recipe: String,
+    /// A command with which the user can see the tool's own message. Its first word names the tool.
+    pub rerun: String,
+}
+
+impl RenderJob<'_> {
+    /// A hash of all that decides the output.
+    pub fn key(&self) -> io::Result<blake3::Hash> {
+        RenderKey {
+            tools: &self.tools,
+            recipe: &self.recipe,
+            materials: self.materials,
+        }
+        .hash()
+    }
+
+    /// Calls `run` in a temporary folder, and once more in another if a chart may give other Secrets each time.
+    pub fn output(&self, run: impl Fn(&Path) -> io::Result<ToolOutput>) -> io::Result<ToolOutput> {
+        let mut output = self.in_scratch_folder(&run)?;
+        if let Ok(first) = &mut output
+            && self.uses_helm
+            && variance::may_vary(&first.yaml, self.materials)
+            && let Ok(second) = self.in_scratch_folder(&run)?
+        {
+            first.changing_keys = variance::between(&first.yaml, &second.yaml);
+        }
+        Ok(output)
+    }
+
+    /// Calls `work` with a temporary folder that holds the materials.
+    pub fn in_scratch_folder<T>(&self, work: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+        let scratch = tempfile::tempdir()?;
+        let folder = scratch.path().canonicalize()?;
+        for (place, material) in &self.materials.files {
+            let copy = folder.join(place);
+            fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+            fs::write(copy, &material.bytes[..])?;
+        }
+        work(&folder)
+    }
+
+    pub fn run(&self, mut command: Command, scratch: &Path) -> io::Result<ToolOutput> {
+        let rendering = self.materials.rendering;
+        command
+            .current_dir(scratch)
+            .env("GIT_ALLOW_PROTOCOL", "none");
+        for temporary_folder in ["TMPDIR", "TMP"] {
+            command.env(temporary_folder, scratch);
+        }
+        match process::run(command, rendering.timeout, None) {
+            Ok(Exit::Succeeded(yaml)) => Ok(Ok(Rendered {
+                yaml,
+                changing_keys: Vec::new(),
+            })),
+            Ok(Exit::Failed(printed)) => {
+                Ok(Err(Complaint::of(&printed, self.materials, &self.folder)))
+            }
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                Err(io::Error::other(format!("{error}; raise --render-timeout")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
+        let rendered = output.map_err(|complaint| self.error(&complaint))?;
+        let source = SourceText::decode(format!("{} (rendered)", self.name), None, &rendered.yaml);
+        let mut objects = source
+            .and_then(parse_objects)
+            .map_err(|error| error.of_kind(ErrorKind::Render))?;
+        variance::mark(&mut objects, &rendered.changing_keys);
+        Ok(objects)
+    }
+
+    fn error(&self, complaint: &Complaint) -> InputError {
+        if complaint.kind == ComplaintKind::InvalidYaml
+            && let Some(exact) = self.syntax_error(complaint.place.as_deref())
+        {
+            return exact;
+        }
+        let mut whereabouts = String::new();
+        if let Some(file) = complaint
+            .place
+            .as_deref()
+            .and_then(|place| self.materials.name_of(place))
+        {
+            let line = complaint
+                .line
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            whereabouts = format!(" in {file}{line}");
+        }
+        let tool = self.rerun.split(' ').next().unwrap_or_default();
+        let cause = format!(
+            "{tool} failed{whereabouts}: {}; for more, run `{}`",
+            complaint.cause, self.rerun
+        );
+        let kind = if complaint.kind == ComplaintKind::OutsideRoot {
+            ErrorKind::OutsideRoot
+        } else {
+            ErrorKind::Render
+        };
+        InputError::new(&self.name, cause).of_kind(kind)
+    }
+
+    /// The tools count lines from the start of a document, if at all. Wavelint's own parser knows the place.
+    fn syntax_error(&self, suspect: Option<&Path>) -> Option<InputError> {
+        let is_template = |place: &Path| place.iter().any(|part| part == "templates");
+        let mut files = self
+            .materials
+            .files
+            .iter()
+            .filter(|(place, _)| match suspect {
+                Some(suspect) => place.starts_with(suspect),
+                None => is_manifest_name(place) && !is_template(place),
+            });
+        files.find_map(|(place, material)| {
+            let source = SourceText::decode(self.materials.name_of(place)?, None, &material.bytes);
+            source
+                .and_then(|source| yaml::parse(&Arc::new(source), Schemas::Skip))
+                .err()
+        })
+    }
+}

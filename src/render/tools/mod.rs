@@ -1,0 +1,16 @@
+//! Runs the user's own kustomize and helm, on a copy of the files that a source needs.
+
+mod cache;
+mod capabilities;
+mod complaint;
+mod helm;
+mod helm_guard;
+mod job;
+mod kustomize;
+mod origins;
+mod renderer;
+mod variance;
+
+pub use helm_guard::act_as_helm;
+pub use kustomize::KustomizeBuild;
+pub use renderer::Renderer;

@@ -1,0 +1,119 @@
+//! What the renders of one run share: the tools, the cache and the progress bar.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::cache::{CacheEntry, ToolOutput};
+use super::job::RenderJob;
+use crate::memo::Memo;
+use crate::options::Options;
+use crate::programs::process;
+use crate::render::unread::{SkipReason, Unread};
+use crate::text::printable;
+use crate::yaml::InputError;
+
+#[derive(Debug)]
+pub struct Renderer {
+    progress: ProgressBar,
+    missing_tools: Mutex<BTreeSet<&'static str>>,
+    /// By the key of a job, so that a tool is called only once for the same input.
+    slots: Memo<blake3::Hash, Slot>,
+}
+
+/// Whoever renders holds its lock. It is filled only with what the cache on disk has not taken.
+type Slot = Arc<Mutex<Option<Result<ToolOutput, String>>>>;
+
+impl Renderer {
+    pub fn new(options: &Options) -> Self {
+        let shows_progress = options
+            .rendering
+            .as_ref()
+            .is_some_and(|rendering| rendering.shows_progress);
+        let mut progress = ProgressBar::hidden();
+        if shows_progress {
+            let style = ProgressStyle::with_template("rendering {pos}/{len} {bar:30} {wide_msg}");
+            progress = ProgressBar::new(0)
+                .with_style(style.expect("the template is valid"))
+                .with_finish(ProgressFinish::AndClear);
+        }
+        Self {
+            progress,
+            missing_tools: Mutex::default(),
+            slots: Memo::default(),
+        }
+    }
+
+    /// Makes room for other output. The next render brings the bar back.
+    pub fn clear_progress(&self) {
+        self.progress.finish_and_clear();
+        self.progress.set_length(0);
+    }
+
+    /// One error for each tool that was needed and not found.
+    pub fn missing_tools(&self) -> Vec<InputError> {
+        let missing = self
+            .missing_tools
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let error =
+            |tool| InputError::new("--render", format!("needs `{tool}`, which is not on PATH"));
+        missing.iter().map(error).collect()
+    }
+
+    /// The first of `names` that is on PATH.
+    pub(super) fn find_tool(&self, names: &[&'static str]) -> Result<PathBuf, Unread> {
+        if let Some(tool) = names.iter().find_map(|name| process::find_on_path(name)) {
+            return Ok(tool);
+        }
+        self.missing_tools
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(names[0]);
+        Err(Unread::skipped(
+            SkipReason::Broken,
+            format!("{} is not on PATH", names[0]),
+        ))
+    }
+
+    /// The job's output from the cache, or else from `run`, which is given a folder that holds the materials.
+    pub(super) fn output(
+        &self,
+        job: &RenderJob,
+        run: impl Fn(&Path) -> io::Result<ToolOutput>,
+    ) -> Result<ToolOutput, InputError> {
+        if self.progress.is_finished() {
+            self.progress.reset();
+        }
+        self.progress.inc_length(1);
+        self.progress.set_message(printable(&job.name).into_owned());
+        let key = job
+            .key()
+            .map_err(|error| InputError::new(&job.name, error))?;
+        let rendering = job.materials.rendering;
+        let entry = rendering
+            .cache
+            .as_deref()
+            .map(|folder| CacheEntry::of(folder, key));
+        let slot = self.slots.get_or(&key, Slot::default);
+        let mut remembered = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = remembered
+            .clone()
+            .or_else(|| entry.as_ref()?.load().map(Ok));
+        let attempt = known.unwrap_or_else(|| {
+            let attempt = job.output(run).map_err(|error| error.to_string());
+            let is_stored = entry
+                .zip(attempt.as_ref().ok())
+                .is_some_and(|(entry, output)| entry.store(output));
+            if !is_stored {
+                *remembered = Some(attempt.clone());
+            }
+            attempt
+        });
+        self.progress.inc(1);
+        attempt.map_err(|error| InputError::new(&job.name, error))
+    }
+}
