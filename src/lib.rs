@@ -2,10 +2,13 @@
 //! `docs/architecture.md` has the map.
 
 mod argo;
+mod changes;
 mod checks;
 mod cli;
+mod confidence;
 mod discover;
 mod downloads;
+mod facts;
 mod files;
 mod fix;
 mod globs;
@@ -26,6 +29,7 @@ mod report;
 mod shell;
 mod sync;
 mod text;
+mod world;
 mod yaml;
 
 #[cfg(fuzzing)]

@@ -18,6 +18,11 @@ pub const USUAL_NAMESPACE: &str = "argocd";
 /// The last part of the names under which Argo CD's own releases are published. Mirrors keep it.
 const IMAGES: [&str; 3] = ["argocd", "argo-cd", "argocd-applicationset"];
 
+/// Whether the part of a workload's name before its component is what upstream's manifests or chart make it.
+pub fn is_release_name(prefix: &str) -> bool {
+    prefix.ends_with("argo-cd") || prefix.split('-').any(|word| word == "argocd")
+}
+
 /// Whether the object belongs to an install of Argo CD. For redis, which runs no program of Argo CD's, only this tells.
 pub fn is_labelled_as_argo(object: &Object) -> bool {
     object.labels().get(PART_OF_LABEL) == Some("argocd")

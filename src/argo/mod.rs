@@ -22,14 +22,14 @@ pub use build_environment::BuildEnvironment;
 pub use cluster::{Cluster, Clusters};
 pub use directives::{Directives, Phase, Prune, SyncOptions, annotation, values};
 pub use plugin::Plugin;
-pub use refusal::{BuildOption, Evidence, Fault, Refusal, SetFault, SourceFault};
+pub use refusal::{BuildOption, Fault, Refusal, SetFault, SourceFault};
 pub use remote::{Remote, RemoteUse};
 pub use retry::{Retry, Seconds};
 pub use source_settings::{
     DirectorySettings, HelmSettings, KustomizeSettings, PluginSettings, SourceSettings, Tool,
     WantedCapabilities,
 };
-pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadParts};
+pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadUnit};
 pub use unit::{
     Affixes, ChartValues, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments,
 };

@@ -1,5 +1,6 @@
 //! The reasons for which Argo CD would not build an Application, or not expand an ApplicationSet.
 
+use crate::confidence::Confidence;
 use crate::go_template;
 use crate::kube::Object;
 
@@ -59,7 +60,8 @@ pub enum SourceFault {
     MissingHelmFile(String),
     /// Its `helm` or `kustomize` block is for a folder that lacks this file.
     NothingToBuild(&'static str),
-    LacksBuildOption(BuildOption, Evidence),
+    /// With how sure it is that `argocd-cm` lacks it.
+    LacksBuildOption(BuildOption, Confidence),
 }
 
 /// A flag that `kustomize.buildOptions` in `argocd-cm` must have for some kustomizations.
@@ -88,15 +90,6 @@ impl BuildOption {
             }
         }
     }
-}
-
-/// How `argocd-cm` is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Evidence {
-    Read,
-    /// From the values or patches of an install that was not read.
-    Assumed,
-    OutOfView,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

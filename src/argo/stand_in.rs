@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Plugin, Version};
+use super::application::Application;
+use super::{Plugin, Version, install};
 use crate::kube::{Key, KindKey, Name, Object, Spot};
 use crate::text::wildcard;
 
@@ -14,30 +15,48 @@ pub struct StandIns {
     pub sources: Vec<StandIn>,
     /// Also those that were read, so that two revisions can be compared whichever of them was fetched.
     pub argo_installs: Vec<ArgoInstall>,
-    /// The destinations of the units that were not read in full, which may put anything there.
-    pub open_namespaces: Vec<Key>,
-    /// The units that were not read in full, by name.
-    pub unread: BTreeMap<String, UnreadParts>,
+    /// The units that were not read in full.
+    pub unread: Vec<UnreadUnit>,
 }
 
-/// What the parts of a unit that were not read may define.
-#[derive(Clone, Debug)]
-pub enum UnreadParts {
-    /// All of them are well-known sources, with the CRDs of no other API groups than these.
-    Known(Vec<Name>),
-    Unknown,
+#[derive(Debug)]
+pub struct UnreadUnit {
+    pub name: String,
+    /// The Namespace of its destination, where it may put anything.
+    pub destination: Option<Key>,
+    /// If all that was not read is well-known sources, the only API groups that it has CRDs of.
+    pub groups: Option<Vec<Name>>,
 }
 
-impl UnreadParts {
+impl UnreadUnit {
     pub fn may_define(&self, kind: KindKey) -> bool {
-        match self {
-            Self::Known(groups) => groups.contains(&kind.group),
-            Self::Unknown => true,
+        self.groups
+            .as_ref()
+            .is_none_or(|groups| groups.contains(&kind.group))
+    }
+
+    pub fn may_hold(&self, object: &Key) -> bool {
+        if object.is_namespace() {
+            self.destination == Some(*object)
+        } else if object.namespace.is_empty() {
+            self.groups.is_none() || object.kind.ends_with("Class")
+        } else {
+            self.destination == Some(object.home())
         }
     }
 }
 
 impl StandIns {
+    /// Its copy of an install that another revision has.
+    pub fn same_as(&self, install: &ArgoInstall) -> Option<&ArgoInstall> {
+        let is_same = |own: &&ArgoInstall| {
+            own.unit == install.unit
+                && own.cluster == install.cluster
+                && own.has_controller == install.has_controller
+        };
+        self.argo_installs.iter().find(is_same)
+    }
+
     /// The installs with a controller, in the cluster that Argo CD runs in, that were not read.
     pub fn unread_argo(&self) -> impl Iterator<Item = &ArgoInstall> {
         self.argo_installs.iter().filter(|install| {
@@ -112,6 +131,21 @@ pub struct ArgoInstall {
     pub plugins: Vec<Plugin>,
     /// Whether the ApplicationSet controller runs progressive syncs. None where that is not known.
     pub has_progressive_syncs: Option<bool>,
+}
+
+impl ArgoInstall {
+    pub fn namespace(&self) -> &str {
+        let destination = self
+            .owner
+            .as_ref()
+            .and_then(|owner| Application::of(owner).namespace());
+        destination.unwrap_or(install::USUAL_NAMESPACE)
+    }
+
+    /// One of its objects.
+    pub fn key(&self, group: &str, kind: &str, name: &str) -> Key {
+        KindKey::new(self.cluster, group, kind).object(self.namespace().into(), name.into())
+    }
 }
 
 /// The data of a ConfigMap. It can hold credentials.

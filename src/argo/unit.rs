@@ -116,10 +116,10 @@ pub struct Unit {
     pub children: Vec<Child>,
     /// Some of its sources could not be read.
     pub is_partial: bool,
-    /// What the unit held before, where `--from` shows it.
-    pub previous: Vec<Key>,
-    /// Its own earlier copies of the keys that other units held too, as the overlays of one base do. Sorted by key.
-    pub own_live_copies: Vec<Resource>,
+    /// For a unit that is one file of a folder, that folder.
+    pub file_in: Option<PathBuf>,
+    /// The position of its counterpart among the environment's earlier units.
+    pub earlier: Option<usize>,
 }
 
 impl Unit {

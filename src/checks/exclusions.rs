@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::argo::cluster::LOCAL_SERVER;
 use crate::globs::{self, Dialect};
-use crate::graph::{World, parsed_setting};
 use crate::kube::KindKey;
+use crate::world::{World, parsed_setting};
 use crate::yaml::{Document, Node};
 
 pub const EXCLUSIONS: &str = "resource.exclusions";
@@ -21,7 +21,7 @@ pub struct KindFilters {
 impl KindFilters {
     /// None where neither is set, or `argocd-cm` is not in the input.
     pub fn of(world: &World) -> Option<Self> {
-        let settings = world.settings.as_ref()?;
+        let settings = world.argo.settings.as_ref()?;
         let [exclusions, inclusions] =
             [EXCLUSIONS, INCLUSIONS].map(|key| parsed_setting(settings.value(key)?));
         (exclusions.is_some() || inclusions.is_some()).then_some(Self {

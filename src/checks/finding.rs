@@ -1,31 +1,15 @@
 //! What a check returns.
 
-use std::fmt;
+use foldhash::HashSet;
 
-use super::registry::Rule;
-use crate::argo::{SyncOptions, UnitId, annotation};
+use super::grade::{Grade, Impact, Severity, When};
+use super::rule::Rule;
+use crate::argo::{ArgoInstall, SyncOptions, UnitId, annotation};
+use crate::confidence::Confidence;
 use crate::graph::{Member, MemberId};
 use crate::kube::{Key, Object, Resource, Spot};
 use crate::sync::ScheduledUnit;
 use crate::yaml::Node;
-
-/// How grave a finding is, mildest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
-    }
-}
 
 /// Whether an object is part of what makes a finding this one.
 ///
@@ -74,6 +58,15 @@ impl Mention {
             role: MentionRole::Involved,
             spot: Some(object.spot_at(offset)),
             label: Some(label.into()),
+        }
+    }
+
+    /// An object of an install that was not read, shown at the install's version or URL.
+    pub fn at_version(install: &ArgoInstall, key: Key, label: String) -> Self {
+        Self {
+            spot: Some(install.spot.clone()),
+            label: Some(label.into()),
+            ..Self::absent(key)
         }
     }
 
@@ -226,7 +219,9 @@ impl Repair {
 #[derive(Debug)]
 pub struct Finding {
     pub rule: Rule,
-    pub severity: Severity,
+    pub grade: Grade,
+    /// What the user wants in place of the level of its grade. Only reports and the choice of what to fix see it.
+    pub users_level: Option<Severity>,
     /// The fault, in one line.
     pub message: String,
     pub subject: Mention,
@@ -244,11 +239,12 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A finding with its rule's default severity.
+    /// A finding with its rule's usual grade.
     pub fn new(rule: Rule, subject: Mention, message: String) -> Self {
         Self {
             rule,
-            severity: rule.default_severity(),
+            grade: rule.usual_grade(),
+            users_level: None,
             message,
             subject,
             related: Vec::new(),
@@ -260,8 +256,29 @@ impl Finding {
         }
     }
 
-    pub fn severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
+    pub fn impact(mut self, impact: Impact) -> Self {
+        self.grade.impact = impact;
+        self
+    }
+
+    pub fn confidence(mut self, confidence: Confidence) -> Self {
+        self.grade.confidence = confidence;
+        self
+    }
+
+    /// The same finding, no surer than this.
+    pub fn at_most(self, confidence: Confidence) -> Self {
+        let lower = self.grade.confidence.min(confidence);
+        self.confidence(lower)
+    }
+
+    pub fn when(mut self, when: When) -> Self {
+        self.grade.when = when;
+        self
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.users_level.unwrap_or(self.grade.level())
     }
 
     pub fn effect(mut self, effect: impl Into<String>) -> Self {
@@ -301,11 +318,19 @@ impl Finding {
 
     /// Whether it is an error or a warning.
     pub fn is_alarm(&self) -> bool {
-        self.severity > Severity::Note
+        self.severity() > Severity::Note
     }
 
     /// What two findings share if they are the same fault under two schedules.
     pub fn identity(&self) -> (Rule, Key) {
         (self.rule, self.subject.key)
     }
+}
+
+/// A note adds nothing where the same rule has an error or a warning for the same object.
+pub fn without_redundant_notes(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let alarms = findings.iter().filter(|finding| finding.is_alarm());
+    let alarms: HashSet<_> = alarms.map(Finding::identity).collect();
+    findings.retain(|finding| finding.is_alarm() || !alarms.contains(&finding.identity()));
+    findings
 }

@@ -2,23 +2,14 @@
 
 use super::references::has_like;
 use crate::argo::{Directives, Phase};
-use crate::graph::{Entry, MemberId};
-use crate::kube::{Key, KindKey, Resource};
+use crate::facts::Entry;
+use crate::graph::MemberId;
+use crate::kube::{Key, KindKey};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 
-/// How the effect of such a hazard starts.
-pub fn condition(is_introduced: bool) -> &'static str {
-    if is_introduced {
-        "This commit syncs, because what it needs is already in the cluster, but it breaks \
-         the first sync to a new cluster."
-    } else {
-        "This happens only on a new cluster, because the current one already has what is needed."
-    }
-}
-
 pub fn introduces_stall(unit: ScheduledUnit, stall: &Stall) -> bool {
-    let is_ambiguous = |waiter: &MemberNeed| unit.world.is_ambiguous(&unit.key(waiter.member));
-    if unit.world.commit.is_none() || stall.chain.iter().any(is_ambiguous) {
+    let is_ambiguous = |waiter: &MemberNeed| unit.world.all.is_ambiguous(&unit.key(waiter.member));
+    if unit.world.changes.commit.is_none() || stall.chain.iter().any(is_ambiguous) {
         return false;
     }
     if stall
@@ -45,13 +36,15 @@ pub fn introduces_stall(unit: ScheduledUnit, stall: &Stall) -> bool {
 
 /// Whether the unit had no object of the kind that was validated beside its installer at the base revision.
 pub fn introduces_kind(unit: ScheduledUnit, kind: KindKey, installer: MemberId) -> bool {
-    let own = unit.members.unit;
     let was_validated = |any: Entry<()>| {
-        let old = Resource::find(&own.own_live_copies, &any.key()).unwrap_or(any.resource);
-        own.previous.contains(&old.key) && !Directives::of(old.annotations()).options.skip_dry_run
+        let old = unit
+            .world
+            .changes
+            .held_before(unit.members.unit_id, &any.key());
+        old.is_some_and(|old| !Directives::of(old.annotations()).options.skip_dry_run)
     };
     let had_user = unit.world.live.of_kind(kind).any(was_validated);
-    unit.world.commit.is_some() && !(had_user && unit.world.live.has(&unit.key(installer)))
+    unit.world.changes.commit.is_some() && !(had_user && unit.world.live.has(&unit.key(installer)))
 }
 
 /// The live objects of the waiter's kind that had its need. A hook often has a new name in each release.

@@ -2,7 +2,8 @@
 
 use super::finding::Mention;
 use crate::argo::Phase;
-use crate::graph::{Fact, MemberId, Need, Topic, Via};
+use crate::facts::{Fact, Need, Topic, wanted};
+use crate::graph::MemberId;
 use crate::sync::{MemberNeed, ScheduledUnit};
 
 /// "wave 1" or "PreSync wave 0". For a member of a child Application, that Application and its wave.
@@ -21,45 +22,6 @@ pub fn when(unit: ScheduledUnit, member: MemberId) -> String {
         place
     } else {
         format!("{}, {place}", unit.key(unit.task(member)))
-    }
-}
-
-/// A need as the end of a sentence: "needs key `auth` of Secret/argocd-redis".
-pub fn wanted(need: &Need) -> String {
-    let is_command = need.via == Via::Command;
-    match need.fact {
-        Fact::Exists(key) if need.via == Via::PullSecret => format!("pulls its image with {key}"),
-        Fact::Exists(key) if is_command => format!("waits for {key}"),
-        Fact::Exists(key) | Fact::Filled(key) | Fact::Trusted(key) => format!("needs {key}"),
-        Fact::HasKey(key, name) => format!("needs key `{name}` of {key}"),
-        Fact::Serving(key) if is_command => format!("waits for {key} to respond"),
-        Fact::Serving(key) if need.via == Via::Probe => {
-            format!("is not ready until {key} responds")
-        }
-        Fact::Serving(key) => format!("needs {key} to respond"),
-        Fact::Ready(key) if is_command && key.is_job() => format!("waits for {key} to complete"),
-        Fact::Ready(key) if is_command => format!("waits for {key} to be ready"),
-        Fact::Ready(key) => format!("needs {key} to be ready"),
-        Fact::Consumed(_) => "is bound only once a pod mounts it".into(),
-        Fact::Admits(key) => format!("must be admitted by {key}"),
-        Fact::HasRole(account) => format!("needs the permissions of {account}"),
-        Fact::Permitted(_, access) => format!("needs permission to {access}"),
-        Fact::Reaches(service) => format!("needs to reach {service}"),
-        Fact::ReachesApi(_) => "needs to reach the API server".into(),
-        Fact::KindServed(kind) if need.via == Via::Source => {
-            format!("installs a {} and so needs its CRD", kind.kind)
-        }
-        Fact::KindServed(kind) => format!("needs the CRD of {}.{}", kind.kind, kind.group),
-        Fact::PackageInstalled(package) => format!("needs the package {}", package.name),
-        Fact::ControllerRunning(controller) => format!("needs its controller, {}", controller.name),
-        Fact::SelectionReady(selection) => {
-            format!(
-                "waits for a {} with the labels `{}`",
-                selection.kind.kind, selection.selector
-            )
-        }
-        Fact::SetUp(server) => format!("is not ready until {} has been set up", server.program),
-        Fact::Migrated(_) => "waits for database migrations".into(),
     }
 }
 

@@ -2,19 +2,20 @@
 
 use foldhash::HashMap;
 
-use super::finding::Severity;
 use crate::argo::UnitId;
 use crate::argo::application::GROUP;
 use crate::argo::cluster::SECRET_TYPE_LABEL;
 use crate::argo::project::Project;
-use crate::graph::{Entry, World, parsed_setting};
+use crate::confidence::Confidence;
+use crate::facts::Entry;
 use crate::kube::{KindKey, Name, Object, Resource, Selector};
+use crate::world::{World, parsed_setting};
 
 /// One copy of an AppProject.
 pub struct KnownProject<'w> {
     pub project: Project<'w>,
-    /// Of a refusal by it. It is a warning if a global project that was not read may permit more.
-    pub severity: Severity,
+    /// Of a refusal by it. A global project that was not read may permit more.
+    pub confidence: Confidence,
     /// A Secret may add a repository or a cluster to it.
     pub has_scoped_secret: bool,
     entry: Entry<'w, UnitId>,
@@ -39,14 +40,11 @@ impl<'w> Projects<'w> {
                 .filter(|other| names.iter().any(|name| other.key().name == name.as_str()))
                 .map(|other| &other.resource.object)
                 .collect();
-            let may_inherit = world.settings.is_none() && !entry.resource.labels().0.is_empty();
+            let may_inherit =
+                world.argo.settings.is_none() && !entry.resource.labels().0.is_empty();
             let name = entry.key().name;
             by_name.entry(name).or_default().push(KnownProject {
-                severity: if may_inherit || global.len() < names.len() {
-                    Severity::Warning
-                } else {
-                    Severity::Error
-                },
+                confidence: Confidence::certain_if(!may_inherit && global.len() >= names.len()),
                 project: Project::new(entry.resource, global),
                 has_scoped_secret: scoping
                     .iter()
@@ -78,6 +76,7 @@ impl<'w> Projects<'w> {
 /// The names of the global projects whose selectors in argocd-cm match the project.
 fn global_names(world: &World, project: &Resource) -> Vec<String> {
     let values = world
+        .argo
         .settings
         .iter()
         .flat_map(|settings| settings.values("globalProjects"));
@@ -97,7 +96,7 @@ fn global_names(world: &World, project: &Resource) -> Vec<String> {
 
 /// The `project` of each Secret for a repository or a cluster that has one. None where it is encoded or fetched.
 fn scopes<'w>(world: &World<'w>) -> Vec<Option<&'w str>> {
-    let clusters = world.clusters.known.iter();
+    let clusters = world.environment.clusters.known.iter();
     let mut scopes: Vec<_> = clusters
         .map(|cluster| Some(cluster.project.as_str()))
         .collect();

@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::argo::UnitId;
-use crate::graph::{Catalog, Certainty, Entry, Fact, Fate, Need, Via, World};
+use crate::changes::Fate;
+use crate::confidence::Confidence;
+use crate::facts::{Catalog, Entry, Fact, Need, Via};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Name};
 use crate::text::nearest;
+use crate::world::World;
 
 /// What a reference lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +35,7 @@ pub struct BrokenReference<'w> {
     pub user: Entry<'w, UnitId>,
     pub need: &'w Need,
     pub object: Key,
-    pub gap: Lack,
+    pub lack: Lack,
     pub side: Side<'w>,
     /// The name or the key that was probably meant.
     pub meant: Option<&'static str>,
@@ -45,21 +48,20 @@ pub fn broken<'w>(
     need: &'w Need,
 ) -> Option<BrokenReference<'w>> {
     let is_controller = is_vital_to_controller(world, user, need);
-    if (world.commit.is_none() && !is_controller) || matches!(need.via, Via::Command | Via::Probe) {
+    if (world.changes.commit.is_none() && !is_controller)
+        || matches!(need.via, Via::Command | Via::Probe)
+    {
         return None;
     }
     let object = need
         .referred_object()
-        .filter(|object| !world.is_given(object))?;
-    let gap = gap_in(&world.all, need).or_else(|| emptied(world, need))?;
+        .filter(|object| !world.given.has(object))?;
+    let lack = lack_in(&world.all, need).or_else(|| emptied(world, need))?;
     let meant = meant(world, need);
-    let side = if gap_in(&world.live, need).is_none() {
+    let side = if lack_in(&world.live, need).is_none() {
         // What a sync deletes is `pruned-while-needed`.
-        let is_pruned = match gap {
-            Lack::Object => world
-                .removals()
-                .get(&object)
-                .is_some_and(|removal| removal.fate == Fate::Deleted),
+        let is_pruned = match lack {
+            Lack::Object => world.changes.fate(&object) == Some(Fate::Deleted),
             Lack::Key(_, ref keys) => {
                 !keys.is_empty()
                     && !is_controller
@@ -67,18 +69,18 @@ pub fn broken<'w>(
                     && world.units[user.id].find(&object).is_some()
             }
         };
-        (world.commit.is_some() && !is_pruned && !world.may_be_made_by_unknown(&object))
+        (world.changes.commit.is_some() && !is_pruned && !world.may_be_made_by_unknown(&object))
             .then_some(Side::Provider)?
-    } else if was_unmet_before(world, need, &object, &gap) || world.is_ambiguous(&user.key()) {
+    } else if was_unmet_before(world, need, &object, &lack) || world.all.is_ambiguous(&user.key()) {
         return None;
     } else if let Some(old) = near_earlier_need(world, user, &object, meant)
         .or_else(|| replaced_need(world, user, need, &object))
     {
         Side::Reference(old)
     } else {
-        let is_sure = match gap {
+        let is_sure = match lack {
             Lack::Object => meant.is_some_and(|name| is_unused(world, &object, name)),
-            Lack::Key(..) => meant.is_some() || world.commit.is_some(),
+            Lack::Key(..) => meant.is_some() || world.changes.commit.is_some(),
         };
         is_sure.then_some(Side::New)?
     };
@@ -86,7 +88,7 @@ pub fn broken<'w>(
         user,
         need,
         object,
-        gap,
+        lack,
         side,
         meant,
     })
@@ -94,7 +96,7 @@ pub fn broken<'w>(
 
 /// The name or the key that an unmet need was probably meant to have.
 pub fn meant(world: &World, need: &Need) -> Option<&'static str> {
-    match gap_in(&world.all, need)? {
+    match lack_in(&world.all, need)? {
         Lack::Object => meant_name(world, &need.fact.object()?),
         Lack::Key(key, keys) => nearest(&key, keys),
     }
@@ -102,14 +104,14 @@ pub fn meant(world: &World, need: &Need) -> Option<&'static str> {
 
 /// Whether the controller that syncs its own unit cannot start without it.
 pub fn is_vital_to_controller(world: &World, user: Entry<UnitId>, need: &Need) -> bool {
-    need.certainty == Certainty::Certain
+    need.confidence == Confidence::Certain
         && user.facts.runs(ArgoProgram::ApplicationController)
         && user.facts.starts_pods()
-        && world.manages_itself(user.id)
+        && world.argo.manages_itself(user.id)
 }
 
 /// None if the catalog has what is needed, or may have it.
-fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Lack> {
+fn lack_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Lack> {
     let object = need.fact.object()?;
     if !catalog.provides(&object) {
         return Some(Lack::Object);
@@ -117,28 +119,11 @@ fn gap_in<Id: Copy>(catalog: &Catalog<Id>, need: &Need) -> Option<Lack> {
     let Fact::HasKey(_, key) = need.fact else {
         return None;
     };
-    let mut keys = BTreeSet::new();
-    for written in catalog.with_key(&object) {
-        // Something fills an object that is shipped empty.
-        if !written.resource.has_data() {
-            return None;
-        }
-        for map in written.resource.data_maps() {
-            keys.extend(map.entries().map(|(key, _)| Name::new(key.str()).as_str()));
-        }
-    }
-    for made in catalog.makers_of(&object) {
-        let known = made
-            .product
-            .keys
-            .as_deref()
-            .filter(|keys| !keys.is_empty())?;
-        keys.extend(known.iter().map(|key| key.as_str()));
-    }
+    let keys = catalog.keys_of(&object)?;
     (!keys.contains(key.as_str())).then_some(Lack::Key(key, keys))
 }
 
-/// The gap of an object that had the key written in it, and now has none at all.
+/// The lack of an object that had the key written in it, and now has none at all.
 fn emptied(world: &World, need: &Need) -> Option<Lack> {
     let Fact::HasKey(object, key) = need.fact else {
         return None;
@@ -146,19 +131,19 @@ fn emptied(world: &World, need: &Need) -> Option<Lack> {
     let had_key = world.live.get(&object)?.resource.has_data_key(&key);
     let is_empty = !world.all.get(&object)?.resource.has_data()
         && !world.all.produces(&object)
-        && !world.is_ambiguous(&object);
+        && !world.all.is_ambiguous(&object);
     (had_key && is_empty).then(|| Lack::Key(key, BTreeSet::new()))
 }
 
 fn is_given(world: &World, need: &Need) -> bool {
     need.fact
         .object()
-        .is_some_and(|object| world.is_given(&object))
+        .is_some_and(|object| world.given.has(&object))
 }
 
-fn was_unmet_before(world: &World, need: &Need, object: &Key, gap: &Lack) -> bool {
+fn was_unmet_before(world: &World, need: &Need, object: &Key, lack: &Lack) -> bool {
     let before = world.live.references_to(object);
-    match gap {
+    match lack {
         Lack::Object => !before.is_empty(),
         Lack::Key(..) => before.iter().any(|(_, old)| old.fact == need.fact),
     }
@@ -172,7 +157,7 @@ fn near_earlier_need<'w>(
     object: &Key,
     meant: Option<&str>,
 ) -> Option<&'w Need> {
-    world.commit?;
+    world.changes.commit?;
     let key = user.key();
     let was_user = |old: &Entry<()>| {
         old.key() == key
@@ -180,7 +165,7 @@ fn near_earlier_need<'w>(
                 && (old.key().name == key.name || old.key().namespace == key.namespace))
     };
     let is_slip_of =
-        |was: Key| world.is_given(&was) && nearest(&object.name, [was.name.as_str()]).is_some();
+        |was: Key| world.given.has(&was) && nearest(&object.name, [was.name.as_str()]).is_some();
     let is_near = |old: &&Need| {
         old.referred_object().is_some_and(|was| {
             was != *object
@@ -195,7 +180,7 @@ fn near_earlier_need<'w>(
         .filter(was_user)
         .flat_map(|old| old.facts.needs());
     earlier.filter(is_near).find(|old| {
-        (is_given(world, old) || gap_in(&world.live, old).is_none()) && !has_like(user, old)
+        (is_given(world, old) || lack_in(&world.live, old).is_none()) && !has_like(user, old)
     })
 }
 
@@ -206,7 +191,7 @@ fn replaced_need<'w>(
     need: &Need,
     object: &Key,
 ) -> Option<&'w Need> {
-    world.commit?;
+    world.changes.commit?;
     let old = world.live.get(&user.key())?;
     let is_alike = |other: &&Need| {
         other.via == need.via
@@ -218,10 +203,10 @@ fn replaced_need<'w>(
         .facts
         .needs()
         .filter(is_alike)
-        .filter(|old| gap_in(&world.live, old).is_none() && !has_like(user, old))
+        .filter(|old| lack_in(&world.live, old).is_none() && !has_like(user, old))
         .collect();
     let gained = user.facts.needs().filter(is_alike).filter(|new| {
-        (is_given(world, new) || gap_in(&world.all, new).is_none()) && !has_like(old, new)
+        (is_given(world, new) || lack_in(&world.all, new).is_none()) && !has_like(old, new)
     });
     if dropped.len() <= gained.count() {
         return None;

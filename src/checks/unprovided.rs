@@ -5,11 +5,14 @@ use indexmap::IndexMap;
 use super::finding::Finding;
 use super::phrases::{also_needing, needed, needing};
 use super::references;
-use super::registry::Rule;
+use super::rule::Rule;
 use crate::argo::install::is_labelled_as_argo;
-use crate::graph::{Certainty, Fact, Members, Via};
+use crate::confidence::Confidence;
+use crate::facts::{Fact, Via};
+use crate::graph::Members;
 use crate::kube::{Key, Name};
 use crate::sync::{MemberNeed, ScheduledUnit};
+use crate::world::Supply;
 
 /// An object or a key that is referred to and not there.
 #[derive(Debug)]
@@ -103,7 +106,6 @@ type Users<'a> = IndexMap<(Key, Option<Name>), Vec<MemberNeed<'a>>, foldhash::fa
 
 fn users_by_missing_thing(unit: ScheduledUnit) -> Users {
     let world = unit.world;
-    let is_in_another_unit = |object: &Key| world.units.len() > 1 && world.all.provides(object);
     let mut users = Users::default();
     for &(member, need) in &unit.graph.unprovided {
         let is_reference = matches!(
@@ -111,11 +113,10 @@ fn users_by_missing_thing(unit: ScheduledUnit) -> Users {
             Via::Env | Via::Volume | Via::PullSecret | Via::PodSpec
         );
         if is_reference
-            && need.certainty >= Certainty::Likely
+            && need.confidence >= Confidence::Likely
             && let Some(object) = need.fact.present_object()
-            && !is_in_another_unit(&object)
             && !unit.members.unit.is_partial
-            && !world.may_be_unread(&object)
+            && matches!(world.supply(Fact::Exists(object)), Supply::Nothing)
         {
             users
                 .entry((object, None))
@@ -143,31 +144,27 @@ fn users_by_missing_thing(unit: ScheduledUnit) -> Users {
 
 /// Whether the object is written or made with known keys, and this is none of them.
 fn lacks_key(members: &Members, object: &Key, key: Name) -> bool {
-    let written = members.catalog.get(object).map(|entry| entry.resource);
-    if written.is_some_and(|resource| !resource.has_data() || resource.has_data_key(&key)) {
-        return false;
-    }
-    for made in members.catalog.productions_of(object) {
-        let keys = made.product.keys.as_deref().unwrap_or_default();
-        if keys.is_empty() || keys.contains(&key) {
-            return false;
-        }
-    }
     // An object in a dump may have got more keys from elsewhere.
     let is_dumped = members
         .world
         .live
         .get(object)
         .is_some_and(|live| live.resource.is_dumped());
-    (written.is_some() || members.catalog.produces(object))
+    let keys = members
+        .catalog
+        .provides(object)
+        .then(|| members.catalog.keys_of(object));
+    keys.flatten()
+        .is_some_and(|keys| !keys.contains(key.as_str()))
         && !is_dumped
-        && !members.world.is_given(object)
+        && !members.world.given.has(object)
 }
 
 fn stops_argo(members: &Members, MemberNeed { member, need }: MemberNeed, object: Key) -> bool {
     let member = &members[member];
     // A source that was not read may hold the Secret.
-    if object.kind != "Secret" || need.certainty != Certainty::Certain || members.unit.is_partial {
+    if object.kind != "Secret" || need.confidence != Confidence::Certain || members.unit.is_partial
+    {
         return false;
     }
     let is_argo = member.facts.argo_container.is_some()

@@ -16,7 +16,6 @@ use super::{declarations, fetching};
 use crate::discover::{Inventory, Loader};
 use crate::downloads::{Downloads, FetchLimits, Mirror};
 use crate::files::{Namer, Snapshot};
-use crate::graph::Assumptions;
 use crate::knowledge::{self, Knowledge};
 use crate::lint::{FetchScope, Pipeline, Policy, Suppression, baseline};
 use crate::options::{DeclaredInstall, MappedRepository, NamedUnit, Options, Previous, Rendering};
@@ -24,6 +23,7 @@ use crate::paths::is_standard_input;
 use crate::programs::git;
 use crate::render::Demand;
 use crate::text::suggestion;
+use crate::world::Assumptions;
 use crate::yaml::{InputError, SourceText, handwritten};
 
 const DEFAULT_RENDER_SECONDS: u64 = 60;

@@ -55,6 +55,7 @@ pub struct UnplacedUnit {
     /// For each source, the files that were read for it.
     pub files: Vec<Arc<[PathBuf]>>,
     pub is_partial: bool,
+    pub file_in: Option<PathBuf>,
     pub outline: Outline,
 }
 
@@ -72,6 +73,7 @@ impl UnplacedUnit {
             objects: Vec::new(),
             files: Vec::new(),
             is_partial: false,
+            file_in: None,
             outline: Outline::default(),
         }
     }
@@ -101,6 +103,7 @@ impl Discovery {
             reason,
             detail,
             extent,
+            hides_applications: false,
         });
     }
 
@@ -174,6 +177,7 @@ impl Discovery {
                 reason,
                 detail,
                 extent,
+                hides_applications: false,
             });
         }
         if is_read {

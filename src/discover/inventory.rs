@@ -1,13 +1,14 @@
 //! Everything that was read, and everything that could not be.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiVec;
 
 use crate::argo::cluster::Clusters;
 use crate::argo::{Refusal, Remote, StandIns, Unit, UnitId, with_environments};
-use crate::kube::{Key, Name, Resource};
+use crate::kube::{Name, Resource};
 use crate::render::{Demand, SkipReason, Wanted};
 use crate::text::counted;
 use crate::yaml::InputError;
@@ -42,10 +43,20 @@ pub struct Environment {
     pub stand_ins_before: StandIns,
     pub refusals: Vec<Refusal>,
     pub clusters: Clusters,
-    /// What each Application or ApplicationSet held that defines no unit any more, by its kind and name.
-    pub departed: HashMap<(Name, Name), Vec<Key>>,
+    /// For each cluster that a unit goes to, the name or the server that the units use for it.
+    pub spellings: HashMap<Name, Name>,
+    /// The units that those resources were in, also those of other environments.
+    pub earlier_units: Arc<[Unit]>,
     /// None unless what is live is an earlier revision of the same input.
     pub commit: Option<Commit>,
+}
+
+impl Environment {
+    /// The cluster that a name or a server means, as the keys of resources spell it.
+    pub fn cluster_named(&self, destination: Name) -> Name {
+        let cluster = self.clusters.identify(destination);
+        self.spellings.get(&cluster).copied().unwrap_or(cluster)
+    }
 }
 
 /// What is known of the step from the base revision to the input.
@@ -97,6 +108,8 @@ pub struct Skipped {
     pub reason: SkipReason,
     pub detail: String,
     pub extent: Extent,
+    /// It is a file that no unit has, with Applications that someone may apply by hand.
+    pub hides_applications: bool,
 }
 
 impl Skipped {

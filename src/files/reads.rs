@@ -1,6 +1,6 @@
 //! Tells whether a result that was worked out from one snapshot holds for another.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashSet;
@@ -41,13 +41,15 @@ impl Reads {
                 .all(|read| is_answered_alike(read, [&self.snapshot, other]))
     }
 
-    /// The files whose content was read.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
+    /// The files whose content was read, sorted.
+    pub fn files(&self) -> Arc<[PathBuf]> {
         let of_content = self
             .reads
             .iter()
             .filter(|read| read.question == Question::Content);
-        of_content.map(|read| read.path.as_path())
+        let mut files: Vec<PathBuf> = of_content.map(|read| read.path.clone()).collect();
+        files.sort();
+        files.into()
     }
 }
 

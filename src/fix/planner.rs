@@ -11,9 +11,9 @@ use super::requirements;
 use super::waves::{Demand, Solver, Strategy, WaveChange, WaveProblem};
 use crate::argo::{Directives, Phase, annotation};
 use crate::checks::{self, Finding, Repair, Risk, Rule, Severity};
-use crate::graph::{self, MemberId, Members};
+use crate::graph::{MemberId, Members, Schedule};
 use crate::kube::Key;
-use crate::sync::{Schedule, ScheduledUnit};
+use crate::sync::ScheduledUnit;
 
 /// Fixing one hazard can uncover the next. Real chains end well before this.
 const MAX_ROUNDS: usize = 8;
@@ -98,24 +98,23 @@ impl Planner<'_> {
                 self.unit.members.unit_id,
                 &new_directives(&changes),
             );
-            let graph = graph::link(members);
-            let schedule = Schedule::of(&graph.members);
-            let repaired = ScheduledUnit::new(&graph, &schedule);
-            let mut demands = self.former_phase_demands(repaired, chosen);
-            let sets_option = |&id: &FindingId| {
-                self.allowed_repairs(id)
-                    .any(|repair| repair.annotation == annotation::OPTIONS)
-            };
-            demands.push(
-                self.stated_demands(
-                    &chosen
-                        .iter()
-                        .copied()
-                        .filter(sets_option)
-                        .collect::<Vec<_>>(),
-                ),
-            );
-            self.choose_waves(repaired, chosen, &demands)?
+            ScheduledUnit::with(&members, &Schedule::of(&members), |repaired| {
+                let mut demands = self.former_phase_demands(repaired, chosen);
+                let sets_option = |&id: &FindingId| {
+                    self.allowed_repairs(id)
+                        .any(|repair| repair.annotation == annotation::OPTIONS)
+                };
+                demands.push(
+                    self.stated_demands(
+                        &chosen
+                            .iter()
+                            .copied()
+                            .filter(sets_option)
+                            .collect::<Vec<_>>(),
+                    ),
+                );
+                self.choose_waves(repaired, chosen, &demands)
+            })?
         };
 
         let mut fixed: HashMap<FindingId, Vec<Move>> =
@@ -218,11 +217,9 @@ impl Planner<'_> {
                 for _ in 0..MAX_ROUNDS {
                     let schedule =
                         Schedule::with_waves(unit.members, &|member| solver.wave(member));
-                    let open = self.open_demands(
-                        ScheduledUnit::new(unit.graph, &schedule),
-                        &goal,
-                        chosen[0],
-                    )?;
+                    let open = ScheduledUnit::with(unit.members, &schedule, |moved| {
+                        self.open_demands(moved, &goal, chosen[0])
+                    })?;
                     if open.is_empty() {
                         return Some(solver.changes());
                     }
@@ -244,8 +241,8 @@ impl Planner<'_> {
                 let gravest = goal
                     .tolerated
                     .entry(finding.identity())
-                    .or_insert(finding.severity);
-                *gravest = finding.severity.max(*gravest);
+                    .or_insert(finding.severity());
+                *gravest = finding.severity().max(*gravest);
             }
         }
         goal

@@ -4,13 +4,14 @@ use foldhash::{HashMap, HashSet};
 use petgraph::visit::EdgeRef;
 
 use crate::checks::Order;
-use crate::graph::{Certainty, MemberId, Members, Vertex};
+use crate::confidence::Confidence;
+use crate::graph::{MemberId, Members, Vertex};
 use crate::kube::rbac;
-use crate::sync::{ScheduledUnit, Simulation, SimulationMode};
+use crate::sync::{ScheduledUnit, SimulationMode, simulate};
 
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
 pub fn of(unit: ScheduledUnit) -> Vec<Order> {
-    let simulation = Simulation::run(unit, SimulationMode::on_empty_cluster(Certainty::Likely));
+    let simulation = simulate(unit, SimulationMode::on_empty_cluster(Confidence::Likely));
     let mut orders = Vec::with_capacity(unit.members.count());
     for entry in unit.members.catalog.entries() {
         let inputs = unit

@@ -17,10 +17,30 @@ pub enum ApiEgress {
     Blocked,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     Ingress,
     Egress,
+}
+
+impl Direction {
+    /// The path of a policy's rules, and the field of each that lists its peers.
+    fn fields(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Ingress => ("spec.ingress", "from"),
+            Self::Egress => ("spec.egress", "to"),
+        }
+    }
+}
+
+/// Which pods one peer of a rule can select.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PeerClass<'d> {
+    /// Their labels do not matter.
+    Any,
+    Labelled(&'d str, &'d str),
+    /// Their labels matter in some other way.
+    Other,
 }
 
 /// The pods at the other end of a connection.
@@ -59,10 +79,7 @@ pub fn limits(policy: &Resource, direction: Direction) -> bool {
 
 /// Whether the policy may allow a connection with the peer on one of the ports. No ports stands for any.
 pub fn may_allow(policy: &Resource, direction: Direction, peer: &Peer, ports: &[i64]) -> bool {
-    let (rules, side) = match direction {
-        Direction::Ingress => ("spec.ingress", "from"),
-        Direction::Egress => ("spec.egress", "to"),
-    };
+    let (rules, side) = direction.fields();
     policy.at(rules).items().any(|rule| {
         let peers = rule.get(side);
         let listed = rule.get("ports");
@@ -73,6 +90,34 @@ pub fn may_allow(policy: &Resource, direction: Direction, peer: &Peer, ports: &[
             || listed.items().any(|port| may_be_one_of(port, ports));
         allows_peer && allows_port
     })
+}
+
+/// The class of each peer that the policy may allow.
+pub fn peer_classes(policy: &Resource, direction: Direction) -> Vec<PeerClass<'_>> {
+    let (rules, side) = direction.fields();
+    let mut classes = Vec::new();
+    for peers in policy.at(rules).items().map(|rule| rule.get(side)) {
+        if peers.is_empty() {
+            classes.push(PeerClass::Any);
+        }
+        for selector in peers
+            .items()
+            .map(|peer| Selector::of(peer.get("podSelector")))
+        {
+            classes.push(match selector.equal.0.first() {
+                _ if selector.keys().next().is_none() || selector.keys().any(is_added) => {
+                    PeerClass::Any
+                }
+                Some(&(key, value)) => PeerClass::Labelled(key, value),
+                None => PeerClass::Other,
+            });
+        }
+    }
+    classes
+}
+
+fn is_added(label: &str) -> bool {
+    ADDED_LABELS.iter().any(|pattern| wildcard(pattern, label))
 }
 
 fn may_select(item: Node, policy: &Resource, peer: &Peer) -> bool {
@@ -91,7 +136,6 @@ fn may_select(item: Node, policy: &Resource, peer: &Peer) -> bool {
 }
 
 fn may_match(selector: &Selector, written: &Labels) -> bool {
-    let is_added = |key| ADDED_LABELS.iter().any(|pattern| wildcard(pattern, key));
     selector.matches(written) || selector.keys().any(is_added)
 }
 

@@ -83,6 +83,11 @@ impl<'d> Webhook<'d> {
         self.namespace_selector.equal.0.first().copied()
     }
 
+    /// One of the labels that an object must have for it to be called.
+    pub fn required_object_label(&self) -> Option<(&'d str, &'d str)> {
+        self.object_selector.equal.0.first().copied()
+    }
+
     /// The plurals that its rules name, with `*` for all.
     pub fn resources(&self) -> impl Iterator<Item = &'d str> + use<'d> {
         let rules = self.node.get("rules").items();

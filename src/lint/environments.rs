@@ -4,11 +4,12 @@ use foldhash::HashMap;
 
 use crate::argo::UnitId;
 use crate::checks::{self, Finding, Rule, Severity};
-use crate::graph::{self, Members, World};
+use crate::graph::{Members, Schedule};
 use crate::kube::{Key, Name};
-use crate::sync::{Schedule, ScheduledUnit};
+use crate::sync::ScheduledUnit;
+use crate::world::World;
 
-pub struct Spread {
+pub struct AcrossWorlds {
     /// The findings that the first world does not have.
     pub elsewhere: Vec<Finding>,
     pub environments: Environments,
@@ -26,13 +27,13 @@ type Likeness = (Rule, Severity, Key, String);
 fn likeness(finding: &Finding) -> Likeness {
     (
         finding.rule,
-        finding.severity,
+        finding.severity(),
         finding.subject.key,
         finding.message.clone(),
     )
 }
 
-impl Spread {
+impl AcrossWorlds {
     /// `findings` are those that the unit has in the `first` world.
     pub fn of(id: UnitId, first: &World, findings: &[Finding], others: &[&World]) -> Self {
         let mut partial: HashMap<Likeness, Vec<Name>> = HashMap::default();
@@ -41,19 +42,18 @@ impl Spread {
             partial.extend(
                 findings
                     .iter()
-                    .map(|finding| (likeness(finding), vec![first.environment])),
+                    .map(|finding| (likeness(finding), vec![first.environment.name])),
             );
         }
         for world in others {
-            let graph = graph::link(Members::of(world, id, &[]));
-            let schedule = Schedule::of(&graph.members);
-            for finding in checks::of_unit(ScheduledUnit::new(&graph, &schedule)) {
+            let members = Members::of(world, id, &[]);
+            for finding in ScheduledUnit::with(&members, &Schedule::of(&members), checks::of_unit) {
                 let environments = partial.entry(likeness(&finding)).or_default();
                 if environments.is_empty() {
                     elsewhere.push(finding);
                 }
-                if !environments.contains(&world.environment) {
-                    environments.push(world.environment);
+                if !environments.contains(&world.environment.name) {
+                    environments.push(world.environment.name);
                 }
             }
         }

@@ -1,7 +1,8 @@
 //! Applies the user's policy to findings, and counts what it hides.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
 use typed_index_collections::TiSlice;
@@ -53,6 +54,15 @@ pub struct PolicyFilter<'a> {
     has_renamed_cluster: bool,
 }
 
+/// Findings after the policy, each with its fingerprint.
+#[derive(Default)]
+pub struct Admitted {
+    pub reported: Vec<(Finding, String)>,
+    pub turned_off: Vec<(Finding, String)>,
+    /// The objects of all that stop a rebuild, also of the hidden ones, so that no other rule repeats one.
+    pub explained: Vec<Key>,
+}
+
 impl<'a> PolicyFilter<'a> {
     pub fn new(policy: &'a Policy, units: &'a TiSlice<UnitId, Unit>) -> Result<Self, InputError> {
         let mut annotated = Vec::new();
@@ -97,23 +107,36 @@ impl<'a> PolicyFilter<'a> {
         self.policy.level(finding)
     }
 
-    /// The findings that stay, each at its level and with its fingerprint. The others are counted.
-    pub fn admit(&self, findings: Vec<Finding>, unit: Option<UnitId>) -> Vec<(Finding, String)> {
+    /// Gives each finding its level and its fingerprint, and counts those that are hidden.
+    pub fn admit(&self, findings: Vec<Finding>, unit: Option<UnitId>) -> Admitted {
         let mut repeats: HashMap<String, usize> = HashMap::default();
-        let mut admitted = Vec::new();
+        let mut admitted = Admitted::default();
         for finding in findings {
-            let Some(severity) = self.policy.level(&finding) else {
-                continue;
-            };
+            if finding.grade.stops_rebuild() {
+                admitted
+                    .explained
+                    .extend(finding.mentions().map(|mention| mention.key));
+            }
             let mut fingerprint = self.fingerprint(&finding, unit, 0);
             let repeat = repeats.entry(fingerprint.clone()).or_default();
             if *repeat > 0 {
                 fingerprint = self.fingerprint(&finding, unit, *repeat);
             }
             *repeat += 1;
-            match self.hider(&finding, unit, &fingerprint) {
-                Some(uses) => uses.add_one(),
-                None => admitted.push((finding.severity(severity), fingerprint)),
+            match (
+                self.hider(&finding, unit, &fingerprint),
+                self.policy.level(&finding),
+            ) {
+                (Some(uses), Some(_)) => uses.add_one(),
+                (Some(_), None) => {}
+                (None, None) => admitted.turned_off.push((finding, fingerprint)),
+                (None, users_level) => admitted.reported.push((
+                    Finding {
+                        users_level,
+                        ..finding
+                    },
+                    fingerprint,
+                )),
             }
         }
         admitted

@@ -6,6 +6,7 @@ mod environments;
 mod fetch;
 mod filter;
 mod fingerprint;
+mod fix_groups;
 mod fixes;
 mod outcome;
 mod pipeline;

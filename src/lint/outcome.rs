@@ -6,6 +6,7 @@ use crate::argo::UnitId;
 use crate::checks::{Finding, Severity};
 use crate::fix::{Move, UnitFix};
 use crate::kube::Name;
+use crate::rebuild::KnownFinding;
 
 /// A finding as the user gets it.
 #[derive(Debug)]
@@ -37,6 +38,8 @@ pub struct Tally {
 pub struct Outcome {
     /// Gravest first, and then by place.
     pub findings: Vec<Reported>,
+    /// Those of the rules that the user has turned off. A level never changes a rebuild's verdict, so that sees them.
+    pub turned_off: Vec<Reported>,
     pub fixes: Vec<UnitFix>,
     pub tally: Tally,
     /// Whether the manifest of an application controller was read.
@@ -50,7 +53,29 @@ impl Outcome {
     pub fn count_from(&self, severity: Severity) -> usize {
         let findings = self.findings.iter();
         findings
-            .filter(|reported| reported.finding.severity >= severity)
+            .filter(|reported| reported.finding.severity() >= severity)
             .count()
+    }
+
+    /// The findings of one environment, also those whose rule is turned off.
+    pub fn known_in(&self, environment: Name) -> Vec<KnownFinding<'_>> {
+        let reported = self
+            .findings
+            .iter()
+            .enumerate()
+            .map(|(position, reported)| (reported, Some(position)));
+        let all = reported.chain(self.turned_off.iter().map(|reported| (reported, None)));
+        let here = all.filter(|(reported, _)| {
+            reported
+                .environments
+                .iter()
+                .any(|name| name.is_empty() || *name == environment)
+        });
+        here.map(|(reported, position)| KnownFinding {
+            finding: &reported.finding,
+            unit: reported.unit,
+            position,
+        })
+        .collect()
     }
 }

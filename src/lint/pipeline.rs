@@ -9,12 +9,13 @@ use super::policy::Policy;
 use super::units::{self, LintedUnit};
 use crate::argo::UnitId;
 use crate::discover::{Inventory, Loader};
+use crate::facts::EnvironmentFacts;
 use crate::files::Snapshot;
 use crate::fix::{FixLimits, PinnedObjects};
-use crate::graph::{Assumptions, World, WorldFacts};
 use crate::knowledge::Knowledge;
 use crate::options::Previous;
 use crate::rebuild::Rebuild;
+use crate::world::{Assumptions, World};
 use crate::yaml::InputError;
 
 /// The outcome of a lint, and what an observer made of each unit.
@@ -75,8 +76,10 @@ impl Pipeline {
     ) -> Result<(Observed<T>, Vec<Rebuild>), InputError> {
         self.with_worlds(inventory, |worlds| {
             let (outcome, observations) =
-                units::run(worlds, &self.policy, &self.fix_limits, observe)?;
-            let rebuild = |world| Rebuild::of(world, inventory, &outcome);
+                units::run(worlds, inventory, &self.policy, &self.fix_limits, observe)?;
+            let rebuild = |world: &World| {
+                Rebuild::of(world, inventory, &outcome.known_in(world.environment.name))
+            };
             let rebuilds = worlds.iter().map(rebuild).collect();
             Ok(((outcome, observations), rebuilds))
         })
@@ -89,7 +92,7 @@ impl Pipeline {
         observe: impl Fn(LintedUnit) -> T + Sync,
     ) -> Result<Observed<T>, InputError> {
         self.with_worlds(inventory, |worlds| {
-            units::run(worlds, &self.policy, limits, observe)
+            units::run(worlds, inventory, &self.policy, limits, observe)
         })
     }
 
@@ -129,8 +132,8 @@ impl Pipeline {
     /// There is one world for each environment, and so at least one.
     fn with_worlds<T>(&self, inventory: &Inventory, work: impl FnOnce(&[World]) -> T) -> T {
         let extract =
-            |environment| WorldFacts::extract(&self.knowledge, &inventory.units, environment);
-        let facts: Vec<WorldFacts> = inventory.environments.iter().map(extract).collect();
+            |environment| EnvironmentFacts::extract(&self.knowledge, &inventory.units, environment);
+        let facts: Vec<EnvironmentFacts> = inventory.environments.iter().map(extract).collect();
         let worlds: Vec<World> = facts
             .iter()
             .map(|facts| World::new(facts, &self.assumptions))

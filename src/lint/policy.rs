@@ -28,7 +28,7 @@ impl Policy {
     /// The finding's severity at the user's level for its rule. None if the rule is off.
     pub fn level(&self, finding: &Finding) -> Option<Severity> {
         let Some(&configured) = self.levels.get(&finding.rule) else {
-            return Some(finding.severity);
+            return Some(finding.severity());
         };
         let level = configured?;
         // A level is for the rule's usual finding. One that heals itself, where the usual one does not, stays a note.

@@ -1,20 +1,24 @@
 //! Runs every check on every unit, applies the user's policy, and plans the fixes.
 
-use rayon::prelude::*;
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use typed_index_collections::{TiSlice, TiVec};
 
-use super::environments::Spread;
-use super::filter::PolicyFilter;
+use super::environments::AcrossWorlds;
+use super::filter::{Admitted, PolicyFilter};
 use super::outcome::{Outcome, Reported};
 use super::policy::Policy;
 use crate::argo::{Unit, UnitId};
 use crate::checks::{self, ApplicationOption, Finding};
+use crate::discover::Inventory;
 use crate::fix::{Change, FindingId, Fix, FixLimits, Planner, UnitFix};
-use crate::graph::{self, Members, World};
-use crate::sync::{Schedule, ScheduledUnit};
+use crate::graph::{Members, Schedule};
+use crate::kube::{Key, Name};
+use crate::rebuild;
+use crate::sync::ScheduledUnit;
+use crate::world::World;
 use crate::yaml::InputError;
 
 /// One unit with all that was found out about it. It exists only while that unit is being linted.
@@ -27,14 +31,52 @@ pub struct LintedUnit<'a> {
 
 /// What is kept of a unit once its graph is gone.
 struct UnitResult<T> {
-    findings: Vec<Reported>,
+    findings: Found,
     changes: Vec<Change>,
     observation: T,
+}
+
+/// The findings so far.
+#[derive(Default)]
+struct Found {
+    reported: Vec<Reported>,
+    turned_off: Vec<Reported>,
+    /// The objects of those that stop a rebuild.
+    explained: HashSet<Key>,
+}
+
+impl Found {
+    fn add(
+        &mut self,
+        admitted: Admitted,
+        unit: Option<UnitId>,
+        environments_of: impl Fn(&Finding) -> Vec<Name>,
+    ) {
+        let report = |(finding, fingerprint)| Reported {
+            environments: environments_of(&finding),
+            finding,
+            unit,
+            fingerprint,
+            moves: None,
+        };
+        self.reported
+            .extend(admitted.reported.into_iter().map(report));
+        self.turned_off
+            .extend(admitted.turned_off.into_iter().map(report));
+        self.explained.extend(admitted.explained);
+    }
+
+    fn add_of_world(&mut self, findings: Vec<Finding>, world: &World, filter: &PolicyFilter) {
+        self.add(filter.admit(findings, None), None, |_| {
+            vec![world.environment.name]
+        });
+    }
 }
 
 /// Lints each unit in each world that has it. `observe` is shown each unit, and what it returns is handed back beside the outcome.
 pub fn run<T: Send>(
     worlds: &[World],
+    inventory: &Inventory,
     policy: &Policy,
     limits: &FixLimits,
     observe: impl Fn(LintedUnit) -> T + Sync,
@@ -44,7 +86,7 @@ pub fn run<T: Send>(
     let lint = |id: UnitId| {
         let mut homes = worlds
             .iter()
-            .filter(|world| units[id].is_in(world.environment));
+            .filter(|world| units[id].is_in(world.environment.name));
         let first = homes.next().unwrap_or(&worlds[0]);
         lint_unit(
             first,
@@ -56,17 +98,14 @@ pub fn run<T: Send>(
         )
     };
     let ids: Vec<UnitId> = units.keys().collect();
-    let results: Vec<_> = match ids[..] {
-        // Waking threads for one unit would only cost time.
-        [only] => vec![lint(only)],
-        _ => ids.par_iter().copied().map(lint).collect(),
-    };
+    let results: Vec<_> = ids.par_iter().copied().map(lint).collect();
+    let mut found = Found::default();
 
     let mut outcome = Outcome {
-        has_read_argo: worlds.iter().any(World::has_controller),
+        has_read_argo: worlds.iter().any(|world| world.argo.has_controller()),
         not_self_managed: worlds
             .iter()
-            .flat_map(World::controllers_managed_from_outside)
+            .flat_map(|world| world.argo.controllers_managed_from_outside())
             .map(|unit| units[unit].name.clone())
             .collect(),
         ..Outcome::default()
@@ -81,7 +120,9 @@ pub fn run<T: Send>(
         },
     ) in ids.into_iter().zip(results)
     {
-        outcome.findings.extend(findings);
+        found.reported.extend(findings.reported);
+        found.turned_off.extend(findings.turned_off);
+        found.explained.extend(findings.explained);
         if !changes.is_empty() && units[unit].kind.is_synced() {
             outcome.fixes.push(UnitFix {
                 unit,
@@ -92,8 +133,17 @@ pub fn run<T: Send>(
         observations.push(observation);
     }
     for world in worlds {
-        add_without_unit(&mut outcome, checks::of_world(world), world, &filter);
+        found.add_of_world(checks::of_world(world), world, &filter);
     }
+    let of_rebuilds: Vec<_> = worlds
+        .par_iter()
+        .map(|world| rebuild::findings(world, inventory, found.explained.clone()))
+        .collect();
+    for (world, findings) in worlds.iter().zip(of_rebuilds) {
+        found.add_of_world(findings, world, &filter);
+    }
+    outcome.findings = found.reported;
+    outcome.turned_off = found.turned_off;
     add_application_options(&mut outcome, limits, units);
     Ok((finish(outcome, &filter), observations))
 }
@@ -125,8 +175,12 @@ fn add_application_options(
 pub fn triage(world: &World, policy: &Policy) -> Result<Outcome, InputError> {
     // An annotation that suppresses a rule is about the repository, so those in the dump are not read.
     let filter = PolicyFilter::new(policy, TiSlice::from_ref(&[]))?;
-    let mut outcome = Outcome::default();
-    add_without_unit(&mut outcome, checks::of_dump(world), world, &filter);
+    let mut found = Found::default();
+    found.add_of_world(checks::of_dump(world), world, &filter);
+    let outcome = Outcome {
+        findings: found.reported,
+        ..Outcome::default()
+    };
     Ok(finish(outcome, &filter))
 }
 
@@ -139,68 +193,43 @@ fn lint_unit<T>(
     limits: &FixLimits,
     observe: &impl Fn(LintedUnit) -> T,
 ) -> UnitResult<T> {
-    let graph = graph::link(Members::of(world, id, &[]));
-    let schedule = Schedule::of(&graph.members);
-    let unit = ScheduledUnit::new(&graph, &schedule);
-    let all = checks::of_unit(unit);
-    let spread = Spread::of(id, world, &all, others);
-    let (findings, fingerprints): (TiVec<FindingId, _>, Vec<_>) =
-        filter.admit(all, Some(id)).into_iter().unzip();
-
-    let planner = Planner {
-        unit,
-        findings: &findings,
-        limits,
-        severity_of: &|finding| filter.severity(finding, Some(id)),
-    };
-    let mut fix = planner.plan();
-    let observation = observe(LintedUnit {
-        unit,
-        findings: &findings,
-        fix: &fix,
-    });
-
-    let mut reported = Vec::with_capacity(findings.len());
-    for ((finding_id, finding), fingerprint) in findings.into_iter_enumerated().zip(fingerprints) {
-        reported.push(Reported {
-            environments: spread.environments.of(&finding),
-            finding,
-            unit: Some(id),
-            fingerprint,
-            moves: fix.fixed.remove(&finding_id),
+    let members = Members::of(world, id, &[]);
+    ScheduledUnit::with(&members, &Schedule::of(&members), |unit| {
+        let all = checks::of_unit(unit);
+        let AcrossWorlds {
+            elsewhere,
+            environments,
+        } = AcrossWorlds::of(id, world, &all, others);
+        let mut admitted = filter.admit(all, Some(id));
+        let (findings, fingerprints): (TiVec<FindingId, _>, Vec<_>) =
+            std::mem::take(&mut admitted.reported).into_iter().unzip();
+        let planner = Planner {
+            unit,
+            findings: &findings,
+            limits,
+            severity_of: &|finding| filter.severity(finding, Some(id)),
+        };
+        let fix = planner.plan();
+        let observation = observe(LintedUnit {
+            unit,
+            findings: &findings,
+            fix: &fix,
         });
-    }
-    for (finding, fingerprint) in filter.admit(spread.elsewhere, Some(id)) {
-        reported.push(Reported {
-            environments: spread.environments.of(&finding),
-            finding,
-            unit: Some(id),
-            fingerprint,
-            moves: None,
-        });
-    }
-    UnitResult {
-        findings: reported,
-        changes: fix.changes,
-        observation,
-    }
-}
 
-fn add_without_unit(
-    outcome: &mut Outcome,
-    findings: Vec<Finding>,
-    world: &World,
-    filter: &PolicyFilter,
-) {
-    for (finding, fingerprint) in filter.admit(findings, None) {
-        outcome.findings.push(Reported {
-            finding,
-            unit: None,
-            environments: vec![world.environment],
-            fingerprint,
-            moves: None,
-        });
-    }
+        admitted.reported = findings.into_iter().zip(fingerprints).collect();
+        let mut found = Found::default();
+        for admitted in [admitted, filter.admit(elsewhere, Some(id))] {
+            found.add(admitted, Some(id), |finding| environments.of(finding));
+        }
+        for (finding, moves) in fix.fixed {
+            found.reported[usize::from(finding)].moves = Some(moves);
+        }
+        UnitResult {
+            findings: found,
+            changes: fix.changes,
+            observation,
+        }
+    })
 }
 
 /// A fault that several environments have alike is reported once.
@@ -212,7 +241,7 @@ fn merge_environments(findings: Vec<Reported>) -> Vec<Reported> {
         if !environment.is_empty() && reported.environments.len() == 1 {
             let likeness = (
                 reported.fingerprint.clone(),
-                reported.finding.severity,
+                reported.finding.severity(),
                 reported.finding.message.clone(),
             );
             let position = *positions.entry(likeness).or_insert(merged.len());
@@ -236,7 +265,7 @@ fn finish(mut outcome: Outcome, filter: &PolicyFilter) -> Outcome {
         .sort_by_cached_key(|Reported { finding, .. }| {
             let spot = finding.subject.spot.as_ref();
             let place = spot.map(|spot| (spot.document.source.name.clone(), spot.offset));
-            (Reverse(finding.severity), place, finding.rule)
+            (Reverse(finding.severity()), place, finding.rule)
         });
     outcome.tally = filter.tally();
     outcome

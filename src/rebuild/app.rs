@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::argo::{Seconds, UnitId};
-use crate::graph::Certainty;
+use crate::confidence::Confidence;
 use crate::ids::define_id;
 use crate::kube::{Key, Name};
 use crate::render::SkipReason;
@@ -22,7 +22,7 @@ pub enum AppKind {
 }
 
 /// An Application, an ApplicationSet or a folder of manifests, whether or not it was read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct App {
     pub name: String,
     pub kind: AppKind,
@@ -36,7 +36,7 @@ pub struct App {
     pub parent: Option<AppId>,
     pub stage: Stage,
     /// How surely its parent waits for its health.
-    pub health_check: Option<Certainty>,
+    pub health_check: Option<Confidence>,
     pub is_manual: bool,
     pub progress: Progress,
     /// The worst of the obstacles that lie in it.

@@ -5,12 +5,13 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use petgraph::visit::EdgeRef;
 
+use super::alarms::Alarm;
 use super::app::AppId;
 use super::timeline::Timeline;
-use super::tree::Alarm;
 use crate::argo::Seconds;
-use crate::checks::wanted;
-use crate::graph::{Certainty, Member, Via};
+use crate::confidence::Confidence;
+use crate::facts::{Via, wanted};
+use crate::graph::Member;
 use crate::kube::Key;
 
 /// The needs that one app has of another, with one of them as an example.
@@ -32,7 +33,7 @@ pub struct Link {
 
 pub fn find(timeline: &Timeline, alarms: &[Alarm]) -> Vec<Link> {
     let mut hazards = foldhash::HashSet::default();
-    for alarm in alarms {
+    for alarm in alarms.iter().filter(|alarm| alarm.position.is_some()) {
         let users = alarm.finding.mentions().map(|mention| mention.key);
         for user in users {
             hazards.extend(alarm.others.iter().map(|&other| (user, other)));
@@ -63,17 +64,16 @@ fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
         let Some(need) = edge.weight().need() else {
             continue;
         };
-        if need.certainty == Certainty::Optional || need.via == Via::Webhook {
+        if need.confidence == Confidence::Optional || need.via == Via::Webhook {
             continue;
         }
         let met = timeline.time(edge.target());
         let reached = timeline.reached(member.id);
-        let is_awaited = timeline.counts(edge.weight()) && reached.is_some();
+        let is_awaited = timeline.outlook.mode.counts(edge.weight()) && reached.is_some();
         let is_late = is_awaited && met > reached;
         let is_fatal =
             (is_awaited && met.is_none()) || (is_late && timeline.syncs[from].has_given_up);
-        for supplier in timeline.suppliers(edge.target()) {
-            let to = timeline.tree.owner(supplier);
+        for to in timeline.suppliers(edge.target()) {
             // The project and the Namespace of an Application's own manifest say nothing about what it syncs.
             let is_definition = timeline.tree.defined_by(member.id).is_some();
             let is_inherited = is_definition && timeline.tree.is_below(from, to);

@@ -2,13 +2,15 @@
 
 use foldhash::HashMap;
 
+use super::alarms::Alarm;
 use super::app::{AppId, Verdict};
-use super::stops::{self, Cause, RootStop, Stop};
+use super::findings::describe;
+use super::seeds::{Missing, Seed};
+use super::stalls::{self, RebuildStall};
 use super::timeline::Timeline;
-use super::tree::Alarm;
-use crate::checks::{Rule, Severity, wanted};
+use crate::checks::{Finding, Rule};
+use crate::confidence::Confidence;
 use crate::kube::{Key, Name};
-use crate::text::spoken_duration;
 
 /// One reason why an app does not come up, or may not.
 #[derive(Debug)]
@@ -24,13 +26,18 @@ pub struct Obstacle {
     pub clusters: Vec<Name>,
 }
 
-pub fn find(lucky: &Timeline, unlucky: &Timeline, alarms: &[Alarm]) -> Vec<Obstacle> {
+pub fn find(
+    lucky: &Timeline,
+    unlucky: &Timeline,
+    alarms: &[Alarm],
+    seeds: &[Seed],
+) -> Vec<Obstacle> {
     let apps = &lucky.tree.apps;
     let mut obstacles = Vec::new();
     // The objects that an obstacle is about already, each with its position.
     let mut explained: HashMap<Key, usize> = HashMap::default();
     for alarm in alarms.iter().filter(|alarm| apps[alarm.app].takes_part()) {
-        let Some(verdict) = verdict_of(alarm) else {
+        let Some(verdict) = verdict_of(alarm.finding, seeds) else {
             continue;
         };
         for mention in alarm.finding.mentions() {
@@ -45,25 +52,30 @@ pub fn find(lucky: &Timeline, unlucky: &Timeline, alarms: &[Alarm]) -> Vec<Obsta
         });
     }
     for (timeline, verdict) in [(lucky, Verdict::Stalls), (unlucky, Verdict::Unknown)] {
-        for RootStop {
-            stop,
-            cause,
-            stopped,
-        } in stops::at_roots(timeline)
-        {
-            let victim = timeline.graph.members.key(stop.member);
-            let position = *explained.entry(victim).or_insert(obstacles.len());
+        for RebuildStall { stall, stopped } in stalls::find(timeline) {
+            let keys = || {
+                stall
+                    .chain
+                    .iter()
+                    .map(|waiter| timeline.graph.members.key(waiter.member))
+            };
+            let position = keys()
+                .find_map(|key| explained.get(&key).copied())
+                .unwrap_or(obstacles.len());
             if position == obstacles.len() {
+                explained.extend(keys().map(|key| (key, position)));
                 obstacles.push(Obstacle {
-                    app: timeline.tree.owner(stop.member),
+                    app: timeline.tree.owner(stall.victim().member),
                     verdict,
-                    cause: describe(timeline, stop, cause),
+                    cause: describe(timeline, &stall).message,
                     rule: None,
                     clusters: Vec::new(),
                 });
             }
             let obstacle = &mut obstacles[position];
-            if verdict >= obstacle.verdict {
+            // A sync that is stuck even when all goes well surely is, however its finding is graded.
+            obstacle.verdict = obstacle.verdict.max(verdict);
+            if verdict == obstacle.verdict {
                 obstacle
                     .clusters
                     .extend(stopped.iter().map(|&app| apps[app].cluster));
@@ -71,9 +83,7 @@ pub fn find(lucky: &Timeline, unlucky: &Timeline, alarms: &[Alarm]) -> Vec<Obsta
         }
     }
     // A verdict must never be better than its timeline, even where no cause could be traced.
-    let mut unfinished = apps
-        .keys()
-        .filter(|&app| apps[app].takes_part() && unlucky.progress(app).end.is_none());
+    let mut unfinished = unlucky.unfinished();
     if let Some(app) = unfinished.next().filter(|_| obstacles.is_empty()) {
         obstacles.push(Obstacle {
             app,
@@ -90,57 +100,26 @@ pub fn find(lucky: &Timeline, unlucky: &Timeline, alarms: &[Alarm]) -> Vec<Obsta
     obstacles
 }
 
-/// What a finding means for a rebuild. None if it does not stop one, or if the timeline is the better judge.
-fn verdict_of(alarm: &Alarm) -> Option<Verdict> {
-    let finding = alarm.finding;
-    match (finding.rule, finding.severity) {
-        // Argo CD is installed by hand first, so on a new cluster its controller has no race to lose.
-        (Rule::ControllerLockout, _) => None,
-        (Rule::MissingSourcePath, _) | (_, Severity::Error) => Some(Verdict::Stalls),
-        (Rule::NeedInLaterApplication, _) => None,
-        (Rule::ProducerCutOff, _) => Some(Verdict::Unknown),
-        (rule, _) => (rule.default_severity() == Severity::Error).then_some(Verdict::Unknown),
+/// What a finding means for a rebuild. None if it does not stop one.
+fn verdict_of(finding: &Finding, seeds: &[Seed]) -> Option<Verdict> {
+    if !finding.grade.stops_rebuild() {
+        return None;
     }
-}
-
-fn describe(timeline: &Timeline, stop: Stop, cause: Cause) -> String {
-    let tree = timeline.tree;
-    let name = |app: AppId| &tree.apps[app].name;
-    let obstacle = match cause {
-        Cause::GaveUp(app) => gave_up(timeline, stop, app),
-        Cause::Unsent(supplier, holder) if tree.owner(supplier) == holder => format!(
-            "which {} never applies, because the syncs wait for each other",
-            name(holder)
-        ),
-        Cause::Unsent(supplier, holder) => format!(
-            "which comes from {}; {} never creates that Application, because the syncs wait for each other",
-            name(tree.owner(supplier)),
-            name(holder)
-        ),
-        Cause::Cycle => "which depends on it in turn".into(),
-        Cause::Unmet => "and nothing in the repository provides that".into(),
+    let is_about = |seed: &Seed| match seed.missing {
+        Missing::Kind(kind) => {
+            finding.rule == Rule::MissingCrd && finding.subject.key.kind_key() == kind
+        }
+        Missing::Object(key) => {
+            finding.rule == Rule::MissingNamespace && finding.subject.key.home() == key
+        }
+        _ => false,
     };
-    let victim = tree.members.key(stop.member);
-    format!("{victim} {}, {obstacle}", wanted(&stop.need))
-}
-
-fn gave_up(timeline: &Timeline, stop: Stop, app: AppId) -> String {
-    let tree = timeline.tree;
-    let sync = timeline.syncs[app];
-    let since = sync.failing_since.unwrap_or(0);
-    let suppliers = timeline.suppliers(stop.provider);
-    let source = suppliers.first().map_or(app, |&member| tree.owner(member));
-    let delay = timeline.time(stop.provider).unwrap_or(since) - since;
-    let patience = spoken_duration(sync.last_attempt.unwrap_or(since) - since);
-    let limit = match sync.progress.retries {
-        0 => "has no retries".into(),
-        1 => format!("gives up after 1 retry ({patience})"),
-        count => format!("gives up after {count} retries ({patience})"),
-    };
-    format!(
-        "which {} provides roughly {} after the first attempt, but {} {limit}",
-        tree.apps[source].name,
-        spoken_duration(delay),
-        tree.apps[app].name
-    )
+    match finding.grade.confidence {
+        Confidence::Certain => Some(Verdict::Stalls),
+        // An Application with no source brings nothing up, whichever revision it is meant for.
+        _ if finding.rule == Rule::MissingSourcePath => Some(Verdict::Stalls),
+        // The timeline knows the retries, and so is the better judge of what one Application needs of another.
+        _ if finding.rule == Rule::NeedInLaterApplication || seeds.iter().any(is_about) => None,
+        _ => Some(Verdict::Unknown),
+    }
 }

@@ -3,18 +3,19 @@
 use foldhash::HashMap;
 
 use super::app::AppId;
-use super::tree::AppTree;
+use super::app_tree::AppTree;
 use crate::argo::application::{GROUP, is_application};
 use crate::argo::cluster::Cluster;
-use crate::graph::{Member, MemberId, World};
+use crate::graph::{Member, MemberId};
 use crate::kube::{Key, Name};
+use crate::world::World;
 
 /// The AppProject that an Application names. None if every cluster has it, or the config says that this one does.
 pub fn project_of(world: &World, member: &Member) -> Option<Key> {
     let key = member.key();
     let name = member.resource.at("spec.project").filled()?;
     let project = key.sibling(GROUP, "AppProject", name);
-    (is_application(&key) && !world.is_given(&project)).then_some(project)
+    (is_application(&key) && !world.given.has(&project)).then_some(project)
 }
 
 #[derive(Debug, Default)]
@@ -34,7 +35,10 @@ impl Prerequisites {
             if key.is(GROUP, "AppProject") {
                 found.projects.entry(key.name).or_default().push(member.id);
             } else if let Some(cluster) = Cluster::of_secret(member.resource) {
-                let cluster = tree.cluster_named(Name::new(&cluster.name));
+                let cluster = members
+                    .world
+                    .environment
+                    .cluster_named(Name::new(&cluster.name));
                 found
                     .registrations
                     .entry(cluster)

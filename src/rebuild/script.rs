@@ -1,15 +1,21 @@
 //! The sync of each app as a list of actions on the graph that spans all of them.
 
+use foldhash::HashMap;
 use petgraph::visit::EdgeRef;
-use typed_index_collections::TiVec;
+use typed_index_collections::{TiSlice, TiVec};
 
 use super::app::AppId;
+use super::app_tree::{self, AppTree};
 use super::prerequisites::{Prerequisites, project_of};
-use super::tree::AppTree;
+use super::skips::Skips;
 use crate::argo::application::is_application_or_set;
 use crate::argo::{Retry, UnitId};
-use crate::graph::{Certainty, Fact, MemberId, Members, Need, UnitGraph, VertexId, Via};
-use crate::sync::{Schedule, Step, degrades};
+use crate::confidence::Confidence;
+use crate::facts::{Fact, Need, Via};
+use crate::graph;
+use crate::graph::{Graph, MemberId, MemberSet, Members, Schedule, Step, Vertex, VertexId};
+use crate::sync::degrades;
+use crate::world::World;
 
 /// What one app's sync does, in order.
 #[derive(Debug)]
@@ -22,12 +28,14 @@ pub struct Script {
 pub enum Action {
     /// Sends the member to the API server, which accepts it once its kind and Namespace are there.
     Apply(MemberId),
+    /// The sync has passed its validation, and this vertex says so.
+    Begin(VertexId),
     /// Argo CD does not begin the sync until the need is met.
     Precondition(Requirement),
     /// Each attempt fails until the need is met.
     Require(Requirement),
     /// Waits without limit until the vertex is true, if Argo CD is that certain to check it.
-    Await(VertexId, Certainty),
+    Await(VertexId, Confidence),
     /// The pause between two waves.
     Pause,
 }
@@ -40,12 +48,39 @@ pub struct Requirement {
     pub provider: VertexId,
 }
 
-pub fn of_all(
-    graph: &UnitGraph,
-    tree: &AppTree,
-    prerequisites: &Prerequisites,
-) -> TiVec<AppId, Script> {
+/// All that a timeline is played on.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting<'a> {
+    pub graph: &'a Graph<'a>,
+    pub tree: &'a AppTree<'a>,
+    pub prerequisites: &'a Prerequisites,
+    pub scripts: &'a TiSlice<AppId, Script>,
+}
+
+impl Setting<'_> {
+    pub fn with<T>(world: &World, skips: &Skips, work: impl FnOnce(Setting) -> T) -> T {
+        let roots = app_tree::roots(world);
+        let members = MemberSet::of_rebuild(world, &roots);
+        let graph = &graph::link(graph::Scope::Cluster(&members));
+        let tree = &AppTree::of(&members, &roots, skips);
+        let prerequisites = &Prerequisites::of(tree);
+        work(Setting {
+            graph,
+            tree,
+            prerequisites,
+            scripts: &scripts(graph, tree, prerequisites),
+        })
+    }
+}
+
+fn scripts(graph: &Graph, tree: &AppTree, prerequisites: &Prerequisites) -> TiVec<AppId, Script> {
     let world = graph.members.world;
+    let mut beginnings = HashMap::default();
+    for vertex in graph.vertices.node_indices() {
+        if let Vertex::Begun(unit) = graph.vertices[vertex] {
+            beginnings.insert(unit, vertex);
+        }
+    }
     let mut scripts = TiVec::new();
     for (id, app) in tree.apps.iter_enumerated() {
         let mut script = Script {
@@ -60,7 +95,9 @@ pub fn of_all(
                 unit,
                 own: &own,
             };
-            script.actions.extend(writer.actions());
+            script
+                .actions
+                .extend(writer.actions(beginnings.get(&unit).copied()));
             if let Some(application) = own.unit.application().filter(|_| !app.is_manual) {
                 script.retry = application.retry();
             }
@@ -72,7 +109,7 @@ pub fn of_all(
 
 /// Waits for the app's project and cluster. Of several copies, any may be the first, so then nothing is assumed.
 fn preconditions(
-    graph: &UnitGraph,
+    graph: &Graph,
     tree: &AppTree,
     prerequisites: &Prerequisites,
     app: AppId,
@@ -99,15 +136,15 @@ fn preconditions(
 }
 
 /// Writes the script of one unit. Only `own` knows its steps and its options.
-struct Writer<'a, 'w> {
-    graph: &'a UnitGraph<'w>,
-    tree: &'a AppTree<'a, 'a>,
+struct Writer<'a> {
+    graph: &'a Graph<'a>,
+    tree: &'a AppTree<'a>,
     unit: UnitId,
     own: &'a Members<'a>,
 }
 
-impl Writer<'_, '_> {
-    fn actions(&self) -> Vec<Action> {
+impl Writer<'_> {
+    fn actions(&self, begun: Option<VertexId>) -> Vec<Action> {
         let mut actions = Vec::new();
         // Argo CD validates every kind before the first step.
         for member in self
@@ -119,6 +156,7 @@ impl Writer<'_, '_> {
             let of_kinds = refusals.filter(|it| matches!(it.need.fact, Fact::KindServed(_)));
             actions.extend(of_kinds.map(Action::Require));
         }
+        actions.extend(begun.map(Action::Begin));
         for step in &Schedule::of(self.own).steps {
             self.add_step(step, &mut actions);
         }
@@ -132,7 +170,13 @@ impl Writer<'_, '_> {
     }
 
     fn add_step(&self, step: &Step, actions: &mut Vec<Action>) {
-        let members = || step.tasks.iter().map(|task| task.member);
+        // An empty cluster has nothing to prune.
+        let members = || {
+            step.tasks
+                .iter()
+                .map(|task| task.member)
+                .filter(|&id| self.own.is_own(id))
+        };
         actions.extend(members().map(|id| Action::Apply(self.tree.member(self.unit, id))));
         actions.extend(
             members()
@@ -155,18 +199,22 @@ impl Writer<'_, '_> {
 
     /// The needs without which the API server refuses the member.
     fn refusals(&self, id: MemberId) -> impl Iterator<Item = Requirement> {
-        let requirements = self.requirements(id).into_iter();
-        requirements.filter(|requirement| requirement.need.via == Via::Apply)
+        let member = self.tree.member(self.unit, id);
+        let requirements = self
+            .requirements(member, [self.graph.applied(member)])
+            .into_iter();
+        requirements.filter(|requirement| matches!(requirement.need.via, Via::Apply | Via::Webhook))
     }
 
     /// A member that turns Degraded fails each attempt, but only once its controller runs and says so.
     fn degradations(&self, id: MemberId) -> Vec<Action> {
         let mut waits = Vec::new();
         let mut failures = Vec::new();
-        for requirement in self.requirements(id) {
+        let member = self.tree.member(self.unit, id);
+        for requirement in self.requirements(member, self.graph.vertices_of(member)) {
             let need = requirement.need;
             if matches!(need.fact, Fact::ControllerRunning(_)) {
-                waits.push(Action::Await(requirement.provider, need.certainty));
+                waits.push(Action::Await(requirement.provider, need.confidence));
             } else if degrades(&self.own[id], &need) {
                 failures.push(Action::Require(requirement));
             }
@@ -175,10 +223,14 @@ impl Writer<'_, '_> {
         waits
     }
 
-    fn requirements(&self, id: MemberId) -> Vec<Requirement> {
-        let member = self.tree.member(self.unit, id);
-        let vertices = self.graph.vertices_of(member);
-        let edges = vertices.flat_map(|vertex| self.graph.vertices.edges(vertex));
+    fn requirements(
+        &self,
+        member: MemberId,
+        vertices: impl IntoIterator<Item = VertexId>,
+    ) -> Vec<Requirement> {
+        let edges = vertices
+            .into_iter()
+            .flat_map(|vertex| self.graph.vertices.edges(vertex));
         let requirements = edges.filter_map(|edge| {
             Some(Requirement {
                 member,

@@ -2,33 +2,52 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use petgraph::Direction::Incoming;
 use petgraph::visit::EdgeRef;
 
 use super::app::{App, AppId};
+use super::app_tree::AppTree;
 use super::prerequisites::{Prerequisites, project_of};
-use super::tree::AppTree;
-use crate::argo::UnreadParts;
-use crate::argo::application::{Application, is_application, is_application_or_set};
-use crate::graph::{Certainty, Fact, Member, MemberId, Members, Need, UnitGraph, Via};
-use crate::kube::{Key, KindKey, Name};
+use crate::argo::UnitId;
+use crate::argo::application::is_application_or_set;
+use crate::confidence::Confidence;
+use crate::facts::{ControllerKey, Fact, Need, Via};
+use crate::graph::{Graph, Member, MemberId, MemberSet};
+use crate::kube::{Key, KindKey, Name, webhook};
+use crate::world::{Supply, Way, World};
 
 /// The name that rule files give to a cluster's default class.
 const DEFAULT_CLASS: &str = "(default)";
 
+const STORAGE: &str = "storage.k8s.io";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Missing {
     Object(Key),
+    /// The object is there, with other keys.
+    Key(Key, Name),
     Kind(KindKey),
+    /// The CRDs are there, without what acts on their objects.
+    Controller(ControllerKey),
 }
 
 impl Missing {
     pub fn cluster(self) -> Name {
         match self {
-            Self::Object(key) => key.cluster,
+            Self::Object(key) | Self::Key(key, _) => key.cluster,
             Self::Kind(kind) => kind.cluster,
+            Self::Controller(controller) => controller.cluster,
+        }
+    }
+
+    fn fact(self) -> Fact {
+        match self {
+            Self::Object(key) => Fact::Exists(key),
+            Self::Key(object, key) => Fact::HasKey(object, key),
+            Self::Kind(kind) => Fact::KindServed(kind),
+            Self::Controller(controller) => Fact::ControllerRunning(controller),
         }
     }
 }
@@ -53,22 +72,30 @@ pub struct Seed {
     pub registrar: Option<Key>,
 }
 
-pub fn find(graph: &UnitGraph, tree: &AppTree, prerequisites: &Prerequisites) -> Vec<Seed> {
+pub fn find(graph: &Graph, tree: &AppTree, prerequisites: &Prerequisites) -> Vec<Seed> {
     let members = &graph.members;
     let mut users: IndexMap<Missing, IndexSet<MemberId>> = IndexMap::new();
+    let mut answers = HashMap::default();
+    let mut add = |user: MemberId, missing: Missing| {
+        if *answers
+            .entry(missing)
+            .or_insert_with(|| is_missing(tree, missing))
+        {
+            users.entry(missing).or_default().insert(user);
+        }
+    };
     for &(member, need) in &graph.unprovided {
-        if let Some(missing) = missing_for(members, &members[member], need) {
-            users.entry(missing).or_default().insert(member);
+        if let Some(missing) = wanted_by(&members[member], need, members.world) {
+            add(member, missing);
         }
     }
-    let namespaces = evident_namespaces(tree);
-    for member in members.iter().filter(|member| member.is_applied()) {
-        for missing in implied_needs(member) {
-            let is_evident = matches!(missing, Missing::Object(key) if namespaces.contains(&key));
-            if !is_evident && is_missing(members, missing) {
-                users.entry(missing).or_default().insert(member.id);
-            }
+    let applied = || members.iter().filter(|member| member.is_applied());
+    for member in applied() {
+        for missing in implied_needs(members, member) {
+            add(member.id, missing);
         }
+    }
+    for member in applied() {
         if let Some(project) = missing_project(tree, prerequisites, member) {
             users
                 .entry(Missing::Object(project))
@@ -93,24 +120,39 @@ pub fn find(graph: &UnitGraph, tree: &AppTree, prerequisites: &Prerequisites) ->
 }
 
 /// What a need that nothing meets asks for. None where it may well be met some other way.
-fn missing_for(members: &Members, user: &Member, need: &Need) -> Option<Missing> {
-    let is_idle = user.facts.kind.pod_path.is_some()
-        && !user.facts.starts_pods()
-        && user.key().kind != "CronJob";
-    if let (Via::Source, Fact::KindServed(kind)) = (need.via, need.fact) {
-        return Some(Missing::Kind(kind));
+fn wanted_by(user: &Member, need: &Need, world: &World) -> Option<Missing> {
+    match need.fact {
+        Fact::KindServed(kind) if need.via == Via::Source => return Some(Missing::Kind(kind)),
+        // Where its CRD is missing too, that says enough.
+        Fact::ControllerRunning(controller) => {
+            return has_written_crd(world, user).then_some(Missing::Controller(controller));
+        }
+        _ => {}
     }
     // A host name in a script may be no Service at all, and a Service may be one that an operator makes.
     let is_guess = matches!(need.via, Via::Command | Via::Probe | Via::Connection);
-    let key = need.referred_object().filter(|_| !is_guess && !is_idle)?;
+    let key = need
+        .referred_object()
+        .filter(|_| !is_guess && !is_idle(user))?;
     let is_state = matches!(need.fact, Fact::Filled(_) | Fact::Trusted(_));
     let is_seed =
         !is_state && key.name != DEFAULT_CLASS && !["Service", "AppProject"].contains(&&*key.kind);
-    Some(Missing::Object(key)).filter(|&missing| is_seed && is_missing(members, missing))
+    is_seed.then_some(Missing::Object(key))
 }
 
-/// What a member needs without saying so: its kind and its Namespace.
-fn implied_needs(member: &Member) -> Vec<Missing> {
+fn is_idle(user: &Member) -> bool {
+    user.facts.kind.pod_path.is_some() && !user.facts.starts_pods() && user.key().kind != "CronJob"
+}
+
+fn has_written_crd(world: &World, member: &Member) -> bool {
+    matches!(
+        world.supply(Fact::KindServed(member.key().kind_key())),
+        Supply::Unit(_, Way::Written)
+    )
+}
+
+/// What a member needs without an edge in the graph.
+fn implied_needs(members: &MemberSet, member: &Member) -> Vec<Missing> {
     let key = member.key();
     let mut needs = Vec::new();
     if !member.resource.awaits_its_api {
@@ -118,6 +160,75 @@ fn implied_needs(member: &Member) -> Vec<Missing> {
     }
     if !key.namespace.is_empty() {
         needs.push(Missing::Object(key.home()));
+    }
+    for need in member
+        .facts
+        .needs()
+        .filter(|need| need.confidence >= Confidence::Likely && !is_idle(member))
+    {
+        if let Fact::HasKey(object, key) = need.fact
+            && members.catalog.provides(&object)
+        {
+            needs.push(Missing::Key(object, key));
+        }
+    }
+    if webhook::is_configuration(&key) {
+        needs.extend(
+            webhook::fail_closed(member.resource).map(|webhook| Missing::Object(webhook.service)),
+        );
+    }
+    needs.extend(unknown_operator(members, member).map(Missing::Controller));
+    needs.extend(
+        storage_for(members, member)
+            .into_iter()
+            .map(Missing::Object),
+    );
+    needs
+}
+
+/// The operator of an object whose health Argo CD checks, where no rule file names one and no workload may be it.
+fn unknown_operator(members: &MemberSet, member: &Member) -> Option<ControllerKey> {
+    let key = member.key();
+    let is_named = member
+        .facts
+        .needs()
+        .any(|need| matches!(need.fact, Fact::ControllerRunning(_)));
+    if is_named
+        || members.health_check(member.id) != Some(Confidence::Certain)
+        || !has_written_crd(members.world, member)
+    {
+        return None;
+    }
+    let plural = members.catalog.plural_of(key.kind_key());
+    let is_operated = [format!("{plural}/status"), plural]
+        .iter()
+        .any(|resource| !members.catalog.operators_of(&key, resource).is_empty());
+    (!is_operated).then(|| ControllerKey::operator_of(&key))
+}
+
+/// For each claim of the member, the default class if it names none, or else the driver of its class.
+fn storage_for(members: &MemberSet, member: &Member) -> Vec<Key> {
+    let resource = member.resource;
+    let own_claim = resource.key.is_claim().then(|| resource.root());
+    let mut needs = Vec::new();
+    for claim in own_claim
+        .into_iter()
+        .chain(resource.at("spec.volumeClaimTemplates").items())
+    {
+        let name = claim.at("spec.storageClassName");
+        match members.catalog.storage_class(&resource.key, name) {
+            _ if claim.at("spec.volumeName").exists() => {}
+            Some(class) => needs.extend(
+                class
+                    .at("provisioner")
+                    .filled()
+                    .map(|driver| resource.key.global(STORAGE, "CSIDriver", driver)),
+            ),
+            None if !name.exists() => {
+                needs.push(resource.key.global(STORAGE, "StorageClass", DEFAULT_CLASS))
+            }
+            None => {}
+        }
     }
     needs
 }
@@ -138,61 +249,48 @@ fn missing_project(tree: &AppTree, prerequisites: &Prerequisites, member: &Membe
     (!is_provided).then_some(project)
 }
 
-/// The Namespaces that need no manifest: Argo CD's own, and those that an Application creates.
-fn evident_namespaces(tree: &AppTree) -> HashSet<Key> {
+/// Whether nothing that a rebuild applies is known to supply it.
+fn is_missing(tree: &AppTree, missing: Missing) -> bool {
     let members = tree.members;
-    let world = members.world;
-    let mut namespaces = HashSet::default();
-    for member in members.iter() {
-        if is_application_or_set(&member.key()) {
-            namespaces.insert(member.key().home());
-        }
-        if is_application(&member.key())
-            && let Some(created) = Application::of(member.resource).created_namespace()
-        {
-            let cluster = tree.cluster_named(created.cluster);
-            namespaces.insert(Key { cluster, ..created });
-        }
-    }
-    let units = world.own_units();
-    namespaces.extend(units.filter_map(|(_, unit)| unit.created_namespace()));
-    namespaces
-}
-
-fn is_missing(members: &Members, missing: Missing) -> bool {
-    let world = members.world;
-    let catalog = &members.catalog;
-    match missing {
-        Missing::Object(key) => {
+    let is_synced = |supply| match supply {
+        Supply::Unit(entry, _) => tree.syncs(entry.id),
+        Supply::StandIn(stand_in) => stand_in.owner.is_some(),
+        other => other.is_known(),
+    };
+    let is_supplied = |fact| members.world.supplies(fact).any(is_synced);
+    !is_supplied(missing.fact())
+        && match missing {
+            Missing::Object(driver) if driver.kind == "CSIDriver" => {
+                !runs_provisioner(members, &driver)
+            }
             // What is applied by hand, and names no namespace, may go to any.
-            let unplaced = Key {
-                namespace: Name::default(),
-                ..key
-            };
-            !world.is_given(&key) && !catalog.provides(&key) && !catalog.provides(&unplaced)
+            Missing::Object(key) => !is_supplied(Fact::Exists(key.in_namespace(Some("")))),
+            _ => true,
         }
-        Missing::Kind(kind) => {
-            let mut synced = world
-                .stand_ins
-                .sources
-                .iter()
-                .filter(|it| it.owner.is_some());
-            !world.is_given_kind(kind)
-                && catalog.definitions(kind).next().is_none()
-                && catalog.installers(kind, world.knowledge).is_empty()
-                && !synced.any(|stand_in| stand_in.serves(kind))
-        }
-    }
 }
 
-fn describe(
-    graph: &UnitGraph,
-    tree: &AppTree,
-    missing: Missing,
-    users: &IndexSet<MemberId>,
-) -> Seed {
+/// A provisioner need not register a CSIDriver. Kubernetes has some built in, and the others get their name as a setting
+/// or come in one unit with their class.
+fn runs_provisioner(members: &MemberSet, driver: &Key) -> bool {
+    let classes = members
+        .catalog
+        .of_kind(KindKey::new(driver.cluster, STORAGE, "StorageClass"));
+    let own_classes = classes.filter(|class| class.resource.at("provisioner").is(&driver.name));
+    let units: Vec<UnitId> = own_classes.map(|class| members[class.id].unit).collect();
+    let mut workloads = members
+        .iter()
+        .filter(|member| member.facts.keeps_pods_running());
+    driver.name.split('/').next() == Some("kubernetes.io")
+        || workloads.any(|workload| {
+            units.contains(&workload.unit)
+                || workload.resource.document.text().contains(&*driver.name)
+        })
+}
+
+fn describe(graph: &Graph, tree: &AppTree, missing: Missing, users: &IndexSet<MemberId>) -> Seed {
     let members = &graph.members;
     let further = dependants(graph, users);
+    let supplies: Vec<Supply> = members.world.supplies(missing.fact()).collect();
     let apps: IndexSet<AppId> = users.iter().map(|&user| tree.owner(user)).collect();
     let mut further_apps: IndexSet<AppId> = further.iter().map(|&id| tree.owner(id)).collect();
     further_apps.sort();
@@ -201,10 +299,16 @@ fn describe(
         users: users.iter().map(|&user| members.key(user)).collect(),
         further_objects: further.len(),
         further_apps: further_apps.difference(&apps).copied().collect(),
-        may_be_unread: may_be_unread(members, missing)
+        may_be_unread: supplies
+            .iter()
+            .any(|supply| matches!(supply, Supply::MaybeUnread(_)))
             || apps.iter().any(|&app| !tree.apps[app].is_read()),
         apps: apps.into_iter().collect(),
-        unsynced_holder: unsynced_holder(tree, missing),
+        unsynced_holder: match supplies.first() {
+            Some(Supply::Unit(entry, _)) => Some(members.world.units[entry.id].name.clone()),
+            Some(Supply::StandIn(stand_in)) => Some(stand_in.unit.clone()),
+            _ => None,
+        },
         registrar: match missing {
             Missing::Kind(kind) => {
                 let any_object = kind.object(Name::default(), Name::default());
@@ -213,13 +317,13 @@ fn describe(
                     .registrar(&any_object)
                     .map(|entry| entry.key())
             }
-            Missing::Object(_) => None,
+            _ => None,
         },
     }
 }
 
 /// The other members that need one of these, directly or in turn.
-fn dependants(graph: &UnitGraph, users: &IndexSet<MemberId>) -> IndexSet<MemberId> {
+fn dependants(graph: &Graph, users: &IndexSet<MemberId>) -> IndexSet<MemberId> {
     let mut pending: Vec<_> = users.iter().flat_map(|&id| graph.vertices_of(id)).collect();
     let mut visited: HashSet<_> = pending.iter().copied().collect();
     let mut found = IndexSet::new();
@@ -231,7 +335,7 @@ fn dependants(graph: &UnitGraph, users: &IndexSet<MemberId>) -> IndexSet<MemberI
                 dependant.is_some_and(|id| is_application_or_set(&graph.members.key(id)));
             let need = edge.weight().need();
             let is_needed = need.is_none_or(|need| {
-                need.certainty > Certainty::Optional && need.via != Via::Webhook
+                need.confidence > Confidence::Optional && need.via != Via::Webhook
             });
             if is_needed && !is_parent && visited.insert(edge.source()) {
                 found.extend(dependant);
@@ -240,37 +344,4 @@ fn dependants(graph: &UnitGraph, users: &IndexSet<MemberId>) -> IndexSet<MemberI
         }
     }
     found
-}
-
-fn may_be_unread(members: &Members, missing: Missing) -> bool {
-    let world = members.world;
-    let mut unread = world.stand_ins.unread.values();
-    match missing {
-        Missing::Kind(kind) => unread.any(|parts| parts.may_define(kind)),
-        Missing::Object(key) if key.is_namespace() => {
-            world.stand_ins.open_namespaces.contains(&key)
-        }
-        Missing::Object(key) if key.namespace.is_empty() => {
-            unread.any(|parts| key.kind.ends_with("Class") || matches!(parts, UnreadParts::Unknown))
-        }
-        Missing::Object(key) => world.may_be_unread(&key),
-    }
-}
-
-fn unsynced_holder(tree: &AppTree, missing: Missing) -> Option<String> {
-    let world = tree.members.world;
-    let holder = match missing {
-        Missing::Object(key) => world.all.get(&key),
-        Missing::Kind(kind) => {
-            let mut stand_ins = world.stand_ins.sources.iter();
-            if let Some(stand_in) = stand_ins.find(|stand_in| stand_in.serves(kind)) {
-                return Some(stand_in.unit.clone());
-            }
-            world.all.definitions(kind).next()
-        }
-    };
-    let unit = holder
-        .map(|entry| entry.id)
-        .filter(|&unit| !tree.syncs(unit))?;
-    Some(world.units[unit].name.clone())
 }

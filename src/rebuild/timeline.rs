@@ -4,16 +4,17 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
-use petgraph::Direction::Incoming;
-use petgraph::graph::EdgeReference;
 use petgraph::visit::EdgeRef;
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::app::{AppId, Progress};
-use super::script::{Action, Requirement, Script};
-use super::tree::AppTree;
+use super::app_tree::AppTree;
+use super::script::{Action, Requirement, Script, Setting};
 use crate::argo::Seconds;
-use crate::graph::{Certainty, Edge, MemberId, UnitGraph, Vertex, VertexId, Via};
+use crate::confidence::Confidence;
+use crate::facts::{MultiMap, Via};
+use crate::graph::{Graph, MemberId, Vertex, VertexId};
+use crate::sync::{Propagation, SimulationMode};
 
 /// Argo CD notices a new Application and renders it.
 const BEFORE_SYNC: Seconds = 5;
@@ -24,8 +25,7 @@ const BETWEEN_WAVES: Seconds = 2;
 /// What a timeline assumes of the things that no manifest tells.
 #[derive(Clone, Copy, Debug)]
 pub struct Outlook {
-    /// Needs and health checks that are less certain than this are ignored.
-    pub weakest: Certainty,
+    pub mode: SimulationMode,
     /// How long pods take to start.
     pub pod_start: Seconds,
     /// How much later than planned a last attempt may come, since Argo CD takes up Applications in no fixed order.
@@ -35,17 +35,31 @@ pub struct Outlook {
 impl Outlook {
     /// What stalls even so is sure to.
     pub const LUCKY: Self = Self {
-        weakest: Certainty::Certain,
+        mode: mode(Confidence::Certain),
         pod_start: 20,
         slack: 5,
     };
 
     /// What comes up even so converges.
     pub const UNLUCKY: Self = Self {
-        weakest: Certainty::Likely,
+        mode: mode(Confidence::Likely),
         pod_start: 60,
         slack: 0,
     };
+
+    /// The same, for a cluster that holds what `--from` shows.
+    pub fn with_live(mut self) -> Self {
+        self.mode.has_empty_cluster = false;
+        self
+    }
+}
+
+const fn mode(weakest: Confidence) -> SimulationMode {
+    SimulationMode {
+        weakest,
+        has_empty_cluster: true,
+        counts_all_refusals: true,
+    }
 }
 
 /// Where one app's sync stands.
@@ -69,32 +83,39 @@ enum Event {
 }
 
 #[derive(Debug)]
-pub struct Timeline<'a, 'w> {
-    pub graph: &'a UnitGraph<'w>,
-    pub tree: &'a AppTree<'a, 'w>,
+pub struct Timeline<'a> {
+    pub propagation: Propagation<'a>,
+    pub graph: &'a Graph<'a>,
+    pub tree: &'a AppTree<'a>,
     pub scripts: &'a TiSlice<AppId, Script>,
     pub outlook: Outlook,
     pub syncs: TiVec<AppId, Sync>,
     /// When its sync first sent each member, or first failed to validate it.
     reached: HashMap<MemberId, Seconds>,
     is_sent: TiVec<MemberId, bool>,
-    /// By vertex.
-    times: Vec<Option<Seconds>>,
-    /// By vertex: how many more of its inputs must come true.
-    missing_inputs: Vec<u32>,
+    /// For each member, its `Precedes` vertices, each with the member that it must be ahead of.
+    races: MultiMap<MemberId, (VertexId, MemberId)>,
     sleepers: HashMap<VertexId, Vec<AppId>>,
     events: BinaryHeap<Reverse<(Seconds, Event)>>,
     now: Seconds,
 }
 
-impl<'a, 'w> Timeline<'a, 'w> {
-    pub fn run(
-        graph: &'a UnitGraph<'w>,
-        tree: &'a AppTree<'a, 'w>,
-        scripts: &'a TiSlice<AppId, Script>,
-        outlook: Outlook,
-    ) -> Self {
+impl<'a> Timeline<'a> {
+    pub fn run(setting: Setting<'a>, outlook: Outlook) -> Self {
+        let Setting {
+            graph,
+            tree,
+            scripts,
+            ..
+        } = setting;
+        let waits_for_its_sync = |vertex| {
+            matches!(
+                vertex,
+                Vertex::Applied(_) | Vertex::Begun(_) | Vertex::Precedes(..)
+            )
+        };
         let mut timeline = Self {
+            propagation: Propagation::new(graph, outlook.mode, waits_for_its_sync),
             graph,
             tree,
             scripts,
@@ -102,8 +123,7 @@ impl<'a, 'w> Timeline<'a, 'w> {
             syncs: vec![Sync::default(); scripts.len()].into(),
             reached: HashMap::default(),
             is_sent: vec![false; graph.members.count()].into(),
-            times: vec![None; graph.vertices.node_count()],
-            missing_inputs: Vec::new(),
+            races: MultiMap::default(),
             sleepers: HashMap::default(),
             events: BinaryHeap::new(),
             now: 0,
@@ -121,18 +141,12 @@ impl<'a, 'w> Timeline<'a, 'w> {
 
     fn set_out(&mut self) {
         for vertex in self.graph.vertices.node_indices() {
-            let inputs = self.inputs(vertex).count() as u32;
-            let missing = match self.graph.vertices[vertex] {
-                Vertex::Any => inputs.min(1),
-                // An apply also waits for its sync to send it.
-                Vertex::Applied(_) | Vertex::Never | Vertex::Live => inputs + 1,
-                // This makes each `Precedes` true from the start: who wins such a race is for the findings to say.
-                _ => inputs,
-            };
-            self.missing_inputs.push(missing);
-            if missing == 0 {
-                self.schedule(0, Event::ComesTrue(vertex));
+            if let Vertex::Precedes(member, other) = self.graph.vertices[vertex] {
+                self.races.insert(member, (vertex, other));
             }
+        }
+        for vertex in self.propagation.due_at_start() {
+            self.schedule(0, Event::ComesTrue(vertex));
         }
         for (id, app) in self.tree.apps.iter_enumerated() {
             if app.parent.is_none() && app.takes_part() {
@@ -146,27 +160,13 @@ impl<'a, 'w> Timeline<'a, 'w> {
             .push(Reverse((self.now.saturating_add(delay), event)));
     }
 
-    /// The certainty of a refusal says only whether the Application reads unhealthy, so each one counts.
-    pub fn counts(&self, edge: &Edge) -> bool {
-        edge.certainty >= self.outlook.weakest
-            || edge.need().is_some_and(|need| need.via == Via::Apply)
-    }
-
-    pub fn inputs(
-        &self,
-        vertex: VertexId,
-    ) -> impl Iterator<Item = EdgeReference<'a, Edge<'w>>> + use<'a, 'w, '_> {
-        let edges = self.graph.vertices.edges(vertex);
-        edges.filter(|edge| self.counts(edge.weight()))
-    }
-
     fn make_true(&mut self, vertex: VertexId) {
         if self.time(vertex).is_some() {
             return;
         }
         if let Vertex::Applied(member) = self.graph.vertices[vertex] {
             let last_attempt = self.syncs[self.tree.holder(member)].last_attempt;
-            let has_failed = self.inputs(vertex).any(|edge| {
+            let has_failed = self.propagation.inputs(vertex).any(|edge| {
                 let times = self.time(edge.target()).zip(last_attempt);
                 times.is_some_and(|(met, last_attempt)| {
                     met > last_attempt.saturating_add(self.outlook.slack)
@@ -179,31 +179,27 @@ impl<'a, 'w> Timeline<'a, 'w> {
                 self.schedule(BEFORE_SYNC, Event::Resume(child));
             }
         }
-        self.times[vertex.index()] = Some(self.now);
-        for edge in self.graph.vertices.edges_directed(vertex, Incoming) {
-            if self.counts(edge.weight()) {
-                self.give_input(edge.source());
-            }
+        let mut due = Vec::new();
+        self.propagation
+            .make_true(vertex, self.now, |dependent| due.push(dependent));
+        for dependent in due {
+            self.schedule(self.duration(dependent), Event::ComesTrue(dependent));
         }
         for app in self.sleepers.remove(&vertex).unwrap_or_default() {
             self.schedule(0, Event::Resume(app));
         }
     }
 
-    fn give_input(&mut self, vertex: VertexId) {
-        let missing = &mut self.missing_inputs[vertex.index()];
-        if *missing == 1 {
-            *missing = 0;
+    fn release(&mut self, vertex: VertexId) {
+        if self.propagation.release(vertex) {
             self.schedule(self.duration(vertex), Event::ComesTrue(vertex));
-        } else {
-            *missing = missing.saturating_sub(1);
         }
     }
 
     /// How long a vertex takes once it has its inputs.
     fn duration(&self, vertex: VertexId) -> Seconds {
         match self.graph.vertices[vertex] {
-            Vertex::Applied(_) => APPLY,
+            Vertex::Applied(_) | Vertex::Begun(_) => APPLY,
             Vertex::Milestone(member, milestone) => {
                 let starts_pods = self.graph.members[member].facts.pod_creation == Some(milestone);
                 // The milestone of an Application stands for a whole source that was not read.
@@ -223,14 +219,15 @@ impl<'a, 'w> Timeline<'a, 'w> {
         while let Some(&action) = self.scripts[app].actions.get(self.syncs[app].next) {
             match action {
                 Action::Apply(member) => self.send(member),
+                Action::Begin(vertex) => self.release(vertex),
                 Action::Require(requirement) if !self.passes(app, requirement) => return,
-                Action::Await(vertex, certainty)
-                    if certainty >= self.outlook.weakest && self.time(vertex).is_none() =>
+                Action::Await(vertex, confidence)
+                    if confidence >= self.outlook.mode.weakest && self.time(vertex).is_none() =>
                 {
                     self.sleepers.entry(vertex).or_default().push(app);
                     return;
                 }
-                Action::Precondition(requirement) if self.time(requirement.provider).is_none() => {
+                Action::Precondition(requirement) if !self.is_met(requirement) => {
                     self.sleepers
                         .entry(requirement.provider)
                         .or_default()
@@ -253,14 +250,31 @@ impl<'a, 'w> Timeline<'a, 'w> {
         self.reached.entry(member).or_insert(self.now);
         // A hook of two phases is sent twice.
         if !std::mem::replace(&mut self.is_sent[member], true) {
-            self.give_input(self.graph.applied(member));
+            self.release(self.graph.applied(member));
+            let races: Vec<_> = self.races.get(member).collect();
+            for (is_ahead, other) in races {
+                if self.time(self.graph.applied(other)).is_none() {
+                    self.release(is_ahead);
+                }
+            }
         }
+    }
+
+    fn is_met(&self, precondition: Requirement) -> bool {
+        let live = &self.graph.members.world.live;
+        let is_live = !self.outlook.mode.has_empty_cluster
+            && precondition
+                .need
+                .fact
+                .object()
+                .is_some_and(|key| live.has(&key));
+        is_live || self.time(precondition.provider).is_some()
     }
 
     /// Whether the sync gets past the requirement now. If not, it is resumed when it can, unless it has given up.
     fn passes(&mut self, app: AppId, requirement: Requirement) -> bool {
         let Requirement { need, provider, .. } = requirement;
-        if need.via != Via::Apply && need.certainty < self.outlook.weakest {
+        if need.via != Via::Apply && need.confidence < self.outlook.mode.weakest {
             return true;
         }
         if self.time(provider).is_none() {
@@ -294,7 +308,7 @@ impl<'a, 'w> Timeline<'a, 'w> {
         sleepers.push(app);
 
         // Argo CD can take an Application for healthy although its sync fails, and then the parent goes on.
-        if requirement.need.certainty < self.outlook.weakest
+        if requirement.need.confidence < self.outlook.mode.weakest
             && let Some(definition) = self.tree.definition(app)
         {
             self.schedule(0, Event::ComesTrue(self.graph.ready(definition)));
@@ -318,7 +332,7 @@ impl<'a, 'w> Timeline<'a, 'w> {
 
     /// None if the vertex never comes true.
     pub fn time(&self, vertex: VertexId) -> Option<Seconds> {
-        self.times[vertex.index()]
+        self.propagation.time(vertex)
     }
 
     /// When the member's sync first came to it.
@@ -334,32 +348,16 @@ impl<'a, 'w> Timeline<'a, 'w> {
         self.syncs[app].progress
     }
 
-    /// Whether every app that takes part comes up.
-    pub fn is_complete(&self) -> bool {
-        let mut apps = self.tree.apps.iter().zip(&self.syncs);
-        apps.all(|(app, sync)| !app.takes_part() || sync.progress.end.is_some())
+    /// The apps that a need on `vertex` comes down to.
+    pub fn suppliers(&self, vertex: VertexId) -> impl Iterator<Item = AppId> {
+        let suppliers = self.propagation.suppliers(vertex).into_iter();
+        suppliers.filter_map(|supplier| self.tree.supplier(self.graph.vertices[supplier]))
     }
 
-    /// The input of an `Any` that comes true first, or else one that belongs to a member.
-    pub fn best_input(&self, any: VertexId) -> Option<VertexId> {
-        let rank = |&input: &VertexId| {
-            let is_foreign = matches!(self.graph.vertices[input], Vertex::Never | Vertex::Live);
-            (self.time(input).unwrap_or(Seconds::MAX), is_foreign)
-        };
-        self.graph.vertices.neighbors(any).min_by_key(rank)
-    }
-
-    /// The members that a need on `vertex` comes down to.
-    pub fn suppliers(&self, vertex: VertexId) -> Vec<MemberId> {
-        match self.graph.vertices[vertex] {
-            Vertex::Any => self
-                .best_input(vertex)
-                .map_or_else(Vec::new, |input| self.suppliers(input)),
-            Vertex::All => {
-                let inputs = self.graph.vertices.neighbors(vertex);
-                inputs.flat_map(|input| self.suppliers(input)).collect()
-            }
-            other => other.member().into_iter().collect(),
-        }
+    /// The apps that take part and do not come up.
+    pub fn unfinished(&self) -> impl Iterator<Item = AppId> {
+        let apps = self.tree.apps.iter_enumerated();
+        apps.filter(|&(id, app)| app.takes_part() && self.progress(id).end.is_none())
+            .map(|(id, _)| id)
     }
 }

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::app::{App, AppKind, Stage};
+use super::app_tree::AppTree;
 use super::skips::{Skips, app_name};
-use super::tree::AppTree;
 use crate::discover::{Extent, Inventory};
 use crate::kube::Name;
 use crate::render::SkipReason;
@@ -33,7 +33,8 @@ pub fn find(tree: &AppTree, skips: &Skips, inventory: &Inventory) -> Vec<UnreadS
     }
     for skipped in &skips.all {
         // Nothing syncs these, so they have no part in a rebuild.
-        let is_unused = matches!(skipped.reason, SkipReason::Unlisted | SkipReason::Hidden);
+        let is_unused = matches!(skipped.reason, SkipReason::Unlisted | SkipReason::Hidden)
+            && !skipped.hides_applications;
         if !is_unused && seen.insert(app_name(skipped)) {
             unread.push(UnreadSource {
                 name: skipped.name.clone(),

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::argo::{Cluster, Clusters, Evidence, Plugin, StandIns, Version, install};
+use crate::argo::{Cluster, Clusters, Plugin, StandIns, Version, install};
+use crate::confidence::Confidence;
 use crate::kube::{Name, Object};
 use crate::options::Declared;
 use crate::text::wildcard;
@@ -148,9 +149,9 @@ fn is_config_map(object: &Object, name: &str) -> bool {
 pub fn build_options<'o>(
     objects: impl Iterator<Item = &'o Object>,
     stand_ins: &StandIns,
-) -> (String, Evidence) {
+) -> (String, Confidence) {
     let mut options = Vec::new();
-    let mut evidence = Evidence::OutOfView;
+    let mut evidence = Confidence::Possible;
     for object in objects {
         if is_config_map(object, "argocd-cm") {
             let entries = object
@@ -158,7 +159,7 @@ pub fn build_options<'o>(
                 .entries()
                 .filter(|(key, _)| key.str().starts_with(BUILD_OPTIONS));
             options.extend(entries.map(|(_, value)| value.str()));
-            evidence = Evidence::Read;
+            evidence = Confidence::Certain;
         } else if object.written.is("argoproj.io", "ArgoCD") {
             options.push(object.at("spec.kustomizeBuildOptions").str());
         }
@@ -171,15 +172,15 @@ pub fn build_options<'o>(
             .flat_map(|data| &data.0)
             .filter(|(key, _)| key.starts_with(BUILD_OPTIONS));
         options.extend(entries.map(|(_, value)| value.as_str()));
-        is_any_hidden |= install.settings.is_none() && evidence != Evidence::Read;
-        if evidence == Evidence::OutOfView {
-            evidence = Evidence::Assumed;
+        is_any_hidden |= install.settings.is_none() && evidence != Confidence::Certain;
+        if evidence == Confidence::Possible {
+            evidence = Confidence::Likely;
         }
     }
     (
         options.join(" "),
         if is_any_hidden {
-            Evidence::OutOfView
+            Confidence::Possible
         } else {
             evidence
         },

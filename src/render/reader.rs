@@ -1,7 +1,6 @@
 //! Reads each source once for each state of its inputs, so that another pass, the base revision and the trial of a fix
 //! rebuild only what differs.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
@@ -74,7 +73,7 @@ impl SourceReader {
                 context.asked(),
             )
         });
-        reading.traits.files = reads.files().map(PathBuf::from).collect();
+        reading.traits.files = reads.files();
         context.repeat(&asked);
         let known = KnownReading {
             reading: reading.clone(),

@@ -13,7 +13,8 @@ use super::tools::{KustomizeBuild, Renderer};
 use super::unread::{Outline, SkipReason, SourceResult, Unread};
 use super::{annotation_values, directory};
 use crate::argo::remote::Remote;
-use crate::argo::{BuildOption, ChartValues, Evidence, SourceFault, Storage, install};
+use crate::argo::{BuildOption, ChartValues, SourceFault, Storage, install};
+use crate::confidence::Confidence;
 use crate::files::read_named;
 use crate::kube::{Name, Object};
 use crate::text::listed;
@@ -114,7 +115,7 @@ impl Builder<'_> {
             if !source.settings.is_by_plugin {
                 traits
                     .faults
-                    .push(SourceFault::LacksBuildOption(option, Evidence::OutOfView));
+                    .push(SourceFault::LacksBuildOption(option, Confidence::Possible));
             }
         };
         if closure.names_charts {

@@ -22,7 +22,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn finding_command(report: &Report, reported: &Reported) -> String {
     let finding = &reported.finding;
-    let level = match finding.severity {
+    let level = match finding.severity() {
         Severity::Note => "notice",
         Severity::Warning => "warning",
         Severity::Error => "error",

@@ -30,7 +30,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn finding_issue(report: &Report, reported: &Reported) -> Option<Value> {
     let finding = &reported.finding;
     let location = report.repository_location(&finding.subject)?;
-    let severity = match finding.severity {
+    let severity = match finding.severity() {
         Severity::Note => "info",
         Severity::Warning => "minor",
         Severity::Error => "critical",

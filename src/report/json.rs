@@ -114,7 +114,7 @@ fn finding(report: &Report, reported: &Reported) -> Value {
     let waves: Value = reported.moves.iter().flatten().map(wave_move).collect();
     let mut fields = json!({
         "rule": finding.rule.id(),
-        "severity": finding.severity.to_string(),
+        "severity": finding.severity().to_string(),
         "message": finding.message,
         "resource": resource(&finding.subject.key),
         "location": finding.subject.spot.as_ref().map(Location::of),

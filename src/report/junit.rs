@@ -106,7 +106,7 @@ fn finding_case<'r>(report: &'r Report, reported: &Reported) -> TestCase<'r> {
     let finding = &reported.finding;
     let lines: Vec<String> = full_text(reported).lines().map(markup).collect();
     let text = lines.join("\n");
-    let body = match finding.severity {
+    let body = match finding.severity() {
         Severity::Note => format!("<system-out>{text}</system-out>"),
         severity => {
             let message = markup(&finding.message);

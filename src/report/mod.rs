@@ -121,7 +121,7 @@ impl Report<'_> {
     fn count(&self, severity: Severity) -> usize {
         let findings = self.outcome.findings.iter();
         findings
-            .filter(|reported| reported.finding.severity == severity)
+            .filter(|reported| reported.finding.severity() == severity)
             .count()
     }
 

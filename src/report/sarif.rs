@@ -79,7 +79,7 @@ fn result(report: &Report, reported: &Reported, rules: &[Rule]) -> Value {
     json!({
         "ruleId": finding.rule.id(),
         "ruleIndex": rules.binary_search(&finding.rule).unwrap_or(0),
-        "level": finding.severity.to_string(),
+        "level": finding.severity().to_string(),
         "message": message(&full_text(reported)),
         "locations": location(report, &finding.subject).as_slice(),
         "relatedLocations": related_locations(report, finding),

@@ -6,12 +6,14 @@ use petgraph::visit::EdgeRef;
 
 use super::Location;
 use crate::argo::{Phase, UnitId};
-use crate::checks::{Finding, wanted};
+use crate::checks::Finding;
+use crate::confidence::Confidence;
+use crate::facts::wanted;
 use crate::fix::Fix;
-use crate::graph::{Certainty, MemberId, Members, VertexId};
+use crate::graph::{Awaits, MemberId, Members, Schedule, Step, VertexId};
 use crate::kube::Key;
 use crate::lint::LintedUnit;
-use crate::sync::{Awaits, Schedule, ScheduledUnit, Simulation, SimulationMode, Step};
+use crate::sync::{Propagation, ScheduledUnit, SimulationMode, simulate};
 use crate::text::counted;
 
 /// What there is to show of one unit's sync. It outlives the unit's graph.
@@ -125,7 +127,7 @@ impl Hazard {
     /// The texts of a finding, tied to no member.
     pub fn of(finding: &Finding) -> Self {
         Self {
-            heading: format!("{}[{}]", finding.severity, finding.rule),
+            heading: format!("{}[{}]", finding.severity(), finding.rule),
             message: finding.message.clone(),
             effect: finding.effect.clone(),
             chain: Vec::new(),
@@ -232,7 +234,7 @@ fn never_applied(members: &Members) -> Vec<MemberId> {
 /// One arrow for each pair of objects of which the first needs the second.
 fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
     // The cluster is taken to be empty, so that what happens to be live hides no need.
-    let simulation = Simulation::run(unit, SimulationMode::on_empty_cluster(Certainty::Likely));
+    let simulation = simulate(unit, SimulationMode::on_empty_cluster(Confidence::Likely));
     let mut arrows = Vec::new();
     let mut seen = HashSet::default();
     for entry in unit.members.catalog.entries() {
@@ -258,7 +260,7 @@ fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
     arrows
 }
 
-fn supplying_members(simulation: &Simulation, needed: VertexId) -> impl Iterator<Item = MemberId> {
+fn supplying_members(simulation: &Propagation, needed: VertexId) -> impl Iterator<Item = MemberId> {
     let suppliers = simulation.suppliers(needed).into_iter();
     suppliers.filter_map(|vertex| simulation.vertex(vertex).member())
 }

@@ -1,8 +1,8 @@
 //! The texts of a finding that several formats share.
 
 use crate::fix::Move;
+use crate::graph::kind_rank;
 use crate::lint::Reported;
-use crate::sync::kind_rank;
 use crate::text::{listed, printable};
 
 const MOST_NAMES_PER_WAVE: usize = 12;

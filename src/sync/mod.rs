@@ -1,13 +1,17 @@
-//! Argo CD's sync, simulated on a unit's graph: its steps, when each fact comes true, and where it stalls or races.
+//! Argo CD's sync, simulated on a graph: when each fact comes true, and where it stalls or races.
+//!
+//! [`propagation`] and [`causes`] are the kernel, which the rebuild of a whole cluster uses too.
 
+mod causes;
+mod propagation;
 mod race;
-mod schedule;
 mod scheduled_unit;
 mod simulation;
-mod stall;
+mod stalls;
 
+pub use causes::{Cause, CauseSearch, LateInput, Playback, Stall};
+pub use propagation::{Moment, Propagation, SimulationMode};
 pub use race::{Loss, Race, races};
-pub use schedule::{Awaits, Schedule, Step, kind_rank};
 pub use scheduled_unit::{MemberNeed, ScheduledUnit, degrades};
-pub use simulation::{Simulation, SimulationMode};
-pub use stall::{Cause, Stall, stalls};
+pub use simulation::simulate;
+pub use stalls::stalls;

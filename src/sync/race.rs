@@ -5,9 +5,12 @@ use std::cmp::{Ordering, Reverse};
 use indexmap::IndexMap;
 use petgraph::visit::EdgeRef;
 
+use super::propagation::SimulationMode;
 use super::scheduled_unit::{MemberNeed, ScheduledUnit};
-use super::simulation::{Simulation, SimulationMode};
-use crate::graph::{Certainty, MemberId, Vertex, VertexId, Via};
+use super::simulation::simulate;
+use crate::confidence::Confidence;
+use crate::facts::Via;
+use crate::graph::{MemberId, Vertex, VertexId};
 use crate::knowledge::schema::ArgoProgram;
 
 /// What starts in the same wave is there well within this time.
@@ -56,7 +59,7 @@ impl<'a> Race<'a> {
 
 /// One race for each supplier and each thing that it delivers with nothing waiting for it.
 pub fn races(unit: ScheduledUnit) -> Vec<Race> {
-    let simulation = Simulation::run(unit, SimulationMode::with_live(Certainty::Likely));
+    let simulation = simulate(unit, SimulationMode::with_live(Confidence::Likely));
     let vertices = &unit.graph.vertices;
     let mut by_cause: IndexMap<_, Vec<Racer>, foldhash::fast::RandomState> = IndexMap::default();
     for member in unit.members.own() {
@@ -103,7 +106,7 @@ pub fn races(unit: ScheduledUnit) -> Vec<Race> {
 /// What happens if the need of the vertex `at` is met a little late. None if nothing does.
 fn loss(unit: ScheduledUnit, waiter: MemberNeed, at: Vertex) -> Option<Loss> {
     let MemberNeed { member, need } = waiter;
-    let stops_pod = need.certainty == Certainty::Certain
+    let stops_pod = need.confidence == Confidence::Certain
         && matches!(at, Vertex::Milestone(..))
         && need.via != Via::Webhook;
     if stops_pod && unit.interrupts(member, ArgoProgram::ApplicationController) {
@@ -112,7 +115,7 @@ fn loss(unit: ScheduledUnit, waiter: MemberNeed, at: Vertex) -> Option<Loss> {
     if stops_pod && unit.interrupts(member, ArgoProgram::RepoServer) {
         return Some(Loss::RepoServerDown);
     }
-    if need.via == Via::Env && need.certainty == Certainty::Optional {
+    if need.via == Via::Env && need.confidence == Confidence::Optional {
         return Some(Loss::StartsWithout);
     }
     let fails_attempt =

@@ -1,17 +1,19 @@
 //! A unit's graph together with one order of its steps.
 
-use super::schedule::{Schedule, Step};
 use crate::argo::Phase;
-use crate::graph::{Fact, Member, MemberId, Members, Need, UnitGraph, Via, World};
+use crate::facts::{Fact, Need, Via};
+use crate::graph;
+use crate::graph::{Graph, Member, MemberId, Members, Schedule, Step};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
+use crate::world::World;
 
-/// What simulations and rules look at. A fix is tried by pairing the same graph with another schedule.
+/// What simulations and rules look at. A fix is tried by pairing the same members with another schedule.
 #[derive(Clone, Copy, Debug)]
 pub struct ScheduledUnit<'a> {
     pub world: &'a World<'a>,
     pub members: &'a Members<'a>,
-    pub graph: &'a UnitGraph<'a>,
+    pub graph: &'a Graph<'a>,
     pub schedule: &'a Schedule,
 }
 
@@ -23,13 +25,19 @@ pub struct MemberNeed<'a> {
 }
 
 impl<'a> ScheduledUnit<'a> {
-    pub fn new(graph: &'a UnitGraph<'a>, schedule: &'a Schedule) -> Self {
-        Self {
-            world: graph.members.world,
-            members: &graph.members,
-            graph,
+    /// Links the members in this order, and gives `work` the result.
+    pub fn with<T>(
+        members: &Members,
+        schedule: &Schedule,
+        work: impl FnOnce(ScheduledUnit) -> T,
+    ) -> T {
+        let graph = graph::link(graph::Scope::Unit(members, schedule));
+        work(ScheduledUnit {
+            world: members.world,
+            members,
+            graph: &graph,
             schedule,
-        }
+        })
     }
 
     pub fn key(self, member: MemberId) -> Key {
@@ -68,10 +76,7 @@ impl<'a> ScheduledUnit<'a> {
 
     /// Whether the API server has accepted `first` by the time `second` is sent.
     pub fn applies_before(self, first: MemberId, second: MemberId) -> bool {
-        // Within a step, all objects of one kind are sent at once.
-        let is_same_step = self.schedule.step_of(first) == self.schedule.step_of(second);
-        let is_sent_at_once = is_same_step && self.key(first).kind == self.key(second).kind;
-        !is_sent_at_once && self.schedule.is_listed_before(first, second)
+        self.schedule.applies_before(self.members, first, second)
     }
 
     /// Whether the member is this part of the Argo CD that runs the sync, and goes down before its successor is up.

@@ -5,36 +5,11 @@ use std::fs;
 use crate::support::repository_file;
 
 /// Each module may import only those before it.
-const LAYERS: [&str; 29] = [
-    "ids",
-    "memo",
-    "parallel",
-    "globs",
-    "text",
-    "paths",
-    "confidence",
-    "yaml",
-    "shell",
-    "go_template",
-    "kube",
-    "argo",
-    "knowledge",
-    "options",
-    "programs",
-    "downloads",
-    "files",
-    "render",
-    "discover",
-    "world",
-    "changes",
-    "graph",
-    "sync",
-    "rebuild",
-    "checks",
-    "fix",
-    "lint",
-    "report",
-    "cli",
+#[rustfmt::skip]
+const LAYERS: [&str; 30] = [
+    "ids", "memo", "parallel", "globs", "text", "paths", "confidence", "yaml", "shell", "go_template",
+    "kube", "argo", "knowledge", "options", "programs", "downloads", "files", "render", "discover", "facts",
+    "changes", "world", "graph", "sync", "checks", "rebuild", "fix", "lint", "report", "cli",
 ];
 const LAYERS_WITH_IO: [&str; 7] = [
     "programs",

@@ -182,7 +182,7 @@ fn touring_the_map() {
 #[test]
 fn a_stall_that_only_a_rebuild_shows_is_red() {
     let project = late_crd(AUTOMATED, 20);
-    assert_eq!(project.alarms("."), [""; 0]);
+    assert_eq!(project.alarms("."), ["warning retries-run-out Widget/one"]);
     let diagram = project.run("graph --map --format mermaid").out;
     assert!(diagram.contains("[\"shop\"]:::hazard"), "{diagram}");
     assert!(diagram.contains("==>|\"the CRD of Widget\"|"), "{diagram}");

@@ -2,8 +2,8 @@
 
 use super::{listed_key, local_applications};
 use crate::checks::finding::Mention;
-use crate::graph::World;
 use crate::kube::Resource;
+use crate::world::World;
 use crate::yaml::Node;
 
 /// What a workload's own status says about it, by Argo CD's rules.

@@ -6,9 +6,10 @@ pub use health::{WorkloadHealth, unhealthy_reports};
 
 use crate::argo::UnitId;
 use crate::argo::application::{self, Application};
-use crate::graph::{Entry, World};
+use crate::facts::Entry;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
+use crate::world::World;
 use crate::yaml::Node;
 
 pub fn all_of<'w>(

@@ -1,8 +1,8 @@
 //! Which rule a race falls under, and how grave it is.
 
-use crate::checks::finding::Severity;
-use crate::checks::registry::Rule;
-use crate::graph::Via;
+use crate::checks::grade::Impact;
+use crate::checks::rule::Rule;
+use crate::facts::Via;
 use crate::sync::{Loss, Race, ScheduledUnit};
 
 pub fn rule(unit: ScheduledUnit, race: &Race) -> Rule {
@@ -16,13 +16,13 @@ pub fn rule(unit: ScheduledUnit, race: &Race) -> Rule {
     }
 }
 
-pub fn severity(unit: ScheduledUnit, race: &Race) -> Severity {
+pub fn impact(unit: ScheduledUnit, race: &Race) -> Impact {
     match race.worst().loss {
-        Loss::ControllerDown => Severity::Error,
-        Loss::PodRetries | Loss::SyncRetries => Severity::Note,
-        Loss::StartsWithout if may_be_meant(unit, race) => Severity::Note,
+        Loss::ControllerDown => Impact::LocksOut,
+        Loss::PodRetries | Loss::SyncRetries => Impact::HealsItself,
+        Loss::StartsWithout if may_be_meant(unit, race) => Impact::Harmless,
         Loss::StartsWithout | Loss::JobDeadline | Loss::SyncFails | Loss::RepoServerDown => {
-            Severity::Warning
+            Impact::Disrupts
         }
     }
 }

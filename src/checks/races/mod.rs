@@ -11,7 +11,7 @@ pub fn findings(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for race in races(unit) {
         let finding = wording::describe(unit, &race, classify::rule(unit, &race))
-            .severity(classify::severity(unit, &race))
+            .impact(classify::impact(unit, &race))
             .orders(constraints::orders(unit, &race));
         findings.push(finding);
     }

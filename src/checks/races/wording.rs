@@ -2,10 +2,10 @@
 
 use super::constraints::waves_help;
 use crate::checks::finding::Finding;
-use crate::checks::phrases::{also_needing, needed, needing, providing, wanted, when};
-use crate::checks::registry::Rule;
+use crate::checks::phrases::{also_needing, needed, needing, providing, when};
+use crate::checks::rule::Rule;
 use crate::checks::rules::{controller_lockout, repo_server_outage};
-use crate::graph::Fact;
+use crate::facts::{Fact, wanted};
 use crate::sync::{Loss, Race, ScheduledUnit};
 use crate::text::listed;
 
@@ -78,7 +78,7 @@ fn effect(unit: ScheduledUnit, race: &Race) -> String {
     let mut outcome = String::from(outcome);
     if race.worst().loss == Loss::ControllerDown
         && !unit.world.has_live()
-        && unit.world.commit.is_none()
+        && unit.world.changes.commit.is_none()
     {
         outcome = format!("{outcome} {}", controller_lockout::RACE_ADVICE);
     }

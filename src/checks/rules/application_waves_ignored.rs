@@ -2,7 +2,8 @@
 
 use crate::argo::application::is_application;
 use crate::argo::{annotation, rolling};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 use crate::text::counted;
@@ -32,29 +33,29 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let Some(reason) = reason(unit, &applications) else {
         return Vec::new();
     };
-    let (severity, verb, effect, help) = match reason {
+    let (confidence, verb, effect, help) = match reason {
         Reason::Generated => (
-            Severity::Note,
+            Confidence::Possible,
             "may have",
             "An ApplicationSet creates its Applications all at once, outside any sync.",
             "Use a RollingSync strategy to order them.",
         ),
         Reason::NoHealthCheck => (
-            Severity::Warning,
+            Confidence::Certain,
             "have",
             "argocd-cm has no health check for Application, so Argo CD creates the \
              Applications 2 s apart and they all sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::NoHealthCheckAdded => (
-            Severity::Note,
+            Confidence::Possible,
             "may have",
             "The values and patches of your Argo CD install add no health check for \
              Application, so the Applications all sync at once.",
             ADD_HEALTH_CHECK,
         ),
         Reason::MaybeNoHealthCheck => (
-            Severity::Note,
+            Confidence::Possible,
             "may have",
             "The Applications wait for one another only if argocd-cm has a health check for \
              Application, and argocd-cm is not in the manifests that were read.",
@@ -76,7 +77,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         counted(others.len(), "other Application")
     );
     let finding = Finding::new(Rule::ApplicationWavesIgnored, subject, message)
-        .severity(severity)
+        .confidence(confidence)
         .effect(effect)
         .help(help)
         .related(others.iter().map(|other| Mention::listed(other.resource)));
@@ -96,7 +97,7 @@ fn reason(unit: ScheduledUnit, applications: &[&Member]) -> Option<Reason> {
     if !unit.schedule.is_in_earlier_step(first.id, last.id) {
         return None;
     }
-    match &unit.world.settings {
+    match &unit.world.argo.settings {
         None => Some(Reason::MaybeNoHealthCheck),
         Some(settings) if settings.has_check_for(&first.key()) => None,
         Some(settings) if settings.is_assumed => Some(Reason::NoHealthCheckAdded),

@@ -1,7 +1,9 @@
 //! A ConfigMap of Argo CD without the label by which Argo CD finds it.
 
 use crate::argo::install::{PART_OF_LABEL, is_labelled_as_argo};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 use crate::text::clipped;
@@ -40,20 +42,19 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     };
 
     let is_vital = rank(first) == Some(0);
-    let (severity, fault) = match label(first) {
+    let (confidence, fault) = match label(first) {
         // Applying it leaves the label of the live object as it is.
-        None => (Severity::Note, format!("has no label `{PART_OF_LABEL}`")),
+        None => (
+            Confidence::Possible,
+            format!("has no label `{PART_OF_LABEL}`"),
+        ),
         Some(value) => (
-            if is_vital {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
+            Confidence::Certain,
             format!("has the label `{PART_OF_LABEL}: {}`", clipped(&value, 60)),
         ),
     };
-    let effect = match (severity, is_vital) {
-        (Severity::Note, _) => {
+    let effect = match (confidence, is_vital) {
+        (Confidence::Possible, _) => {
             "Unless the live ConfigMap already has the label, Argo CD does not see it."
         }
         (_, true) => {
@@ -75,7 +76,12 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         subject,
         format!("{} {fault}, so Argo CD cannot find it", first.key()),
     )
-    .severity(severity)
+    .impact(if is_vital {
+        Impact::LocksOut
+    } else {
+        Impact::Disrupts
+    })
+    .confidence(confidence)
     .effect(effect)
     .help(format!(
         "Set `{PART_OF_LABEL}: argocd` on it. Check that no common label of a kustomization \

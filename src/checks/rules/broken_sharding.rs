@@ -1,12 +1,15 @@
 //! Controller settings under which some clusters are handled twice, or not at all.
 
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{ContainerView, Members, Sharding, World};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::facts::{ContainerView, Sharding};
+use crate::graph::Members;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::Key;
 use crate::kube::rbac::{self, Access};
 use crate::sync::ScheduledUnit;
 use crate::text::{counted, listed};
+use crate::world::World;
 
 const UNCLAIMED: &str = "The controller pods do not renew their hold on their shards, so Applications stay at \
      Refreshing.";
@@ -24,7 +27,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         if !member.facts.runs(ArgoProgram::ApplicationController) || !member.facts.starts_pods() {
             continue;
         }
-        let Some(container) = unit.world.argo_container(member.world_entry()) else {
+        let Some(container) = unit.world.argo.container(member.world_entry()) else {
             continue;
         };
         let controller = ShardedController {
@@ -124,7 +127,7 @@ impl ShardedController<'_> {
             .help("Run the controller as a Deployment, and give its name in ARGOCD_APPLICATION_CONTROLLER_NAME.");
         Some(
             if self.members.version.exits_without_controller_deployment() {
-                finding.severity(Severity::Error).effect(
+                finding.impact(Impact::LocksOut).effect(
                     "The controller takes its shard count from that Deployment, and exits at \
                      startup without it.",
                 )

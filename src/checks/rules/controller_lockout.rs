@@ -2,13 +2,15 @@
 //!
 //! It is a stall if that comes in a later step, and a race if nothing waits for it.
 
-use crate::argo::application::Application;
-use crate::argo::{ArgoInstall, Version};
-use crate::checks::{Finding, Mention, Rule, Severity, unread_install};
-use crate::graph::{Certainty, World};
+use crate::argo::{ArgoInstall, Version, install};
+use crate::checks::grade::When;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::Fact;
 use crate::knowledge::schema::ArgoProgram;
-use crate::kube::{Key, KindKey, Name};
+use crate::kube::Key;
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
+use crate::world::{Supply, Way, World};
 
 pub const STALL_EFFECT: &str = "The sync stops the running application controller, and the new one cannot start. No \
      controller is left to apply the rest of the sync, or a fix.";
@@ -37,54 +39,42 @@ pub fn make_controller_the_victim(unit: ScheduledUnit, stall: &mut Stall) {
 }
 
 fn stops_controller(unit: ScheduledUnit, MemberNeed { member, need }: MemberNeed) -> bool {
-    need.certainty == Certainty::Certain
+    need.confidence == Confidence::Certain
         && unit.interrupts(member, ArgoProgram::ApplicationController)
 }
 
-/// The same race, where a commit moves upstream's manifests to a release with the redis Secret, and one of the two
-/// revisions was not read.
-pub fn check_unread(world: &World) -> Vec<Finding> {
+/// A commit that moves upstream's manifests to a release with the redis Secret brings the same race. The simulation
+/// finds it only if both revisions were read, but their versions are enough to tell.
+pub fn check_upgrade(world: &World) -> Vec<Finding> {
     let mut findings = Vec::new();
     for install in &world.stand_ins.argo_installs {
-        let before = unread_install::before(world, install);
+        let before = world.environment.stand_ins_before.same_as(install);
         let is_simulated = install.is_read && before.is_none_or(|old| old.is_read);
-        let syncs_itself = install.cluster.is_empty() && !world.is_managed_from_outside();
-        let secret = key_in(install, "", "Secret", "argocd-redis");
-        let is_written =
-            |key: &Key| world.all.has(key) || world.live.has(key) || world.is_given(key);
+        let syncs_itself = install.cluster.is_empty() && !world.argo.is_managed_from_outside();
+        let secret = install.key("", "Secret", "argocd-redis");
+        // If the install was read, its own Redis is what makes the Secret.
+        let comes_in_time = world.live.has(&secret)
+            || match world.supply(Fact::Exists(secret)) {
+                Supply::Unit(_, Way::Made(_)) => !install.is_read,
+                other => other.is_known(),
+            };
         if install.has_unordered_redis
             && syncs_itself
             && !is_simulated
-            && !is_written(&secret)
-            && (install.is_read || !world.all.produces(&secret))
+            && !comes_in_time
             && let Some(old) = before
-                .map_or(world.live_version(), |old| old.version)
+                .map_or(world.argo.live_version(), |old| old.version)
                 .filter(|old| !old.has_redis_secret())
             && let Some(new) = install.version.filter(|new| new.has_redis_secret())
         {
-            findings.push(describe_unread(install, secret, old, new));
+            findings.push(describe_upgrade(install, secret, old, new));
         }
     }
     findings
 }
 
-/// An object of upstream's manifests.
-fn key_in(install: &ArgoInstall, group: &str, kind: &str, name: &str) -> Key {
-    let namespace = install
-        .owner
-        .as_ref()
-        .and_then(|owner| Application::of(owner).namespace());
-    KindKey::new(install.cluster, group, kind)
-        .object(Name::new(namespace.unwrap_or("argocd")), name.into())
-}
-
-fn describe_unread(install: &ArgoInstall, secret: Key, old: Version, new: Version) -> Finding {
-    let controller = key_in(
-        install,
-        "apps",
-        "StatefulSet",
-        "argocd-application-controller",
-    );
+fn describe_upgrade(install: &ArgoInstall, secret: Key, old: Version, new: Version) -> Finding {
+    let controller = install.key("apps", "StatefulSet", install::CONTROLLER);
     let subject = install
         .owner
         .as_ref()
@@ -97,9 +87,10 @@ fn describe_unread(install: &ArgoInstall, secret: Key, old: Version, new: Versio
         "{name} upgrades Argo CD from {old} to {new}, whose application controller needs the \
          new {secret}"
     );
-    let mention = unread_install::at_version(install, subject, format!("was {old}"));
+    let mention = Mention::at_version(install, subject, format!("was {old}"));
     Finding::new(Rule::ControllerLockout, mention, message)
-        .severity(Severity::Warning)
+        .confidence(Confidence::Likely)
+        .when(When::OnUpdate)
         .effect(
             "Redis creates that Secret in the same sync wave that stops the running \
              controller. If Redis is late or fails, no controller is left to finish the sync \

@@ -2,8 +2,8 @@
 
 use crate::checks::dump::controllers;
 use crate::checks::{Finding, Mention, Rule};
-use crate::graph::World;
 use crate::kube::{Key, Resource};
+use crate::world::World;
 
 pub fn check(world: &World) -> Vec<Finding> {
     let pods = controllers(world, "", "Pod");

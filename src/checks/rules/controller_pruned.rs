@@ -1,5 +1,6 @@
 //! An application controller that prunes itself before its successor runs.
 
+use crate::checks::grade::When;
 use crate::checks::phrases::in_its_step;
 use crate::checks::{Finding, Order, Rule};
 use crate::graph::MemberId;
@@ -37,7 +38,7 @@ fn describe(unit: ScheduledUnit, old: MemberId, new: MemberId) -> Finding {
         unit.key(old),
         unit.key(new)
     );
-    Finding::new(Rule::ControllerPruned, subject, message)
+    Finding::new(Rule::ControllerPruned, subject, message).when(When::OnUpdate)
         .effect(
             "With pruning on, the application controller deletes itself first, and may be \
              gone before it has applied its replacement.",

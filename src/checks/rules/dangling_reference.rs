@@ -2,14 +2,17 @@
 
 use foldhash::HashSet;
 
-use crate::checks::phrases::wanted;
+use crate::changes::Fate;
 use crate::checks::references::{self, BrokenReference, Lack, Side};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Fact, Fate, Member, MemberId, World};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::{Fact, wanted};
+use crate::graph::{Member, MemberId};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::KindKey;
 use crate::sync::ScheduledUnit;
 use crate::text::listed;
+use crate::world::World;
 use crate::yaml::Node;
 
 const MAX_LISTED_KEYS: usize = 8;
@@ -42,7 +45,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 }
 
 fn missing_key(broken: &BrokenReference) -> Option<&'static str> {
-    match broken.gap {
+    match broken.lack {
         Lack::Object => None,
         Lack::Key(key, _) => Some(key.as_str()),
     }
@@ -64,13 +67,13 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
     let world = unit.world;
     let first = &all[0];
     let object = first.object;
-    let missing = match first.gap {
+    let missing = match first.lack {
         Lack::Object => object.to_string(),
         Lack::Key(..) => target(first.need.fact),
     };
     let message = format!("{} needs {missing}, {}", first.user.key(), problem(first));
     // A name that is like none in the input may have been made by hand.
-    let is_certain = first.gap != Lack::Object
+    let is_certain = first.lack != Lack::Object
         || (first.meant.is_some() && !matches!(first.side, Side::Provider));
     let is_lockout = is_certain
         && references::is_vital_to_controller(world, first.user, first.need)
@@ -78,7 +81,7 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
 
     let finding = match doubt(world, first) {
         Some(doubt) => Finding::new(Rule::DanglingReference, mention(first), message)
-            .severity(Severity::Note)
+            .confidence(Confidence::Possible)
             .effect(doubt),
         None if is_lockout => {
             Finding::new(Rule::ControllerLockout, mention(first), message).effect(LOCKOUT_EFFECT)
@@ -99,7 +102,7 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
 }
 
 fn problem(broken: &BrokenReference) -> String {
-    let old = match (broken.side, &broken.gap) {
+    let old = match (broken.side, &broken.lack) {
         (Side::Provider, Lack::Object) => {
             return "which this commit removes from the repository".into();
         }
@@ -132,14 +135,14 @@ fn target(fact: Fact) -> String {
 
 /// Why the reference may work all the same.
 fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
-    let is_kept = world
-        .removals()
-        .get(&broken.object)
-        .is_some_and(|removal| removal.fate == Fate::Kept);
-    let has_new_skip = world.commit.is_some_and(|commit| commit.has_new_skip);
+    let is_kept = world.changes.fate(&broken.object) == Some(Fate::Kept);
+    let has_new_skip = world
+        .changes
+        .commit
+        .is_some_and(|commit| commit.has_new_skip);
     let is_near_unread =
         world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
-    if broken.gap != Lack::Object {
+    if broken.lack != Lack::Object {
         None
     } else if is_kept {
         Some("It is not pruned, so it stays in this cluster. A new cluster would lack it.")
@@ -151,7 +154,7 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
 }
 
 fn effect(broken: &BrokenReference) -> &'static str {
-    match (broken.side, &broken.gap) {
+    match (broken.side, &broken.lack) {
         (Side::Provider, Lack::Object) => {
             "Nothing in the repository provides it any more. Once it is deleted, and on a new \
              cluster, what needs it fails."
@@ -168,7 +171,7 @@ fn help(broken: &BrokenReference) -> String {
         .meant
         .map(|meant| format!("Did you mean `{meant}`? "))
         .unwrap_or_default();
-    match (&broken.gap, broken.side) {
+    match (&broken.lack, broken.side) {
         (Lack::Key(_, keys), _) if keys.is_empty() => {
             "Keep the key, or remove the reference.".into()
         }
@@ -216,7 +219,7 @@ fn key_field<'d>(node: Node<'d>, name_offset: usize, key: &str) -> Option<Node<'
 /// Objects whose CRD the commit drops.
 pub fn check_kinds(unit: ScheduledUnit) -> Vec<Finding> {
     let world = unit.world;
-    let Some(commit) = world.commit else {
+    let Some(commit) = world.changes.commit else {
         return Vec::new();
     };
     let mut findings = Vec::new();
@@ -231,11 +234,7 @@ pub fn check_kinds(unit: ScheduledUnit) -> Vec<Finding> {
                 .is_some_and(|first| first.id == member.unit)
             && let Some(finding) = of_dropped_kind(world, member, kind)
         {
-            findings.push(if commit.has_new_skip {
-                finding.severity(Severity::Note)
-            } else {
-                finding
-            });
+            findings.push(finding.confidence(Confidence::likely_if(!commit.has_new_skip)));
         }
     }
     findings
@@ -243,7 +242,7 @@ pub fn check_kinds(unit: ScheduledUnit) -> Vec<Finding> {
 
 fn of_dropped_kind(world: &World, user: &Member, kind: KindKey) -> Option<Finding> {
     let crd = world.live.definitions(kind).next()?;
-    if world.is_served(kind) {
+    if world.supply(Fact::KindServed(kind)).is_known() {
         return None;
     }
     let subject = Mention::at(user.resource, user.resource.at("kind"), "needs its CRD");

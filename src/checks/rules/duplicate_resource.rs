@@ -3,7 +3,9 @@
 use foldhash::HashSet;
 
 use crate::argo::Directives;
-use crate::checks::{Finding, Mention, Rule, Severity, stalls, without_redundant_notes};
+use crate::checks::finding::without_redundant_notes;
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule, stalls};
 use crate::graph::MemberId;
 use crate::kube::{Key, Resource};
 use crate::sync::ScheduledUnit;
@@ -51,7 +53,7 @@ fn describe(kept: &Resource, dropped: &[Resource]) -> Finding {
         )
     } else {
         finding
-            .severity(Severity::Note)
+            .impact(Impact::Harmless)
             .effect("Argo CD keeps only the last copy, and does not merge them.")
     }
 }

@@ -4,10 +4,11 @@ use indexmap::IndexMap;
 
 use crate::argo::UnitId;
 use crate::checks::exclusions::{EXCLUSIONS, KindFilters, is_listed};
-use crate::checks::phrases::wanted;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World, parsed_setting};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::facts::{Entry, wanted};
 use crate::kube::KindKey;
+use crate::world::{World, parsed_setting};
 
 pub fn check(world: &World) -> Vec<Finding> {
     let Some(filters) = KindFilters::of(world) else {
@@ -70,15 +71,16 @@ fn describe(world: &World, entries: &[Entry<UnitId>], key: &str) -> Finding {
         first.key()
     );
     let settings = world
+        .argo
         .settings
         .as_ref()
         .and_then(|settings| settings.config_map);
     let others = entries.iter().filter(|other| other.key() != first.key());
     Finding::new(Rule::ExcludedKind, subject, message)
-        .severity(if is_harmful {
-            Severity::Warning
+        .impact(if is_harmful {
+            Impact::Ignored
         } else {
-            Severity::Note
+            Impact::Harmless
         })
         .effect(
             "Argo CD does not apply it, and the sync goes on without it. On a new cluster it is \

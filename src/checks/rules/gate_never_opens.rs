@@ -29,7 +29,7 @@ fn check_member(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
         .flat_map(|entry| &entry.never_healthy)
         .find(applies)?;
     // A health check of the user's own may see the state differently.
-    if !unit.is_gate(member.id) || unit.world.has_custom_health(&member.key()) == Some(true) {
+    if !unit.is_gate(member.id) || unit.world.argo.has_custom_health(&member.key()) == Some(true) {
         return None;
     }
     let field = state.when.path.select(root).pop()?;

@@ -3,9 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::argo::{annotation, values};
+use crate::checks::grade::Impact;
 use crate::checks::phrases::needing;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Certainty, Member, MemberId, Members, Need};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::Need;
+use crate::graph::{Member, MemberId, Members};
 use crate::sync::{MemberNeed, ScheduledUnit};
 use crate::yaml::Node;
 
@@ -56,7 +59,7 @@ fn is_deleted(members: &Members, id: MemberId) -> bool {
 
 /// The hook that is the needed object, or that takes the object along when it is deleted.
 fn deleted_provider(members: &Members, need: &Need) -> Option<MemberId> {
-    if need.certainty < Certainty::Likely {
+    if need.confidence < Confidence::Likely {
         return None;
     }
     let object = need.fact.present_object()?;
@@ -96,9 +99,9 @@ fn describe(hook: &Member, mut users: Vec<Mention>) -> Finding {
         hook.key(),
         first_user.key
     );
-    let (severity, effect) = consequence(hook);
+    let (impact, effect) = consequence(hook);
     Finding::new(Rule::HookDeletedInUse, subject, message)
-        .severity(severity)
+        .impact(impact)
         .effect(effect)
         .help(
             "Make it a regular resource in an early sync wave. If a PreSync hook needs it \
@@ -119,32 +122,32 @@ fn deciding_annotation(annotations: Node) -> Node {
         .unwrap_or(annotations)
 }
 
-fn consequence(hook: &Member) -> (Severity, &'static str) {
+fn consequence(hook: &Member) -> (Impact, &'static str) {
     let policy = hook.directives.delete;
     match &*hook.key().kind {
         "PersistentVolumeClaim" => (
-            Severity::Error,
+            Impact::DeletesData,
             "Kubernetes keeps a PersistentVolumeClaim while a pod uses it, so the sync hangs \
              on the deletion. Once the pod is gone, the data is deleted too.",
         ),
         "Namespace" | "CustomResourceDefinition" => {
-            (Severity::Warning, "Everything in it is deleted with it.")
+            (Impact::Disrupts, "Everything in it is deleted with it.")
         }
         _ if policy.on_success => (
-            Severity::Warning,
+            Impact::Disrupts,
             "Running pods keep working, but new ones cannot start.",
         ),
         "ServiceAccount" => (
-            Severity::Warning,
+            Impact::Disrupts,
             "The tokens of running pods stop working when their ServiceAccount is replaced.",
         ),
         _ if (policy.is_default && hook.key().is_secret()) || is_meant_for_install_only(hook) => (
-            Severity::Warning,
+            Impact::Disrupts,
             "Argo CD runs every hook in every full sync, so a generated value changes while \
              running pods still use the old one.",
         ),
         _ => (
-            Severity::Note,
+            Impact::HealsItself,
             "It is missing for a moment in each sync, and self-heal does not restore a hook.",
         ),
     }

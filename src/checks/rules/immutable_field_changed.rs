@@ -1,8 +1,10 @@
 //! A change to a live object that the API server refuses.
 
 use crate::argo::annotation;
-use crate::checks::upgrades::{Update, updates};
-use crate::checks::{Finding, Mention, Repair, Rule, Severity};
+use crate::checks::grade::When;
+use crate::checks::updates::{Update, updates};
+use crate::checks::{Finding, Mention, Repair, Rule};
+use crate::confidence::Confidence;
 use crate::graph::{Member, MemberId};
 use crate::kube::Resource;
 use crate::sync::ScheduledUnit;
@@ -99,7 +101,8 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
             job.key
         );
         let finding = Finding::new(Rule::ImmutableFieldChanged, subject, message)
-            .severity(Severity::Warning)
+            .confidence(Confidence::Likely)
+            .when(When::OnUpdate)
             .effect(
                 "Once the Job exists, the API server refuses it in every sync that includes \
                  it, even if its manifest has not changed.",

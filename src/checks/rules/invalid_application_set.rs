@@ -1,9 +1,10 @@
 //! An ApplicationSet that Argo CD would not expand, or not in full.
 
 use crate::argo::{Fault, Refusal, SetFault};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
 use crate::go_template::Fault as TemplateFault;
-use crate::graph::World;
+use crate::world::World;
 
 const NOTHING_CHANGES: &str =
     "The ApplicationSet reports an error, and none of its Applications is created or updated.";
@@ -12,7 +13,7 @@ const ONE_IS_MISSING: &str =
 
 pub fn check(world: &World) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for refusal in world.refusals {
+    for refusal in &world.environment.refusals {
         if let Fault::Set(fault) = &refusal.fault {
             findings.push(describe(refusal, fault));
         }
@@ -31,7 +32,7 @@ fn describe(refusal: &Refusal, fault: &SetFault) -> Finding {
     .help(help);
     match fault {
         SetFault::FutilePattern(_) => finding
-            .severity(Severity::Warning)
+            .impact(Impact::Ignored)
             .effect("Argo CD silently ignores the pattern."),
         SetFault::InvalidName(_) | SetFault::DuplicateName(_) => finding.effect(ONE_IS_MISSING),
         SetFault::LiteralTag(_) => finding.effect(

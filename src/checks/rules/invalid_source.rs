@@ -1,9 +1,10 @@
 //! An Application whose source Argo CD would not build.
 
-use crate::argo::{BuildOption, Evidence, Fault, Refusal, SourceFault};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::World;
+use crate::argo::{BuildOption, Fault, Refusal, SourceFault};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
 use crate::text::listed;
+use crate::world::World;
 
 pub const NEVER_SYNCS: &str = "The Application gets a ComparisonError and never syncs. A parent Application that waits for \
      its health waits forever.";
@@ -12,7 +13,7 @@ const LEAVE_OUT: &str = "Leave it out with `directory.exclude`, or move it.";
 
 pub fn check(world: &World) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for refusal in world.refusals {
+    for refusal in &world.environment.refusals {
         if let Fault::Source(fault) = &refusal.fault {
             findings.push(describe(refusal, fault));
         }
@@ -80,15 +81,15 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
             "Correct the name, or commit the file. An optional values file needs \
              `ignoreMissingValueFiles: true`, and a glob needs Argo CD v3.4.",
         ),
-        SourceFault::LacksBuildOption(option, evidence) => {
+        SourceFault::LacksBuildOption(option, confidence) => {
             let deed = match option {
                 BuildOption::EnableHelm => "renders a Helm chart",
                 BuildOption::LoadOutsideRoot => "loads a file outside its own folder",
             };
-            let (severity, state) = match evidence {
-                Evidence::Read => (Severity::Error, "lacks"),
-                Evidence::Assumed => (Severity::Warning, "seems to lack"),
-                Evidence::OutOfView => (Severity::Note, "was not read and may lack"),
+            let state = match confidence {
+                Confidence::Certain => "lacks",
+                Confidence::Likely => "seems to lack",
+                _ => "was not read and may lack",
             };
             finding(
                 "built with kustomize",
@@ -96,7 +97,7 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
                     "has a kustomization that {deed}, but argocd-cm {state} the option for that"
                 ),
             )
-            .severity(severity)
+            .confidence(*confidence)
             .help(format!(
                 "Add `{}` to `kustomize.buildOptions` in argocd-cm.",
                 option.flag()

@@ -2,14 +2,18 @@
 
 use crate::argo::UnitId;
 use crate::argo::remote::is_at_least;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{ControllerKey, Entry, Member, World};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::{ControllerKey, Entry};
+use crate::graph::Member;
 use crate::knowledge::schema::Injector;
 use crate::knowledge::template::{Condition, ObjectScope};
 use crate::kube::Name;
 use crate::kube::pod::{Pod, split_image};
 use crate::shell::program_name;
 use crate::sync::ScheduledUnit;
+use crate::world::World;
 use crate::yaml::Node;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -38,6 +42,14 @@ fn may_stop_sidecars(unit: ScheduledUnit, job: &Member, pod: Pod) -> bool {
     pod.spec.get("shareProcessNamespace").is_true()
         || knowledge.has_stop_word(&pod.spec.to_json().to_string())
         || scripts.any(|scripts| knowledge.has_stop_word(scripts.resource.document.text()))
+}
+
+fn impact(unit: ScheduledUnit, job: &Member) -> Impact {
+    if unit.is_gate(job.id) {
+        Impact::StopsSync
+    } else {
+        Impact::NeverSettles
+    }
 }
 
 fn effect(unit: ScheduledUnit, job: &Member) -> &'static str {
@@ -92,11 +104,7 @@ fn check_written(unit: ScheduledUnit, job: &Member, pod: Pod) -> Option<Finding>
         sidecar.get("name").str()
     );
     let finding = Finding::new(Rule::JobNeverEnds, subject, message)
-        .severity(if unit.is_gate(job.id) {
-            Severity::Error
-        } else {
-            Severity::Warning
-        })
+        .impact(impact(unit, job))
         .effect(effect(unit, job))
         .help(
             "Move it to `initContainers` with `restartPolicy: Always`, which makes it a native \
@@ -133,14 +141,14 @@ fn check_injected(unit: ScheduledUnit, job: &Member, pod: Pod) -> Option<Finding
             cluster: home.cluster,
             name: Name::new(&file.name),
         };
-        let (severity, doubt) = match has_native_sidecars(world, injector, controller) {
+        let (confidence, doubt) = match has_native_sidecars(world, injector, controller) {
             Some(true) => continue,
             Some(false) => (
-                Severity::Warning,
+                Confidence::Likely,
                 "This does not apply if the Job's program stops the sidecar itself.",
             ),
             None => (
-                Severity::Note,
+                Confidence::Possible,
                 "This does not apply if the cluster injects native sidecars.",
             ),
         };
@@ -151,7 +159,8 @@ fn check_injected(unit: ScheduledUnit, job: &Member, pod: Pod) -> Option<Finding
             file.name
         );
         let finding = Finding::new(Rule::JobNeverEnds, subject, message)
-            .severity(severity)
+            .impact(impact(unit, job))
+            .confidence(confidence)
             .effect(format!("{} {doubt}", effect(unit, job)))
             .help(&injector.advice)
             .related([request]);

@@ -3,10 +3,13 @@
 use super::rolling_sync_disabled::disabling_controller;
 use crate::argo::application::{Application, is_set};
 use crate::argo::{Version, rolling};
-use crate::checks::{Finding, Mention, Rule, size, unread_install};
-use crate::graph::{Member, Members, Sharding, World};
+use crate::checks::applied::AppliedObjects;
+use crate::checks::{Finding, Mention, Rule};
+use crate::facts::Sharding;
+use crate::graph::{Member, Members};
 use crate::knowledge::schema::{ArgoProgram, Defect, DefectCondition};
 use crate::sync::ScheduledUnit;
+use crate::world::World;
 
 /// A defect that the release in use has.
 #[derive(Debug)]
@@ -29,14 +32,14 @@ impl<'a> PresentDefect<'a> {
         })
     }
 
-    fn finding(&self, subject: Mention) -> Finding {
-        let message = format!(
-            "{} is affected by a known bug in Argo CD {}",
-            subject.key, self.version
-        );
-        Finding::new(Rule::KnownDefect, subject, message)
+    fn explain(&self, finding: Finding) -> Finding {
+        finding
             .effect(format!("In this release, {}.", self.defect.effect))
             .help(self.help())
+    }
+
+    fn fault(&self) -> String {
+        format!("is affected by a known bug in Argo CD {}", self.version)
     }
 
     pub fn help(&self) -> String {
@@ -58,9 +61,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         let Some(subject) = exposed.next() else {
             continue;
         };
+        let message = format!("{} {}", subject.key, present.fault());
+        let finding = Finding::new(Rule::KnownDefect, subject, message);
         findings.push(
             present
-                .finding(subject)
+                .explain(finding)
                 .related(exposed.map(Mention::only_listed)),
         );
     }
@@ -75,7 +80,7 @@ pub fn present_defects<'a>(members: &'a Members) -> Vec<PresentDefect<'a>> {
     let mut present = Vec::new();
     for defect in defects(members.world) {
         let program = program_with_defect(members, defect.condition);
-        if let Some(version) = members.world.known_version(program, members.unit_id) {
+        if let Some(version) = members.world.argo.known_version(program, members.unit_id) {
             present.extend(PresentDefect::in_release(defect, version));
         }
     }
@@ -88,6 +93,7 @@ fn program_with_defect(members: &Members, condition: DefectCondition) -> ArgoPro
     if condition == DefectCondition::RollingSync
         && !members
             .world
+            .argo
             .running(set_controller, members.unit_id)
             .is_empty()
     {
@@ -111,15 +117,12 @@ fn exposure(unit: ScheduledUnit, member: &Member, condition: DefectCondition) ->
         DefectCondition::ServerSideApplyWithWaves if is_server_side_in_later_step(unit, member) => {
             ("metadata.name", "applied before its sync wave")
         }
-        DefectCondition::LargeObjectServerSide if is_migrated_and_large(unit, member) => {
-            ("metadata.name", "larger than 256 KiB")
-        }
         DefectCondition::AwaitedDisruptionBudget
             if member.key().is("policy", "PodDisruptionBudget") && unit.is_gate(member.id) =>
         {
             ("metadata.name", "the sync waits for it")
         }
-        // The simulation finds a producer that is cut off, and that rule adds the defect to its help.
+        // Large objects have a check of their own, and the rule for a producer that is cut off adds the defect to its help.
         _ => return None,
     };
     Some(Mention::at(
@@ -133,7 +136,7 @@ fn has_several_dynamic_shards(unit: ScheduledUnit, member: &Member) -> bool {
     if !member.facts.runs(ArgoProgram::ApplicationController) || member.key().kind != "Deployment" {
         return false;
     }
-    let container = unit.world.argo_container(member.world_entry());
+    let container = unit.world.argo.container(member.world_entry());
     let sharding = container.as_ref().map(Sharding::of);
     sharding.is_some_and(|sharding| sharding.is_dynamic == Some(true) && sharding.pods > 1)
 }
@@ -149,36 +152,32 @@ fn is_server_side_in_later_step(unit: ScheduledUnit, member: &Member) -> bool {
         && !unit.schedule.is_in_first_step(member.id)
 }
 
-fn is_migrated_and_large(unit: ScheduledUnit, member: &Member) -> bool {
-    unit.members.options(member.id).is_server_side()
-        && !unit.members.unit.options().skips_migration
-        && size::over_limit(member.resource).is_some()
-}
-
-/// The migration of a large CRD, for an install of Argo CD that was not read.
-pub fn check_unread(world: &World) -> Vec<Finding> {
+/// The migration of a large object to server-side apply.
+pub fn check_large_objects(applied: &AppliedObjects) -> Vec<Finding> {
+    let defects = defects(applied.world)
+        .filter(|defect| defect.condition == DefectCondition::LargeObjectServerSide);
+    let is_migrated = applied
+        .owner
+        .is_none_or(|owner| !Application::of(owner).options().skips_migration);
     let mut findings = Vec::new();
-    for install in world
-        .stand_ins
-        .unread_argo()
-        .filter(|install| install.has_large_crd)
+    for present in
+        defects.filter_map(|defect| PresentDefect::in_release(defect, applied.version()?))
     {
-        let Some((owner, version)) = install.owner.as_ref().zip(install.version) else {
-            continue;
-        };
-        let options = Application::of(owner).options();
-        if !options.is_server_side() || options.skips_migration {
-            continue;
-        }
-        let defects = defects(world)
-            .filter(|defect| defect.condition == DefectCondition::LargeObjectServerSide);
-        for present in defects.filter_map(|defect| PresentDefect::in_release(defect, version)) {
-            let subject = unread_install::at_version(
-                install,
-                owner.written,
-                "has a CRD of more than 256 KiB".into(),
+        let mut large = applied.objects.iter().filter(|object| {
+            is_migrated && object.options.is_server_side() && object.excess().is_some()
+        });
+        if let Some(first) = large.next() {
+            let finding = applied.finding(
+                Rule::KnownDefect,
+                first,
+                "is larger than 256 KiB",
+                &present.fault(),
             );
-            findings.push(present.finding(subject));
+            findings.push(
+                present.explain(finding).related(
+                    large.filter_map(|other| Some(Mention::listed(other.member?.resource))),
+                ),
+            );
         }
     }
     findings

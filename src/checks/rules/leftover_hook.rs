@@ -1,8 +1,9 @@
 //! A hook that is still there from the last sync, so that it cannot change and does not run again.
 
 use crate::argo::annotation;
-use crate::checks::upgrades::{Update, updates};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::grade::{Impact, When};
+use crate::checks::updates::{Update, updates};
+use crate::checks::{Finding, Mention, Rule};
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -23,7 +24,7 @@ fn check_hook(update: Update) -> Option<Finding> {
         let subject = Mention::whole(update.member.resource, "never deleted after it succeeds");
         let message = format!("{key} is left over from the last sync, so it does not run again");
         Finding::new(Rule::LeftoverHook, subject, message)
-            .severity(Severity::Note)
+            .impact(Impact::Harmless)
             .effect("Argo CD uses its old result for this sync too.")
     } else {
         return None;
@@ -45,7 +46,7 @@ pub fn check_after_failure(unit: ScheduledUnit) -> Vec<Finding> {
             || job.has_generated_name()
             || job.at("spec.ttlSecondsAfterFinished").exists()
             || unit.members.options(member.id).recreates();
-        if !delete.on_success || is_cleared || unit.world.live_object(&job.key).is_some() {
+        if !delete.on_success || is_cleared || unit.world.live.still_there(&job.key).is_some() {
             continue;
         }
         let subject = Mention::whole(job, "deleted only after it succeeds");
@@ -54,7 +55,7 @@ pub fn check_after_failure(unit: ScheduledUnit) -> Vec<Finding> {
             job.key
         );
         let finding = Finding::new(Rule::LeftoverHook, subject, message)
-            .severity(Severity::Note)
+            .when(When::Later)
             .effect("After a failure the API server refuses any change to its template, until someone deletes the Job.")
             .help(format!("Add BeforeHookCreation to its `{}`.", annotation::DELETE_POLICY));
         findings.push(finding);

@@ -2,7 +2,9 @@
 
 use crate::argo::application::{Application, is_application, written_options};
 use crate::argo::{Version, annotation, values};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::facts::Fact;
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 use crate::yaml::Node;
@@ -61,7 +63,7 @@ fn check_resources(unit: ScheduledUnit, option: &str) -> Option<Finding> {
             )
     } else {
         finding
-            .severity(Severity::Note)
+            .impact(Impact::Harmless)
             .effect("Argo CD reads this option only from the Application.")
             .help("Move it to the Application's `spec.syncPolicy.syncOptions`.")
     })
@@ -80,10 +82,8 @@ fn lacks_namespace(unit: ScheduledUnit, member: &Member) -> bool {
         }
     }
     !(namespace.name.is_empty()
-        || world.all.provides(&namespace)
         || world.live.has(&namespace)
-        || world.is_given(&namespace)
-        || world.creators_of(&namespace).next().is_some())
+        || world.supply(Fact::Exists(namespace)).is_known())
 }
 
 fn check_application(member: &Member, option: Node, version: Version) -> Option<Finding> {
@@ -114,10 +114,10 @@ fn check_application(member: &Member, option: Node, version: Version) -> Option<
         member.key()
     );
     let finding = Finding::new(Rule::MisplacedSyncOption, subject, message)
-        .severity(if text == FORCE {
-            Severity::Warning
+        .impact(if text == FORCE {
+            Impact::Ignored
         } else {
-            Severity::Note
+            Impact::Harmless
         })
         .effect(effect)
         .help(format!(

@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 
-use crate::argo::{UnitId, UnreadParts};
+use crate::argo::UnitId;
 use crate::checks::{Finding, Mention, Rule};
-use crate::graph::{Entry, World};
+use crate::facts::{Entry, Fact};
 use crate::kube::{KindKey, crd};
 use crate::text::counted;
+use crate::world::{Supply, World};
 
 /// One CRD alone may be there for a purpose of its own, such as letting charts install their monitors early.
 const FEWEST_CRDS: usize = 2;
@@ -53,16 +54,21 @@ fn is_related(of_crds: &str, group: &str) -> bool {
 }
 
 fn may_come_from_elsewhere(world: &World, kind: KindKey, holder: UnitId, user: UnitId) -> bool {
-    // A repository nearly always has some source that was not read, so only one with a fitting name counts.
-    let is_named_after_it = |(name, parts): (&String, &UnreadParts)| {
-        parts.may_define(kind) && world.knowledge.package_fits(name, &kind.group, &kind.kind)
+    let is_enough = |supply| match supply {
+        // A repository nearly always has some source that was not read, so only one with a fitting name counts.
+        Supply::MaybeUnread(unit) => {
+            world
+                .knowledge
+                .package_fits(&unit.name, &kind.group, &kind.kind)
+        }
+        _ => true,
     };
-    world.is_served(kind)
+    world.supplies(Fact::KindServed(kind)).any(is_enough)
         || world.knowledge.is_shared_group(&kind.group)
         || world.live.definitions(kind).next().is_some()
-        || world.may_define_unread(holder, kind)
-        || world.may_define_unread(user, kind)
-        || world.stand_ins.unread.iter().any(is_named_after_it)
+        || [holder, user]
+            .iter()
+            .any(|&unit| world.may_define_unread(unit, kind))
 }
 
 fn describe(users: &Entries, crds: &Entries) -> Finding {

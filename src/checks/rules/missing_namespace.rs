@@ -2,11 +2,14 @@
 
 use foldhash::HashSet;
 
-use crate::argo::application::{Application, is_application, is_application_or_set};
+use crate::argo::application::{Application, is_application};
 use crate::argo::{Unit, UnitId};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World};
+use crate::checks::grade::When;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact};
 use crate::kube::{Key, Resource};
+use crate::world::World;
 
 pub fn check(world: &World) -> Vec<Finding> {
     let units: Vec<(UnitId, &Unit)> = world
@@ -16,16 +19,15 @@ pub fn check(world: &World) -> Vec<Finding> {
     if units.is_empty() {
         return Vec::new();
     }
-    let mut settled = evident_namespaces(world);
+    let mut seen = HashSet::default();
     let live_namespaces: HashSet<Key> = world.live.entries().map(|old| old.key().home()).collect();
     let mut findings = Vec::new();
     for (id, unit) in units {
         for resource in &unit.resources {
             let namespace = resource.key.home();
             if namespace.name.is_empty()
-                || !settled.insert(namespace)
-                || world.all.has(&namespace)
-                || world.is_given(&namespace)
+                || !seen.insert(namespace)
+                || world.supply(Fact::Exists(namespace)).is_known()
             {
                 continue;
             }
@@ -51,7 +53,8 @@ fn describe(world: &World, resource: &Resource, live_namespaces: &HashSet<Key>) 
             subject,
             format!("after this commit nothing creates {namespace}"),
         )
-        .severity(Severity::Warning)
+        .confidence(Confidence::Likely)
+        .when(When::NewlyOnEmptyCluster)
     } else if world.live.has(&namespace) || live_namespaces.contains(&namespace) {
         return None;
     } else {
@@ -76,25 +79,10 @@ fn is_given_up(world: &World, namespace: &Key) -> bool {
         is_application(&old.key())
             && Application::of(old.resource).created_namespace() == Some(*namespace)
     };
-    world.commit.is_some_and(|commit| !commit.has_new_skip)
-        && !world.removals().contains_key(namespace)
+    world
+        .changes
+        .commit
+        .is_some_and(|commit| !commit.has_new_skip)
+        && !world.changes.removals.contains_key(namespace)
         && (world.live.has(namespace) || world.live.entries().any(creates_it))
-}
-
-/// The Namespaces that need no manifest: those that hold an Application, or that one creates.
-fn evident_namespaces(world: &World) -> HashSet<Key> {
-    let mut namespaces = HashSet::default();
-    for entry in world
-        .entries()
-        .filter(|entry| is_application_or_set(&entry.key()))
-    {
-        namespaces.insert(entry.key().home());
-        namespaces.extend(Application::of(entry.resource).created_namespace());
-    }
-    namespaces.extend(
-        world
-            .own_units()
-            .filter_map(|(_, unit)| unit.created_namespace()),
-    );
-    namespaces
 }

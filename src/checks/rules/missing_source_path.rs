@@ -3,10 +3,15 @@
 use super::invalid_source::NEVER_SYNCS;
 use crate::argo::{Fault, Refusal};
 use crate::checks::{Finding, Mention, Rule};
-use crate::graph::World;
+use crate::world::World;
 
 pub fn check(world: &World) -> Vec<Finding> {
-    world.refusals.iter().filter_map(describe).collect()
+    world
+        .environment
+        .refusals
+        .iter()
+        .filter_map(describe)
+        .collect()
 }
 
 fn describe(refusal: &Refusal) -> Option<Finding> {

@@ -3,7 +3,8 @@
 use crate::argo::annotation::{
     self, DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE,
 };
-use crate::checks::{Finding, Mention, Place, Repair, Rule, Severity};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Place, Repair, Rule};
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 use crate::text::nearest;
@@ -35,7 +36,7 @@ fn describe(member: &Member, key: Node, value: Node, meant: &str) -> Finding {
         .effect("The annotation is silently ignored.");
     if member.resource.annotations().get(meant).exists() {
         return finding
-            .severity(Severity::Note)
+            .impact(Impact::Harmless)
             .help("Remove it; the right key is there too.");
     }
     let repair = Repair::set(member, meant, value.str()).replacing(Place::Annotations, key.str());

@@ -54,6 +54,7 @@ pub mod status_in_git;
 pub mod unknown_sync_value;
 pub mod unnamed_resource;
 pub mod unquoted_annotation;
+pub mod unwatched_application;
 pub mod upgrade_hazard;
 pub mod version_not_served;
 pub mod waiting_on_later_wave;

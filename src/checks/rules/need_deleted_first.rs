@@ -1,9 +1,12 @@
 //! A PostDelete hook that needs something which is deleted before it runs.
 
 use crate::argo::annotation;
-use crate::checks::phrases::wanted;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Certainty, Fact, Member, Members, Need, cascades, is_spared};
+use crate::changes::is_spared;
+use crate::checks::grade::When;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::{Fact, Need, wanted};
+use crate::graph::{Member, Members};
 use crate::kube::rbac;
 use crate::sync::ScheduledUnit;
 
@@ -45,14 +48,18 @@ fn deleted_provider<'m>(
         return (is_gone(first) && bindings.all(is_gone)).then_some(first);
     }
     let provider = &members[members.find(&object)?];
-    let is_required = need.certainty == Certainty::Certain
+    let is_required = need.confidence == Confidence::Certain
         && provider.id != hook.id
-        && !members.world.is_given(&object);
+        && !members.world.given.has(&object);
     (is_required && is_gone(provider)).then_some(provider)
 }
 
 fn describe(members: &Members, hook: &Member, need: &Need, provider: &Member) -> Finding {
-    let is_cascading = members.unit.kind.owner().is_some_and(cascades);
+    let is_cascading = members
+        .unit
+        .kind
+        .owner()
+        .is_some_and(crate::changes::cascades);
     let subject = Mention::at_offset(hook.resource, need.offset(), wanted(need));
     let message = format!(
         "{} is a PostDelete hook and {}, but {} is deleted before it runs",
@@ -61,10 +68,10 @@ fn describe(members: &Members, hook: &Member, need: &Need, provider: &Member) ->
         provider.key()
     );
     Finding::new(Rule::NeedDeletedFirst, subject, message)
-        .severity(if is_cascading {
-            Severity::Warning
+        .when(if is_cascading {
+            When::Always
         } else {
-            Severity::Note
+            When::Later
         })
         .effect(
             "When the Application is deleted with its resources, the hook cannot finish, and the \

@@ -3,12 +3,15 @@
 use foldhash::HashMap;
 
 use crate::argo::UnitId;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Member, World};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::graph::Member;
 use crate::kube::pod::Pod;
 use crate::kube::pod_security::{self, ENFORCE_LABEL, Level};
 use crate::kube::{Key, KindKey, Object, Resource, quota};
 use crate::sync::ScheduledUnit;
+use crate::world::World;
 use crate::yaml::Node;
 
 const OMISSION: &str =
@@ -85,9 +88,9 @@ fn check_security(
             label.offset(),
             "enforces that level",
         )]);
-    if violation.is_omission && unit.world.is_openshift() {
+    if violation.is_omission && unit.world.is_openshift {
         // Its security context constraints fill in the settings.
-        finding.severity = Severity::Note;
+        finding = finding.confidence(Confidence::Possible);
     }
     Some(finding)
 }
@@ -131,7 +134,7 @@ fn check_resources(
         )]);
     let policy = unit.members.find(&breach.policy.key);
     if policy.is_some_and(|policy| unit.schedule.is_in_earlier_step(member.id, policy)) {
-        finding = finding.severity(Severity::Warning).effect(
+        finding = finding.impact(Impact::Disrupts).effect(
             "The first pods start before that policy is applied, but any later pod is refused.",
         );
     }
@@ -155,7 +158,7 @@ fn describe(
     let finding = Finding::new(Rule::PodRefused, subject, message);
     if is_omission {
         finding
-            .severity(Severity::Warning)
+            .confidence(Confidence::Likely)
             .effect(format!("{effect}{OMISSION}"))
     } else {
         finding.effect(effect)

@@ -2,21 +2,22 @@
 
 use super::known_defect;
 use crate::checks::finding::Mention;
-use crate::graph::MemberId;
+use crate::graph::{MemberId, policies_with};
 use crate::knowledge::schema::DefectCondition;
+use crate::kube::network::ApiEgress;
 use crate::sync::ScheduledUnit;
 
 /// The new and the live policies that keep the member's pods from the API server.
 pub fn blocking_policies(unit: ScheduledUnit, member: MemberId) -> Vec<Mention> {
     let workload = unit.members[member].entry();
     let mut mentions = Vec::new();
-    for policy in unit.members.catalog.policies_blocking_api(workload) {
+    for policy in policies_with(ApiEgress::Blocked, &unit.members.catalog, workload) {
         mentions.push(Mention::whole(
             policy.resource,
             "allows no egress to the API server",
         ));
     }
-    for policy in unit.world.live.policies_blocking_api(workload) {
+    for policy in policies_with(ApiEgress::Blocked, &unit.world.live, workload) {
         mentions.push(Mention::whole(
             policy.resource,
             "the live policy allows no egress to the API server",

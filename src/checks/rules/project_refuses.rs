@@ -9,9 +9,11 @@ use crate::argo::project::Destination;
 use crate::argo::url::Url;
 use crate::checks::exclusions::KindFilters;
 use crate::checks::projects::{KnownProject, Projects};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::Entry;
 use crate::kube::{Key, Object, crd};
+use crate::world::World;
 use crate::yaml::Node;
 
 const NEVER_SYNCS: &str = "Argo CD marks the Application as invalid, and does not sync it.";
@@ -54,7 +56,10 @@ pub fn check(world: &World) -> Vec<Finding> {
         let subject = Subject {
             world,
             application,
-            destination: Destination::of(application.at("spec.destination"), world.clusters),
+            destination: Destination::of(
+                application.at("spec.destination"),
+                &world.environment.clusters,
+            ),
             projects: projects.of_application(application),
         };
         if subject.projects.is_empty() || has_placeholder(application.at("spec.destination")) {
@@ -72,7 +77,7 @@ pub fn check(world: &World) -> Vec<Finding> {
         findings.extend(subject.check_created_namespace(unit));
         if is_in_fragment(world, application) {
             for finding in &mut findings[first..] {
-                finding.severity = finding.severity.min(Severity::Warning);
+                finding.grade.confidence = finding.grade.confidence.min(Confidence::Likely);
             }
         }
     }
@@ -111,13 +116,13 @@ impl<'w> Subject<'_, 'w> {
         } else {
             format!("has no `{list}`")
         };
-        let severities = self.projects.iter().map(|known| known.severity);
+        let confidences = self.projects.iter().map(|known| known.confidence);
         Finding::new(
             Rule::ProjectRefuses,
             subject,
             format!("{refused}, which {} does not permit", project.written),
         )
-        .severity(severities.min().unwrap_or(Severity::Error))
+        .confidence(confidences.min().unwrap_or(Confidence::Certain))
         .help(format!(
             "Change `{list}` in {}, or use another project.",
             project.written
@@ -279,7 +284,7 @@ impl<'w> Subject<'_, 'w> {
             .at("spec.syncPolicy.managedNamespaceMetadata")
             .exists();
         let is_there = world.all.provides(&namespace)
-            || world.is_given(&namespace)
+            || world.given.has(&namespace)
             || world.live.has(&namespace)
             || namespace.name == self.application.written.namespace;
         if is_there && !is_managed {
@@ -307,11 +312,7 @@ impl<'w> Subject<'_, 'w> {
             .any(|old| old.key().home() == namespace);
         Some(
             finding
-                .severity(if is_in_use || !is_its_own {
-                    Severity::Note
-                } else {
-                    Severity::Warning
-                })
+                .confidence(Confidence::likely_if(is_its_own && !is_in_use))
                 .effect(
                     "Unless the namespace exists already, each sync fails with nothing applied.",
                 ),
@@ -332,7 +333,7 @@ fn is_namespaced(world: &World, entry: Entry<UnitId>) -> Option<bool> {
         .knowledge
         .apis(entry.resource.at("apiVersion").str(), &key.kind)
         .is_empty();
-    let is_argo = key.group == GROUP && world.is_given_kind(key.kind_key());
+    let is_argo = key.group == GROUP && world.given.has_kind(key.kind_key());
     (is_of_kubernetes || is_argo).then_some(true)
 }
 

@@ -4,8 +4,10 @@ use indexmap::IndexMap;
 
 use crate::argo::Prune;
 use crate::argo::application::is_application;
+use crate::checks::grade::{Impact, When};
 use crate::checks::phrases::{in_its_step, when};
-use crate::checks::{Finding, Mention, Order, Rule, Severity};
+use crate::checks::{Finding, Mention, Order, Rule};
+use crate::confidence::Confidence;
 use crate::graph::{Member, MemberId};
 use crate::kube::Key;
 use crate::sync::ScheduledUnit;
@@ -61,11 +63,8 @@ fn describe(unit: ScheduledUnit, claim: MemberId, holder: MemberId) -> Finding {
         unit.key(holder)
     );
     Finding::new(Rule::PruneBlocked, subject, message)
-        .severity(if surely_prunes {
-            Severity::Error
-        } else {
-            Severity::Warning
-        })
+        .confidence(Confidence::certain_if(surely_prunes))
+        .when(When::OnUpdate)
         .effect(format!(
             "With pruning on, Argo CD waits in {} for the PersistentVolumeClaim to be \
              deleted, but Kubernetes keeps it while a pod uses it.",
@@ -101,7 +100,7 @@ pub fn check_confirmations(unit: ScheduledUnit) -> Vec<Finding> {
         in_its_step(unit, first, "pruned"),
         message,
     )
-    .severity(Severity::Note)
+    .impact(Impact::Harmless)
     .effect(
         "Until someone confirms, no later wave is applied and no other sync of this Application \
          starts.",
@@ -162,7 +161,7 @@ fn operator_of(
     let world = unit.world;
     let key = object.key();
     let plural = world.live.plural_of(key.kind_key());
-    if world.is_given_kind(key.kind_key()) || !world.all.operators_of(&key, &plural).is_empty() {
+    if world.given.has_kind(key.kind_key()) || !world.all.operators_of(&key, &plural).is_empty() {
         return None;
     }
     let operators = world.live.operators_of(&key, &plural);
@@ -188,7 +187,8 @@ fn describe_finalizer(unit: ScheduledUnit, helper: MemberId, stuck: &[MemberId])
         unit.key(helper)
     );
     Finding::new(Rule::PruneBlocked, subject, message)
-        .severity(Severity::Warning)
+        .confidence(Confidence::Likely)
+        .when(When::OnUpdate)
         .effect(
             "Its finalizer is never removed, so its deletion never finishes, and any later \
              wave that waits for the prune never starts.",

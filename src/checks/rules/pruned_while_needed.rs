@@ -1,26 +1,29 @@
 //! An object or a key that the sync deletes while something still needs it.
 
 use crate::argo::UnitId;
-use crate::argo::application::{Application, is_application};
-use crate::checks::phrases::{in_its_step, needing, wanted};
+use crate::argo::application::{Application, is_application, is_application_or_set};
+use crate::changes::{Fate, Removal};
+use crate::checks::grade::{Impact, When};
+use crate::checks::phrases::{in_its_step, needing};
 use crate::checks::unprovided::{self, Explanation};
-use crate::checks::{Finding, Mention, Rule, Severity, references};
-use crate::graph::{Entry, Fate, Removal};
+use crate::checks::{Finding, Mention, Rule, references};
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact, wanted};
 use crate::kube::Key;
 use crate::sync::{MemberNeed, ScheduledUnit};
+use crate::world::{Supply, Way};
 
 /// Something that is still in the input, and cannot do without an object.
 struct User {
     mention: Mention,
     unit: UnitId,
-    /// It loses data, or it is the controller that would have to repair this.
-    is_beyond_repair: bool,
+    impact: Impact,
 }
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let world = unit.world;
     let mut findings = Vec::new();
-    for (object, removal) in world.removals() {
+    for (object, removal) in &world.changes.removals {
         if removal.unit != unit.members.unit_id
             || removal.fate != Fate::Deleted
             || is_replaced(unit, object)
@@ -32,7 +35,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             users.extend(living_in(unit, object));
         }
         // An overlay that nothing syncs may hold the object for itself.
-        users.retain(|user| user.unit == removal.unit || !world.all.provides(object));
+        users.retain(|user| {
+            user.unit == removal.unit
+                || world.units[user.unit].kind.owner().is_some()
+                || !world.all.provides(object)
+        });
         users.sort_by_key(|user| user.unit != removal.unit);
         if !users.is_empty() {
             findings.push(describe(unit, object, removal, users));
@@ -46,13 +53,15 @@ fn is_replaced(unit: ScheduledUnit, object: &Key) -> bool {
     let is_synced = |holder: UnitId| {
         holder == unit.members.unit_id || world.units[holder].kind.owner().is_some()
     };
-    world.is_given(object)
-        || world.all.with_key(object).any(|entry| is_synced(entry.id))
-        || world
-            .all
-            .makers_of(object)
-            .any(|made| is_synced(made.maker.id))
-        || world.may_be_made_by_unknown(object)
+    let replaces = |supply| match supply {
+        // An Application creates a missing Namespace again, but not what was in it.
+        Supply::Unit(_, Way::Made(_)) | Supply::Given if object.is_namespace() => {
+            world.given.has(object)
+        }
+        Supply::Unit(entry, _) => is_synced(entry.id),
+        other => other.is_known(),
+    };
+    world.supplies(Fact::Exists(*object)).any(replaces) || world.may_be_made_by_unknown(object)
 }
 
 fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
@@ -68,8 +77,13 @@ fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
                 None => Mention::at_offset(entry.resource, need.offset(), wanted(need)),
             },
             unit: entry.id,
-            is_beyond_repair: object.is_claim()
-                || references::is_vital_to_controller(unit.world, entry, need),
+            impact: if object.is_claim() {
+                Impact::DeletesData
+            } else if references::is_vital_to_controller(unit.world, entry, need) {
+                Impact::LocksOut
+            } else {
+                Impact::Disrupts
+            },
         });
     }
     users
@@ -80,8 +94,13 @@ fn living_in(unit: ScheduledUnit, namespace: &Key) -> Vec<User> {
     let user = |entry: Entry<UnitId>, label| User {
         mention: Mention::whole(entry.resource, label),
         unit: entry.id,
-        is_beyond_repair: entry.key().is_claim()
-            || !entry.resource.at("spec.volumeClaimTemplates").is_empty(),
+        impact: if entry.key().is_claim()
+            || !entry.resource.at("spec.volumeClaimTemplates").is_empty()
+        {
+            Impact::DeletesData
+        } else {
+            Impact::Disrupts
+        },
     };
     let all = &unit.world.all;
     let inside = all
@@ -94,7 +113,14 @@ fn living_in(unit: ScheduledUnit, namespace: &Key) -> Vec<User> {
         let application = Application::of(entry.resource);
         let destination =
             Key::namespace_named(application.cluster(), application.namespace().unwrap_or(""));
-        if destination == *namespace && unit.world.stand_ins.open_namespaces.contains(namespace) {
+        if destination == *namespace
+            && unit
+                .world
+                .stand_ins
+                .unread
+                .iter()
+                .any(|unread| unread.may_hold(namespace))
+        {
             users.push(user(entry, "deploys into that namespace"));
         }
     }
@@ -108,7 +134,10 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
         .unit
         .application()
         .is_some_and(|application| !application.is_automated());
-    let is_grave = users.iter().any(|user| user.is_beyond_repair) && !is_by_hand;
+    let gravest = users
+        .iter()
+        .map(|user| user.impact)
+        .find(|&impact| impact != Impact::Disrupts);
     let subject = users.remove(0).mention;
     let source = removal.source;
     let pruned = unit.members.pruned().find(|member| member.key() == source);
@@ -116,6 +145,10 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
         (Some(pruned), _) if source == *object => {
             ("is pruned".into(), in_its_step(unit, pruned.id, "pruned"))
         }
+        (Some(_), _) if is_application_or_set(&source) && !unit.members.unit.kind.is_synced() => (
+            format!("is deleted with {source},"),
+            Mention::absent(source),
+        ),
         (Some(pruned), _) => (
             format!("is deleted with its owner {source},"),
             in_its_step(unit, pruned.id, "pruned"),
@@ -150,11 +183,9 @@ fn describe(unit: ScheduledUnit, object: &Key, removal: &Removal, mut users: Vec
             .into(),
     };
     Finding::new(Rule::PrunedWhileNeeded, subject, message)
-        .severity(if is_grave {
-            Severity::Error
-        } else {
-            Severity::Warning
-        })
+        .impact(gravest.unwrap_or(Impact::Disrupts))
+        .confidence(Confidence::certain_if(!is_by_hand))
+        .when(When::OnUpdate)
         .effect(effect)
         .help(help)
         .related([cause])

@@ -41,7 +41,7 @@ fn check_scaler(unit: ScheduledUnit, application: Application, scaler: &Member) 
     let bound = |template: &Template| template.first(&scope)?.parse::<i64>().ok();
     let range = bound(&scaling.min)?..=bound(&scaling.max)?;
 
-    let settings = unit.world.settings.as_ref();
+    let settings = unit.world.argo.settings.as_ref();
     let is_ignored = application
         .ignore_rules(&workload.key)
         .any(may_ignore_replicas)

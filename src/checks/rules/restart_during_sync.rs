@@ -1,9 +1,11 @@
 //! A Job that restarts the Argo CD that is running it.
 
-use crate::argo::install::is_labelled_as_argo;
+use crate::argo::install::{self, is_labelled_as_argo};
+use crate::checks::grade::Impact;
 use crate::checks::phrases::when;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{CommandTarget, Disruption, Entry, Member, Members};
+use crate::checks::{Finding, Mention, Rule};
+use crate::facts::{CommandTarget, Disruption, Entry};
+use crate::graph::{Member, Members};
 use crate::knowledge::schema::{ArgoProgram, DisruptionVerb};
 use crate::kube::Selector;
 use crate::sync::ScheduledUnit;
@@ -24,7 +26,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
                 .disruptions
                 .iter()
                 .filter_map(|disruption| describe(unit, job, disruption));
-            findings.extend(all.max_by_key(|finding| finding.severity));
+            findings.extend(all.max_by_key(|finding| finding.severity()));
         }
     }
     findings
@@ -38,7 +40,7 @@ fn describe(unit: ScheduledUnit, job: &Member, disruption: &Disruption) -> Optio
         target,
         offset,
     } = *disruption;
-    let mut severity = Severity::Warning;
+    let mut impact = Impact::Disrupts;
     let (workload, effect) = if let Some(controller) =
         hit_program(members, target, ArgoProgram::ApplicationController)
     {
@@ -46,7 +48,7 @@ fn describe(unit: ScheduledUnit, job: &Member, disruption: &Disruption) -> Optio
         if matches!(verb, DisruptionVerb::Deletes | DisruptionVerb::Scales)
             && target.key.kind != "Pod"
         {
-            severity = Severity::Error;
+            impact = Impact::LocksOut;
         }
         (controller, CONTROLLER_EFFECT)
     } else if let Some(server) = hit_program(members, target, ArgoProgram::RepoServer) {
@@ -67,7 +69,7 @@ fn describe(unit: ScheduledUnit, job: &Member, disruption: &Disruption) -> Optio
         Mention::at_offset(job.resource, offset, label),
         message,
     )
-    .severity(severity)
+    .impact(impact)
     .effect(effect)
     .help(
         "Remove the Job. Put a checksum of the configuration in an annotation of the pod \
@@ -79,7 +81,7 @@ fn describe(unit: ScheduledUnit, job: &Member, disruption: &Disruption) -> Optio
 
 /// The workload of this program that the command hits. Where Argo CD is not in the input, it goes by the name.
 fn hit_program(members: &Members, target: CommandTarget, program: ArgoProgram) -> Option<Mention> {
-    let running = |program| members.world.running(program, members.unit_id);
+    let running = |program| members.world.argo.running(program, members.unit_id);
     if let Some(workload) = running(program)
         .into_iter()
         .find(|&workload| is_hit(target, workload))
@@ -92,8 +94,11 @@ fn hit_program(members: &Members, target: CommandTarget, program: ArgoProgram) -
         "-application-controller"
     };
     let key = target.key;
-    let has_usual_name =
-        key.cluster.is_empty() && key.name.starts_with("argo") && key.name.ends_with(suffix);
+    let has_usual_name = key.cluster.is_empty()
+        && key
+            .name
+            .strip_suffix(suffix)
+            .is_some_and(install::is_release_name);
     let is_argo_unseen = running(ArgoProgram::ApplicationController).is_empty();
     (has_usual_name && is_argo_unseen).then(|| Mention::absent(key))
 }

@@ -2,10 +2,9 @@
 
 use crate::argo::application::is_set;
 use crate::argo::rolling;
-use crate::checks::{Finding, Mention, Rule, unread_install};
+use crate::checks::{Finding, Mention, Rule};
 use crate::graph::Members;
 use crate::knowledge::schema::ArgoProgram;
-
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -37,15 +36,17 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 pub fn disabling_controller(members: &Members) -> Option<Mention> {
     const LABEL: &str = "runs without progressive syncs";
     let world = members.world;
-    if !world.lacks_progressive_syncs(members.unit_id) {
+    if !world.argo.lacks_progressive_syncs(members.unit_id) {
         return None;
     }
-    let controllers = world.running(ArgoProgram::ApplicationsetController, members.unit_id);
+    let controllers = world
+        .argo
+        .running(ArgoProgram::ApplicationsetController, members.unit_id);
     if let Some(controller) = controllers.first() {
         return Some(Mention::whole(controller.resource, LABEL));
     }
     let install = world.stand_ins.unread_argo().next()?;
-    Some(unread_install::at_version(
+    Some(Mention::at_version(
         install,
         install.owner.as_ref()?.written,
         LABEL.into(),

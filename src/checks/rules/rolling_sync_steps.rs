@@ -2,7 +2,8 @@
 
 use crate::argo::application::is_set;
 use crate::argo::rolling::{is_manual_gate, steps, steps_selecting};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
 use crate::graph::{Member, MemberId, Members};
 use crate::kube::{Key, Resource};
 use crate::sync::ScheduledUnit;
@@ -72,7 +73,7 @@ fn check_max_update(set: &Resource, step: Node) -> Option<Finding> {
         "needs a manual sync",
         "has a step with maxUpdate 0",
     )
-    .severity(Severity::Note)
+    .impact(Impact::Harmless)
     .effect("That step and all later ones wait until someone syncs its Applications manually.")
     .help("Raise maxUpdate, unless you intend that.");
     Some(finding)

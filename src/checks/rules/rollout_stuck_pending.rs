@@ -3,8 +3,8 @@
 use crate::argo::application;
 use crate::checks::dump::all_of;
 use crate::checks::{Finding, Mention, Rule};
-use crate::graph::World;
 use crate::kube::Resource;
+use crate::world::World;
 use crate::yaml::Node;
 
 pub fn check(world: &World) -> Vec<Finding> {

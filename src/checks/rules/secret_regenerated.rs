@@ -1,9 +1,10 @@
 //! A Secret that its chart generates anew in each render.
 
 use crate::argo::UnitId;
-use crate::checks::phrases::wanted;
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, Fact, Member, Need};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::facts::{Entry, Fact, Need, wanted};
+use crate::graph::Member;
 use crate::kube::Name;
 use crate::sync::ScheduledUnit;
 use crate::text::listed;
@@ -78,7 +79,7 @@ fn describe(unit: ScheduledUnit, secret: &Member, keys: &[Name]) -> Finding {
                 need.offset(),
                 wanted(need),
             )]),
-        None => finding.severity(Severity::Note).effect(
+        None => finding.impact(Impact::Harmless).effect(
             "Argo CD renders charts without cluster access, so `lookup` finds nothing, and \
              the Application is OutOfSync after each render.",
         ),

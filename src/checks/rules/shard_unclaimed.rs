@@ -5,9 +5,10 @@ use serde_json::Value;
 use crate::argo::{UnitId, application};
 use crate::checks::dump::{all_of, controllers};
 use crate::checks::{Finding, Mention, Rule};
-use crate::graph::{Entry, Sharding, World};
+use crate::facts::{Entry, Sharding};
 use crate::kube::Name;
 use crate::text::listed;
+use crate::world::World;
 
 /// No real install has more, and a dump may say anything.
 const MAX_SHARDS: i64 = 1000;
@@ -29,7 +30,7 @@ pub fn check(world: &World) -> Vec<Finding> {
 }
 
 fn check_deployment(world: &World, deployment: Entry<UnitId>) -> Option<Finding> {
-    let sharding = Sharding::of(&world.argo_container(deployment)?);
+    let sharding = Sharding::of(&world.argo.container(deployment)?);
     // One replica handles everything, whatever is claimed.
     if sharding.is_dynamic != Some(true) || sharding.pods <= 1 {
         return None;

@@ -5,10 +5,13 @@ use indexmap::IndexMap;
 
 use crate::argo::UnitId;
 use crate::argo::application::{Application, is_application};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::Entry;
 use crate::kube::{Key, Object, Resource};
 use crate::text::listed;
+use crate::world::World;
 
 const TAKE_TURNS: &str = "Each sync takes the resource over from the other Application, which goes OutOfSync and \
      may prune it.";
@@ -78,15 +81,18 @@ fn describe(
     let is_fatal = units
         .iter()
         .any(|&unit| world.units[unit].options().fail_on_shared);
-    // Separate trees are often the same stack for separate clusters.
-    let severity = if !has_one_root {
-        Severity::Note
-    } else if is_fatal {
-        Severity::Error
+    let impact = if is_fatal {
+        Impact::StopsSync
     } else if main.first.key.is_namespace() {
-        Severity::Note
+        Impact::Harmless
     } else {
-        Severity::Warning
+        Impact::NeverSettles
+    };
+    // Separate trees are often the same stack for separate clusters.
+    let confidence = if has_one_root {
+        Confidence::Certain
+    } else {
+        Confidence::Possible
     };
     let keys = listed(shared.iter().map(|copies| copies.first.key), 2);
     let message = format!(
@@ -97,7 +103,8 @@ fn describe(
     let listed_owner =
         |owner: &Object| Mention::object(owner, owner.name_offset(), "").only_listed();
     let finding = Finding::new(Rule::SharedResource, subject, message)
-        .severity(severity)
+        .impact(impact)
+        .confidence(confidence)
         .effect(if is_fatal {
             "With FailOnSharedResource, whichever Application syncs second fails."
         } else {

@@ -1,12 +1,15 @@
 //! A rolling update whose new pod needs a volume that the old pod still holds.
 
 use crate::argo::UnitId;
-use crate::checks::upgrades::{Update, updates};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World};
+use crate::checks::grade::When;
+use crate::checks::updates::{Update, updates};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::Entry;
 use crate::kube::Resource;
 use crate::kube::pod::Pod;
 use crate::sync::ScheduledUnit;
+use crate::world::World;
 
 const HOST_LABEL: &str = "kubernetes.io/hostname";
 
@@ -31,18 +34,14 @@ fn starts_beside_old_pod(unit: ScheduledUnit, update: Update) -> bool {
         && !surge.is("0")
         && !surge.is("0%")
         && !unit.members.stops_before_successor(update.member.id)
-        && !unit.world.is_ambiguous(&new.key)
+        && !unit.world.all.is_ambiguous(&new.key)
         && update.changes_pods()
 }
 
 fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
     let world = unit.world;
     // Many clusters have one node, so it is worth a warning only where the sync would hang.
-    let if_moved = if unit.is_gate(update.member.id) {
-        Severity::Warning
-    } else {
-        Severity::Note
-    };
+    let if_moved = Confidence::likely_if(unit.is_gate(update.member.id));
     let workload = update.member.resource;
     let pod = update.member.entry().pod()?;
     let old_pod = world.live.get(&workload.key)?.pod()?;
@@ -58,9 +57,9 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
             continue;
         };
         let modes = claim.resource.at("spec.accessModes");
-        let (severity, effect) = match modes.texts().collect::<Vec<_>>()[..] {
+        let (confidence, effect) = match modes.texts().collect::<Vec<_>>()[..] {
             ["ReadWriteOncePod"] => (
-                Severity::Error,
+                Confidence::Certain,
                 "The new pod cannot start while the old one uses the volume, and the old pod \
                  is not stopped until the new one is ready.",
             ),
@@ -79,7 +78,8 @@ fn check_claims(unit: ScheduledUnit, update: Update) -> Option<Finding> {
             claim.key()
         );
         let finding = Finding::new(Rule::SingleNodeClaim, subject, message)
-            .severity(severity)
+            .confidence(confidence)
+            .when(When::OnUpdate)
             .effect(effect)
             .help(
                 "Set `maxSurge: 0` and `maxUnavailable: 1` under `strategy.rollingUpdate`, or use \

@@ -2,7 +2,7 @@
 
 use crate::checks::dump::{WorkloadHealth, unhealthy_reports};
 use crate::checks::{Finding, Mention, Rule};
-use crate::graph::World;
+use crate::world::World;
 
 pub fn check(world: &World) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -1,7 +1,8 @@
 //! A resource that has only a `generateName`, and is no hook.
 
 use crate::argo::annotation;
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
 use crate::sync::ScheduledUnit;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -22,10 +23,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             member.key()
         );
         let finding = Finding::new(Rule::UnnamedResource, subject, message)
-            .severity(if is_synced {
-                Severity::Error
+            .confidence(if is_synced {
+                Confidence::Certain
             } else {
-                Severity::Note
+                Confidence::Possible
             })
             .effect(
                 "Argo CD cannot apply a resource without a name, so every sync fails before \

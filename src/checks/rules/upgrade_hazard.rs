@@ -1,11 +1,14 @@
 //! Manifests that stop working with a release of Argo CD. The hazards are data in `rules/argo-cd.yaml`.
 
 use crate::argo::{UnitId, Version};
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Entry, World, parsed_setting};
+use crate::checks::grade::Impact;
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::Entry;
 use crate::knowledge::schema::{ArgoProgram, SettingCondition, UpgradeHazard};
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::kube::{KindKey, Name};
+use crate::world::{World, parsed_setting};
 use crate::yaml::Node;
 
 pub fn check(world: &World) -> Vec<Finding> {
@@ -22,10 +25,13 @@ fn check_hazard(world: &World, hazard: &UpgradeHazard) -> Option<Finding> {
     let mut exposed = entries.filter_map(|entry| Some((entry, exposure(world, hazard, entry)?)));
     let (first, field) = exposed.next()?;
 
-    let known = world.known_version(ArgoProgram::ApplicationController, first.id);
+    let known = world
+        .argo
+        .known_version(ArgoProgram::ApplicationController, first.id);
     let version = known.unwrap_or(Version::NEWEST);
     let is_upgrade = known.is_some()
         && world
+            .argo
             .earlier_version()
             .is_some_and(|old| old < hazard.since);
     if version < hazard.since
@@ -35,13 +41,18 @@ fn check_hazard(world: &World, hazard: &UpgradeHazard) -> Option<Finding> {
         return None;
     }
     let is_read = world
+        .argo
         .settings
         .as_ref()
         .is_none_or(|settings| !settings.is_assumed);
-    let severity = match known {
-        None => Severity::Note,
-        Some(_) if hazard.certain && is_read => Severity::Error,
-        Some(_) => Severity::Warning,
+    let confidence = known.map_or(Confidence::Possible, |_| {
+        Confidence::certain_if(hazard.certain && is_read)
+    });
+    // What is not certain to stop the sync changes what it does.
+    let impact = if hazard.certain {
+        Impact::StopsSync
+    } else {
+        Impact::Disrupts
     };
     let subject = Mention::at(
         first.resource,
@@ -49,6 +60,7 @@ fn check_hazard(world: &World, hazard: &UpgradeHazard) -> Option<Finding> {
         format!("stops working in {}", hazard.since),
     );
     let settings = world
+        .argo
         .settings
         .as_ref()
         .and_then(|settings| settings.config_map);
@@ -57,7 +69,8 @@ fn check_hazard(world: &World, hazard: &UpgradeHazard) -> Option<Finding> {
         subject,
         format!("{} {}", first.key(), hazard.problem),
     )
-    .severity(severity)
+    .impact(impact)
+    .confidence(confidence)
     .effect(format!(
         "{} This applies to Argo CD {} and later.",
         hazard.effect, hazard.since
@@ -95,6 +108,7 @@ fn exposure<'w>(
 
 fn holds(world: &World, setting: &SettingCondition, scope: &ObjectScope) -> bool {
     let Some(value) = world
+        .argo
         .settings
         .as_ref()
         .and_then(|settings| settings.value(&setting.key))

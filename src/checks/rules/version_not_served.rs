@@ -2,15 +2,19 @@
 
 use indexmap::IndexMap;
 
-use crate::checks::{Finding, Mention, Rule, Severity};
-use crate::graph::{Member, World};
+use crate::argo::{StandIn, UnitId};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact};
+use crate::graph::Member;
 use crate::kube::crd;
 use crate::sync::ScheduledUnit;
 use crate::text::listed;
+use crate::world::{Supply, Way, World};
 
 /// Why a version is not served.
-struct Refusal {
-    severity: Severity,
+struct Unserved {
+    confidence: Confidence,
     /// The end of a sentence that starts with "which".
     cause: String,
     help: String,
@@ -29,9 +33,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     for users in by_api.into_values() {
         let first = users[0];
         let world = unit.world;
-        let Some(refusal) = by_kubernetes(world, first)
-            .or_else(|| by_crd(world, first))
-            .or_else(|| by_stand_in(world, first))
+        let Some(refusal) = by_kubernetes(world, first).or_else(|| by_suppliers(world, first))
         else {
             continue;
         };
@@ -47,7 +49,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             refusal.cause
         );
         let finding = Finding::new(Rule::VersionNotServed, subject, message)
-            .severity(refusal.severity)
+            .confidence(refusal.confidence)
             .effect(
                 "The API server does not know that version, so the sync fails on every attempt.",
             )
@@ -67,31 +69,27 @@ fn api_of<'w>(member: &Member<'w>) -> &'w str {
     member.resource.at("apiVersion").str()
 }
 
-fn by_kubernetes(world: &World, member: &Member) -> Option<Refusal> {
+fn by_kubernetes(world: &World, member: &Member) -> Option<Unserved> {
     let api = *world
         .knowledge
         .apis(api_of(member), &member.key().kind)
         .first()?;
     let is_synced = world.units[member.unit].application().is_some();
-    let (severity, cause, advice) = match world.kubernetes_minor() {
+    let (confidence, cause, advice) = match world.given.assumptions.kubernetes_minor {
         Some(minor) if api.is_served_in(minor) => return None,
         Some(minor) => (
-            Severity::Error,
+            Confidence::Certain,
             format!("Kubernetes 1.{minor} does not serve"),
             "",
         ),
         None => (
-            if is_synced && !may_be_old_cluster(world, member) {
-                Severity::Warning
-            } else {
-                Severity::Note
-            },
+            Confidence::likely_if(is_synced && !may_be_old_cluster(world, member)),
             format!("Kubernetes stopped serving in 1.{}", api.until?),
             " If your cluster is older than that, give its version with --kube-version.",
         ),
     };
-    Some(Refusal {
-        severity,
+    Some(Unserved {
+        confidence,
         cause,
         help: format!("Move it to a version that the cluster serves.{advice}"),
         definition: None,
@@ -103,14 +101,32 @@ fn may_be_old_cluster(world: &World, member: &Member) -> bool {
     let installs = world.stand_ins.argo_installs.iter();
     installs
         .filter_map(|install| install.version)
-        .chain([world.version(member.unit)])
+        .chain([world.argo.version(member.unit)])
         .any(|version| !version.needs_recent_kubernetes())
 }
 
-fn by_crd(world: &World, member: &Member) -> Option<Refusal> {
-    let kind = member.key().kind_key();
+fn by_suppliers(world: &World, member: &Member) -> Option<Unserved> {
+    let mut definitions = Vec::new();
+    let mut stand_ins = Vec::new();
+    for supply in world
+        .supplies(Fact::KindServed(member.key().kind_key()))
+        .take_while(|supply| supply.is_known())
+    {
+        match supply {
+            Supply::Unit(crd, Way::Written) => definitions.push(crd),
+            Supply::StandIn(stand_in) => stand_ins.push(stand_in),
+            _ => {}
+        }
+    }
+    match (definitions.is_empty(), stand_ins.is_empty()) {
+        (false, true) => by_crd(world, member, definitions),
+        (true, false) => by_stand_in(world, member, &stand_ins),
+        _ => None,
+    }
+}
+
+fn by_crd(world: &World, member: &Member, mut definitions: Vec<Entry<UnitId>>) -> Option<Unserved> {
     let (_, version) = api_of(member).split_once('/')?;
-    let mut definitions: Vec<_> = world.all.definitions(kind).collect();
     definitions.retain(|definition| world.meet(definition.id, member.unit));
     let may_serve = |definition| {
         let served = crd::served_versions(definition);
@@ -119,17 +135,12 @@ fn by_crd(world: &World, member: &Member) -> Option<Refusal> {
     if definitions
         .iter()
         .any(|definition| may_serve(definition.resource))
-        || world
-            .stand_ins
-            .sources
-            .iter()
-            .any(|stand_in| stand_in.serves(kind))
     {
         return None;
     }
     let definition = definitions.first()?.resource;
-    Some(Refusal {
-        severity: Severity::Error,
+    Some(Unserved {
+        confidence: Confidence::Certain,
         cause: "its CRD does not serve".into(),
         help: format!(
             "Move it to {}.",
@@ -143,21 +154,14 @@ fn by_crd(world: &World, member: &Member) -> Option<Refusal> {
     })
 }
 
-fn by_stand_in(world: &World, member: &Member) -> Option<Refusal> {
-    let kind = member.key().kind_key();
-    let mut servers: Vec<_> = world.stand_ins.sources.iter().collect();
-    servers.retain(|stand_in| stand_in.serves(kind));
+fn by_stand_in(world: &World, member: &Member, servers: &[&StandIn]) -> Option<Unserved> {
     let server = servers.first()?;
     let is_dropped = servers
         .iter()
         .all(|stand_in| stand_in.dropped.iter().any(|api| api == api_of(member)));
     let is_synced = server.owner.is_some() == world.units[member.unit].kind.owner().is_some();
-    (is_dropped && world.all.definitions(kind).next().is_none()).then(|| Refusal {
-        severity: if is_synced {
-            Severity::Warning
-        } else {
-            Severity::Note
-        },
+    is_dropped.then(|| Unserved {
+        confidence: Confidence::likely_if(is_synced),
         cause: format!("{} no longer serves", server.source),
         help: "Move it to a version that this release serves. The source was not read; `wavelint \
              fetch` downloads it."

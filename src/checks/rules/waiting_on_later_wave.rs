@@ -3,9 +3,11 @@
 use foldhash::HashSet;
 
 use crate::checks::dump::{listed_key, local_applications};
-use crate::checks::{Finding, Mention, Rule, wanted};
-use crate::graph::{Certainty, Need, World};
+use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
+use crate::facts::{Need, wanted};
 use crate::kube::{Key, Resource};
+use crate::world::World;
 use crate::yaml::Node;
 
 /// The resources that the running sync has got to.
@@ -33,7 +35,7 @@ fn check_application(world: &World, application: &Resource) -> Option<Finding> {
         for need in waiting
             .facts
             .needs()
-            .filter(|need| need.certainty == Certainty::Certain)
+            .filter(|need| need.confidence == Confidence::Certain)
         {
             if let Some(needed) = need.fact.object()
                 && let Some(&later) = pending

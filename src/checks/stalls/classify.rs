@@ -2,41 +2,48 @@
 
 use foldhash::HashSet;
 
-use crate::checks::finding::Severity;
+use crate::checks::grade::{Grade, Impact, When};
 use crate::checks::new_hazards;
-use crate::checks::registry::Rule;
+use crate::checks::rule::Rule;
 use crate::checks::rules::{controller_lockout, duplicate_resource, repo_server_outage};
-use crate::graph::{Certainty, Fact, Via};
+use crate::facts::{Fact, Via};
 use crate::sync::{Cause, ScheduledUnit, Stall};
 
-/// A stall with the rule and severity that it is reported under.
+/// A stall with the rule and the grade that it is reported under.
 #[derive(Debug)]
 pub struct ClassifiedStall<'a> {
     pub stall: Stall<'a>,
     pub rule: Rule,
-    pub severity: Severity,
+    pub grade: Grade,
 }
 
 pub fn classify<'a>(unit: ScheduledUnit, mut stall: Stall<'a>) -> ClassifiedStall<'a> {
     let mut seen: HashSet<_> = stall.chain.iter().map(|waiter| waiter.member).collect();
     stall.others.retain(|waiter| seen.insert(waiter.member));
     controller_lockout::make_controller_the_victim(unit, &mut stall);
+    let rule = rule(unit, &stall);
     ClassifiedStall {
-        rule: rule(unit, &stall),
-        severity: severity(unit, &stall),
+        rule,
+        grade: grade(unit, &stall, rule),
         stall,
     }
 }
 
-fn severity(unit: ScheduledUnit, stall: &Stall) -> Severity {
-    match stall.mode.weakest {
-        _ if stall.mode.has_empty_cluster && new_hazards::introduces_stall(unit, stall) => {
-            Severity::Warning
-        }
-        _ if stall.mode.has_empty_cluster => Severity::Note,
-        Certainty::Certain => Severity::Error,
-        Certainty::Likely => Severity::Warning,
-        Certainty::Passing | Certainty::Optional => Severity::Note,
+fn grade(unit: ScheduledUnit, stall: &Stall, rule: Rule) -> Grade {
+    let impact = if rule == Rule::ControllerLockout {
+        Impact::LocksOut
+    } else {
+        Impact::StopsSync
+    };
+    let when = if stall.mode.has_empty_cluster {
+        When::on_empty_cluster(new_hazards::introduces_stall(unit, stall))
+    } else {
+        When::Always
+    };
+    Grade {
+        impact,
+        confidence: stall.mode.weakest,
+        when,
     }
 }
 

@@ -3,11 +3,12 @@
 use super::classify::ClassifiedStall;
 use crate::argo::{Phase, annotation};
 use crate::checks::finding::{Order, Repair, Risk};
-use crate::checks::registry::Rule;
+use crate::checks::rule::Rule;
 use crate::checks::rules::duplicate_resource;
-use crate::graph::{Entry, Fact, MemberId, Via};
+use crate::facts::{Entry, Fact, Via};
+use crate::graph::{MemberId, kind_rank};
 use crate::kube::Resource;
-use crate::sync::{Cause, ScheduledUnit, Stall, kind_rank};
+use crate::sync::{Cause, ScheduledUnit, Stall};
 
 /// The kind of change that helps.
 #[derive(Clone, Copy, Debug)]

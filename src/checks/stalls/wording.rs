@@ -5,20 +5,18 @@ use super::constraints::{Approach, Remedy};
 use crate::argo::application::is_application;
 use crate::argo::{Phase, annotation};
 use crate::checks::finding::{Finding, Mention};
-use crate::checks::new_hazards;
-use crate::checks::phrases::{also_needing, in_its_step, needed, needing, providing, wanted, when};
-use crate::checks::registry::Rule;
+use crate::checks::grade::When;
+use crate::checks::phrases::{also_needing, in_its_step, needed, needing, providing, when};
+use crate::checks::rule::Rule;
 use crate::checks::rules::{controller_lockout, producer_cut_off, repo_server_outage};
-use crate::graph::{Certainty, Fact, MemberId, Via, blocking_policies};
+use crate::confidence::Confidence;
+use crate::facts::{Fact, Via, wanted};
+use crate::graph::{MemberId, blocking_policies};
 use crate::sync::{Cause, MemberNeed, ScheduledUnit, Stall};
 use crate::text::listed;
 
 pub fn describe(unit: ScheduledUnit, classified: &ClassifiedStall, remedy: &Remedy) -> Finding {
-    let ClassifiedStall {
-        stall,
-        rule,
-        severity,
-    } = classified;
+    let ClassifiedStall { stall, rule, grade } = classified;
     let victim = stall.victim();
     let message = format!(
         "{} {}, {}",
@@ -30,25 +28,27 @@ pub fn describe(unit: ScheduledUnit, classified: &ClassifiedStall, remedy: &Reme
     if *rule == Rule::ProducerCutOff {
         help += &producer_cut_off::known_defects(unit);
     }
-    Finding::new(*rule, needing(unit, victim), message)
-        .severity(*severity)
-        .effect(effect(unit, stall, *rule))
-        .help(help)
-        .related(stall.chain[1..].iter().map(|&waiter| needing(unit, waiter)))
-        .related(cause_mentions(unit, stall, remedy.approach))
-        .related(
-            stall
-                .chain
-                .iter()
-                .filter_map(|waiter| needed(unit, waiter.need)),
-        )
-        .related(holding_application(unit, victim.member))
-        .related(
-            stall
-                .others
-                .iter()
-                .map(|&waiter| also_needing(unit, waiter)),
-        )
+    Finding {
+        grade: *grade,
+        ..Finding::new(*rule, needing(unit, victim), message)
+    }
+    .effect(effect(unit, stall, *rule, grade.when))
+    .help(help)
+    .related(stall.chain[1..].iter().map(|&waiter| needing(unit, waiter)))
+    .related(cause_mentions(unit, stall, remedy.approach))
+    .related(
+        stall
+            .chain
+            .iter()
+            .filter_map(|waiter| needed(unit, waiter.need)),
+    )
+    .related(holding_application(unit, victim.member))
+    .related(
+        stall
+            .others
+            .iter()
+            .map(|&waiter| also_needing(unit, waiter)),
+    )
 }
 
 /// The child Application that holds the member, and that the user sees waiting.
@@ -154,18 +154,15 @@ fn cause_mentions(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> Vec
     mentions
 }
 
-fn effect(unit: ScheduledUnit, stall: &Stall, rule: Rule) -> String {
+fn effect(unit: ScheduledUnit, stall: &Stall, rule: Rule, when: When) -> String {
     let outcome = match rule {
         Rule::ControllerLockout => controller_lockout::STALL_EFFECT.into(),
         Rule::RepoServerOutage => repo_server_outage::STALL_EFFECT.into(),
         _ => outcome(unit, stall),
     };
     let mut effect = if stall.mode.has_empty_cluster {
-        format!(
-            "{} {outcome}",
-            new_hazards::condition(new_hazards::introduces_stall(unit, stall))
-        )
-    } else if stall.mode.weakest == Certainty::Likely {
+        format!("{}{outcome}", when.condition())
+    } else if stall.mode.weakest == Confidence::Likely {
         format!("{outcome} {}", doubt(unit, stall))
     } else {
         outcome
@@ -192,12 +189,12 @@ fn outcome(unit: ScheduledUnit, stall: &Stall) -> String {
              means that nothing syncs any more, not even a fix.",
             unit.key(member)
         )
-    } else if stall.mode.weakest == Certainty::Passing {
+    } else if stall.mode.weakest == Confidence::Possible {
         format!(
             "The sync does not wait for {gate}, which fails or waits until what it needs is \
              there and it is retried."
         )
-    } else if need.via == Via::Apply && need.certainty == Certainty::Likely {
+    } else if need.via == Via::Apply && need.confidence == Confidence::Likely {
         format!(
             "The sync of {gate} fails, and Argo CD gives up if it runs out of retries before \
              what is needed is there."
@@ -229,7 +226,7 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
     const OTHER: &str = "Whether this happens depends on timing, or on something outside the manifests that were \
          read.";
     let mut needs = stall.chain.iter().map(|waiter| waiter.need);
-    let Some(doubtful) = needs.find(|need| need.certainty < Certainty::Certain) else {
+    let Some(doubtful) = needs.find(|need| need.confidence < Confidence::Certain) else {
         let gate = unit.task(stall.victim().member);
         if let Cause::Late(supplier) = stall.cause
             && unit.members[supplier]
@@ -243,13 +240,13 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
                 "This is inferred from the URL that the command applies."
             };
         }
-        if unit.world.has_custom_health(&unit.key(gate)) == Some(true)
-            && unit.members.health_check(gate) == Some(Certainty::Likely)
+        if unit.world.argo.has_custom_health(&unit.key(gate)) == Some(true)
+            && unit.members.health_check(gate) == Some(Confidence::Likely)
         {
             return "This is inferred from the values or patches of your Argo CD install, whose \
                  manifests were not read.";
         }
-        if unit.members.health_check(gate) == Some(Certainty::Likely)
+        if unit.members.health_check(gate) == Some(Confidence::Likely)
             && is_application(&unit.key(gate))
         {
             return "This applies if argocd-cm, which was not read, has a health check for \

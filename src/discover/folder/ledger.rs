@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::listing::is_hidden;
 use super::search::Search;
-use crate::discover::inventory::Extent;
-use crate::files::{FileContent, Gap, Tree, read_found};
-use crate::kube::Object;
+use crate::discover::inventory::{Extent, Skipped};
+use crate::files::{FileContent, Gap, Tree, may_hold_applications, read_found};
+use crate::kube::{Name, Object};
 use crate::paths::{is_manifest_name, may_be_yaml};
 use crate::render::{Aim, Closure, Kustomization, SkipReason};
 use crate::yaml::{ErrorKind, InputError};
@@ -87,7 +87,14 @@ pub fn add_rest(
             }
             _ => continue,
         };
-        skip(search, file, *reason, &detail);
+        search.discovery.inventory.skipped.push(Skipped {
+            name: search.context.files.namer.unit_name(file),
+            environment: Name::default(),
+            reason: *reason,
+            detail,
+            extent: Extent::Files,
+            hides_applications: *reason == SkipReason::Hidden && may_hold_applications(tree, file),
+        });
     }
 }
 

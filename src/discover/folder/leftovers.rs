@@ -87,7 +87,10 @@ fn unit_of(
             .or(file.parent())
             .unwrap_or(linted_folder),
     };
-    UnplacedUnit::new(context.files.namer.unit_name(root), UnitKind::Unclaimed)
+    UnplacedUnit {
+        file_in: file.parent().filter(|_| root == file).map(PathBuf::from),
+        ..UnplacedUnit::new(context.files.namer.unit_name(root), UnitKind::Unclaimed)
+    }
 }
 
 /// The chart's folder, if the file was written by `helm template --output-dir` to the path that its comment names.

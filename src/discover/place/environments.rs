@@ -1,10 +1,12 @@
 //! Sorts what surrounds the units by site.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::stand_ins;
 use crate::argo::plugin::Discovery as PluginDiscovery;
-use crate::argo::{BuildOption, Evidence, Fault, Refusal, SourceFault, StandIns};
+use crate::argo::{BuildOption, Fault, Refusal, SourceFault, StandIns};
+use crate::confidence::Confidence;
 use crate::discover::discovery::{Discovery, OutlinedUnit};
 use crate::discover::inventory::{Commit, Environment};
 use crate::knowledge::Knowledge;
@@ -51,12 +53,20 @@ pub fn of(
             )
         };
         let stand_ins = stand_ins_of(&now.outlined);
+        let clusters = now.learnt.clusters(&context.options.declared, name);
+        let own_units = now
+            .units
+            .iter()
+            .filter(|unit| is_seen_from(name, unit.environment));
         Environment {
             name,
             live: Vec::new(),
             commit,
-            clusters: now.learnt.clusters(&context.options.declared, name),
-            departed: Default::default(),
+            spellings: own_units
+                .map(|unit| (clusters.identify(unit.cluster), unit.cluster))
+                .collect(),
+            clusters,
+            earlier_units: Arc::default(),
             refusals: refusals(now, name, &stand_ins),
             stand_ins,
             stand_ins_before: stand_ins_of(&before.outlined),
@@ -96,7 +106,7 @@ fn refusals(discovery: &Discovery, environment: Name, stand_ins: &StandIns) -> V
             .iter()
             .any(|unit| unit.outline.hides_argo)
     {
-        evidence = Evidence::OutOfView;
+        evidence = Confidence::Possible;
     }
     refusals.retain_mut(|refusal| {
         let Fault::Source(SourceFault::LacksBuildOption(option, known)) = &mut refusal.fault else {
@@ -105,7 +115,7 @@ fn refusals(discovery: &Discovery, environment: Name, stand_ins: &StandIns) -> V
         *known = evidence;
         // Whoever inflates charts has turned that on.
         !option.is_among(&options)
-            && (evidence != Evidence::OutOfView || *option != BuildOption::EnableHelm)
+            && (evidence != Confidence::Possible || *option != BuildOption::EnableHelm)
     });
     refusals
 }

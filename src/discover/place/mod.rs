@@ -71,19 +71,11 @@ pub fn place(
         .into_iter()
         .map(|unit| place_unit(unit, &scopes, context))
         .collect();
-    let repeated = previous::repeated_keys(&old_units);
-    previous::note_departed(&old_units, &counterparts, &mut inventory.environments);
-    for (unit, counterpart) in units.into_iter().zip(counterparts) {
-        let mut unit = place_unit(unit, &scopes, context);
-        if let Some(position) = counterpart {
-            unit.previous = previous::owned_keys(&unit, &old_units[position]);
-            let copies = old_units[position]
-                .resources
-                .iter()
-                .filter(|old| repeated.contains(&old.key));
-            unit.own_live_copies = copies.cloned().collect();
-        }
-        inventory.units.push(unit);
+    for (unit, earlier) in units.into_iter().zip(counterparts) {
+        inventory.units.push(Unit {
+            earlier,
+            ..place_unit(unit, &scopes, context)
+        });
     }
     family::link_children(&mut inventory.units);
 
@@ -184,7 +176,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
         shadowed,
         children: Vec::new(),
         is_partial: unit.is_partial,
-        previous: Vec::new(),
-        own_live_copies: Vec::new(),
+        file_in: unit.file_in,
+        earlier: None,
     }
 }

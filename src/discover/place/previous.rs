@@ -1,14 +1,16 @@
 //! Matches the units of the input with those of what the cluster already holds.
 
-use foldhash::{HashMap, HashSet};
+use std::cmp::max_by_key;
+use std::mem::discriminant;
+use std::sync::Arc;
 
-use crate::argo::{Unit, install};
+use foldhash::HashMap;
+
+use crate::argo::Unit;
+use crate::argo::application::identity;
 use crate::discover::discovery::{OutlinedUnit, UnplacedUnit};
 use crate::discover::inventory::Environment;
-use crate::kube::{Key, Name, Resource};
-
-/// How many resources of two units are compared by name, where they share no key.
-const MAX_COMPARED: usize = 50;
+use crate::kube::Name;
 
 /// For each unit, the position in `before` of its earlier self.
 pub fn counterparts(units: &[UnplacedUnit], before: &[UnplacedUnit]) -> Vec<Option<usize>> {
@@ -18,68 +20,42 @@ pub fn counterparts(units: &[UnplacedUnit], before: &[UnplacedUnit]) -> Vec<Opti
         counterparts[new] = Some(old);
         return counterparts;
     }
-    let by_name: HashMap<(&str, Name), usize> = before
-        .iter()
-        .enumerate()
-        .map(|(position, unit)| ((&*unit.name, unit.environment), position))
-        .collect();
+    // A folder and an Application may have one name, and so may the Applications of several clusters.
+    let label = |unit: &UnplacedUnit| (discriminant(&unit.kind), unit.name.clone());
+    let mut namesakes: HashMap<_, Vec<usize>> = HashMap::default();
+    for (position, old) in before.iter().enumerate() {
+        namesakes.entry(label(old)).or_default().push(position);
+    }
     let earlier_self = |unit: &UnplacedUnit| {
-        [unit.environment, Name::default()]
-            .into_iter()
-            .find_map(|environment| by_name.get(&(&*unit.name, environment)).copied())
+        let candidates = namesakes.get(&label(unit))?.iter().copied();
+        let visible = candidates
+            .filter(|&old| [unit.environment, Name::default()].contains(&before[old].environment));
+        visible.reduce(|best, other| max_by_key(best, other, |&old| likeness(unit, &before[old])))
     };
     units.iter().map(earlier_self).collect()
 }
 
-/// The keys that more than one of the units holds.
-pub fn repeated_keys(units: &[Unit]) -> HashSet<Key> {
-    let mut seen = HashSet::default();
-    let keys = units
-        .iter()
-        .flat_map(|unit| &unit.resources)
-        .map(|resource| resource.key);
-    keys.filter(|&key| !seen.insert(key)).collect()
+/// How alike two units of one name are. Each answer counts more than all after it.
+fn likeness(unit: &UnplacedUnit, old: &UnplacedUnit) -> [bool; 5] {
+    let owners = unit.kind.owner().zip(old.kind.owner());
+    [
+        unit.environment == old.environment,
+        owners.is_some_and(|(new, old)| identity(new) == identity(old)),
+        unit.cluster == old.cluster,
+        unit.namespace == old.namespace,
+        unit.files == old.files,
+    ]
 }
 
-/// Tells each environment of its earlier units that have no counterpart now.
-pub fn note_departed(
-    old_units: &[Unit],
-    counterparts: &[Option<usize>],
-    environments: &mut [Environment],
-) {
-    let staying: HashSet<usize> = counterparts.iter().flatten().copied().collect();
-    for (position, unit) in old_units.iter().enumerate() {
-        let Some(owner) = unit.kind.owner().filter(|_| !staying.contains(&position)) else {
-            continue;
-        };
-        for environment in environments
-            .iter_mut()
-            .filter(|environment| unit.is_in(environment.name))
-        {
-            let keys = unit.resources.iter().map(|resource| resource.key).collect();
-            environment
-                .departed
-                .insert((owner.written.kind, owner.written.name), keys);
-        }
-    }
-}
-
-/// Gives each environment the resources of its earlier units. With just one, no resource has to be copied.
+/// Gives each environment the resources of its earlier units.
 pub fn make_live(old_units: Vec<Unit>, environments: &mut [Environment]) {
-    for unit in old_units {
-        let mut homes: Vec<&mut Environment> = environments
-            .iter_mut()
-            .filter(|environment| unit.is_in(environment.name))
-            .collect();
-        let Some(last) = homes.pop() else { continue };
-        for home in homes {
-            home.live.extend(unit.resources.iter().cloned());
-        }
-        last.live.extend(unit.resources);
-    }
+    let old_units: Arc<[Unit]> = old_units.into();
     for environment in environments {
+        let own = old_units.iter().filter(|unit| unit.is_in(environment.name));
+        environment.live = own.flat_map(|unit| &unit.resources).cloned().collect();
         environment.live.sort_by_key(|resource| resource.key);
         environment.live.dedup_by_key(|resource| resource.key);
+        environment.earlier_units = old_units.clone();
     }
 }
 
@@ -140,35 +116,4 @@ pub fn only_synced(units: &[UnplacedUnit]) -> Option<usize> {
     let mut synced = (0..units.len()).filter(|&position| units[position].kind.is_synced());
     let first = synced.next()?;
     synced.next().is_none().then_some(first)
-}
-
-/// The keys that the unit held before, and prunes if it drops them.
-///
-/// There are none if `old` is not its earlier self but a picture of the cluster at large.
-pub fn owned_keys(unit: &Unit, old: &Unit) -> Vec<Key> {
-    let is_dump = old.resources.iter().any(|resource| resource.is_dumped());
-    if is_dump || !is_same_software(unit, old) {
-        return Vec::new();
-    }
-    old.resources.iter().map(|resource| resource.key).collect()
-}
-
-fn is_same_software(unit: &Unit, old: &Unit) -> bool {
-    let has_namesake = |old: &Resource| {
-        let mut new_ones = unit.resources.iter().take(MAX_COMPARED);
-        new_ones.any(|new| {
-            new.key.name == old.key.name || (is_argo_controller(new) && is_argo_controller(old))
-        })
-    };
-    unit.kind.owner().is_some()
-        || old
-            .resources
-            .iter()
-            .any(|old| unit.find(&old.key).is_some())
-        || old.resources.iter().take(MAX_COMPARED).any(has_namesake)
-}
-
-/// The chart and the plain manifests give the controller different prefixes.
-fn is_argo_controller(resource: &Resource) -> bool {
-    install::controller_container(resource).is_some()
 }

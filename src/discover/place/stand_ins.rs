@@ -2,7 +2,7 @@
 
 use super::argo_install;
 use crate::argo::remote::is_at_least;
-use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadParts};
+use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadUnit};
 use crate::discover::discovery::OutlinedUnit;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::{DroppedApi, KnownSource, ShippedKind};
@@ -25,16 +25,13 @@ pub fn of<'u>(
                     .sources
                     .push(plain(unit, &declared.groups, &declared.controller));
             }
-            let destination = unit
-                .namespace
-                .map(|name| Key::namespace_named(unit.cluster, &name));
-            stand_ins.open_namespaces.extend(destination);
-            let parts = if declared.is_empty() {
-                unread_parts(unit, knowledge)
-            } else {
-                UnreadParts::Unknown
-            };
-            add_unread(&mut stand_ins, &unit.name, parts);
+            stand_ins.unread.push(UnreadUnit {
+                name: unit.name.clone(),
+                destination: unit
+                    .namespace
+                    .map(|name| Key::namespace_named(unit.cluster, &name)),
+                groups: unread_groups(unit, knowledge).filter(|_| declared.is_empty()),
+            });
         }
         for used in &unit.outline.remotes {
             let Some(known) = recognise(used, knowledge) else {
@@ -139,28 +136,16 @@ fn is_dropped(dropped: &DroppedApi, used: &RemoteUse) -> bool {
     is_new_enough == Some(true) && !may_be_back
 }
 
-fn unread_parts(unit: &OutlinedUnit, knowledge: &Knowledge) -> UnreadParts {
+fn unread_groups(unit: &OutlinedUnit, knowledge: &Knowledge) -> Option<Vec<Name>> {
     let unread = unit.outline.remotes.iter().filter(|used| !used.is_read);
     let known: Option<Vec<&KnownSource>> = unread.map(|used| recognise(used, knowledge)).collect();
     match known {
         Some(known) if !known.is_empty() && unit.skip == Some(SkipReason::Remote) => {
             // A controller's own registration comes too late for the sync that installs it.
             let written = known.iter().filter(|source| !source.registers_crds);
-            UnreadParts::Known(written.flat_map(|source| names(&source.groups)).collect())
+            Some(written.flat_map(|source| names(&source.groups)).collect())
         }
-        _ => UnreadParts::Unknown,
-    }
-}
-
-/// Units that share a name count as one.
-fn add_unread(stand_ins: &mut StandIns, unit: &str, parts: UnreadParts) {
-    let all = stand_ins
-        .unread
-        .entry(unit.into())
-        .or_insert(UnreadParts::Known(Vec::new()));
-    match (all, parts) {
-        (UnreadParts::Known(groups), UnreadParts::Known(more)) => groups.extend(more),
-        (all, _) => *all = UnreadParts::Unknown,
+        _ => None,
     }
 }
 

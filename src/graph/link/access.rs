@@ -1,12 +1,11 @@
-//! What lets a pod use the API: RBAC, and a way out through its NetworkPolicies.
+//! What RBAC lets a pod do.
 
 use foldhash::HashMap;
 
 use super::builder::{GraphBuilder, given, live, never};
-use crate::graph::catalog::{Catalog, Entry};
-use crate::graph::members::{MemberId, Members};
-use crate::graph::unit_graph::{Vertex, VertexId};
-use crate::kube::network::{ApiEgress, api_egress};
+use crate::facts::{Catalog, Entry};
+use crate::graph::member_set::{MemberId, MemberSet};
+use crate::graph::vertices::VertexId;
 use crate::kube::rbac::{self, Access};
 use crate::kube::{Key, Resource};
 
@@ -25,7 +24,7 @@ impl<'w> InForce<'w> {
     }
 
     /// A live object that no member replaces comes from outside, so a rebuild has it too.
-    fn live_copy(members: &Members, entry: Entry<'w, ()>) -> Self {
+    fn live_copy(members: &MemberSet, entry: Entry<'w, ()>) -> Self {
         Self {
             resource: entry.resource,
             from: if members.catalog.has(&entry.key()) {
@@ -40,7 +39,7 @@ impl<'w> InForce<'w> {
 /// One provider for each binding whose role allows the request. Without a request, one for each binding of the account.
 pub fn grants(
     graph: &mut GraphBuilder,
-    members: &Members,
+    members: &MemberSet,
     account: &Key,
     request: Option<&Access>,
 ) -> Vec<VertexId> {
@@ -83,7 +82,7 @@ fn bindings<'w, Id: Copy>(
 /// For each copy of the role that allows the request, the vertex from which it does.
 fn granting_roles(
     graph: &GraphBuilder,
-    members: &Members,
+    members: &MemberSet,
     role: &Key,
     request: Option<&Access>,
 ) -> Vec<VertexId> {
@@ -91,7 +90,7 @@ fn granting_roles(
     let mut copies: Vec<_> = new_copies
         .map(|entry| InForce::new_copy(graph, entry))
         .collect();
-    if let Some(entry) = members.world.live_object(role) {
+    if let Some(entry) = members.world.live.still_there(role) {
         copies.push(InForce::live_copy(members, entry));
     }
     // A role that is not in the input may allow anything, except for the built-in one that only reads.
@@ -103,7 +102,7 @@ fn granting_roles(
 }
 
 /// Whether the account and all of its bindings are members, so that what they do not grant is not granted.
-fn holds_all_bindings(members: &Members, account: &Key, request: Option<&Access>) -> bool {
+fn holds_all_bindings(members: &MemberSet, account: &Key, request: Option<&Access>) -> bool {
     if members
         .catalog
         .get(account)
@@ -115,84 +114,6 @@ fn holds_all_bindings(members: &Members, account: &Key, request: Option<&Access>
     everywhere
         .iter()
         .all(|binding| members.catalog.has(&binding.key()))
-}
-
-/// The NetworkPolicies that select the pods of a workload and let them reach the API server.
-fn policies_allowing_api<'w, Id: Copy>(
-    catalog: &Catalog<'w, Id>,
-    workload: Entry<MemberId>,
-) -> Vec<Entry<'w, Id>> {
-    let mut policies = catalog.policies_selecting(workload);
-    policies.retain(|policy| api_egress(policy.resource) == ApiEgress::Allowed);
-    policies
-}
-
-/// What opens the way to the API server for the pods of a workload: a policy that allows it, or none that blocks it.
-pub fn ways_to_api(graph: &mut GraphBuilder, members: &Members, key: &Key) -> Vec<VertexId> {
-    let Some(workload) = members.catalog.get(key) else {
-        return Vec::new();
-    };
-    let new_blocking = members.catalog.policies_blocking_api(workload);
-    let old_blocking = members.world.live.policies_blocking_api(workload);
-    if (new_blocking.is_empty() && old_blocking.is_empty())
-        || members.has_unread_siblings(workload.id)
-        || may_have_other_way(members, workload)
-    {
-        return vec![given()];
-    }
-    // Whether the sync replaces a live policy by one that blocks.
-    let blocks_after_sync =
-        |policy: &Entry<()>| new_blocking.iter().any(|new| new.key() == policy.key());
-
-    let mut ways: Vec<_> = policies_allowing_api(&members.catalog, workload)
-        .iter()
-        .map(|policy| graph.applied(policy.id))
-        .collect();
-    let old_allowing = policies_allowing_api(&members.world.live, workload);
-    if !old_allowing.iter().all(blocks_after_sync) {
-        ways.push(live());
-    }
-
-    // The last way is that nothing blocks: the pod is there before each new block, and each live one is lifted.
-    let mut unblocked = Vec::new();
-    for policy in &new_blocking {
-        unblocked.push(graph.add(Vertex::Precedes(workload.id, policy.id)));
-    }
-    for policy in old_blocking
-        .iter()
-        .filter(|policy| !blocks_after_sync(policy))
-    {
-        unblocked.push(lifted(graph, members, &policy.key()));
-    }
-    if old_blocking.iter().any(blocks_after_sync) {
-        unblocked.push(never());
-    }
-    ways.push(graph.all(unblocked));
-    ways
-}
-
-/// The vertex at which a live policy stops blocking, because the sync replaces or prunes it.
-fn lifted(graph: &GraphBuilder, members: &Members, policy: &Key) -> VertexId {
-    if let Some(successor) = members.catalog.get(policy) {
-        graph.applied(successor.id)
-    } else if members.pruned().any(|pruned| pruned.key() == *policy) {
-        given()
-    } else {
-        never()
-    }
-}
-
-/// The host's network, a policy of another unit, or a network plugin's own kind of policy may open the way.
-fn may_have_other_way(members: &Members, workload: Entry<MemberId>) -> bool {
-    let world = members.world;
-    let allowing = policies_allowing_api(&world.all, workload);
-    allowing
-        .iter()
-        .any(|policy| !members.catalog.has(&policy.key()))
-        || workload
-            .pod()
-            .is_some_and(|pod| pod.spec.get("hostNetwork").is_true())
-        || world.has_plugin_policies()
 }
 
 /// A Job that may create Secrets probably makes those that its Role names, unless it reads them.

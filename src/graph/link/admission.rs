@@ -3,35 +3,27 @@
 use foldhash::{HashMap, HashSet};
 
 use super::builder::{given, live};
-use super::guards::Guards;
 use super::providers::Linker;
+use super::scope::Scope;
 use super::webhooks;
 use crate::argo::UnitId;
-use crate::argo::application::is_application_or_set;
-use crate::graph::catalog::Entry;
-use crate::graph::fact::{Certainty, Fact, Need, Via};
-use crate::graph::members::{MemberId, Members};
-use crate::graph::unit_graph::VertexId;
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact, Need, Via};
+use crate::graph::member_set::{MemberId, MemberSet};
+use crate::graph::vertices::{Vertex, VertexId};
 use crate::kube::Key;
+use crate::world::Supply;
 
 pub fn link(linker: &mut Linker) {
     let members = linker.members;
     // Within one unit Argo CD hoists Namespaces, so they matter only between Applications.
-    if !members.unit.children.is_empty() || members.spans_world() {
+    if !matches!(linker.scope, Scope::Unit(own, _) if own.unit.children.is_empty()) {
         link_namespaces(linker);
     }
-    // Whether a request comes before a webhook is known only within one sync.
-    let guards = if members.spans_world() {
-        Guards::default()
-    } else {
-        Guards::of(linker)
-    };
     for entry in members.catalog.entries() {
         link_kind(linker, entry);
-        if !guards.is_empty() {
-            webhooks::link(linker, entry, &guards);
-        }
     }
+    webhooks::link(linker);
 }
 
 /// Makes the apply of each member depend on its Namespace, if that comes from another Application.
@@ -39,19 +31,15 @@ fn link_namespaces(linker: &mut Linker) {
     let members = linker.members;
     let creators = namespace_creators(linker);
     let mut providers: HashMap<Key, Option<VertexId>> = HashMap::default();
-    for member in members
-        .iter()
-        .filter(|member| is_application_or_set(&member.key()))
-    {
-        // Argo CD reads Applications from namespaces that exist before it syncs anything.
-        providers.insert(member.key().home(), None);
-    }
     for entry in members.catalog.entries() {
         let namespace = entry.key().home();
         if namespace.name.is_empty() || has_namespace(members, members[entry.id].unit, &namespace) {
             continue;
         }
         let provider = providers.entry(namespace).or_insert_with(|| {
+            if matches!(members.world.supply(Fact::Exists(namespace)), Supply::Given) {
+                return None;
+            }
             let mut ways = creators.get(&namespace).cloned().unwrap_or_default();
             ways.extend(linker.resolve(Fact::Exists(namespace)));
             if members
@@ -66,9 +54,9 @@ fn link_namespaces(linker: &mut Linker) {
         });
         if let Some(provider) = *provider {
             let offset = entry.resource.at("metadata.namespace").offset();
-            let certainty =
-                certainty_of_refusal(members, entry.id, |other| other.namespace == namespace.name);
-            let need = Need::new(Fact::Exists(namespace), Via::Apply, offset).at_most(certainty);
+            let confidence =
+                confidence_of_refusal(members, entry.id, |other| other.namespace == namespace.name);
+            let need = Need::new(Fact::Exists(namespace), Via::Apply, offset).at_most(confidence);
             linker
                 .graph
                 .add_derived_need(linker.graph.applied(entry.id), provider, need);
@@ -76,17 +64,19 @@ fn link_namespaces(linker: &mut Linker) {
     }
 }
 
-/// For each Namespace, the applies of the Applications that make it with `CreateNamespace=true`.
-fn namespace_creators(linker: &Linker) -> HashMap<Key, Vec<VertexId>> {
+/// For each Namespace, when the Applications make it that have `CreateNamespace=true`.
+fn namespace_creators(linker: &mut Linker) -> HashMap<Key, Vec<VertexId>> {
     let mut creators: HashMap<Key, Vec<VertexId>> = HashMap::default();
     let mut seen_units = HashSet::default();
     for member in linker.members.iter() {
         if seen_units.insert(member.unit)
             && let Some(namespace) = linker.members.world.units[member.unit].created_namespace()
         {
-            let created = member
-                .parent
-                .map_or(given(), |parent| linker.graph.applied(parent));
+            let created = match (linker.scope, member.parent) {
+                (Scope::Cluster(_), _) => linker.graph.add(Vertex::Begun(member.unit)),
+                (Scope::Unit(..), Some(parent)) => linker.graph.applied(parent),
+                (Scope::Unit(..), None) => given(),
+            };
             creators.entry(namespace).or_default().push(created);
         }
     }
@@ -94,7 +84,7 @@ fn namespace_creators(linker: &Linker) -> HashMap<Key, Vec<VertexId>> {
 }
 
 /// Whether the unit holds the Namespace or has it created.
-fn has_namespace(members: &Members, unit: UnitId, namespace: &Key) -> bool {
+fn has_namespace(members: &MemberSet, unit: UnitId, namespace: &Key) -> bool {
     let mut copies = members.catalog.with_key(namespace);
     copies.any(|copy| members[copy.id].unit == unit)
         || members.world.units[unit].created_namespace() == Some(*namespace)
@@ -135,7 +125,7 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let skips_dry_run =
         member.directives.options.skip_dry_run || world.units[member.unit].options().skip_dry_run;
     // A failed validation stops the whole Application, and a failed apply only the objects of that kind.
-    let certainty = certainty_of_refusal(members, entry.id, |other| {
+    let confidence = confidence_of_refusal(members, entry.id, |other| {
         !skips_dry_run || other.kind_key() == kind
     });
     let need = Need::new(
@@ -146,28 +136,28 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     linker.graph.add_derived_need(
         linker.graph.applied(entry.id),
         provider,
-        need.at_most(certainty),
+        need.at_most(confidence),
     );
 }
 
 /// How surely a refused member stays out. A child Application can read Healthy without it, and then the sync goes on.
-fn certainty_of_refusal(
-    members: &Members,
+fn confidence_of_refusal(
+    members: &MemberSet,
     id: MemberId,
     is_refused_too: impl Fn(&Key) -> bool,
-) -> Certainty {
+) -> Confidence {
     let unit = members[id].unit;
     if members.is_own(id) || reads_missing(members, unit, &is_refused_too) {
-        Certainty::Certain
+        Confidence::Certain
     } else if members[id].facts.starts_pods() || may_give_up_empty(members, unit, &is_refused_too) {
-        Certainty::Likely
+        Confidence::Likely
     } else {
-        Certainty::Passing
+        Confidence::Possible
     }
 }
 
 /// Whether the unit's Application can spend its last retry with nothing applied.
-fn may_give_up_empty(members: &Members, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
+fn may_give_up_empty(members: &MemberSet, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
     let world = members.world;
     let gives_up = world.units[unit]
         .application()
@@ -179,7 +169,7 @@ fn may_give_up_empty(members: &Members, unit: UnitId, is_refused: impl Fn(&Key) 
 }
 
 /// Whether the health of the unit's Application is Missing while these of its resources are refused.
-fn reads_missing(members: &Members, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
+fn reads_missing(members: &MemberSet, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
     let world = members.world;
     let mut resources = world.unit_entries(unit);
     if members.version.is_missing_only_when_empty() {

@@ -3,10 +3,10 @@
 use petgraph::graph::DiGraph;
 use typed_index_collections::TiVec;
 
-use crate::graph::fact::{Certainty, Need};
-use crate::graph::members::{Member, MemberId, Members};
-use crate::graph::resource_facts::MilestoneId;
-use crate::graph::unit_graph::{Edge, EdgeReason, MemberVertices, Vertex, VertexId};
+use crate::confidence::Confidence;
+use crate::facts::{MilestoneId, Need};
+use crate::graph::member_set::{Member, MemberId, MemberSet};
+use crate::graph::vertices::{Edge, EdgeReason, MemberVertices, Vertex, VertexId};
 
 /// Every graph starts with these, so the three functions below can name them.
 const FIRST_VERTICES: [Vertex; 3] = [Vertex::Given, Vertex::Live, Vertex::Never];
@@ -32,7 +32,7 @@ pub struct GraphBuilder<'w> {
 
 impl<'w> GraphBuilder<'w> {
     /// A graph with the vertices of every member, and no need yet.
-    pub fn new(members: &Members) -> Self {
+    pub fn new(members: &MemberSet) -> Self {
         // Growing step by step would leave as much again behind in the allocator.
         let size: usize = members
             .iter()
@@ -106,18 +106,18 @@ impl<'w> GraphBuilder<'w> {
 
     /// Makes `input` an input of `vertex`.
     pub fn join(&mut self, vertex: VertexId, input: VertexId) {
-        self.join_with(vertex, input, Certainty::Certain);
+        self.join_with(vertex, input, Confidence::Certain);
     }
 
-    pub fn join_with(&mut self, vertex: VertexId, input: VertexId, certainty: Certainty) {
+    pub fn join_with(&mut self, vertex: VertexId, input: VertexId, confidence: Confidence) {
         let reason = EdgeReason::Shape;
         self.vertices
-            .add_edge(vertex, input, Edge { certainty, reason });
+            .add_edge(vertex, input, Edge { confidence, reason });
     }
 
     /// Adds the edge for a need among the resource's own facts.
     pub fn add_stated_need(&mut self, vertex: VertexId, provider: VertexId, need: &'w Need) {
-        self.add_need(vertex, provider, need.certainty, EdgeReason::Stated(need));
+        self.add_need(vertex, provider, need.confidence, EdgeReason::Stated(need));
     }
 
     /// Adds the edge for a need that arises only from the other members.
@@ -125,7 +125,7 @@ impl<'w> GraphBuilder<'w> {
         self.add_need(
             vertex,
             provider,
-            need.certainty,
+            need.confidence,
             EdgeReason::Derived(Box::new(need)),
         );
     }
@@ -134,7 +134,7 @@ impl<'w> GraphBuilder<'w> {
         &mut self,
         vertex: VertexId,
         provider: VertexId,
-        mut certainty: Certainty,
+        mut confidence: Confidence,
         reason: EdgeReason<'w>,
     ) {
         if provider == given() {
@@ -142,10 +142,10 @@ impl<'w> GraphBuilder<'w> {
         }
         // What nothing in the input provides may still come from outside.
         if provider == never() {
-            certainty = certainty.min(Certainty::Likely);
+            confidence = confidence.min(Confidence::Likely);
         }
         self.vertices
-            .add_edge(vertex, provider, Edge { certainty, reason });
+            .add_edge(vertex, provider, Edge { confidence, reason });
     }
 
     /// A vertex that is true once all of the inputs are.

@@ -2,9 +2,9 @@
 
 use super::builder::never;
 use super::providers::Linker;
-use crate::graph::catalog::Entry;
-use crate::graph::fact::{Certainty, Fact, Need, Via};
-use crate::graph::members::{MemberId, Members};
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact, Need, Via};
+use crate::graph::member_set::{MemberId, MemberSet};
 use crate::kube::{KindKey, Resource};
 
 pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
@@ -22,11 +22,11 @@ pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
     {
         linker
             .graph
-            .add_derived_need(bound, never(), need.at_most(Certainty::Likely));
+            .add_derived_need(bound, never(), need.at_most(Confidence::Likely));
     }
 }
 
-fn waits_for_consumer(members: &Members, claim: &Resource) -> bool {
+fn waits_for_consumer(members: &MemberSet, claim: &Resource) -> bool {
     let class = members
         .catalog
         .storage_class_of(claim)
@@ -37,7 +37,7 @@ fn waits_for_consumer(members: &Members, claim: &Resource) -> bool {
     binds_late && !has_reserved_volume(members, claim)
 }
 
-fn has_reserved_volume(members: &Members, claim: &Resource) -> bool {
+fn has_reserved_volume(members: &MemberSet, claim: &Resource) -> bool {
     let mut volumes =
         members
             .catalog
@@ -47,9 +47,9 @@ fn has_reserved_volume(members: &Members, claim: &Resource) -> bool {
 }
 
 /// Another unit may use the claim, or an operator's resource may name it for a pod that no manifest shows.
-fn may_have_unseen_consumer(members: &Members, claim: &Resource) -> bool {
+fn may_have_unseen_consumer(members: &MemberSet, claim: &Resource) -> bool {
     let names_it = |other: Entry<MemberId>| {
-        let is_custom = !members.world.is_given_kind(other.key().kind_key());
+        let is_custom = !members.world.given.has_kind(other.key().kind_key());
         is_custom && other.resource.document.text().contains(&*claim.key.name)
     };
     members.world.all.produces(&claim.key) || members.catalog.entries().any(names_it)

@@ -1,22 +1,20 @@
 //! The fail-closed webhooks whose backends come up during a sync, filed by the requests that they can match.
 
+use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
-use super::builder::{GraphBuilder, given};
-use super::providers::Linker;
-use crate::graph::catalog::Entry;
-use crate::graph::fact::{Fact, Need, Via};
-use crate::graph::members::{MemberId, Members};
-use crate::graph::multimap::MultiMap;
-use crate::graph::unit_graph::{Vertex, VertexId};
+use super::builder::given;
+use super::providers::{Linker, backends};
+use crate::facts::{Entry, Fact, MultiMap};
+use crate::graph::member_set::{MemberId, MemberSet};
+use crate::graph::vertices::VertexId;
 use crate::ids::define_id;
+use crate::kube::Name;
 use crate::kube::webhook::{self, Request, Webhook};
 
-/// Up to this many guards are each linked to every request that they match.
-///
-/// Among more, those edges would outgrow the rest of the graph. A guard that is registered only once its backend is
-/// healthy refuses nothing, so it then gets one edge that says so, and that a fix must respect.
-const MOST_LINKED_IN_FULL: usize = 32;
+/// Each guard is linked to the first request that it matches, which shows whether it answers in time, and to its own
+/// backend. A further request only lengthens the report, so it is linked to no more than this many of one heading.
+const MOST_REPEATED: usize = 32;
 
 define_id! {
     /// A guard among those of one sync.
@@ -33,98 +31,114 @@ pub struct Guard<'w> {
 
 /// Which requests for one resource a guard is filed for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Reach<'a> {
+enum Audience {
     /// Those without a namespace, to which no namespace selector applies.
     Cluster,
     AnyNamespace,
-    /// Those whose namespace has this label.
-    Labelled(&'a str, &'a str),
+    NamespaceLabel(Name, Name),
+    ObjectLabel(Name, Name),
 }
 
+/// The guards under one heading, in the order in which they were registered.
+#[derive(Default)]
+struct Shelf {
+    all: Vec<GuardId>,
+    /// Those that have matched no request yet.
+    unmatched: Vec<GuardId>,
+}
+
+/// The guards that have been registered so far.
 #[derive(Default)]
 pub struct Guards<'w> {
     list: TiVec<GuardId, Guard<'w>>,
-    /// By [`heading`].
-    index: MultiMap<String, GuardId>,
+    /// By a plural or `*`.
+    shelves: HashMap<(Name, Audience), Shelf>,
+    by_backend: MultiMap<MemberId, GuardId>,
 }
 
 impl<'w> Guards<'w> {
-    pub fn of(linker: &mut Linker<'_, 'w>) -> Self {
-        let all = find(linker);
-        let is_crowd = all.len() > MOST_LINKED_IN_FULL;
-        let mut guards = Self::default();
-        for guard in all {
-            let configuration = guard.configuration.id;
-            if is_crowd
-                && is_true_before(&linker.graph, linker.members, guard.backend, configuration)
-            {
-                let offset = guard.webhook.node.offset();
-                let need = Need::new(Fact::Serving(guard.webhook.service), Via::Field, offset);
-                let registered = linker.graph.applied(configuration);
-                linker
-                    .graph
-                    .add_derived_need(registered, guard.backend, need);
-            } else {
-                guards.add(guard);
+    pub fn register(&mut self, guard: Guard<'w>, members: &MemberSet) {
+        let id = self.list.next_key();
+        let webhook = &guard.webhook;
+        let audiences = match (
+            webhook.required_object_label(),
+            webhook.required_namespace_label(),
+        ) {
+            (Some((key, value)), _) => vec![Audience::ObjectLabel(key.into(), value.into())],
+            (None, Some((key, value))) => vec![
+                Audience::Cluster,
+                Audience::NamespaceLabel(key.into(), value.into()),
+            ],
+            (None, None) => vec![Audience::Cluster, Audience::AnyNamespace],
+        };
+        for resource in webhook.resources() {
+            for &audience in &audiences {
+                let shelf = self.shelves.entry((resource.into(), audience)).or_default();
+                shelf.all.push(id);
+                shelf.unmatched.push(id);
             }
         }
-        guards
-    }
-
-    fn add(&mut self, guard: Guard<'w>) {
-        let id = self.list.next_key();
-        let namespaces = match guard.webhook.required_namespace_label() {
-            Some((key, value)) => Reach::Labelled(key, value),
-            None => Reach::AnyNamespace,
-        };
-        for resource in guard.webhook.resources() {
-            for reach in [Reach::Cluster, namespaces] {
-                self.index.insert(heading(resource, reach), id);
+        for service in members.catalog.with_key(&webhook.service) {
+            for workload in backends(&members.catalog, service.resource) {
+                self.by_backend.insert(workload.id, id);
             }
         }
         self.list.push(guard);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
-    /// The guards that may match the request, in the order of the members.
-    pub fn candidates(&self, request: &Request) -> impl Iterator<Item = &Guard<'w>> {
-        let mut reaches = Vec::new();
-        if let Some(labels) = request.namespace_labels {
-            reaches.push(Reach::AnyNamespace);
-            reaches.extend(
-                labels
-                    .0
-                    .iter()
-                    .map(|&(key, value)| Reach::Labelled(key, value)),
-            );
+    /// The guards that a member's request is linked to, among those that `counts` accepts.
+    pub fn matching(
+        &mut self,
+        member: MemberId,
+        request: &Request,
+        counts: impl Fn(&Guard) -> bool,
+    ) -> Vec<&Guard<'w>> {
+        let mut audiences = vec![if request.namespace_labels.is_some() {
+            Audience::AnyNamespace
         } else {
-            reaches.push(Reach::Cluster);
-        }
-        let mut ids = Vec::new();
-        for reach in reaches {
-            for resource in [request.plural, "*"] {
-                ids.extend(self.index.get(heading(resource, reach)));
+            Audience::Cluster
+        }];
+        let of_namespace = request
+            .namespace_labels
+            .into_iter()
+            .flat_map(|labels| &labels.0);
+        audiences.extend(
+            of_namespace.map(|&(key, value)| Audience::NamespaceLabel(key.into(), value.into())),
+        );
+        audiences.extend(
+            request
+                .labels
+                .0
+                .iter()
+                .map(|&(key, value)| Audience::ObjectLabel(key.into(), value.into())),
+        );
+
+        let matches =
+            |id: &GuardId| counts(&self.list[*id]) && self.list[*id].webhook.matches(request);
+        let mut ids: Vec<GuardId> = self.by_backend.get(member).filter(matches).collect();
+        for resource in [request.plural, "*"].map(Name::new) {
+            for &audience in &audiences {
+                if let Some(shelf) = self.shelves.get_mut(&(resource, audience)) {
+                    ids.extend(
+                        shelf
+                            .all
+                            .iter()
+                            .rev()
+                            .take(MOST_REPEATED)
+                            .copied()
+                            .filter(matches),
+                    );
+                    ids.extend(shelf.unmatched.extract_if(.., |id| matches(id)));
+                }
             }
         }
-        ids.sort_unstable();
+        ids.sort_unstable_by_key(|&id| (self.list[id].configuration.id, id));
         ids.dedup();
-        ids.into_iter().map(|id| &self.list[id])
+        ids.into_iter().map(|id| &self.list[id]).collect()
     }
 }
 
-/// `resource` is a plural, or `*`.
-fn heading(resource: &str, reach: Reach) -> String {
-    match reach {
-        Reach::Cluster => format!("{resource}"),
-        Reach::AnyNamespace => format!("{resource} "),
-        Reach::Labelled(a, b) => format!("{resource} {a}={b}"),
-    }
-}
-
-fn find<'w>(linker: &mut Linker<'_, 'w>) -> Vec<Guard<'w>> {
+pub fn find<'w>(linker: &mut Linker<'w>) -> Vec<Guard<'w>> {
     let mut guards = Vec::new();
     for configuration in linker.members.catalog.entries() {
         if !webhook::is_configuration(&configuration.key()) {
@@ -150,26 +164,4 @@ fn find<'w>(linker: &mut Linker<'_, 'w>) -> Vec<Guard<'w>> {
         }
     }
     guards
-}
-
-/// Whether the sync surely waits for `vertex` in an earlier wave than that of `later`.
-fn is_true_before(
-    graph: &GraphBuilder,
-    members: &Members,
-    vertex: VertexId,
-    later: MemberId,
-) -> bool {
-    let is_earlier = |member: MemberId| {
-        let [first, second] = [member, later].map(|id| members[id].directives);
-        let are_own = members.is_own(member) && members.is_own(later);
-        are_own && !first.is_hook && !second.is_hook && first.wave < second.wave
-    };
-    let mut inputs = graph.vertices.neighbors(vertex);
-    match graph.vertices[vertex] {
-        Vertex::All => inputs.all(|input| is_true_before(graph, members, input, later)),
-        Vertex::Any => inputs.any(|input| is_true_before(graph, members, input, later)),
-        Vertex::Applied(member) => is_earlier(member),
-        Vertex::Ready(member) => is_earlier(member) && members.is_checked(member),
-        _ => false,
-    }
 }

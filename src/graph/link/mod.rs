@@ -1,7 +1,8 @@
-//! Builds a unit's graph: for each need, an edge to whatever provides it.
+//! Builds a graph: for each need, an edge to whatever provides it.
 
 mod access;
 mod admission;
+mod api_egress;
 mod builder;
 mod claims;
 mod guards;
@@ -9,27 +10,34 @@ mod network;
 mod operators;
 mod parents;
 mod providers;
+mod scope;
 mod webhooks;
 
-use super::catalog::Entry;
-use super::fact::Need;
-use super::members::{MemberId, Members};
-use super::unit_graph::UnitGraph;
+pub use scope::Scope;
+
+use super::member_set::MemberId;
+use super::vertices::Graph;
+use crate::facts::{Entry, Need};
 use builder::GraphBuilder;
-pub use network::blocking_policies;
+use network::Barriers;
 use parents::Parents;
 use providers::Linker;
 
-pub fn link(members: Members) -> UnitGraph {
-    let mut linker = Linker::new(&members);
+pub use api_egress::policies_with;
+pub use network::blocking_policies;
+
+pub fn link(scope: Scope) -> Graph {
+    let members = scope.members();
+    let mut linker = Linker::new(scope);
+    let mut barriers = Barriers::default();
     let mut unprovided = Vec::new();
-    let parents = Parents::of(&members);
+    let parents = Parents::of(members);
     for entry in members.catalog.entries() {
         link_needs(&mut linker, entry, &mut unprovided);
         if entry.key().is_claim() {
             claims::link_first_consumer(&mut linker, entry);
         }
-        network::link(&mut linker, entry);
+        barriers.link(&mut linker, entry);
         operators::link(&mut linker, entry);
         parents.link(&mut linker.graph, entry.id);
     }
@@ -39,7 +47,7 @@ pub fn link(members: Members) -> UnitGraph {
         vertices,
         of_members,
     } = linker.graph;
-    UnitGraph {
+    Graph {
         members,
         vertices,
         of_members,
@@ -49,7 +57,7 @@ pub fn link(members: Members) -> UnitGraph {
 
 /// Adds an edge for each need of the member. A need of the unit's own that nothing meets goes into `unprovided`.
 fn link_needs<'w>(
-    linker: &mut Linker<'_, 'w>,
+    linker: &mut Linker<'w>,
     entry: Entry<'w, MemberId>,
     unprovided: &mut Vec<(MemberId, &'w Need)>,
 ) {
@@ -63,7 +71,7 @@ fn link_needs<'w>(
         for need in &milestone.needs {
             if let Some(provider) = linker.provider_for(entry, need) {
                 linker.graph.add_stated_need(vertex, provider, need);
-            } else if linker.members.is_own(entry.id) || linker.members.spans_world() {
+            } else if linker.members.is_own(entry.id) || matches!(linker.scope, Scope::Cluster(_)) {
                 unprovided.push((entry.id, need));
             }
         }

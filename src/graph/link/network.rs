@@ -1,102 +1,212 @@
 //! Whether NetworkPolicies let a pod reach the Services that it needs.
 
+use foldhash::HashMap;
+
 use super::builder::{live, never};
 use super::providers::{Linker, backends};
+use super::scope::Scope;
 use crate::argo::UnitId;
-use crate::graph::catalog::Entry;
-use crate::graph::fact::{Certainty, Fact, Need, Via};
-use crate::graph::members::{MemberId, Members};
-use crate::graph::unit_graph::{Vertex, VertexId};
-use crate::graph::world::World;
-use crate::kube::network::{self, Direction, NAME_LABEL, Peer};
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact, MultiMap, Need, PolicySelection, Via};
+use crate::graph::member_set::{MemberId, MemberSet};
+use crate::graph::vertices::VertexId;
+use crate::kube::network::{self, Direction, NAME_LABEL, Peer, PeerClass};
 use crate::kube::{Key, KindKey, Resource};
+use crate::world::World;
 
-/// The policies that limit one direction of a connection. It passes if any of them allows it.
-#[derive(Debug)]
+/// The policies that limit one direction for some pods. A connection passes if any of them allows it.
 struct Barrier<'w> {
-    blocking: Vec<Entry<'w, UnitId>>,
-    allowing: Vec<Entry<'w, UnitId>>,
+    /// The first of them to be applied. None if one is no member, and so may be there already.
+    first_policy: Option<MemberId>,
+    by_peer: MultiMap<PeerClass<'w>, Entry<'w, UnitId>>,
+    /// What those for any pod allow, by the peer's namespace and the ports.
+    for_any_pod: HashMap<(&'w str, Vec<i64>), Opening>,
 }
 
-/// Adds an edge for each barrier between the member's pods and a Service that they need.
-pub fn link(linker: &mut Linker, client: Entry<MemberId>) {
-    let members = linker.members;
-    let policy = || KindKey::new(client.key().cluster, "networking.k8s.io", "NetworkPolicy");
-    if !client.facts.starts_pods() || !members.world.all.has_kind(policy()) {
-        return;
-    }
-    let mut needs = Vec::new();
-    for (id, milestone) in client.facts.milestones.iter_enumerated() {
-        let vertex = linker.graph.milestone(client.id, id);
-        needs.extend(milestone.needs.iter().map(|need| (vertex, need)));
-    }
-    let ready = linker.graph.ready(client.id);
-    needs.extend(client.facts.connections.iter().map(|need| (ready, need)));
+/// What the policies that allow one connection come to.
+#[derive(Clone, Copy, Default)]
+struct Opening {
+    /// The first of the members among them.
+    first_policy: Option<MemberId>,
+    is_live: bool,
+    /// One of them is no member.
+    is_from_outside: bool,
+}
 
-    for (vertex, need) in needs {
-        let Fact::Serving(service) = need.fact else {
-            continue;
-        };
-        for barrier in barriers(members, client.id, &service) {
-            let is_open_in_the_end = !barrier.allowing.is_empty();
-            if is_open_in_the_end && need.via == Via::Connection {
+/// One end of a connection, whose policies must let it pass.
+struct End<'w> {
+    direction: Direction,
+    own: Entry<'w, UnitId>,
+    peer: Peer<'w>,
+    ports: Vec<i64>,
+}
+
+/// Each is worked out once for all pods of a unit that the same policies select.
+#[derive(Default)]
+pub struct Barriers<'w>(HashMap<(PolicySelection, Direction, UnitId), Option<Barrier<'w>>>);
+
+impl<'w> Barriers<'w> {
+    /// Adds an edge for each barrier between the member's pods and a Service that they need.
+    pub fn link(&mut self, linker: &mut Linker<'w>, client: Entry<MemberId>) {
+        let members = linker.members;
+        let policy = || KindKey::new(client.key().cluster, "networking.k8s.io", "NetworkPolicy");
+        if !client.facts.starts_pods() || !members.world.all.has_kind(policy()) {
+            return;
+        }
+        let mut needs = Vec::new();
+        for (id, milestone) in client.facts.milestones.iter_enumerated() {
+            let vertex = linker.graph.milestone(client.id, id);
+            needs.extend(milestone.needs.iter().map(|need| (vertex, need)));
+        }
+        let ready = linker.graph.ready(client.id);
+        needs.extend(client.facts.connections.iter().map(|need| (ready, need)));
+
+        for (vertex, need) in needs {
+            let Fact::Serving(service) = need.fact else {
                 continue;
-            }
-            let way = if is_open_in_the_end {
-                way_through(linker, client.id, &barrier)
-            } else {
-                Some(never())
             };
-            if let Some(way) = way {
-                let derived = Need::new(Fact::Reaches(service), need.via, need.offset());
-                linker.graph.add_derived_need(
-                    vertex,
-                    way,
-                    derived.at_most(need.certainty.min(Certainty::Likely)),
-                );
+            for end in ends(members, client.id, &service) {
+                if let Some(way) = self.way_through(linker, client.id, &end, need.via) {
+                    let derived = Need::new(Fact::Reaches(service), need.via, need.offset());
+                    linker.graph.add_derived_need(
+                        vertex,
+                        way,
+                        derived.at_most(need.confidence.min(Confidence::Likely)),
+                    );
+                }
             }
         }
+    }
+
+    /// A policy that allows it is applied, or the pod comes before all. None if it is open from the start.
+    fn way_through(
+        &mut self,
+        linker: &mut Linker<'w>,
+        client: MemberId,
+        end: &End<'w>,
+        via: Via,
+    ) -> Option<VertexId> {
+        let scope = linker.scope;
+        let selection = linker.members.world.all.policy_selection(end.own);
+        let barrier = self
+            .0
+            .entry((selection, end.direction, end.own.id))
+            .or_insert_with(|| Barrier::of(scope, end))
+            .as_mut()?;
+        let opening = barrier.opening(scope, end);
+        if opening.is_from_outside {
+            return None;
+        }
+        let Some(allowing) = opening.first_policy else {
+            return Some(never());
+        };
+        let is_ahead = |first| first == allowing || scope.starts_before(client, first);
+        // A running program tries again, so it needs a way only in the end.
+        if via == Via::Connection || barrier.first_policy.is_some_and(is_ahead) {
+            return None;
+        }
+        let mut ways = vec![linker.graph.applied(allowing)];
+        if opening.is_live {
+            ways.push(live());
+        }
+        linker.graph.any(ways)
+    }
+}
+
+impl<'w> Barrier<'w> {
+    /// None if no policy surely limits that end.
+    fn of(scope: Scope<'w>, end: &End<'w>) -> Option<Self> {
+        let members = scope.members();
+        let mut by_peer = MultiMap::default();
+        let mut limiting = Vec::new();
+        for policy in end.policies(members.world) {
+            for class in network::peer_classes(policy.resource, end.direction) {
+                by_peer.insert(class, policy);
+            }
+            if members.world.meet(policy.id, end.own.id) {
+                limiting.push(members.catalog.get(&policy.key()).map(|member| member.id));
+            }
+        }
+        let first_policy = scope
+            .earliest(limiting.iter().flatten().copied())
+            .filter(|_| !limiting.contains(&None));
+        (!limiting.is_empty()).then(|| Self {
+            first_policy,
+            by_peer,
+            for_any_pod: HashMap::default(),
+        })
+    }
+
+    fn opening(&mut self, scope: Scope<'w>, end: &End<'w>) -> Opening {
+        let add_class = |opening: Opening, class| {
+            let allowing = self
+                .by_peer
+                .get(class)
+                .filter(|&policy| end.is_allowed_by(policy));
+            allowing.fold(opening, |opening, policy| opening.with(scope, policy))
+        };
+        let for_any_pod = self
+            .for_any_pod
+            .entry((end.peer.namespace, end.ports.clone()));
+        let for_any_pod =
+            *for_any_pod.or_insert_with(|| add_class(Opening::default(), PeerClass::Any));
+        let labels = end
+            .peer
+            .labels
+            .0
+            .iter()
+            .map(|&(key, value)| PeerClass::Labelled(key, value));
+        labels
+            .chain([PeerClass::Other])
+            .fold(for_any_pod, add_class)
+    }
+}
+
+impl Opening {
+    fn with(self, scope: Scope, policy: Entry<UnitId>) -> Self {
+        let members = scope.members();
+        let member = members.catalog.get(&policy.key()).map(|member| member.id);
+        Self {
+            first_policy: scope.earliest(self.first_policy.into_iter().chain(member)),
+            is_live: self.is_live || members.world.live.has(&policy.key()),
+            is_from_outside: self.is_from_outside || member.is_none(),
+        }
+    }
+}
+
+impl<'w> End<'w> {
+    fn policies(&self, world: &World<'w>) -> Vec<Entry<'w, UnitId>> {
+        let mut policies = world.all.policies_selecting(self.own);
+        policies.retain(|policy| network::limits(policy.resource, self.direction));
+        policies
+    }
+
+    fn is_allowed_by(&self, policy: Entry<UnitId>) -> bool {
+        network::may_allow(policy.resource, self.direction, &self.peer, &self.ports)
     }
 }
 
 /// The policies that shut the member's pods out of the Service for good.
 pub fn blocking_policies<'w>(
-    members: &Members<'w>,
+    members: &MemberSet<'w>,
     client: MemberId,
     service: &Key,
 ) -> Vec<&'w Resource> {
-    let shut = barriers(members, client, service)
-        .into_iter()
-        .filter(|barrier| barrier.allowing.is_empty());
-    shut.flat_map(|barrier| barrier.blocking)
-        .map(|policy| policy.resource)
-        .collect()
-}
-
-/// A policy that allows it is applied, or the pod comes before all that block. None if it is open from the start.
-fn way_through(linker: &mut Linker, client: MemberId, barrier: &Barrier) -> Option<VertexId> {
-    let members = linker.members;
-    let member_of = |policy: &Entry<UnitId>| Some(members.catalog.get(&policy.key())?.id);
-    let mut ways = Vec::new();
-    for policy in &barrier.allowing {
-        ways.push(linker.graph.applied(member_of(policy)?));
-        if members.world.live.has(&policy.key()) {
-            ways.push(live());
+    let mut blocking = Vec::new();
+    for end in ends(members, client, service) {
+        let policies = end.policies(members.world);
+        if !policies.iter().any(|&policy| end.is_allowed_by(policy)) {
+            let meeting = policies
+                .iter()
+                .filter(|policy| members.world.meet(policy.id, end.own.id));
+            blocking.extend(meeting.map(|policy| policy.resource));
         }
     }
-    let blockers: Option<Vec<MemberId>> = barrier.blocking.iter().map(member_of).collect();
-    if let Some(blockers) = blockers {
-        let ahead = blockers
-            .into_iter()
-            .map(|policy| linker.graph.add(Vertex::Precedes(client, policy)))
-            .collect();
-        ways.push(linker.graph.all(ahead));
-    }
-    linker.graph.any(ways)
+    blocking
 }
 
-/// Empty where the way is open, and where something that was not read may open it.
-fn barriers<'w>(members: &Members<'w>, client: MemberId, service: &Key) -> Vec<Barrier<'w>> {
+/// Empty where the server is not known, and where something that was not read may open the way.
+fn ends<'w>(members: &MemberSet<'w>, client: MemberId, service: &Key) -> Vec<End<'w>> {
     let world = members.world;
     let client = members[client].world_entry();
     let Some(service) = world
@@ -121,7 +231,7 @@ fn barriers<'w>(members: &Members<'w>, client: MemberId, service: &Key) -> Vec<B
     if server.key() == client.key()
         || may_be_open(server)
         || may_be_open(client)
-        || world.has_plugin_policies()
+        || world.has_plugin_policies
     {
         return Vec::new();
     }
@@ -130,32 +240,24 @@ fn barriers<'w>(members: &Members<'w>, client: MemberId, service: &Key) -> Vec<B
         (Direction::Egress, client, server),
         (Direction::Ingress, server, client),
     ];
-    let barriers = sides.into_iter().filter_map(|(direction, own, other)| {
-        barrier(world, direction, own, &peer(world, other)?, &ports)
+    let ends = sides.into_iter().filter_map(|(direction, own, other)| {
+        Some(End {
+            direction,
+            own,
+            peer: peer(world, other)?,
+            ports: ports.clone(),
+        })
     });
-    barriers.collect()
-}
-
-fn barrier<'w>(
-    world: &World<'w>,
-    direction: Direction,
-    own: Entry<UnitId>,
-    peer: &Peer,
-    ports: &[i64],
-) -> Option<Barrier<'w>> {
-    let mut policies = world.all.policies_selecting(own);
-    policies.retain(|policy| network::limits(policy.resource, direction));
-    let (allowing, mut blocking): (Vec<_>, Vec<_>) = policies
-        .into_iter()
-        .partition(|policy| network::may_allow(policy.resource, direction, peer, ports));
-    blocking.retain(|policy| world.meet(policy.id, own.id));
-    (!blocking.is_empty()).then_some(Barrier { blocking, allowing })
+    ends.collect()
 }
 
 fn peer<'w>(world: &World<'w>, workload: Entry<'w, UnitId>) -> Option<Peer<'w>> {
     let namespace = workload.key().namespace.as_str();
     let home = workload.key().home();
-    let written = world.all.get(&home).filter(|_| !world.is_ambiguous(&home));
+    let written = world
+        .all
+        .get(&home)
+        .filter(|_| !world.all.is_ambiguous(&home));
     let mut namespace_labels = written.map(|entry| entry.resource.labels());
     if let Some(labels) = &mut namespace_labels {
         labels.0.push((NAME_LABEL, namespace));

@@ -2,18 +2,17 @@
 
 use super::builder::live;
 use super::providers::Linker;
-use crate::graph::catalog::Entry;
-use crate::graph::fact::{Certainty, ControllerKey, Fact, Need, Via};
-use crate::graph::members::MemberId;
-use crate::kube::Name;
+use crate::confidence::Confidence;
+use crate::facts::{ControllerKey, Entry, Fact, Need, Via};
+use crate::graph::member_set::MemberId;
 
 /// Makes the health of a custom resource depend on its operator, if that is among the members.
 pub fn link(linker: &mut Linker, entry: Entry<MemberId>) {
     let members = linker.members;
     let world = members.world;
     let key = entry.key();
-    if members.health_check(entry.id) != Some(Certainty::Certain)
-        || world.is_given_kind(key.kind_key())
+    if members.health_check(entry.id) != Some(Confidence::Certain)
+        || world.given.has_kind(key.kind_key())
     {
         return;
     }
@@ -39,10 +38,7 @@ pub fn link(linker: &mut Linker, entry: Entry<MemberId>) {
     {
         ways.push(live());
     }
-    let controller = ControllerKey {
-        cluster: key.cluster,
-        name: Name::new(&format!("the operator of {}", key.group)),
-    };
+    let controller = ControllerKey::operator_of(&key);
     let need = Need::new(
         Fact::ControllerRunning(controller),
         Via::Field,
@@ -52,6 +48,6 @@ pub fn link(linker: &mut Linker, entry: Entry<MemberId>) {
         let healthy = linker.graph.ready(entry.id);
         linker
             .graph
-            .add_derived_need(healthy, running, need.at_most(Certainty::Likely));
+            .add_derived_need(healthy, running, need.at_most(Confidence::Likely));
     }
 }

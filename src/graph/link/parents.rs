@@ -5,21 +5,21 @@ use foldhash::HashMap;
 use super::builder::GraphBuilder;
 use crate::argo::Phase;
 use crate::argo::application::is_set;
-use crate::graph::fact::Certainty;
-use crate::graph::members::{Member, MemberId, Members};
+use crate::confidence::Confidence;
+use crate::graph::member_set::{Member, MemberId, MemberSet};
 
 /// A phase and a wave.
 type Step = (Option<Phase>, i64);
 
 /// The child Applications among a unit's members.
 pub struct Parents<'m, 'w> {
-    members: &'m Members<'w>,
+    members: &'m MemberSet<'w>,
     /// For each, the step that its own sync must reach before it no longer reads Missing.
     present_from: HashMap<MemberId, Step>,
 }
 
 impl<'m, 'w> Parents<'m, 'w> {
-    pub fn of(members: &'m Members<'w>) -> Self {
+    pub fn of(members: &'m MemberSet<'w>) -> Self {
         let mut present_from: HashMap<MemberId, Step> = HashMap::default();
         for member in members
             .iter()
@@ -56,15 +56,15 @@ impl<'m, 'w> Parents<'m, 'w> {
             .get(&parent)
             .is_some_and(|&present| step(member) < present);
         let most = if member.directives.counts_in_health || holds_rest_back {
-            Certainty::Certain
+            Confidence::Certain
         } else {
-            Certainty::Passing
+            Confidence::Possible
         };
         if !is_set(&self.members.key(parent)) {
             graph.join(graph.ready(parent), graph.applied(id));
         }
-        if let Some(certainty) = self.members.health_check(id) {
-            graph.join_with(graph.ready(parent), graph.ready(id), certainty.min(most));
+        if let Some(confidence) = self.members.health_check(id) {
+            graph.join_with(graph.ready(parent), graph.ready(id), confidence.min(most));
         }
     }
 }

@@ -3,18 +3,22 @@
 use foldhash::HashMap;
 
 use super::access;
+use super::api_egress::WaysToApi;
 use super::builder::{GraphBuilder, given, live};
-use crate::graph::catalog::{Catalog, Entry, Production};
-use crate::graph::fact::{Certainty, Fact, Need, Selection, Via};
-use crate::graph::members::{MemberId, Members};
-use crate::graph::unit_graph::{Vertex, VertexId};
+use super::scope::Scope;
+use crate::confidence::Confidence;
+use crate::facts::{Catalog, Entry, Fact, Need, Production, Selection, Via};
+use crate::graph::member_set::{MemberId, MemberSet};
+use crate::graph::vertices::{Vertex, VertexId};
 use crate::knowledge::Knowledge;
 use crate::kube::{Key, Resource, Selector};
 
 /// Gives each fact one vertex, which is true once any of its providers is.
 #[derive(Debug)]
-pub struct Linker<'m, 'w> {
-    pub members: &'m Members<'w>,
+pub struct Linker<'w> {
+    pub scope: Scope<'w>,
+    pub members: &'w MemberSet<'w>,
+    ways_to_api: WaysToApi,
     pub graph: GraphBuilder<'w>,
     /// None for a fact that nothing provides.
     resolved: HashMap<Fact, Option<VertexId>>,
@@ -22,10 +26,13 @@ pub struct Linker<'m, 'w> {
     likely_makers: Option<HashMap<Key, MemberId>>,
 }
 
-impl<'m, 'w> Linker<'m, 'w> {
-    pub fn new(members: &'m Members<'w>) -> Self {
+impl<'w> Linker<'w> {
+    pub fn new(scope: Scope<'w>) -> Self {
+        let members = scope.members();
         Self {
+            scope,
             members,
+            ways_to_api: WaysToApi::default(),
             graph: GraphBuilder::new(members),
             resolved: HashMap::default(),
             likely_makers: None,
@@ -100,7 +107,9 @@ impl<'m, 'w> Linker<'m, 'w> {
             Fact::Permitted(account, request) => {
                 access::grants(&mut self.graph, members, &account, Some(&request))
             }
-            Fact::ReachesApi(workload) => access::ways_to_api(&mut self.graph, members, &workload),
+            Fact::ReachesApi(workload) => {
+                self.ways_to_api.of(&mut self.graph, self.scope, &workload)
+            }
             _ if self.is_given(fact) => vec![given()],
             _ => {
                 let mut providers = self.member_providers(fact);
@@ -114,11 +123,11 @@ impl<'m, 'w> Linker<'m, 'w> {
     fn is_given(&self, fact: Fact) -> bool {
         let world = self.members.world;
         if let Fact::KindServed(kind) = fact
-            && world.is_given_kind(kind)
+            && world.given.has_kind(kind)
         {
             return true;
         }
-        if !world.is_given_topic(fact.topic()) {
+        if !world.given.has_topic(fact.topic()) {
             return false;
         }
         // A given object that the sync also applies is there from the start, but its content comes from the sync.
@@ -203,7 +212,7 @@ impl<'m, 'w> Linker<'m, 'w> {
     /// A vertex whose one edge says that it is only likely to wait for `input`.
     fn likely(&mut self, input: VertexId) -> VertexId {
         let vertex = self.graph.add(Vertex::All);
-        self.graph.join_with(vertex, input, Certainty::Likely);
+        self.graph.join_with(vertex, input, Confidence::Likely);
         vertex
     }
 }

@@ -2,28 +2,69 @@
 
 use foldhash::HashSet;
 
-use super::builder::given;
-use super::guards::{Guard, Guards};
+use super::guards::{self, Guard, Guards};
 use super::providers::Linker;
-use crate::graph::catalog::Entry;
-use crate::graph::fact::{Certainty, Fact, Need, Via};
-use crate::graph::members::MemberId;
-use crate::graph::unit_graph::{Vertex, VertexId};
+use super::scope::Scope;
+use crate::confidence::Confidence;
+use crate::facts::{Entry, Fact, Need, Via};
+use crate::graph::member_set::MemberId;
+use crate::graph::schedule::TaskPlace;
+use crate::graph::vertices::{Vertex, VertexId};
 use crate::knowledge::plural;
 use crate::kube::crd;
 use crate::kube::network::NAME_LABEL;
 use crate::kube::webhook::Request;
 
-/// A request that webhooks may refuse, and the vertex that depends on it.
-struct Admission<'a> {
-    request: &'a Request<'a>,
-    vertex: VertexId,
-    /// Builds the vertex for "this request comes before the configuration", whose webhooks then never see it.
-    precedes: fn(MemberId, MemberId) -> Vertex,
+/// Which of a member's requests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sent {
+    Apply,
+    /// Its controller creates them a moment later.
+    Pods,
 }
 
-/// Links the request that applies the member, and the one that creates its pods.
-pub fn link(linker: &mut Linker, entry: Entry<MemberId>, guards: &Guards) {
+/// Goes through all requests in their order, and registers each webhook on the way.
+pub fn link(linker: &mut Linker) {
+    let mut waiting = guards::find(linker);
+    if waiting.is_empty() {
+        return;
+    }
+    let members = linker.members;
+    let schedule = linker.scope.schedule();
+    let place_of = |member, sent| {
+        let place = schedule?.place_of(member);
+        Some(if sent == Sent::Pods {
+            TaskPlace {
+                position: u32::MAX,
+                ..place
+            }
+        } else {
+            place
+        })
+    };
+    let mut requests = Vec::new();
+    for entry in members.catalog.entries() {
+        requests.push((entry, Sent::Apply));
+        if entry.facts.starts_pods() && !entry.key().is_pod() {
+            requests.push((entry, Sent::Pods));
+        }
+    }
+    requests.sort_by_key(|&(entry, sent)| place_of(entry.id, sent));
+    waiting.sort_by_key(|guard| place_of(guard.configuration.id, Sent::Apply));
+
+    let mut waiting = waiting.into_iter().peekable();
+    let mut guards = Guards::default();
+    for (entry, sent) in requests {
+        while let Some(guard) = waiting.next_if(|guard| {
+            place_of(guard.configuration.id, Sent::Apply) <= place_of(entry.id, sent)
+        }) {
+            guards.register(guard, members);
+        }
+        link_request(linker, entry, sent, &mut guards);
+    }
+}
+
+fn link_request(linker: &mut Linker, entry: Entry<MemberId>, sent: Sent, guards: &mut Guards) {
     let members = linker.members;
     let key = entry.key();
     let namespace = if key.is_namespace() { key } else { key.home() };
@@ -47,7 +88,8 @@ pub fn link(linker: &mut Linker, entry: Entry<MemberId>, guards: &Guards) {
     let plural = definition.map_or_else(|| plural(&key.kind), |crd| crd::plural(crd).into());
     let is_cluster_scoped = entry.facts.kind.is_cluster_scoped
         || definition.is_some_and(|crd| crd::is_cluster_scoped(crd));
-    let is_update = members.world.live_object(&key).is_some() && !entry.facts.directives.is_hook;
+    let is_update =
+        members.world.live.still_there(&key).is_some() && !entry.facts.directives.is_hook;
     let apply = Request {
         operation: if is_update { "UPDATE" } else { "CREATE" },
         group: &key.group,
@@ -63,79 +105,72 @@ pub fn link(linker: &mut Linker, entry: Entry<MemberId>, guards: &Guards) {
         namespace_labels: (!is_cluster_scoped || key.is_namespace()).then_some(&namespace_labels),
         is_namespaced: !is_cluster_scoped,
     };
-    let admission = Admission {
-        request: &apply,
-        vertex: linker.graph.applied(entry.id),
-        precedes: Vertex::Precedes,
+    let pod_labels = entry.pod().map(|pod| pod.labels()).unwrap_or_default();
+    let (request, vertex) = match entry.facts.pod_creation.filter(|_| sent == Sent::Pods) {
+        Some(creation) => (
+            Request {
+                operation: "CREATE",
+                group: "",
+                version: "v1",
+                plural: "pods",
+                labels: &pod_labels,
+                ..apply
+            },
+            linker.graph.milestone(entry.id, creation),
+        ),
+        None => (apply, linker.graph.applied(entry.id)),
     };
-    link_admission(linker, entry, admission, guards, knows_labels);
-
-    if let Some(creation) = entry.facts.pod_creation
-        && !key.is_pod()
-    {
-        let create_pods = Request {
-            operation: "CREATE",
-            group: "",
-            version: "v1",
-            plural: "pods",
-            labels: &entry.pod().map(|pod| pod.labels()).unwrap_or_default(),
-            ..apply
-        };
-        let admission = Admission {
-            request: &create_pods,
-            vertex: linker.graph.milestone(entry.id, creation),
-            precedes: Vertex::PodsPrecede,
-        };
-        link_admission(linker, entry, admission, guards, knows_labels);
+    let scope = linker.scope;
+    let mut linked = HashSet::default();
+    for guard in guards.matching(entry.id, &request, |guard| {
+        is_judged_here(scope, entry, guard)
+    }) {
+        if linked.insert((guard.configuration.id, guard.webhook.service)) {
+            let (provider, confidence) = way_past(linker, entry.id, sent, guard);
+            let surely_matches = !guard.webhook.has_conditions()
+                && (knows_labels || guard.webhook.selects_namespaces_only_by(NAME_LABEL));
+            let need = Need::new(
+                Fact::Admits(guard.configuration.key()),
+                Via::Webhook,
+                entry.resource.name_offset(),
+            );
+            let need = need
+                .at_most(confidence)
+                .at_most(Confidence::certain_if(surely_matches));
+            linker.graph.add_derived_need(vertex, provider, need);
+        }
     }
 }
 
-/// Makes a request depend on each guard that matches it: it must come first, or the backend must answer.
-///
-/// `knows_labels` says whether the labels of the member's Namespace are in the input.
-fn link_admission(
-    linker: &mut Linker,
-    entry: Entry<MemberId>,
-    admission: Admission,
-    guards: &Guards,
-    knows_labels: bool,
-) {
-    let members = linker.members;
-    let mut linked = HashSet::default();
-    for Guard {
-        configuration,
-        webhook,
-        backend,
-    } in guards.candidates(admission.request)
-    {
-        let is_same_cluster = configuration.key().cluster == entry.key().cluster;
-        // What happens within one child Application is judged in that Application's own unit.
-        let is_same_task = members[configuration.id].task == members[entry.id].task;
-        if !is_same_cluster || is_same_task || !webhook.matches(admission.request) {
-            continue;
+/// What happens within one Application is judged in that Application's own unit.
+fn is_judged_here(scope: Scope, entry: Entry<MemberId>, guard: &Guard) -> bool {
+    let [sender, configuration] = [entry.id, guard.configuration.id].map(|id| &scope.members()[id]);
+    sender.key().cluster == configuration.key().cluster
+        && match scope {
+            Scope::Unit(..) => sender.task != configuration.task,
+            Scope::Cluster(_) => sender.unit != configuration.unit,
         }
-        if !linked.insert((configuration.id, webhook.service)) {
-            continue;
-        }
+}
 
-        let ahead = linker
-            .graph
-            .add((admission.precedes)(entry.id, configuration.id));
-        let admitted = linker.graph.any(vec![ahead, *backend]).unwrap_or(given());
-        let surely_matches = !webhook.has_conditions()
-            && (knows_labels || webhook.selects_namespaces_only_by(NAME_LABEL));
-        let certainty = if surely_matches {
-            Certainty::Certain
-        } else {
-            Certainty::Likely
-        };
-        let need = Need::new(
-            Fact::Admits(configuration.key()),
-            Via::Webhook,
-            entry.resource.name_offset(),
+/// What lets a request through, and how sure it is that the request comes after the webhook at all.
+fn way_past(
+    linker: &mut Linker,
+    sender: MemberId,
+    sent: Sent,
+    guard: &Guard,
+) -> (VertexId, Confidence) {
+    let configuration = guard.configuration.id;
+    let Some(schedule) = linker.scope.schedule() else {
+        let ahead = linker.graph.add(Vertex::Precedes(sender, configuration));
+        return (
+            linker
+                .graph
+                .any(vec![ahead, guard.backend])
+                .unwrap_or(ahead),
+            Confidence::Likely,
         );
-        linker
-            .graph
-            .add_derived_need(admission.vertex, admitted, need.at_most(certainty));
-    }
+    };
+    // Within one step, pods may still win.
+    let may_win = sent == Sent::Pods && !schedule.is_in_earlier_step(configuration, sender);
+    (guard.backend, Confidence::certain_if(!may_win))
 }

@@ -53,7 +53,7 @@ impl FindingDiagnostic {
         }
         let remedy = remedy(reported);
         Self {
-            severity: finding.severity,
+            severity: finding.severity(),
             heading: printable(&heading(report, reported)).into(),
             message: printable(&clipped(&finding.message, LONGEST_MESSAGE)).into(),
             help: format!("{}\n{}", printable(&finding.effect), printable(&remedy)),

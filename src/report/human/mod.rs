@@ -35,7 +35,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn heading(report: &Report, reported: &Reported) -> String {
     let finding = &reported.finding;
     let in_unit = report.in_unit(reported);
-    format!("{}[{}]{in_unit}", finding.severity, finding.rule)
+    format!("{}[{}]{in_unit}", finding.severity(), finding.rule)
 }
 
 /// A finding as the quiet report shows it.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{cluster_name, order};
+use crate::kube::{KindKey, Name};
 use crate::rebuild::{AppId, ClusterRebuild, Missing, Rebuild, Seed, Verdict};
 use crate::report::json::resource;
 use crate::report::overview::Overview;
@@ -17,6 +18,17 @@ pub fn json(overview: &Overview) -> Value {
         for seed in rebuild.seeds() {
             match seed.missing {
                 Missing::Object(key) => objects.push(with_users(resource(&key), seed, rebuild)),
+                Missing::Key(object, key) => {
+                    let mut fields = resource(&object);
+                    fields["key"] = json!(key.as_str());
+                    objects.push(with_users(fields, seed, rebuild));
+                }
+                // As `provided.objects` names one.
+                Missing::Controller(controller) => {
+                    let key = KindKey::new(controller.cluster, "", "controller")
+                        .object(Name::default(), controller.name);
+                    objects.push(with_users(resource(&key), seed, rebuild));
+                }
                 Missing::Kind(kind) => {
                     let fields = json!({"group": kind.group.as_str(), "kind": kind.kind.as_str()});
                     kinds.push(with_users(fields, seed, rebuild));

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::app_names;
 use crate::argo::Seconds;
-use crate::graph::Certainty;
+use crate::confidence::Confidence;
 use crate::rebuild::{App, AppId, AppKind, ClusterRebuild, Link, Stage, Verdict};
 
 /// Apps that come up together.
@@ -143,10 +143,10 @@ fn waiting_for_waves(rebuild: ClusterRebuild) -> Vec<String> {
 
 fn behaviour_of_waves(child: &App) -> Option<&'static str> {
     match (child.kind, child.health_check) {
-        (AppKind::Application, Some(Certainty::Certain)) => {
+        (AppKind::Application, Some(Confidence::Certain)) => {
             Some("each wave waits until the Applications before it are healthy")
         }
-        (AppKind::Application, Some(Certainty::Likely)) => Some(
+        (AppKind::Application, Some(Confidence::Likely)) => Some(
             "the waves wait only if argocd-cm has a health check for Applications, and argocd-cm was not read",
         ),
         (AppKind::Application, None) => None,

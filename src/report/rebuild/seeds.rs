@@ -27,7 +27,7 @@ pub struct SeedLine {
 enum Group {
     KindsOf(Name),
     Namespaces,
-    Object(Key),
+    Alone(Missing),
 }
 
 /// The most needed come first, and those that an unread source may provide last.
@@ -37,7 +37,7 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
         let group = match seed.missing {
             Missing::Kind(kind) => Group::KindsOf(kind.group),
             Missing::Object(key) if key.is_namespace() => Group::Namespaces,
-            Missing::Object(key) => Group::Object(key),
+            other => Group::Alone(other),
         };
         groups
             .entry((group, seed.may_be_unread))
@@ -62,15 +62,27 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
 fn what(group: Group, seeds: &[&Seed]) -> String {
     let names = seeds.iter().map(|seed| match seed.missing {
         Missing::Kind(kind) => kind.kind,
-        Missing::Object(key) => key.name,
+        Missing::Object(key) | Missing::Key(key, _) => key.name,
+        Missing::Controller(controller) => controller.name,
     });
     let names = listed(names, MOST_NAMES);
     let plural = if seeds.len() > 1 { "s" } else { "" };
     match group {
         Group::KindsOf(api_group) => format!("CRD{plural} for {names} ({api_group})"),
         Group::Namespaces => format!("Namespace{plural} {names}"),
-        Group::Object(key) if key.namespace.is_empty() => format!("{} {names}", key.kind),
-        Group::Object(key) => format!("{} {}/{names}", key.kind, key.namespace),
+        Group::Alone(Missing::Object(key)) => with_namespace(&key),
+        Group::Alone(Missing::Key(object, key)) => {
+            format!("Key `{key}` of {}", with_namespace(&object))
+        }
+        Group::Alone(_) => format!("A running controller: {names}"),
+    }
+}
+
+fn with_namespace(key: &Key) -> String {
+    if key.namespace.is_empty() {
+        format!("{} {}", key.kind, key.name)
+    } else {
+        format!("{} {}/{}", key.kind, key.namespace, key.name)
     }
 }
 

@@ -4,8 +4,9 @@
 use super::commands;
 use super::container::ContainerView;
 use super::context::ResourceContext;
-use crate::graph::fact::{Certainty, Fact, Need, Via};
-use crate::graph::resource_facts::{Milestone, MilestoneId, Product, ResourceFacts};
+use crate::confidence::Confidence;
+use crate::facts::fact::{Fact, Need, Via};
+use crate::facts::resource_facts::{Milestone, MilestoneId, Product, ResourceFacts};
 use crate::knowledge::template::ObjectScope;
 use crate::kube::pod::{self, DataReference, Pod};
 use crate::kube::{Key, Resource};
@@ -71,7 +72,7 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
     if has_token && (facts.runs_to_completion || facts.operates.is_some()) {
         let fact = Fact::HasRole(pod.account(&resource.key));
         let need = Need::new(fact, Via::PodSpec, pod.account_field().offset());
-        add_after(facts, last, vec![need.at_most(Certainty::Likely)]);
+        add_after(facts, last, vec![need.at_most(Confidence::Likely)]);
     }
 
     if resource.key.kind == "CronJob" || resource.at("spec.replicas").int() == Some(0) {
@@ -187,7 +188,7 @@ fn mount_needs(context: ResourceContext, pod: Pod) -> Vec<Need> {
         let name = secret.get("name");
         if name.filled().is_some() {
             // The kubelet tries the pull without a missing Secret, and the image may be public.
-            needs.push(named("Secret", name, Via::PullSecret).at_most(Certainty::Likely));
+            needs.push(named("Secret", name, Via::PullSecret).at_most(Confidence::Likely));
         }
     }
     needs
@@ -209,11 +210,11 @@ fn env_needs(facts: &ResourceFacts, after: MilestoneId, owner: &Key, container: 
         .flat_map(|milestone| &milestone.needs);
     let required: Vec<Key> = earlier
         .chain(&needs)
-        .filter(|need| need.certainty == Certainty::Certain)
+        .filter(|need| need.confidence == Confidence::Certain)
         .filter_map(|need| need.fact.present_object())
         .collect();
     needs.retain(|need| {
-        need.certainty > Certainty::Optional
+        need.confidence > Confidence::Optional
             || !required.iter().any(|&key| need.fact == Fact::Exists(key))
     });
     needs
@@ -223,7 +224,7 @@ fn data_need(owner: &Key, reference: &DataReference, via: Via) -> Need {
     let object = owner.sibling("", reference.kind, reference.name.str());
     let need = |fact| Need::new(fact, via, reference.name.offset());
     if reference.is_optional {
-        need(Fact::Exists(object)).at_most(Certainty::Optional)
+        need(Fact::Exists(object)).at_most(Confidence::Optional)
     } else if let Some(key) = reference.key {
         need(Fact::HasKey(object, key.into()))
     } else {

@@ -112,7 +112,7 @@ impl<'r> ArgoSettings<'r> {
 }
 
 /// A value that is YAML. None if it is empty or not valid.
-pub fn parsed(value: &str) -> Option<Arc<Document>> {
+pub fn parsed_setting(value: &str) -> Option<Arc<Document>> {
     yaml::parse_text(value, Schemas::Keep)
         .ok()?
         .into_iter()
@@ -127,7 +127,7 @@ fn checked_kinds(data: &BTreeMap<&str, &str>) -> Vec<String> {
     let mut patterns: Vec<String> = names.map(|name| name.replacen('_', "/", 1)).collect();
     if let Some(document) = data
         .get("resource.customizations")
-        .and_then(|value| parsed(value))
+        .and_then(|value| parsed_setting(value))
     {
         for (kind, overrides) in document.root().entries() {
             if overrides.get("health.lua").filled().is_some() {

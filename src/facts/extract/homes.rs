@@ -8,7 +8,7 @@ use super::arguments::Arguments;
 use super::container::ContainerView;
 use super::context::ResourceContext;
 use crate::argo::{StandIns, Unit};
-use crate::graph::fact::ControllerKey;
+use crate::facts::fact::ControllerKey;
 use crate::knowledge::Knowledge;
 use crate::kube::Name;
 use crate::kube::pod::Pod;

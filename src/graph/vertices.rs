@@ -1,11 +1,12 @@
-//! The AND/OR graph of one unit. An edge leads from what depends to what it depends on.
+//! The AND/OR graph of one sync, or of a rebuild. An edge leads from what depends to what it depends on.
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use typed_index_collections::TiVec;
 
-use super::fact::{Certainty, Need};
-use super::members::{MemberId, Members};
-use super::resource_facts::MilestoneId;
+use super::member_set::{MemberId, MemberSet};
+use crate::argo::UnitId;
+use crate::confidence::Confidence;
+use crate::facts::{MilestoneId, Need};
 
 /// A vertex among those of one unit's graph.
 pub type VertexId = NodeIndex;
@@ -25,10 +26,10 @@ pub enum Vertex {
     Ready(MemberId),
     All,
     Any,
-    /// The first member is applied before the second. Only a schedule can tell whether that is so.
+    /// In a rebuild: the first member is sent before the second is applied. Only the clock can tell whether that is so.
     Precedes(MemberId, MemberId),
-    /// The pods of the first member are created before the second is applied.
-    PodsPrecede(MemberId, MemberId),
+    /// In a rebuild: the unit's own sync has passed its validation.
+    Begun(UnitId),
 }
 
 impl Vertex {
@@ -41,17 +42,12 @@ impl Vertex {
             _ => None,
         }
     }
-
-    /// Whether it says that one member comes before another.
-    pub fn is_precedence(self) -> bool {
-        matches!(self, Self::Precedes(..) | Self::PodsPrecede(..))
-    }
 }
 
 /// The dependence of a vertex on one of its inputs.
 #[derive(Debug)]
 pub struct Edge<'w> {
-    pub certainty: Certainty,
+    pub confidence: Confidence,
     pub(super) reason: EdgeReason<'w>,
 }
 
@@ -90,17 +86,17 @@ impl MemberVertices {
     }
 }
 
-/// What the members of a unit need from one another. It knows nothing of order, so a fix can use it again.
+/// What the members need from one another.
 #[derive(Debug)]
-pub struct UnitGraph<'w> {
-    pub members: Members<'w>,
+pub struct Graph<'w> {
+    pub members: &'w MemberSet<'w>,
     pub vertices: DiGraph<Vertex, Edge<'w>>,
     pub(super) of_members: TiVec<MemberId, MemberVertices>,
-    /// The needs of the unit's own members that no member and nothing live provides.
+    /// The needs that no member and nothing live provides.
     pub unprovided: Vec<(MemberId, &'w Need)>,
 }
 
-impl UnitGraph<'_> {
+impl Graph<'_> {
     pub fn applied(&self, member: MemberId) -> VertexId {
         self.of_members[member].applied
     }

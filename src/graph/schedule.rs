@@ -6,8 +6,9 @@ use std::hash::Hash;
 use foldhash::HashMap;
 use typed_index_collections::TiVec;
 
+use super::member_set::{Member, MemberId, MemberSet};
 use crate::argo::Phase;
-use crate::graph::{Member, MemberId, Members};
+use crate::graph::Members;
 use crate::ids::define_id;
 use crate::kube::{Key, crd};
 
@@ -85,12 +86,12 @@ pub struct Step {
     pub awaits: Awaits,
 }
 
-/// Where a member's first task stands.
-#[derive(Clone, Copy, Debug)]
-struct TaskPlace {
-    step: StepId,
+/// Where a task stands. An earlier one compares as less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct TaskPlace {
+    pub step: StepId,
     /// Its position among the tasks of all steps.
-    position: u32,
+    pub position: u32,
 }
 
 /// The steps of one unit's sync, in order.
@@ -162,11 +163,21 @@ impl Schedule {
         self.step_of(first) < self.step_of(second)
     }
 
-    pub(super) fn is_listed_before(&self, first: MemberId, second: MemberId) -> bool {
-        match (self.places[first], self.places[second]) {
-            (Some(first), Some(second)) => first.position < second.position,
-            _ => false,
-        }
+    /// Whether the API server has accepted `first` by the time `second` is sent.
+    pub fn applies_before(&self, members: &MemberSet, first: MemberId, second: MemberId) -> bool {
+        // Within a step, all objects of one kind are sent at once.
+        let is_sent_at_once = self.step_of(first) == self.step_of(second)
+            && members.key(first).kind == members.key(second).kind;
+        let places = self.places[first].zip(self.places[second]);
+        !is_sent_at_once && places.is_some_and(|(first, second)| first < second)
+    }
+
+    /// Where the member's first task stands. One that is never applied comes last.
+    pub(super) fn place_of(&self, member: MemberId) -> TaskPlace {
+        self.places[member].unwrap_or(TaskPlace {
+            step: self.end(),
+            position: 0,
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use typed_index_collections::TiVec;
 
 use super::fact::{ControllerKey, Fact, Need, Topic};
+use super::label_index::{LabelIndex, PolicySelection};
 use super::multimap::MultiMap;
 use super::resource_facts::{MilestoneId, Product, ResourceFacts};
 use crate::ids::define_id;
@@ -15,6 +16,7 @@ use crate::kube::pod::Pod;
 use crate::kube::rbac::{self, Access};
 use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network};
 use crate::text::wildcard;
+use crate::yaml::Node;
 
 define_id! {
     /// An entry among those of one catalog.
@@ -36,6 +38,11 @@ impl<'w, Id: Copy> Entry<'w, Id> {
 
     pub fn pod(self) -> Option<Pod<'w>> {
         Pod::at(self.resource.root(), self.facts.kind.pod_path?)
+    }
+
+    /// The container that runs a part of Argo CD.
+    pub fn argo_container(self) -> Option<Node<'w>> {
+        Some(self.resource.document.node(self.facts.argo_container?.node))
     }
 
     /// Whether it has pods, and the selector matches them.
@@ -73,7 +80,7 @@ pub struct Catalog<'w, Id> {
     entries: TiVec<EntryId, Entry<'w, Id>>,
     main_index: OnceLock<MainIndex>,
     /// It needs the labels of every pod, which most runs never ask for.
-    label_index: OnceLock<LabelIndex>,
+    label_index: OnceLock<LabelIndex<EntryId>>,
     /// Only an upgrade asks who needs an object.
     user_index: OnceLock<MultiMap<Key, EntryId>>,
     /// By kind and namespace. Only a reference to nothing asks for it.
@@ -112,41 +119,6 @@ struct ProductPlace {
     position: u32,
 }
 
-/// The index for matching selectors with pods.
-#[derive(Debug)]
-struct LabelIndex {
-    /// Each workload is filed under every label of its pods, and under none.
-    workloads: MultiMap<LabelHeading, EntryId>,
-    /// Each NetworkPolicy is filed under the rarest label that it selects by.
-    policies: MultiMap<LabelHeading, EntryId>,
-    /// The same for those that allow no way to the API server.
-    api_blockers: MultiMap<LabelHeading, EntryId>,
-}
-
-/// One label in one namespace. Without a label, it stands for the whole namespace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct LabelHeading {
-    cluster: Name,
-    namespace: Name,
-    label: Option<(Name, Name)>,
-}
-
-impl LabelHeading {
-    fn new(near: &Key, label: Option<(&str, &str)>) -> Self {
-        Self {
-            cluster: near.cluster,
-            namespace: near.namespace,
-            label: label.map(|(key, value)| (Name::new(key), Name::new(value))),
-        }
-    }
-
-    /// The headings under which these pods are filed.
-    fn all_of(workload: &Key, pod: Pod) -> impl Iterator<Item = Self> {
-        let labels = pod.labels().0.into_iter().map(Some).chain([None]);
-        labels.map(|label| Self::new(workload, label))
-    }
-}
-
 impl<'w, Id: Copy> Catalog<'w, Id> {
     pub fn new(entries: impl IntoIterator<Item = Entry<'w, Id>>) -> Self {
         Self {
@@ -181,6 +153,39 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.get(key).is_some()
     }
 
+    /// Whether several units hold the key, as the overlays of one base do. The live copy may then be any one's.
+    pub fn is_ambiguous(&self, key: &Key) -> bool {
+        self.with_key(key).nth(1).is_some()
+    }
+
+    /// The live object with this key, unless its hook policy has removed it since.
+    pub fn still_there(&self, key: &Key) -> Option<Entry<'w, Id>> {
+        self.get(key).filter(|entry| entry.is_still_there())
+    }
+
+    /// The keys of a Secret or ConfigMap that is written or made. None where it may have any.
+    pub fn keys_of(&self, object: &Key) -> Option<BTreeSet<&'static str>> {
+        let mut keys = BTreeSet::new();
+        for written in self.with_key(object) {
+            // Something fills an object that is shipped empty.
+            if !written.resource.has_data() {
+                return None;
+            }
+            for map in written.resource.data_maps() {
+                keys.extend(map.entries().map(|(key, _)| Name::new(key.str()).as_str()));
+            }
+        }
+        for made in self.makers_of(object) {
+            let known = made
+                .product
+                .keys
+                .as_deref()
+                .filter(|keys| !keys.is_empty())?;
+            keys.extend(known.iter().map(|key| key.as_str()));
+        }
+        Some(keys)
+    }
+
     pub fn of_kind(&self, kind: KindKey) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
         self.under(Heading::Kind(kind))
     }
@@ -206,12 +211,9 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.under(Heading::DefinitionOf(kind))
     }
 
-    /// The class that the claim names, or else the default one.
-    pub fn storage_class_of(&self, claim: &Resource) -> Option<&'w Resource> {
-        let name = claim.at("spec.storageClassName");
-        let key = claim
-            .key
-            .global("storage.k8s.io", "StorageClass", name.str());
+    /// The class that a claim gets, given its field `storageClassName`.
+    pub fn storage_class(&self, claim: &Key, name: Node) -> Option<&'w Resource> {
+        let key = claim.global("storage.k8s.io", "StorageClass", name.str());
         if name.exists() {
             return self.get(&key).map(|entry| entry.resource);
         }
@@ -222,6 +224,10 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
                 .get("storageclass.kubernetes.io/is-default-class")
                 .is("true")
         })
+    }
+
+    pub fn storage_class_of(&self, claim: &Resource) -> Option<&'w Resource> {
+        self.storage_class(&claim.key, claim.at("spec.storageClassName"))
     }
 
     pub fn bindings_naming(
@@ -427,8 +433,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     /// The workloads in the namespace of `near` whose pods the selector matches.
     pub fn workloads_selected(&self, near: &Key, selector: &Selector) -> Vec<Entry<'w, Id>> {
-        let workloads = &self.label_index().workloads;
-        let candidates = workloads.get(rarest_heading(workloads, near, selector));
+        let candidates = self.label_index().workloads_for(near, selector);
         let entries = candidates.map(|id| self.entries[id]);
         entries
             .filter(|entry| entry.has_pods_matching(selector))
@@ -437,41 +442,26 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     /// The NetworkPolicies that select the pods of a workload, which may be in another catalog.
     pub fn policies_selecting(&self, workload: Entry<impl Copy>) -> Vec<Entry<'w, Id>> {
-        self.selecting(workload, |index| &index.policies)
+        let groups = self.policy_selection(workload).0.into_iter();
+        let ids = groups.flat_map(|group| &self.label_index().policy_groups[group]);
+        ids.map(|&id| self.entries[id]).collect()
     }
 
-    /// Those of them that keep the pods from the API server, unless another allows it.
-    pub fn policies_blocking_api(&self, workload: Entry<impl Copy>) -> Vec<Entry<'w, Id>> {
-        self.selecting(workload, |index| &index.api_blockers)
-    }
-
-    fn selecting(
-        &self,
-        workload: Entry<impl Copy>,
-        policies: fn(&LabelIndex) -> &MultiMap<LabelHeading, EntryId>,
-    ) -> Vec<Entry<'w, Id>> {
+    /// Tells which those are, without listing them.
+    pub fn policy_selection(&self, workload: Entry<impl Copy>) -> PolicySelection {
         let key = workload.key();
-        if !self.has_kind(KindKey::new(
+        let has_policies = self.has_kind(KindKey::new(
             key.cluster,
             "networking.k8s.io",
             "NetworkPolicy",
-        )) {
-            return Vec::new();
-        }
-        let Some(pod) = workload.pod() else {
-            return Vec::new();
+        ));
+        let Some(pod) = workload.pod().filter(|_| has_policies) else {
+            return PolicySelection::default();
         };
         let labels = pod.labels();
-        let mut selecting = Vec::new();
-        for heading in LabelHeading::all_of(&key, pod) {
-            for id in policies(self.label_index()).get(heading) {
-                let policy = self.entries[id];
-                if network::pod_selector(policy.resource).matches(&labels) {
-                    selecting.push(policy);
-                }
-            }
-        }
-        selecting
+        self.label_index().selection(&key, pod, |policy| {
+            network::pod_selector(self.entries[policy].resource).matches(&labels)
+        })
     }
 
     fn production_at(&self, place: ProductPlace) -> Production<'w, Id> {
@@ -522,32 +512,13 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         })
     }
 
-    fn label_index(&self) -> &LabelIndex {
+    fn label_index(&self) -> &LabelIndex<EntryId> {
         self.label_index.get_or_init(|| {
-            let mut workloads = MultiMap::default();
-            for (id, entry) in self.entries.iter_enumerated() {
-                let Some(pod) = entry.pod() else { continue };
-                for heading in LabelHeading::all_of(&entry.resource.key, pod) {
-                    workloads.insert(heading, id);
-                }
-            }
-            let mut policies = MultiMap::default();
-            let mut api_blockers = MultiMap::default();
-            for (id, entry) in self.entries.iter_enumerated() {
-                if network::is_policy(&entry.key()) {
-                    let selector = network::pod_selector(entry.resource);
-                    let heading = rarest_heading(&workloads, &entry.key(), &selector);
-                    policies.insert(heading, id);
-                    if network::api_egress(entry.resource) == network::ApiEgress::Blocked {
-                        api_blockers.insert(heading, id);
-                    }
-                }
-            }
-            LabelIndex {
-                workloads,
-                policies,
-                api_blockers,
-            }
+            LabelIndex::of(
+                self.entries
+                    .iter_enumerated()
+                    .map(|(id, entry)| (id, entry.resource, entry.pod())),
+            )
         })
     }
 }
@@ -586,16 +557,4 @@ impl MainIndex {
             }
         }
     }
-}
-
-/// The heading with the fewest workloads among those that every match of the selector is filed under.
-fn rarest_heading(
-    workloads: &MultiMap<LabelHeading, EntryId>,
-    near: &Key,
-    selector: &Selector,
-) -> LabelHeading {
-    let labels = selector.equal.0.iter();
-    let headings = labels.map(|&label| LabelHeading::new(near, Some(label)));
-    let rarest = headings.min_by_key(|&heading| workloads.get(heading).len());
-    rarest.unwrap_or(LabelHeading::new(near, None))
 }

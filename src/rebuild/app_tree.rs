@@ -7,26 +7,15 @@ use super::app::{App, AppId, AppKind, Stage};
 use super::skips::Skips;
 use crate::argo::application::{Application, is_application_or_set, is_set};
 use crate::argo::{Unit, UnitId, UnitKind, rolling};
-use crate::checks::Finding;
-use crate::graph::{Certainty, Member, MemberId, Members, World};
-use crate::kube::{Key, Name};
-use crate::lint::Outcome;
-
-/// An error or a warning, with the app that it is about.
-#[derive(Debug)]
-pub struct Alarm<'o> {
-    pub finding: &'o Finding,
-    /// Its position among the outcome's findings.
-    pub position: usize,
-    pub app: AppId,
-    /// The apps of the other objects that it points at.
-    pub others: Vec<AppId>,
-}
+use crate::confidence::Confidence;
+use crate::graph::{Member, MemberId, MemberSet, Vertex};
+use crate::kube::Name;
+use crate::world::World;
 
 /// The apps, tied to the members of the graph that spans them.
 #[derive(Debug)]
-pub struct AppTree<'m, 'w> {
-    pub members: &'m Members<'w>,
+pub struct AppTree<'w> {
+    pub members: &'w MemberSet<'w>,
     pub apps: TiVec<AppId, App>,
     of_units: HashMap<UnitId, AppId>,
     /// The app that each Application or ApplicationSet among the members defines.
@@ -35,8 +24,6 @@ pub struct AppTree<'m, 'w> {
     first_members: HashMap<UnitId, MemberId>,
     /// The units that give one of their Applications a wave.
     with_waves: HashSet<UnitId>,
-    /// For each cluster that a unit goes to, the name or the server that the units use for it.
-    spellings: HashMap<Name, Name>,
 }
 
 /// The units that someone applies by hand, and that bring all others along.
@@ -57,8 +44,8 @@ fn involves_argo(unit: &Unit) -> bool {
     unit.kind.owner().is_some() || resources.any(|resource| is_application_or_set(&resource.key))
 }
 
-impl<'m, 'w> AppTree<'m, 'w> {
-    pub fn of(members: &'m Members<'w>, roots: &[UnitId], skips: &Skips) -> Self {
+impl<'w> AppTree<'w> {
+    pub fn of(members: &'w MemberSet<'w>, roots: &[UnitId], skips: &Skips) -> Self {
         let world = members.world;
         let mut tree = Self {
             members,
@@ -68,10 +55,6 @@ impl<'m, 'w> AppTree<'m, 'w> {
             definitions: HashMap::default(),
             first_members: HashMap::default(),
             with_waves: HashSet::default(),
-            spellings: world
-                .own_units()
-                .map(|(_, unit)| (world.clusters.identify(unit.cluster), unit.cluster))
-                .collect(),
         };
         for member in members.iter() {
             tree.first_members.entry(member.unit).or_insert(member.id);
@@ -132,7 +115,11 @@ impl<'m, 'w> AppTree<'m, 'w> {
             let application = Application::of(definition.resource);
             app.name = key.name.to_string();
             app.kind = AppKind::Application;
-            app.cluster = self.cluster_named(application.cluster());
+            app.cluster = self
+                .members
+                .world
+                .environment
+                .cluster_named(application.cluster());
             app.is_manual = !application.is_automated();
         }
         self.add(app, Some(definition));
@@ -163,11 +150,11 @@ impl<'m, 'w> AppTree<'m, 'w> {
 
     /// An Application starts together with its ApplicationSet, unless a RollingSync takes over its syncs.
     fn place_generated(&self, app: &mut App, definition: &Member, of_set: &Stage) {
-        let steps = self.members.world.rolling_steps(definition.unit);
+        let steps = self.members.world.argo.rolling_steps(definition.unit);
         let selecting = rolling::steps_selecting(&steps, &definition.resource.labels());
         if let Some(&position) = selecting.first() {
             app.stage = of_set.then(Some(position as i64 + 1));
-            app.health_check = Some(Certainty::Certain);
+            app.health_check = Some(Confidence::Certain);
             app.is_manual = rolling::is_manual_gate(steps[position]);
             return;
         }
@@ -207,17 +194,23 @@ impl<'m, 'w> AppTree<'m, 'w> {
         }
     }
 
-    /// The cluster that a name or a server means, as the keys of resources spell it.
-    pub fn cluster_named(&self, destination: Name) -> Name {
-        let cluster = self.members.world.clusters.identify(destination);
-        self.spellings.get(&cluster).copied().unwrap_or(cluster)
-    }
-
     /// Whether a rebuild applies the unit.
     pub fn syncs(&self, unit: UnitId) -> bool {
         self.of_units
             .get(&unit)
             .is_some_and(|&app| self.apps[app].takes_part())
+    }
+
+    pub fn app_of(&self, unit: UnitId) -> Option<AppId> {
+        self.of_units.get(&unit).copied()
+    }
+
+    /// The app that brings about a vertex which supplies something.
+    pub fn supplier(&self, vertex: Vertex) -> Option<AppId> {
+        match vertex {
+            Vertex::Begun(unit) => self.app_of(unit),
+            other => Some(self.owner(other.member()?)),
+        }
     }
 
     /// The member of the whole graph that stands for one of a unit's own members.
@@ -260,49 +253,5 @@ impl<'m, 'w> AppTree<'m, 'w> {
             .filter(|(_, app)| app.takes_part());
         let (id, _) = synced.find(|(_, app)| app.key.is_some_and(|key| !seen.insert(key)))?;
         Some(id)
-    }
-
-    /// The errors and warnings of this environment.
-    pub fn alarms<'o>(&self, outcome: &'o Outcome) -> Vec<Alarm<'o>> {
-        let world = self.members.world;
-        let by_name: HashMap<(Name, Name), AppId> = self
-            .apps
-            .iter_enumerated()
-            .filter_map(|(id, app)| Some(((app.key?.kind, app.key?.name), id)))
-            .collect();
-        let app_of = |key: &Key, unit: Option<UnitId>| {
-            let holders: Vec<UnitId> = world.all.with_key(key).map(|entry| entry.id).collect();
-            let own = unit.filter(|unit| holders.contains(unit));
-            let holder = own.or(holders.first().copied());
-            let named = by_name.get(&(key.kind, key.name));
-            named.or(self.of_units.get(&holder?)).copied()
-        };
-        let mut alarms = Vec::new();
-        for (position, reported) in outcome.findings.iter().enumerate() {
-            let finding = &reported.finding;
-            let mut environments = reported.environments.iter();
-            let is_here = environments.any(|name| name.is_empty() || *name == world.environment);
-            if !finding.is_alarm() || !is_here {
-                continue;
-            }
-            let subject = &finding.subject.key;
-            let app = by_name
-                .get(&(subject.kind, subject.name))
-                .copied()
-                .or_else(|| app_of(subject, reported.unit))
-                .or_else(|| self.of_units.get(&reported.unit?).copied());
-            let pointed_at = finding
-                .related
-                .iter()
-                .filter(|mention| mention.label.is_some());
-            let others = pointed_at.filter_map(|mention| app_of(&mention.key, reported.unit));
-            alarms.extend(app.map(|app| Alarm {
-                finding,
-                position,
-                app,
-                others: others.collect(),
-            }));
-        }
-        alarms
     }
 }

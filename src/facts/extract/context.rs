@@ -3,8 +3,9 @@
 use regex_lite::Regex;
 
 use super::homes::Homes;
-use crate::graph::fact::{Certainty, ControllerKey, Fact, Need, Package, Via};
-use crate::graph::resource_facts::Product;
+use crate::confidence::Confidence;
+use crate::facts::fact::{ControllerKey, Fact, Need, Package, Via};
+use crate::facts::resource_facts::Product;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ObjectTemplate;
 use crate::knowledge::template::{ObjectScope, Scope, Template, applies};
@@ -46,14 +47,14 @@ impl<'c> ResourceContext<'c> {
         via: Via,
         offset: Option<usize>,
     ) -> Vec<Need> {
-        let certainty = if template.likely {
-            Certainty::Likely
+        let confidence = if template.likely {
+            Confidence::Likely
         } else {
-            Certainty::Certain
+            Confidence::Certain
         };
         let mut needs = Vec::new();
         for object in self.objects(template, scope, offset) {
-            let need = |fact| Need::new(fact, via, object.offset).at_most(certainty);
+            let need = |fact| Need::new(fact, via, object.offset).at_most(confidence);
             let keys = data_keys(template, scope).unwrap_or_default();
             if keys.is_empty() {
                 needs.push(need(Fact::stated(template.state, object.key)));

@@ -1,5 +1,6 @@
 //! The words in which needs and products are stated.
 
+use crate::confidence::Confidence;
 use crate::knowledge::schema::State;
 use crate::kube::rbac::Access;
 use crate::kube::{Key, KindKey, Name};
@@ -62,6 +63,16 @@ pub struct Package {
 pub struct ControllerKey {
     pub cluster: Name,
     pub name: Name,
+}
+
+impl ControllerKey {
+    /// That of a kind which no rule file describes.
+    pub fn operator_of(object: &Key) -> Self {
+        Self {
+            cluster: object.cluster,
+            name: Name::new(&format!("the operator of {}", object.group)),
+        }
+    }
 }
 
 /// The objects of one kind and namespace that have some labels.
@@ -159,17 +170,6 @@ impl Fact {
     }
 }
 
-/// How surely an unmet need holds things up, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
-    /// The pod starts without it.
-    Optional,
-    /// Something fails until a retry, but no sync waits for it.
-    Passing,
-    Likely,
-    Certain,
-}
-
 /// How a need arises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Via {
@@ -197,7 +197,7 @@ pub enum Via {
 pub struct Need {
     pub fact: Fact,
     pub via: Via,
-    pub certainty: Certainty,
+    pub confidence: Confidence,
     offset: u32,
 }
 
@@ -207,15 +207,15 @@ impl Need {
         Self {
             fact,
             via,
-            certainty: Certainty::Certain,
+            confidence: Confidence::Certain,
             offset: offset as u32,
         }
     }
 
     /// The same need, no more certain than this.
-    pub fn at_most(self, certainty: Certainty) -> Self {
+    pub fn at_most(self, confidence: Confidence) -> Self {
         Self {
-            certainty: self.certainty.min(certainty),
+            confidence: self.confidence.min(confidence),
             ..self
         }
     }
@@ -225,11 +225,50 @@ impl Need {
         let is_reference = !self.fact.is_about_rbac() && !matches!(self.fact, Fact::ReachesApi(_));
         self.fact
             .object()
-            .filter(|_| is_reference && self.certainty >= Certainty::Likely)
+            .filter(|_| is_reference && self.confidence >= Confidence::Likely)
     }
 
     /// Where the resource that has the need states it.
     pub fn offset(&self) -> usize {
         self.offset as usize
+    }
+}
+
+/// A need as the end of a sentence: "needs key `auth` of Secret/argocd-redis".
+pub fn wanted(need: &Need) -> String {
+    let is_command = need.via == Via::Command;
+    match need.fact {
+        Fact::Exists(key) if need.via == Via::PullSecret => format!("pulls its image with {key}"),
+        Fact::Exists(key) if is_command => format!("waits for {key}"),
+        Fact::Exists(key) | Fact::Filled(key) | Fact::Trusted(key) => format!("needs {key}"),
+        Fact::HasKey(key, name) => format!("needs key `{name}` of {key}"),
+        Fact::Serving(key) if is_command => format!("waits for {key} to respond"),
+        Fact::Serving(key) if need.via == Via::Probe => {
+            format!("is not ready until {key} responds")
+        }
+        Fact::Serving(key) => format!("needs {key} to respond"),
+        Fact::Ready(key) if is_command && key.is_job() => format!("waits for {key} to complete"),
+        Fact::Ready(key) if is_command => format!("waits for {key} to be ready"),
+        Fact::Ready(key) => format!("needs {key} to be ready"),
+        Fact::Consumed(_) => "is bound only once a pod mounts it".into(),
+        Fact::Admits(key) => format!("must be admitted by {key}"),
+        Fact::HasRole(account) => format!("needs the permissions of {account}"),
+        Fact::Permitted(_, access) => format!("needs permission to {access}"),
+        Fact::Reaches(service) => format!("needs to reach {service}"),
+        Fact::ReachesApi(_) => "needs to reach the API server".into(),
+        Fact::KindServed(kind) if need.via == Via::Source => {
+            format!("installs a {} and so needs its CRD", kind.kind)
+        }
+        Fact::KindServed(kind) => format!("needs the CRD of {}.{}", kind.kind, kind.group),
+        Fact::PackageInstalled(package) => format!("needs the package {}", package.name),
+        Fact::ControllerRunning(controller) => format!("needs its controller, {}", controller.name),
+        Fact::SelectionReady(selection) => {
+            format!(
+                "waits for a {} with the labels `{}`",
+                selection.kind.kind, selection.selector
+            )
+        }
+        Fact::SetUp(server) => format!("is not ready until {} has been set up", server.program),
+        Fact::Migrated(_) => "waits for database migrations".into(),
     }
 }

@@ -4,8 +4,9 @@ use super::arguments::Arguments;
 use super::container::ContainerView;
 use super::context::first_value;
 use super::migrations::{self, MigrationRole};
-use crate::graph::fact::{Certainty, Fact, Need, Selection, Server, Via};
-use crate::graph::resource_facts::{
+use crate::confidence::Confidence;
+use crate::facts::fact::{Fact, Need, Selection, Server, Via};
+use crate::facts::resource_facts::{
     ArgoContainer, CommandTarget, Disruption, Milestone, MilestoneId, Product, ResourceFacts,
 };
 use crate::knowledge::plural;
@@ -139,7 +140,7 @@ pub fn probe_needs(view: ContainerView, probe: Node) -> Vec<Need> {
             for service in
                 reader.services_named(&known.connects, &Arguments::parse(&[], &[], &view))
             {
-                needs.push(need(Fact::Serving(service)).at_most(Certainty::Likely));
+                needs.push(need(Fact::Serving(service)).at_most(Confidence::Likely));
             }
         }
     }
@@ -260,27 +261,27 @@ impl<'r> CommandReader<'r> {
         call: &Call,
         impact: FailureImpact,
     ) -> Milestone {
-        let certainty = if impact == FailureImpact::Required {
-            Certainty::Certain
+        let confidence = if impact == FailureImpact::Required {
+            Confidence::Certain
         } else {
-            Certainty::Likely
+            Confidence::Likely
         };
         let mut needs = self.object_needs(command, arguments);
         for need in &mut needs {
-            *need = need.at_most(certainty);
+            *need = need.at_most(confidence);
         }
         for request in &command.api {
             needs.push(self.permission_need(self.access(request, arguments)));
         }
         if let Some(access) = self.access_to_targets(command, arguments) {
-            needs.push(self.permission_need(access).at_most(certainty));
+            needs.push(self.permission_need(access).at_most(confidence));
         }
         let calls_api = !command.api.is_empty() || (command.awaits.is_some() && !needs.is_empty());
         if calls_api {
             // Whether a policy is enforced, and against which address, is up to the network plugin.
             needs.push(
                 self.need(Fact::ReachesApi(self.owner()))
-                    .at_most(Certainty::Likely),
+                    .at_most(Confidence::Likely),
             );
         }
         Milestone {
@@ -361,14 +362,15 @@ impl<'r> CommandReader<'r> {
         match role {
             MigrationRole::Waits => milestone
                 .needs
-                .push(self.need(migrated).at_most(Certainty::Likely)),
+                .push(self.need(migrated).at_most(Confidence::Likely)),
             MigrationRole::Runs => {
                 milestone.makes.push(Product::new(migrated, self.offset));
                 for address in migrations::database_addresses(&self.view, words) {
                     for service in self.services_at(&address) {
-                        milestone
-                            .needs
-                            .push(self.need(Fact::Serving(service)).at_most(Certainty::Likely));
+                        milestone.needs.push(
+                            self.need(Fact::Serving(service))
+                                .at_most(Confidence::Likely),
+                        );
                     }
                 }
             }

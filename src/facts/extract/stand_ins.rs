@@ -4,8 +4,9 @@ use foldhash::HashMap;
 
 use crate::argo::application::{Application, identity, is_application};
 use crate::argo::{StandIn, StandIns};
-use crate::graph::fact::{Certainty, ControllerKey, Fact, Need, Package, Via};
-use crate::graph::resource_facts::{Milestone, Product, ResourceFacts};
+use crate::confidence::Confidence;
+use crate::facts::fact::{ControllerKey, Fact, Need, Package, Via};
+use crate::facts::resource_facts::{Milestone, Product, ResourceFacts};
 use crate::kube::{KindKey, Resource};
 
 /// The stand-ins, by the identity of their Application.
@@ -41,17 +42,18 @@ impl<'a> StandInIndex<'a> {
             ..Product::new(fact, offset)
         };
         // Without the option, one unknown kind keeps the whole Application from being applied.
-        let certainty = if Application::of(resource).options().skip_dry_run {
-            Certainty::Passing
+        let confidence = if Application::of(resource).options().skip_dry_run {
+            Confidence::Possible
         } else {
-            Certainty::Likely
+            Confidence::Likely
         };
         let mut shipped: Vec<KindKey> = stand_ins
             .iter()
             .flat_map(|stand_in| stand_in.ships.clone())
             .collect();
         shipped.retain(|&kind| !stand_ins.iter().any(|stand_in| stand_in.serves(kind)));
-        let need = |kind| Need::new(Fact::KindServed(kind), Via::Source, offset).at_most(certainty);
+        let need =
+            |kind| Need::new(Fact::KindServed(kind), Via::Source, offset).at_most(confidence);
         facts.milestones.push(Milestone {
             needs: shipped.into_iter().map(need).collect(),
             makes: stand_ins

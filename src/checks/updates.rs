@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::finding::{Finding, Mention};
-use super::registry::Rule;
+use super::grade::When;
+use super::rule::Rule;
 use crate::graph::{Member, Members};
 use crate::knowledge::template::{Condition, ObjectScope, applies};
 use crate::kube::{Resource, quantity};
@@ -119,6 +120,7 @@ impl<'a> Update<'a> {
     pub fn finding(self, rule: Rule, change: RefusedChange, message: String) -> Finding {
         let subject = Mention::at(self.member.resource, change.difference.new, "the new value");
         Finding::new(rule, subject, message)
+            .when(When::OnUpdate)
             .effect("The API server refuses the update, so the sync fails on every attempt.")
             .related([Mention::at(
                 self.old,

@@ -1,0 +1,263 @@
+//! The objects that take part in one sync or in a rebuild: those of the top units, and of the Applications below them.
+
+use crate::ids::define_id;
+use std::collections::VecDeque;
+use std::ops::Index;
+
+use typed_index_collections::TiVec;
+
+use crate::argo::application::is_application;
+use crate::argo::{Directives, ResourceId, UnitId, Version};
+use crate::confidence::Confidence;
+use crate::facts::{Catalog, Entry, Fact, ResourceFacts};
+use crate::kube::{Key, KindKey, Object, Resource};
+use crate::world::{Supply, Way, World};
+
+define_id! {
+    /// A member among those of one unit's sync.
+    MemberId
+}
+
+impl MemberId {
+    /// The member of one of the unit's own resources.
+    pub fn of_own(resource: ResourceId) -> Self {
+        usize::from(resource).into()
+    }
+}
+
+/// An object that takes part in a unit's sync.
+#[derive(Debug)]
+pub struct Member<'w> {
+    pub id: MemberId,
+    pub resource: &'w Resource,
+    pub facts: &'w ResourceFacts,
+    /// What its annotations say, unless a fix is being tried or the steps of a RollingSync take their place.
+    pub directives: Directives,
+    /// The unit that holds it.
+    pub unit: UnitId,
+    /// The member whose task brings it about: itself, or the unit's own Application that it is below.
+    pub task: MemberId,
+    /// The Application or ApplicationSet that holds it directly.
+    pub parent: Option<MemberId>,
+    /// It is live and no longer wanted, so its task deletes it.
+    pub is_pruned: bool,
+}
+
+impl<'w> Member<'w> {
+    pub fn key(&self) -> Key {
+        self.resource.key
+    }
+
+    pub fn entry(&self) -> Entry<'w, MemberId> {
+        self.entry_with(self.id)
+    }
+
+    /// Its entry as the world knows it.
+    pub fn world_entry(&self) -> Entry<'w, UnitId> {
+        self.entry_with(self.unit)
+    }
+
+    fn entry_with<Id>(&self, id: Id) -> Entry<'w, Id> {
+        Entry {
+            id,
+            resource: self.resource,
+            facts: self.facts,
+        }
+    }
+
+    /// Whether a sync that goes well applies it.
+    pub fn is_applied(&self) -> bool {
+        !self.is_pruned && self.directives.phase().is_some()
+    }
+
+    /// Whether this unit's sync applies or prunes it directly, and not through an Application below.
+    pub fn is_task(&self) -> bool {
+        self.task == self.id
+    }
+}
+
+#[derive(Debug)]
+pub struct MemberSet<'w> {
+    pub world: &'w World<'w>,
+    /// The release of Argo CD that syncs them.
+    pub version: Version,
+    /// The members that are applied.
+    pub catalog: Catalog<'w, MemberId>,
+    pub(super) list: TiVec<MemberId, Member<'w>>,
+    /// How many of the first members are the own resources of the unit whose sync this is.
+    pub(super) own_count: usize,
+}
+
+impl<'w> Index<MemberId> for MemberSet<'w> {
+    type Output = Member<'w>;
+
+    fn index(&self, id: MemberId) -> &Member<'w> {
+        &self.list[id]
+    }
+}
+
+impl<'w> MemberSet<'w> {
+    pub(super) fn new(
+        world: &'w World<'w>,
+        list: TiVec<MemberId, Member<'w>>,
+        version: Version,
+        own_count: usize,
+    ) -> Self {
+        let applied = list.iter().filter(|member| member.is_applied());
+        Self {
+            world,
+            version,
+            catalog: Catalog::new(applied.map(Member::entry)),
+            list,
+            own_count,
+        }
+    }
+
+    /// The members of a rebuild that starts with these units.
+    pub fn of_rebuild(world: &'w World<'w>, roots: &[UnitId]) -> Self {
+        Self::new(
+            world,
+            with_descendants(world, roots),
+            world.argo.common_version(),
+            0,
+        )
+    }
+
+    pub fn is_own(&self, id: MemberId) -> bool {
+        usize::from(id) < self.own_count
+    }
+
+    pub fn count(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Member<'w>> {
+        self.list.iter()
+    }
+
+    pub fn pruned(&self) -> impl Iterator<Item = &Member<'w>> {
+        self.iter().filter(|member| member.is_pruned)
+    }
+
+    pub fn key(&self, id: MemberId) -> Key {
+        self[id].key()
+    }
+
+    /// How surely Argo CD waits for the member's health when it awaits its step. None for a kind with no check.
+    pub fn health_check(&self, id: MemberId) -> Option<Confidence> {
+        let member = &self[id];
+        if self.world.units[member.unit].application_set().is_some() {
+            let is_rolled_out =
+                self.is_own(id) && !self.world.argo.rolling_steps(member.unit).is_empty();
+            return Some(if is_rolled_out {
+                Confidence::Certain
+            } else {
+                Confidence::Possible
+            });
+        }
+        let key = member.key();
+        match self.world.argo.has_custom_health(&key) {
+            Some(true)
+                if self
+                    .world
+                    .argo
+                    .settings
+                    .as_ref()
+                    .is_some_and(|settings| settings.is_assumed)
+                    && !member.facts.has_health_check(self.version) =>
+            {
+                Some(Confidence::Likely)
+            }
+            Some(true) => Some(Confidence::Certain),
+            Some(false) if is_application(&key) => Some(Confidence::Possible),
+            None if is_application(&key) => Some(Confidence::Likely),
+            _ if !member.facts.has_health_check(self.version) => None,
+            _ if member
+                .facts
+                .health
+                .is_some_and(|health| health.healthy_at_first) =>
+            {
+                Some(Confidence::Likely)
+            }
+            _ => Some(Confidence::Certain),
+        }
+    }
+
+    /// Whether Argo CD surely or probably checks the member's health.
+    pub fn is_checked(&self, id: MemberId) -> bool {
+        self.health_check(id) >= Some(Confidence::Likely)
+    }
+
+    /// Whether some source of the unit that holds the member was not read.
+    pub fn has_unread_siblings(&self, id: MemberId) -> bool {
+        self.world.units[self[id].unit].is_partial
+    }
+
+    /// Whether the CRD of a kind comes, or is taken to come, from outside this sync too.
+    pub fn is_defined_elsewhere(&self, kind: KindKey) -> bool {
+        let is_member = |owner: &Object| {
+            self.catalog
+                .of_kind(owner.written.kind_key())
+                .any(|entry| entry.key().name == owner.written.name)
+        };
+        let mut supplies = self
+            .world
+            .supplies(Fact::KindServed(kind))
+            .take_while(|supply| supply.is_known());
+        supplies.any(|supply| match supply {
+            Supply::Unit(crd, Way::Written) => !self
+                .catalog
+                .with_key(&crd.key())
+                .any(|own| self[own.id].unit == crd.id),
+            Supply::StandIn(stand_in) => !stand_in.owner.as_ref().is_some_and(is_member),
+            _ => false,
+        })
+    }
+
+    /// Whether a member of an unknown kind passes the validation that precedes the first step.
+    pub fn skips_dry_run(&self, id: MemberId) -> bool {
+        self[id].directives.options.skip_dry_run
+            || (self.version.inherits_skip_dry_run()
+                && self.world.units[self[id].unit].options().skip_dry_run)
+    }
+}
+
+/// The resources of the top units, and then level by level those of the Applications that they apply.
+pub(super) fn with_descendants<'w>(
+    world: &World<'w>,
+    tops: &[UnitId],
+) -> TiVec<MemberId, Member<'w>> {
+    let size = tops
+        .iter()
+        .map(|&top| world.units[top].resources.len())
+        .sum();
+    let mut list: TiVec<MemberId, Member> = TiVec::with_capacity(size);
+    let mut pending: VecDeque<(UnitId, Option<MemberId>)> =
+        tops.iter().map(|&top| (top, None)).collect();
+    while let Some((unit, parent)) = pending.pop_front() {
+        let first = list.len();
+        for Entry {
+            resource, facts, ..
+        } in world.unit_entries(unit)
+        {
+            let id = list.next_key();
+            list.push(Member {
+                id,
+                resource,
+                facts,
+                directives: facts.directives,
+                unit,
+                task: parent.map_or(id, |parent| list[parent].task),
+                parent,
+                is_pruned: false,
+            });
+        }
+        for child in &world.units[unit].children {
+            let application = MemberId::from(first + usize::from(child.resource));
+            if list[application].is_applied() {
+                pending.push_back((child.unit, Some(application)));
+            }
+        }
+    }
+    list
+}

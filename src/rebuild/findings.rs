@@ -1,0 +1,192 @@
+//! Reports what only the syncs of all Applications together show.
+
+use foldhash::HashSet;
+
+use super::app::AppId;
+use super::script::Setting;
+use super::skips::Skips;
+use super::stalls::{self, RebuildStall};
+use super::timeline::{Outlook, Timeline};
+use crate::argo::Seconds;
+use crate::checks::{Finding, Mention, Rule, When, has_like};
+use crate::confidence::Confidence;
+use crate::discover::Inventory;
+use crate::facts::{Entry, ResourceFacts, wanted};
+use crate::graph::{MemberId, MemberSet};
+use crate::kube::Key;
+use crate::sync::{Cause, MemberNeed, Stall};
+use crate::text::spoken_duration;
+use crate::world::World;
+
+/// `explained` has the objects of the findings that stop a rebuild already.
+pub fn findings(world: &World, inventory: &Inventory, mut explained: HashSet<Key>) -> Vec<Finding> {
+    // What stops one Application is found in its own unit, and units that none syncs may be alternatives.
+    if world
+        .own_units()
+        .filter(|(_, unit)| unit.kind.owner().is_some())
+        .count()
+        < 2
+    {
+        return Vec::new();
+    }
+    Setting::with(
+        world,
+        &Skips::of(inventory, world.environment.name),
+        |setting| {
+            if Timeline::run(setting, Outlook::UNLUCKY)
+                .unfinished()
+                .next()
+                .is_none()
+            {
+                return Vec::new();
+            }
+            let mut outlooks = vec![Outlook::LUCKY, Outlook::UNLUCKY];
+            if world.has_live() {
+                outlooks.splice(
+                    ..0,
+                    [Outlook::LUCKY.with_live(), Outlook::UNLUCKY.with_live()],
+                );
+            }
+            let mut findings = Vec::new();
+            for timeline in outlooks
+                .into_iter()
+                .map(|outlook| Timeline::run(setting, outlook))
+            {
+                for RebuildStall { stall, .. } in stalls::find(&timeline) {
+                    let keys = || {
+                        stall
+                            .chain
+                            .iter()
+                            .map(|waiter| setting.graph.members.key(waiter.member))
+                    };
+                    if !keys().any(|key| explained.contains(&key)) {
+                        explained.extend(keys());
+                        findings.push(describe(&timeline, &stall));
+                    }
+                }
+            }
+            findings
+        },
+    )
+}
+
+pub fn describe(timeline: &Timeline, stall: &Stall) -> Finding {
+    let members = timeline.graph.members;
+    let name_of = |app: AppId| &timeline.tree.apps[app].name;
+    let needing = |waiter: MemberNeed| {
+        let label = format!(
+            "in {}: {}",
+            name_of(timeline.tree.owner(waiter.member)),
+            wanted(waiter.need)
+        );
+        Mention::at_offset(members[waiter.member].resource, waiter.need.offset(), label)
+    };
+    let victim = stall.victim();
+    let app = timeline.tree.owner(victim.member);
+    let provider = timeline.provider_of(victim);
+    let source = provider
+        .and_then(|vertex| timeline.suppliers(vertex).next())
+        .unwrap_or(app);
+    let start = |rule, obstacle: String| {
+        let message = format!(
+            "{} {}, {obstacle}",
+            members.key(victim.member),
+            wanted(victim.need)
+        );
+        Finding::new(rule, needing(victim), message)
+    };
+    let is_sure = stall.mode.weakest == Confidence::Certain;
+    let finding = match stall.cause {
+        Cause::Late(_) => {
+            let met = provider.and_then(|vertex| timeline.time(vertex));
+            let holder = timeline.tree.holder(victim.member);
+            start(Rule::RetriesRunOut, format!("which {} provides {}", name_of(source), too_late(timeline, holder, met)))
+                .confidence(Confidence::likely_if(is_sure))
+                .effect("Its sync stays failed until the next commit, or until someone starts it again.")
+                .help(format!("Raise `syncPolicy.retry.limit` of {}, or have it wait for {} with a later sync wave.", name_of(holder), name_of(source)))
+        }
+        Cause::Cycle(_) => start(
+            Rule::RebuildStalls,
+            if source == app {
+                "which its own sync never gets to, because the syncs wait for each other".into()
+            } else {
+                format!(
+                    "which {} never applies, because the syncs wait for each other",
+                    name_of(source)
+                )
+            },
+        )
+        .confidence(stall.mode.weakest)
+        .effect("None of these syncs ends, and no order between their Applications helps.")
+        .help(
+            "Move one of the needed resources to a wave before the resource that its own sync \
+                 waits for.",
+        ),
+        Cause::Unmet(_) => start(
+            Rule::RebuildStalls,
+            "and nothing in the repository provides that".into(),
+        )
+        .confidence(Confidence::Likely)
+        .effect("Its Application never becomes healthy.")
+        .help("Add what provides it."),
+    };
+    let when = if stall.mode.has_empty_cluster && members.world.has_live() {
+        When::on_empty_cluster(is_new(members, stall))
+    } else {
+        When::Always
+    };
+    let needed = stall
+        .chain
+        .iter()
+        .filter_map(|waiter| members.catalog.get(&waiter.need.fact.object()?));
+    let effect = format!("{}{}", when.condition(), finding.effect);
+    finding
+        .when(when)
+        .effect(effect)
+        .related(stall.chain[1..].iter().map(|&waiter| needing(waiter)))
+        .related(needed.map(|entry| Mention::listed(entry.resource)))
+}
+
+/// The end of a sentence about a need that is `met` after the last retry of an app.
+fn too_late(timeline: &Timeline, app: AppId, met: Option<Seconds>) -> String {
+    let sync = timeline.syncs[app];
+    let since = sync.failing_since.unwrap_or(0);
+    let delay = spoken_duration(met.unwrap_or(since).saturating_sub(since));
+    let patience = spoken_duration(sync.last_attempt.unwrap_or(since) - since);
+    let limit = match sync.progress.retries {
+        0 => "has no retries".into(),
+        1 => format!("gives up after 1 retry ({patience})"),
+        count => format!("gives up after {count} retries ({patience})"),
+    };
+    format!(
+        "roughly {delay} after the first attempt, but {} {limit}",
+        timeline.tree.apps[app].name
+    )
+}
+
+/// Whether the commit has changed a need of the chain, or the wave of one of its ends.
+fn is_new(members: &MemberSet, stall: &Stall) -> bool {
+    let world = members.world;
+    let step = |facts: &ResourceFacts| (facts.directives.phase(), facts.directives.wave);
+    let has_moved = |new: Entry<MemberId>| {
+        world
+            .live
+            .get(&new.key())
+            .is_none_or(|old| step(old.facts) != step(new.facts))
+    };
+    world.changes.commit.is_some()
+        && stall.chain.iter().any(|waiter| {
+            let new = members[waiter.member].entry();
+            let has_gained_need = has_like(new, waiter.need)
+                && world
+                    .live
+                    .get(&new.key())
+                    .is_some_and(|old| !has_like(old, waiter.need));
+            let needed = waiter
+                .need
+                .fact
+                .object()
+                .and_then(|key| members.catalog.get(&key));
+            has_moved(new) || has_gained_need || needed.is_some_and(has_moved)
+        })
+}

@@ -1,0 +1,120 @@
+//! Follows each sync that a timeline leaves unfinished back to its root cause.
+
+use foldhash::HashMap;
+
+use super::app::AppId;
+use super::script::{Action, Requirement};
+use super::timeline::Timeline;
+use crate::graph::{Vertex, VertexId};
+use crate::sync::{
+    Cause, CauseSearch, LateInput, MemberNeed, Moment, Playback, Propagation, Stall,
+};
+
+/// A stall, and the apps that it keeps from coming up.
+pub struct RebuildStall<'a> {
+    pub stall: Stall<'a>,
+    pub stopped: Vec<AppId>,
+}
+
+pub fn find<'a>(timeline: &Timeline<'a>) -> Vec<RebuildStall<'a>> {
+    let mut search = CauseSearch::new(timeline);
+    let mut stopped: HashMap<Cause, Vec<AppId>> = HashMap::default();
+    for app in timeline.unfinished() {
+        if let Some(cause) =
+            stuck_at(timeline, app).and_then(|gate| search.explore(gate, Moment::MAX))
+        {
+            stopped.entry(cause).or_default().push(app);
+        }
+    }
+    let with_apps = |stall: Stall<'a>| RebuildStall {
+        stopped: stopped.remove(&stall.cause).unwrap_or_default(),
+        stall,
+    };
+    search.into_stalls().map(with_apps).collect()
+}
+
+/// What the app's sync waits for in vain. One that has not started waits for its Application to be applied.
+fn stuck_at<'a>(timeline: &Timeline<'a>, app: AppId) -> Option<LateInput<'a>> {
+    let sync = timeline.syncs[app];
+    if sync.progress.start.is_none() {
+        return Some(LateInput {
+            vertex: timeline.graph.applied(timeline.tree.definition(app)?),
+            waiter: None,
+        });
+    }
+    match timeline.scripts[app].actions.get(sync.next)? {
+        Action::Require(Requirement {
+            member,
+            need,
+            provider,
+        })
+        | Action::Precondition(Requirement {
+            member,
+            need,
+            provider,
+        }) => Some(LateInput {
+            vertex: *provider,
+            waiter: Some(MemberNeed {
+                member: *member,
+                need,
+            }),
+        }),
+        Action::Await(vertex, _) => Some(LateInput {
+            vertex: *vertex,
+            waiter: None,
+        }),
+        Action::Apply(_) | Action::Begin(_) | Action::Pause => None,
+    }
+}
+
+impl<'a> Playback<'a> for Timeline<'a> {
+    fn propagation(&self) -> &Propagation<'a> {
+        &self.propagation
+    }
+
+    fn holdup(&self, vertex: VertexId) -> Option<LateInput<'a>> {
+        let app = match self.graph.vertices[vertex] {
+            Vertex::Begun(unit) => self.tree.app_of(unit)?,
+            Vertex::Applied(member)
+                if !self.is_sent(member) || self.syncs[self.tree.holder(member)].has_given_up =>
+            {
+                self.tree.holder(member)
+            }
+            _ => return None,
+        };
+        stuck_at(self, app)
+    }
+
+    /// A sync is stuck at something that does come true only if it has given up by then.
+    fn cause_at(&self, input: VertexId, waiter: MemberNeed, _: Moment) -> Option<Cause> {
+        self.time(input)?;
+        let suppliers = self.propagation.suppliers(input);
+        let supplier = suppliers
+            .iter()
+            .find_map(|&vertex| self.graph.vertices[vertex].member());
+        Some(Cause::Late(supplier.unwrap_or(waiter.member)))
+    }
+
+    fn stops_sync(&self, _: MemberNeed, _: VertexId) -> bool {
+        true
+    }
+}
+
+impl Timeline<'_> {
+    /// The vertex that meets a need of a member.
+    pub fn provider_of(&self, waiter: MemberNeed) -> Option<VertexId> {
+        let mut edges = self
+            .graph
+            .vertices_of(waiter.member)
+            .flat_map(|vertex| self.graph.vertices.edges(vertex));
+        let edge = edges.find(|edge| {
+            edge.weight()
+                .need()
+                .is_some_and(|need| need.fact == waiter.need.fact)
+        });
+        // The project and the cluster of an Application may be needed without an edge.
+        let object = || self.graph.members.catalog.get(&waiter.need.fact.object()?);
+        edge.map(|edge| petgraph::visit::EdgeRef::target(&edge))
+            .or_else(|| Some(self.graph.applied(object()?.id)))
+    }
+}
