@@ -18,7 +18,11 @@ pub fn nearest<'c>(
     let mut best = None;
     let mut best_distance = usize::MAX;
     for candidate in candidates {
-        let distance = strsim::damerau_levenshtein(compared, &lowercase_alphanumerics(candidate));
+        let letters = lowercase_alphanumerics(candidate);
+        if letters.chars().count().abs_diff(compared.chars().count()) > allowed_distance {
+            continue;
+        }
+        let distance = strsim::damerau_levenshtein(compared, &letters);
         if distance <= allowed_distance && distance < best_distance {
             best = Some(candidate);
             best_distance = distance;

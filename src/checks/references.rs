@@ -57,8 +57,14 @@ pub fn broken<'w>(
         .referred_object()
         .filter(|object| !world.given.has(object))?;
     let lack = lack_in(&world.all, need).or_else(|| emptied(world, need))?;
+    let was_there = lack_in(&world.live, need).is_none();
+    if !was_there
+        && (was_unmet_before(world, need, &object, &lack) || world.all.is_ambiguous(&user.key()))
+    {
+        return None;
+    }
     let meant = meant(world, need);
-    let side = if lack_in(&world.live, need).is_none() {
+    let side = if was_there {
         // What a sync deletes is `pruned-while-needed`.
         let is_pruned = match lack {
             Lack::Object => world.changes.fate(&object) == Some(Fate::Deleted),
@@ -71,8 +77,6 @@ pub fn broken<'w>(
         };
         (world.changes.commit.is_some() && !is_pruned && !world.may_be_made_by_unknown(&object))
             .then_some(Side::Provider)?
-    } else if was_unmet_before(world, need, &object, &lack) || world.all.is_ambiguous(&user.key()) {
-        return None;
     } else if let Some(old) = near_earlier_need(world, user, &object, meant)
         .or_else(|| replaced_need(world, user, need, &object))
     {

@@ -4,7 +4,23 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::Snapshot;
+use crate::lint::Pipeline;
 use crate::programs::git;
+use crate::yaml::InputError;
+
+/// Makes the pipeline read what is staged, if anything is. That is what the commit will hold.
+pub fn use_index(pipeline: &mut Pipeline) -> Result<(), InputError> {
+    let files = pipeline.files();
+    if let Some(root) = git::root_of(&files.namer.absolute(Path::new(".")))
+        && git::has_staged_changes(&root)
+    {
+        let index = files
+            .of_index(&root)
+            .map_err(|error| InputError::new("the git index", error))?;
+        pipeline.loader = pipeline.loader.with_files(index);
+    }
+    Ok(())
+}
 
 /// True only if the commit does nothing but edit files that loading the input has not read.
 ///

@@ -29,6 +29,10 @@ pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError>
 pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError> {
     let changed = std::mem::take(&mut flags.input.paths);
     let mut settings = Settings::for_lint(&flags)?;
+    // A fix is written to the work tree, and so is worked out from that.
+    if !flags.fixing.fix {
+        hook::use_index(&mut settings.pipeline)?;
+    }
     let inventory = settings.load_quietly()?;
     let is_empty =
         inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty();

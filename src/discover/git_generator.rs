@@ -1,7 +1,7 @@
 //! What the git generator of an ApplicationSet finds in a repository.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -69,10 +69,13 @@ impl GitFiles for GeneratorView<'_> {
         let glob = Pattern::new(pattern, Dialect::GoPath);
         self.matching(url, revision, pattern, |start| {
             let (files, absent) = self.committed(start);
-            let above_files = files
+            let mut parents: Vec<&Path> = files
                 .iter()
                 .chain(&absent)
-                .flat_map(|file| file.ancestors().skip(1));
+                .filter_map(|file| file.parent())
+                .collect();
+            parents.dedup();
+            let above_files = parents.into_iter().flat_map(Path::ancestors);
             let submodules = absent
                 .iter()
                 .filter(|path| start.tree(&self.context.files).is_folder(path))

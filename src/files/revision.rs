@@ -12,6 +12,9 @@ use crate::programs::git::TrackedFiles;
 use crate::programs::git_objects::{self, BlobReader, GitEntry};
 use crate::yaml::MAX_INPUT_BYTES;
 
+/// The content of blobs, by their ids.
+pub type Blobs = Memo<String, Readable<Content>>;
+
 #[derive(Debug, Default)]
 pub struct Revision {
     /// That of the work tree.
@@ -19,7 +22,6 @@ pub struct Revision {
     pub tracked: Arc<TrackedFiles>,
     folders: HashMap<PathBuf, Arc<FolderEntries>>,
     blobs: HashMap<PathBuf, Blob>,
-    files: Memo<PathBuf, Readable<Content>>,
 }
 
 #[derive(Debug)]
@@ -85,18 +87,18 @@ impl Revision {
         self.folders.get(folder).cloned().unwrap_or_default()
     }
 
-    pub fn file(&self, path: &Path) -> Readable<Content> {
-        self.files.get_or(path, || {
-            let blob = self
-                .blobs
-                .get(path)
-                .ok_or_else(|| cause_of(io::ErrorKind::NotFound.into()))?;
+    pub fn file(&self, path: &Path, known: &Blobs) -> Readable<Content> {
+        let blob = self
+            .blobs
+            .get(path)
+            .ok_or_else(|| cause_of(io::ErrorKind::NotFound.into()))?;
+        known.get_or(&blob.id, || {
             let bytes = locked(&blob.reader).read(&blob.id, MAX_INPUT_BYTES as u64);
             bytes.map(Content::new).map_err(cause_of)
         })
     }
 
-    pub fn was_read(&self, path: &PathBuf) -> bool {
-        self.files.has(path)
+    pub fn was_read(&self, path: &Path, known: &Blobs) -> bool {
+        self.blobs.get(path).is_some_and(|blob| known.has(&blob.id))
     }
 }

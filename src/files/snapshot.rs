@@ -1,6 +1,7 @@
 //! One state of all files: the disk, maybe with a revision in place of one work tree, and with edits on top.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -10,7 +11,7 @@ use super::content::{Content, FileKind, FolderEntries, Readable, add_entry};
 use super::disk::{Disk, real_location};
 use super::namer::Namer;
 use super::placeholders::Placeholders;
-use super::revision::Revision;
+use super::revision::{Blobs, Revision};
 use crate::downloads::Downloads;
 use crate::memo::Memo;
 use crate::paths::is_within;
@@ -30,7 +31,9 @@ pub struct Snapshot {
     revision: Option<Arc<Revision>>,
     edits: Arc<Edits>,
     /// By the root and the path.
-    targets: Arc<Memo<(PathBuf, PathBuf), Target>>,
+    targets: Arc<Memo<(OsString, OsString), Target>>,
+    /// By git's id, so that the index and a revision read what they share only once.
+    blobs: Arc<Blobs>,
     /// By path and content, so that other snapshots can share them.
     pub(super) documents: Arc<Memo<(PathBuf, blake3::Hash, Schemas), Documents>>,
     /// Where each read is noted, if anywhere.
@@ -95,6 +98,7 @@ impl Snapshot {
             revision: None,
             edits: Arc::default(),
             targets: Arc::default(),
+            blobs: Arc::default(),
             documents: Arc::default(),
             log: None,
         }
@@ -178,7 +182,7 @@ impl Snapshot {
             || self
                 .revision
                 .as_ref()
-                .is_some_and(|revision| revision.was_read(&path))
+                .is_some_and(|revision| revision.was_read(&path, &self.blobs))
     }
 
     /// The revision that stands in for the disk at a path.
@@ -210,24 +214,27 @@ impl Snapshot {
     pub(super) fn content(&self, path: &Path) -> Readable<Content> {
         match (self.edits.files.get(path), self.revision_at(path)) {
             (Some(edited), _) => Ok(edited.clone()),
-            (None, Some(revision)) => revision.file(path),
+            (None, Some(revision)) => revision.file(path, &self.blobs),
             (None, None) => self.disk.file(path),
         }
     }
 
     /// Nothing outside `root`, which is a real path, is looked at on the way.
     pub(super) fn target(&self, root: &Path, path: &Path) -> Target {
-        self.targets
-            .get_or(&(root.into(), path.into()), || self.follow(root, path))
+        self.targets.get_or(&(root.into(), path.into()), || {
+            let folder = path
+                .parent()
+                .filter(|folder| folder.starts_with(root))
+                .map(|folder| self.target(root, folder));
+            match (folder, path.file_name()) {
+                (Some(Target::Folder(real)), Some(name)) => self.follow(root, real, name.into()),
+                _ => self.follow(root, PathBuf::new(), path.into()),
+            }
+        })
     }
 
-    fn follow(&self, root: &Path, path: &Path) -> Target {
-        let mut real = PathBuf::new();
-        let mut rest = path.to_path_buf();
-        if let Ok(inside) = path.strip_prefix(root) {
-            real = root.into();
-            rest = inside.into();
-        }
+    /// Follows the `rest` of a path from the `real` folder that its start has led to.
+    fn follow(&self, root: &Path, mut real: PathBuf, mut rest: PathBuf) -> Target {
         let mut kind = Some(FileKind::Folder);
         'links: for _ in 0..MAX_SYMLINKS {
             let mut parts = rest.components();

@@ -191,7 +191,7 @@ impl Tree<'_> {
         self.parse(path, Schemas::Keep)
     }
 
-    pub(super) fn parse(self, path: &Path, schemas: Schemas) -> Documents {
+    pub fn parse(self, path: &Path, schemas: Schemas) -> Documents {
         let key = (path.into(), self.read(path)?.hash(), schemas);
         self.files
             .documents

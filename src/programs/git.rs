@@ -102,6 +102,11 @@ fn is_empty(folder: &Path) -> bool {
         .map_or(true, |mut entries| entries.next().is_none())
 }
 
+pub fn has_staged_changes(root: &Path) -> bool {
+    output(root, &["diff", "--cached", "--name-only", "--no-renames"])
+        .is_ok_and(|names| !names.is_empty())
+}
+
 /// The files that the commit being made changes, if all that it does is change the content of regular files.
 pub fn staged_edits(root: &Path) -> Option<Vec<PathBuf>> {
     let arguments = [

@@ -73,9 +73,7 @@ pub fn find(
                 });
             }
             let obstacle = &mut obstacles[position];
-            // A sync that is stuck even when all goes well surely is, however its finding is graded.
-            obstacle.verdict = obstacle.verdict.max(verdict);
-            if verdict == obstacle.verdict {
+            if verdict >= obstacle.verdict {
                 obstacle
                     .clusters
                     .extend(stopped.iter().map(|&app| apps[app].cluster));

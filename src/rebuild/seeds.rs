@@ -305,7 +305,9 @@ fn describe(graph: &Graph, tree: &AppTree, missing: Missing, users: &IndexSet<Me
             || apps.iter().any(|&app| !tree.apps[app].is_read()),
         apps: apps.into_iter().collect(),
         unsynced_holder: match supplies.first() {
-            Some(Supply::Unit(entry, _)) => Some(members.world.units[entry.id].name.clone()),
+            Some(Supply::Unit(entry, _)) if !tree.syncs(entry.id) => {
+                Some(members.world.units[entry.id].name.clone())
+            }
             Some(Supply::StandIn(stand_in)) => Some(stand_in.unit.clone()),
             _ => None,
         },

@@ -10,9 +10,9 @@ use super::references::field;
 use crate::argo::Patch;
 use crate::paths::normalized;
 use crate::render::context::Context;
-use crate::render::layout::Layout;
+use crate::render::layout::{Layout, Part};
 use crate::text::regex_escaped;
-use crate::yaml::{self, Schemas, SourceText};
+use crate::yaml::{self, Document, Schemas};
 
 const GENERATORS: [(&str, &str); 2] = [
     ("configMapGenerator", "ConfigMap"),
@@ -28,27 +28,38 @@ struct Files<'a> {
 }
 
 impl Files<'_> {
-    fn text(self, name: &str) -> Option<String> {
-        let place = normalized(
+    fn part(&self, name: &str) -> Option<&Part> {
+        self.layout.parts.get(&normalized(
             &self
                 .followed
                 .home
                 .place_of(&self.followed.folder)
                 .join(name),
-        );
-        let bytes = self.layout.parts.get(&place)?.bytes(self.context).ok()?;
+        ))
+    }
+
+    fn text(self, name: &str) -> Option<String> {
         Some(
-            SourceText::decode(String::new(), None, &bytes)
-                .ok()?
-                .text()
+            yaml::decode(&self.part(name)?.bytes(self.context).ok()?)
+                .0
                 .into(),
         )
     }
 
+    fn parse(self, text: &str) -> Option<Vec<Arc<Document>>> {
+        match self.part(text) {
+            Some(part) => part
+                .home
+                .tree(self.context)
+                .parse(&part.path, Schemas::Skip)
+                .ok(),
+            None => yaml::parse_text(text, Schemas::Skip).ok(),
+        }
+    }
+
     /// The documents in the file that `text` names, or else in the text itself. None if they are not valid.
     fn documents(self, text: &str) -> Option<Vec<Value>> {
-        let source = SourceText::from_text("", self.text(text).unwrap_or(text.into()));
-        let documents = yaml::parse(&Arc::new(source), Schemas::Skip).ok()?;
+        let documents = self.parse(text)?;
         let contents: Vec<Value> = documents
             .iter()
             .map(|document| document.root().to_json())
@@ -224,21 +235,23 @@ impl Closure {
     fn local_objects(&self, context: &Context) -> Vec<(String, String)> {
         let mut objects = Vec::new();
         for files in self.files_of_each(context) {
-            for name in files
+            let names = files
                 .entries("resources")
                 .iter()
                 .chain(files.entries("bases"))
-                .map(text)
-            {
-                // A file that cannot be read counts too, so that the build says what is wrong with it.
-                let documents = files
-                    .text(name)
-                    .map(|_| files.documents(name).unwrap_or(vec![Value::Null]));
-                for object in documents.unwrap_or_default() {
-                    objects.push((
-                        text(&object["kind"]).into(),
-                        text(&object["metadata"]["name"]).into(),
-                    ));
+                .map(text);
+            for name in names.filter(|name| files.part(name).is_some()) {
+                let kind_and_name = |document: &Arc<Document>| {
+                    let root = document.root();
+                    (
+                        root.get("kind").str().into(),
+                        root.at("metadata.name").str().into(),
+                    )
+                };
+                match files.parse(name) {
+                    Some(documents) => objects.extend(documents.iter().map(kind_and_name)),
+                    // A file that cannot be read counts too, so that the build says what is wrong with it.
+                    None => objects.push(Default::default()),
                 }
             }
             for (name, kind) in GENERATORS {
