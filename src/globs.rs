@@ -16,7 +16,6 @@ pub enum Dialect {
     Repository,
 }
 
-#[derive(Debug)]
 pub struct Pattern {
     /// None for an invalid one, which matches nothing.
     matcher: Option<GlobMatcher>,

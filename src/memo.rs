@@ -8,13 +8,6 @@ use foldhash::HashMap;
 
 pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
-/// Leaves out the content, which may hold Secret values.
-impl<K, V> std::fmt::Debug for Memo<K, V> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Memo").finish_non_exhaustive()
-    }
-}
-
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
         Self(Mutex::default())

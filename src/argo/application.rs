@@ -41,7 +41,7 @@ pub fn identity(owner: &Object) -> blake3::Hash {
 }
 
 /// A view of an Application's `spec`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Application<'d> {
     spec: Node<'d>,
 }
@@ -152,7 +152,7 @@ impl<'d> Application<'d> {
 }
 
 /// A view of one of an Application's sources.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ApplicationSource<'d> {
     pub node: Node<'d>,
     application: Application<'d>,

@@ -11,12 +11,6 @@ const REVISION: &str = "abcdef0123456789abcdef0123456789abcdef01";
 #[derive(Default)]
 pub struct BuildEnvironment(BTreeMap<String, String>);
 
-impl std::fmt::Debug for BuildEnvironment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.keys()).finish()
-    }
-}
-
 impl BuildEnvironment {
     pub fn of(application: &Object, source: ApplicationSource) -> Self {
         let revision = if source.chart().is_some() {

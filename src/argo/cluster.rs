@@ -14,7 +14,7 @@ pub const LOCAL_SERVER: &str = "https://kubernetes.default.svc";
 pub const SECRET_TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
 
 /// What a cluster Secret says, apart from its credentials.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Cluster {
     pub name: String,
     pub server: String,
@@ -23,7 +23,7 @@ pub struct Cluster {
     pub annotations: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Clusters {
     /// No two have the same name.
     pub known: Vec<Cluster>,

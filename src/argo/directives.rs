@@ -69,7 +69,7 @@ impl fmt::Display for Phase {
 }
 
 /// The phases in which an object is applied.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 struct PhaseSet([bool; Phase::ALL.len()]);
 
 impl PhaseSet {
@@ -114,7 +114,7 @@ impl PhaseSet {
 }
 
 /// When Argo CD deletes a hook. For an object that is no hook, every field is false.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct DeletePolicy {
     /// The hook of the previous sync is deleted just before the new one is created.
     pub before_creation: bool,
@@ -144,7 +144,7 @@ impl DeletePolicy {
 }
 
 /// What becomes of an object that has left the manifests, in a sync that prunes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Prune {
     Yes,
     No,
@@ -153,7 +153,7 @@ pub enum Prune {
 }
 
 /// The sync options of an object or an Application. `None` means that the option is not written.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct SyncOptions {
     pub skip_dry_run: bool,
     /// `Replace=false` overrides nothing, so it is the same as no option.
@@ -248,7 +248,7 @@ impl SyncOptions {
 }
 
 /// Everything that one object's annotations say about its sync.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Directives {
     pub wave: i64,
     /// Whether an annotation gives a valid wave. Without one the wave is 0.

@@ -26,12 +26,12 @@ pub struct Plugin {
     pub name: String,
     /// None if it does more than run one command.
     command: Option<Vec<String>>,
-    pub discovery: Discovery,
+    pub discovery: PluginMatch,
 }
 
 /// Which sources a plugin takes that do not name it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Discovery {
+pub enum PluginMatch {
     None,
     /// Those with a file that fits this glob.
     File(String),
@@ -99,9 +99,9 @@ impl Plugin {
                 .map_or(name.into(), |version| format!("{name}-{version}")),
             command: steps.pop().filter(|_| steps.is_empty()),
             discovery: match glob {
-                Some(glob) => Discovery::File(glob.trim_start_matches("./").into()),
-                None if discover["find"].is_object() => Discovery::Command,
-                None => Discovery::None,
+                Some(glob) => PluginMatch::File(glob.trim_start_matches("./").into()),
+                None if discover["find"].is_object() => PluginMatch::Command,
+                None => PluginMatch::None,
             },
         }
     }

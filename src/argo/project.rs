@@ -6,13 +6,13 @@ use crate::kube::{Key, Object};
 use crate::yaml::Node;
 
 /// An AppProject, followed by the global projects whose lists it inherits.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Project<'d> {
     parts: Vec<&'d Object>,
 }
 
 /// A cluster by both of its names. None stands for one that the repository does not show.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Destination<'d> {
     pub name: Option<&'d str>,
     pub server: Option<&'d str>,

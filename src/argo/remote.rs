@@ -133,12 +133,6 @@ impl fmt::Display for Remote {
     }
 }
 
-impl fmt::Debug for Remote {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
 /// A place where a unit takes manifests from a remote source.
 #[derive(Clone)]
 pub struct RemoteUse {
@@ -183,12 +177,6 @@ impl RemoteUse {
             .filter(|part| !matches!(*part, "" | "."))
             .collect();
         parts.join("/")
-    }
-}
-
-impl fmt::Debug for RemoteUse {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.remote.fmt(f)
     }
 }
 

@@ -9,7 +9,7 @@ pub type Seconds = u64;
 const AS_GOOD_AS_ENDLESS: u32 = 10_000;
 
 /// An Application's `syncPolicy.retry`, with Argo CD's defaults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Retry {
     /// None if it never gives up.
     pub limit: Option<u32>,

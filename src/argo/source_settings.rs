@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::BuildEnvironment;
 
 /// The tool that builds a source, with its settings.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Tool {
     Directory(DirectorySettings),
     Helm(HelmSettings),
@@ -13,7 +13,7 @@ pub enum Tool {
 }
 
 /// What the blocks of one source choose. Argo CD drops an empty block first, unless it is `plugin`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum SourceSettings {
     /// What its folder holds decides.
     Implicit,
@@ -30,21 +30,15 @@ pub struct PluginSettings {
     pub variables: Vec<(String, String)>,
 }
 
-impl std::fmt::Debug for PluginSettings {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.name.fmt(f)
-    }
-}
-
 /// What a source tells helm of the cluster, in place of what Argo CD finds there.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct WantedCapabilities {
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
 }
 
 /// Which files of a folder of plain manifests are read.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct DirectorySettings {
     pub recurse: bool,
     /// A glob for the files to read. Empty for all of them.
@@ -73,12 +67,6 @@ pub struct HelmSettings {
     pub skip_schema_validation: bool,
 }
 
-impl std::fmt::Debug for HelmSettings {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("HelmSettings").finish_non_exhaustive()
-    }
-}
-
 /// One value that is set on Helm's command line.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct HelmParameter {
@@ -88,7 +76,7 @@ pub struct HelmParameter {
 }
 
 /// What Argo CD edits into a kustomization before it builds it. Kustomize's own structures stay JSON.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct KustomizeSettings {
     /// Fields that are laid over those of the same name in the kustomization.
     pub overrides: Vec<(&'static str, Value)>,
@@ -106,7 +94,7 @@ pub struct KustomizeSettings {
 }
 
 /// The number of replicas that an Application sets for one workload.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ReplicaCount {
     pub name: Value,
     pub count: Value,

@@ -10,7 +10,7 @@ use crate::kube::{Key, KindKey, Name, Object, Spot};
 use crate::text::wildcard;
 
 /// What is assumed of one revision's unread sources.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct StandIns {
     pub sources: Vec<StandIn>,
     /// Also those that were read, so that two revisions can be compared whichever of them was fetched.
@@ -19,7 +19,6 @@ pub struct StandIns {
     pub unread: Vec<UnreadUnit>,
 }
 
-#[derive(Debug)]
 pub struct UnreadUnit {
     pub name: String,
     /// The Namespace of its destination, where it may put anything.
@@ -66,7 +65,6 @@ impl StandIns {
 }
 
 /// What a source is known to install, from its name or from the config.
-#[derive(Debug)]
 pub struct StandIn {
     /// The name of its unit.
     pub unit: String,
@@ -105,7 +103,6 @@ impl StandIn {
 }
 
 /// Upstream's chart or manifests of Argo CD, as far as the address, the values and the patches tell.
-#[derive(Debug)]
 pub struct ArgoInstall {
     /// The name of its unit.
     pub unit: String,
@@ -152,12 +149,6 @@ impl ArgoInstall {
 #[derive(Default)]
 pub struct ConfigData(pub BTreeMap<String, String>);
 
-impl std::fmt::Debug for ConfigData {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.0.keys()).finish()
-    }
-}
-
 /// A patch of a kustomization. It can hold the values of a Secret.
 #[derive(Clone)]
 pub struct Patch {
@@ -167,12 +158,6 @@ pub struct Patch {
     pub name: String,
     /// A strategic merge patch, or the list of a JSON patch.
     pub body: Value,
-}
-
-impl std::fmt::Debug for Patch {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.kind, self.name)
-    }
 }
 
 impl Patch {

@@ -23,7 +23,7 @@ define_id! {
 }
 
 /// What a unit stands for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub enum UnitKind {
     /// What this Application syncs.
     Application(Object),
@@ -50,7 +50,7 @@ impl UnitKind {
 }
 
 /// How a unit's objects are kept, which decides where a fix can go.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub enum Storage {
     #[default]
     Manifests,
@@ -64,7 +64,7 @@ pub enum Storage {
 }
 
 /// How the user can annotate what one chart gives.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ChartValues {
     /// The keys that look as if they held annotations.
     pub keys: BTreeSet<Vec<String>>,
@@ -75,21 +75,21 @@ pub struct ChartValues {
 }
 
 /// What a kustomization adds to the names of its objects.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Affixes {
     pub prefix: String,
     pub suffix: String,
 }
 
 /// An Application or ApplicationSet among a unit's resources, and the unit that it defines.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Child {
     pub resource: ResourceId,
     pub unit: UnitId,
 }
 
 /// The resources that are synced together. Usually they are those of one Application.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Unit {
     /// What reports call it.
     pub name: String,

@@ -12,12 +12,6 @@ pub struct Url<'a> {
     pub query: &'a str,
 }
 
-impl std::fmt::Debug for Url<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.shown())
-    }
-}
-
 impl<'a> Url<'a> {
     pub fn parse(text: &'a str) -> Self {
         let (address, query) = text.split_once('?').unwrap_or((text, ""));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// A release, as major, minor and patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(u16, u16, u16);
 
 /// The patch of a version that was written without one.

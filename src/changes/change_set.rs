@@ -15,7 +15,6 @@ use crate::kube::{Key, Name, Resource};
 /// How many resources of two units are compared by name, where they share no key.
 const MAX_COMPARED: usize = 50;
 
-#[derive(Debug)]
 pub struct ChangeSet<'w> {
     /// None unless what is live is the base revision of the input.
     pub commit: Option<Commit>,
@@ -24,7 +23,7 @@ pub struct ChangeSet<'w> {
     of_units: TiVec<UnitId, UnitChanges<'w>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct UnitChanges<'w> {
     /// None if what is live is a picture of the cluster at large, or if the unit is new.
     earlier: Option<&'w Unit>,
@@ -33,7 +32,7 @@ struct UnitChanges<'w> {
 }
 
 /// How an object comes to have no source any more.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Removal {
     /// The unit whose sync does it.
     pub unit: UnitId,
@@ -42,7 +41,7 @@ pub struct Removal {
     pub fate: Fate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
     Deleted,
     /// Its source is not pruned, because that or its Application forbids it.

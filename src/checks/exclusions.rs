@@ -12,7 +12,6 @@ pub const EXCLUSIONS: &str = "resource.exclusions";
 const INCLUSIONS: &str = "resource.inclusions";
 
 /// The two settings, where they are set.
-#[derive(Debug)]
 pub struct KindFilters {
     exclusions: Option<Arc<Document>>,
     inclusions: Option<Arc<Document>>,

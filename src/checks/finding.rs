@@ -14,7 +14,7 @@ use crate::yaml::Node;
 /// Whether an object is part of what makes a finding this one.
 ///
 /// Users store fingerprints, so a released rule must keep the role that it gives each object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MentionRole {
     /// The fault involves it. It goes into the fingerprint, and a suppression on it hides the finding.
     Involved,
@@ -23,7 +23,6 @@ pub enum MentionRole {
 }
 
 /// An object's part in a finding.
-#[derive(Debug)]
 pub struct Mention {
     pub key: Key,
     pub role: MentionRole,
@@ -96,7 +95,7 @@ impl Mention {
 }
 
 /// Two tasks, of which `first` must not be in a later wave than `then`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Order {
     pub first: MemberId,
     pub then: MemberId,
@@ -124,7 +123,7 @@ impl Order {
 }
 
 /// A map in which a key can be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     Annotations,
     Labels,
@@ -145,7 +144,7 @@ impl Place {
 }
 
 /// Sets one annotation of a member.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Repair {
     pub member: MemberId,
     /// The member's key, for messages.
@@ -159,7 +158,7 @@ pub struct Repair {
 }
 
 /// How a repair changes what the sync does beyond its order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Risk {
     /// A hook becomes a Sync hook.
     ChangesPhase,
@@ -168,7 +167,7 @@ pub enum Risk {
 }
 
 /// Gives a unit's Application a sync option.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ApplicationOption {
     pub unit: UnitId,
     pub option: &'static str,
@@ -216,7 +215,6 @@ impl Repair {
 }
 
 /// One case of a rule, with the objects involved and what would fix it.
-#[derive(Debug)]
 pub struct Finding {
     pub rule: Rule,
     pub grade: Grade,

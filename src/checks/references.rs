@@ -12,7 +12,7 @@ use crate::text::nearest;
 use crate::world::World;
 
 /// What a reference lacks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Lack {
     Object,
     /// With the keys that the object has.
@@ -20,7 +20,7 @@ pub enum Lack {
 }
 
 /// Which side of a reference the commit has changed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Side<'w> {
     /// What it refers to was there at the base revision.
     Provider,
@@ -30,7 +30,7 @@ pub enum Side<'w> {
     New,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct BrokenReference<'w> {
     pub user: Entry<'w, UnitId>,
     pub need: &'w Need,

@@ -10,7 +10,7 @@ use crate::sync::ScheduledUnit;
 use crate::world::World;
 
 /// Where a rule's findings come from, and what they are about.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Check {
     /// `stalls/classify.rs` gives some stalls this rule.
     Stalls,

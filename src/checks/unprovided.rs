@@ -15,7 +15,6 @@ use crate::sync::{MemberNeed, ScheduledUnit};
 use crate::world::Supply;
 
 /// An object or a key that is referred to and not there.
-#[derive(Debug)]
 pub struct Unprovided<'a> {
     pub object: Key,
     /// The key that is missing, if the object itself is there.
@@ -25,7 +24,7 @@ pub struct Unprovided<'a> {
 }
 
 /// What it means that something is not provided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Explanation {
     /// It is a Secret that Argo CD's own pods cannot start without.
     StopsArgo,

@@ -28,7 +28,7 @@ const QUANTITIES: [&str; 5] = ["cpu", "memory", "storage", "ephemeral-storage", 
 const CLAIM_SIZE: &str = "spec.resources.requests.storage";
 
 /// A member that the sync applies over a live object.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Update<'a> {
     pub member: &'a Member<'a>,
     pub old: &'a Resource,
@@ -36,14 +36,14 @@ pub struct Update<'a> {
 }
 
 /// An immutable field that changes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct RefusedChange<'a> {
     pub path: &'a str,
     difference: Difference<'a>,
 }
 
 /// The first place at which two values differ.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct Difference<'a> {
     new: Node<'a>,
     old: Node<'a>,

@@ -43,7 +43,7 @@ const TRIAGE_EXAMPLES: &str = r"Save a dump from the cluster that Argo CD runs i
   wavelint triage dump.yaml";
 
 /// Tells you whether Argo CD will finish syncing these manifests, and what to change if it will not.
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "wavelint", version, after_help = EXIT_CODES, max_term_width = 160)]
 pub struct Cli {
     #[command(subcommand)]
@@ -59,7 +59,7 @@ pub struct Cli {
     pub color: ColorChoice,
 }
 
-#[derive(Debug, Subcommand)]
+#[derive(Subcommand)]
 #[command(defer = true)]
 pub enum CliCommand {
     /// Simulate the sync, and report what would make it hang or fail
@@ -116,7 +116,7 @@ pub enum CliCommand {
     },
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 pub struct LintFlags {
     #[command(flatten)]
     pub input: InputFlags,
@@ -126,7 +126,7 @@ pub struct LintFlags {
     pub fixing: FixFlags,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 pub struct PlanFlags {
     /// The output format
     #[arg(long, default_value = "text")]
@@ -138,7 +138,7 @@ pub struct PlanFlags {
     pub input: InputFlags,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 pub struct GraphFlags {
     /// The output format
     #[arg(long, default_value = "dot")]
@@ -153,7 +153,7 @@ pub struct GraphFlags {
     pub input: InputFlags,
 }
 
-#[derive(Debug, Args, Default)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// Files, folders, or `-` for standard input [default: .]
@@ -198,7 +198,7 @@ pub struct InputFlags {
     pub config: ConfigChoice,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 pub struct FetchFlags {
     /// The folders whose remote sources to download [default: .]
     #[arg(value_name = "PATH")]
@@ -226,7 +226,7 @@ impl From<FetchFlags> for InputFlags {
     }
 }
 
-#[derive(Debug, Args, Default)]
+#[derive(Args, Default)]
 pub struct NetworkFlags {
     /// Download only from these hosts, whatever the config says; `*` is a wildcard
     #[arg(long, value_name = "HOST,...", value_delimiter = ',')]
@@ -236,7 +236,7 @@ pub struct NetworkFlags {
     pub fetch_timeout: Option<u64>,
 }
 
-#[derive(Debug, Args, Default)]
+#[derive(Args, Default)]
 pub struct ConfigChoice {
     /// The config file to read [default: the nearest .wavelint.yaml at or above the input]
     #[arg(long, value_name = "FILE")]
@@ -246,7 +246,7 @@ pub struct ConfigChoice {
     pub no_config: bool,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 #[command(next_help_heading = "Report")]
 pub struct ReportFlags {
     /// The output format
@@ -272,7 +272,7 @@ pub struct ReportFlags {
     pub write_baseline: Option<PathBuf>,
 }
 
-#[derive(Debug, Args)]
+#[derive(Args)]
 #[command(next_help_heading = "Fixing")]
 pub struct FixFlags {
     /// Write a kustomize overlay with the sync waves and options that fix the findings
@@ -297,9 +297,7 @@ pub struct FixFlags {
     pub unsafe_fixes: bool,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Deserialize, schemars::JsonSchema,
-)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FailOn {
     Error,
@@ -307,7 +305,7 @@ pub enum FailOn {
     Never,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum PlanFormat {
     /// For people
     #[value(alias = "human")]
@@ -316,7 +314,7 @@ pub enum PlanFormat {
     Json,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum GraphFormat {
     /// For Graphviz
     Dot,
@@ -328,7 +326,7 @@ pub enum GraphFormat {
     Html,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum SchemaOf {
     /// .wavelint.yaml
     Config,

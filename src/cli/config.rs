@@ -19,7 +19,7 @@ use crate::yaml::typed::{self, FormatVersion};
 pub const FILE_NAMES: [&str; 2] = [".wavelint.yaml", ".wavelint.yml"];
 
 /// Settings for wavelint. Paths are relative to this file, and command-line flags override it.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     /// The version of this format: 1.
@@ -75,7 +75,7 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
     Off,
@@ -97,7 +97,7 @@ impl Level {
 }
 
 /// A group of manifests that is checked as one sync, like the resources of one Application.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UnitConfig {
     /// The name that reports use for the group.
@@ -109,7 +109,7 @@ pub struct UnitConfig {
 }
 
 /// How wavelint runs kustomize and helm.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Render {
     /// Render kustomizations and Helm charts. The same as `--render`.
@@ -125,7 +125,7 @@ pub struct Render {
 }
 
 /// The limits for each download.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Fetch {
     /// The time limit, in seconds. The default is 120.
@@ -135,7 +135,7 @@ pub struct Fetch {
 }
 
 /// The Argo CD instance that syncs these manifests.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ArgoCd {
     /// Its version, such as v2.12.3. By default, the version of the application controller image in the manifests.
@@ -146,7 +146,7 @@ pub struct ArgoCd {
 }
 
 /// The Kubernetes version and APIs of the destination cluster, which are passed to helm.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Kubernetes {
     /// The cluster's version. The same as `--kube-version`.
@@ -156,7 +156,7 @@ pub struct Kubernetes {
 }
 
 /// A cluster registered in Argo CD, as an ApplicationSet's cluster generator sees it.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClusterConfig {
     pub name: String,
@@ -168,7 +168,7 @@ pub struct ClusterConfig {
 }
 
 /// How one Helm chart is installed.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChartConfig {
     /// The chart's folder.
@@ -185,7 +185,7 @@ pub struct ChartConfig {
 }
 
 /// What already exists in the cluster, or is created outside the repository.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Provided {
     /// Resources that wavelint should assume to exist.
@@ -195,7 +195,7 @@ pub struct Provided {
 }
 
 /// Hides the findings of one rule, everywhere or only for some resources or Applications.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
     pub rule: RuleId,
@@ -208,7 +208,7 @@ pub struct Ignore {
     _reason: Reason,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AllowedSkip {
     /// The name of the skipped Application or source, as the summary shows it, with `*` as a wildcard.
@@ -218,7 +218,7 @@ pub struct AllowedSkip {
     _reason: Reason,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Install {
     /// An Application's name, with `*` as a wildcard.

@@ -11,7 +11,7 @@ use crate::lint::Pipeline;
 use crate::yaml::InputError;
 
 /// Who may read a file that is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Readers {
     /// An existing file keeps its mode, and a new one gets what the umask leaves.
     AsUsual,
@@ -33,7 +33,6 @@ struct StagedFile {
     backup: Option<NamedTempFile>,
 }
 
-#[derive(Debug)]
 pub struct Writer<'a> {
     namer: &'a Namer,
     /// The folders that count as repositories although git does not know them.

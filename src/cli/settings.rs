@@ -10,14 +10,14 @@ use globset::GlobSet;
 
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags};
 use super::config::{self, Config, Pattern};
-use super::console::{say_each, say_problems};
+use super::console::{say, say_each, say_problems};
+use super::declarations;
 use super::skips::SkipPolicy;
-use super::{declarations, fetching};
 use crate::discover::{Inventory, Loader};
 use crate::downloads::{Downloads, FetchLimits, Mirror};
 use crate::files::{Namer, Snapshot};
 use crate::knowledge::{self, Knowledge};
-use crate::lint::{FetchScope, Pipeline, Policy, Suppression, baseline};
+use crate::lint::{FetchScope, Fetched, Pipeline, Policy, Suppression, baseline};
 use crate::options::{DeclaredInstall, MappedRepository, NamedUnit, Options, Previous, Rendering};
 use crate::paths::is_standard_input;
 use crate::programs::git;
@@ -32,7 +32,6 @@ const DEFAULT_FETCH_MEBIBYTES: u64 = 1024;
 /// A longer limit could overflow the clock.
 const MAX_SECONDS: u64 = 24 * 3600;
 
-#[derive(Debug)]
 pub struct Settings {
     pub pipeline: Pipeline,
     pub fetch_limits: FetchLimits,
@@ -146,7 +145,7 @@ impl Settings {
         if !self.may_use_network || !self.pipeline.paths.iter().any(|path| path.is_dir()) {
             return self.pipeline.load().map(ManuallyDrop::new);
         }
-        let (inventory, _) = fetching::download(self, FetchScope::Missing, Demand::Render)?;
+        let (inventory, _) = download(self, FetchScope::Missing, Demand::Render)?;
         Ok(ManuallyDrop::new(inventory))
     }
 }
@@ -369,4 +368,39 @@ fn cache_folder() -> Option<PathBuf> {
         .or(variable("LOCALAPPDATA"))
         .or(in_home)?;
     Some(shared.join("wavelint"))
+}
+
+/// Loads the input with the downloads that it needs. One that fails is among the inventory's errors if its demand is at
+/// least `failing`, and is otherwise only noted.
+pub fn download(
+    settings: &mut Settings,
+    scope: FetchScope,
+    failing: Demand,
+) -> Result<(Inventory, Vec<Fetched>), InputError> {
+    let progress = |done: &Fetched, count: usize, total: usize| {
+        let outcome = if done.result.is_ok() {
+            "fetched"
+        } else {
+            "failed to fetch"
+        };
+        say(&format!("[{count}/{total}] {outcome} {}", done.remote));
+    };
+    let (mut inventory, fetched) =
+        settings
+            .pipeline
+            .fetch(scope, &settings.fetch_limits, &progress)?;
+    for Fetched { remote, result } in &fetched {
+        let Err(failure) = result else { continue };
+        let error = InputError::new(remote.to_string(), format!("cannot be fetched: {failure}"));
+        if inventory
+            .wanted
+            .iter()
+            .any(|wanted| wanted.remote == *remote && wanted.demand >= failing)
+        {
+            inventory.errors.push(error);
+        } else {
+            say(&format!("note: {error}"));
+        }
+    }
+    Ok((inventory, fetched))
 }

@@ -5,7 +5,7 @@ use crate::discover::{Inventory, Skipped};
 use crate::text::wildcard;
 
 /// Which skips fail a run.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct SkipPolicy {
     pub fails: bool,
     /// Patterns for the names of what may be skipped all the same.

@@ -6,7 +6,7 @@ use crate::discover::Inventory;
 use crate::lint::Pipeline;
 use crate::yaml::InputError;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     /// Nothing is at the failing level.
     Passed,

@@ -1,16 +1,15 @@
 //! The units as they are found, before their objects have a cluster and a namespace.
 
-use crate::render::Outline;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::inventory::{Extent, Inventory, Skipped};
 use crate::argo::{ChartValues, Refusal, Storage, UnitKind};
 use crate::kube::{Name, Object};
-use crate::render::{Learnt, SkipReason, SourceResult, Unread};
+use crate::render::{Learnt, Outline, SkipReason, SourceResult, Unread};
 
 /// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Guess {
     /// The values of a chart that nothing in the input installs.
     Values,
@@ -28,7 +27,6 @@ impl Guess {
 }
 
 /// A unit that has remote sources or was not read in full. If nothing of it was read, this is all that is kept.
-#[derive(Debug)]
 pub struct OutlinedUnit {
     pub name: String,
     pub environment: Name,
@@ -41,7 +39,6 @@ pub struct OutlinedUnit {
 }
 
 /// A unit whose objects have no cluster and namespace yet.
-#[derive(Debug)]
 pub struct UnplacedUnit {
     pub name: String,
     pub kind: UnitKind,
@@ -80,7 +77,7 @@ impl UnplacedUnit {
 }
 
 /// What the stages before placing have found.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Discovery {
     pub units: Vec<UnplacedUnit>,
     /// It has no unit and no live object yet.

@@ -13,7 +13,7 @@ use crate::globs::{Dialect, Pattern, folder_before_wildcards};
 use crate::paths::relative_text;
 use crate::render::{Context, Demand, helm_values};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct GeneratorView<'a> {
     /// None for input that is in no folder, to which every repository is another one.
     pub repository: Option<&'a Repository<'a>>,

@@ -13,7 +13,7 @@ use crate::render::{Demand, SkipReason, Wanted};
 use crate::text::counted;
 use crate::yaml::InputError;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Inventory {
     pub units: TiVec<UnitId, Unit>,
     /// There is one without a name, unless charts are rendered for several sites.
@@ -33,7 +33,6 @@ pub struct Inventory {
 }
 
 /// What surrounds the units of one site. Units of different sites never meet.
-#[derive(Debug)]
 pub struct Environment {
     pub name: Name,
     /// What the cluster holds before the sync, sorted by key.
@@ -60,7 +59,7 @@ impl Environment {
 }
 
 /// What is known of the step from the base revision to the input.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Commit {
     /// A source is skipped that was not before, so what seems to be gone may be in it.
     pub has_new_skip: bool,
@@ -101,7 +100,6 @@ impl Inventory {
 }
 
 /// A unit, or a part of one, that was not checked.
-#[derive(Debug)]
 pub struct Skipped {
     pub name: String,
     pub environment: Name,
@@ -119,7 +117,6 @@ impl Skipped {
     }
 }
 
-#[derive(Debug)]
 pub struct SkippedArgo {
     pub unit: String,
     pub reason: SkipReason,
@@ -130,7 +127,7 @@ pub struct SkippedArgo {
 }
 
 /// How much was skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     WholeUnit,
     /// One source or file of a unit whose rest was checked.

@@ -18,7 +18,7 @@ use crate::yaml::InputError;
 const MAX_PASSES: usize = 5;
 
 /// The state of a run: its files, and what has been worked out from them. A clone shares that.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Loader {
     pub context: Context,
     reader: Arc<SourceReader>,

@@ -15,7 +15,6 @@ use crate::render::{Context, Demand};
 use crate::text::is_templated;
 
 /// The repository that a linted folder is in.
-#[derive(Debug)]
 pub struct Repository<'a> {
     /// Where its paths may start: the linted folder, and each of its parents up to the git root.
     roots: Vec<PathBuf>,
@@ -27,14 +26,13 @@ pub struct Repository<'a> {
 }
 
 /// How many of the paths that Applications name at one address are in this folder.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 struct Evidence {
     present: usize,
     missing: usize,
 }
 
 /// What comes of looking for a path of a git repository at a revision.
-#[derive(Debug)]
 pub enum Lookup {
     /// It is in the working tree, or in a folder that the user mapped.
     Local(FoundPath),

@@ -10,7 +10,7 @@ use crate::argo::url::Url;
 use crate::programs::process::{self, Exit, SizeLimit};
 use crate::text::wildcard;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct FetchLimits {
     /// Patterns for a host, with or without its port. None allows every host.
     pub allowed_hosts: Option<Vec<String>>,
@@ -20,7 +20,6 @@ pub struct FetchLimits {
 }
 
 /// One try at one source.
-#[derive(Debug)]
 pub(super) struct Attempt<'a> {
     pub downloads: &'a Downloads,
     pub limits: &'a FetchLimits,

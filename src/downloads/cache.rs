@@ -18,13 +18,6 @@ pub struct Mirror {
     pub replacement: String,
 }
 
-impl std::fmt::Debug for Mirror {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Mirror").finish_non_exhaustive()
-    }
-}
-
-#[derive(Debug)]
 pub struct Downloads {
     pub(super) store: Store,
     mirrors: Vec<Mirror>,

@@ -1,6 +1,7 @@
 //! Why a download failed. What git, helm or a server said may hold a credential, so it is told in wavelint's own words.
 
-use std::{fmt, io};
+use std::fmt;
+use std::io;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FetchFailure {

@@ -11,7 +11,7 @@ use crate::argo::Remote;
 /// The wait before each further try.
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Fetcher<'a> {
     pub downloads: &'a Downloads,
     pub limits: &'a FetchLimits,

@@ -5,10 +5,11 @@
 //! without a lock, and a reader sees one whole download or the other.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -30,7 +31,7 @@ pub const ONLY_FILE: &str = "content";
 const GRACE: Duration = Duration::from_secs(24 * 3600);
 
 /// It holds no address, and so no credential.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Record {
     fetched_at: SystemTime,
     folder: String,
@@ -41,7 +42,6 @@ struct Record {
 }
 
 /// The copy of one remote source.
-#[derive(Debug)]
 pub struct Download {
     /// A real path.
     pub root: PathBuf,
@@ -112,7 +112,6 @@ impl Download {
     }
 }
 
-#[derive(Debug)]
 pub struct Store {
     cache: Option<PathBuf>,
     /// It stands in where there is no cache.

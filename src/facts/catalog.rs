@@ -24,7 +24,7 @@ define_id! {
 }
 
 /// A resource with its facts. `Id` is what the catalog's owner knows it by: its member, its unit, or nothing.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Entry<'w, Id> {
     pub id: Id,
     pub resource: &'w Resource,
@@ -65,7 +65,7 @@ impl<'w, Id: Copy> Entry<'w, Id> {
 }
 
 /// A product, with the resource and the milestone that make it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Production<'w, Id> {
     pub maker: Entry<'w, Id>,
     pub milestone: MilestoneId,
@@ -75,7 +75,6 @@ pub struct Production<'w, Id> {
 /// A list of resources that can be searched by key, kind, product and label.
 ///
 /// Each index is built when it is first asked for. Lookups give entries in the catalog's own order.
-#[derive(Debug)]
 pub struct Catalog<'w, Id> {
     entries: TiVec<EntryId, Entry<'w, Id>>,
     main_index: OnceLock<MainIndex>,
@@ -90,7 +89,6 @@ pub struct Catalog<'w, Id> {
 }
 
 /// The index for every lookup but those by label.
-#[derive(Debug)]
 struct MainIndex {
     entries: MultiMap<Heading, EntryId>,
     products: MultiMap<Topic, ProductPlace>,
@@ -100,7 +98,7 @@ struct MainIndex {
 const NAMESPACE_POLICIES: [&str; 2] = ["ResourceQuota", "LimitRange"];
 
 /// What entries are filed under.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 enum Heading {
     Key(Key),
     Kind(KindKey),
@@ -112,7 +110,7 @@ enum Heading {
 }
 
 /// Where a product is: at `position` among what one milestone of one entry makes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct ProductPlace {
     maker: EntryId,
     milestone: MilestoneId,

@@ -10,13 +10,11 @@ use crate::discover::Environment;
 use crate::knowledge::Knowledge;
 use crate::kube::Resource;
 
-#[derive(Debug)]
 pub struct EnvironmentFacts<'w> {
     pub knowledge: &'w Knowledge,
     /// Those of all environments, to be indexed. [`Self::own_units`] lists this one's.
     pub units: &'w TiSlice<UnitId, Unit>,
     pub environment: &'w Environment,
-    homes: Homes<'w>,
     /// Empty for a unit of another environment.
     of_units: TiVec<UnitId, Vec<ResourceFacts>>,
     of_live: Vec<ResourceFacts>,
@@ -36,7 +34,7 @@ impl<'w> EnvironmentFacts<'w> {
                     knowledge,
                     resource,
                     neighbours,
-                    homes: &homes,
+                    home_of: &|controller| homes.of(controller, knowledge),
                 });
                 stand_ins.add_milestone(&mut facts, resource);
                 facts
@@ -59,7 +57,6 @@ impl<'w> EnvironmentFacts<'w> {
                 &environment.live,
                 &StandInIndex::of(&environment.stand_ins_before),
             ),
-            homes,
         }
     }
 
@@ -70,14 +67,14 @@ impl<'w> EnvironmentFacts<'w> {
             .filter(move |(_, unit)| unit.is_in(environment))
     }
 
-    /// The container in which a workload runs its part of Argo CD.
+    /// The container in which a workload runs its part of Argo CD. Only its own settings are read from it.
     pub fn argo_container<'a>(&'a self, workload: Entry<'a, UnitId>) -> Option<ContainerView<'a>> {
         Some(ContainerView {
             context: ResourceContext {
                 knowledge: self.knowledge,
                 resource: workload.resource,
                 neighbours: &self.units[workload.id].resources.raw,
-                homes: &self.homes,
+                home_of: &|_| None,
             },
             pod: workload.pod()?,
             container: workload.argo_container()?,

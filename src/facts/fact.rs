@@ -6,7 +6,7 @@ use crate::kube::rbac::Access;
 use crate::kube::{Key, KindKey, Name};
 
 /// Something that is true of a cluster from some moment on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Fact {
     Exists(Key),
     /// The Secret or ConfigMap has this key.
@@ -43,14 +43,14 @@ pub enum Fact {
 }
 
 /// The servers of one program in one Namespace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Server {
     pub namespace: Key,
     pub program: Name,
 }
 
 /// Something that installs kinds which no manifest lists, as an OLM Subscription does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Package {
     pub cluster: Name,
     /// The API group of its kinds. Where that is empty, it is guessed from the name.
@@ -59,7 +59,7 @@ pub struct Package {
 }
 
 /// The controller that a rule file describes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ControllerKey {
     pub cluster: Name,
     pub name: Name,
@@ -76,7 +76,7 @@ impl ControllerKey {
 }
 
 /// The objects of one kind and namespace that have some labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Selection {
     pub kind: KindKey,
     pub namespace: Name,
@@ -85,7 +85,7 @@ pub struct Selection {
 }
 
 /// What a fact is about, whatever it says of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
     Object(Key),
     Kind(KindKey),
@@ -171,7 +171,7 @@ impl Fact {
 }
 
 /// How a need arises.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Via {
     Env,
     Volume,
@@ -193,7 +193,7 @@ pub enum Via {
 }
 
 /// A fact that a resource depends on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Need {
     pub fact: Fact,
     pub via: Via,

@@ -7,7 +7,6 @@ use crate::kube::pod::Pod;
 use crate::kube::{Key, Name, Resource, Selector, network};
 
 /// `Id` is what the catalog knows an entry by.
-#[derive(Debug)]
 pub struct LabelIndex<Id> {
     /// Each workload is filed under every label of its pods, and under none.
     workloads: MultiMap<LabelHeading, Id>,
@@ -18,11 +17,11 @@ pub struct LabelIndex<Id> {
 }
 
 /// Stands for the NetworkPolicies of one catalog that select some pods, as the positions of their groups.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct PolicySelection(pub(super) Vec<usize>);
 
 /// One label in one namespace. Without a label, it stands for the whole namespace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct LabelHeading {
     cluster: Name,
     namespace: Name,

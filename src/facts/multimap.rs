@@ -4,7 +4,6 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-#[derive(Debug)]
 pub struct MultiMap<K, V>(HashMap<K, Vec<V>>);
 
 impl<K, V> Default for MultiMap<K, V> {

@@ -18,7 +18,6 @@ define_id! {
 }
 
 /// Everything that can be said of a resource without a look at its unit's order.
-#[derive(Debug)]
 pub struct ResourceFacts {
     pub kind: Arc<KindFacts>,
     pub directives: Directives,
@@ -37,7 +36,7 @@ pub struct ResourceFacts {
 }
 
 /// One thing that happens after a resource is applied, such as an init container running.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Milestone {
     /// The milestone that it follows. None for one that follows the apply.
     pub after: Option<MilestoneId>,
@@ -48,7 +47,6 @@ pub struct Milestone {
 }
 
 /// Something that comes about at run time, with no manifest of its own.
-#[derive(Debug)]
 pub struct Product {
     pub fact: Fact,
     /// The keys of a Secret or ConfigMap. None where they are not known.
@@ -62,7 +60,7 @@ pub struct Product {
 }
 
 /// A container that runs a part of Argo CD.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ArgoContainer {
     pub program: ArgoProgram,
     /// The container's index in the resource's document.
@@ -70,7 +68,7 @@ pub struct ArgoContainer {
 }
 
 /// The objects that a kubectl command acts on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct CommandTarget {
     /// The name is empty for all objects of the kind.
     pub key: Key,
@@ -78,7 +76,6 @@ pub struct CommandTarget {
 }
 
 /// A command that restarts, deletes, scales or replaces something.
-#[derive(Debug)]
 pub struct Disruption {
     pub verb: DisruptionVerb,
     pub target: CommandTarget,

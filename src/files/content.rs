@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use crate::yaml::SourceText;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum FileKind {
     File,
     Folder,
@@ -44,13 +44,6 @@ pub struct Content {
     hash: OnceLock<blake3::Hash>,
     /// Placeholders were filled in, so it is not what the file holds.
     pub(super) is_filled_in: bool,
-}
-
-/// Leaves out the bytes, which may hold Secret values.
-impl std::fmt::Debug for Content {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Content").finish_non_exhaustive()
-    }
 }
 
 impl Content {

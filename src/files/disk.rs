@@ -16,7 +16,7 @@ use crate::yaml::MAX_INPUT_BYTES;
 /// The patterns that apply in one folder, outermost first.
 pub type IgnoreRules = Vec<Arc<Gitignore>>;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Disk {
     folders: Memo<PathBuf, Readable<FolderEntries>>,
     files: Memo<PathBuf, Readable<Content>>,

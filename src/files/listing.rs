@@ -11,7 +11,7 @@ use super::tree::{LEAVES_REPOSITORY, Tree};
 use crate::programs::git::TrackedFiles;
 use crate::yaml::InputError;
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Default, PartialEq, Eq)]
 pub struct FileList {
     pub files: BTreeSet<PathBuf>,
     /// Sorted by path.
@@ -19,7 +19,7 @@ pub struct FileList {
 }
 
 /// Why a path is not among the files.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum Gap {
     /// A symlink that leads out of the repository.
     LeavesRepository {

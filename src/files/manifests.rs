@@ -86,7 +86,7 @@ fn objects_in(documents: &[Arc<Document>]) -> Result<Vec<Object>, InputError> {
 }
 
 /// What a YAML or JSON file in a folder turns out to be.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum FileContent {
     Manifests(Vec<Object>),
     /// It is meant as manifests, and cannot be read as such.

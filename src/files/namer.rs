@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::paths::{normalized, relative, relative_text};
 use crate::yaml::InputError;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Namer {
     working_folder: PathBuf,
     /// The root of the git repository that the first input is in.

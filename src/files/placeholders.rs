@@ -12,13 +12,6 @@ use super::content::Content;
 #[derive(Default)]
 pub struct Placeholders(Vec<(String, String)>);
 
-/// Leaves out the values, which may be secret.
-impl std::fmt::Debug for Placeholders {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Placeholders").finish_non_exhaustive()
-    }
-}
-
 impl Placeholders {
     pub fn new(values: &BTreeMap<String, String>) -> Self {
         let mut pairs: Vec<_> = values

@@ -9,7 +9,6 @@ use super::snapshot::{FileRead, Question, Snapshot};
 use crate::memo::locked;
 
 /// All that was asked of one snapshot in the course of some work.
-#[derive(Debug)]
 pub struct Reads {
     snapshot: Snapshot,
     reads: HashSet<FileRead>,

@@ -15,7 +15,7 @@ use crate::yaml::MAX_INPUT_BYTES;
 /// The content of blobs, by their ids.
 pub type Blobs = Memo<String, Readable<Content>>;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Revision {
     /// That of the work tree.
     pub root: PathBuf,
@@ -24,7 +24,6 @@ pub struct Revision {
     blobs: HashMap<PathBuf, Blob>,
 }
 
-#[derive(Debug)]
 struct Blob {
     id: String,
     /// That of the repository or the submodule which has it.

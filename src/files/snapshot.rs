@@ -22,7 +22,7 @@ use crate::yaml::{Document, InputError, Schemas};
 const MAX_SYMLINKS: usize = 40;
 
 /// A clone shares all that has been read.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Snapshot {
     pub namer: Arc<Namer>,
     pub downloads: Arc<Downloads>,
@@ -42,7 +42,7 @@ pub struct Snapshot {
 
 pub type Documents = Result<Vec<Arc<Document>>, InputError>;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Edits {
     /// By real path.
     files: HashMap<PathBuf, Arc<Content>>,
@@ -51,7 +51,7 @@ struct Edits {
 }
 
 /// Where a path leads once its symlinks are followed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Target {
     File(PathBuf),
     Folder(PathBuf),
@@ -61,14 +61,14 @@ pub enum Target {
 }
 
 /// One thing that was asked of a snapshot.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FileRead {
     pub(super) question: Question,
     pub(super) root: PathBuf,
     pub(super) path: PathBuf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Question {
     Target,
     Content,
@@ -78,7 +78,7 @@ pub enum Question {
 }
 
 /// How far a listing goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reach {
     OwnFiles,
     Subfolders,

@@ -15,7 +15,7 @@ use crate::yaml::{self, InputError, Schemas, SourceText};
 pub const LEAVES_REPOSITORY: &str = "leads out of the repository, so it is not read";
 
 /// A folder outside which nothing is read: a repository, a download, or a folder that the user mapped to one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Tree<'a> {
     /// A real path.
     pub root: &'a Path,
@@ -23,7 +23,7 @@ pub struct Tree<'a> {
 }
 
 /// A path that exists.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FoundPath {
     /// The repository or mapped folder, outside which nothing is read.
     pub boundary: PathBuf,

@@ -17,7 +17,7 @@ define_id! {
 }
 
 /// What to write on one object.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Change {
     pub resource: Resource,
     /// Annotations and their new values.
@@ -49,7 +49,7 @@ impl Change {
 }
 
 /// A key that stood in for an annotation, and is removed.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Removal {
     pub place: Place,
     pub key: String,
@@ -58,7 +58,7 @@ pub struct Removal {
 }
 
 /// An object's change of wave.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Move {
     pub key: Key,
     pub from: i64,
@@ -66,7 +66,7 @@ pub struct Move {
 }
 
 /// The planner's result for one unit.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Fix {
     pub changes: Vec<Change>,
     /// Each finding that it fixes, with the moves that were made for that finding.
@@ -76,7 +76,7 @@ pub struct Fix {
 }
 
 /// What a field that is no annotation is to hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum FieldValue {
     Text(String),
     /// This sync option, among the others of a list.
@@ -100,7 +100,7 @@ impl FieldValue {
 }
 
 /// What is to be written for one unit. It is never nothing.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct UnitFix {
     pub unit: UnitId,
     pub changes: Vec<Change>,

@@ -6,11 +6,10 @@ use serde_json::{Value, json};
 use super::change::Change;
 use super::signature::signed;
 use super::targets::PatchTargets;
-
 use crate::checks::Place;
 use crate::yaml::typed;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Component {
     api_version: String,
@@ -18,7 +17,7 @@ struct Component {
     patches: Vec<Patch>,
 }
 
-#[derive(Debug, Serialize, Deserialize, PartialEq)]
+#[derive(Serialize, Deserialize, PartialEq)]
 struct Patch {
     target: Value,
     patch: String,

@@ -64,7 +64,7 @@ pub fn with_component(source: &Arc<SourceText>, entry: &str) -> Option<String> {
 }
 
 /// Where the object that a change is for stands in its source. Positions sort in the order of the text.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct ObjectPosition {
     document_start: usize,
     node_index: u32,

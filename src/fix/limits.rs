@@ -9,7 +9,7 @@ use crate::argo::{Unit, UnitId};
 use crate::checks::{ApplicationOption, Finding};
 use crate::kube::{Key, Name, Origin, Resource};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct FixLimits {
     /// Whether a hook may move into another phase, and an object be created anew in each sync.
     pub allows_unsafe: bool,

@@ -19,7 +19,6 @@ const COMPONENT_FOLDER: &str = "component";
 const COPY_OF_INPUT: &str = "input.yaml";
 
 /// The overlay of one unit. Each unit is synced alone, so each gets its own.
-#[derive(Debug)]
 pub struct Overlay<'a> {
     pub fix: &'a UnitFix,
     pub folder: PathBuf,
@@ -30,12 +29,6 @@ pub struct OverlayFile {
     pub path: PathBuf,
     pub text: String,
     pub holds_secrets: bool,
-}
-
-impl std::fmt::Debug for OverlayFile {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path.fmt(f)
-    }
 }
 
 impl Overlay<'_> {

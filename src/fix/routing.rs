@@ -34,12 +34,6 @@ pub struct FileEdit {
     pub is_among_values: bool,
 }
 
-impl std::fmt::Debug for FileEdit {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path.fmt(f)
-    }
-}
-
 impl FileEdit {
     /// A file keeps its encoding.
     pub fn encoding(&self) -> Encoding {
@@ -66,7 +60,7 @@ impl FileEdit {
 }
 
 /// Where the changes of all units have gone.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct RoutedFixes {
     pub edits: Vec<FileEdit>,
     /// The units all of whose changes are among the edits.

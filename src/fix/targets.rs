@@ -15,14 +15,13 @@ use crate::text::regex_escaped;
 const HASH_PATTERN: &str = "(-[2456789bcdfghkmt]{10})?";
 
 /// Where a Component is going to be listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     InOwnKustomization,
     /// There, or in an overlay on top of the finished objects.
     Anywhere,
 }
 
-#[derive(Debug)]
 pub struct PatchTargets {
     /// How many of the unit's objects each kind and name stands for, before or after kustomize renames them.
     counts: HashMap<(KindKey, Name), usize>,

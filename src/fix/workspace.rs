@@ -7,7 +7,6 @@ use super::signature::is_signed;
 use crate::yaml::{InputError, SourceText};
 
 /// What is at a path.
-#[derive(Debug)]
 pub enum ExistingFile {
     Nothing,
     Text(String),

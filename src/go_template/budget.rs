@@ -1,7 +1,8 @@
 //! The limits on what templates may make.
 
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use gotmpl::{TemplateError, Value};
 
@@ -16,7 +17,7 @@ const BYTES_PER_VALUE: usize = 8;
 /// The engine reports a full output this way, so all limits do.
 pub const TOO_LARGE: TemplateError = TemplateError::Write;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Budget {
     spent: AtomicUsize,
 }
@@ -66,7 +67,6 @@ pub fn check_product(count: usize, bytes_each: usize) -> Result<(), TemplateErro
 }
 
 /// The output of one template.
-#[derive(Debug)]
 pub struct LimitedText<'b> {
     pub text: String,
     budget: &'b Budget,

@@ -2,9 +2,12 @@
 //! and the limits that untrusted text needs.
 
 mod budget;
+mod fault;
 mod functions;
 mod outline;
 mod values;
+
+pub use fault::Fault;
 
 use std::sync::Arc;
 
@@ -12,30 +15,13 @@ use gotmpl::{FuncMap, MissingKey, Template, TemplateError, Value};
 use serde_json::Value as Json;
 
 use budget::{Budget, LimitedText};
-pub use functions::normalized_name;
 use outline::Outline;
+
+pub use functions::normalized_name;
 
 /// How many nodes the loops of a template may visit. The engine does not tell how many it took, so each allowance is
 /// paid for and tried in turn.
 const ALLOWANCES: [usize; 4] = [2_000, 20_000, 300_000, 5_000_000];
-
-/// Why a template gives no text. None of these holds a value, which could be secret.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
-    Syntax,
-    /// Argo CD has no function of this name.
-    NoSuchFunction(String),
-    WrongArgumentCount(String),
-    /// With `missingkey=error`.
-    MissingKey(String),
-    /// It calls `fail`.
-    Failed,
-    /// Argo CD may well run it. With what wavelint lacks, such as "the function `now`".
-    Unsupported(String),
-    /// It fails here, and Go's stricter types could be the reason why it does not there.
-    Doubtful,
-    TooLarge,
-}
 
 /// Runs the templates of one ApplicationSet, which share its limits.
 #[derive(Clone)]
@@ -43,12 +29,6 @@ pub struct Engine {
     functions: FuncMap,
     missing_key: MissingKey,
     budget: Arc<Budget>,
-}
-
-impl std::fmt::Debug for Engine {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Engine").finish_non_exhaustive()
-    }
 }
 
 impl Engine {

@@ -61,7 +61,7 @@ fn loses_a_change(text: &str) -> bool {
     })
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Outline {
     pub functions: BTreeSet<String>,
     /// The names that follow a dot.

@@ -1,6 +1,5 @@
 //! The objects that take part in one sync or in a rebuild: those of the top units, and of the Applications below them.
 
-use crate::ids::define_id;
 use std::collections::VecDeque;
 use std::ops::Index;
 
@@ -10,6 +9,7 @@ use crate::argo::application::is_application;
 use crate::argo::{Directives, ResourceId, UnitId, Version};
 use crate::confidence::Confidence;
 use crate::facts::{Catalog, Entry, Fact, ResourceFacts};
+use crate::ids::define_id;
 use crate::kube::{Key, KindKey, Object, Resource};
 use crate::world::{Supply, Way, World};
 
@@ -26,7 +26,6 @@ impl MemberId {
 }
 
 /// An object that takes part in a unit's sync.
-#[derive(Debug)]
 pub struct Member<'w> {
     pub id: MemberId,
     pub resource: &'w Resource,
@@ -76,7 +75,6 @@ impl<'w> Member<'w> {
     }
 }
 
-#[derive(Debug)]
 pub struct MemberSet<'w> {
     pub world: &'w World<'w>,
     /// The release of Argo CD that syncs them.

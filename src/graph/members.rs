@@ -12,7 +12,6 @@ use crate::world::World;
 use crate::yaml::Node;
 
 /// All members of one unit's sync, and the Argo CD that runs it.
-#[derive(Debug)]
 pub struct Members<'w> {
     pub unit_id: UnitId,
     pub unit: &'w Unit,

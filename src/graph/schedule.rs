@@ -34,7 +34,7 @@ pub fn kind_rank(key: &Key) -> usize {
 }
 
 /// The apply or the prune of one member. A hook has one task for each of its phases.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Task {
     pub member: MemberId,
     /// It is a Namespace or CRD that Argo CD moved to the step of its first user.
@@ -59,7 +59,7 @@ impl Task {
 }
 
 /// Which tasks of a step must be healthy before the sync goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Awaits {
     Everything,
     Hooks,
@@ -77,7 +77,6 @@ impl Awaits {
 }
 
 /// The tasks of one wave of one phase.
-#[derive(Debug)]
 pub struct Step {
     pub phase: Phase,
     pub wave: i64,
@@ -87,7 +86,7 @@ pub struct Step {
 }
 
 /// Where a task stands. An earlier one compares as less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct TaskPlace {
     pub step: StepId,
     /// Its position among the tasks of all steps.
@@ -95,7 +94,6 @@ pub(super) struct TaskPlace {
 }
 
 /// The steps of one unit's sync, in order.
-#[derive(Debug)]
 pub struct Schedule {
     pub steps: TiVec<StepId, Step>,
     /// The SyncFail hooks.

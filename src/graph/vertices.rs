@@ -12,7 +12,7 @@ use crate::facts::{MilestoneId, Need};
 pub type VertexId = NodeIndex;
 
 /// Something that comes true during a sync. It needs all of its inputs, unless it is an `Any`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Vertex {
     /// True before the sync, and on a rebuild too.
     Given,
@@ -45,14 +45,12 @@ impl Vertex {
 }
 
 /// The dependence of a vertex on one of its inputs.
-#[derive(Debug)]
 pub struct Edge<'w> {
     pub confidence: Confidence,
     pub(super) reason: EdgeReason<'w>,
 }
 
 /// Why an edge is there.
-#[derive(Debug)]
 pub(super) enum EdgeReason<'w> {
     /// The edge only gives the graph its shape.
     Shape,
@@ -73,7 +71,7 @@ impl Edge<'_> {
 }
 
 /// The vertices of one member. They are consecutive: its apply, each of its milestones, and its health.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct MemberVertices {
     pub applied: VertexId,
     /// The same as `applied` for a member that is healthy at once.
@@ -87,7 +85,6 @@ impl MemberVertices {
 }
 
 /// What the members need from one another.
-#[derive(Debug)]
 pub struct Graph<'w> {
     pub members: &'w MemberSet<'w>,
     pub vertices: DiGraph<Vertex, Edge<'w>>,

@@ -1,31 +1,30 @@
 //! Facts about kinds, commands and Argo CD releases, loaded from `rules/` and from the user's own rule files.
 
-mod index;
 mod mistakes;
+mod named;
 mod packages;
 pub mod schema;
 pub mod template;
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::kube::pod::split_image;
 use crate::kube::{Key, Name};
+use crate::memo::Memo;
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, handwritten};
-use index::{KnowledgeIndex, image_name};
 use packages::PackageName;
 use schema::{
     Api, Controller, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
     StockSettings, Tool,
 };
 
-pub use index::{FiledEntry, NamedController, NamedKind};
 pub use mistakes::mistakes;
+pub use named::{FiledEntry, NamedController, NamedKind, plural};
 
 /// Everything that the rule files say about one kind.
-#[derive(Debug)]
 pub struct KindFacts {
     /// Every entry that matches the kind, in order of precedence.
     pub filed: Vec<FiledEntry>,
@@ -41,11 +40,12 @@ impl KindFacts {
 }
 
 /// The built-in rule files together with the user's.
-#[derive(Debug)]
 pub struct Knowledge {
-    index: KnowledgeIndex,
+    files: Vec<KnowledgeFile>,
+    controllers: Vec<NamedController>,
+    kinds_by_word: HashMap<String, Vec<NamedKind>>,
     /// The answers of [`Self::kind`], by group and kind.
-    kinds: RwLock<HashMap<(Name, Name), Arc<KindFacts>>>,
+    kinds: Memo<(Name, Name), Arc<KindFacts>>,
 }
 
 /// All files in `rules/`, as `build.rs` embeds them.
@@ -54,23 +54,33 @@ const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
 impl Knowledge {
     /// The user's files take precedence over the built-in ones.
     pub fn load(user_sources: &[Arc<SourceText>]) -> Result<Self, InputError> {
-        let mut files = Vec::new();
+        let mut files: Vec<KnowledgeFile> = Vec::new();
         for source in user_sources {
             files.push(handwritten::read(source)?);
         }
-        let built_in: Vec<Arc<KnowledgeFile>> = serde_json::from_str(BUILT_IN)
+        let built_in: Vec<KnowledgeFile> = serde_json::from_str(BUILT_IN)
             .expect("the test `built_in_rule_files_are_valid` names the file and line");
         files.extend(built_in);
+        let mut controllers = Vec::new();
+        for file in &files {
+            let own = file.controller.iter().chain(&file.controllers);
+            controllers.extend(own.map(|facts| NamedController::new(facts, file)));
+        }
+        let entries = files.iter().flat_map(|file| &file.kinds).map(Arc::as_ref);
+        let kinds_by_word =
+            named::kinds_by_word(entries.filter(|entry| !entry.group.contains('*')));
         Ok(Self {
-            index: KnowledgeIndex::new(files),
-            kinds: RwLock::default(),
+            files,
+            controllers,
+            kinds_by_word,
+            kinds: Memo::default(),
         })
     }
 
     /// All rule files, in order of precedence.
 
     pub fn files(&self) -> impl Iterator<Item = &KnowledgeFile> {
-        self.index.files.iter().map(Arc::as_ref)
+        self.files.iter()
     }
 
     /// What remote sources are known to install, in order of precedence.
@@ -92,16 +102,18 @@ impl Knowledge {
         entries
     }
 
-    pub fn tools_named(&self, program: &str) -> impl Iterator<Item = &Tool> + use<'_> {
-        let tools = self.index.tools_by_program.get(program);
-        tools.into_iter().flatten().map(Arc::as_ref)
+    fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.files().flat_map(|file| &file.tools)
+    }
+
+    pub fn tools_named<'k>(&'k self, program: &str) -> impl Iterator<Item = &'k Tool> {
+        self.tools()
+            .filter(move |tool| tool.programs.iter().any(|known| known == program))
     }
 
     /// The tools that are the entry point of the image with this repository.
     pub fn tools_of_image(&self, image: &str) -> Vec<&Tool> {
-        let candidates = self.index.tools_by_image.get(image_name(image));
-        let tools = candidates.into_iter().flatten().map(Arc::as_ref);
-        tools
+        self.tools()
             .filter(|tool| is_one_of(image, &tool.images))
             .collect()
     }
@@ -115,23 +127,18 @@ impl Knowledge {
                 .texts()
                 .any(|argument| argument == word)
         };
-        let mut candidates = self
-            .index
-            .controllers_by_image
-            .get(image_name(image))?
+        self.controllers
             .iter()
-            .map(Arc::as_ref);
-        candidates.find(|NamedController { facts, .. }| {
-            is_one_of(image, &facts.images)
-                && (facts.args.is_empty() || facts.args.iter().any(has_argument))
-                && !facts.unless_args.iter().any(has_argument)
-        })
+            .find(|NamedController { facts, .. }| {
+                is_one_of(image, &facts.images)
+                    && (facts.args.is_empty() || facts.args.iter().any(has_argument))
+                    && !facts.unless_args.iter().any(has_argument)
+            })
     }
 
     /// The controller that writes the kind's status, if `controllers` names one.
     fn status_writer(&self, group: &str, kind: &str) -> Option<Name> {
-        let mut controllers = self.index.controllers_of_kinds.iter();
-        let writer = controllers.find(|controller| {
+        let writer = self.controllers.iter().find(|controller| {
             let Controller { groups, kinds, .. } = &*controller.facts;
             groups.iter().any(|known| known == group)
                 && (kinds.is_empty() || kinds.iter().any(|known| known == kind))
@@ -140,25 +147,19 @@ impl Knowledge {
     }
 
     pub fn volume_needs(&self) -> impl Iterator<Item = &ObjectTemplate> {
-        let files = &self.index.files_with_volume_needs;
-        files.iter().flat_map(|file| &file.volume_needs)
+        self.files().flat_map(|file| &file.volume_needs)
     }
 
-    pub fn migrations(&self) -> &Migrations {
-        &self.index.migrations
+    /// One list under `migrations`, of all files together.
+    pub fn migrations(&self, list: fn(&Migrations) -> &[String]) -> impl Iterator<Item = &String> {
+        self.files().flat_map(move |file| list(&file.migrations))
     }
 
     /// What is known about the key's kind.
     pub fn kind(&self, key: &Key) -> Arc<KindFacts> {
-        let id = (key.group, key.kind);
-        let known = self.kinds.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(facts) = known.get(&id) {
-            return facts.clone();
-        }
-        drop(known);
-        let facts = Arc::new(self.gather(&key.group, &key.kind));
-        let mut known = self.kinds.write().unwrap_or_else(PoisonError::into_inner);
-        known.entry(id).or_insert(facts).clone()
+        self.kinds.get_or(&(key.group, key.kind), || {
+            Arc::new(self.gather(&key.group, &key.kind))
+        })
     }
 
     fn gather(&self, group: &str, kind: &str) -> KindFacts {
@@ -186,7 +187,7 @@ impl Knowledge {
     pub fn kind_named(&self, word: &str) -> Option<NamedKind> {
         let word = word.to_lowercase();
         let (name, group) = word.split_once('.').unwrap_or((&word, ""));
-        let named = self.index.kinds_by_word.get(name)?.iter().copied();
+        let named = self.kinds_by_word.get(name)?.iter().copied();
         let in_group = named.filter(|named| group.is_empty() || group.ends_with(&*named.group));
         // The better known kind wins, and then Kubernetes' own, whose groups are the short ones.
         in_group.min_by_key(|named| (named.is_bare, named.group.len()))
@@ -204,14 +205,15 @@ impl Knowledge {
 
     /// Whether a cluster serves this API group without any CRD being installed.
     pub fn is_built_in_group(&self, group: &str) -> bool {
-        let patterns = &self.index.built_in_groups;
-        !group.contains('.') || patterns.iter().any(|pattern| wildcard(pattern, group))
+        let mut patterns = self.files().flat_map(|file| &file.built_in.groups);
+        !group.contains('.') || patterns.any(|pattern| wildcard(pattern, group))
     }
 
     pub fn is_built_in_object(&self, key: &Key) -> bool {
-        let patterns = self.index.built_in_objects.get(&*key.kind);
-        let mut patterns = patterns.into_iter().flatten();
-        patterns.any(|pattern| wildcard(pattern, &key.name))
+        let objects = self.files().flat_map(|file| &file.built_in.objects);
+        objects
+            .filter_map(|object| object.split_once('/'))
+            .any(|(kind, name)| key.kind == kind && wildcard(name, &key.name))
     }
 
     pub fn is_widespread_group(&self, group: &str) -> bool {
@@ -228,8 +230,7 @@ impl Knowledge {
 
     /// Whether a package is known to install the kind, or its name suggests so.
     pub fn package_fits(&self, package: &str, group: &str, kind: &str) -> bool {
-        let packages = &self.index.packages;
-        let name = PackageName::new(package, packages);
+        let name = PackageName::new(package, &self.files);
         name.is_known_for(group)
             || name.suggests_group(group)
             || (name.suggests_kind(kind) && !self.is_widespread_group(group))
@@ -272,22 +273,6 @@ fn is_one_of(image: &str, names: &[String]) -> bool {
         .iter()
         .filter_map(|name| image.strip_suffix(name.as_str()));
     prefixes.any(|prefix| prefix.is_empty() || prefix.ends_with('/'))
-}
-
-/// A kind's resource name by the usual rule.
-pub fn plural(kind: &str) -> String {
-    let kind = kind.to_lowercase();
-    if let Some(stem) = kind.strip_suffix('y')
-        && !stem.ends_with(['a', 'e', 'o'])
-    {
-        format!("{stem}ies")
-    } else if kind == "endpoints" {
-        kind
-    } else if kind.ends_with(['s', 'x']) || kind.ends_with("ch") {
-        kind + "es"
-    } else {
-        kind + "s"
-    }
 }
 
 #[cfg(test)]

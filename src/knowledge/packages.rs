@@ -1,6 +1,6 @@
 //! What a package's name says about the kinds that it installs.
 
-use super::schema::Packages;
+use super::schema::{KnowledgeFile, Packages};
 use crate::text::wildcard;
 
 /// A shorter name is the start of too many kinds.
@@ -10,17 +10,24 @@ const SHORTEST_KIND_PREFIX: usize = 4;
 pub struct PackageName<'a> {
     /// Without its tag or digest.
     name: &'a str,
-    facts: &'a Packages,
+    files: &'a [KnowledgeFile],
 }
 
 impl<'a> PackageName<'a> {
-    pub fn new(package: &'a str, facts: &'a Packages) -> Self {
+    pub fn new(package: &'a str, files: &'a [KnowledgeFile]) -> Self {
         let name = package.split([':', '@']).next().unwrap_or(package);
-        Self { name, facts }
+        Self { name, files }
+    }
+
+    fn facts(&self) -> impl Iterator<Item = &'a Packages> {
+        self.files.iter().map(|file| &file.packages)
     }
 
     pub fn is_known_for(&self, group: &str) -> bool {
-        let mut patterns = self.facts.groups.get(self.name).into_iter().flatten();
+        let mut patterns = self
+            .facts()
+            .filter_map(|facts| facts.groups.get(self.name))
+            .flatten();
         patterns.any(|pattern| wildcard(pattern, group))
     }
 
@@ -45,12 +52,16 @@ impl<'a> PackageName<'a> {
     }
 
     fn is_strict(&self) -> bool {
-        let mut prefixes = self.facts.strict_prefixes.iter();
+        let mut prefixes = self.facts().flat_map(|facts| &facts.strict_prefixes);
         prefixes.any(|prefix| self.name.starts_with(prefix))
     }
 
     fn words(&self) -> Vec<&'a str> {
-        let is_filler = |word: &str| self.facts.filler_words.iter().any(|filler| filler == word);
+        let is_filler = |word: &str| {
+            self.facts()
+                .flat_map(|facts| &facts.filler_words)
+                .any(|filler| filler == word)
+        };
         let words = self.name.split(['-', '.', '/', '_']);
         words
             .filter(|word| !word.is_empty() && !is_filler(word))

@@ -18,7 +18,7 @@ use crate::kube::Name;
 use crate::yaml::typed::{self, FormatVersion};
 
 /// Tells wavelint what the resources and commands of one operator or tool need and create.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "wavelint rule file")]
 pub struct KnowledgeFile {
@@ -38,7 +38,7 @@ pub struct KnowledgeFile {
     pub kinds: Vec<Arc<KindEntry>>,
     /// Programs that containers run, and what their commands need and create.
     #[serde(default)]
-    pub tools: Vec<Arc<Tool>>,
+    pub tools: Vec<Tool>,
     /// The resources that a pod needs for each volume that it mounts. Paths with a leading dot start at the volume.
     #[serde(default)]
     pub volume_needs: Vec<ObjectTemplate>,
@@ -70,7 +70,7 @@ pub struct KnowledgeFile {
 }
 
 /// A remote source that is recognised without being downloaded.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct KnownSource {
     /// Chart names, with `*` as a wildcard. A name with a slash is matched against `host/path/name`.
@@ -98,7 +98,7 @@ pub struct KnownSource {
 }
 
 /// A kind that a source contains resources of.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ShippedKind {
     pub group: String,
@@ -109,7 +109,7 @@ pub struct ShippedKind {
 }
 
 /// An API version that a source serves only up to some release.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DroppedApi {
     /// The API version, written as in `apiVersion`.
@@ -121,7 +121,7 @@ pub struct DroppedApi {
 }
 
 /// How to find the version and settings of an Argo CD install without downloading it.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ArgoSource {
     /// The source contains only Argo CD's CRDs.
@@ -144,7 +144,7 @@ pub struct ArgoSource {
 }
 
 /// How to recognise the workload that reconciles some kinds.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Controller {
     /// The controller's name, as shown in messages. By default, the `name` of the rule file.
@@ -164,7 +164,7 @@ pub struct Controller {
 }
 
 /// What a cluster has before anything is synced.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct BuiltIn {
     /// API groups that need no CRD.
@@ -183,7 +183,7 @@ pub struct BuiltIn {
     pub apis: Vec<Api>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Api {
     /// The API version, written as in `apiVersion`.
@@ -203,7 +203,7 @@ impl Api {
 }
 
 /// What wavelint should know about some kinds of one API group.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct KindEntry {
     /// The API group, with `*` as a wildcard. Empty for the core group.
@@ -238,7 +238,7 @@ pub struct KindEntry {
 }
 
 /// The minimum and maximum number of replicas that an autoscaler sets.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Scaling {
     pub min: Template,
@@ -246,7 +246,7 @@ pub struct Scaling {
 }
 
 /// A list in which no two items may have the same key.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KeyedList {
     /// The path of the list. With a leading dot, it starts at the pod template.
@@ -256,7 +256,7 @@ pub struct KeyedList {
 }
 
 /// Set if Argo CD has a health check for the kind, so that a sync waits for it to be Healthy.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Health {
     /// The first Argo CD release that has the health check.
@@ -268,7 +268,7 @@ pub struct Health {
 }
 
 /// A setting with which the resource never becomes Healthy.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NeverHealthy {
     pub when: Condition,
@@ -279,7 +279,7 @@ pub struct NeverHealthy {
 }
 
 /// A resource that is needed (under `needs`) or created (under `makes`).
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ObjectTemplate {
     /// Repeats this item for each match of the path. Paths with a leading dot start at the match.
@@ -309,7 +309,7 @@ pub struct ObjectTemplate {
 }
 
 /// The state that a needed resource must be in, or that a created resource reaches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     #[default]
@@ -326,7 +326,7 @@ pub enum State {
 }
 
 /// A program that containers run.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Tool {
     /// The file names of the program.
@@ -349,7 +349,7 @@ pub struct Tool {
 }
 
 /// A readiness or startup probe that depends on more than its own process.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Probe {
     /// The entry applies only to a probe for which these conditions hold.
@@ -362,7 +362,7 @@ pub struct Probe {
 }
 
 /// A webhook that adds a sidecar to pods.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Injector {
     /// Conditions on the Namespace's metadata. If any one holds, its pods get the sidecar.
@@ -395,7 +395,7 @@ impl Injector {
 }
 
 /// The Argo CD component that the program is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ArgoProgram {
     ApplicationController,
@@ -406,7 +406,7 @@ pub enum ArgoProgram {
 }
 
 /// One command of a tool, such as `kubectl wait`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Command {
     /// The words that the command starts with. `a|b` matches either word.
@@ -440,7 +440,7 @@ pub struct Command {
 }
 
 /// What a command does to a running workload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(from = "String")]
 pub enum DisruptionVerb {
     Restarts,
@@ -479,7 +479,7 @@ impl fmt::Display for DisruptionVerb {
 }
 
 /// A request to the API server, described as in the rules of a Role.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApiRequest {
     pub verb: String,
@@ -491,7 +491,7 @@ pub struct ApiRequest {
 }
 
 /// How to tell that a container runs database migrations or waits for them.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Migrations {
     /// A container runs or waits for migrations if its name or command contains one of these words.
@@ -509,7 +509,7 @@ pub struct Migrations {
 }
 
 /// How to guess which API groups a package, such as an OLM Subscription, installs from the package's name.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Packages {
     /// Words in a package's name that say nothing about its API groups.
@@ -521,7 +521,7 @@ pub struct Packages {
 }
 
 /// What `wavelint triage` advises when the application controller cannot start without a Secret.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Recovery {
     /// The Secret's name.
@@ -530,7 +530,7 @@ pub struct Recovery {
 }
 
 /// A known bug in some Argo CD releases.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Defect {
     pub condition: DefectCondition,
@@ -542,7 +542,7 @@ pub struct Defect {
 }
 
 /// What the manifests must use to be affected by the bug.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum DefectCondition {
     DynamicShardingWithReplicas,
@@ -554,7 +554,7 @@ pub enum DefectCondition {
 }
 
 /// Something in manifests that stops working with a release of Argo CD.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct UpgradeHazard {
     pub since: Version,
@@ -583,7 +583,7 @@ pub struct UpgradeHazard {
 }
 
 /// A setting that argocd-cm must have for the hazard to apply.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SettingCondition {
     pub key: String,
@@ -592,7 +592,7 @@ pub struct SettingCondition {
 }
 
 /// The default contents of argocd-cm in Argo CD's own install manifests.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StockSettings {
     pub since: Version,
@@ -600,7 +600,6 @@ pub struct StockSettings {
 }
 
 /// `FIRST..FIXED`: the first release with a defect, and the first without.
-#[derive(Debug)]
 pub struct Affected(pub Range<Version>);
 
 impl FromStr for Affected {

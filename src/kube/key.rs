@@ -18,7 +18,7 @@ pub struct Key {
 }
 
 /// One kind in one cluster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct KindKey {
     pub cluster: Name,
     pub group: Name,

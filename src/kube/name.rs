@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
+
+use crate::memo::locked;
 
 /// Kubernetes allows no longer name.
 const MAX_SHOWN_CHARACTERS: usize = 253;
@@ -22,17 +23,14 @@ pub struct Name(&'static &'static str);
 
 static EMPTY: &str = "";
 
-/// Several maps, so that threads seldom wait for one another.
-static SHARDS: LazyLock<[Mutex<HashMap<&'static str, Name>>; 32]> = LazyLock::new(Default::default);
+static NAMES: LazyLock<Mutex<HashMap<&'static str, Name>>> = LazyLock::new(Default::default);
 
 impl Name {
     pub fn new(text: &str) -> Self {
         if text.is_empty() {
             return Self::default();
         }
-        let hash = FixedState::default().hash_one(text);
-        let shard = &SHARDS[hash as usize % SHARDS.len()];
-        let mut names = shard.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut names = locked(&NAMES);
         if let Some(&name) = names.get(text) {
             return name;
         }

@@ -8,7 +8,7 @@ use crate::yaml::Node;
 const API_PORTS: [i64; 4] = [443, 6443, 8443, 16443];
 
 /// What one policy does to connections from its pods to the API server.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ApiEgress {
     /// The policy is about ingress only.
     Untouched,
@@ -17,7 +17,7 @@ pub enum ApiEgress {
     Blocked,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Direction {
     Ingress,
     Egress,
@@ -34,7 +34,7 @@ impl Direction {
 }
 
 /// Which pods one peer of a rule can select.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PeerClass<'d> {
     /// Their labels do not matter.
     Any,
@@ -44,7 +44,6 @@ pub enum PeerClass<'d> {
 }
 
 /// The pods at the other end of a connection.
-#[derive(Debug)]
 pub struct Peer<'d> {
     pub namespace: &'d str,
     pub labels: Labels<'d>,

@@ -14,7 +14,7 @@ const ENV_REFERENCE_FIELDS: [(&str, &str); 4] = [
 ];
 
 /// A workload's pod template, or a bare Pod.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Pod<'d> {
     /// The map that holds `metadata` and `spec`.
     pub template: Node<'d>,
@@ -24,7 +24,6 @@ pub struct Pod<'d> {
 }
 
 /// A reference to a Secret or ConfigMap, or to one key of it.
-#[derive(Debug)]
 pub struct DataReference<'d> {
     pub kind: &'static str,
     pub name: Node<'d>,

@@ -31,7 +31,7 @@ const RESTRICTED_VOLUME_FIELDS: [&str; 10] = [
     "name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
     Baseline,
     Restricted,
@@ -49,7 +49,7 @@ impl Level {
 }
 
 /// Something in a pod that a level forbids.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Violation<'d> {
     pub field: Node<'d>,
     /// The rest of a sentence about the pod.

@@ -8,7 +8,6 @@ use crate::yaml::Node;
 const COMPUTE: [&str; 2] = ["cpu", "memory"];
 
 /// Why the API server refuses a pod.
-#[derive(Debug)]
 pub struct Breach<'d> {
     /// The place in the pod.
     pub field: Node<'d>,

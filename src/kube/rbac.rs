@@ -9,7 +9,7 @@ use crate::yaml::Node;
 pub const GROUP: &str = "rbac.authorization.k8s.io";
 
 /// One kind of API request, in the words of a Role's rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
     pub verb: Name,
     pub group: Name,

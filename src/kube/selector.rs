@@ -3,7 +3,7 @@
 use crate::yaml::Node;
 
 /// Labels as pairs of key and value.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Labels<'d>(pub Vec<(&'d str, &'d str)>);
 
 impl<'d> Labels<'d> {
@@ -19,7 +19,7 @@ impl<'d> Labels<'d> {
 }
 
 /// A label selector. An empty one selects everything.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Selector<'d> {
     /// The labels that must all be present. Candidates are looked up by them.
     pub equal: Labels<'d>,

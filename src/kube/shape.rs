@@ -1,10 +1,11 @@
 //! Checks the types of the fields that needs are read from. A field of another type would hide a need, so it is an error.
 
+use Shape::{Fields, Flag, ListOf, Number, Scalars, Text};
+
 use super::{Key, Object};
 use crate::yaml::{InputError, Node};
 
 /// The type that a field must have unless it is null.
-#[derive(Debug)]
 enum Shape {
     /// Any scalar.
     Text,
@@ -21,8 +22,6 @@ enum Shape {
 
 /// The key of a field, and the shape of its value.
 type NamedShape = (&'static str, Shape);
-
-use Shape::{Fields, Flag, ListOf, Number, Scalars, Text};
 
 const ANY_MAP: Shape = Fields(&[]);
 const TEXTS: Shape = ListOf(&Text);
@@ -123,7 +122,6 @@ const APPLICATION: Shape = Fields(&[(
 )]);
 
 /// A node that does not have the shape that it should.
-#[derive(Debug)]
 struct ShapeMismatch {
     offset: usize,
     cause: String,

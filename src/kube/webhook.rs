@@ -9,7 +9,6 @@ pub const GROUP: &str = "admissionregistration.k8s.io";
 const PLACEHOLDER_CA_BUNDLE: &str = "Cg==";
 
 /// One item of a configuration's `webhooks` that is served from inside the cluster.
-#[derive(Debug)]
 pub struct Webhook<'d> {
     pub node: Node<'d>,
     /// The Service that the API server calls.
@@ -19,7 +18,6 @@ pub struct Webhook<'d> {
 }
 
 /// A request to the API server, as far as it decides which webhooks are called.
-#[derive(Debug)]
 pub struct Request<'r> {
     pub operation: &'static str,
     pub group: &'r str,

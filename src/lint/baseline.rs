@@ -9,7 +9,7 @@ use crate::yaml::typed::{self, FormatVersion};
 use crate::yaml::{InputError, SourceText};
 
 /// A baseline file, as far as it is read.
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 struct Baseline {
     #[serde(rename = "version")]
     _version: FormatVersion,
@@ -17,7 +17,7 @@ struct Baseline {
 }
 
 /// Only the fingerprint is read back. The rule and the resource are for people who review the file.
-#[derive(Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
 struct StoredFinding {
     #[serde(skip_deserializing)]
     rule: String,

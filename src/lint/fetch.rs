@@ -18,7 +18,7 @@ const PARALLEL_DOWNLOADS: usize = 8;
 const MAX_ROUNDS: usize = 20;
 
 /// Which sources are downloaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FetchScope {
     Missing,
     /// Also those whose version can move.
@@ -26,7 +26,6 @@ pub enum FetchScope {
 }
 
 /// The end of one download.
-#[derive(Debug)]
 pub struct Fetched {
     pub remote: Remote,
     pub result: Result<(), FetchFailure>,

@@ -19,7 +19,7 @@ use crate::yaml::InputError;
 const IGNORE_ANNOTATION: &str = "wavelint/ignore";
 
 /// How many findings something has hidden. Units are linted in parallel, and all count here.
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Uses(AtomicUsize);
 
 impl Uses {
@@ -33,7 +33,6 @@ impl Uses {
 }
 
 /// One rule in a `wavelint/ignore` annotation.
-#[derive(Debug)]
 struct AnnotatedSuppression {
     rule: Rule,
     key: Key,
@@ -42,7 +41,6 @@ struct AnnotatedSuppression {
 }
 
 /// The policy together with the manifests' own suppressions, and a count of what each has hidden.
-#[derive(Debug)]
 pub struct PolicyFilter<'a> {
     policy: &'a Policy,
     units: &'a TiSlice<UnitId, Unit>,

@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 
 use crate::argo::Unit;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct FixGroup<'a> {
     /// Their positions among the fixes.
     pub fixes: Vec<usize>,

@@ -9,7 +9,6 @@ use crate::kube::Name;
 use crate::rebuild::KnownFinding;
 
 /// A finding as the user gets it.
-#[derive(Debug)]
 pub struct Reported {
     pub finding: Finding,
     /// None for a finding between units.
@@ -23,7 +22,7 @@ pub struct Reported {
 }
 
 /// What the user's policy has hidden, and which parts of it have hidden nothing.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Tally {
     pub suppressed: usize,
     pub baselined: usize,
@@ -34,7 +33,7 @@ pub struct Tally {
 }
 
 /// The findings of all units, their fixes, and what the policy has hidden.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Outcome {
     /// Gravest first, and then by place.
     pub findings: Vec<Reported>,

@@ -22,7 +22,6 @@ use crate::yaml::InputError;
 type Observed<T> = (Outcome, TiVec<UnitId, T>);
 
 /// Everything that decides the result of a run.
-#[derive(Debug)]
 pub struct Pipeline {
     /// Files, folders, or `-`. Never empty.
     pub paths: Vec<PathBuf>,

@@ -5,7 +5,6 @@ use foldhash::{HashMap, HashSet};
 use crate::checks::{Finding, Rule, Severity};
 
 /// An entry under `ignore` in the config.
-#[derive(Debug)]
 pub struct Suppression {
     pub rule: Rule,
     /// `Kind/name` or `Kind/namespace/name`, with wildcards.
@@ -15,7 +14,7 @@ pub struct Suppression {
 }
 
 /// What the config and the baseline say about findings.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Policy {
     /// None turns a rule off.
     pub levels: HashMap<Rule, Option<Severity>>,

@@ -23,7 +23,6 @@ use crate::yaml::InputError;
 pub type AcceptEdit<'a> = &'a dyn Fn(&FileEdit) -> Result<(), InputError>;
 
 /// A lint whose fixes have been tried together.
-#[derive(Debug)]
 pub struct ProvenFixes {
     pub outcome: Outcome,
     pub routed: RoutedFixes,
@@ -32,7 +31,7 @@ pub struct ProvenFixes {
 }
 
 /// Why a trial fails.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Trouble {
     /// It would bring this unit a new error or warning of this rule.
     Harms(String, Rule),

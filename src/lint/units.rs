@@ -22,7 +22,7 @@ use crate::world::World;
 use crate::yaml::InputError;
 
 /// One unit with all that was found out about it. It exists only while that unit is being linted.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct LintedUnit<'a> {
     pub unit: ScheduledUnit<'a>,
     pub findings: &'a TiSlice<FindingId, Finding>,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::argo::{Cluster, Plugin, Version};
 use crate::kube::Name;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Declared {
     pub argo_version: Option<Version>,
     pub kube_version: Option<KubeVersion>,
@@ -22,7 +22,7 @@ pub struct Declared {
 }
 
 /// How a chart is installed that no Application in the input installs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct DeclaredChart {
     pub folder: PathBuf,
     /// Relative to that folder.

@@ -13,15 +13,7 @@ use crate::argo::application::repository_id;
 
 /// How plain manifests that no Application claims form units.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    clap::ValueEnum,
-    serde::Deserialize,
-    schemars::JsonSchema,
+    Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Grouping {
@@ -35,7 +27,7 @@ pub enum Grouping {
 }
 
 /// How kustomize and helm are called.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Rendering {
     pub timeout: Duration,
     /// The folder of the cache. None if no cache is used.
@@ -46,7 +38,7 @@ pub struct Rendering {
 }
 
 /// Manifests that the config groups into one unit.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct NamedUnit {
     pub name: String,
     pub paths: GlobSet,
@@ -54,14 +46,14 @@ pub struct NamedUnit {
 }
 
 /// Another repository, and the local folder that holds it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct MappedRepository {
     pub url: String,
     pub folder: PathBuf,
 }
 
 /// What the user says that some Applications install, for when their sources are not read.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct DeclaredInstall {
     /// A name, with `*` as a wildcard.
     pub application: String,
@@ -70,13 +62,12 @@ pub struct DeclaredInstall {
 }
 
 /// Where to find what the cluster already holds.
-#[derive(Debug)]
 pub enum Previous {
     Path(PathBuf),
     Revision(String),
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Options {
     /// The destination of objects that name no namespace, where no Application gives one.
     pub namespace: Option<String>,

@@ -57,7 +57,7 @@ pub fn remotes(root: &Path) -> Vec<String> {
 }
 
 /// What a commit in a working tree would hold, with the files of its submodules.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct TrackedFiles {
     pub present: BTreeSet<PathBuf>,
     /// The submodules that are not checked out, and the files that a sparse checkout leaves out.

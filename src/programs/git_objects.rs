@@ -10,7 +10,6 @@ use super::git;
 const SYMLINK_MODE: &str = "120000";
 
 /// A file, a symlink or a submodule.
-#[derive(Debug)]
 pub struct GitEntry {
     /// From the root of the tree.
     pub path: PathBuf,
@@ -59,7 +58,6 @@ fn entries(listing: &str, id_column: usize) -> Vec<GitEntry> {
 }
 
 /// A running `git cat-file --batch`.
-#[derive(Debug)]
 pub struct BlobReader {
     git: Child,
     requests: ChildStdin,

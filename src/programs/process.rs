@@ -14,7 +14,7 @@ use crate::yaml::MAX_INPUT_BYTES;
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The most that a program may put into a folder.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct SizeLimit<'a> {
     pub folder: &'a Path,
     pub bytes: u64,
@@ -39,12 +39,6 @@ pub enum Exit {
     Succeeded(Vec<u8>),
     /// With its standard error. That may quote Secret values and credentials, so it is never shown.
     Failed(String),
-}
-
-impl std::fmt::Debug for Exit {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Exit").finish_non_exhaustive()
-    }
 }
 
 /// A relative folder on PATH is passed over, since it would be one of the repository's.

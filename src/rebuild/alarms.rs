@@ -9,7 +9,7 @@ use crate::checks::Finding;
 use crate::kube::{Key, Name};
 
 /// A finding that the user has not suppressed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct KnownFinding<'o> {
     pub finding: &'o Finding,
     pub unit: Option<UnitId>,
@@ -18,7 +18,6 @@ pub struct KnownFinding<'o> {
 }
 
 /// A finding that is an error or a warning, or that stops a rebuild.
-#[derive(Debug)]
 pub struct Alarm<'o> {
     pub finding: &'o Finding,
     /// Its position in the report, if it is an error or a warning there.

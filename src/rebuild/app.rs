@@ -13,7 +13,7 @@ define_id! {
     AppId
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AppKind {
     Application,
     ApplicationSet,
@@ -22,7 +22,7 @@ pub enum AppKind {
 }
 
 /// An Application, an ApplicationSet or a folder of manifests, whether or not it was read.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct App {
     pub name: String,
     pub kind: AppKind,
@@ -46,7 +46,7 @@ pub struct App {
 }
 
 /// Where the manifests put an app in the order, earliest first.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Stage {
     /// Nothing in the repository creates it, so a person has to.
     ByHand,
@@ -59,7 +59,7 @@ pub enum Stage {
 }
 
 /// Whether an app or a cluster comes up, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Converges,
     Unknown,
@@ -77,7 +77,7 @@ impl fmt::Display for Verdict {
 }
 
 /// How far an app gets.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Progress {
     /// When its sync starts. None if it never does.
     pub start: Option<Seconds>,

@@ -13,7 +13,6 @@ use crate::kube::Name;
 use crate::world::World;
 
 /// The apps, tied to the members of the graph that spans them.
-#[derive(Debug)]
 pub struct AppTree<'w> {
     pub members: &'w MemberSet<'w>,
     pub apps: TiVec<AppId, App>,

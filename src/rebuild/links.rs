@@ -15,7 +15,6 @@ use crate::graph::Member;
 use crate::kube::Key;
 
 /// The needs that one app has of another, with one of them as an example.
-#[derive(Debug)]
 pub struct Link {
     pub from: AppId,
     pub to: AppId,

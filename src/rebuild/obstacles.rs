@@ -13,7 +13,6 @@ use crate::confidence::Confidence;
 use crate::kube::{Key, Name};
 
 /// One reason why an app does not come up, or may not.
-#[derive(Debug)]
 pub struct Obstacle {
     pub app: AppId,
     /// `Stalls` if it is certain, and otherwise `Unknown`.

@@ -18,7 +18,7 @@ pub fn project_of(world: &World, member: &Member) -> Option<Key> {
     (is_application(&key) && !world.given.has(&project)).then_some(project)
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Prerequisites {
     /// By name, since Argo CD keeps all projects in one namespace.
     projects: HashMap<Name, Vec<MemberId>>,

@@ -12,19 +12,17 @@ use crate::argo::application::is_application_or_set;
 use crate::argo::{Retry, UnitId};
 use crate::confidence::Confidence;
 use crate::facts::{Fact, Need, Via};
-use crate::graph;
-use crate::graph::{Graph, MemberId, MemberSet, Members, Schedule, Step, Vertex, VertexId};
+use crate::graph::{self, Graph, MemberId, MemberSet, Members, Schedule, Step, Vertex, VertexId};
 use crate::sync::degrades;
 use crate::world::World;
 
 /// What one app's sync does, in order.
-#[derive(Debug)]
 pub struct Script {
     pub actions: Vec<Action>,
     pub retry: Retry,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Action {
     /// Sends the member to the API server, which accepts it once its kind and Namespace are there.
     Apply(MemberId),
@@ -41,7 +39,7 @@ pub enum Action {
 }
 
 /// A need of a member, and the vertex that meets it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Requirement {
     pub member: MemberId,
     pub need: Need,
@@ -49,7 +47,7 @@ pub struct Requirement {
 }
 
 /// All that a timeline is played on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub graph: &'a Graph<'a>,
     pub tree: &'a AppTree<'a>,

@@ -23,7 +23,7 @@ const DEFAULT_CLASS: &str = "(default)";
 
 const STORAGE: &str = "storage.k8s.io";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Missing {
     Object(Key),
     /// The object is there, with other keys.
@@ -53,7 +53,6 @@ impl Missing {
 }
 
 /// One thing that must be there first, and who needs it.
-#[derive(Debug)]
 pub struct Seed {
     pub missing: Missing,
     /// The objects that name it. Never empty.

@@ -17,7 +17,6 @@ use crate::kube::Name;
 use crate::world::World;
 
 /// The rebuild of all clusters of one environment. It outlives the world.
-#[derive(Debug)]
 pub struct Rebuild {
     pub environment: Name,
     /// Each comes after its parent.
@@ -114,7 +113,7 @@ impl Rebuild {
 }
 
 /// The part of a rebuild that is about one cluster.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ClusterRebuild<'b> {
     pub whole: &'b Rebuild,
     pub cluster: Name,

@@ -23,7 +23,7 @@ const APPLY: Seconds = 1;
 const BETWEEN_WAVES: Seconds = 2;
 
 /// What a timeline assumes of the things that no manifest tells.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Outlook {
     pub mode: SimulationMode,
     /// How long pods take to start.
@@ -63,7 +63,7 @@ const fn mode(weakest: Confidence) -> SimulationMode {
 }
 
 /// Where one app's sync stands.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Sync {
     pub progress: Progress,
     /// The position in its script of the next action.
@@ -76,13 +76,12 @@ pub struct Sync {
 }
 
 /// At one moment, everything comes true before any sync looks at it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Event {
     ComesTrue(VertexId),
     Resume(AppId),
 }
 
-#[derive(Debug)]
 pub struct Timeline<'a> {
     pub propagation: Propagation<'a>,
     pub graph: &'a Graph<'a>,

@@ -9,7 +9,6 @@ use crate::discover::{Extent, Inventory};
 use crate::kube::Name;
 use crate::render::SkipReason;
 
-#[derive(Debug)]
 pub struct UnreadSource {
     pub name: String,
     /// None for an Application that the config excludes.

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::files::{FileKind, Tree};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Claims {
     /// The files and source folders that are part of a source, and so are no unit of their own.
     owned: HashSet<PathBuf>,

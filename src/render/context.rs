@@ -15,7 +15,7 @@ use crate::memo::locked;
 use crate::options::Options;
 use crate::text::is_templated;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Context {
     pub options: Arc<Options>,
     pub files: Snapshot,
@@ -26,7 +26,7 @@ pub struct Context {
 }
 
 /// What has been asked for besides files.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Asked {
     downloads: HashMap<Remote, Demand>,
     /// The APIs that a chart tests for, each time with those that the repository installs.
@@ -34,7 +34,7 @@ pub struct Asked {
 }
 
 /// What a download is wanted for, least important first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Demand {
     /// Only the revision of `--from-git` has it.
     Previous,
@@ -47,7 +47,7 @@ pub enum Demand {
 }
 
 /// A remote source that the input has asked for.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Wanted {
     pub remote: Remote,
     pub demand: Demand,

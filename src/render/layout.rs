@@ -17,7 +17,6 @@ pub const REPOSITORY_PLACE: &str = "repository";
 pub const MADE_UP_NAME: &str = "wavelint-part-";
 
 /// A folder or file on disk, and the place that its copy gets.
-#[derive(Debug)]
 pub struct Home {
     /// The repository or download that it is in.
     pub root: PathBuf,
@@ -58,12 +57,6 @@ pub struct Part {
     pub text: Option<String>,
 }
 
-impl std::fmt::Debug for Part {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path.fmt(f)
-    }
-}
-
 impl Part {
     pub fn bytes(&self, context: &Context) -> Result<Arc<Content>, InputError> {
         match &self.text {
@@ -78,7 +71,7 @@ impl Part {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Layout {
     /// By place.
     pub parts: BTreeMap<PathBuf, Part>,

@@ -11,7 +11,7 @@ use crate::text::wildcard;
 const NEW_FILE_GLOBBING: &str = "applicationsetcontroller.enable.new.git.file.globbing";
 const BUILD_OPTIONS: &str = "kustomize.buildOptions";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Learnt {
     /// Each with the environment whose unit holds its Secret.
     pub(super) clusters: Vec<(Name, Cluster)>,

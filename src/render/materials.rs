@@ -28,12 +28,6 @@ pub struct Materials<'a> {
     pub files: BTreeMap<PathBuf, Material>,
 }
 
-impl std::fmt::Debug for Materials<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.files.keys()).finish()
-    }
-}
-
 impl<'a> Materials<'a> {
     pub fn read(layout: Layout, tree: Tree<'a>, context: &'a Context) -> Result<Self, Unread> {
         let rendering = permission(context)?;

@@ -12,14 +12,12 @@ use super::tools::Renderer;
 use crate::files::Reads;
 use crate::memo::locked;
 
-#[derive(Debug)]
 pub struct SourceReader {
     pub renderer: Arc<Renderer>,
     known: Mutex<HashMap<ResolvedSource, Vec<Arc<KnownReading>>>>,
 }
 
 /// A reading, with all that it was worked out from.
-#[derive(Debug)]
 struct KnownReading {
     reading: Reading,
     reads: Reads,

@@ -23,21 +23,20 @@ use crate::yaml::ErrorKind;
 /// The folders of a chart whose manifests helm gives without being asked.
 const RENDERED_CHART_FOLDERS: [&str; 3] = ["templates", "crds", "charts"];
 
-#[derive(Debug)]
 pub struct Builder<'a> {
     pub context: &'a Context,
     pub renderer: &'a Renderer,
 }
 
 /// What came of one source.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Reading {
     pub result: SourceResult,
     pub traits: SourceTraits,
 }
 
 /// What is learnt of a source on the way, whether or not it can be read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct SourceTraits {
     pub storage: Storage,
     pub claims: Claims,

@@ -14,7 +14,7 @@ use crate::memo::locked;
 use crate::options::{Declared, KubeVersion};
 use crate::text::wildcard;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Setup {
     declared: Declared,
     pub kube_version: String,
@@ -24,7 +24,7 @@ pub struct Setup {
     asked: Mutex<Questions>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Questions {
     clusters: bool,
     plugins: bool,

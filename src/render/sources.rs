@@ -12,7 +12,7 @@ use crate::argo::{DirectorySettings, HelmSettings, KustomizeSettings};
 use crate::files::FoundPath;
 
 /// Something that gives objects. Its `root` is the repository or download that it is in.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum ResolvedSource {
     /// A file that the user named, or standard input.
     Named(PathBuf),
@@ -23,28 +23,28 @@ pub enum ResolvedSource {
 }
 
 /// A folder that needs a plugin, or that Argo CD refuses to build.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct UnbuiltSource {
     pub root: PathBuf,
     pub folder: PathBuf,
     pub why: Unread,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct DirectorySource {
     pub root: PathBuf,
     pub folder: PathBuf,
     pub settings: DirectorySettings,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct KustomizeSource {
     pub root: PathBuf,
     pub folder: PathBuf,
     pub settings: KustomizeSettings,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct HelmSource {
     pub root: PathBuf,
     pub folder: PathBuf,
@@ -57,7 +57,7 @@ pub struct HelmSource {
 /// Each file that Helm settings name, by the name that they give it.
 pub type HelmFiles = BTreeMap<String, HelmFile>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum HelmFile {
     Found(FoundPath),
     Missing,

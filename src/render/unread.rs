@@ -5,7 +5,7 @@ use crate::argo::remote::RemoteUse;
 use crate::kube::Object;
 use crate::yaml::{ErrorKind, InputError};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum SkipReason {
     NotRendered,
     Remote,
@@ -130,7 +130,7 @@ impl SkipReason {
 }
 
 /// Why a source, or a part of one, gave no objects.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Unread {
     /// With a detail, such as the name of a chart.
     Skipped(SkipReason, String),
@@ -150,7 +150,7 @@ impl From<InputError> for Unread {
 }
 
 /// How the reading of one source ends.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum SourceResult {
     Read(Vec<Object>),
     /// With the reason for each part that was left out.
@@ -190,7 +190,7 @@ impl From<Unread> for SourceResult {
 }
 
 /// What can be told of a unit's sources without reading them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Outline {
     pub remotes: Vec<RemoteUse>,
     /// The patches that are applied to those.

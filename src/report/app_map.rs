@@ -9,7 +9,6 @@ use super::overview::Overview;
 use super::rebuild;
 use crate::rebuild::{App, AppId, ClusterRebuild, Link, Rebuild, Stage, Verdict};
 
-#[derive(Debug)]
 pub struct AppMap<'b> {
     pub rebuild: ClusterRebuild<'b>,
     /// From left to right.
@@ -20,7 +19,6 @@ pub struct AppMap<'b> {
     pub is_focused: bool,
 }
 
-#[derive(Debug)]
 pub struct Column<'b> {
     pub stage: &'b Stage,
     /// Never empty.
@@ -28,7 +26,6 @@ pub struct Column<'b> {
 }
 
 /// It leads from an app to one that it needs.
-#[derive(Debug)]
 pub struct MapArrow {
     pub from: AppId,
     pub to: AppId,
@@ -39,7 +36,7 @@ pub struct MapArrow {
     pub sentence: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ArrowKind {
     /// To the app that creates it.
     Parent,
@@ -50,7 +47,7 @@ pub enum ArrowKind {
 }
 
 /// How an app is coloured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Status {
     Hazard,
     Plain,

@@ -9,7 +9,7 @@ use crate::graph::MemberId;
 const MOST_PAIRED_MEMBERS: usize = 20;
 
 /// The objects in the chain of a hazard, and the arrows within one chain.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Highlights {
     members: HashSet<MemberId>,
     /// Any two members of the same chain, in both orders.

@@ -16,7 +16,7 @@ use crate::kube::Key;
 use crate::lint::Reported;
 
 /// The top level of the report.
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 struct JsonReport<'r> {
     version: u32,
     findings: StreamedFindings<'r>,
@@ -24,7 +24,6 @@ struct JsonReport<'r> {
 }
 
 /// Serializes the findings one at a time, so that a long report is never held in memory.
-#[derive(Debug)]
 struct StreamedFindings<'r>(&'r Report<'r>);
 
 impl Serialize for StreamedFindings<'_> {

@@ -13,7 +13,6 @@ use crate::lint::Reported;
 use crate::text::markup;
 
 /// One `<testcase>` element.
-#[derive(Debug)]
 struct TestCase<'r> {
     class: &'r str,
     name: String,

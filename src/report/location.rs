@@ -9,7 +9,7 @@ use crate::yaml::InputError;
 const LONGEST_VALUE: usize = 400;
 
 /// A place in a file. Lines and columns count from 1.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Location {
     pub file: String,
     pub line: usize,

@@ -33,7 +33,7 @@ use crate::render::SkipReason;
 pub use location::Location;
 
 /// A format in which findings can be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// For people
     Human,
@@ -50,7 +50,7 @@ pub enum Format {
 }
 
 /// How much a report says, and how it looks on a terminal.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Style {
     pub has_colour: bool,
     pub width: usize,
@@ -62,7 +62,6 @@ pub struct Style {
 }
 
 /// The result of a lint, with all that is needed to write it in any format.
-#[derive(Debug)]
 pub struct Report<'r> {
     pub outcome: &'r Outcome,
     pub inventory: &'r Inventory,
@@ -71,7 +70,7 @@ pub struct Report<'r> {
 }
 
 /// How much was checked.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 struct CheckedCounts {
     units: usize,
     resources: usize,

@@ -8,7 +8,6 @@ use crate::discover::Inventory;
 use crate::lint::Outcome;
 use crate::rebuild::{ClusterRebuild, Rebuild};
 
-#[derive(Debug)]
 pub struct Overview<'i> {
     pub inventory: &'i Inventory,
     pub outcome: Outcome,

@@ -17,7 +17,7 @@ use crate::sync::{Propagation, ScheduledUnit, SimulationMode, simulate};
 use crate::text::counted;
 
 /// What there is to show of one unit's sync. It outlives the unit's graph.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct UnitPlan {
     pub name: String,
     /// The unit's own objects, and those that it prunes.
@@ -34,14 +34,14 @@ pub struct UnitPlan {
 }
 
 /// An object that the sync applies or prunes directly.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct PlannedObject {
     pub key: Key,
     pub location: Location,
 }
 
 /// One wave of one phase, or one step of a RollingSync.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct PlannedStep {
     pub title: String,
     pub phase: Phase,
@@ -51,7 +51,7 @@ pub struct PlannedStep {
 }
 
 /// The apply or the prune of one object in one step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct PlannedTask {
     pub member: MemberId,
     pub is_hook: bool,
@@ -62,7 +62,7 @@ pub struct PlannedTask {
 }
 
 /// A need, which leads from the object that has it to one that supplies it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Arrow {
     pub from: MemberId,
     pub to: MemberId,
@@ -73,7 +73,7 @@ pub struct Arrow {
 }
 
 /// An error or a warning in the unit.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Hazard {
     pub heading: String,
     pub message: String,
@@ -85,7 +85,7 @@ pub struct Hazard {
 }
 
 /// An Application or ApplicationSet among the objects, and the unit that it defines.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ChildUnit {
     pub member: MemberId,
     pub unit: UnitId,

@@ -1,7 +1,5 @@
 //! Follows a command into the scripts and functions that it runs, and collects the programs that they call.
 
-use std::fmt;
-
 use foldhash::HashMap;
 
 use super::flow::{OnError, ScriptFlow, StatementImpact};
@@ -57,17 +55,6 @@ struct ScriptRun<'a> {
     depth: usize,
 }
 
-/// Leaves out the arguments, which may hold Secret values.
-impl fmt::Debug for ScriptRun<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ScriptRun")
-            .field("on_error", &self.on_error)
-            .field("caller", &self.caller)
-            .field("depth", &self.depth)
-            .finish_non_exhaustive()
-    }
-}
-
 impl<'a> ScriptRun<'a> {
     /// The run that `call` starts, with the call's words as its arguments.
     fn started_by(call: &'a Call, depth: usize) -> Self {
@@ -112,15 +99,6 @@ struct CallCollector<'c> {
     functions: HashMap<String, Vec<Statement>>,
     calls: Vec<Call>,
     statements_read: usize,
-}
-
-impl fmt::Debug for CallCollector<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CallCollector")
-            .field("calls", &self.calls)
-            .field("statements_read", &self.statements_read)
-            .finish_non_exhaustive()
-    }
 }
 
 impl CallCollector<'_> {
@@ -335,7 +313,6 @@ mod tests {
     use crate::shell::UNKNOWN;
 
     /// A container with two variables and a few mounted scripts.
-    #[derive(Debug)]
     struct SampleContainer;
 
     impl Container for SampleContainer {

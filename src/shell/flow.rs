@@ -10,7 +10,7 @@ const MAX_OPEN_BLOCKS: usize = 64;
 const MAX_LOOKAHEAD: usize = 32;
 
 /// What it means for the container if a statement fails, and if it blocks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct StatementImpact {
     pub if_it_fails: FailureImpact,
     /// This depends only on how surely the statement is reached.
@@ -18,14 +18,14 @@ pub struct StatementImpact {
 }
 
 /// What a script does after a command fails unchecked, as `set -e` decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OnError {
     Exit,
     Continue,
 }
 
 /// A part of a compound command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum ShellBlock {
     /// What an `if` or `elif` tests.
     Condition,
@@ -40,7 +40,7 @@ enum ShellBlock {
 }
 
 /// What a script does about a failure by means of `||`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Fallback {
     /// It exits with an error, as in `command || exit 1`.
     Exits,
@@ -49,7 +49,6 @@ enum Fallback {
 }
 
 /// The state of the control flow while a script is read from top to bottom.
-#[derive(Debug)]
 pub struct ScriptFlow {
     /// The blocks around the current statement, innermost last.
     open_blocks: Vec<ShellBlock>,

@@ -1,7 +1,5 @@
 //! Splits POSIX shell text into words and operators. It never fails: what it cannot read becomes an unknown value.
 
-use std::fmt;
-
 /// A piece of a word.
 #[derive(Clone)]
 pub enum WordPart {
@@ -16,19 +14,8 @@ pub enum WordPart {
     Substitution(String),
 }
 
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for WordPart {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Text(_) => "Text(..)",
-            Self::Variable { .. } => "Variable { .. }",
-            Self::Substitution(_) => "Substitution(..)",
-        })
-    }
-}
-
 /// Whether a variable stands in quotes, which keep its value from being split at spaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quoting {
     Quoted,
     Unquoted,
@@ -61,7 +48,7 @@ const OPERATORS: [(&str, ShellOperator); 7] = [
 ];
 
 /// A word, a redirection or an operator.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Token {
     Word(Word),
     /// The target of `<` or `>`.
@@ -72,7 +59,6 @@ pub enum Token {
 }
 
 /// A here-document whose `<<` has been read, and whose text starts on the next line.
-#[derive(Debug)]
 struct PendingHereDocument {
     /// The position of the token that is to hold the text.
     token_index: usize,
@@ -126,13 +112,6 @@ pub fn is_name_character(c: char) -> bool {
 /// The part of a script that is still to be read. A `take` method consumes its text only if that comes next.
 struct Lexer<'s> {
     rest: &'s str,
-}
-
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for Lexer<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Lexer").finish_non_exhaustive()
-    }
 }
 
 impl<'s> Lexer<'s> {

@@ -6,8 +6,6 @@ mod lexer;
 mod statements;
 mod variables;
 
-use std::fmt;
-
 pub use commands::calls;
 
 /// Stands for a value that is not known offline.
@@ -38,16 +36,6 @@ pub struct Call {
     pub if_it_fails: FailureImpact,
     /// What it means if the program blocks instead, which depends only on how surely it is reached.
     pub if_it_blocks: FailureImpact,
-}
-
-/// Leaves out the words and the input, which may hold Secret values.
-impl fmt::Debug for Call {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Call")
-            .field("if_it_fails", &self.if_it_fails)
-            .field("if_it_blocks", &self.if_it_blocks)
-            .finish_non_exhaustive()
-    }
 }
 
 /// What is known offline about the container in which a command runs.

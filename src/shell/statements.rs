@@ -8,7 +8,7 @@ const KEYWORDS: [&str; 16] = [
 ];
 
 /// One simple command, with the keywords before it and the operator after it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Statement {
     pub keywords: Vec<&'static str>,
     pub words: Vec<Word>,
@@ -69,7 +69,7 @@ pub fn statements(script: &str) -> Vec<Statement> {
 }
 
 /// The statements that have been read so far, and the one that is being read.
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct StatementList {
     finished: Vec<Statement>,
     current: Statement,
@@ -118,7 +118,6 @@ fn as_keyword(word: &Word) -> Option<&'static str> {
 }
 
 /// The definition of a shell function.
-#[derive(Debug)]
 pub struct FunctionDefinition<'s> {
     /// The statement that names the function.
     pub head: &'s Statement,

@@ -1,7 +1,5 @@
 //! Records the variables that a script assigns, and expands its words.
 
-use std::fmt;
-
 use foldhash::HashMap;
 
 use super::lexer::{Quoting, Word, WordPart, is_name_character};
@@ -24,27 +22,11 @@ pub struct ExpansionContext<'a> {
     pub round: usize,
 }
 
-/// Leaves out the arguments, which may hold Secret values.
-impl fmt::Debug for ExpansionContext<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ExpansionContext")
-            .field("round", &self.round)
-            .finish_non_exhaustive()
-    }
-}
-
 /// The variables that scripts have assigned, over those of the container's environment.
 pub struct ShellVariables<'c> {
     container: &'c dyn Container,
     /// A loop variable has one value for each round, and any other variable has one.
     assigned: HashMap<String, Vec<String>>,
-}
-
-/// Leaves out the values, which may be a Secret's.
-impl fmt::Debug for ShellVariables<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ShellVariables").finish_non_exhaustive()
-    }
 }
 
 impl<'c> ShellVariables<'c> {
@@ -165,13 +147,6 @@ impl<'c> ShellVariables<'c> {
 struct JoinedWord {
     text: String,
     has_unquoted_variable: bool,
-}
-
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for JoinedWord {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("JoinedWord").finish_non_exhaustive()
-    }
 }
 
 /// Whether the word is `$@` and nothing else.

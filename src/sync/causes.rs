@@ -13,7 +13,7 @@ use crate::facts::Fact;
 use crate::graph::{MemberId, Vertex, VertexId};
 
 /// Why the last need of a chain is not met in time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Cause {
     /// This member meets it, but too late: in a later step, or after the last retry.
     Late(MemberId),
@@ -24,7 +24,6 @@ pub enum Cause {
 }
 
 /// One reason why a sync cannot finish.
-#[derive(Debug)]
 pub struct Stall<'a> {
     pub cause: Cause,
     /// Needs that are not met in time, each because of the next. Never empty.
@@ -62,7 +61,7 @@ pub trait Playback<'a> {
 }
 
 /// A vertex that is not true in time, and the need that is behind waiting for it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct LateInput<'a> {
     pub vertex: VertexId,
     pub waiter: Option<MemberNeed<'a>>,

@@ -12,7 +12,7 @@ use crate::graph::{Edge, Graph, Vertex, VertexId};
 pub type Moment = u64;
 
 /// What a simulation takes for granted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SimulationMode {
     /// Needs that are less certain than this are ignored.
     pub weakest: Confidence,
@@ -45,7 +45,6 @@ impl SimulationMode {
     }
 }
 
-#[derive(Debug)]
 pub struct Propagation<'a> {
     pub graph: &'a Graph<'a>,
     pub mode: SimulationMode,
@@ -53,7 +52,7 @@ pub struct Propagation<'a> {
     states: Vec<VertexState>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct VertexState {
     /// How many more inputs must come true before it is due.
     awaited: u32,

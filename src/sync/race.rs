@@ -17,7 +17,7 @@ use crate::knowledge::schema::ArgoProgram;
 const SAFE_DEADLINE_SECONDS: i64 = 300;
 
 /// What it costs to lose a race, mildest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Loss {
     PodRetries,
     SyncRetries,
@@ -31,14 +31,13 @@ pub enum Loss {
 }
 
 /// A member that races with a supplier.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Racer<'a> {
     pub waiter: MemberNeed<'a>,
     pub loss: Loss,
 }
 
 /// One supplier of one thing, and the members that do not wait for it.
-#[derive(Debug)]
 pub struct Race<'a> {
     pub supplier: MemberId,
     /// Never empty. The one with the worst loss comes first.

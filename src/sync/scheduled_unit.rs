@@ -2,14 +2,13 @@
 
 use crate::argo::Phase;
 use crate::facts::{Fact, Need, Via};
-use crate::graph;
-use crate::graph::{Graph, Member, MemberId, Members, Schedule, Step};
+use crate::graph::{self, Graph, Member, MemberId, Members, Schedule, Step};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
 use crate::world::World;
 
 /// What simulations and rules look at. A fix is tried by pairing the same members with another schedule.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ScheduledUnit<'a> {
     pub world: &'a World<'a>,
     pub members: &'a Members<'a>,
@@ -18,7 +17,7 @@ pub struct ScheduledUnit<'a> {
 }
 
 /// A need, and the member that has it and so waits for it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct MemberNeed<'a> {
     pub member: MemberId,
     pub need: &'a Need,

@@ -15,7 +15,6 @@ const PARAMETERS: &str = "argocd-cmd-params-cm";
 const PROGRESSIVE_FLAG: &str = "--enable-progressive-syncs";
 const PROGRESSIVE_VARIABLE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS";
 
-#[derive(Debug)]
 pub struct ArgoCd<'w> {
     facts: &'w EnvironmentFacts<'w>,
     assumptions: &'w Assumptions,

@@ -6,7 +6,7 @@ use crate::knowledge::Knowledge;
 use crate::kube::{Key, KindKey, Name};
 use crate::text::wildcard;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Given<'w> {
     pub knowledge: &'w Knowledge,
     pub assumptions: &'w Assumptions,
@@ -53,7 +53,7 @@ impl Given<'_> {
 }
 
 /// What the user says about things that are not in the input.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Assumptions {
     pub version: Option<Version>,
     pub kubernetes_minor: Option<u16>,

@@ -8,7 +8,7 @@ use crate::facts::{Entry, EnvironmentFacts, MultiMap};
 use crate::kube::{Key, Object};
 use crate::yaml::Node;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Namespaces<'w> {
     /// The Applications that make each with `CreateNamespace=true`, whether or not their sources were read.
     pub creators: MultiMap<Key, Entry<'w, UnitId>>,

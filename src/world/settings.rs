@@ -19,13 +19,6 @@ pub struct ArgoSettings<'r> {
     pub is_assumed: bool,
 }
 
-/// Leaves out the values, which can hold credentials.
-impl std::fmt::Debug for ArgoSettings<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ArgoSettings").finish_non_exhaustive()
-    }
-}
-
 impl<'r> ArgoSettings<'r> {
     /// From the units' `argocd-cm`, or else the live one, or else a stand-in's. None if there is none of those.
     pub fn find(

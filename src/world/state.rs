@@ -13,7 +13,6 @@ use crate::kube::{Key, Object, Resource};
 use crate::yaml::Node;
 
 /// All units and the live objects, indexed.
-#[derive(Debug)]
 pub struct World<'w> {
     facts: &'w EnvironmentFacts<'w>,
     pub stand_ins: &'w StandIns,

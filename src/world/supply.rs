@@ -6,7 +6,7 @@ use crate::confidence::Confidence;
 use crate::facts::{Entry, Fact};
 use crate::kube::{Key, KindKey};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Supply<'w> {
     /// Every cluster has it, or the user says that this one does.
     Given,
@@ -20,7 +20,7 @@ pub enum Supply<'w> {
 }
 
 /// How a resource supplies something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Way {
     /// It is the object, the CRD or the controller.
     Written,

@@ -1,6 +1,5 @@
 //! Builds a document from what any of the parsers finds, and enforces the limits on depth and aliases.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -18,12 +17,8 @@ const MAX_ALIASED_NODES: usize = 2_000_000;
 /// Towards the alias limits, a scalar counts as one more node for each run of this many bytes.
 const SCALAR_BYTES_PER_NODE: usize = 64;
 
-/// The number of cells is guessed from the length of the text, so that the array seldom has to grow.
-const TYPICAL_BYTES_PER_CELL: usize = 12;
-const MAX_RESERVED_CELLS: usize = 4096;
-
 /// A node that was added, with how large and how deep it is when its aliases are written out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct BuiltNode {
     index: u32,
     size: usize,
@@ -31,7 +26,6 @@ pub struct BuiltNode {
 }
 
 /// A map or list whose children are still being added.
-#[derive(Debug)]
 struct OpenCollection {
     node: BuiltNode,
     children: usize,
@@ -48,22 +42,11 @@ pub struct DocumentBuilder<'s> {
     aliased_nodes: usize,
 }
 
-/// Leaves out the scalars, which may hold Secret values.
-impl fmt::Debug for DocumentBuilder<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DocumentBuilder")
-            .field("open", &self.open)
-            .finish_non_exhaustive()
-    }
-}
-
 impl<'s> DocumentBuilder<'s> {
-    /// `text_len` only decides how much room is reserved, and may be zero.
-    pub fn new(source: &'s Arc<SourceText>, text_len: usize) -> Self {
-        let expected_cells = text_len / TYPICAL_BYTES_PER_CELL;
+    pub fn new(source: &'s Arc<SourceText>) -> Self {
         Self {
             source,
-            cells: Vec::with_capacity(expected_cells.min(MAX_RESERVED_CELLS)),
+            cells: Vec::new(),
             strings: Vec::new(),
             open: Vec::new(),
             aliased_nodes: 0,

@@ -1,7 +1,5 @@
 //! The main parser, which builds documents from yaml-rust2's events.
 
-use std::borrow::Cow;
-use std::fmt;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -9,8 +7,8 @@ use yaml_rust2::parser::{Event, Parser, Tag};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
 
 use super::builder::{BuiltNode, DocumentBuilder};
+use super::chunk::Chunk;
 use super::fault::ParseFault;
-use super::split::Chunk;
 use super::tree::CellKind;
 use super::{Document, SourceText};
 
@@ -20,18 +18,18 @@ type AnchorId = usize;
 /// What yaml-rust2 reports for a node without an anchor.
 const NO_ANCHOR: AnchorId = 0;
 
-/// The number of lines is guessed from the length of the text, so that their list seldom has to grow.
-const TYPICAL_BYTES_PER_LINE: usize = 16;
-
 /// Parses the parts of `chunk` that are not skipped.
 pub fn parse(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document>>, ParseFault> {
-    let text = text_to_parse(source.text(), chunk);
+    let text: String = chunk
+        .parsed_ranges()
+        .map(|range| &source.text()[range])
+        .collect();
     let mut parser = Parser::new_from_str(&text);
     let mut handler = EventHandler {
         source,
         chunk,
         offsets: MarkerOffsets::new(source.text(), chunk, &text),
-        builder: DocumentBuilder::new(source, text.len()),
+        builder: DocumentBuilder::new(source),
         anchors: HashMap::default(),
         open_anchors: Vec::new(),
         documents: Vec::new(),
@@ -45,20 +43,7 @@ pub fn parse(source: &Arc<SourceText>, chunk: &Chunk) -> Result<Vec<Arc<Document
     }
 }
 
-/// The chunk's text without the skipped ranges. It is copied only if something is skipped.
-fn text_to_parse<'s>(source_text: &'s str, chunk: &Chunk) -> Cow<'s, str> {
-    if chunk.skipped.is_empty() {
-        return Cow::Borrowed(&source_text[chunk.range.clone()]);
-    }
-    let mut text = String::with_capacity(chunk.parsed_len());
-    for range in chunk.parsed_ranges() {
-        text.push_str(&source_text[range]);
-    }
-    Cow::Owned(text)
-}
-
 /// Passes the events of one chunk on to a builder, and keeps track of anchors.
-#[derive(Debug)]
 struct EventHandler<'s> {
     source: &'s Arc<SourceText>,
     chunk: &'s Chunk,
@@ -136,7 +121,7 @@ impl EventHandler<'_> {
     }
 
     fn end_document(&mut self) {
-        let next_builder = DocumentBuilder::new(self.source, 0);
+        let next_builder = DocumentBuilder::new(self.source);
         let builder = std::mem::replace(&mut self.builder, next_builder);
         let mut document = builder.finish(self.chunk.range.clone());
         document.skips_schemas = !self.chunk.skipped.is_empty();
@@ -193,20 +178,11 @@ struct MarkerOffsets<'s> {
 }
 
 /// A marker's line and column, with the source offset that was found for them.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 struct ResolvedMarker {
     line: usize,
     column: usize,
     offset: usize,
-}
-
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for MarkerOffsets<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MarkerOffsets")
-            .field("previous", &self.previous)
-            .finish_non_exhaustive()
-    }
 }
 
 impl<'s> MarkerOffsets<'s> {
@@ -263,7 +239,7 @@ impl<'s> MarkerOffsets<'s> {
 
 /// The source offset of each parsed line of `chunk`. A line ends with LF, CRLF or a bare CR.
 fn line_starts(source_bytes: &[u8], chunk: &Chunk) -> Vec<u32> {
-    let mut starts = Vec::with_capacity(chunk.parsed_len() / TYPICAL_BYTES_PER_LINE);
+    let mut starts = Vec::new();
     for range in chunk.parsed_ranges() {
         // The last start so far is that of a skipped line. The parser sees this range there instead.
         starts.pop();

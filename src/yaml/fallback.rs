@@ -50,7 +50,7 @@ fn parse_as(
     text: &str,
 ) -> Result<Document, Option<ParseFault>> {
     let mut visitor = BuildingVisitor {
-        builder: DocumentBuilder::new(source, text.len()),
+        builder: DocumentBuilder::new(source),
         rest: &source.text()[range.clone()],
         offset: range.start,
         budget: BASE_BUDGET_BYTES + BUDGET_PER_SOURCE_BYTE * text.len(),
@@ -72,7 +72,7 @@ fn parse_as(
 }
 
 /// The type that serde_yaml gives a scalar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum ReportedType {
     String,
     Other,
@@ -89,15 +89,6 @@ struct BuildingVisitor<'s> {
     budget: usize,
     /// Why the visitor stopped the parser. serde's own error could carry only a message.
     fault: Option<ParseFault>,
-}
-
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for BuildingVisitor<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BuildingVisitor")
-            .field("offset", &self.offset)
-            .finish_non_exhaustive()
-    }
 }
 
 impl BuildingVisitor<'_> {

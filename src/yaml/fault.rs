@@ -1,6 +1,6 @@
 //! Why a parser refused a document, and how that is worded for the user.
 
-use super::split::Chunk;
+use super::chunk::Chunk;
 use super::{ErrorKind, InputError, SourceText};
 
 /// The search for a template action gives up after this many `{{`.
@@ -14,7 +14,6 @@ const STRAY_LINE_STARTS: [(&str, &str); 3] = [
 ];
 
 /// Why a parser refused a document, at a byte offset of its source.
-#[derive(Debug)]
 pub enum ParseFault {
     /// This parser cannot read the text, but another one may.
     Syntax { offset: usize, cause: String },

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Document, Node, Schemas};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Field {
     pub file: PathBuf,
     /// The position among the file's documents.

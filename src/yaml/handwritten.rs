@@ -12,7 +12,7 @@ use super::{InputError, SourceText, typed};
 const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{2007}'];
 
 /// A character that YAML does not take for what it looks like.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct Slip {
     offset: usize,
     /// A tab, a no-break space, or the first backtick of a code fence.

@@ -1,6 +1,5 @@
 //! Parses JSON values that follow one another, which kubectl accepts and no YAML parser does.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,7 +20,7 @@ pub fn parse(
     let mut documents = Vec::new();
     while parser.skip_to_token().is_some() {
         let start = parser.offset;
-        let mut builder = DocumentBuilder::new(source, 0);
+        let mut builder = DocumentBuilder::new(source);
         parser.read_value(&mut builder)?;
         documents.push(Arc::new(builder.finish(start..parser.offset)));
     }
@@ -32,15 +31,6 @@ pub fn parse(
 struct JsonParser<'s> {
     text: &'s str,
     offset: usize,
-}
-
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for JsonParser<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("JsonParser")
-            .field("offset", &self.offset)
-            .finish_non_exhaustive()
-    }
 }
 
 impl JsonParser<'_> {

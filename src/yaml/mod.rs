@@ -1,6 +1,7 @@
 //! Parses bytes into trees with positions, the way kubectl reads them. Knows nothing about Kubernetes objects.
 
 mod builder;
+mod chunk;
 mod encoding;
 mod error;
 mod events;
@@ -24,37 +25,24 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use chunk::Chunk;
+use fault::ParseFault;
+
 pub use encoding::{Encoding, decode};
 pub use error::{ErrorKind, InputError};
 pub use field::Field;
 pub use node::Node;
+pub use schemas::Schemas;
 pub use source::{MAX_INPUT_BYTES, SourceText};
 pub use tree::Document;
-
-use fault::ParseFault;
-use split::Chunk;
-
-/// Whether the schemas of CustomResourceDefinitions, which are most of a typical install, are parsed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Schemas {
-    Skip,
-    Keep,
-}
-
-/// Below this size, waking threads costs more than they save.
-const PARALLEL_FROM_BYTES: usize = 128 * 1024;
 
 /// Every document of `source` that is not empty, or the first error.
 pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
     let chunks = split::chunks(source.text(), schemas);
-    let bytes_to_parse: usize = chunks.iter().map(Chunk::parsed_len).sum();
-    let parse_one = |chunk| parse_chunk(source, chunk);
-    let results: Vec<_> = if bytes_to_parse < PARALLEL_FROM_BYTES {
-        chunks.iter().map(parse_one).collect()
-    } else {
-        chunks.par_iter().map(parse_one).collect()
-    };
-
+    let results: Vec<_> = chunks
+        .par_iter()
+        .map(|chunk| parse_chunk(source, chunk))
+        .collect();
     let mut documents = Vec::with_capacity(results.len());
     for (chunk, result) in chunks.iter().zip(results) {
         let parsed = result.map_err(|fault| fault.explain(source, chunk))?;

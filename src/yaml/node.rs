@@ -1,6 +1,5 @@
 //! Reads a parsed document. A missing field is an absent node, so lookups chain without unwrapping.
 
-use std::fmt;
 use std::ops::Range;
 
 use indexmap::IndexMap;
@@ -11,9 +10,6 @@ use super::tree::{CellKind, Document, TreeCell};
 
 /// The key whose value is a map, or a list of maps, to take entries from.
 const MERGE_KEY: &str = "<<";
-
-/// In a map of up to this many entries, comparing all keys with each other costs less than hashing them.
-const MAX_SMALL_MAP_ENTRIES: usize = 12;
 
 /// A map, list or scalar of a document, or the absence of one. Aliases are followed.
 #[derive(Clone, Copy)]
@@ -26,19 +22,19 @@ pub struct Node<'d> {
     is_aliased: bool,
 }
 
-/// Leaves out the content, which may hold Secret values.
-impl fmt::Debug for Node<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Node")
-            .field("source", &self.document.source.name)
-            .field("offset", &self.offset())
-            .field("kind", &self.kind())
-            .finish_non_exhaustive()
+impl Document {
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    /// The node whose [`Node::index`] is `index`.
+    pub fn node(&self, index: u32) -> Node<'_> {
+        Node::new(self, index)
     }
 }
 
 impl<'d> Node<'d> {
-    pub(super) fn new(document: &'d Document, index: u32) -> Self {
+    fn new(document: &'d Document, index: u32) -> Self {
         let cell = document.cells[index as usize];
         let is_aliased = cell.kind == CellKind::Alias;
         Self {
@@ -185,12 +181,7 @@ impl<'d> Node<'d> {
 
     /// A map's keys and values, with merges and repeated keys resolved.
     pub fn entries(self) -> impl Iterator<Item = (Self, Self)> + use<'d> {
-        let written: Vec<_> = self.pairs().collect();
-        // Nearly every map is small and has nothing to resolve.
-        if written.len() <= MAX_SMALL_MAP_ENTRIES && !has_merge_or_repeated_key(&written) {
-            return written.into_iter();
-        }
-        resolve_entries(written).into_iter()
+        resolve_entries(self.pairs().collect()).into_iter()
     }
 
     /// A map's keys and values as they are written.
@@ -334,7 +325,6 @@ impl<'d> Node<'d> {
 }
 
 /// An iterator over the direct children of a map or list.
-#[derive(Debug)]
 struct ChildNodes<'d> {
     parent: Node<'d>,
     /// The cells of the children that are still to come, with their descendants.
@@ -354,20 +344,6 @@ impl<'d> Iterator for ChildNodes<'d> {
         child.is_aliased |= self.parent.is_aliased;
         Some(child)
     }
-}
-
-fn has_merge_or_repeated_key(pairs: &[(Node, Node)]) -> bool {
-    for (position, (key, _)) in pairs.iter().enumerate() {
-        if key.is(MERGE_KEY) {
-            return true;
-        }
-        let name = key.str();
-        let earlier_pairs = &pairs[..position];
-        if earlier_pairs.iter().any(|(key, _)| key.is_spelled(name)) {
-            return true;
-        }
-    }
-    false
 }
 
 /// Writes out merges and keeps the last value of each key, at the place where the key first appears.

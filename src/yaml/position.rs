@@ -4,7 +4,7 @@
 const SPACING: usize = 4096;
 
 /// A line and a column, both counted from 1. The column counts characters.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct LineColumn {
     line: u32,
     column: u32,
@@ -39,7 +39,6 @@ fn count_characters(bytes: &[u8]) -> u32 {
 }
 
 /// The positions of evenly spaced offsets, so that finding any other is quick even in one very long line.
-#[derive(Debug)]
 pub struct PositionIndex(Vec<LineColumn>);
 
 impl PositionIndex {

@@ -1,7 +1,5 @@
 //! Types unquoted scalars as kubectl does, by YAML 1.1: `yes` is a boolean and `010` is eight.
 
-use std::fmt;
-
 /// The prefixes of whole numbers, each with its radix, in the order in which they are tried.
 const RADIX_PREFIXES: [(&str, u32); 5] = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)];
 
@@ -13,19 +11,6 @@ pub enum Scalar {
     Int(i64),
     Float(f64),
     Text,
-}
-
-/// Leaves out the value, which may be a Secret's.
-impl fmt::Debug for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Null => "Null",
-            Self::Bool(_) => "Bool(..)",
-            Self::Int(_) => "Int(..)",
-            Self::Float(_) => "Float(..)",
-            Self::Text => "Text",
-        })
-    }
 }
 
 impl Scalar {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::split::Chunk;
+use super::chunk::Chunk;
 use super::{Document, Node};
 
 const SCHEMA_KEY: &str = "openAPIV3Schema";
@@ -116,6 +116,13 @@ fn start_of_emptied_schema(holder: Node, text: &str) -> Option<usize> {
     }
     let to_newline = text[key.offset()..].find('\n')?;
     Some(key.offset() + to_newline + 1)
+}
+
+/// Whether the schemas of CustomResourceDefinitions, which are most of a typical install, are parsed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Schemas {
+    Skip,
+    Keep,
 }
 
 #[cfg(test)]

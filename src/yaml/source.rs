@@ -23,17 +23,6 @@ pub struct SourceText {
     positions: OnceLock<PositionIndex>,
 }
 
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for SourceText {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SourceText")
-            .field("name", &self.name)
-            .field("path", &self.path)
-            .field("encoding", &self.encoding)
-            .finish_non_exhaustive()
-    }
-}
-
 impl SourceText {
     pub fn from_text(name: impl Into<String>, text: impl Into<String>) -> Self {
         Self {

@@ -5,43 +5,11 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::Schemas;
+use super::chunk::Chunk;
 use super::encoding::BOM;
 use super::schemas::skippable_blocks;
 
 const DOCUMENT_MARKER: &str = "---";
-
-/// Where one document's text lies in its source.
-#[derive(Debug)]
-pub struct Chunk {
-    pub range: Range<usize>,
-    /// What is not parsed. Each range is the whole lines below an `openAPIV3Schema:` key.
-    pub skipped: Vec<Range<usize>>,
-}
-
-impl Chunk {
-    /// A chunk of which nothing is skipped.
-    pub fn whole(range: Range<usize>) -> Self {
-        Self {
-            range,
-            skipped: Vec::new(),
-        }
-    }
-
-    /// The number of bytes that are parsed.
-    pub fn parsed_len(&self) -> usize {
-        let skipped_len: usize = self.skipped.iter().map(Range::len).sum();
-        self.range.len() - skipped_len
-    }
-
-    /// The ranges that are parsed: those before, between and after the skipped ones.
-    pub fn parsed_ranges(&self) -> impl Iterator<Item = Range<usize>> {
-        let skip_starts = self.skipped.iter().map(|skip| skip.start);
-        let skip_ends = self.skipped.iter().map(|skip| skip.end);
-        let starts = std::iter::once(self.range.start).chain(skip_ends);
-        let ends = skip_starts.chain([self.range.end]);
-        starts.zip(ends).map(|(start, end)| start..end)
-    }
-}
 
 /// One chunk for each document of `text` that holds more than comments.
 pub fn chunks(text: &str, schemas: Schemas) -> Vec<Chunk> {

@@ -4,10 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::{Node, SourceText};
+use super::SourceText;
 
 /// What sort of node a [`TreeCell`] stores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CellKind {
     Map,
     List,
@@ -30,7 +30,7 @@ impl CellKind {
 }
 
 /// One stored node. The children of a map or list follow it directly, and a map's keys and values alternate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct TreeCell {
     /// The byte offset in the source at which the node starts.
     pub offset: u32,
@@ -70,15 +70,6 @@ impl fmt::Debug for Document {
 }
 
 impl Document {
-    pub fn root(&self) -> Node<'_> {
-        self.node(0)
-    }
-
-    /// The node whose [`Node::index`] is `index`.
-    pub fn node(&self, index: u32) -> Node<'_> {
-        Node::new(self, index)
-    }
-
     /// Where the document lies in its source.
     pub fn range(&self) -> Range<usize> {
         self.range.start as usize..self.range.end as usize

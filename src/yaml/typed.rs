@@ -34,7 +34,6 @@ pub fn parsed<'de, T: FromStr<Err = String>, D: Deserializer<'de>>(
 }
 
 /// Parses inside the visitor, so that a failure is reported at the string's own line.
-#[derive(Debug)]
 struct FromStrVisitor<T>(PhantomData<T>);
 
 impl<T: FromStr<Err = String>> Visitor<'_> for FromStrVisitor<T> {
@@ -50,7 +49,7 @@ impl<T: FromStr<Err = String>> Visitor<'_> for FromStrVisitor<T> {
 }
 
 /// The `version: 1` at the top of every file that users store.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct FormatVersion;
 
 impl Visitor<'_> for FormatVersion {
@@ -77,7 +76,6 @@ impl<'de> serde::Deserialize<'de> for FormatVersion {
 }
 
 /// Why serde_yaml refused a manifest, in words that quote none of it.
-#[derive(Debug)]
 pub(super) struct SerdeFailure {
     /// The byte offset in the text that was read, if serde_yaml knows it.
     pub offset: Option<usize>,

@@ -26,12 +26,6 @@ pub struct GeneratorRunner<'r> {
     pub has_assumed_cluster: Cell<bool>,
 }
 
-impl std::fmt::Debug for GeneratorRunner<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("GeneratorRunner").finish_non_exhaustive()
-    }
-}
-
 impl GeneratorRunner<'_> {
     /// The parameters of each Application that `generator` gives.
     pub fn generate(&self, generator: Node) -> Result<Vec<Parameters>, Obstacle> {

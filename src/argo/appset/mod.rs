@@ -2,6 +2,7 @@
 
 mod generators;
 mod git;
+mod obstacle;
 mod parameters;
 mod template;
 #[cfg(test)]
@@ -12,55 +13,23 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-pub use git::GitFiles;
-pub use template::{merge_patch, overlay};
-
 use super::{Clusters, Fault, Refusal, SetFault};
-use crate::go_template;
 use crate::kube::{Name, Object, Origin};
 use crate::yaml::Node;
 use generators::GeneratorRunner;
 use parameters::Style;
 
-/// Why some or all Applications of a set are not known.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    /// Argo CD fails too. With a piece of the text that is at fault.
-    Refused(SetFault, Option<String>),
-    UnknownClusters,
-    /// A template gives a function a value that it may not take.
-    WrongType,
-    /// With the reason.
-    Unknown(String),
-}
+pub use git::GitFiles;
+pub use obstacle::Obstacle;
+pub use template::{merge_patch, overlay};
 
-impl Obstacle {
-    fn malformed(what: &'static str) -> Self {
-        Self::Refused(SetFault::Malformed(what), None)
-    }
-
-    /// What fails for a cluster whose Secret is not in the input may work with it. Only a template's form is wrong anyway.
-    fn for_assumed_cluster(self) -> Self {
-        match self {
-            Self::Refused(
-                SetFault::Template(go_template::Fault::MissingKey(_) | go_template::Fault::Failed)
-                | SetFault::InvalidName(_),
-                _,
-            )
-            | Self::WrongType => Self::UnknownClusters,
-            other => other,
-        }
-    }
-}
-
-#[derive(Debug)]
 pub struct Generated {
     pub application: Object,
     /// It is for the local cluster, of which no Secret is in the input.
     pub is_assumed: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Expansion {
     pub applications: Vec<Generated>,
     pub refusals: Vec<Refusal>,

@@ -15,12 +15,6 @@ pub struct Parameters {
     pub is_assumed: bool,
 }
 
-impl std::fmt::Debug for Parameters {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.values.keys()).finish()
-    }
-}
-
 impl Parameters {
     pub fn of(values: Map<String, Value>) -> Self {
         Self {
@@ -75,7 +69,6 @@ fn add_scalars(flat: &mut Map<String, Value>, name: &str, value: &Value) {
 }
 
 /// The language of a set's templates.
-#[derive(Debug)]
 pub enum Style {
     /// The default, in which `{{path.basename}}` is replaced if there is such a parameter.
     Simple,

@@ -68,7 +68,7 @@ fn outcome(options: &str, generator: &str, name: &str, clusters: &Clusters) -> S
         .collect();
     for refusal in expansion.refusals {
         let Fault::Set(fault) = refusal.fault else {
-            panic!("{refusal:?}")
+            panic!("not a fault of the set")
         };
         words.push(format!("{fault:?}"));
     }

@@ -7,7 +7,7 @@ use crate::world::World;
 use crate::yaml::Node;
 
 /// What a workload's own status says about it, by Argo CD's rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WorkloadHealth {
     Healthy,
     /// Its controller has not yet seen its newest spec.
@@ -17,7 +17,7 @@ pub enum WorkloadHealth {
 }
 
 /// An Application's report that one of its workloads is Progressing or Degraded.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct HealthReport<'w> {
     pub application: &'w Resource,
     /// The field of the Application that says so.

@@ -12,7 +12,6 @@ use crate::sync::ScheduledUnit;
 use crate::world::World;
 
 /// A defect that the release in use has.
-#[derive(Debug)]
 pub struct PresentDefect<'a> {
     pub defect: &'a Defect,
     pub version: Version,

@@ -10,7 +10,6 @@ use crate::facts::{Fact, Via};
 use crate::sync::{Cause, ScheduledUnit, Stall};
 
 /// A stall with the rule and the grade that it is reported under.
-#[derive(Debug)]
 pub struct ClassifiedStall<'a> {
     pub stall: Stall<'a>,
     pub rule: Rule,

@@ -11,7 +11,7 @@ use crate::kube::Resource;
 use crate::sync::{Cause, ScheduledUnit, Stall};
 
 /// The kind of change that helps.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Approach<'a> {
     /// The supplier needs an earlier wave. Unless `is_strict`, the victim's own is early enough.
     Waves { is_strict: bool },
@@ -28,7 +28,6 @@ pub enum Approach<'a> {
 }
 
 /// How to end a stall, with the parts of that which the fix planner can carry out.
-#[derive(Debug)]
 pub struct Remedy<'a> {
     pub approach: Approach<'a>,
     pub orders: Vec<Order>,

@@ -15,7 +15,6 @@ use crate::render::{
 use crate::yaml::ErrorKind;
 
 /// What came of one Application.
-#[derive(Debug)]
 pub struct ApplicationResult {
     pub unit: UnplacedUnit,
     pub sources: Vec<SourceResult>,

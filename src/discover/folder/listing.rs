@@ -11,7 +11,7 @@ use crate::paths::is_manifest_name;
 use crate::render::{Aim, Closure, Context, Kustomization, kustomization};
 
 /// Each list is sorted, and holds nothing that the config excludes.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Listing {
     /// The files that are checked even if no Application claims them.
     pub plain_files: Vec<PathBuf>,

@@ -20,7 +20,6 @@ use crate::render::{
 };
 
 /// The search that starts at one of the paths that the user gave.
-#[derive(Debug)]
 pub struct Search<'a> {
     pub context: &'a Context,
     pub reader: &'a SourceReader,

@@ -20,7 +20,6 @@ const NO_SITES: [&str; 6] = [
     "example", "sample", "schema", "template", "default", "secret",
 ];
 
-#[derive(Debug)]
 pub struct Install {
     pub source: ResolvedSource,
     pub environment: Name,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::stand_ins;
-use crate::argo::plugin::Discovery as PluginDiscovery;
+use crate::argo::plugin::PluginMatch;
 use crate::argo::{BuildOption, Fault, Refusal, SourceFault, StandIns};
 use crate::confidence::Confidence;
 use crate::discover::discovery::{Discovery, OutlinedUnit};
@@ -100,7 +100,7 @@ fn refusals(discovery: &Discovery, environment: Name, stand_ins: &StandIns) -> V
         .learnt
         .plugins
         .iter()
-        .any(|plugin| plugin.discovery != PluginDiscovery::None)
+        .any(|plugin| plugin.discovery != PluginMatch::None)
         || discovery
             .outlined
             .iter()

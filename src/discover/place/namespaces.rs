@@ -7,7 +7,6 @@ use crate::knowledge::Knowledge;
 use crate::kube::{Key, KindKey, Name, Object, Resource, crd, rbac};
 
 /// Knows which kinds are cluster-scoped: from the rule files, and from the CRDs in the input.
-#[derive(Debug)]
 pub struct Scopes<'a> {
     knowledge: &'a Knowledge,
     cluster_scoped_by_crd: HashSet<KindKey>,

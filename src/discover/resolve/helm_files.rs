@@ -1,18 +1,20 @@
 //! Finds the files that a source's Helm settings name.
 
-use super::resolver::Resolver;
 use crate::argo::application::Application;
 use crate::argo::{BuildEnvironment, HelmSettings, Remote};
-use crate::discover::repository::Lookup;
+use crate::discover::repository::{Lookup, Repository};
 use crate::files::FoundPath;
 use crate::globs::{Dialect, Pattern, is_glob};
+use crate::kube::Object;
 use crate::paths::{normalized, relative_text};
-use crate::render::{HelmFile, HelmFiles, SkipReason, Unread};
+use crate::render::{Context, HelmFile, HelmFiles, SkipReason, Unread};
 use crate::text::is_templated;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct HelmFileFinder<'a> {
-    pub resolver: Resolver<'a>,
+    pub application: &'a Object,
+    pub repository: &'a Repository<'a>,
+    pub context: &'a Context,
     pub environment: &'a BuildEnvironment,
     /// None for a chart that has not been fetched.
     pub chart: Option<&'a FoundPath>,
@@ -56,7 +58,7 @@ impl HelmFileFinder<'_> {
 
     /// The files that a glob matches, in order of name.
     fn expand(self, name: &str) -> Vec<(String, FoundPath)> {
-        let context = self.resolver.context;
+        let context = self.context;
         if !is_glob(name)
             || name.contains("://")
             || !context.setup.argo_version().expands_values_globs()
@@ -91,11 +93,12 @@ impl HelmFileFinder<'_> {
 
     /// A name starts at another source if it is `$ref/path`, at the root if it is `/path`, and otherwise at the chart.
     fn find(self, written: &str) -> HelmFile {
-        let Resolver {
+        let Self {
             application,
             repository,
             context,
-        } = self.resolver;
+            ..
+        } = self;
         let out_of_reach = |reason| {
             HelmFile::OutOfReach(Unread::skipped(
                 reason,

@@ -1,6 +1,6 @@
 //! Finds the built-in tool that a source's plugin amounts to.
 
-use crate::argo::plugin::Discovery;
+use crate::argo::plugin::PluginMatch;
 use crate::argo::{BuildEnvironment, Plugin, PluginSettings, Tool};
 use crate::files::FoundPath;
 use crate::globs::{Dialect, Pattern};
@@ -20,13 +20,13 @@ pub fn tool_of(
     }
     let is_meant = |plugin: &&Plugin| match &plugin.discovery {
         _ if !settings.name.is_empty() => plugin.name == settings.name,
-        Discovery::File(glob) => folder.is_none_or(|folder| holds(folder, glob, context)),
-        Discovery::Command => true,
-        Discovery::None => false,
+        PluginMatch::File(glob) => folder.is_none_or(|folder| holds(folder, glob, context)),
+        PluginMatch::Command => true,
+        PluginMatch::None => false,
     };
     let candidates: Vec<&Plugin> = context.setup.plugins().iter().filter(is_meant).collect();
     match candidates[..] {
-        [only] if !settings.name.is_empty() || only.discovery != Discovery::Command => {
+        [only] if !settings.name.is_empty() || only.discovery != PluginMatch::Command => {
             only.as_tool(&environment)
         }
         _ => None,
@@ -35,7 +35,7 @@ pub fn tool_of(
 
 /// Whether a declared plugin takes a source by a file in its folder. Argo CD asks the plugins before its own tools.
 pub fn is_discovered(folder: &FoundPath, context: &Context) -> bool {
-    let takes_it = |plugin: &Plugin| matches!(&plugin.discovery, Discovery::File(glob) if holds(folder, glob, context));
+    let takes_it = |plugin: &Plugin| matches!(&plugin.discovery, PluginMatch::File(glob) if holds(folder, glob, context));
     context.setup.plugins().iter().any(takes_it)
 }
 

@@ -21,7 +21,6 @@ use crate::render::{
 use crate::text::is_templated;
 use crate::yaml::InputError;
 
-#[derive(Debug)]
 pub struct Resolution {
     pub source: Result<ResolvedSource, Unresolved>,
     /// What has to be downloaded for it, if it is not in a folder of the user's.
@@ -31,7 +30,6 @@ pub struct Resolution {
 }
 
 /// Why a source resolves to nothing.
-#[derive(Debug)]
 pub enum Unresolved {
     /// The config excludes its folder.
     Excluded,
@@ -50,7 +48,7 @@ fn skipped(reason: SkipReason, detail: impl Into<String>) -> Unresolved {
     Unresolved::Unread(Unread::skipped(reason, detail))
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Resolver<'a> {
     pub application: &'a Object,
     pub repository: &'a Repository<'a>,
@@ -189,7 +187,9 @@ impl Resolver<'_> {
             }
         };
         let files = HelmFileFinder {
-            resolver: self,
+            application: self.application,
+            repository: self.repository,
+            context: self.context,
             environment: &environment,
             chart: found.as_ref(),
         }
@@ -271,7 +271,9 @@ impl Resolver<'_> {
             }
             Tool::Helm(mut settings) => {
                 let files = HelmFileFinder {
-                    resolver: self,
+                    application: self.application,
+                    repository: self.repository,
+                    context: self.context,
                     environment: &environment,
                     chart: Some(&found),
                 }

@@ -6,7 +6,7 @@ use crate::knowledge::template::{FieldPath, Found, Scope};
 /// The operands and flags of one call of a program.
 ///
 /// As a scope, it answers to `--flag`, `1`, `@` and `$VARIABLE`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Arguments<'a> {
     pub operands: Vec<&'a str>,
     /// Each flag with its value.

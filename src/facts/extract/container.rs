@@ -12,7 +12,7 @@ const MAX_WORD_BYTES: usize = 1 << 20;
 /// One container of a pod, with what is needed to work out its variables and files.
 ///
 /// It reads the unit's ConfigMaps and never a Secret, so no Secret value can reach a report.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ContainerView<'c> {
     pub context: ResourceContext<'c>,
     pub pod: Pod<'c>,

@@ -2,7 +2,6 @@
 
 use regex_lite::Regex;
 
-use super::homes::Homes;
 use crate::confidence::Confidence;
 use crate::facts::fact::{ControllerKey, Fact, Need, Package, Via};
 use crate::facts::resource_facts::Product;
@@ -13,13 +12,14 @@ use crate::kube::{Key, Name, Resource};
 use crate::shell::UNKNOWN;
 
 /// A resource, and what it is read against.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ResourceContext<'c> {
     pub knowledge: &'c Knowledge,
     pub resource: &'c Resource,
     /// The unit's resources, sorted by key, for the ConfigMaps that hold scripts and settings.
     pub neighbours: &'c [Resource],
-    pub homes: &'c Homes<'c>,
+    /// The namespace in which a controller runs, if that is known.
+    pub home_of: &'c (dyn Fn(ControllerKey) -> Option<Name> + Sync),
 }
 
 /// An object that a template names, and where the resource names it.
@@ -146,11 +146,7 @@ impl<'c> ResourceContext<'c> {
     fn home_of(self, controller: &Option<String>) -> Option<String> {
         let name = Name::new(controller.as_ref()?);
         let cluster = self.resource.key.cluster;
-        Some(
-            self.homes
-                .of(ControllerKey { cluster, name }, self.knowledge)?
-                .to_string(),
-        )
+        Some((self.home_of)(ControllerKey { cluster, name })?.to_string())
     }
 
     /// The key of an object that the resource names. A cluster-scoped kind gets no namespace.

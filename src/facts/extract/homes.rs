@@ -14,7 +14,6 @@ use crate::kube::Name;
 use crate::kube::pod::Pod;
 
 /// Where the controllers of one environment run. It is worked out when a rule file first asks.
-#[derive(Debug)]
 pub struct Homes<'w> {
     units: Vec<&'w Unit>,
     stand_ins: &'w StandIns,
@@ -48,7 +47,7 @@ impl<'w> Homes<'w> {
                     knowledge,
                     resource,
                     neighbours: &unit.resources.raw,
-                    homes: self,
+                    home_of: &|_| None,
                 };
                 if let Some((name, namespace)) = controller_and_home(context) {
                     let cluster = resource.key.cluster;

@@ -1,11 +1,11 @@
 //! Containers that run database migrations or wait for them. Only their words tell, so each such need is only likely.
 
 use super::container::ContainerView;
-use crate::knowledge::schema::Migrations;
+use crate::knowledge::Knowledge;
 use crate::shell::Container;
 
 /// What a container has to do with migrations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MigrationRole {
     Runs,
     Waits,
@@ -13,7 +13,7 @@ pub enum MigrationRole {
 
 /// `words` is the container's command line.
 pub fn role(view: &ContainerView, words: &[String]) -> Option<MigrationRole> {
-    let known = view.context.knowledge.migrations();
+    let known = view.context.knowledge;
     let owner = view.resource().key;
     let name = view.container.get("name").str();
     let is_init = view.is_init();
@@ -23,15 +23,19 @@ pub fn role(view: &ContainerView, words: &[String]) -> Option<MigrationRole> {
         lines.extend([owner.name.as_str(), view.container.get("image").str()]);
     }
     lines.extend(words.iter().flat_map(|word| word.lines()));
-    lines.retain(|line| holds_any(line, &known.words));
+    lines.retain(|line| holds_any(line, known.migrations(|of| &of.words)));
     if lines.is_empty() {
         return None;
     }
-    let seems_to_wait = holds_any(name, &known.waiting_names)
+    let seems_to_wait = holds_any(name, known.migrations(|of| &of.waiting_names))
         || lines
             .iter()
-            .all(|line| holds_any(line, &known.waiting_words))
-        || words.iter().any(|word| known.waiting_flags.contains(word));
+            .all(|line| holds_any(line, known.migrations(|of| &of.waiting_words)))
+        || words.iter().any(|word| {
+            known
+                .migrations(|of| &of.waiting_flags)
+                .any(|flag| flag == word)
+        });
     if is_init && seems_to_wait {
         Some(MigrationRole::Waits)
     } else {
@@ -39,13 +43,13 @@ pub fn role(view: &ContainerView, words: &[String]) -> Option<MigrationRole> {
     }
 }
 
-fn holds_any(text: &str, words: &[String]) -> bool {
-    words.iter().any(|word| text.contains(word))
+fn holds_any<'k>(text: &str, mut words: impl Iterator<Item = &'k String>) -> bool {
+    words.any(|word| text.contains(word))
 }
 
 /// The URLs and hosts of databases in a container's arguments and variables.
 pub fn database_addresses(view: &ContainerView, words: &[String]) -> Vec<String> {
-    let known = view.context.knowledge.migrations();
+    let known = view.context.knowledge;
     let urls = words.iter().filter_map(|word| database_url(word, known));
     let mut addresses: Vec<String> = urls.map(String::from).collect();
     for name in view.variable_names() {
@@ -54,17 +58,19 @@ pub fn database_addresses(view: &ContainerView, words: &[String]) -> Vec<String>
         };
         if let Some(url) = database_url(&value, known) {
             addresses.push(url.into());
-        } else if known.host_variables.iter().any(|end| name.ends_with(end)) {
+        } else if known
+            .migrations(|of| &of.host_variables)
+            .any(|end| name.ends_with(end))
+        {
             addresses.push(value);
         }
     }
     addresses
 }
 
-fn database_url<'t>(text: &'t str, known: &Migrations) -> Option<&'t str> {
+fn database_url<'t>(text: &'t str, known: &Knowledge) -> Option<&'t str> {
     let start = known
-        .url_schemes
-        .iter()
+        .migrations(|of| &of.url_schemes)
         .find_map(|scheme| text.find(scheme))?;
     text[start..].split([' ', ';', '"', '\'']).next()
 }

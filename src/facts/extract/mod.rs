@@ -12,18 +12,18 @@ mod stand_ins;
 
 use typed_index_collections::TiVec;
 
-pub use container::ContainerView;
-pub use context::ResourceContext;
-pub use homes::Homes;
-pub use settings::Sharding;
-pub use stand_ins::StandInIndex;
-
 use super::fact::{ControllerKey, Fact, Need, Via};
 use super::resource_facts::{Milestone, ResourceFacts};
 use crate::argo::Directives;
 use crate::knowledge::FiledEntry;
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::kube::pod::Pod;
+
+pub use container::ContainerView;
+pub use context::ResourceContext;
+pub use homes::Homes;
+pub use settings::Sharding;
+pub use stand_ins::StandInIndex;
 
 pub fn facts_of(context: ResourceContext) -> ResourceFacts {
     let resource = context.resource;

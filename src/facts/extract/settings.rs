@@ -30,7 +30,6 @@ impl<'c> ContainerView<'c> {
 }
 
 /// How an application controller divides the clusters. None stands for a value that is not in the input.
-#[derive(Debug)]
 pub struct Sharding<'c> {
     pub is_dynamic: Option<bool>,
     pub pods: i64,

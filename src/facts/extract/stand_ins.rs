@@ -10,7 +10,6 @@ use crate::facts::resource_facts::{Milestone, Product, ResourceFacts};
 use crate::kube::{KindKey, Resource};
 
 /// The stand-ins, by the identity of their Application.
-#[derive(Debug)]
 pub struct StandInIndex<'a>(HashMap<blake3::Hash, Vec<&'a StandIn>>);
 
 impl<'a> StandInIndex<'a> {

@@ -8,7 +8,7 @@ use crate::fix::change::FieldValue;
 use crate::yaml::Node;
 
 /// The last thing on a path that exists.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Holder<'d> {
     Field(MapField<'d>),
     /// The top of a document, or an item of a list.

@@ -8,7 +8,7 @@ use crate::yaml::{Document, Node};
 const MAX_INDENT: usize = 1000;
 
 /// Answers questions about the text of one document. All offsets are offsets in its source.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct TextLayout<'d> {
     pub document: &'d Document,
 }

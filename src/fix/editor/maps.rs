@@ -1,6 +1,5 @@
 //! Adds and removes the entries of a map, whether it is written in block style, in flow style or as an alias.
 
-use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
 use super::Editor;
@@ -13,7 +12,7 @@ pub const DEFAULT_INDENT_STEP: usize = 2;
 const PLAUSIBLE_INDENT_STEPS: RangeInclusive<usize> = 1..=8;
 
 /// A key and its value, with the map in which they were looked up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct MapField<'d> {
     pub parent: Node<'d>,
     pub key: Node<'d>,
@@ -40,15 +39,6 @@ pub struct NewEntries {
     pub under_key: Option<&'static str>,
     /// Each entry as `key: value`.
     pub entries: Vec<String>,
-}
-
-/// Leaves out the entries, since a copied annotation may hold Secret values.
-impl fmt::Debug for NewEntries {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NewEntries")
-            .field("under_key", &self.under_key)
-            .finish_non_exhaustive()
-    }
 }
 
 impl NewEntries {

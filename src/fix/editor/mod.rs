@@ -8,39 +8,18 @@ mod maps;
 mod splice;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::{Change, Removal};
 use crate::checks::Place;
-use crate::yaml::{Document, Node};
-use layout::{TextLayout, quoted};
+use crate::yaml::Node;
+use layout::quoted;
 use maps::NewEntries;
 
 pub use fields::{Holder, block_lines};
 pub use maps::{DEFAULT_INDENT_STEP, MapField};
-pub use splice::{Splice, spliced};
+pub use splice::{Editor, Splice, spliced};
 
-/// Collects the splices for one document.
-#[derive(Debug)]
-pub struct Editor<'d> {
-    layout: TextLayout<'d>,
-    /// Their ranges count from the start of the document. All other offsets count from that of the source.
-    splices: Vec<Splice>,
-}
-
-impl<'d> Editor<'d> {
-    pub fn new(document: &'d Document) -> Self {
-        Self {
-            layout: TextLayout { document },
-            splices: Vec::new(),
-        }
-    }
-
-    /// The document's new text, or `None` if two edits overlap.
-    pub fn finish(self) -> Option<String> {
-        spliced(self.layout.document.text(), self.splices)
-    }
-
+impl Editor<'_> {
     /// Adds `entry` to the `components` of a kustomization.
     pub fn add_component(&mut self, entry: &str) -> Option<()> {
         match self.layout.document.root().entry("components") {
@@ -176,46 +155,6 @@ impl<'d> Editor<'d> {
         let alias_end = self.layout.alias_end(field.key)?;
         self.replace(key_end..alias_end, format!(": {}", quoted(value)));
         Some(())
-    }
-
-    fn replace_scalar(&mut self, scalar: Node, text: String) -> Option<()> {
-        let end = self.layout.scalar_end(scalar)?;
-        self.replace(scalar.offset()..end, text);
-        Some(())
-    }
-
-    fn replace(&mut self, range: Range<usize>, text: String) {
-        let document_start = self.layout.document.range().start;
-        let start = range.start.saturating_sub(document_start);
-        let end = range.end.saturating_sub(document_start);
-        self.splices.push(Splice {
-            range: start..end,
-            text,
-        });
-    }
-
-    fn insert(&mut self, at: usize, text: String) {
-        self.replace(at..at, text);
-    }
-
-    fn delete(&mut self, range: Range<usize>) {
-        self.replace(range, String::new());
-    }
-
-    /// Inserts whole lines at the start of a line, or at the end of a text that has no final line end.
-    fn insert_lines(&mut self, at: usize, indent: usize, lines: &[String]) {
-        let newline = self.layout.newline();
-        let padding = " ".repeat(indent);
-        let is_at_line_start = self.layout.text()[..at].ends_with('\n');
-        let mut text = String::new();
-        for line in lines {
-            if is_at_line_start {
-                text += &format!("{padding}{line}{newline}");
-            } else {
-                text += &format!("{newline}{padding}{line}");
-            }
-        }
-        self.insert(at, text);
     }
 }
 

@@ -1,21 +1,75 @@
-//! Replaces ranges of a text.
+//! Replaces, inserts and deletes text in one document.
 
-use std::fmt;
 use std::ops::Range;
+
+use super::layout::TextLayout;
+use crate::yaml::{Document, Node};
+
+/// Collects the splices for one document.
+pub struct Editor<'d> {
+    pub(super) layout: TextLayout<'d>,
+    /// Their ranges count from the start of the document. All other offsets count from that of the source.
+    splices: Vec<Splice>,
+}
+
+impl<'d> Editor<'d> {
+    pub fn new(document: &'d Document) -> Self {
+        Self {
+            layout: TextLayout { document },
+            splices: Vec::new(),
+        }
+    }
+
+    /// The document's new text, or `None` if two edits overlap.
+    pub fn finish(self) -> Option<String> {
+        spliced(self.layout.document.text(), self.splices)
+    }
+
+    pub(super) fn replace_scalar(&mut self, scalar: Node, text: String) -> Option<()> {
+        let end = self.layout.scalar_end(scalar)?;
+        self.replace(scalar.offset()..end, text);
+        Some(())
+    }
+
+    pub(super) fn replace(&mut self, range: Range<usize>, text: String) {
+        let document_start = self.layout.document.range().start;
+        let start = range.start.saturating_sub(document_start);
+        let end = range.end.saturating_sub(document_start);
+        self.splices.push(Splice {
+            range: start..end,
+            text,
+        });
+    }
+
+    pub(super) fn insert(&mut self, at: usize, text: String) {
+        self.replace(at..at, text);
+    }
+
+    pub(super) fn delete(&mut self, range: Range<usize>) {
+        self.replace(range, String::new());
+    }
+
+    /// Inserts whole lines at the start of a line, or at the end of a text that has no final line end.
+    pub(super) fn insert_lines(&mut self, at: usize, indent: usize, lines: &[String]) {
+        let newline = self.layout.newline();
+        let padding = " ".repeat(indent);
+        let is_at_line_start = self.layout.text()[..at].ends_with('\n');
+        let mut text = String::new();
+        for line in lines {
+            if is_at_line_start {
+                text += &format!("{padding}{line}{newline}");
+            } else {
+                text += &format!("{newline}{padding}{line}");
+            }
+        }
+        self.insert(at, text);
+    }
+}
 
 /// New text for a byte range. An empty range inserts, and an empty text deletes.
 pub struct Splice {
     pub range: Range<usize>,
     pub text: String,
-}
-
-/// Leaves out the text, which may hold Secret values.
-impl fmt::Debug for Splice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Splice")
-            .field("range", &self.range)
-            .finish_non_exhaustive()
-    }
 }
 
 /// `text` with the splices made, or `None` if two of them overlap. Insertions at one place keep their order.

@@ -5,5 +5,5 @@ mod problem;
 mod solver;
 mod sweep;
 
-pub use problem::WaveProblem;
-pub use solver::{Demand, Solver, Strategy, WaveChange};
+pub use problem::{Demand, WaveProblem};
+pub use solver::{Solver, Strategy, WaveChange};

@@ -8,12 +8,13 @@ use typed_index_collections::TiVec;
 use crate::argo::Phase;
 use crate::argo::application::{is_application, is_set};
 use crate::checks::Order;
+use crate::fix::change::FindingId;
 use crate::fix::requirements;
 use crate::graph::{Member, MemberId};
 use crate::sync::ScheduledUnit;
 
 /// Compared field by field, so each field matters more than all of those below it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cost {
     /// ApplicationSets that move, each with all of its Applications.
     sets: i64,
@@ -29,7 +30,7 @@ pub struct Cost {
 }
 
 /// What a task adds to its step, or what a whole step holds.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Load {
     pub tasks: i64,
     pub hooks: i64,
@@ -38,7 +39,7 @@ pub struct Load {
 }
 
 /// The other end of an order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Neighbour {
     pub task: MemberId,
     /// The number of waves that must lie between the two: 0 or 1.
@@ -46,7 +47,7 @@ pub struct Neighbour {
 }
 
 /// What the choice of waves needs to know about a member.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct WaveTask {
     pub phase: Phase,
     pub original_wave: i64,
@@ -85,7 +86,7 @@ impl WaveTask {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Earlier,
     Later,
@@ -115,7 +116,7 @@ pub type Companions<'c> = &'c dyn Fn(MemberId) -> Vec<MemberId>;
 /// A step, as its phase and wave.
 type StepKey = (Phase, i64);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct WaveProblem {
     pub tasks: TiVec<MemberId, WaveTask>,
     /// The steps that hold a task, with the waves as they are now.
@@ -286,4 +287,11 @@ impl WaveProblem {
             self.steps.remove(&step);
         }
     }
+}
+
+/// An order to meet, and the finding that asks for it.
+#[derive(Clone, Copy)]
+pub struct Demand {
+    pub(super) order: Order,
+    pub(super) finding: FindingId,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::problem::{Companions, Cost, Direction, WaveProblem};
+use super::problem::{Companions, Cost, Demand, Direction, WaveProblem};
 use super::sweep::Sweep;
 use crate::checks::Order;
 use crate::fix::change::FindingId;
@@ -19,7 +19,7 @@ const SHORT_DRAG: usize = 64;
 const MAX_LONG_MOVES: usize = 100_000;
 
 /// Which of an order's two tasks may move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
     /// Either or both.
     Cheapest,
@@ -27,13 +27,6 @@ pub enum Strategy {
     Pull,
     /// The second, to a later wave.
     Push,
-}
-
-/// An order to meet, and the finding that asks for it.
-#[derive(Clone, Copy, Debug)]
-pub struct Demand {
-    pub(super) order: Order,
-    pub(super) finding: FindingId,
 }
 
 impl Demand {
@@ -46,7 +39,7 @@ impl Demand {
 }
 
 /// A task's new wave, and the finding that it was first moved for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct WaveChange {
     pub member: MemberId,
     pub from: i64,

@@ -6,8 +6,7 @@ use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use typed_index_collections::TiVec;
 
-use super::problem::{Companions, Direction, Neighbour, WaveProblem};
-use super::solver::Demand;
+use super::problem::{Companions, Demand, Direction, Neighbour, WaveProblem};
 use crate::fix::change::FindingId;
 use crate::graph::MemberId;
 

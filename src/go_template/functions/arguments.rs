@@ -2,11 +2,10 @@
 
 use gotmpl::{TemplateError, Value};
 
-use super::Outcome;
 use crate::go_template::values::Fields;
 
 /// There are as many as the function's entry says.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Arguments<'a>(pub &'a [Value]);
 
 impl<'a> Arguments<'a> {
@@ -67,3 +66,5 @@ impl<'a> Arguments<'a> {
         }
     }
 }
+
+pub type Outcome<T = Value> = Result<T, TemplateError>;

@@ -15,12 +15,10 @@ use gotmpl::{FuncMap, Template, TemplateError, Value, ValueFunc};
 
 use super::budget::{Budget, check_product};
 use super::values::{list, text};
-use arguments::Arguments;
+use arguments::{Arguments, Outcome};
 
 /// The message of `fail`. The template's own is dropped, since it may hold a value.
 pub const FAILED: &str = "fail";
-
-type Outcome<T = Value> = Result<T, TemplateError>;
 
 /// A name, how many arguments it takes, and what it does.
 type Function = (

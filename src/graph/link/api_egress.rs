@@ -11,11 +11,10 @@ use crate::kube::Key;
 use crate::kube::network::{self, ApiEgress};
 
 /// Worked out once for all pods that the same policies select: of the members, of what is live, and of all units.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct WaysToApi(HashMap<[PolicySelection; 3], Option<Block>>);
 
 /// What keeps some pods from the API server, and what ends that.
-#[derive(Debug)]
 struct Block {
     /// From when a policy allows it.
     allowed: Vec<VertexId>,

@@ -24,7 +24,6 @@ pub fn never() -> VertexId {
 }
 
 /// The vertices and edges so far, with the means to add more.
-#[derive(Debug)]
 pub struct GraphBuilder<'w> {
     pub vertices: DiGraph<Vertex, Edge<'w>>,
     pub of_members: TiVec<MemberId, MemberVertices>,
@@ -33,14 +32,9 @@ pub struct GraphBuilder<'w> {
 impl<'w> GraphBuilder<'w> {
     /// A graph with the vertices of every member, and no need yet.
     pub fn new(members: &MemberSet) -> Self {
-        // Growing step by step would leave as much again behind in the allocator.
-        let size: usize = members
-            .iter()
-            .map(|member| 2 + member.facts.milestones.len())
-            .sum();
         let mut builder = Self {
-            vertices: DiGraph::with_capacity(FIRST_VERTICES.len() + size, 2 * size),
-            of_members: TiVec::with_capacity(members.count()),
+            vertices: DiGraph::new(),
+            of_members: TiVec::new(),
         };
         for vertex in FIRST_VERTICES {
             builder.add(vertex);

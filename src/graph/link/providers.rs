@@ -14,7 +14,6 @@ use crate::knowledge::Knowledge;
 use crate::kube::{Key, Resource, Selector};
 
 /// Gives each fact one vertex, which is true once any of its providers is.
-#[derive(Debug)]
 pub struct Linker<'w> {
     pub scope: Scope<'w>,
     pub members: &'w MemberSet<'w>,

@@ -4,7 +4,7 @@ use crate::graph::member_set::{MemberId, MemberSet};
 use crate::graph::members::Members;
 use crate::graph::schedule::Schedule;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Scope<'w> {
     /// The sync of one unit, in one order.
     Unit(&'w Members<'w>, &'w Schedule),

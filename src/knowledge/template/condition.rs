@@ -9,7 +9,6 @@ use crate::text::wildcard;
 use crate::yaml::typed;
 
 /// A test of a path. `path` holds if it is set to anything but false, and `path=a|b` if it has one of the values.
-#[derive(Debug)]
 pub struct Condition {
     pub path: FieldPath,
     /// The accepted values, in which `*` stands for any run of characters.

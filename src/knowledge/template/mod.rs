@@ -5,7 +5,6 @@ mod path;
 mod placeholder;
 
 use std::borrow::Cow;
-use std::fmt;
 
 use crate::yaml::Node;
 
@@ -21,15 +20,6 @@ pub struct Found<'v> {
     pub offset: Option<usize>,
 }
 
-/// Leaves out the text, which may be a Secret's value.
-impl fmt::Debug for Found<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Found")
-            .field("offset", &self.offset)
-            .finish_non_exhaustive()
-    }
-}
-
 /// What paths are looked up in: an object, or a command line.
 pub trait Scope {
     /// Every value at `path`.
@@ -37,7 +27,7 @@ pub trait Scope {
 }
 
 /// An object in which paths are looked up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ObjectScope<'d> {
     pub root: Node<'d>,
     /// The current item of an `each`. A path that starts with a dot is looked up in it.

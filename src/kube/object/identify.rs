@@ -34,7 +34,6 @@ pub fn objects_of(document: &Arc<Document>) -> Result<Vec<Object>, InputError> {
 }
 
 /// A node that should be an object: the root of a document, or an item of a List.
-#[derive(Debug)]
 struct ObjectCandidate<'d> {
     document: &'d Arc<Document>,
     node: Node<'d>,

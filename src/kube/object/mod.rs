@@ -50,7 +50,7 @@ pub struct Spot {
 }
 
 /// An object with the key that it has in its destination cluster and namespace.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Resource {
     pub key: Key,
     pub object: Object,

@@ -21,7 +21,6 @@ const LISTS: [(&str, &str); 2] = [
 ];
 
 /// Where one dependency is.
-#[derive(Debug)]
 enum Whereabouts {
     /// It is in the `charts` folder already.
     Vendored,
@@ -35,7 +34,6 @@ enum Whereabouts {
     LeftOut,
 }
 
-#[derive(Debug)]
 struct Dependency {
     name: String,
     /// The file that lists it.
@@ -43,7 +41,7 @@ struct Dependency {
     whereabouts: Whereabouts,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Dependencies {
     all: Vec<Dependency>,
     /// The remote ones that the values leave on. Those that are at hand count as read.

@@ -12,7 +12,6 @@ use crate::render::sources::{HelmFile, HelmSource};
 use crate::render::unread::{SkipReason, Unread};
 use crate::yaml::InputError;
 
-#[derive(Debug)]
 pub struct HelmMaterials<'a> {
     pub materials: Materials<'a>,
     /// The chart's place among the materials.
@@ -24,7 +23,6 @@ pub struct HelmMaterials<'a> {
 }
 
 /// What is known of a chart before its templates are read.
-#[derive(Debug)]
 pub struct ChartPlan<'a> {
     source: &'a HelmSource,
     context: &'a Context,

@@ -60,14 +60,8 @@ pub struct Closure {
     pub missing: Option<InputError>,
 }
 
-impl std::fmt::Debug for Closure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.folders.fmt(f)
-    }
-}
-
 /// What a closure is worked out for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Aim {
     Build,
     /// Only to learn what belongs to it, so nothing is asked of the cache.

@@ -41,12 +41,6 @@ pub struct Kustomization {
     pub(super) content: Value,
 }
 
-impl std::fmt::Debug for Kustomization {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.file.fmt(f)
-    }
-}
-
 impl Kustomization {
     pub fn read(tree: Tree, folder: &Path) -> Result<Self, InputError> {
         let Some(file) = find(tree, folder) else {

@@ -30,7 +30,7 @@ const OPAQUE_FIELDS: [&str; 10] = [
 const CHART_KEYS: [&str; 3] = ["name", "version", "repo"];
 const LEGACY_CHART_KEYS: [&str; 3] = ["chartname", "chartversion", "chartrepourl"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Resources,
     PluginConfiguration,
@@ -38,7 +38,6 @@ pub enum Purpose {
 }
 
 /// A path or a URL. Where kustomize allows it, it may also be a patch or a configuration itself.
-#[derive(Debug)]
 pub struct Reference {
     pub text: String,
     pub purpose: Purpose,
@@ -64,12 +63,6 @@ pub struct ChartEntry {
     /// The keys of its name, version and repository, as they are written.
     keys: [String; 3],
     home: String,
-}
-
-impl std::fmt::Debug for ChartEntry {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.name.fmt(f)
-    }
 }
 
 impl ChartEntry {
@@ -110,7 +103,7 @@ impl ChartEntry {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct References {
     pub paths: Vec<Reference>,
     pub charts: Vec<ChartEntry>,

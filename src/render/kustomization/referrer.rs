@@ -12,7 +12,7 @@ use crate::render::layout::Home;
 use crate::yaml::{Document, InputError};
 
 /// A kustomization or the configuration of a plugin.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Referrer<'a> {
     pub document: &'a Arc<Document>,
     /// The kustomization's folder that its paths start at, and where that is.
@@ -60,12 +60,6 @@ pub struct Edits {
     new_values: Vec<(String, Value)>,
     /// Each is a field at the top, and the position of an item in it if it is a list.
     left_out: BTreeSet<(String, Option<usize>)>,
-}
-
-impl std::fmt::Debug for Edits {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.left_out.fmt(f)
-    }
 }
 
 impl Edits {

@@ -31,7 +31,6 @@ pub struct Rendered {
 }
 
 /// Everything that decides a tool's output.
-#[derive(Debug)]
 pub struct RenderKey<'a> {
     /// Each program that takes part.
     pub tools: &'a [PathBuf],
@@ -40,7 +39,6 @@ pub struct RenderKey<'a> {
     pub materials: &'a Materials<'a>,
 }
 
-#[derive(Debug)]
 pub struct CacheEntry(PathBuf);
 
 impl CacheEntry {

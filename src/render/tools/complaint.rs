@@ -14,7 +14,7 @@ use crate::render::materials::Materials;
 use crate::text::nearest;
 
 /// A tool's reason for failing, in words that are safe to show.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Complaint {
     pub kind: ComplaintKind,
     pub cause: String,
@@ -25,7 +25,7 @@ pub struct Complaint {
     pub is_repeatable: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ComplaintKind {
     MissingFile,
     InvalidYaml,

@@ -32,7 +32,7 @@ const TEMPLATE_SWITCHES: [&str; 5] = [
     "--devel",
 ];
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Guard {
     /// The real one.
     pub helm: PathBuf,

@@ -1,9 +1,10 @@
 //! One run of kustomize or helm: its temporary folder, and what its result means.
 
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::{fs, io};
 
 use super::cache::{RenderKey, Rendered, ToolOutput};
 use super::complaint::{Complaint, ComplaintKind};
@@ -15,7 +16,6 @@ use crate::programs::process::{self, Exit};
 use crate::render::materials::Materials;
 use crate::yaml::{self, ErrorKind, InputError, Schemas, SourceText};
 
-#[derive(Debug)]
 pub struct RenderJob<'a> {
     /// What messages call the source.
     pub name: String,

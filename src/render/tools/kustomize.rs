@@ -17,7 +17,6 @@ use crate::render::materials::Materials;
 use crate::render::unread::Unread;
 use crate::yaml::InputError;
 
-#[derive(Debug)]
 pub struct KustomizeBuild<'a> {
     pub folder: &'a Path,
     /// The kustomization file in that folder.

@@ -16,7 +16,6 @@ use crate::render::unread::{SkipReason, Unread};
 use crate::text::printable;
 use crate::yaml::InputError;
 
-#[derive(Debug)]
 pub struct Renderer {
     progress: ProgressBar,
     missing_tools: Mutex<BTreeSet<&'static str>>,

@@ -24,7 +24,7 @@ const RANDOM_FUNCTIONS: [&str; 9] = [
 ];
 
 /// The keys of one Secret whose values differ between two renders.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ChangingKeys {
     namespace: String,
     name: String,

@@ -17,7 +17,7 @@ const MOST_SEEDS: usize = 8;
 const LONGEST_LABEL: usize = 120;
 
 /// Which apps of a column share a node.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Folding {
     Nothing,
     /// Those that nothing needs, if they have the same needs.
@@ -28,14 +28,14 @@ enum Folding {
 }
 
 /// The apps of a column that have the same key share a node. Apps with findings never share one with others.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 enum NodeKey {
     Alone(AppId),
     Shared(Status, Vec<AppId>),
 }
 
 /// A diagram as a list of pieces, each of which leaves it valid if it is the last.
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Pieces {
     subgraphs: Vec<String>,
     arrows: Vec<String>,
@@ -96,7 +96,6 @@ impl Pieces {
 }
 
 /// One cluster's part of the diagram.
-#[derive(Debug)]
 struct MapDiagram<'m, 'b> {
     map: &'m AppMap<'b>,
     /// The start of the id of each of its elements.

@@ -7,7 +7,6 @@ const HAZARD_STYLE: &str = "color=red, penwidth=2";
 const FAINT_STYLE: &str = "color=gray50, fontcolor=gray40, style=dashed";
 
 /// Graphviz's language.
-#[derive(Debug)]
 pub struct Dot;
 
 impl Language for Dot {

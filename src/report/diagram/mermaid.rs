@@ -4,7 +4,6 @@ use super::{Emphasis, Language};
 use crate::text::printable;
 
 /// The language of Mermaid's flowcharts.
-#[derive(Debug)]
 pub struct Mermaid;
 
 impl Language for Mermaid {

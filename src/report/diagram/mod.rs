@@ -22,7 +22,7 @@ pub trait Language {
 }
 
 /// Whether a node or an arrow stands out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Emphasis {
     Plain,
     Hazard,

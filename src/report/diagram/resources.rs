@@ -35,7 +35,6 @@ pub fn draw<L: Language>(plans: &TiSlice<UnitId, UnitPlan>) -> String {
 }
 
 /// One unit's part of a diagram.
-#[derive(Debug)]
 struct UnitDiagram<'p> {
     unit: UnitId,
     plan: &'p UnitPlan,

@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
-use super::map_sections::list;
 use super::unit;
 use crate::rebuild::{App, AppId};
 use crate::report::app_map::{AppMap, ArrowKind};
@@ -13,7 +12,6 @@ use crate::report::unit_plan::Hazard;
 use crate::text::{counted, markup};
 
 /// The content of one section. An app that several environments share has one section for all of them.
-#[derive(Debug)]
 struct Section<'b> {
     app: &'b App,
     /// The id of its first box.
@@ -159,3 +157,26 @@ impl Section<'_> {
         html
     }
 }
+
+/// A list that can be closed. The items are HTML.
+pub fn list(title: &str, items: Vec<String>) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let count = items.len();
+    let open = if count <= MOST_OPEN_ITEMS {
+        " open"
+    } else {
+        ""
+    };
+    let items: String = items
+        .iter()
+        .map(|item| format!("<li>{item}</li>\n"))
+        .collect();
+    format!(
+        "<details{open}><summary>{title} <small>{count}</small></summary><ul>\n{items}</ul></details>\n"
+    )
+}
+
+/// A longer list starts closed, so that the map stays on the first screen.
+const MOST_OPEN_ITEMS: usize = 8;

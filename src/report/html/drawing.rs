@@ -15,7 +15,6 @@ use crate::text::{counted, markup};
 const METRICS: Metrics = Metrics::RESOURCES;
 
 /// A unit's sync, either as written or after the fix.
-#[derive(Debug)]
 pub struct Drawing<'p> {
     plan: &'p UnitPlan,
     steps: &'p [PlannedStep],
@@ -26,7 +25,6 @@ pub struct Drawing<'p> {
 }
 
 /// An arrow that has a box at both ends.
-#[derive(Debug)]
 struct PlacedArrow<'p> {
     arrow: &'p Arrow,
     from_corner: Point,

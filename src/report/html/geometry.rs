@@ -7,14 +7,14 @@ const TOP_MARGIN: usize = 60;
 const BOTTOM_MARGIN: usize = 8;
 
 /// A position, measured from the top left of the drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Point {
     pub x: usize,
     pub y: usize,
 }
 
 /// Where an arrow touches a box.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct Port {
     x: isize,
     y: usize,
@@ -23,7 +23,7 @@ struct Port {
 }
 
 /// The sizes of a grid of boxes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Metrics {
     pub box_width: usize,
     pub box_height: usize,

@@ -17,7 +17,6 @@ use crate::report::unit_plan::{PlannedStep, PlannedTask, UnitPlan};
 const MOST_LANES: usize = 4;
 
 /// One linked task, or all loose tasks of one kind in one step.
-#[derive(Debug)]
 pub struct GridBox {
     pub lane: usize,
     pub row: usize,
@@ -35,7 +34,7 @@ impl GridBox {
 }
 
 /// The boxes of one drawing, in lanes and rows.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Grid {
     /// The lanes of each step.
     pub columns: Vec<Range<usize>>,
@@ -44,7 +43,7 @@ pub struct Grid {
 }
 
 /// A linked task that has its lane, and still needs a row.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct TaskInLane {
     task: PlannedTask,
     lane: usize,

@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::app_sections::list;
 use super::{map_drawing, unit};
 use crate::report::app_map::AppMap;
 use crate::report::overview::Overview;
@@ -13,9 +14,6 @@ use crate::text::markup;
 const LEGEND: &str = "<p class=\"legend\">Waves run from left to right. An arrow leads to an Application that is needed; \
     it is <span class=\"wait\">dashed</span> if the sync has to wait for it, and <span class=\"hazard\">red</span> \
     if a finding is about it. Grey boxes were not checked. Point at a box for its arrows, and click it for its own graph.</p>\n";
-
-/// A longer list starts closed, so that the map stays on the first screen.
-const MOST_OPEN_ITEMS: usize = 8;
 
 pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
     let mut html = String::from(LEGEND);
@@ -104,24 +102,4 @@ fn skipped(overview: &Overview) -> String {
             .map(|error| markup(&error.to_string())),
     );
     list("Not checked", items)
-}
-
-/// A list that can be closed. The items are HTML.
-pub fn list(title: &str, items: Vec<String>) -> String {
-    if items.is_empty() {
-        return String::new();
-    }
-    let count = items.len();
-    let open = if count <= MOST_OPEN_ITEMS {
-        " open"
-    } else {
-        ""
-    };
-    let items: String = items
-        .iter()
-        .map(|item| format!("<li>{item}</li>\n"))
-        .collect();
-    format!(
-        "<details{open}><summary>{title} <small>{count}</small></summary><ul>\n{items}</ul></details>\n"
-    )
 }

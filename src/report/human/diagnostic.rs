@@ -7,7 +7,6 @@ use foldhash::HashSet;
 use miette::{Diagnostic, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpts;
-use super::heading;
 use crate::checks::{Finding, Mention, Severity};
 use crate::kube::Spot;
 use crate::lint::Reported;
@@ -105,4 +104,11 @@ impl Diagnostic for FindingDiagnostic {
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         Some(Box::new(self.labels.iter().cloned()))
     }
+}
+
+/// Returns a text such as `error[rule] in unit`.
+pub fn heading(report: &Report, reported: &Reported) -> String {
+    let finding = &reported.finding;
+    let in_unit = report.in_unit(reported);
+    format!("{}[{}]{in_unit}", finding.severity(), finding.rule)
 }

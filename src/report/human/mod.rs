@@ -12,7 +12,7 @@ use super::{Location, Report, Style};
 use crate::lint::Reported;
 use crate::parallel;
 use crate::text::printable;
-use diagnostic::FindingDiagnostic;
+use diagnostic::{FindingDiagnostic, heading};
 
 /// This many findings are rendered in parallel and then written, which bounds the memory used.
 const BATCH_SIZE: usize = 256;
@@ -29,13 +29,6 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", printable(&line))?;
     }
     Ok(())
-}
-
-/// Returns a text such as `error[rule] in unit`.
-fn heading(report: &Report, reported: &Reported) -> String {
-    let finding = &reported.finding;
-    let in_unit = report.in_unit(reported);
-    format!("{}[{}]{in_unit}", finding.severity(), finding.rule)
 }
 
 /// A finding as the quiet report shows it.

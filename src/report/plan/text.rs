@@ -32,7 +32,6 @@ pub fn text(plans: &TiSlice<UnitId, UnitPlan>) -> String {
 }
 
 /// Writes the section of one unit.
-#[derive(Debug)]
 struct UnitWriter<'p> {
     plan: &'p UnitPlan,
     highlights: Highlights,

@@ -10,7 +10,7 @@ use crate::report::unit_plan::{PlannedStep, UnitPlan};
 use crate::text::{counted, printable};
 
 /// The units, drawn as a tree.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct UnitTree {
     pub text: String,
     /// The units in the order of their lines.
@@ -18,7 +18,6 @@ pub struct UnitTree {
 }
 
 /// An Application or ApplicationSet that a step applies.
-#[derive(Debug)]
 struct Branch<'p> {
     step: &'p PlannedStep,
     member: MemberId,

@@ -9,14 +9,13 @@ use crate::confidence::Confidence;
 use crate::rebuild::{App, AppId, AppKind, ClusterRebuild, Link, Stage, Verdict};
 
 /// Apps that come up together.
-#[derive(Debug)]
 pub struct Row<'b> {
     pub label: String,
     pub apps: Vec<&'b App>,
 }
 
 /// What decides when an app comes up.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Turn {
     /// The name of its stage.
     Own(String),

@@ -14,7 +14,6 @@ pub const UNSURE_HEADING: &str =
 const MOST_NAMES: usize = 4;
 
 /// One seed, or several that someone would provide in one go.
-#[derive(Debug)]
 pub struct SeedLine {
     pub what: String,
     /// Who needs it, and where it may come from.
@@ -23,7 +22,7 @@ pub struct SeedLine {
     pub may_be_unread: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Group {
     KindsOf(Name),
     Namespaces,

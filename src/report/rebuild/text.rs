@@ -32,7 +32,6 @@ pub fn text(overview: &Overview, width: usize) -> String {
     screens.join("\n")
 }
 
-#[derive(Debug)]
 struct Screen {
     width: usize,
     text: String,

@@ -1,0 +1,19 @@
+//! Why a template gives no text.
+
+/// Why a template gives no text. None of these holds a value, which could be secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Syntax,
+    /// Argo CD has no function of this name.
+    NoSuchFunction(String),
+    WrongArgumentCount(String),
+    /// With `missingkey=error`.
+    MissingKey(String),
+    /// It calls `fail`.
+    Failed,
+    /// Argo CD may well run it. With what wavelint lacks, such as "the function `now`".
+    Unsupported(String),
+    /// It fails here, and Go's stricter types could be the reason why it does not there.
+    Doubtful,
+    TooLarge,
+}
