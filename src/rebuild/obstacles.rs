@@ -72,6 +72,10 @@ pub fn find(
                 });
             }
             let obstacle = &mut obstacles[position];
+            // Its finding rests on estimated times, but even the luckiest of those are too long.
+            if obstacle.rule == Some(Rule::RetriesRunOut) {
+                obstacle.verdict = obstacle.verdict.max(verdict);
+            }
             if verdict >= obstacle.verdict {
                 obstacle
                     .clusters

@@ -190,6 +190,6 @@ fn a_stall_that_only_a_rebuild_shows_is_red() {
         project
             .run("graph --format html")
             .out
-            .contains("In a rebuild, shop stalls")
+            .contains("but shop gives up after 5 retries")
     );
 }
