@@ -69,18 +69,12 @@ fn is_unsafe_to_print(c: char) -> bool {
 
 /// Escapes text so that it is safe inside an HTML or XML element or attribute.
 pub fn markup(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in printable(text).chars() {
-        match c {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            '\'' => escaped.push_str("&#39;"),
-            _ => escaped.push(c),
-        }
-    }
-    escaped
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }
 
 /// Cuts `text` to at most `characters` characters, and adds `…` if anything was cut.
@@ -108,15 +102,10 @@ pub fn spoken_duration(seconds: u64) -> String {
 
 /// Joins items as "a, b and c", or as "a, b and 7 more" if there are more than `most`.
 pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut shown = Vec::new();
-    let mut left_out = 0_usize;
-    for item in items {
-        if shown.len() < most {
-            shown.push(item.to_string());
-        } else {
-            left_out += 1;
-        }
-    }
+    let mut items = items.into_iter().fuse();
+    let first = items.by_ref().take(most);
+    let mut shown: Vec<String> = first.map(|item| item.to_string()).collect();
+    let left_out = items.count();
     if left_out > 0 {
         shown.push(format!("{left_out} more"));
     }
@@ -148,10 +137,8 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     let (middle, suffix) = after_first_star
         .rsplit_once('*')
         .unwrap_or(("", after_first_star));
-    let Some(after_prefix) = text.strip_prefix(prefix) else {
-        return false;
-    };
-    let Some(mut rest) = after_prefix.strip_suffix(suffix) else {
+    let after_prefix = text.strip_prefix(prefix);
+    let Some(mut rest) = after_prefix.and_then(|rest| rest.strip_suffix(suffix)) else {
         return false;
     };
     for piece in middle.split('*') {

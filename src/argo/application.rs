@@ -58,20 +58,17 @@ impl<'d> Application<'d> {
         let dry = self.spec.at("sourceHydrator.drySource");
         let several = self.spec.get("sources");
         let single = self.spec.get("source");
-        let nodes = if dry.exists() {
-            vec![dry]
-        } else if !several.is_empty() {
-            several.items().collect()
-        } else if single.exists() {
-            vec![single]
-        } else {
-            Vec::new()
-        };
         let source = |node| ApplicationSource {
             node,
             application: self,
         };
-        nodes.into_iter().map(source).collect()
+        if dry.exists() {
+            vec![source(dry)]
+        } else if !several.is_empty() {
+            several.items().map(source).collect()
+        } else {
+            Vec::from_iter(single.exists().then(|| source(single)))
+        }
     }
 
     /// The destination cluster as it is written. Empty for the one that Argo CD runs in.
@@ -124,12 +121,10 @@ impl<'d> Application<'d> {
     /// The items of `ignoreDifferences` that are for the object.
     pub fn ignore_rules(self, key: &Key) -> impl Iterator<Item = Node<'d>> {
         self.spec.get("ignoreDifferences").items().filter(|rule| {
-            let fits = |field, value: &str| {
-                rule.get(field)
-                    .filled()
-                    .is_none_or(|pattern| wildcard(pattern, value))
-            };
-            fits("group", &key.group) && fits("kind", &key.kind) && fits("name", &key.name)
+            let pattern = |field| rule.get(field).filled().unwrap_or("*");
+            wildcard(pattern("group"), &key.group)
+                && wildcard(pattern("kind"), &key.kind)
+                && wildcard(pattern("name"), &key.name)
         })
     }
 

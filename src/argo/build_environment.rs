@@ -33,12 +33,8 @@ impl BuildEnvironment {
             ("SOURCE_PATH", source.node.get("path").str()),
             ("SOURCE_TARGET_REVISION", source.revision()),
         ];
-        Self(
-            variables
-                .into_iter()
-                .map(|(name, value)| (format!("ARGOCD_APP_{name}"), value.into()))
-                .collect(),
-        )
+        let prefixed = |(name, value): (&str, &str)| (format!("ARGOCD_APP_{name}"), value.into());
+        Self(variables.map(prefixed).into())
     }
 
     /// The same with the `env` of the source's plugin.
@@ -52,19 +48,18 @@ impl BuildEnvironment {
 
     /// Fills in `$NAME` and `${NAME}`. An unknown variable is empty, and `$$` is a dollar sign.
     pub fn expand(&self, text: &str) -> String {
-        self.expand_with(text, &mut |_| ())
+        let (expanded, _) = self.expand_and_check(text);
+        expanded
     }
 
     /// None if a variable is unknown, as a plugin's container may set any.
     pub fn expand_known(&self, text: &str) -> Option<String> {
-        let mut is_known = true;
-        let expanded = self.expand_with(text, &mut |name| {
-            is_known &= name.starts_with("ARGOCD_ENV_")
-        });
+        let (expanded, is_known) = self.expand_and_check(text);
         is_known.then_some(expanded)
     }
 
-    fn expand_with(&self, text: &str, on_unknown: &mut dyn FnMut(&str)) -> String {
+    fn expand_and_check(&self, text: &str) -> (String, bool) {
+        let mut is_known = true;
         let mut expanded = String::new();
         let mut rest = text;
         while let Some((before, after)) = rest.split_once('$') {
@@ -73,11 +68,11 @@ impl BuildEnvironment {
             match self.0.get(name) {
                 Some(value) => expanded += value,
                 None if matches!(name, "" | "$") => expanded.push('$'),
-                None => on_unknown(name),
+                None => is_known &= name.starts_with("ARGOCD_ENV_"),
             }
             rest = remainder;
         }
-        expanded + rest
+        (expanded + rest, is_known)
     }
 }
 
@@ -92,10 +87,8 @@ fn split_name(text: &str) -> (&str, &str) {
     if text.starts_with(|first: char| first.is_ascii_digit() || "*#$@!?-".contains(first)) {
         return text.split_at(1);
     }
-    text.split_at(
-        text.find(|next: char| !next.is_ascii_alphanumeric() && next != '_')
-            .unwrap_or(text.len()),
-    )
+    let end = text.find(|next: char| !next.is_ascii_alphanumeric() && next != '_');
+    text.split_at(end.unwrap_or(text.len()))
 }
 
 #[cfg(test)]

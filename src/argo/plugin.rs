@@ -41,20 +41,16 @@ pub enum PluginMatch {
 impl Plugin {
     /// The plugins that an object is or holds.
     pub fn all_in(object: &Object) -> Vec<Self> {
+        let mut plugins = Vec::new();
         if object.written.kind == KIND {
-            return vec![Self::new(
-                &object.written.name,
-                &object.at("spec").to_json(),
-            )];
+            let spec = object.at("spec").to_json();
+            plugins.push(Self::new(&object.written.name, &spec));
+        } else if object.written.is("", "ConfigMap") {
+            for (key, text) in object.at("data").entries() {
+                plugins.extend(Self::all_in_entry(key.str(), text.str()));
+            }
         }
-        if !object.written.is("", "ConfigMap") {
-            return Vec::new();
-        }
-        object
-            .at("data")
-            .entries()
-            .flat_map(|(key, text)| Self::all_in_entry(key.str(), text.str()))
-            .collect()
+        plugins
     }
 
     /// Those in one entry of a ConfigMap.
@@ -70,25 +66,20 @@ impl Plugin {
                 .filter_map(|item| named(&item["name"], item))
                 .collect(),
             Some(plugin) if plugin["kind"] == KIND => {
-                named(&plugin["metadata"]["name"], &plugin["spec"])
-                    .into_iter()
-                    .collect()
+                Vec::from_iter(named(&plugin["metadata"]["name"], &plugin["spec"]))
             }
             _ => Vec::new(),
         }
     }
 
     pub fn new(name: &str, spec: &Value) -> Self {
-        let is_preparation = |words: &Vec<String>| {
-            PREPARATIONS
-                .iter()
-                .any(|known| words.join(" ").starts_with(known))
+        let mut steps = match (commands(&spec["init"]), commands(&spec["generate"])) {
+            (Some(init), Some(generate)) => [init, generate].concat(),
+            _ => Vec::new(),
         };
-        let steps = commands(&spec["init"]).zip(commands(&spec["generate"]));
-        let mut steps = steps
-            .map(|(init, generate)| [init, generate].concat())
-            .unwrap_or_default();
-        steps.retain(|words| !is_preparation(words));
+        for preparation in PREPARATIONS {
+            steps.retain(|words| !words.join(" ").starts_with(preparation));
+        }
         let discover = &spec["discover"];
         let glob = discover["fileName"]
             .as_str()
@@ -139,18 +130,12 @@ impl Plugin {
 
     /// The built-in tool that gives the same manifests, if there is one.
     pub fn as_tool(&self, environment: &BuildEnvironment) -> Option<Tool> {
-        let expanded: Option<Vec<String>> = self
-            .command
-            .as_ref()?
-            .iter()
-            .map(|word| environment.expand_known(word))
-            .collect();
-        let expanded = expanded?;
+        let mut line = String::new();
+        for word in self.command.as_ref()? {
+            line += &(environment.expand_known(word)? + " ");
+        }
         // The shell splits a variable that holds several arguments.
-        let words: Vec<&str> = expanded
-            .iter()
-            .flat_map(|word| word.split_whitespace())
-            .collect();
+        let words: Vec<&str> = line.split_whitespace().collect();
         match (words.first()?.rsplit('/').next()?, &words[1..]) {
             ("directory", []) => Some(Tool::Directory(Default::default())),
             ("kustomize", ["build", rest @ ..]) | ("kubectl", ["kustomize", rest @ ..]) => {
@@ -177,18 +162,14 @@ fn commands(step: &Value) -> Option<Vec<Vec<String>>> {
     if script.contains(['|', '&', '<', '>', '`', '(', '\\', '*']) {
         return None;
     }
-    let lines = script.split(['\n', ';']).map(str::trim);
-    let lines = lines
-        .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("set -"));
-    Some(
-        lines
-            .map(|line| {
-                line.split_whitespace()
-                    .map(|word| word.replace(['"', '\''], ""))
-                    .collect()
-            })
-            .collect(),
-    )
+    let mut commands = Vec::new();
+    for line in script.split(['\n', ';']).map(str::trim) {
+        if !line.is_empty() && !line.starts_with('#') && !line.starts_with("set -") {
+            let words = line.split_whitespace();
+            commands.push(words.map(|word| word.replace(['"', '\''], "")).collect());
+        }
+    }
+    Some(commands)
 }
 
 fn kustomize(arguments: &[&str]) -> Option<Tool> {
@@ -230,9 +211,10 @@ fn helm(arguments: &[&str]) -> Option<Tool> {
             "--name-template" => settings.release_name = Some(value()?.into()),
             "-n" | "--namespace" => settings.namespace = Some(value()?.into()),
             // An absolute path is one in the plugin's container.
-            "-f" | "--values" => settings
-                .value_files
-                .push(value().filter(|path| !path.starts_with('/'))?.into()),
+            "-f" | "--values" => {
+                let path = value().filter(|path| !path.starts_with('/'))?;
+                settings.value_files.push(path.into());
+            }
             "--set" | "--set-string" => {
                 let (name, value) = value()
                     .filter(|pair| !pair.contains(','))?

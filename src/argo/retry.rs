@@ -57,11 +57,10 @@ impl Retry {
         let pause = self
             .duration
             .saturating_mul(self.factor.saturating_pow(retry));
-        let capped = match self.max_duration {
-            0 => pause,
-            longest => pause.min(longest),
-        };
-        capped.max(1)
+        match self.max_duration {
+            0 => pause.max(1),
+            longest => pause.clamp(1, longest),
+        }
     }
 
     /// How long it goes on trying after so many retries. None if it never gives up.
@@ -74,13 +73,7 @@ impl Retry {
 /// A number of seconds, or a duration such as `1m30s`.
 fn seconds(field: Node) -> Option<Seconds> {
     let text = field.filled()?;
-    let of_duration = || {
-        text.parse::<SignedDuration>()
-            .ok()?
-            .as_secs()
-            .try_into()
-            .ok()
-    };
+    let of_duration = || u64::try_from(text.parse::<SignedDuration>().ok()?.as_secs()).ok();
     text.parse().ok().or_else(of_duration)
 }
 

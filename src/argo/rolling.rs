@@ -1,6 +1,6 @@
 //! The steps of an ApplicationSet's RollingSync.
 
-use crate::kube::{Labels, Object};
+use crate::kube::{Labels, Object, expression_matches};
 use crate::yaml::Node;
 
 /// The steps of an ApplicationSet. It has none unless its strategy is `RollingSync`, spelled exactly so.
@@ -25,13 +25,9 @@ pub fn steps_selecting(steps: &[Node], labels: &Labels) -> Vec<usize> {
 
 /// A step knows only `In` and `NotIn`. With any other operator it selects the Applications that lack the label.
 fn step_expression_matches(expression: Node, labels: &Labels) -> bool {
-    let value = labels.get(expression.get("key").str());
-    let mut listed_values = expression.get("values").texts();
-    let is_listed = listed_values.any(|listed| Some(listed) == value);
     match expression.get("operator").str() {
-        "In" => is_listed,
-        "NotIn" => !is_listed,
-        _ => value.is_none(),
+        "In" | "NotIn" => expression_matches(expression, labels),
+        _ => labels.get(expression.get("key").str()).is_none(),
     }
 }
 

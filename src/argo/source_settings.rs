@@ -110,15 +110,12 @@ impl SourceSettings {
         }
         match chosen[..] {
             [] => Self::Implicit,
-            ["kustomize"] => Self::Tool(Tool::Kustomize(KustomizeSettings::read(
-                &source["kustomize"],
-                environment,
-            ))),
-            ["helm"] => Self::Tool(Tool::Helm(HelmSettings::read(&source["helm"], environment))),
-            ["directory"] => Self::Tool(Tool::Directory(DirectorySettings::read(
-                &source["directory"],
-            ))),
-            [_] => Self::Plugin(PluginSettings::read(&source["plugin"])),
+            ["plugin"] => Self::Plugin(PluginSettings::read(&source["plugin"])),
+            [name] => Self::Tool(match name {
+                "kustomize" => Tool::Kustomize(KustomizeSettings::read(&source[name], environment)),
+                "helm" => Tool::Helm(HelmSettings::read(&source[name], environment)),
+                _ => Tool::Directory(DirectorySettings::read(&source[name])),
+            }),
             _ => Self::Several(chosen),
         }
     }
@@ -128,10 +125,9 @@ impl PluginSettings {
     fn read(block: &Value) -> Self {
         Self {
             name: string(&block["name"]).unwrap_or_default(),
-            variables: items(&block["env"])
-                .iter()
-                .map(|entry| (text(&entry["name"]), text(&entry["value"])))
-                .collect(),
+            variables: each(&block["env"], |entry| {
+                (text(&entry["name"]), text(&entry["value"]))
+            }),
         }
     }
 }
@@ -150,7 +146,7 @@ impl WantedCapabilities {
     fn read(block: &Value) -> Self {
         Self {
             kube_version: string(&block["kubeVersion"]),
-            api_versions: items(&block["apiVersions"]).iter().map(text).collect(),
+            api_versions: each(&block["apiVersions"], text),
         }
     }
 }
@@ -158,31 +154,23 @@ impl WantedCapabilities {
 impl HelmSettings {
     /// The names of files keep their variables, since `$name/` may mean another source.
     fn read(block: &Value, environment: &BuildEnvironment) -> Self {
-        let parameters = |list: &str, value_field: &str| -> Vec<HelmParameter> {
-            let parameter = |item: &Value| HelmParameter {
-                name: text(&item["name"]),
-                value: text(&item[value_field]),
-                force_string: item["forceString"] == true,
-            };
-            items(&block[list]).iter().map(parameter).collect()
+        let parameter = |item: &Value, value| HelmParameter {
+            name: text(&item["name"]),
+            value,
+            force_string: item["forceString"] == true,
         };
-        let expanded = |parameter: HelmParameter| HelmParameter {
-            value: environment.expand(&parameter.value),
-            ..parameter
-        };
+        let of_value = |item: &Value| parameter(item, environment.expand(&text(&item["value"])));
+        let of_file = |item: &Value| parameter(item, text(&item["path"]));
         Self {
             release_name: string(&block["releaseName"]).filter(|name| !name.is_empty()),
             namespace: string(&block["namespace"]).filter(|name| !name.is_empty()),
-            value_files: items(&block["valueFiles"]).iter().map(text).collect(),
+            value_files: each(&block["valueFiles"], text),
             inline_values: match &block["valuesObject"] {
                 Value::Null => string(&block["values"]).unwrap_or_default(),
                 object => object.to_string(),
             },
-            parameters: parameters("parameters", "value")
-                .into_iter()
-                .map(expanded)
-                .collect(),
-            file_parameters: parameters("fileParameters", "path"),
+            parameters: each(&block["parameters"], of_value),
+            file_parameters: each(&block["fileParameters"], of_file),
             capabilities: WantedCapabilities::read(block),
             ignore_missing_value_files: block["ignoreMissingValueFiles"] == true,
             skip_crds: block["skipCrds"] == true,
@@ -194,25 +182,20 @@ impl HelmSettings {
 
 impl KustomizeSettings {
     fn read(block: &Value, environment: &BuildEnvironment) -> Self {
+        let expand = |value: &Value| environment.expand(&text(value));
         let expanded = |map: &Value| -> Value {
             let entries = map.as_object().into_iter().flatten();
-            entries
-                .map(|(key, value)| (key, environment.expand(&text(value))))
-                .collect()
+            entries.map(|(key, value)| (key, expand(value))).collect()
         };
-        let mut overrides = Vec::from(
-            ["namePrefix", "nameSuffix", "namespace"].map(|field| (field, block[field].clone())),
-        );
-        let annotations = &block["commonAnnotations"];
-        let has_variables = block["commonAnnotationsEnvsubst"] == true;
-        overrides.push((
-            "commonAnnotations",
-            if has_variables {
-                expanded(annotations)
-            } else {
-                annotations.clone()
-            },
-        ));
+        let mut overrides = Vec::new();
+        for field in ["namePrefix", "nameSuffix", "namespace"] {
+            overrides.push((field, block[field].clone()));
+        }
+        let mut annotations = block["commonAnnotations"].clone();
+        if block["commonAnnotationsEnvsubst"] == true {
+            annotations = expanded(&annotations);
+        }
+        overrides.push(("commonAnnotations", annotations));
         let pairs = expanded(&block["commonLabels"]);
         let mut labels = Vec::new();
         if block["labelWithoutSelector"] != true {
@@ -224,16 +207,10 @@ impl KustomizeSettings {
         Self {
             overrides,
             labels,
-            images: items(&block["images"])
-                .iter()
-                .map(|image| environment.expand(&text(image)))
-                .collect(),
-            replicas: items(&block["replicas"])
-                .iter()
-                .map(ReplicaCount::read)
-                .collect(),
-            patches: items(&block["patches"]).to_vec(),
-            components: items(&block["components"]).iter().map(text).collect(),
+            images: each(&block["images"], expand),
+            replicas: each(&block["replicas"], ReplicaCount::read),
+            patches: each(&block["patches"], Value::clone),
+            components: each(&block["components"], text),
             ignore_missing_components: block["ignoreMissingComponents"] == true,
             capabilities: WantedCapabilities::read(block),
             is_by_plugin: false,
@@ -281,8 +258,9 @@ fn is_zero(value: &Value) -> bool {
     }
 }
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
+/// Reads each item of a list.
+fn each<T>(list: &Value, read: impl Fn(&Value) -> T) -> Vec<T> {
+    list.as_array().into_iter().flatten().map(read).collect()
 }
 
 fn string(value: &Value) -> Option<String> {

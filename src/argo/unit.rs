@@ -150,10 +150,8 @@ impl Unit {
     /// The Namespace that its Application creates with `CreateNamespace=true`.
     pub fn created_namespace(&self) -> Option<Key> {
         let cluster = self.cluster;
-        Some(Key {
-            cluster,
-            ..self.application()?.created_namespace()?
-        })
+        let key = self.application()?.created_namespace()?;
+        Some(Key { cluster, ..key })
     }
 
     /// Its cluster as its Application names it.
@@ -174,11 +172,8 @@ impl Unit {
 
 /// Returns a text such as "shop (staging, prod)".
 pub fn with_environments(name: &str, environments: &[Name]) -> String {
-    let named: Vec<&str> = environments
-        .iter()
-        .map(|name| name.as_str())
-        .filter(|name| !name.is_empty())
-        .collect();
+    let mut named: Vec<&str> = environments.iter().map(|name| name.as_str()).collect();
+    named.retain(|name| !name.is_empty());
     if named.is_empty() {
         name.into()
     } else {

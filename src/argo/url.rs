@@ -37,24 +37,21 @@ impl<'a> Url<'a> {
             Some((host, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => host,
             _ => self.authority,
         };
-        let is_plain = without_port
-            .chars()
-            .all(|character| character.is_ascii_alphanumeric() || ".-_[]:".contains(character));
-        (is_plain && !without_port.is_empty() && !without_port.starts_with('-'))
-            .then(|| without_port.to_lowercase())
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || ".-_[]:".contains(c);
+        let is_host = without_port.chars().all(is_plain) && !without_port.starts_with('-');
+        (is_host && !without_port.is_empty()).then(|| without_port.to_lowercase())
     }
 
     /// The host and the path. The user and the query are left out, since either may hold a credential.
     pub fn shown(self) -> String {
         let address = format!("{}/{}", self.authority, self.path);
         // A password with a slash in it ends up in the path.
-        let after_password = address
-            .rsplit_once('@')
-            .filter(|_| self.host().is_none() || self.authority.contains(':'));
-        after_password
-            .map_or(&*address, |(_, rest)| rest)
-            .trim_end_matches('/')
-            .into()
+        let may_have_password = self.host().is_none() || self.authority.contains(':');
+        let shown = match address.rsplit_once('@') {
+            Some((_, rest)) if may_have_password => rest,
+            _ => &address,
+        };
+        shown.trim_end_matches('/').into()
     }
 
     pub fn query_value(self, name: &str) -> Option<&'a str> {

@@ -74,15 +74,12 @@ impl<'a> AppliedObjects<'a> {
         let owner = install.owner.as_ref()?;
         let mut keys = Vec::new();
         if install.has_large_crd {
-            keys.push(
-                install
-                    .key(
-                        "apiextensions.k8s.io",
-                        "CustomResourceDefinition",
-                        LARGE_CRD,
-                    )
-                    .in_namespace(Some("")),
+            let crd = install.key(
+                "apiextensions.k8s.io",
+                "CustomResourceDefinition",
+                LARGE_CRD,
             );
+            keys.push(crd.in_namespace(Some("")));
         }
         let secret = install.key("", "Secret", ARGO_SECRET);
         if install.has_controller
@@ -125,24 +122,17 @@ impl<'a> AppliedObjects<'a> {
     /// The start of a finding about one of them. One that was not read is shown at the line that brings it in.
     pub fn finding(&self, rule: Rule, object: &AppliedObject, label: &str, fault: &str) -> Finding {
         let key = object.key;
-        match (object.member, self.origin, self.owner) {
-            (Some(member), ..) => Finding::new(
-                rule,
-                Mention::whole(member.resource, label),
-                format!("{key} {fault}"),
-            ),
+        let subject = match (object.member, self.origin, self.owner) {
+            (Some(member), ..) => Mention::whole(member.resource, label),
             (None, ObjectsOrigin::StandIn(install), Some(owner)) => {
-                let subject =
-                    Mention::at_version(install, owner.written, format!("its {key} {label}"));
-                Finding::new(
-                    rule,
-                    subject,
-                    format!("{} installs {key}, which {fault}", owner.written),
-                )
-                .at_most(Confidence::Likely)
+                let owner = owner.written;
+                let subject = Mention::at_version(install, owner, format!("its {key} {label}"));
+                let message = format!("{owner} installs {key}, which {fault}");
+                return Finding::new(rule, subject, message).at_most(Confidence::Likely);
             }
-            (None, ..) => Finding::new(rule, Mention::absent(key), format!("{key} {fault}")),
-        }
+            (None, ..) => Mention::absent(key),
+        };
+        Finding::new(rule, subject, format!("{key} {fault}"))
     }
 }
 

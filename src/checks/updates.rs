@@ -25,8 +25,6 @@ const NORMALISED: [&str; 6] = [
 /// The server compares these by their amount.
 const QUANTITIES: [&str; 5] = ["cpu", "memory", "storage", "ephemeral-storage", "sizeLimit"];
 
-const CLAIM_SIZE: &str = "spec.resources.requests.storage";
-
 /// A member that the sync applies over a live object.
 #[derive(Clone, Copy)]
 pub struct Update<'a> {
@@ -81,14 +79,11 @@ impl<'a> Update<'a> {
             .entries()
             .filter(|entry| applies(&entry.when, &entry.unless, &scope));
         let application = self.members.unit.application();
-        let is_sent = |field: &&Condition| {
-            !application.is_some_and(|application| {
-                application.keeps_live_value(&self.old.key, &field.path.text)
-            })
-        };
+        let is_kept =
+            |path| application.is_some_and(|own| own.keeps_live_value(&self.old.key, path));
         entries
             .flat_map(|entry| &entry.immutable)
-            .filter(is_sent)
+            .filter(|field| !is_kept(&field.path.text))
             .find_map(|field| self.change_of(field))
             .or_else(|| self.shrunk_claim())
             .or_else(|| self.changed_immutable_data())
@@ -103,17 +98,15 @@ impl<'a> Update<'a> {
     /// Server-side apply removes only the fields that Argo CD wrote, and `Recreate` allows none under `rollingUpdate`.
     pub fn refused_strategy(self) -> Option<RefusedChange<'a>> {
         let options = self.members.options(self.member.id);
-        let difference = self.values_at("spec.strategy.type");
+        let path = "spec.strategy.type";
+        let difference = self.values_at(path);
         let is_defaulted = self.old.at("spec.strategy.rollingUpdate").is_null();
         let is_refused = self.old.key.is("apps", "Deployment")
             && options.is_server_side()
             && difference.new.is("Recreate")
             && !difference.old.is("Recreate")
             && is_defaulted;
-        is_refused.then_some(RefusedChange {
-            path: "spec.strategy.type",
-            difference,
-        })
+        is_refused.then_some(RefusedChange { path, difference })
     }
 
     /// The start of a finding, to which the rule adds its help.
@@ -152,13 +145,11 @@ impl<'a> Update<'a> {
     }
 
     fn shrunk_claim(self) -> Option<RefusedChange<'a>> {
-        let difference = self.values_at(CLAIM_SIZE);
+        let path = "spec.resources.requests.storage";
+        let difference = self.values_at(path);
         let shrinks = self.old.key.is_claim()
             && quantity(difference.new.str())? < quantity(difference.old.str())?;
-        shrinks.then_some(RefusedChange {
-            path: CLAIM_SIZE,
-            difference,
-        })
+        shrinks.then_some(RefusedChange { path, difference })
     }
 
     /// For a Secret or ConfigMap with `immutable: true`.

@@ -32,12 +32,24 @@ pub struct Entry<'w, Id> {
 }
 
 impl<'w, Id: Copy> Entry<'w, Id> {
+    pub fn new(id: Id, resource: &'w Resource, facts: &'w ResourceFacts) -> Self {
+        Self {
+            id,
+            resource,
+            facts,
+        }
+    }
     pub fn key(self) -> Key {
         self.resource.key
     }
 
     pub fn pod(self) -> Option<Pod<'w>> {
         Pod::at(self.resource.root(), self.facts.kind.pod_path?)
+    }
+
+    pub fn uses_host_network(self) -> bool {
+        self.pod()
+            .is_some_and(|pod| pod.spec.get("hostNetwork").is_true())
     }
 
     /// The container that runs a part of Argo CD.
@@ -89,6 +101,7 @@ pub struct Catalog<'w, Id> {
 }
 
 /// The index for every lookup but those by label.
+#[derive(Default)]
 struct MainIndex {
     entries: MultiMap<Heading, EntryId>,
     products: MultiMap<Topic, ProductPlace>,
@@ -114,7 +127,7 @@ enum Heading {
 struct ProductPlace {
     maker: EntryId,
     milestone: MilestoneId,
-    position: u32,
+    position: usize,
 }
 
 impl<'w, Id: Copy> Catalog<'w, Id> {
@@ -129,11 +142,11 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'w, Id>> {
         self.entries.iter().copied()
     }
 
-    fn under(&self, heading: Heading) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    fn under(&self, heading: Heading) -> impl Iterator<Item = Entry<'w, Id>> {
         let found = self.main_index().entries.get(heading);
         found.map(|id| self.entries[id])
     }
@@ -184,7 +197,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         Some(keys)
     }
 
-    pub fn of_kind(&self, kind: KindKey) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    pub fn of_kind(&self, kind: KindKey) -> impl Iterator<Item = Entry<'w, Id>> {
         self.under(Heading::Kind(kind))
     }
 
@@ -193,7 +206,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         &self,
         kind: KindKey,
         namespace: Name,
-    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    ) -> impl Iterator<Item = Entry<'w, Id>> {
         self.under(Heading::KindIn(kind, namespace))
     }
 
@@ -201,11 +214,12 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.of_kind(kind).next().is_some()
     }
 
+    pub fn has_policies(&self, cluster: Name) -> bool {
+        self.has_kind(KindKey::new(cluster, "networking.k8s.io", "NetworkPolicy"))
+    }
+
     /// The CRDs of the kind.
-    pub fn definitions(
-        &self,
-        kind: KindKey,
-    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    pub fn definitions(&self, kind: KindKey) -> impl Iterator<Item = Entry<'w, Id>> {
         self.under(Heading::DefinitionOf(kind))
     }
 
@@ -216,37 +230,24 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
             return self.get(&key).map(|entry| entry.resource);
         }
         let mut classes = self.of_kind(key.kind_key()).map(|entry| entry.resource);
-        classes.find(|class| {
-            class
-                .annotations()
-                .get("storageclass.kubernetes.io/is-default-class")
-                .is("true")
-        })
+        let default_mark = "storageclass.kubernetes.io/is-default-class";
+        classes.find(|class| class.annotations().get(default_mark).is("true"))
     }
 
     pub fn storage_class_of(&self, claim: &Resource) -> Option<&'w Resource> {
         self.storage_class(&claim.key, claim.at("spec.storageClassName"))
     }
 
-    pub fn bindings_naming(
-        &self,
-        account: &Key,
-    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    pub fn bindings_naming(&self, account: &Key) -> impl Iterator<Item = Entry<'w, Id>> {
         self.under(Heading::BindingOf(*account))
     }
 
     /// The bindings that name the account, or a group that it is in.
-    pub fn bindings_covering(
-        &self,
-        account: &Key,
-    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
-        let of_namespace = Key {
-            name: "*".into(),
-            ..*account
-        };
+    pub fn bindings_covering(&self, account: &Key) -> impl Iterator<Item = Entry<'w, Id>> {
+        let of_namespace = account.kind_key().object(account.namespace, "*".into());
         let of_cluster = of_namespace.in_namespace(Some("*"));
         let subjects = [*account, of_namespace, of_cluster].into_iter();
-        subjects.flat_map(|subject| self.bindings_naming(&subject))
+        subjects.flat_map(|subject| self.under(Heading::BindingOf(subject)))
     }
 
     /// The workloads that may update this resource of the object, such as `widgets/status`.
@@ -275,12 +276,8 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
 
     /// The operator of the kind, if it may create CRDs and so probably registers its own when it starts.
     pub fn registrar(&self, object: &Key) -> Option<Entry<'w, Id>> {
-        let create = Access::new(
-            "create",
-            "apiextensions.k8s.io",
-            "customresourcedefinitions",
-            Name::default(),
-        );
+        let resource = "customresourcedefinitions";
+        let create = Access::new("create", "apiextensions.k8s.io", resource, Name::default());
         let creators = self.permitted(object.cluster, &[create]);
         let mut operators = self.operators_of(object, &plural(&object.kind)).into_iter();
         operators.find(|operator| creators.iter().any(|other| other.key() == operator.key()))
@@ -295,27 +292,21 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     }
 
     /// The workloads that run the controller.
-    pub fn running(
-        &self,
-        controller: ControllerKey,
-    ) -> impl Iterator<Item = Entry<'w, Id>> + use<'_, 'w, Id> {
+    pub fn running(&self, controller: ControllerKey) -> impl Iterator<Item = Entry<'w, Id>> {
         self.under(Heading::Runs(controller))
     }
 
     /// Every product that is about `topic`.
-    pub fn productions(
-        &self,
-        topic: Topic,
-    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
-        let (namespace, in_many_namespaces) = match topic {
-            Topic::Object(key) => (
-                key.namespace,
-                Some(Topic::Object(key.in_namespace(Some("*")))),
-            ),
-            _ => (Name::default(), None),
-        };
-        let topics = std::iter::once(topic).chain(in_many_namespaces);
-        let places = topics.flat_map(|topic| self.main_index().products.get(topic));
+    pub fn productions(&self, topic: Topic) -> impl Iterator<Item = Production<'w, Id>> {
+        let mut topics = vec![topic];
+        let mut namespace = Name::default();
+        if let Topic::Object(key) = topic {
+            topics.push(Topic::Object(key.in_namespace(Some("*"))));
+            namespace = key.namespace;
+        }
+        let places = topics
+            .into_iter()
+            .flat_map(|topic| self.main_index().products.get(topic));
         let productions = places.map(|place| self.production_at(place));
         productions.filter(move |production| production.product.is_made_in(&namespace))
     }
@@ -351,20 +342,16 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         let index = self.name_index.get_or_init(|| {
             let mut index = MultiMap::default();
             for entry in self.entries() {
-                let made = entry
-                    .facts
-                    .products()
-                    .filter_map(|product| product.fact.present_object());
+                let products = entry.facts.products();
+                let made = products.filter_map(|product| product.fact.present_object());
                 for object in made.chain([entry.key()]) {
                     index.insert((object.kind_key(), object.namespace), object.name);
                 }
             }
             index
         });
-        index
-            .get((key.kind_key(), key.namespace))
-            .map(Name::as_str)
-            .collect()
+        let names = index.get((key.kind_key(), key.namespace));
+        names.map(Name::as_str).collect()
     }
 
     /// Each need for the object or a key of it, with the entry that has the need.
@@ -372,12 +359,8 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         let index = self.user_index.get_or_init(|| {
             let mut index = MultiMap::default();
             for (id, entry) in self.entries.iter_enumerated() {
-                let objects: BTreeSet<Key> = entry
-                    .facts
-                    .needs()
-                    .filter_map(Need::referred_object)
-                    .collect();
-                for object in objects {
+                let objects = entry.facts.needs().filter_map(Need::referred_object);
+                for object in BTreeSet::from_iter(objects) {
                     index.insert(object, id);
                 }
             }
@@ -385,28 +368,22 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         });
         let mut references = Vec::new();
         for entry in index.get(*key).map(|id| self.entries[id]) {
-            let needs = entry
-                .facts
-                .needs()
-                .filter(|need| need.referred_object() == Some(*key));
-            references.extend(needs.map(|need| (entry, need)));
+            for need in entry.facts.needs() {
+                if need.referred_object() == Some(*key) {
+                    references.push((entry, need));
+                }
+            }
         }
         references
     }
 
     /// Whatever surely installs the kind at run time.
-    pub fn sure_installers(
-        &self,
-        kind: KindKey,
-    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+    pub fn sure_installers(&self, kind: KindKey) -> impl Iterator<Item = Production<'w, Id>> {
         self.productions(Topic::Kind(kind))
     }
 
     /// Whatever installs a package in the cluster.
-    pub fn packages(
-        &self,
-        cluster: Name,
-    ) -> impl Iterator<Item = Production<'w, Id>> + use<'_, 'w, Id> {
+    pub fn packages(&self, cluster: Name) -> impl Iterator<Item = Production<'w, Id>> {
         self.productions(Topic::Packages(cluster))
     }
 
@@ -448,12 +425,7 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     /// Tells which those are, without listing them.
     pub fn policy_selection(&self, workload: Entry<impl Copy>) -> PolicySelection {
         let key = workload.key();
-        let has_policies = self.has_kind(KindKey::new(
-            key.cluster,
-            "networking.k8s.io",
-            "NetworkPolicy",
-        ));
-        let Some(pod) = workload.pod().filter(|_| has_policies) else {
+        let Some(pod) = workload.pod().filter(|_| self.has_policies(key.cluster)) else {
             return PolicySelection::default();
         };
         let labels = pod.labels();
@@ -467,16 +439,13 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         Production {
             maker,
             milestone: place.milestone,
-            product: &maker.facts.milestones[place.milestone].makes[place.position as usize],
+            product: &maker.facts.milestones[place.milestone].makes[place.position],
         }
     }
 
     fn main_index(&self) -> &MainIndex {
         self.main_index.get_or_init(|| {
-            let mut index = MainIndex {
-                entries: MultiMap::default(),
-                products: MultiMap::default(),
-            };
+            let mut index = MainIndex::default();
             for (id, entry) in self.entries.iter_enumerated() {
                 index.add_entry(id, entry.resource, entry.facts);
                 index.add_products(id, entry.facts);
@@ -511,35 +480,30 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
     }
 
     fn label_index(&self) -> &LabelIndex<EntryId> {
-        self.label_index.get_or_init(|| {
-            LabelIndex::of(
-                self.entries
-                    .iter_enumerated()
-                    .map(|(id, entry)| (id, entry.resource, entry.pod())),
-            )
-        })
+        let entries = self.entries.iter_enumerated();
+        let entries = entries.map(|(id, entry)| (id, entry.resource, entry.pod()));
+        self.label_index.get_or_init(|| LabelIndex::of(entries))
     }
 }
 
 impl MainIndex {
     fn add_entry(&mut self, id: EntryId, resource: &Resource, facts: &ResourceFacts) {
         let key = resource.key;
-        self.entries.insert(Heading::Key(key), id);
-        self.entries.insert(Heading::Kind(key.kind_key()), id);
+        let mut file_under = |heading| self.entries.insert(heading, id);
+        file_under(Heading::Key(key));
+        file_under(Heading::Kind(key.kind_key()));
         if key.is_crd() {
             let kind = crd::defined_kind(resource, key.cluster);
-            self.entries.insert(Heading::DefinitionOf(kind), id);
+            file_under(Heading::DefinitionOf(kind));
         } else if NAMESPACE_POLICIES.contains(&&*key.kind) {
-            self.entries
-                .insert(Heading::KindIn(key.kind_key(), key.namespace), id);
+            file_under(Heading::KindIn(key.kind_key(), key.namespace));
         } else if rbac::is_binding(&key) {
             for account in rbac::subjects(resource) {
-                self.entries.insert(Heading::BindingOf(account), id);
+                file_under(Heading::BindingOf(account));
             }
         } else if let Some(name) = facts.operates {
             let cluster = key.cluster;
-            self.entries
-                .insert(Heading::Runs(ControllerKey { cluster, name }), id);
+            file_under(Heading::Runs(ControllerKey { cluster, name }));
         }
     }
 
@@ -549,7 +513,7 @@ impl MainIndex {
                 let place = ProductPlace {
                     maker,
                     milestone: id,
-                    position: position as u32,
+                    position,
                 };
                 self.products.insert(product.fact.topic(), place);
             }

@@ -41,6 +41,7 @@ impl<'w> EnvironmentFacts<'w> {
             })
         };
         let stand_ins = StandInIndex::of(&environment.stand_ins);
+        let earlier_stand_ins = StandInIndex::of(&environment.stand_ins_before);
         let of_unit = |unit: &Unit| {
             if unit.is_in(environment.name) {
                 facts_of_all(&unit.resources.raw, &stand_ins)
@@ -53,10 +54,7 @@ impl<'w> EnvironmentFacts<'w> {
             units,
             environment,
             of_units: units.iter().map(of_unit).collect(),
-            of_live: facts_of_all(
-                &environment.live,
-                &StandInIndex::of(&environment.stand_ins_before),
-            ),
+            of_live: facts_of_all(&environment.live, &earlier_stand_ins),
         }
     }
 
@@ -84,11 +82,7 @@ impl<'w> EnvironmentFacts<'w> {
     /// The resources of one unit in its own order, also those that no sync applies.
     pub fn unit_entries(&self, id: UnitId) -> impl Iterator<Item = Entry<'_, UnitId>> {
         let resources = self.units[id].resources.iter().zip(&self.of_units[id]);
-        resources.map(move |(resource, facts)| Entry {
-            id,
-            resource,
-            facts,
-        })
+        resources.map(move |(resource, facts)| Entry::new(id, resource, facts))
     }
 
     /// The resources of all units, also those that no sync applies.
@@ -98,10 +92,6 @@ impl<'w> EnvironmentFacts<'w> {
 
     pub fn live_entries(&self) -> impl Iterator<Item = Entry<'_, ()>> {
         let resources = self.environment.live.iter().zip(&self.of_live);
-        resources.map(|(resource, facts)| Entry {
-            id: (),
-            resource,
-            facts,
-        })
+        resources.map(|(resource, facts)| Entry::new((), resource, facts))
     }
 }

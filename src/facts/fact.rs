@@ -198,7 +198,7 @@ pub struct Need {
     pub fact: Fact,
     pub via: Via,
     pub confidence: Confidence,
-    offset: u32,
+    offset: usize,
 }
 
 impl Need {
@@ -208,16 +208,14 @@ impl Need {
             fact,
             via,
             confidence: Confidence::Certain,
-            offset: offset as u32,
+            offset,
         }
     }
 
     /// The same need, no more certain than this.
-    pub fn at_most(self, confidence: Confidence) -> Self {
-        Self {
-            confidence: self.confidence.min(confidence),
-            ..self
-        }
+    pub fn at_most(mut self, confidence: Confidence) -> Self {
+        self.confidence = self.confidence.min(confidence);
+        self
     }
 
     /// The object that it names and cannot do without.
@@ -230,7 +228,7 @@ impl Need {
 
     /// Where the resource that has the need states it.
     pub fn offset(&self) -> usize {
-        self.offset as usize
+        self.offset
     }
 }
 
@@ -262,11 +260,8 @@ pub fn wanted(need: &Need) -> String {
         Fact::KindServed(kind) => format!("needs the CRD of {}.{}", kind.kind, kind.group),
         Fact::PackageInstalled(package) => format!("needs the package {}", package.name),
         Fact::ControllerRunning(controller) => format!("needs its controller, {}", controller.name),
-        Fact::SelectionReady(selection) => {
-            format!(
-                "waits for a {} with the labels `{}`",
-                selection.kind.kind, selection.selector
-            )
+        Fact::SelectionReady(Selection { kind, selector, .. }) => {
+            format!("waits for a {} with the labels `{selector}`", kind.kind)
         }
         Fact::SetUp(server) => format!("is not ready until {} has been set up", server.program),
         Fact::Migrated(_) => "waits for database migrations".into(),

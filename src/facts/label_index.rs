@@ -53,11 +53,10 @@ impl<Id: Copy> LabelIndex<Id> {
         };
         let mut policies = Vec::new();
         for (id, resource, pod) in entries {
-            for heading in pod
-                .into_iter()
-                .flat_map(|pod| LabelHeading::all_of(&resource.key, pod))
-            {
-                index.workloads.insert(heading, id);
+            if let Some(pod) = pod {
+                for heading in LabelHeading::all_of(&resource.key, pod) {
+                    index.workloads.insert(heading, id);
+                }
             }
             if network::is_policy(&resource.key) {
                 policies.push((id, resource));
@@ -95,20 +94,14 @@ impl<Id: Copy> LabelIndex<Id> {
     ) -> PolicySelection {
         let candidates = LabelHeading::all_of(workload, pod)
             .flat_map(|heading| self.groups_by_label.get(heading));
-        PolicySelection(
-            candidates
-                .filter(|&group| selects(self.policy_groups[group][0]))
-                .collect(),
-        )
+        let selecting = candidates.filter(|&group| selects(self.policy_groups[group][0]));
+        PolicySelection(selecting.collect())
     }
 
     /// The heading with the fewest workloads among those that every match of the selector is filed under.
     fn rarest_heading(&self, near: &Key, selector: &Selector) -> LabelHeading {
-        let headings = selector
-            .equal
-            .0
-            .iter()
-            .map(|&label| LabelHeading::new(near, Some(label)));
+        let labels = selector.equal.0.iter();
+        let headings = labels.map(|&label| LabelHeading::new(near, Some(label)));
         let rarest = headings.min_by_key(|&heading| self.workloads.get(heading).len());
         rarest.unwrap_or(LabelHeading::new(near, None))
     }

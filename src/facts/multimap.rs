@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub struct MultiMap<K, V>(HashMap<K, Vec<V>>);
 
@@ -24,5 +24,19 @@ impl<K: Eq + Hash, V: Copy> MultiMap<K, V> {
             .map_or(&[][..], Vec::as_slice)
             .iter()
             .copied()
+    }
+}
+
+impl<T: Copy + Eq + Hash> MultiMap<T, T> {
+    /// The starts themselves, their values, the values of those, and so on.
+    pub fn reachable(&self, starts: &[T]) -> HashSet<T> {
+        let mut reached = HashSet::default();
+        let mut pending = starts.to_vec();
+        while let Some(key) = pending.pop() {
+            if reached.insert(key) {
+                pending.extend(self.get(key));
+            }
+        }
+        reached
     }
 }

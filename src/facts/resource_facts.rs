@@ -36,7 +36,6 @@ pub struct ResourceFacts {
 }
 
 /// One thing that happens after a resource is applied, such as an init container running.
-#[derive(Default)]
 pub struct Milestone {
     /// The milestone that it follows. None for one that follows the apply.
     pub after: Option<MilestoneId>,
@@ -84,16 +83,20 @@ pub struct Disruption {
 
 impl ResourceFacts {
     pub fn has_health_check(&self, version: Version) -> bool {
-        let Some(health) = self.health else {
-            return false;
-        };
-        health.since.is_none_or(|since| since <= version)
+        self.health
+            .is_some_and(|health| health.since <= Some(version))
     }
 
     pub fn needs(&self) -> impl Iterator<Item = &Need> {
         self.milestones
             .iter()
             .flat_map(|milestone| &milestone.needs)
+    }
+
+    /// That each of the controllers which it needs is running.
+    pub fn controllers(&self) -> impl Iterator<Item = Fact> {
+        let facts = self.needs().map(|need| need.fact);
+        facts.filter(|fact| matches!(fact, Fact::ControllerRunning(_)))
     }
 
     pub fn products(&self) -> impl Iterator<Item = &Product> {
@@ -123,6 +126,14 @@ impl ResourceFacts {
 }
 
 impl Milestone {
+    pub fn new(needs: Vec<Need>, makes: Vec<Product>) -> Self {
+        Self {
+            after: None,
+            needs,
+            makes,
+            holds_health: true,
+        }
+    }
     pub fn is_empty(&self) -> bool {
         self.needs.is_empty() && self.makes.is_empty()
     }

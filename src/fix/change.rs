@@ -26,14 +26,6 @@ pub struct Change {
 }
 
 impl Change {
-    pub(super) fn empty(resource: &Resource) -> Self {
-        Self {
-            resource: resource.clone(),
-            set: BTreeMap::new(),
-            remove: Vec::new(),
-        }
-    }
-
     pub fn sets_only_options(&self) -> bool {
         self.set.keys().all(|name| name == annotation::OPTIONS)
     }

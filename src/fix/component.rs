@@ -26,9 +26,7 @@ struct Patch {
 /// The text of a Component with the changes, after the patches of the `earlier` one that they build on.
 pub fn component_text(targets: &PatchTargets, changes: &[Change], earlier: Option<&str>) -> String {
     let earlier = earlier.and_then(|text| typed::read::<Component>("", text).ok());
-    let mut patches = earlier
-        .map(|component| component.patches)
-        .unwrap_or_default();
+    let mut patches = earlier.map_or(Vec::new(), |component| component.patches);
     let earlier_count = patches.len();
 
     for change in changes {

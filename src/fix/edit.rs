@@ -7,19 +7,20 @@ use serde_json::{Map, Value};
 
 use super::Change;
 use super::editor::{Editor, Splice, spliced};
-use crate::kube::{Object, objects_of};
+use crate::kube::objects_of;
 use crate::yaml::{self, Document, Schemas, SourceText};
 
 /// The text of `source` with the changes made, and the changes that could not be made safely.
 pub fn apply<'c>(source: &SourceText, changes: &[&'c Change]) -> (String, Vec<&'c Change>) {
     let mut changes = changes.to_vec();
-    changes.sort_by_key(|change| ObjectPosition::of(change));
+    changes.sort_by_key(|change| position(change));
     // Two Applications may sync one file, and then both ask for the same change.
-    changes.dedup_by(|a, b| ObjectPosition::of(a) == ObjectPosition::of(b) && a.set == b.set);
+    changes.dedup_by(|a, b| position(a) == position(b) && a.set == b.set);
 
     let mut edited_documents = Vec::new();
     let mut refused = Vec::new();
-    for group in changes.chunk_by(|a, b| are_in_same_document(a, b)) {
+    for group in changes.chunk_by(|a, b| a.resource.document.range() == b.resource.document.range())
+    {
         let document = &group[0].resource.document;
         match edited_text(document, group) {
             Some(text) if has_intended_content(&text, document, group) => {
@@ -46,41 +47,20 @@ pub fn with_component(source: &Arc<SourceText>, entry: &str) -> Option<String> {
 
     let mut editor = Editor::new(document);
     editor.add_component(entry)?;
-    let edited_document = Splice {
-        range: document.range(),
-        text: editor.finish()?,
-    };
-    let text = spliced(source.text(), vec![edited_document])?;
+    let text = editor.finish_in(source.text())?;
 
     components.push(entry);
     let mut intended = document.root().to_json();
     let intended_fields = intended.as_object_mut()?;
     intended_fields.insert("components".into(), components.into());
     let reparsed = yaml::parse_text(text.as_str(), Schemas::Keep).ok()?;
-    if reparsed.first()?.root().to_json() != intended {
-        return None;
-    }
-    Some(text)
+    (reparsed.first()?.root().to_json() == intended).then_some(text)
 }
 
-/// Where the object that a change is for stands in its source. Positions sort in the order of the text.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct ObjectPosition {
-    document_start: usize,
-    node_index: u32,
-}
-
-impl ObjectPosition {
-    fn of(change: &Change) -> Self {
-        Self {
-            document_start: change.resource.document.range().start,
-            node_index: change.resource.root().index(),
-        }
-    }
-}
-
-fn are_in_same_document(first: &Change, second: &Change) -> bool {
-    first.resource.document.range() == second.resource.document.range()
+/// Where the object that a change is for stands in its source: the start of its document, and its node there.
+fn position(change: &Change) -> (usize, u32) {
+    let object = &change.resource;
+    (object.document.range().start, object.root().index())
 }
 
 /// The document's text with all of the changes made, or `None` if one cannot be made.
@@ -97,7 +77,11 @@ fn has_intended_content(text: &str, original: &Arc<Document>, changes: &[&Change
     let Ok(old_objects) = objects_of(original) else {
         return false;
     };
-    let Some(new_objects) = objects_of_only_document(text) else {
+    let documents = yaml::parse_text(text, Schemas::Skip).unwrap_or_default();
+    let [document] = documents.as_slice() else {
+        return false;
+    };
+    let Ok(new_objects) = objects_of(document) else {
         return false;
     };
     if old_objects.len() != new_objects.len() {
@@ -117,15 +101,6 @@ fn has_intended_content(text: &str, original: &Arc<Document>, changes: &[&Change
         }
     }
     unchecked.is_empty()
-}
-
-/// The objects in `text`, if it is exactly one valid document.
-fn objects_of_only_document(text: &str) -> Option<Vec<Object>> {
-    let documents = yaml::parse_text(text, Schemas::Skip).ok()?;
-    match documents.as_slice() {
-        [document] => objects_of(document).ok(),
-        _ => None,
-    }
 }
 
 /// Makes a change to an object's data, which shows what the edited text should say.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::change::FieldValue;
-use super::editor::{DEFAULT_INDENT_STEP, Editor, Holder, MapField, Splice, block_lines, spliced};
+use super::editor::{DEFAULT_INDENT_STEP, Editor, Holder, MapField, block_lines};
 use crate::yaml::{self, Document, Field, Node, Schemas};
 
 /// The text of the field's file with the value set. None if that cannot be done safely.
@@ -15,41 +15,38 @@ pub fn with_field(text: &str, field: &Field, value: &FieldValue) -> Option<Strin
 
 fn apply(text: &str, document: usize, path: &[String], value: &FieldValue) -> Option<String> {
     let documents = yaml::parse_text(text, Schemas::Keep).ok()?;
-    let mut intended: Vec<Value> = documents
-        .iter()
-        .map(|document| document.root().to_json())
-        .collect();
-    let edited = match documents
-        .get(document)
-        .filter(|document| !document.root().is_null())
-    {
-        Some(written) => {
+    let mut intended = contents(&documents);
+    let edited = match documents.get(document) {
+        Some(written) if !written.root().is_null() => {
             let (holder, rest) = deepest_field(written.root(), path)?;
             if let Holder::Field(block) = holder
                 && block.value.is_string()
                 && !rest.is_empty()
             {
                 let inner = apply(block.value.str(), 0, rest, value)?;
-                *at_path(&mut intended[document], &path[..path.len() - rest.len()])? =
-                    inner.as_str().into();
+                let block_path = &path[..path.len() - rest.len()];
+                *at_path(&mut intended[document], block_path)? = inner.as_str().into();
                 with_block_text(text, block, &inner)?
             } else {
                 value.apply_to(at_path(&mut intended[document], path)?);
-                with_splices(text, written, holder, rest, value)?
+                let mut editor = Editor::new(written);
+                editor.set_field(holder, rest, value)?;
+                editor.finish_in(text)?
             }
         }
-        None => {
+        _ => {
             intended = vec![Value::Null];
             value.apply_to(at_path(&mut intended[0], path)?);
             with_first_field(text, path, value)
         }
     };
     let reparsed = yaml::parse_text(edited.as_str(), Schemas::Keep).ok()?;
-    let is_intended = reparsed
-        .iter()
-        .map(|document| document.root().to_json())
-        .eq(intended);
-    is_intended.then_some(edited)
+    (contents(&reparsed) == intended).then_some(edited)
+}
+
+fn contents(documents: &[Arc<Document>]) -> Vec<Value> {
+    let roots = documents.iter().map(|document| document.root());
+    roots.map(Node::to_json).collect()
 }
 
 /// The last field on the path that exists, and the keys after it.
@@ -80,24 +77,6 @@ fn at_path<'v>(root: &'v mut Value, path: &[String]) -> Option<&'v mut Value> {
         };
     }
     Some(value)
-}
-
-fn with_splices(
-    text: &str,
-    document: &Arc<Document>,
-    holder: Holder,
-    rest: &[String],
-    value: &FieldValue,
-) -> Option<String> {
-    let mut editor = Editor::new(document);
-    editor.set_field(holder, rest, value)?;
-    spliced(
-        text,
-        vec![Splice {
-            range: document.range(),
-            text: editor.finish()?,
-        }],
-    )
 }
 
 /// For a text that holds at most comments.
@@ -133,13 +112,7 @@ fn with_block_text(text: &str, block: MapField, new: &str) -> Option<String> {
         lines += &format!("{padding}{line}{newline}");
     }
     let length: usize = written.iter().map(|line| line.len()).sum();
-    spliced(
-        text,
-        vec![Splice {
-            range: start..start + length,
-            text: lines,
-        }],
-    )
+    Some([&text[..start], &lines, &text[start + length..]].concat())
 }
 
 #[cfg(test)]
@@ -199,11 +172,8 @@ mod tests {
             ("a: \"z: 0\"", "a.b", None),
         ];
         for (text, path, wanted) in table {
-            assert_eq!(
-                set(text, path, FieldValue::Text("1".into())).as_deref(),
-                wanted,
-                "{text}"
-            );
+            let edited = set(text, path, FieldValue::Text("1".into()));
+            assert_eq!(edited.as_deref(), wanted, "{text}");
         }
     }
 
@@ -219,11 +189,8 @@ mod tests {
             ("a:\n  - On=false\n", "a:\n  - On=true\n"),
         ];
         for (text, wanted) in table {
-            assert_eq!(
-                set(text, "a", FieldValue::Option("On=true")).as_deref(),
-                Some(wanted),
-                "{text}"
-            );
+            let edited = set(text, "a", FieldValue::Option("On=true"));
+            assert_eq!(edited.as_deref(), Some(wanted), "{text}");
         }
     }
 }

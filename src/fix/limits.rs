@@ -26,15 +26,15 @@ impl FixLimits {
         finding: &Finding,
         units: &TiSlice<UnitId, Unit>,
     ) -> Option<ApplicationOption> {
-        let wanted = finding
-            .application_option
-            .filter(|_| finding.is_alarm() && !self.is_for_overlay)?;
+        let wanted = finding.application_option?;
         let owner = units[wanted.unit].kind.owner()?;
-        let is_pinned = self
-            .pinned
-            .get(&wanted.unit)
-            .is_some_and(|keys| keys.contains(&owner.written));
-        (!is_pinned && owner.field().is_some()).then_some(wanted)
+        let may_change = !self.is_for_overlay && !self.is_pinned(wanted.unit, owner.written);
+        (finding.is_alarm() && may_change && owner.field().is_some()).then_some(wanted)
+    }
+
+    pub(super) fn is_pinned(&self, unit: UnitId, key: Key) -> bool {
+        let pinned = self.pinned.get(&unit);
+        pinned.is_some_and(|keys| keys.contains(&key))
     }
 }
 
@@ -58,14 +58,8 @@ pub fn shared_objects(
     let mut shared = PinnedObjects::default();
     for (id, unit) in units.iter_enumerated() {
         for resource in &unit.resources {
-            if repeated.contains(&written_as(resource))
-                || resource
-                    .document
-                    .source
-                    .path
-                    .as_deref()
-                    .is_some_and(&is_used_unseen)
-            {
+            let path = resource.document.source.path.as_deref();
+            if repeated.contains(&written_as(resource)) || path.is_some_and(&is_used_unseen) {
                 shared.entry(id).or_default().insert(resource.key);
             }
         }

@@ -32,6 +32,7 @@ pub struct Planner<'a> {
 type Changes = BTreeMap<MemberId, Change>;
 
 /// What a simulation must no longer find, and what it may still find.
+#[derive(Default)]
 struct Goal {
     targets: HashMap<(Rule, Key), FindingId>,
     /// The findings that are not being fixed. They may stay, but not get graver.
@@ -40,11 +41,8 @@ struct Goal {
 
 impl Planner<'_> {
     pub fn plan(&self) -> Fix {
-        let fixable: Vec<FindingId> = self
-            .findings
-            .keys()
-            .filter(|&id| self.is_fixable(id))
-            .collect();
+        let mut fixable: Vec<FindingId> = self.findings.keys().collect();
+        fixable.retain(|&id| self.is_fixable(id));
         if fixable.is_empty() {
             return Fix::default();
         }
@@ -66,12 +64,10 @@ impl Planner<'_> {
 
     fn is_fixable(&self, id: FindingId) -> bool {
         let finding = &self.findings[id];
-        finding.is_alarm()
-            && self
-                .limits
-                .application_option(finding, self.unit.world.units)
-                .is_none()
-            && (!finding.orders.is_empty() || self.allowed_repairs(id).next().is_some())
+        let units = self.unit.world.units;
+        let is_for_application = self.limits.application_option(finding, units).is_some();
+        let has_remedy = !finding.orders.is_empty() || self.allowed_repairs(id).next().is_some();
+        finding.is_alarm() && !is_for_application && has_remedy
     }
 
     fn allowed_repairs(&self, id: FindingId) -> impl Iterator<Item = &Repair> {
@@ -82,8 +78,7 @@ impl Planner<'_> {
     }
 
     fn is_pinned(&self, key: Key) -> bool {
-        let pinned = self.limits.pinned.get(&self.unit.members.unit_id);
-        pinned.is_some_and(|keys| keys.contains(&key))
+        self.limits.is_pinned(self.unit.members.unit_id, key)
     }
 
     /// A fix for all of the `chosen` findings that brings no new error or warning. `chosen` is sorted.
@@ -93,46 +88,26 @@ impl Planner<'_> {
             self.choose_waves(self.unit, chosen, &[self.stated_demands(chosen)])?
         } else {
             // The orders of most findings were worked out for annotations that the repairs have changed.
-            let members = Members::of(
-                self.unit.world,
-                self.unit.members.unit_id,
-                &new_directives(&changes),
-            );
+            let amended = new_directives(&changes);
+            let members = Members::of(self.unit.world, self.unit.members.unit_id, &amended);
             ScheduledUnit::with(&members, &Schedule::of(&members), |repaired| {
-                let mut demands = self.former_phase_demands(repaired, chosen);
-                let sets_option = |&id: &FindingId| {
-                    self.allowed_repairs(id)
-                        .any(|repair| repair.annotation == annotation::OPTIONS)
-                };
-                demands.push(
-                    self.stated_demands(
-                        &chosen
-                            .iter()
-                            .copied()
-                            .filter(sets_option)
-                            .collect::<Vec<_>>(),
-                    ),
-                );
-                self.choose_waves(repaired, chosen, &demands)
+                self.choose_waves(
+                    repaired,
+                    chosen,
+                    &self.demands_after_repair(repaired, chosen),
+                )
             })?
         };
 
         let mut fixed: HashMap<FindingId, Vec<Move>> =
             chosen.iter().map(|&id| (id, Vec::new())).collect();
-        for WaveChange {
-            member,
-            from,
-            to,
-            finding,
-        } in wave_changes
-        {
-            let change = self.change_of(&mut changes, member);
+        for moved in wave_changes {
+            let WaveChange { from, to, .. } = moved;
+            let change = self.change_of(&mut changes, moved.member);
             change.set.insert(annotation::WAVE.into(), to.to_string());
-            let key = self.unit.key(member);
-            fixed
-                .entry(finding)
-                .or_default()
-                .push(Move { key, from, to });
+            let key = self.unit.key(moved.member);
+            let moves = fixed.entry(moved.finding).or_default();
+            moves.push(Move { key, from, to });
         }
         Some(Fix {
             amended: new_directives(&changes),
@@ -142,9 +117,11 @@ impl Planner<'_> {
     }
 
     fn change_of<'c>(&self, changes: &'c mut Changes, member: MemberId) -> &'c mut Change {
-        changes
-            .entry(member)
-            .or_insert_with(|| Change::empty(self.unit.resource(member)))
+        changes.entry(member).or_insert_with(|| Change {
+            resource: self.unit.resource(member).clone(),
+            set: BTreeMap::new(),
+            remove: Vec::new(),
+        })
     }
 
     /// The changes that the findings ask for by themselves.
@@ -152,11 +129,9 @@ impl Planner<'_> {
         let mut changes = Changes::new();
         for repair in chosen.iter().flat_map(|&id| self.allowed_repairs(id)) {
             let change = self.change_of(&mut changes, repair.member);
-            change
-                .set
-                .insert(repair.annotation.clone(), repair.value.clone());
+            let successor = repair.annotation.clone();
+            change.set.insert(successor.clone(), repair.value.clone());
             if let Some((place, key)) = repair.replaces.clone() {
-                let successor = repair.annotation.clone();
                 change.remove.push(Removal {
                     place,
                     key,
@@ -174,23 +149,25 @@ impl Planner<'_> {
         demands.flatten().collect()
     }
 
-    /// For each hook that moves into the Sync phase, the orders that keep it where its phase had it.
-    fn former_phase_demands(
-        &self,
-        repaired: ScheduledUnit,
-        chosen: &[FindingId],
-    ) -> Vec<Vec<Demand>> {
+    /// For each hook that moves into the Sync phase, the orders that keep it where its phase had it. Last come the
+    /// orders of the findings that set a sync option, which still hold.
+    fn demands_after_repair(&self, unit: ScheduledUnit, chosen: &[FindingId]) -> Vec<Vec<Demand>> {
         let mut batches = Vec::new();
+        let mut setting_options = Vec::new();
         for &id in chosen {
-            for repair in self
-                .allowed_repairs(id)
-                .filter(|repair| repair.risk == Some(Risk::ChangesPhase))
-            {
-                let was_before = self.unit.phase(repair.member) == Phase::PreSync;
-                let orders = requirements::of_former_phase(repaired, repair.member, was_before);
-                batches.push(Demand::all(&orders, id));
+            for repair in self.allowed_repairs(id) {
+                if repair.risk == Some(Risk::ChangesPhase) {
+                    let was_before = self.unit.phase(repair.member) == Phase::PreSync;
+                    let orders = requirements::of_former_phase(unit, repair.member, was_before);
+                    batches.push(Demand::all(&orders, id));
+                }
+                if repair.annotation == annotation::OPTIONS {
+                    setting_options.push(id);
+                }
             }
         }
+        setting_options.dedup();
+        batches.push(self.stated_demands(&setting_options));
         batches
     }
 
@@ -230,19 +207,14 @@ impl Planner<'_> {
     }
 
     fn goal(&self, chosen: &[FindingId]) -> Goal {
-        let mut goal = Goal {
-            targets: HashMap::default(),
-            tolerated: HashMap::default(),
-        };
+        let mut goal = Goal::default();
         for (id, finding) in self.findings.iter_enumerated() {
             if chosen.binary_search(&id).is_ok() {
                 goal.targets.insert(finding.identity(), id);
             } else {
-                let gravest = goal
-                    .tolerated
-                    .entry(finding.identity())
-                    .or_insert(finding.severity());
-                *gravest = finding.severity().max(*gravest);
+                let severity = finding.severity();
+                let gravest = goal.tolerated.entry(finding.identity()).or_insert(severity);
+                *gravest = severity.max(*gravest);
             }
         }
         goal

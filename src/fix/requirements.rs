@@ -1,10 +1,8 @@
 //! What must come along when a task changes its wave.
 
-use foldhash::{HashMap, HashSet};
-use petgraph::visit::EdgeRef;
-
 use crate::checks::Order;
 use crate::confidence::Confidence;
+use crate::facts::MultiMap;
 use crate::graph::{MemberId, Members, Vertex};
 use crate::kube::rbac;
 use crate::sync::{ScheduledUnit, SimulationMode, simulate};
@@ -12,20 +10,10 @@ use crate::sync::{ScheduledUnit, SimulationMode, simulate};
 /// The orders between the unit's tasks that a rebuild relies on, so that a patch also works on an empty cluster.
 pub fn of(unit: ScheduledUnit) -> Vec<Order> {
     let simulation = simulate(unit, SimulationMode::on_empty_cluster(Confidence::Likely));
-    let mut orders = Vec::with_capacity(unit.members.count());
+    let mut orders = Vec::new();
     for entry in unit.members.catalog.entries() {
-        let inputs = unit
-            .graph
-            .vertices_of(entry.id)
-            .flat_map(|vertex| simulation.inputs(vertex));
-        for edge in inputs.filter(|edge| edge.weight().need().is_some()) {
-            for supplier in simulation.suppliers(edge.target()) {
-                orders.extend(order_with(
-                    unit,
-                    simulation.vertex(supplier),
-                    unit.task(entry.id),
-                ));
-            }
+        for (_, supplier) in simulation.supplied_needs(entry.id) {
+            orders.extend(order_with(unit, supplier, unit.task(entry.id)));
         }
     }
     orders.sort_unstable();
@@ -56,7 +44,15 @@ fn order_with(unit: ScheduledUnit, supplier: Vertex, then: MemberId) -> Option<O
 ///
 /// They leave out the workloads that must be on its other side, because those are why it moves.
 pub fn of_former_phase(unit: ScheduledUnit, hook: MemberId, was_before: bool) -> Vec<Order> {
-    let on_other_side = linked_tasks(&of(unit), hook, was_before);
+    let mut next = MultiMap::default();
+    for order in of(unit) {
+        if was_before {
+            next.insert(order.then, order.first);
+        } else {
+            next.insert(order.first, order.then);
+        }
+    }
+    let on_other_side = next.reachable(&[hook]);
     let mut orders = Vec::new();
     for other in unit.members.own() {
         if other.facts.starts_pods()
@@ -76,26 +72,6 @@ pub fn of_former_phase(unit: ScheduledUnit, hook: MemberId, was_before: bool) ->
         }
     }
     orders
-}
-
-/// The task `start` with all that must come before it, or else with all that must come after it.
-fn linked_tasks(orders: &[Order], start: MemberId, wants_earlier: bool) -> HashSet<MemberId> {
-    let mut next: HashMap<MemberId, Vec<MemberId>> = HashMap::default();
-    for order in orders {
-        let (from, to) = if wants_earlier {
-            (order.then, order.first)
-        } else {
-            (order.first, order.then)
-        };
-        next.entry(from).or_default().push(to);
-    }
-    let mut linked = HashSet::default();
-    let mut pending = vec![start];
-    while let Some(task) = pending.pop() {
-        linked.insert(task);
-        pending.extend(next.remove(&task).unwrap_or_default());
-    }
-    linked
 }
 
 /// What a workload uses without naming it: its RBAC, and the NetworkPolicies that select it.

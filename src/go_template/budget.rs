@@ -69,16 +69,7 @@ pub fn check_product(count: usize, bytes_each: usize) -> Result<(), TemplateErro
 /// The output of one template.
 pub struct LimitedText<'b> {
     pub text: String,
-    budget: &'b Budget,
-}
-
-impl<'b> LimitedText<'b> {
-    pub fn new(budget: &'b Budget) -> Self {
-        Self {
-            text: String::new(),
-            budget,
-        }
-    }
+    pub budget: &'b Budget,
 }
 
 impl fmt::Write for LimitedText<'_> {

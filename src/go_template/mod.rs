@@ -35,13 +35,11 @@ impl Engine {
     /// `options` are those of `goTemplateOptions`.
     pub fn new<'o>(options: impl Iterator<Item = &'o str>) -> Self {
         let settings = options.filter_map(|option| option.strip_prefix("missingkey="));
+        let missing_key = settings.last().and_then(|setting| setting.parse().ok());
         let budget = Arc::new(Budget::default());
         Self {
             functions: functions::all(&budget),
-            missing_key: settings
-                .last()
-                .and_then(|setting| setting.parse().ok())
-                .unwrap_or_default(),
+            missing_key: missing_key.unwrap_or_default(),
             budget,
         }
     }
@@ -100,7 +98,10 @@ impl Engine {
         if let Some(feature) = outline.unsupported {
             return Err(Fault::Unsupported(feature.into()));
         }
-        let mut output = LimitedText::new(&self.budget);
+        let mut output = LimitedText {
+            text: String::new(),
+            budget: &self.budget,
+        };
         let template = template.parse(text).map_err(fault_of)?;
         template.execute_fmt(&mut output, data).map_err(fault_of)?;
         Ok(output.text)
@@ -221,11 +222,8 @@ mod tests {
             let chosen: Vec<&str> = (0..rng.usize(..9))
                 .map(|_| words[rng.usize(..words.len())])
                 .collect();
-            accepted += usize::from(
-                engine
-                    .render(&format!("{{{{ {}", chosen.join(" ")), &json!({}))
-                    .is_ok(),
-            );
+            let text = format!("{{{{ {}", chosen.join(" "));
+            accepted += usize::from(engine.render(&text, &json!({})).is_ok());
         }
         assert!(accepted > 0);
     }

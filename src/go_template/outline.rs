@@ -24,29 +24,23 @@ const END_MARK: char = '\0';
 /// The parser goes one call deeper for each `else if`, and has no limit of its own for that.
 const MAX_BRANCHES: usize = 200;
 
+/// Matches `prefix` and then a call that changes a variable, with a group each for the function and the variable.
+fn change_after(prefix: &str) -> Regex {
+    let functions = CHANGING_FUNCTIONS.join("|");
+    Regex::new(&format!(r"{prefix}({functions})\s+(\$\w+)\s")).expect("the pattern is valid")
+}
+
 /// Writes `$_ := set $map ...` as `$map = set $map ...`.
 pub fn with_assignments(text: &str) -> Cow<'_, str> {
-    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = format!(
-            r"\$_\s*:?=\s*({})\s+(\$\w+)\s",
-            CHANGING_FUNCTIONS.join("|")
-        );
-        Regex::new(&pattern).expect("the pattern is valid")
-    });
+    static CHANGE: LazyLock<Regex> = LazyLock::new(|| change_after(r"\$_\s*:?=\s*"));
     CHANGE.replace_all(text, "$2 = $1 $2 ")
 }
 
 /// Whether a variable is read after a change to it that [`with_assignments`] has not made an assignment of.
 fn loses_a_change(text: &str) -> bool {
-    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = format!(
-            r"(?:(\$\w+)\s*=\s*)?\b(?:{})\s+(\$\w+)\s",
-            CHANGING_FUNCTIONS.join("|")
-        );
-        Regex::new(&pattern).expect("the pattern is valid")
-    });
+    static CHANGE: LazyLock<Regex> = LazyLock::new(|| change_after(r"(?:(\$\w+)\s*=\s*)?\b"));
     CHANGE.captures_iter(text).any(|change| {
-        let changed = &change[2];
+        let changed = &change[3];
         let is_assigned = change
             .get(1)
             .is_some_and(|target| target.as_str() == changed);
@@ -94,10 +88,8 @@ impl Outline {
             outline.unsupported = Some("a named template that calls another");
         }
         outline.add_list(&body);
-        let changes_maps = CHANGING_FUNCTIONS
-            .iter()
-            .any(|name| outline.functions.contains(*name));
-        if changes_maps && loses_a_change(text) {
+        let is_used = |name: &str| outline.functions.contains(name);
+        if CHANGING_FUNCTIONS.into_iter().any(is_used) && loses_a_change(text) {
             outline.unsupported = Some("a map that is read after it was changed in passing");
         }
         Ok(outline)

@@ -23,10 +23,10 @@ pub fn from_json(json: &Json) -> Value {
         Json::Number(number) => Value::Float(number.as_f64().unwrap_or_default()),
         Json::String(value) => text(value.as_str()),
         Json::Array(items) => list(items.iter().map(from_json)),
-        Json::Object(fields) => map(fields
-            .iter()
-            .map(|(key, field)| (key.as_str().into(), from_json(field)))
-            .collect()),
+        Json::Object(fields) => {
+            let field = |(key, field): (&String, _)| (key.as_str().into(), from_json(field));
+            map(fields.iter().map(field).collect())
+        }
     }
 }
 

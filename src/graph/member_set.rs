@@ -43,25 +43,30 @@ pub struct Member<'w> {
 }
 
 impl<'w> Member<'w> {
+    /// A member that the unit's sync applies by a task of its own.
+    pub(super) fn new<Id>(id: MemberId, unit: UnitId, entry: Entry<'w, Id>) -> Self {
+        Self {
+            id,
+            resource: entry.resource,
+            facts: entry.facts,
+            directives: entry.facts.directives,
+            unit,
+            task: id,
+            parent: None,
+            is_pruned: false,
+        }
+    }
     pub fn key(&self) -> Key {
         self.resource.key
     }
 
     pub fn entry(&self) -> Entry<'w, MemberId> {
-        self.entry_with(self.id)
+        Entry::new(self.id, self.resource, self.facts)
     }
 
     /// Its entry as the world knows it.
     pub fn world_entry(&self) -> Entry<'w, UnitId> {
-        self.entry_with(self.unit)
-    }
-
-    fn entry_with<Id>(&self, id: Id) -> Entry<'w, Id> {
-        Entry {
-            id,
-            resource: self.resource,
-            facts: self.facts,
-        }
+        Entry::new(self.unit, self.resource, self.facts)
     }
 
     /// Whether a sync that goes well applies it.
@@ -113,12 +118,8 @@ impl<'w> MemberSet<'w> {
 
     /// The members of a rebuild that starts with these units.
     pub fn of_rebuild(world: &'w World<'w>, roots: &[UnitId]) -> Self {
-        Self::new(
-            world,
-            with_descendants(world, roots),
-            world.argo.common_version(),
-            0,
-        )
+        let list = with_descendants(world, roots);
+        Self::new(world, list, world.argo.common_version(), 0)
     }
 
     pub fn is_own(&self, id: MemberId) -> bool {
@@ -131,6 +132,10 @@ impl<'w> MemberSet<'w> {
 
     pub fn iter(&self) -> impl Iterator<Item = &Member<'w>> {
         self.list.iter()
+    }
+
+    pub fn applied(&self) -> impl Iterator<Item = &Member<'w>> {
+        self.iter().filter(|member| member.is_applied())
     }
 
     pub fn pruned(&self) -> impl Iterator<Item = &Member<'w>> {
@@ -154,30 +159,16 @@ impl<'w> MemberSet<'w> {
             });
         }
         let key = member.key();
+        let has_own_check = member.facts.has_health_check(self.version);
+        let settings = self.world.argo.settings.as_ref();
+        let is_assumed = settings.is_some_and(|settings| settings.is_assumed);
+        let health = member.facts.health;
         match self.world.argo.has_custom_health(&key) {
-            Some(true)
-                if self
-                    .world
-                    .argo
-                    .settings
-                    .as_ref()
-                    .is_some_and(|settings| settings.is_assumed)
-                    && !member.facts.has_health_check(self.version) =>
-            {
-                Some(Confidence::Likely)
-            }
-            Some(true) => Some(Confidence::Certain),
+            Some(true) => Some(Confidence::certain_if(has_own_check || !is_assumed)),
             Some(false) if is_application(&key) => Some(Confidence::Possible),
             None if is_application(&key) => Some(Confidence::Likely),
-            _ if !member.facts.has_health_check(self.version) => None,
-            _ if member
-                .facts
-                .health
-                .is_some_and(|health| health.healthy_at_first) =>
-            {
-                Some(Confidence::Likely)
-            }
-            _ => Some(Confidence::Certain),
+            _ if has_own_check => Some(Confidence::certain_if(!health?.healthy_at_first)),
+            _ => None,
         }
     }
 
@@ -191,22 +182,22 @@ impl<'w> MemberSet<'w> {
         self.world.units[self[id].unit].is_partial
     }
 
+    /// Whether the unit has an applied member with this key.
+    pub(super) fn unit_holds(&self, unit: UnitId, key: &Key) -> bool {
+        let mut copies = self.catalog.with_key(key);
+        copies.any(|copy| self[copy.id].unit == unit)
+    }
+
     /// Whether the CRD of a kind comes, or is taken to come, from outside this sync too.
     pub fn is_defined_elsewhere(&self, kind: KindKey) -> bool {
         let is_member = |owner: &Object| {
-            self.catalog
-                .of_kind(owner.written.kind_key())
-                .any(|entry| entry.key().name == owner.written.name)
+            let mut of_kind = self.catalog.of_kind(owner.written.kind_key());
+            of_kind.any(|entry| entry.key().name == owner.written.name)
         };
-        let mut supplies = self
-            .world
-            .supplies(Fact::KindServed(kind))
-            .take_while(|supply| supply.is_known());
-        supplies.any(|supply| match supply {
-            Supply::Unit(crd, Way::Written) => !self
-                .catalog
-                .with_key(&crd.key())
-                .any(|own| self[own.id].unit == crd.id),
+        let supplies = self.world.supplies(Fact::KindServed(kind));
+        let mut known = supplies.take_while(|supply| supply.is_known());
+        known.any(|supply| match supply {
+            Supply::Unit(crd, Way::Written) => !self.unit_holds(crd.id, &crd.key()),
             Supply::StandIn(stand_in) => !stand_in.owner.as_ref().is_some_and(is_member),
             _ => false,
         })
@@ -225,30 +216,18 @@ pub(super) fn with_descendants<'w>(
     world: &World<'w>,
     tops: &[UnitId],
 ) -> TiVec<MemberId, Member<'w>> {
-    let size = tops
-        .iter()
-        .map(|&top| world.units[top].resources.len())
-        .sum();
-    let mut list: TiVec<MemberId, Member> = TiVec::with_capacity(size);
+    let mut list: TiVec<MemberId, Member> = TiVec::new();
     let mut pending: VecDeque<(UnitId, Option<MemberId>)> =
         tops.iter().map(|&top| (top, None)).collect();
     while let Some((unit, parent)) = pending.pop_front() {
         let first = list.len();
-        for Entry {
-            resource, facts, ..
-        } in world.unit_entries(unit)
-        {
-            let id = list.next_key();
-            list.push(Member {
-                id,
-                resource,
-                facts,
-                directives: facts.directives,
-                unit,
-                task: parent.map_or(id, |parent| list[parent].task),
-                parent,
-                is_pruned: false,
-            });
+        for entry in world.unit_entries(unit) {
+            let mut member = Member::new(list.next_key(), unit, entry);
+            if let Some(parent) = parent {
+                member.parent = Some(parent);
+                member.task = list[parent].task;
+            }
+            list.push(member);
         }
         for child in &world.units[unit].children {
             let application = MemberId::from(first + usize::from(child.resource));

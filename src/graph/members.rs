@@ -35,10 +35,8 @@ impl<'w> Members<'w> {
         let unit = &world.units[unit_id];
         let mut list = with_descendants(world, &[unit_id]);
         if unit.application_set().is_some() {
-            use_steps_as_waves(
-                &world.argo.rolling_steps(unit_id),
-                &mut list.raw[..unit.resources.len()],
-            );
+            let steps = world.argo.rolling_steps(unit_id);
+            use_steps_as_waves(&steps, &mut list.raw[..unit.resources.len()]);
         }
         add_prunes(world, unit_id, &mut list);
         for &(member, directives) in amended {
@@ -93,9 +91,8 @@ impl<'w> Members<'w> {
     /// The member's sync options, with those that it takes from its live copy and from the unit's Application.
     pub fn options(&self, id: MemberId) -> SyncOptions {
         let member = &self[id];
-        let live = self
-            .live_copy(&member.key())
-            .map(|old| Directives::of(old.annotations()).options);
+        let old = self.live_copy(&member.key());
+        let live = old.map(|old| Directives::of(old.annotations()).options);
         let own = member.directives.options;
         own.in_force(live.unwrap_or_default(), self.unit.options(), self.version)
     }
@@ -143,22 +140,13 @@ fn use_steps_as_waves(steps: &[Node], applications: &mut [Member]) {
 
 fn add_prunes<'w>(world: &World<'w>, unit_id: UnitId, list: &mut TiVec<MemberId, Member<'w>>) {
     for old in world.changes.pruned(unit_id) {
-        let id = list.next_key();
-        let mut directives = old.facts.directives;
+        let mut member = Member::new(list.next_key(), unit_id, *old);
+        member.is_pruned = true;
         if world.units[unit_id].application_set().is_some() {
             // An ApplicationSet deletes at once, whatever the steps say.
-            directives = Directives::read(|_| None);
-            directives.wave = 1;
+            member.directives = Directives::read(|_| None);
+            member.directives.wave = 1;
         }
-        list.push(Member {
-            id,
-            resource: old.resource,
-            facts: old.facts,
-            directives,
-            unit: unit_id,
-            task: id,
-            parent: None,
-            is_pruned: true,
-        });
+        list.push(member);
     }
 }

@@ -11,4 +11,4 @@ pub use link::{blocking_policies, link, policies_with};
 pub use member_set::{Member, MemberId, MemberSet};
 pub use members::Members;
 pub use schedule::{Awaits, Schedule, Step, StepId, kind_rank};
-pub use vertices::{Edge, Graph, Vertex, VertexId};
+pub use vertices::{Edge, Graph, LinkedNeed, Vertex, VertexId};

@@ -10,7 +10,7 @@ use super::member_set::{Member, MemberId, MemberSet};
 use crate::argo::Phase;
 use crate::graph::Members;
 use crate::ids::define_id;
-use crate::kube::{Key, crd};
+use crate::kube::{Key, Resource, crd};
 
 define_id! {
     /// A step of one schedule. An earlier step compares as less.
@@ -110,7 +110,7 @@ impl Schedule {
 
     /// The schedule in which each of the unit's own members has the wave that `wave_of` gives it.
     pub fn with_waves(members: &Members, wave_of: &dyn Fn(MemberId) -> i64) -> Self {
-        let mut tasks = Vec::with_capacity(members.written().len());
+        let mut tasks = Vec::new();
         let mut on_failure = Vec::new();
         for member in members.written() {
             for phase in member.directives.phases() {
@@ -121,8 +121,7 @@ impl Schedule {
                 }
             }
         }
-        hoist_namespaces(members, &mut tasks);
-        hoist_crds(members, &mut tasks);
+        hoist_definitions(members, &mut tasks);
         add_prunes(members, &mut tasks);
 
         let mut steps = steps_of(members, tasks);
@@ -185,14 +184,8 @@ fn steps_of(members: &Members, mut tasks: Vec<Task>) -> TiVec<StepId, Step> {
         let key = member.key();
         // Prunes come first in their step.
         let is_apply = !member.is_pruned;
-        (
-            task.phase,
-            task.wave,
-            is_apply,
-            kind_rank(&key),
-            key.name,
-            task.member,
-        )
+        let within_step = (is_apply, kind_rank(&key), key.name, task.member);
+        (task.phase_and_wave(), within_step)
     });
     let step = |tasks: &[Task]| Step {
         phase: tasks[0].phase,
@@ -212,11 +205,8 @@ fn creates_namespace_first(members: &Members) -> bool {
 
 /// A sync ends as soon as its last step is applied, unless that has a hook.
 fn awaited_at_the_end(members: &Members, last: &Step, has_other_steps: bool) -> Awaits {
-    let has_hook = last
-        .tasks
-        .iter()
-        .any(|task| members[task.member].directives.is_hook);
-    if !has_hook {
+    let is_hook = |task: &Task| members[task.member].directives.is_hook;
+    if !last.tasks.iter().any(is_hook) {
         Awaits::Nothing
     } else if has_other_steps {
         Awaits::Everything
@@ -241,26 +231,22 @@ fn places(members: &Members, steps: &TiVec<StepId, Step>) -> TiVec<MemberId, Opt
     places
 }
 
-fn hoist_namespaces(members: &Members, tasks: &mut [Task]) {
+/// Hoists the Namespaces, and then the CRDs.
+fn hoist_definitions(members: &Members, tasks: &mut [Task]) {
     // Argo CD writes the destination into every object without a namespace, cluster-scoped ones included.
-    let used = |key: Key| {
-        if key.namespace.is_empty() {
-            members.unit.namespace
-        } else {
-            key.namespace
-        }
+    let used = |key: Key| match key.namespace.as_str() {
+        "" => members.unit.namespace,
+        _ => key.namespace,
     };
-    let defined = |member: &Member| member.key().is_namespace().then_some(member.key().name);
-    hoist(members, tasks, used, defined);
-}
-
-fn hoist_crds(members: &Members, tasks: &mut [Task]) {
-    let defined = |member: &Member| {
-        let key = member.key();
-        key.is_crd()
-            .then(|| crd::defined_kind(member.resource, key.cluster))
+    let namespace = |object: &Resource| object.key.is_namespace().then_some(object.key.name);
+    hoist(members, tasks, used, namespace);
+    let kind = |object: &Resource| {
+        object
+            .key
+            .is_crd()
+            .then(|| crd::defined_kind(object, object.key.cluster))
     };
-    hoist(members, tasks, |key| key.kind_key(), defined);
+    hoist(members, tasks, |key| key.kind_key(), kind);
 }
 
 /// Moves each task that defines something to the step of the first task that uses it, if that is earlier.
@@ -268,14 +254,8 @@ fn hoist<T: Eq + Hash>(
     members: &Members,
     tasks: &mut [Task],
     used: impl Fn(Key) -> T,
-    defined: impl Fn(&Member) -> Option<T>,
+    defined: impl Fn(&Resource) -> Option<T>,
 ) {
-    if !tasks
-        .iter()
-        .any(|task| defined(&members[task.member]).is_some())
-    {
-        return;
-    }
     let mut first_uses: HashMap<T, (Phase, i64)> = HashMap::default();
     for task in tasks.iter() {
         let own = task.phase_and_wave();
@@ -285,7 +265,7 @@ fn hoist<T: Eq + Hash>(
         *first = own.min(*first);
     }
     for task in tasks {
-        if let Some(thing) = defined(&members[task.member])
+        if let Some(thing) = defined(members[task.member].resource)
             && let Some(&(phase, wave)) = first_uses.get(&thing)
             && (phase, wave) < task.phase_and_wave()
         {
@@ -298,19 +278,12 @@ fn hoist<T: Eq + Hash>(
 
 /// Adds a task for each prune. Newer releases mirror their waves, so that prunes in 0, 1 and 5 run in 5, 1 and 0.
 fn add_prunes(members: &Members, tasks: &mut Vec<Task>) {
-    let pruned_waves: BTreeSet<i64> = members
-        .pruned()
-        .map(|member| member.directives.wave)
-        .collect();
-    let reversed: HashMap<&i64, &i64> =
-        pruned_waves.iter().zip(pruned_waves.iter().rev()).collect();
-    let applied_waves = tasks
-        .iter()
-        .filter(|task| task.phase == Phase::Sync)
-        .map(|task| task.wave);
-    let highest = applied_waves
-        .chain(pruned_waves.iter().copied())
-        .fold(0, i64::max);
+    let waves = members.pruned().map(|member| member.directives.wave);
+    let waves: BTreeSet<i64> = waves.collect();
+    let reversed: HashMap<&i64, &i64> = waves.iter().zip(waves.iter().rev()).collect();
+    let applied = tasks.iter().filter(|task| task.phase == Phase::Sync);
+    let all_waves = applied.map(|task| task.wave).chain(waves.iter().copied());
+    let highest = all_waves.fold(0, i64::max);
     for member in members.pruned() {
         let written = member.directives.wave;
         let wave = if members.options(member.id).prune_last {

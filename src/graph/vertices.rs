@@ -1,6 +1,7 @@
 //! The AND/OR graph of one sync, or of a rebuild. An edge leads from what depends to what it depends on.
 
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
 use typed_index_collections::TiVec;
 
 use super::member_set::{MemberId, MemberSet};
@@ -84,6 +85,16 @@ impl MemberVertices {
     }
 }
 
+/// A need of a member, with the edge that stands for it.
+#[derive(Clone, Copy)]
+pub struct LinkedNeed<'g> {
+    pub need: &'g Need,
+    pub edge: &'g Edge<'g>,
+    /// The vertex that has the need.
+    pub at: VertexId,
+    pub provider: VertexId,
+}
+
 /// What the members need from one another.
 pub struct Graph<'w> {
     pub members: &'w MemberSet<'w>,
@@ -105,6 +116,20 @@ impl Graph<'_> {
     /// A member's apply, its milestones and its health.
     pub fn vertices_of(&self, member: MemberId) -> impl Iterator<Item = VertexId> + use<> {
         (self.applied(member).index()..=self.ready(member).index()).map(VertexId::new)
+    }
+
+    pub fn needs_of(&self, member: MemberId) -> impl Iterator<Item = LinkedNeed<'_>> {
+        let edges = self
+            .vertices_of(member)
+            .flat_map(|vertex| self.vertices.edges(vertex));
+        edges.filter_map(|edge| {
+            Some(LinkedNeed {
+                need: edge.weight().need()?,
+                edge: edge.weight(),
+                at: edge.source(),
+                provider: edge.target(),
+            })
+        })
     }
 
     /// False for a milestone that its member can be healthy without.

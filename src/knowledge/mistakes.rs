@@ -15,9 +15,6 @@ pub fn mistakes(sources: &[Arc<SourceText>]) -> Vec<InputError> {
         return Vec::new();
     }
     // The user's own entries would make their misspelt kinds known ones.
-    if sources.is_empty() {
-        return Vec::new();
-    }
     let built_in = &Knowledge::load(&[]).expect("only the user's files can fail");
     let mut found = Vec::new();
     for source in sources {
@@ -67,14 +64,11 @@ impl MistakeFinder<'_> {
 
     fn check_kind(&mut self, group: &str, node: Node) {
         let kind = node.str();
-        if kind.contains(['{', '*']) {
-            return;
-        }
-        if let Some(meant) = self.meant_kind(group, kind) {
-            self.report(
-                node,
-                format!("the kind `{kind}` matches nothing; did you mean `{meant}`?"),
-            );
+        if !kind.contains(['{', '*'])
+            && let Some(meant) = self.meant_kind(group, kind)
+        {
+            let cause = format!("the kind `{kind}` matches nothing; did you mean `{meant}`?");
+            self.report(node, cause);
         }
     }
 

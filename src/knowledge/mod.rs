@@ -25,6 +25,7 @@ pub use mistakes::mistakes;
 pub use named::{FiledEntry, NamedController, NamedKind, plural};
 
 /// Everything that the rule files say about one kind.
+#[derive(Default)]
 pub struct KindFacts {
     /// Every entry that matches the kind, in order of precedence.
     pub filed: Vec<FiledEntry>,
@@ -63,12 +64,12 @@ impl Knowledge {
         files.extend(built_in);
         let mut controllers = Vec::new();
         for file in &files {
-            let own = file.controller.iter().chain(&file.controllers);
-            controllers.extend(own.map(|facts| NamedController::new(facts, file)));
+            for facts in file.controller.iter().chain(&file.controllers).cloned() {
+                let name = named::controller_name(&facts, file);
+                controllers.push(NamedController { name, facts });
+            }
         }
-        let entries = files.iter().flat_map(|file| &file.kinds).map(Arc::as_ref);
-        let kinds_by_word =
-            named::kinds_by_word(entries.filter(|entry| !entry.group.contains('*')));
+        let kinds_by_word = named::kinds_by_word(&files);
         Ok(Self {
             files,
             controllers,
@@ -88,32 +89,15 @@ impl Knowledge {
         self.files().flat_map(|file| &file.sources)
     }
 
-    /// The entries under `kinds` whose `group` is wanted, each with its file, in order of precedence.
-    fn kind_entries(
-        &self,
-        is_wanted: impl Fn(&str) -> bool,
-    ) -> Vec<(&Arc<KindEntry>, &KnowledgeFile)> {
-        let mut entries = Vec::new();
-        for file in self.files() {
-            for entry in file.kinds.iter().filter(|entry| is_wanted(&entry.group)) {
-                entries.push((entry, file));
-            }
-        }
-        entries
-    }
-
-    fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.files().flat_map(|file| &file.tools)
-    }
-
     pub fn tools_named<'k>(&'k self, program: &str) -> impl Iterator<Item = &'k Tool> {
-        self.tools()
-            .filter(move |tool| tool.programs.iter().any(|known| known == program))
+        let tools = self.files().flat_map(|file| &file.tools);
+        tools.filter(move |tool| tool.programs.iter().any(|known| known == program))
     }
 
     /// The tools that are the entry point of the image with this repository.
     pub fn tools_of_image(&self, image: &str) -> Vec<&Tool> {
-        self.tools()
+        let tools = self.files().flat_map(|file| &file.tools);
+        tools
             .filter(|tool| is_one_of(image, &tool.images))
             .collect()
     }
@@ -121,12 +105,8 @@ impl Knowledge {
     /// The controller that a container runs.
     pub fn controller_in(&self, container: Node) -> Option<&NamedController> {
         let (image, _) = split_image(container.get("image").str());
-        let has_argument = |word: &String| {
-            container
-                .get("args")
-                .texts()
-                .any(|argument| argument == word)
-        };
+        let arguments = container.get("args");
+        let has_argument = |word: &String| arguments.texts().any(|argument| argument == word);
         self.controllers
             .iter()
             .find(|NamedController { facts, .. }| {
@@ -157,27 +137,30 @@ impl Knowledge {
 
     /// What is known about the key's kind.
     pub fn kind(&self, key: &Key) -> Arc<KindFacts> {
-        self.kinds.get_or(&(key.group, key.kind), || {
-            Arc::new(self.gather(&key.group, &key.kind))
-        })
+        let gather = || Arc::new(self.gather(&key.group, &key.kind));
+        self.kinds.get_or(&(key.group, key.kind), gather)
     }
 
     fn gather(&self, group: &str, kind: &str) -> KindFacts {
-        let mut facts = KindFacts {
-            filed: Vec::new(),
-            is_cluster_scoped: false,
-            pod_path: None,
-        };
-        for (entry, file) in self.kind_entries(|pattern| wildcard(pattern, group)) {
-            if entry.kinds.iter().any(|pattern| wildcard(pattern, kind)) {
+        let mut facts = KindFacts::default();
+        for file in self.files() {
+            for entry in file
+                .kinds
+                .iter()
+                .filter(|entry| wildcard(&entry.group, group))
+            {
+                if !entry.kinds.iter().any(|pattern| wildcard(pattern, kind)) {
+                    continue;
+                }
                 let pod_path = entry.pod.as_deref().map(|path| Name::new(path).as_str());
                 facts.pod_path = facts.pod_path.or(pod_path);
                 facts.is_cluster_scoped |= entry.cluster_scoped;
-                let mut filed = FiledEntry::new(entry, file);
-                if entry.health.is_some() {
-                    filed.controller = self.status_writer(group, kind).or(filed.controller);
-                }
-                facts.filed.push(filed);
+                let writer = entry.health.and_then(|_| self.status_writer(group, kind));
+                let of_file = file.controller.as_ref();
+                facts.filed.push(FiledEntry {
+                    entry: entry.clone(),
+                    controller: writer.or(of_file.map(|own| named::controller_name(own, file))),
+                });
             }
         }
         facts
@@ -198,8 +181,9 @@ impl Knowledge {
         if key.group.contains('.') || !self.kind(key).filed.is_empty() {
             return None;
         }
-        let in_group = self.kind_entries(|group| key.group == group);
-        let kinds = in_group.into_iter().flat_map(|(entry, _)| &entry.kinds);
+        let entries = self.files().flat_map(|file| &file.kinds);
+        let in_group = entries.filter(|entry| key.group == entry.group.as_str());
+        let kinds = in_group.flat_map(|entry| &entry.kinds);
         nearest(&key.kind, kinds.map(String::as_str))
     }
 

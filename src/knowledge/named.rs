@@ -8,21 +8,10 @@ use super::schema::{Controller, KindEntry, KnowledgeFile};
 use crate::kube::Name;
 
 /// An entry under `kinds`, with what its file says about it.
-#[derive(Clone)]
 pub struct FiledEntry {
     pub entry: Arc<KindEntry>,
     /// The name of the controller that does its work.
     pub controller: Option<Name>,
-}
-
-impl FiledEntry {
-    pub(super) fn new(entry: &Arc<KindEntry>, file: &KnowledgeFile) -> Self {
-        let controller = file.controller.as_ref();
-        Self {
-            entry: entry.clone(),
-            controller: controller.map(|facts| NamedController::new(facts, file).name),
-        }
-    }
 }
 
 /// The group and kind that a word on a command line can stand for.
@@ -35,27 +24,20 @@ pub struct NamedKind {
 }
 
 /// A controller with the name that it is known by.
-#[derive(Clone)]
 pub struct NamedController {
     pub name: Name,
     pub facts: Arc<Controller>,
 }
 
-impl NamedController {
-    pub(super) fn new(facts: &Arc<Controller>, file: &KnowledgeFile) -> Self {
-        Self {
-            name: Name::new(facts.name.as_ref().unwrap_or(&file.name)),
-            facts: facts.clone(),
-        }
-    }
+pub fn controller_name(controller: &Controller, file: &KnowledgeFile) -> Name {
+    Name::new(controller.name.as_ref().unwrap_or(&file.name))
 }
 
 /// The kinds by each word that kubectl takes for them: the singular, the plural and the short names.
-pub fn kinds_by_word<'k>(
-    entries: impl Iterator<Item = &'k KindEntry>,
-) -> HashMap<String, Vec<NamedKind>> {
+pub fn kinds_by_word(files: &[KnowledgeFile]) -> HashMap<String, Vec<NamedKind>> {
     let mut by_word: HashMap<String, Vec<NamedKind>> = HashMap::default();
-    for entry in entries {
+    let entries = files.iter().flat_map(|file| &file.kinds);
+    for entry in entries.filter(|entry| !entry.group.contains('*')) {
         for kind in &entry.kinds {
             let named = NamedKind {
                 group: Name::new(&entry.group),

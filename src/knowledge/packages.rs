@@ -24,11 +24,8 @@ impl<'a> PackageName<'a> {
     }
 
     pub fn is_known_for(&self, group: &str) -> bool {
-        let mut patterns = self
-            .facts()
-            .filter_map(|facts| facts.groups.get(self.name))
-            .flatten();
-        patterns.any(|pattern| wildcard(pattern, group))
+        let lists = self.facts().filter_map(|facts| facts.groups.get(self.name));
+        lists.flatten().any(|pattern| wildcard(pattern, group))
     }
 
     /// As `cert-manager-operator` does `cert-manager.io`.
@@ -57,11 +54,8 @@ impl<'a> PackageName<'a> {
     }
 
     fn words(&self) -> Vec<&'a str> {
-        let is_filler = |word: &str| {
-            self.facts()
-                .flat_map(|facts| &facts.filler_words)
-                .any(|filler| filler == word)
-        };
+        let fillers = || self.facts().flat_map(|facts| &facts.filler_words);
+        let is_filler = |word: &str| fillers().any(|filler| filler == word);
         let words = self.name.split(['-', '.', '/', '_']);
         words
             .filter(|word| !word.is_empty() && !is_filler(word))

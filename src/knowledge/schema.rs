@@ -613,11 +613,18 @@ impl FromStr for Affected {
     }
 }
 
-impl<'de> Deserialize<'de> for Affected {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        typed::parsed(deserializer)
-    }
+/// Reads each of these types from one string.
+macro_rules! deserialize_by_parsing {
+    ($($name:ident),*) => {$(
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                typed::parsed(deserializer)
+            }
+        }
+    )*};
 }
+
+deserialize_by_parsing!(Affected, Condition, FieldPath, Template);
 
 /// Gives each type that is written as one string a JSON Schema, under the name that is published for it.
 macro_rules! string_schemas {

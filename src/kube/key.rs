@@ -73,10 +73,8 @@ impl Key {
 
     /// The same key in `namespace`, if one is given.
     pub fn in_namespace(self, namespace: Option<&str>) -> Self {
-        Self {
-            namespace: namespace.map_or(self.namespace, Name::new),
-            ..self
-        }
+        let namespace = namespace.map_or(self.namespace, Name::new);
+        Self { namespace, ..self }
     }
 
     pub fn kind_key(&self) -> KindKey {

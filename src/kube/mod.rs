@@ -18,5 +18,5 @@ pub use key::{Key, KindKey};
 pub use name::Name;
 pub use object::{Object, Origin, Resource, Spot, objects_of};
 pub use quantity::quantity;
-pub use selector::{Labels, Selector};
+pub use selector::{Labels, Selector, expression_matches};
 pub use shape::check_shape;

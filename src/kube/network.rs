@@ -78,12 +78,23 @@ pub fn limits(policy: &Resource, direction: Direction) -> bool {
 
 /// Whether the policy may allow a connection with the peer on one of the ports. No ports stands for any.
 pub fn may_allow(policy: &Resource, direction: Direction, peer: &Peer, ports: &[i64]) -> bool {
+    allows(policy, direction, ports, |item| {
+        may_select(item, policy, peer)
+    })
+}
+
+/// A rule that lists no peers or no ports allows all.
+fn allows(
+    policy: &Resource,
+    direction: Direction,
+    ports: &[i64],
+    may_be_peer: impl Fn(Node) -> bool,
+) -> bool {
     let (rules, side) = direction.fields();
     policy.at(rules).items().any(|rule| {
         let peers = rule.get(side);
         let listed = rule.get("ports");
-        let allows_peer =
-            peers.is_empty() || peers.items().any(|item| may_select(item, policy, peer));
+        let allows_peer = peers.is_empty() || peers.items().any(&may_be_peer);
         let allows_port = listed.is_empty()
             || ports.is_empty()
             || listed.items().any(|port| may_be_one_of(port, ports));
@@ -99,14 +110,10 @@ pub fn peer_classes(policy: &Resource, direction: Direction) -> Vec<PeerClass<'_
         if peers.is_empty() {
             classes.push(PeerClass::Any);
         }
-        for selector in peers
-            .items()
-            .map(|peer| Selector::of(peer.get("podSelector")))
-        {
+        for peer in peers.items() {
+            let selector = Selector::of(peer.get("podSelector"));
             classes.push(match selector.equal.0.first() {
-                _ if selector.keys().next().is_none() || selector.keys().any(is_added) => {
-                    PeerClass::Any
-                }
+                _ if selector.is_empty() || selector.keys().any(is_added) => PeerClass::Any,
                 Some(&(key, value)) => PeerClass::Labelled(key, value),
                 None => PeerClass::Other,
             });
@@ -149,23 +156,13 @@ pub fn pod_selector(policy: &Resource) -> Selector<'_> {
 
 /// What `policy` does to connections from its pods to the API server.
 pub fn api_egress(policy: &Resource) -> ApiEgress {
-    let egress_rules = policy.at("spec.egress");
     if !limits(policy, Direction::Egress) {
         ApiEgress::Untouched
-    } else if egress_rules.items().any(may_reach_api) {
+    } else if allows(policy, Direction::Egress, &API_PORTS, may_be_api_server) {
         ApiEgress::Allowed
     } else {
         ApiEgress::Blocked
     }
-}
-
-/// Whether an egress rule may allow the API server. A rule that lists no peers or ports allows all.
-fn may_reach_api(rule: Node) -> bool {
-    let peers = rule.get("to");
-    let ports = rule.get("ports");
-    let allows_peer = peers.is_empty() || peers.items().any(may_be_api_server);
-    let allows_port = ports.is_empty() || ports.items().any(|port| may_be_one_of(port, &API_PORTS));
-    allows_peer && allows_port
 }
 
 /// The server's address is unknown offline, so every peer that could be it counts.

@@ -36,10 +36,7 @@ impl<'d> Pod<'d> {
     pub fn at(root: Node<'d>, path: &str) -> Option<Self> {
         let template = if path.is_empty() { root } else { root.at(path) };
         let spec = template.get("spec");
-        if !spec.is_map() {
-            return None;
-        }
-        Some(Self {
+        spec.is_map().then(|| Self {
             template,
             spec,
             claim_templates: root.at("spec.volumeClaimTemplates"),
@@ -122,58 +119,35 @@ impl<'d> DataReference<'d> {
 
 /// The Secrets and ConfigMaps that a volume needs, directly, by projection or for its CSI driver.
 pub fn volume_references(volume: Node<'_>) -> Vec<DataReference<'_>> {
-    let mut references = Vec::new();
-    add_mounted_keys(
-        &mut references,
-        "Secret",
-        volume.get("secret"),
-        "secretName",
-    );
-    add_mounted_keys(
-        &mut references,
-        "ConfigMap",
-        volume.get("configMap"),
-        "name",
-    );
+    let mut references = mounted_keys("Secret", volume.get("secret"), "secretName");
+    references.extend(mounted_keys("ConfigMap", volume.get("configMap"), "name"));
     for source in volume.at("projected.sources").items() {
-        add_mounted_keys(&mut references, "Secret", source.get("secret"), "name");
-        add_mounted_keys(
-            &mut references,
-            "ConfigMap",
-            source.get("configMap"),
-            "name",
-        );
+        references.extend(mounted_keys("Secret", source.get("secret"), "name"));
+        references.extend(mounted_keys("ConfigMap", source.get("configMap"), "name"));
     }
     let driver_secret = volume.at("csi.nodePublishSecretRef");
-    if let Some(reference) = DataReference::read("Secret", driver_secret, "name") {
-        references.push(reference);
+    references.extend(DataReference::read("Secret", driver_secret, "name"));
+    references
+}
+
+/// A reference for each key in the `items` of a volume source, or one to the whole object if it has none.
+fn mounted_keys<'d>(kind: &'static str, source: Node<'d>, field: &str) -> Vec<DataReference<'d>> {
+    let Some(whole) = DataReference::read(kind, source, field) else {
+        return Vec::new();
+    };
+    let mut references = Vec::new();
+    for item in source.get("items").items() {
+        let key = item.get("key").filled();
+        references.push(DataReference { key, ..whole });
+    }
+    if references.is_empty() {
+        references.push(whole);
     }
     references
 }
 
-/// Adds a reference for each key in the `items` of a volume source, or one to the whole object if it has none.
-fn add_mounted_keys<'d>(
-    references: &mut Vec<DataReference<'d>>,
-    kind: &'static str,
-    source: Node<'d>,
-    name_field: &str,
-) {
-    let Some(whole) = DataReference::read(kind, source, name_field) else {
-        return;
-    };
-    let items = source.get("items");
-    if items.items().next().is_none() {
-        references.push(whole);
-        return;
-    }
-    for item in items.items() {
-        let key = item.get("key").filled();
-        references.push(DataReference { key, ..whole });
-    }
-}
-
 /// The Secrets and ConfigMaps that a container's `env` and `envFrom` need.
-pub fn env_references(container: Node<'_>) -> impl Iterator<Item = DataReference<'_>> {
+pub fn env_references(container: Node<'_>) -> Vec<DataReference<'_>> {
     let variables = container.get("env").items();
     let value_sources = variables.map(|variable| variable.get("valueFrom"));
     let mut references = Vec::new();
@@ -186,7 +160,7 @@ pub fn env_references(container: Node<'_>) -> impl Iterator<Item = DataReference
             }
         }
     }
-    references.into_iter()
+    references
 }
 
 /// Splits an image reference into its repository and its tag, and drops any digest.

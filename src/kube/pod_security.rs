@@ -59,36 +59,27 @@ pub struct Violation<'d> {
 }
 
 /// Collects the violations of one pod.
+#[derive(Default)]
 struct Inspection<'d> {
-    pod: Pod<'d>,
     violations: Vec<Violation<'d>>,
 }
 
 /// What the pod sets comes before what it leaves out.
 pub fn violations(pod: Pod<'_>, level: Level) -> Vec<Violation<'_>> {
-    let mut inspection = Inspection {
-        pod,
-        violations: Vec::new(),
-    };
-    inspection.check_baseline();
+    let mut inspection = Inspection::default();
+    inspection.check_baseline(pod);
     if level == Level::Restricted && !pod.spec.at("os.name").is("windows") {
-        inspection.check_restricted();
+        inspection.check_restricted(pod);
     }
-    inspection
-        .violations
-        .sort_by_key(|violation| violation.is_omission);
-    inspection.violations
+    let mut violations = inspection.violations;
+    violations.sort_by_key(|violation| violation.is_omission);
+    violations
 }
 
 impl<'d> Inspection<'d> {
-    /// `is_forbidden` is asked only about a field that is set.
-    fn forbid(
-        &mut self,
-        field: Node<'d>,
-        what: &'static str,
-        is_forbidden: impl Fn(Node<'d>) -> bool,
-    ) {
-        if field.exists() && is_forbidden(field) {
+    /// Only a field that is set can be forbidden.
+    fn forbid(&mut self, field: Node<'d>, what: &'static str, is_forbidden: bool) {
+        if field.exists() && is_forbidden {
             self.violations.push(Violation {
                 field,
                 what,
@@ -107,92 +98,61 @@ impl<'d> Inspection<'d> {
         }
     }
 
-    fn check_baseline(&mut self) {
-        let pod = self.pod;
-        self.forbid(
-            pod.spec.get("hostNetwork"),
-            "uses the host's network",
-            Node::is_true,
-        );
-        self.forbid(
-            pod.spec.get("hostPID"),
-            "shares the host's processes",
-            Node::is_true,
-        );
-        self.forbid(
-            pod.spec.get("hostIPC"),
-            "shares the host's IPC",
-            Node::is_true,
-        );
+    fn check_baseline(&mut self, pod: Pod<'d>) {
+        for (name, what) in [
+            ("hostNetwork", "uses the host's network"),
+            ("hostPID", "shares the host's processes"),
+            ("hostIPC", "shares the host's IPC"),
+        ] {
+            self.forbid(pod.spec.get(name), what, pod.spec.get(name).is_true());
+        }
         for volume in pod.volumes() {
-            self.forbid(
-                volume.get("hostPath"),
-                "has a hostPath volume",
-                Node::exists,
-            );
+            self.forbid(volume.get("hostPath"), "has a hostPath volume", true);
         }
         for sysctl in pod.spec.at("securityContext.sysctls").items() {
-            self.forbid(sysctl.get("name"), "sets an unsafe sysctl", |name| {
-                !SAFE_SYSCTLS.contains(&name.str())
-            });
+            let name = sysctl.get("name");
+            let is_safe = SAFE_SYSCTLS.contains(&name.str());
+            self.forbid(name, "sets an unsafe sysctl", !is_safe);
         }
         self.check_profiles(pod.spec.get("securityContext"));
         for container in pod.all_containers() {
             let context = container.get("securityContext");
-            self.forbid(
-                context.get("privileged"),
-                "has a privileged container",
-                Node::is_true,
-            );
-            for capability in context.at("capabilities.add").items() {
-                self.forbid(capability, "adds a capability", |name| {
-                    !BASELINE_CAPABILITIES.contains(&name.str())
-                });
-            }
+            let switch = context.get("privileged");
+            self.forbid(switch, "has a privileged container", switch.is_true());
+            self.check_capabilities(context, &BASELINE_CAPABILITIES);
             for port in container.get("ports").items() {
-                self.forbid(port.get("hostPort"), "has a hostPort", |number| {
-                    !number.is("0")
-                });
+                let number = port.get("hostPort");
+                self.forbid(number, "has a hostPort", !number.is("0"));
             }
             self.check_profiles(context);
         }
     }
 
-    fn check_profiles(&mut self, context: Node<'d>) {
-        self.forbid(
-            context.at("seccompProfile.type"),
-            "turns seccomp off",
-            |name| name.is("Unconfined"),
-        );
-        self.forbid(
-            context.at("appArmorProfile.type"),
-            "turns AppArmor off",
-            |name| name.is("Unconfined"),
-        );
-        self.forbid(
-            context.at("seLinuxOptions.type"),
-            "sets an SELinux type",
-            |name| {
-                name.filled()
-                    .is_some_and(|name| !SELINUX_TYPES.contains(&name))
-            },
-        );
-        self.forbid(
-            context.at("windowsOptions.hostProcess"),
-            "runs as a host process",
-            Node::is_true,
-        );
+    fn check_capabilities(&mut self, context: Node<'d>, allowed: &[&str]) {
+        for name in context.at("capabilities.add").items() {
+            self.forbid(name, "adds a capability", !allowed.contains(&name.str()));
+        }
     }
 
-    fn check_restricted(&mut self) {
-        let pod = self.pod;
+    fn check_profiles(&mut self, context: Node<'d>) {
+        let seccomp = context.at("seccompProfile.type");
+        self.forbid(seccomp, "turns seccomp off", seccomp.is("Unconfined"));
+        let app_armor = context.at("appArmorProfile.type");
+        self.forbid(app_armor, "turns AppArmor off", app_armor.is("Unconfined"));
+        let selinux = context.at("seLinuxOptions.type");
+        let is_other = selinux.filled().is_some() && !SELINUX_TYPES.contains(&selinux.str());
+        self.forbid(selinux, "sets an SELinux type", is_other);
+        let switch = context.at("windowsOptions.hostProcess");
+        self.forbid(switch, "runs as a host process", switch.is_true());
+    }
+
+    fn check_restricted(&mut self, pod: Pod<'d>) {
         let shared = pod.spec.get("securityContext");
         // In a user namespace of its own, root is no one on the host.
         let may_be_root = pod.spec.get("hostUsers").bool() == Some(false);
         for (key, _) in pod.volumes().flat_map(Node::entries) {
-            self.forbid(key, "has a volume of a type that is not allowed", |key| {
-                !key.is("hostPath") && !RESTRICTED_VOLUME_FIELDS.contains(&key.str())
-            });
+            let is_other = !key.is("hostPath") && !RESTRICTED_VOLUME_FIELDS.contains(&key.str());
+            self.forbid(key, "has a volume of a type that is not allowed", is_other);
         }
         for container in pod.all_containers() {
             let context = container.get("securityContext");
@@ -210,16 +170,9 @@ impl<'d> Inspection<'d> {
                 escalation.bool() == Some(false),
             );
             let dropped = context.at("capabilities.drop");
-            self.require(
-                dropped,
-                "does not drop the capability `ALL`",
-                dropped.texts().any(|name| name == "ALL"),
-            );
-            for capability in context.at("capabilities.add").items() {
-                self.forbid(capability, "adds a capability", |name| {
-                    !name.is("NET_BIND_SERVICE")
-                });
-            }
+            let drops_all = dropped.texts().any(|name| name == "ALL");
+            self.require(dropped, "does not drop the capability `ALL`", drops_all);
+            self.check_capabilities(context, &["NET_BIND_SERVICE"]);
             let profile = own_or_shared("seccompProfile.type");
             self.require(profile, "has no `seccompProfile`", profile.exists());
             if !may_be_root {
@@ -229,9 +182,8 @@ impl<'d> Inspection<'d> {
                     "does not set `runAsNonRoot: true`",
                     non_root.is_true(),
                 );
-                self.forbid(own_or_shared("runAsUser"), "runs as root", |user| {
-                    user.is("0")
-                });
+                let user = own_or_shared("runAsUser");
+                self.forbid(user, "runs as root", user.is("0"));
             }
         }
     }
@@ -286,11 +238,8 @@ mod tests {
                 format!("spec: {{containers: [{{securityContext: {{{context}}}}}], {spec}}}");
             let documents = yaml::parse_text(&text, Schemas::Keep).unwrap();
             let found = violations(Pod::at(documents[0].root(), "").unwrap(), level);
-            assert_eq!(
-                found.first().map(|violation| violation.what),
-                expected,
-                "{text}"
-            );
+            let first = found.first().map(|violation| violation.what);
+            assert_eq!(first, expected, "{text}");
         }
     }
 }

@@ -34,13 +34,10 @@ impl<'d> Defaulted<'_, 'd> {
 
     /// A LimitRange fills in its own missing defaults from these other fields, in order.
     fn default(self, fields: &[&str], name: &str) -> Option<Node<'d>> {
-        let mut items = self.ranges.iter().flat_map(|range| container_items(range));
-        items.find_map(|item| {
-            fields
-                .iter()
-                .map(|field| item.get(field).get(name))
-                .find(|value| value.exists())
-        })
+        let items = self.ranges.iter().flat_map(|range| container_items(range));
+        let mut values =
+            items.flat_map(|item| fields.iter().map(move |field| item.get(field).get(name)));
+        values.find(|value| value.exists())
     }
 
     /// `side` is `requests` or `limits`.
@@ -72,12 +69,12 @@ fn container_items(range: &Resource) -> impl Iterator<Item = Node<'_>> {
 /// The first way in which the pod breaks a LimitRange.
 pub fn range_breach<'d>(pod: Pod<'d>, ranges: &[&'d Resource]) -> Option<Breach<'d>> {
     for container in pod.all_containers() {
+        let container = Defaulted { container, ranges };
         for &range in ranges {
-            let mut items = container_items(range);
-            if let Some(breach) =
-                items.find_map(|item| item_breach(Defaulted { container, ranges }, range, item))
-            {
-                return Some(breach);
+            let breach =
+                container_items(range).find_map(|item| item_breach(container, range, item));
+            if breach.is_some() {
+                return breach;
             }
         }
     }
@@ -93,24 +90,18 @@ fn item_breach<'d>(
         let [max, min, default] = ["max", "min", "default"].map(|field| item.get(field).get(name));
         let request = container.amount("requests", name);
         let limit = container.amount("limits", name);
-        let exceeds = |first: Option<i128>, second: Option<i128>| {
-            first
-                .zip(second)
-                .is_some_and(|(first, second)| first > second)
-        };
+        let exceeds =
+            |first: Option<i128>, second: Option<i128>| second.is_some() && first > second;
+        let default_limit = if default.exists() { default } else { max };
         let (side, rule, fault) = if exceeds(limit, quantity(max.str())) {
             ("limits", max, "limit above the maximum")
         } else if exceeds(quantity(min.str()), request) {
             ("requests", min, "request below the minimum")
         } else if exceeds(request, limit)
             && container.written("limits", name).is_none()
-            && (default.exists() || max.exists())
+            && default_limit.exists()
         {
-            (
-                "requests",
-                if default.exists() { default } else { max },
-                "request above the default limit",
-            )
+            ("requests", default_limit, "request above the default limit")
         } else {
             continue;
         };
@@ -154,15 +145,13 @@ pub fn quota_breach<'d>(
             let what = "needs more pods than the whole namespace may have".into();
             return Some(breach(pod.spec, what, false));
         }
-        let (side, name) = key.str().split_once('.').unwrap_or(("requests", key.str()));
+        let written = key.str();
+        let (side, name) = written.split_once('.').unwrap_or(("requests", written));
         if !COMPUTE.contains(&name) {
             continue;
         }
-        if let Some(bare) = pod
-            .all_containers()
-            .map(defaulted)
-            .find(|container| container.value(side, name).is_none())
-        {
+        let mut containers = pod.all_containers().map(defaulted);
+        if let Some(bare) = containers.find(|container| container.value(side, name).is_none()) {
             let what = format!(
                 "sets no `{side}.{name}` for its container `{}`",
                 bare.name()
@@ -174,11 +163,8 @@ pub fn quota_breach<'d>(
         let of_pod = pod.init_containers().map(amount).fold(of_main, i128::max);
         if quantity(hard.str()).is_some_and(|hard| of_pod.saturating_mul(pods.into()) > hard) {
             let what = format!("needs more `{side}.{name}` than the whole namespace may have");
-            return Some(breach(
-                pod.containers().next()?.get("resources"),
-                what,
-                false,
-            ));
+            let resources = pod.containers().next()?.get("resources");
+            return Some(breach(resources, what, false));
         }
     }
     None

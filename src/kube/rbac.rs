@@ -35,10 +35,8 @@ impl Access {
 
     /// The same request for one object.
     pub fn named(self, name: &str) -> Self {
-        Self {
-            name: name.into(),
-            ..self
-        }
+        let name = name.into();
+        Self { name, ..self }
     }
 }
 

@@ -67,20 +67,20 @@ impl<'d> Selector<'d> {
         label_keys.chain(expressions.map(|expression| expression.get("key").str()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.keys().next().is_none()
+    }
+
     pub fn matches(&self, labels: &Labels) -> bool {
-        for &(key, value) in &self.equal.0 {
-            if labels.get(key) != Some(value) {
-                return false;
-            }
-        }
-        self.expressions
-            .iter()
-            .all(|&expression| expression_matches(expression, labels))
+        let mut equal = self.equal.0.iter();
+        let mut expressions = self.expressions.iter();
+        equal.all(|&(key, value)| labels.get(key) == Some(value))
+            && expressions.all(|&expression| expression_matches(expression, labels))
     }
 }
 
 /// Whether `labels` satisfy one item of `matchExpressions`. An unknown operator matches nothing.
-fn expression_matches(expression: Node, labels: &Labels) -> bool {
+pub fn expression_matches(expression: Node, labels: &Labels) -> bool {
     let value = labels.get(expression.get("key").str());
     let mut listed_values = expression.get("values").texts();
     let is_listed = listed_values.any(|listed| Some(listed) == value);

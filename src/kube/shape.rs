@@ -121,28 +121,19 @@ const APPLICATION: Shape = Fields(&[(
     ]),
 )]);
 
-/// A node that does not have the shape that it should.
-struct ShapeMismatch {
-    offset: usize,
-    cause: String,
-}
-
 /// Refuses an object in which a field has the wrong type. `pod_path` leads to its pod template, if it has one.
 pub fn check_shape(object: &Object, pod_path: Option<&str>) -> Result<(), InputError> {
-    check_object(object, pod_path).map_err(|mismatch| {
-        let cause = format!("{}: {}", object.written, mismatch.cause);
-        object.document.source.error_at(mismatch.offset, cause)
-    })
-}
-
-fn check_object(object: &Object, pod_path: Option<&str>) -> Result<(), ShapeMismatch> {
-    let root = object.root();
-    check("metadata", root.get("metadata"), &METADATA)?;
-    check("", root, shape_of_kind(&object.written))?;
-    if let Some(path) = pod_path {
-        check_pod(root, path)?;
+    let mut node = object.root();
+    check(object, "metadata", node.get("metadata"), &METADATA)?;
+    check(object, "", node, shape_of_kind(&object.written))?;
+    let Some(path) = pod_path else {
+        return Ok(());
+    };
+    for key in path.split('.').filter(|key| !key.is_empty()) {
+        node = node.get(key);
+        check(object, key, node, &ANY_MAP)?;
     }
-    Ok(())
+    check(object, "template", node, &POD)
 }
 
 fn shape_of_kind(key: &Key) -> &'static Shape {
@@ -157,99 +148,66 @@ fn shape_of_kind(key: &Key) -> &'static Shape {
     }
 }
 
-/// Checks the pod template at `path`, and that each field on the way to it is a map.
-fn check_pod(root: Node, path: &str) -> Result<(), ShapeMismatch> {
-    let mut node = root;
-    for key in path.split('.').filter(|key| !key.is_empty()) {
-        node = node.get(key);
-        check(key, node, &ANY_MAP)?;
-    }
-    check("template", node, &POD)
-}
-
 /// Checks `node` and everything in it. `field` is what a message calls the node.
-fn check(field: &str, node: Node, shape: &Shape) -> Result<(), ShapeMismatch> {
+fn check(object: &Object, field: &str, node: Node, shape: &Shape) -> Result<(), InputError> {
     if node.is_null() {
         return Ok(());
     }
-    if !shape.has_type_of(node) {
-        return Err(wrong_type(field, node, shape));
+    let (has_type, expected) = match shape {
+        Text => (node.text().is_some(), "a string"),
+        Flag => (node.bool().is_some(), "true or false"),
+        Number => (node.int().is_some(), "a whole number"),
+        ListOf(_) => (node.is_list(), "a list"),
+        Fields(_) | Scalars => (node.is_map(), "a map"),
+    };
+    if !has_type {
+        let mut cause = format!(
+            "expected {expected} in `{field}`, found {}",
+            node.type_name()
+        );
+        if node.str().contains("{{") {
+            cause += " (an unrendered `{{ }}` template?)";
+        }
+        return Err(refusal(object, node, &cause));
     }
     match shape {
         Text | Flag | Number => {}
         ListOf(item_shape) => {
             for item in node.items() {
-                check(field, item, item_shape)?;
+                check(object, field, item, item_shape)?;
             }
         }
         Scalars => {
             for (key, value) in node.entries() {
-                check(key.str(), value, &Text)?;
+                check(object, key.str(), value, &Text)?;
             }
         }
-        Fields(fields) => check_fields(node, fields)?,
+        Fields(fields) => check_fields(object, node, fields)?,
     }
     Ok(())
 }
 
-fn check_fields(map: Node, fields: &[NamedShape]) -> Result<(), ShapeMismatch> {
+fn check_fields(object: &Object, map: Node, fields: &[NamedShape]) -> Result<(), InputError> {
     for (key, value) in map.pairs() {
         if let Some((name, shape)) = fields.iter().find(|(name, _)| key.is(name)) {
             // A repeated key that loses is never decoded, so only the winning value can be wrong.
-            if check(name, value, shape).is_err() {
-                check(name, map.get(name), shape)?;
+            if check(object, name, value, shape).is_err() {
+                check(object, name, map.get(name), shape)?;
             }
         } else if key.is("<<") {
             // A merge may bring in any of the fields.
             for (name, shape) in fields {
-                check(name, map.get(name), shape)?;
+                check(object, name, map.get(name), shape)?;
             }
         } else if key.str().contains('\u{a0}') {
-            return Err(ShapeMismatch {
-                offset: key.offset(),
-                cause:
-                    "a no-break space is used in place of a space; replace it with a normal space"
-                        .into(),
-            });
+            let cause =
+                "a no-break space is used in place of a space; replace it with a normal space";
+            return Err(refusal(object, key, cause));
         }
     }
     Ok(())
 }
 
-fn wrong_type(field: &str, node: Node, shape: &Shape) -> ShapeMismatch {
-    let expected = shape.type_name();
-    let found = node.type_name();
-    let hint = if node.str().contains("{{") {
-        " (an unrendered `{{ }}` template?)"
-    } else {
-        ""
-    };
-    ShapeMismatch {
-        offset: node.offset(),
-        cause: format!("expected {expected} in `{field}`, found {found}{hint}"),
-    }
-}
-
-impl Shape {
-    /// Whether the node itself has the right type, whatever is inside it.
-    fn has_type_of(&self, node: Node) -> bool {
-        match self {
-            Text => node.text().is_some(),
-            Flag => node.bool().is_some(),
-            Number => node.int().is_some(),
-            ListOf(_) => node.is_list(),
-            Fields(_) | Scalars => node.is_map(),
-        }
-    }
-
-    /// How a message names the type, as in "expected a list".
-    fn type_name(&self) -> &'static str {
-        match self {
-            Text => "a string",
-            Flag => "true or false",
-            Number => "a whole number",
-            ListOf(_) => "a list",
-            Fields(_) | Scalars => "a map",
-        }
-    }
+fn refusal(object: &Object, node: Node, cause: &str) -> InputError {
+    object.error_at(node, format!("{}: {cause}", object.written))
 }

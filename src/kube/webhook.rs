@@ -23,7 +23,7 @@ pub struct Request<'r> {
     pub group: &'r str,
     pub version: &'r str,
     pub plural: &'r str,
-    pub labels: &'r Labels<'r>,
+    pub labels: Labels<'r>,
     /// The labels of the object's namespace, or its own if it is a Namespace.
     /// Other cluster-scoped objects have none.
     pub namespace_labels: Option<&'r Labels<'r>>,
@@ -39,16 +39,10 @@ pub fn is_configuration(key: &Key) -> bool {
 pub fn fail_closed(configuration: &Resource) -> impl Iterator<Item = Webhook<'_>> {
     let is_beta = configuration.at("apiVersion").str().ends_with("v1beta1");
     let default_policy = if is_beta { "Ignore" } else { "Fail" };
-    let mut webhooks = Vec::new();
-    for node in configuration.at("webhooks").items() {
-        let policy = node.get("failurePolicy").filled().unwrap_or(default_policy);
-        if policy == "Fail"
-            && let Some(webhook) = Webhook::read(node, &configuration.key)
-        {
-            webhooks.push(webhook);
-        }
-    }
-    webhooks.into_iter()
+    let nodes = configuration.at("webhooks").items();
+    nodes
+        .filter(move |node| node.get("failurePolicy").filled().unwrap_or(default_policy) == "Fail")
+        .filter_map(|node| Webhook::read(node, &configuration.key))
 }
 
 impl<'d> Webhook<'d> {
@@ -100,21 +94,13 @@ impl<'d> Webhook<'d> {
 
     /// Whether the API server sends `request` to this webhook.
     pub fn matches(&self, request: &Request) -> bool {
-        // Kubernetes never sends webhook configurations to webhooks.
-        if request.group == GROUP {
-            return false;
-        }
         let mut rules = self.node.get("rules").items();
-        if !rules.any(|rule| self.rule_matches(rule, request)) {
-            return false;
-        }
-        if !self.object_selector.matches(request.labels) {
-            return false;
-        }
-        match request.namespace_labels {
-            Some(labels) => self.namespace_selector.matches(labels),
-            None => true,
-        }
+        let namespace = request.namespace_labels;
+        // Kubernetes never sends webhook configurations to webhooks.
+        request.group != GROUP
+            && rules.any(|rule| self.rule_matches(rule, request))
+            && self.object_selector.matches(&request.labels)
+            && namespace.is_none_or(|labels| self.namespace_selector.matches(labels))
     }
 
     fn rule_matches(&self, rule: Node, request: &Request) -> bool {

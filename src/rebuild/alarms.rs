@@ -6,7 +6,7 @@ use super::app::AppId;
 use super::app_tree::AppTree;
 use crate::argo::UnitId;
 use crate::checks::Finding;
-use crate::kube::{Key, Name};
+use crate::kube::Key;
 
 /// A finding that the user has not suppressed.
 #[derive(Clone, Copy)]
@@ -29,45 +29,33 @@ pub struct Alarm<'o> {
 
 pub fn of<'o>(tree: &AppTree, findings: &[KnownFinding<'o>]) -> Vec<Alarm<'o>> {
     let world = tree.members.world;
-    let by_name: HashMap<(Name, Name), AppId> = tree
-        .apps
-        .iter_enumerated()
-        .filter_map(|(id, app)| Some(((app.key?.kind, app.key?.name), id)))
-        .collect();
+    let mut by_name = HashMap::default();
+    for (id, app) in tree.apps.iter_enumerated() {
+        if let Some(key) = app.key {
+            by_name.insert((key.kind, key.name), id);
+        }
+    }
     let app_of = |key: &Key, unit: Option<UnitId>| {
         let holders: Vec<UnitId> = world.all.with_key(key).map(|entry| entry.id).collect();
-        let holder = unit
-            .filter(|unit| holders.contains(unit))
-            .or(holders.first().copied());
-        by_name
-            .get(&(key.kind, key.name))
-            .copied()
-            .or_else(|| tree.app_of(holder?))
+        let own = unit.filter(|unit| holders.contains(unit));
+        let named = by_name.get(&(key.kind, key.name)).copied();
+        named.or_else(|| tree.app_of(own.or(holders.first().copied())?))
     };
     let mut alarms = Vec::new();
-    for &KnownFinding {
-        finding,
-        unit,
-        position,
-    } in findings
-    {
-        let position = position.filter(|_| finding.is_alarm());
+    for known in findings {
+        let KnownFinding { finding, unit, .. } = *known;
+        let position = known.position.filter(|_| finding.is_alarm());
         if position.is_none() && !finding.grade.stops_rebuild() {
             continue;
         }
         let app = app_of(&finding.subject.key, unit).or_else(|| tree.app_of(unit?));
-        let pointed_at = finding
-            .related
-            .iter()
-            .filter(|mention| mention.label.is_some());
-        let others = pointed_at
-            .filter_map(|mention| app_of(&mention.key, unit))
-            .collect();
+        let pointed_at = finding.related.iter().filter(|other| other.label.is_some());
+        let others = pointed_at.filter_map(|other| app_of(&other.key, unit));
         alarms.extend(app.map(|app| Alarm {
             finding,
             position,
             app,
-            others,
+            others: others.collect(),
         }));
     }
     alarms

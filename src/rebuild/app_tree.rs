@@ -114,11 +114,8 @@ impl<'w> AppTree<'w> {
             let application = Application::of(definition.resource);
             app.name = key.name.to_string();
             app.kind = AppKind::Application;
-            app.cluster = self
-                .members
-                .world
-                .environment
-                .cluster_named(application.cluster());
+            let environment = self.members.world.environment;
+            app.cluster = environment.cluster_named(application.cluster());
             app.is_manual = !application.is_automated();
         }
         self.add(app, Some(definition));
@@ -134,11 +131,10 @@ impl<'w> AppTree<'w> {
             if above.kind == AppKind::ApplicationSet {
                 self.place_generated(&mut app, member, &above.stage);
             } else {
-                let wave = self
-                    .with_waves
-                    .contains(&member.unit)
-                    .then_some(member.directives.wave);
-                app.stage = above.stage.then(wave);
+                let uses_waves = self.with_waves.contains(&member.unit);
+                app.stage = above
+                    .stage
+                    .then(uses_waves.then_some(member.directives.wave));
             }
             self.defined.insert(member.id, id);
             self.definitions.insert(id, member.id);
@@ -172,11 +168,8 @@ impl<'w> AppTree<'w> {
             return;
         };
         let unit = &members.world.units[id];
-        let children: HashMap<_, _> = unit
-            .children
-            .iter()
-            .map(|child| (child.resource, child.unit))
-            .collect();
+        let children = unit.children.iter();
+        let children: HashMap<_, _> = children.map(|child| (child.resource, child.unit)).collect();
         for (resource, object) in unit.resources.iter_enumerated() {
             let member = &members[self.member(id, MemberId::of_own(resource))];
             if !is_application_or_set(&object.key) || !member.is_applied() {
@@ -195,9 +188,8 @@ impl<'w> AppTree<'w> {
 
     /// Whether a rebuild applies the unit.
     pub fn syncs(&self, unit: UnitId) -> bool {
-        self.of_units
-            .get(&unit)
-            .is_some_and(|&app| self.apps[app].takes_part())
+        self.app_of(unit)
+            .is_some_and(|app| self.apps[app].takes_part())
     }
 
     pub fn app_of(&self, unit: UnitId) -> Option<AppId> {

@@ -21,78 +21,53 @@ use crate::world::World;
 /// `explained` has the objects of the findings that stop a rebuild already.
 pub fn findings(world: &World, inventory: &Inventory, mut explained: HashSet<Key>) -> Vec<Finding> {
     // What stops one Application is found in its own unit, and units that none syncs may be alternatives.
-    if world
-        .own_units()
-        .filter(|(_, unit)| unit.kind.owner().is_some())
-        .count()
-        < 2
-    {
+    let owners = world.own_units().filter_map(|(_, unit)| unit.kind.owner());
+    if owners.count() < 2 {
         return Vec::new();
     }
-    Setting::with(
-        world,
-        &Skips::of(inventory, world.environment.name),
-        |setting| {
-            if Timeline::run(setting, Outlook::UNLUCKY)
-                .unfinished()
-                .next()
-                .is_none()
-            {
-                return Vec::new();
-            }
-            let mut outlooks = vec![Outlook::LUCKY, Outlook::UNLUCKY];
-            if world.has_live() {
-                outlooks.splice(
-                    ..0,
-                    [Outlook::LUCKY.with_live(), Outlook::UNLUCKY.with_live()],
-                );
-            }
-            let mut findings = Vec::new();
-            for timeline in outlooks
-                .into_iter()
-                .map(|outlook| Timeline::run(setting, outlook))
-            {
-                for RebuildStall { stall, .. } in stalls::find(&timeline) {
-                    let keys = || {
-                        stall
-                            .chain
-                            .iter()
-                            .map(|waiter| setting.graph.members.key(waiter.member))
-                    };
-                    if !keys().any(|key| explained.contains(&key)) {
-                        explained.extend(keys());
-                        findings.push(describe(&timeline, &stall));
-                    }
+    let skips = Skips::of(inventory, world.environment.name);
+    Setting::with(world, &skips, |setting| {
+        let unlucky = Timeline::run(setting, Outlook::UNLUCKY);
+        if unlucky.unfinished().next().is_none() {
+            return Vec::new();
+        }
+        let mut outlooks = vec![Outlook::LUCKY, Outlook::UNLUCKY];
+        if world.has_live() {
+            let with_live = [Outlook::LUCKY, Outlook::UNLUCKY].map(Outlook::with_live);
+            outlooks.splice(..0, with_live);
+        }
+        let mut findings = Vec::new();
+        for outlook in outlooks {
+            let timeline = Timeline::run(setting, outlook);
+            for RebuildStall { stall, .. } in stalls::find(&timeline) {
+                let keys = stall.keys(setting.graph.members);
+                if !keys.iter().any(|key| explained.contains(key)) {
+                    explained.extend(keys);
+                    findings.push(describe(&timeline, &stall));
                 }
             }
-            findings
-        },
-    )
+        }
+        findings
+    })
 }
 
 pub fn describe(timeline: &Timeline, stall: &Stall) -> Finding {
     let members = timeline.graph.members;
     let name_of = |app: AppId| &timeline.tree.apps[app].name;
     let needing = |waiter: MemberNeed| {
-        let label = format!(
-            "in {}: {}",
-            name_of(timeline.tree.owner(waiter.member)),
-            wanted(waiter.need)
-        );
-        Mention::at_offset(members[waiter.member].resource, waiter.need.offset(), label)
+        let app = name_of(timeline.tree.owner(waiter.member));
+        let label = format!("in {app}: {}", wanted(waiter.need));
+        let resource = members[waiter.member].resource;
+        Mention::at_offset(resource, waiter.need.offset(), label)
     };
     let victim = stall.victim();
     let app = timeline.tree.owner(victim.member);
     let provider = timeline.provider_of(victim);
-    let source = provider
-        .and_then(|vertex| timeline.suppliers(vertex).next())
-        .unwrap_or(app);
+    let source = provider.and_then(|vertex| timeline.suppliers(vertex).next());
+    let supplier = name_of(source.unwrap_or(app));
     let start = |rule, obstacle: String| {
-        let message = format!(
-            "{} {}, {obstacle}",
-            members.key(victim.member),
-            wanted(victim.need)
-        );
+        let key = members.key(victim.member);
+        let message = format!("{key} {}, {obstacle}", wanted(victim.need));
         Finding::new(rule, needing(victim), message)
     };
     let is_sure = stall.mode.weakest == Confidence::Certain;
@@ -100,20 +75,21 @@ pub fn describe(timeline: &Timeline, stall: &Stall) -> Finding {
         Cause::Late(_) => {
             let met = provider.and_then(|vertex| timeline.time(vertex));
             let holder = timeline.tree.holder(victim.member);
-            start(Rule::RetriesRunOut, format!("which {} provides {}", name_of(source), too_late(timeline, holder, met)))
+            let obstacle = format!(
+                "which {supplier} provides {}",
+                too_late(timeline, holder, met)
+            );
+            start(Rule::RetriesRunOut, obstacle)
                 .confidence(Confidence::likely_if(is_sure))
                 .effect("Its sync stays failed until the next commit, or until someone starts it again.")
-                .help(format!("Raise `syncPolicy.retry.limit` of {}, or have it wait for {} with a later sync wave.", name_of(holder), name_of(source)))
+                .help(format!("Raise `syncPolicy.retry.limit` of {}, or have it wait for {supplier} with a later sync wave.", name_of(holder)))
         }
         Cause::Cycle(_) => start(
             Rule::RebuildStalls,
-            if source == app {
+            if source.is_none_or(|source| source == app) {
                 "which its own sync never gets to, because the syncs wait for each other".into()
             } else {
-                format!(
-                    "which {} never applies, because the syncs wait for each other",
-                    name_of(source)
-                )
+                format!("which {supplier} never applies, because the syncs wait for each other")
             },
         )
         .confidence(stall.mode.weakest)
@@ -135,10 +111,8 @@ pub fn describe(timeline: &Timeline, stall: &Stall) -> Finding {
     } else {
         When::Always
     };
-    let needed = stall
-        .chain
-        .iter()
-        .filter_map(|waiter| members.catalog.get(&waiter.need.fact.object()?));
+    let waiters = stall.chain.iter();
+    let needed = waiters.filter_map(|waiter| members.catalog.get(&waiter.need.fact.object()?));
     let effect = format!("{}{}", when.condition(), finding.effect);
     finding
         .when(when)
@@ -158,10 +132,8 @@ fn too_late(timeline: &Timeline, app: AppId, met: Option<Seconds>) -> String {
         1 => format!("gives up after 1 retry ({patience})"),
         count => format!("gives up after {count} retries ({patience})"),
     };
-    format!(
-        "roughly {delay} after the first attempt, but {} {limit}",
-        timeline.tree.apps[app].name
-    )
+    let name = &timeline.tree.apps[app].name;
+    format!("roughly {delay} after the first attempt, but {name} {limit}")
 }
 
 /// Whether the commit has changed a need of the chain, or the wave of one of its ends.
@@ -169,24 +141,15 @@ fn is_new(members: &MemberSet, stall: &Stall) -> bool {
     let world = members.world;
     let step = |facts: &ResourceFacts| (facts.directives.phase(), facts.directives.wave);
     let has_moved = |new: Entry<MemberId>| {
-        world
-            .live
-            .get(&new.key())
-            .is_none_or(|old| step(old.facts) != step(new.facts))
+        let old = world.live.get(&new.key());
+        old.is_none_or(|old| step(old.facts) != step(new.facts))
     };
-    world.changes.commit.is_some()
-        && stall.chain.iter().any(|waiter| {
-            let new = members[waiter.member].entry();
-            let has_gained_need = has_like(new, waiter.need)
-                && world
-                    .live
-                    .get(&new.key())
-                    .is_some_and(|old| !has_like(old, waiter.need));
-            let needed = waiter
-                .need
-                .fact
-                .object()
-                .and_then(|key| members.catalog.get(&key));
-            has_moved(new) || has_gained_need || needed.is_some_and(has_moved)
-        })
+    let has_changed = |&MemberNeed { member, need }: &MemberNeed| {
+        let new = members[member].entry();
+        let old = world.live.get(&new.key());
+        let has_gained_need = has_like(new, need) && old.is_some_and(|old| !has_like(old, need));
+        let needed = need.fact.object().and_then(|key| members.catalog.get(&key));
+        has_moved(new) || has_gained_need || needed.is_some_and(has_moved)
+    };
+    world.changes.commit.is_some() && stall.chain.iter().any(has_changed)
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
-use petgraph::visit::EdgeRef;
 
 use super::alarms::Alarm;
 use super::app::AppId;
@@ -33,9 +32,8 @@ pub struct Link {
 pub fn find(timeline: &Timeline, alarms: &[Alarm]) -> Vec<Link> {
     let mut hazards = foldhash::HashSet::default();
     for alarm in alarms.iter().filter(|alarm| alarm.position.is_some()) {
-        let users = alarm.finding.mentions().map(|mention| mention.key);
-        for user in users {
-            hazards.extend(alarm.others.iter().map(|&other| (user, other)));
+        for user in alarm.finding.mentions() {
+            hazards.extend(alarm.others.iter().map(|&other| (user.key, other)));
         }
     }
     let mut links: IndexMap<(AppId, AppId), Link> = IndexMap::new();
@@ -55,24 +53,20 @@ pub fn find(timeline: &Timeline, alarms: &[Alarm]) -> Vec<Link> {
 }
 
 fn of_member(timeline: &Timeline, member: &Member) -> Vec<Link> {
-    let graph = timeline.graph;
     let from = timeline.tree.owner(member.id);
-    let vertices = graph.vertices_of(member.id);
     let mut links = Vec::new();
-    for edge in vertices.flat_map(|vertex| graph.vertices.edges(vertex)) {
-        let Some(need) = edge.weight().need() else {
-            continue;
-        };
+    for linked in timeline.graph.needs_of(member.id) {
+        let need = linked.need;
         if need.confidence == Confidence::Optional || need.via == Via::Webhook {
             continue;
         }
-        let met = timeline.time(edge.target());
-        let reached = timeline.reached(member.id);
-        let is_awaited = timeline.outlook.mode.counts(edge.weight()) && reached.is_some();
+        let met = timeline.time(linked.provider);
+        let reached = timeline.reached.get(&member.id).copied();
+        let is_awaited = timeline.outlook.mode.counts(linked.edge) && reached.is_some();
         let is_late = is_awaited && met > reached;
         let is_fatal =
             (is_awaited && met.is_none()) || (is_late && timeline.syncs[from].has_given_up);
-        for to in timeline.suppliers(edge.target()) {
+        for to in timeline.suppliers(linked.provider) {
             // The project and the Namespace of an Application's own manifest say nothing about what it syncs.
             let is_definition = timeline.tree.defined_by(member.id).is_some();
             let is_inherited = is_definition && timeline.tree.is_below(from, to);

@@ -35,8 +35,9 @@ pub fn find(
     let mut obstacles = Vec::new();
     // The objects that an obstacle is about already, each with its position.
     let mut explained: HashMap<Key, usize> = HashMap::default();
-    for alarm in alarms.iter().filter(|alarm| apps[alarm.app].takes_part()) {
-        let Some(verdict) = verdict_of(alarm.finding, seeds) else {
+    for alarm in alarms {
+        let verdict = verdict_of(alarm.finding, seeds);
+        let Some(verdict) = verdict.filter(|_| apps[alarm.app].takes_part()) else {
             continue;
         };
         for mention in alarm.finding.mentions() {
@@ -52,17 +53,11 @@ pub fn find(
     }
     for (timeline, verdict) in [(lucky, Verdict::Stalls), (unlucky, Verdict::Unknown)] {
         for RebuildStall { stall, stopped } in stalls::find(timeline) {
-            let keys = || {
-                stall
-                    .chain
-                    .iter()
-                    .map(|waiter| timeline.graph.members.key(waiter.member))
-            };
-            let position = keys()
-                .find_map(|key| explained.get(&key).copied())
-                .unwrap_or(obstacles.len());
+            let keys = stall.keys(timeline.graph.members);
+            let known = keys.iter().find_map(|key| explained.get(key).copied());
+            let position = known.unwrap_or(obstacles.len());
             if position == obstacles.len() {
-                explained.extend(keys().map(|key| (key, position)));
+                explained.extend(keys.into_iter().map(|key| (key, position)));
                 obstacles.push(Obstacle {
                     app: timeline.tree.owner(stall.victim().member),
                     verdict,
@@ -106,13 +101,10 @@ fn verdict_of(finding: &Finding, seeds: &[Seed]) -> Option<Verdict> {
     if !finding.grade.stops_rebuild() {
         return None;
     }
-    let is_about = |seed: &Seed| match seed.missing {
-        Missing::Kind(kind) => {
-            finding.rule == Rule::MissingCrd && finding.subject.key.kind_key() == kind
-        }
-        Missing::Object(key) => {
-            finding.rule == Rule::MissingNamespace && finding.subject.key.home() == key
-        }
+    let subject = finding.subject.key;
+    let is_about = |seed: &Seed| match (finding.rule, seed.missing) {
+        (Rule::MissingCrd, Missing::Kind(kind)) => subject.kind_key() == kind,
+        (Rule::MissingNamespace, Missing::Object(key)) => subject.home() == key,
         _ => false,
     };
     match finding.grade.confidence {

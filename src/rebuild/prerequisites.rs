@@ -30,20 +30,15 @@ impl Prerequisites {
     pub fn of(tree: &AppTree) -> Self {
         let members = tree.members;
         let mut found = Self::default();
-        for member in members.iter().filter(|member| member.is_applied()) {
+        for member in members.applied() {
             let key = member.key();
             if key.is(GROUP, "AppProject") {
                 found.projects.entry(key.name).or_default().push(member.id);
             } else if let Some(cluster) = Cluster::of_secret(member.resource) {
-                let cluster = members
-                    .world
-                    .environment
-                    .cluster_named(Name::new(&cluster.name));
-                found
-                    .registrations
-                    .entry(cluster)
-                    .or_default()
-                    .push(member.id);
+                let environment = members.world.environment;
+                let cluster = environment.cluster_named(Name::new(&cluster.name));
+                let secrets = found.registrations.entry(cluster).or_default();
+                secrets.push(member.id);
             }
         }
         found
@@ -56,12 +51,9 @@ impl Prerequisites {
 
     /// The same for the Secrets that register the app's cluster.
     pub fn registrations(&self, tree: &AppTree, app: AppId) -> Vec<MemberId> {
-        let cluster = Some(tree.apps[app].cluster).filter(|cluster| !cluster.is_empty());
-        outside_of(
-            tree,
-            app,
-            cluster.and_then(|cluster| self.registrations.get(&cluster)),
-        )
+        let cluster = tree.apps[app].cluster;
+        let secrets = self.registrations.get(&cluster);
+        outside_of(tree, app, secrets.filter(|_| !cluster.is_empty()))
     }
 
     pub fn has_project(&self, project: &Key) -> bool {
@@ -78,10 +70,7 @@ fn outside_of(tree: &AppTree, app: AppId, members: Option<&Vec<MemberId>>) -> Ve
         let holder = tree.holder(member);
         holder != app && !tree.is_below(holder, app)
     };
-    members
-        .into_iter()
-        .flatten()
-        .copied()
-        .filter(is_outside)
-        .collect()
+    let mut outside = members.cloned().unwrap_or_default();
+    outside.retain(is_outside);
+    outside
 }

@@ -1,18 +1,19 @@
 //! The sync of each app as a list of actions on the graph that spans all of them.
 
 use foldhash::HashMap;
-use petgraph::visit::EdgeRef;
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::app::AppId;
 use super::app_tree::{self, AppTree};
 use super::prerequisites::{Prerequisites, project_of};
 use super::skips::Skips;
+use crate::argo::Retry;
 use crate::argo::application::is_application_or_set;
-use crate::argo::{Retry, UnitId};
 use crate::confidence::Confidence;
 use crate::facts::{Fact, Need, Via};
-use crate::graph::{self, Graph, MemberId, MemberSet, Members, Schedule, Step, Vertex, VertexId};
+use crate::graph::{
+    self, Graph, LinkedNeed, MemberId, MemberSet, Members, Schedule, Step, Vertex, VertexId,
+};
 use crate::sync::degrades;
 use crate::world::World;
 
@@ -81,26 +82,17 @@ fn scripts(graph: &Graph, tree: &AppTree, prerequisites: &Prerequisites) -> TiVe
     }
     let mut scripts = TiVec::new();
     for (id, app) in tree.apps.iter_enumerated() {
-        let mut script = Script {
-            actions: preconditions(graph, tree, prerequisites, id),
-            retry: Retry::ENDLESS,
-        };
+        let mut actions = preconditions(graph, tree, prerequisites, id);
+        let mut retry = Retry::ENDLESS;
         if let Some(unit) = app.unit.filter(|_| app.takes_part()) {
-            let own = Members::of(world, unit, &[]);
-            let writer = Writer {
-                graph,
-                tree,
-                unit,
-                own: &own,
-            };
-            script
-                .actions
-                .extend(writer.actions(beginnings.get(&unit).copied()));
+            let own = &Members::of(world, unit, &[]);
+            let writer = Writer { graph, tree, own };
+            actions.extend(writer.actions(beginnings.get(&unit).copied()));
             if let Some(application) = own.unit.application().filter(|_| !app.is_manual) {
-                script.retry = application.retry();
+                retry = application.retry();
             }
         }
-        scripts.push(script);
+        scripts.push(Script { actions, retry });
     }
     scripts
 }
@@ -137,7 +129,6 @@ fn preconditions(
 struct Writer<'a> {
     graph: &'a Graph<'a>,
     tree: &'a AppTree<'a>,
-    unit: UnitId,
     own: &'a Members<'a>,
 }
 
@@ -145,11 +136,8 @@ impl Writer<'_> {
     fn actions(&self, begun: Option<VertexId>) -> Vec<Action> {
         let mut actions = Vec::new();
         // Argo CD validates every kind before the first step.
-        for member in self
-            .own
-            .own()
-            .filter(|member| !self.own.skips_dry_run(member.id))
-        {
+        let own = self.own;
+        for member in own.own().filter(|member| !own.skips_dry_run(member.id)) {
             let refusals = self.refusals(member.id);
             let of_kinds = refusals.filter(|it| matches!(it.need.fact, Fact::KindServed(_)));
             actions.extend(of_kinds.map(Action::Require));
@@ -169,13 +157,9 @@ impl Writer<'_> {
 
     fn add_step(&self, step: &Step, actions: &mut Vec<Action>) {
         // An empty cluster has nothing to prune.
-        let members = || {
-            step.tasks
-                .iter()
-                .map(|task| task.member)
-                .filter(|&id| self.own.is_own(id))
-        };
-        actions.extend(members().map(|id| Action::Apply(self.tree.member(self.unit, id))));
+        let tasks = step.tasks.iter().map(|task| task.member);
+        let members = || tasks.clone().filter(|&id| self.own.is_own(id));
+        actions.extend(members().map(|id| Action::Apply(self.member(id))));
         actions.extend(
             members()
                 .flat_map(|id| self.refusals(id))
@@ -191,51 +175,45 @@ impl Writer<'_> {
     }
 
     fn await_health(&self, id: MemberId) -> Option<Action> {
-        let ready = self.graph.ready(self.tree.member(self.unit, id));
+        let ready = self.graph.ready(self.member(id));
         Some(Action::Await(ready, self.own.health_check(id)?))
     }
 
     /// The needs without which the API server refuses the member.
     fn refusals(&self, id: MemberId) -> impl Iterator<Item = Requirement> {
-        let member = self.tree.member(self.unit, id);
-        let requirements = self
-            .requirements(member, [self.graph.applied(member)])
-            .into_iter();
-        requirements.filter(|requirement| matches!(requirement.need.via, Via::Apply | Via::Webhook))
+        let applied = self.graph.applied(self.member(id));
+        let needs = self.graph.needs_of(self.member(id));
+        let refusing = needs.filter(move |linked| {
+            linked.at == applied && matches!(linked.need.via, Via::Apply | Via::Webhook)
+        });
+        refusing.map(move |linked| self.requirement(id, linked))
     }
 
     /// A member that turns Degraded fails each attempt, but only once its controller runs and says so.
     fn degradations(&self, id: MemberId) -> Vec<Action> {
         let mut waits = Vec::new();
         let mut failures = Vec::new();
-        let member = self.tree.member(self.unit, id);
-        for requirement in self.requirements(member, self.graph.vertices_of(member)) {
-            let need = requirement.need;
-            if matches!(need.fact, Fact::ControllerRunning(_)) {
-                waits.push(Action::Await(requirement.provider, need.confidence));
-            } else if degrades(&self.own[id], &need) {
-                failures.push(Action::Require(requirement));
+        for linked in self.graph.needs_of(self.member(id)) {
+            if matches!(linked.need.fact, Fact::ControllerRunning(_)) {
+                waits.push(Action::Await(linked.provider, linked.need.confidence));
+            } else if degrades(&self.own[id], linked.need) {
+                failures.push(Action::Require(self.requirement(id, linked)));
             }
         }
         waits.extend(failures);
         waits
     }
 
-    fn requirements(
-        &self,
-        member: MemberId,
-        vertices: impl IntoIterator<Item = VertexId>,
-    ) -> Vec<Requirement> {
-        let edges = vertices
-            .into_iter()
-            .flat_map(|vertex| self.graph.vertices.edges(vertex));
-        let requirements = edges.filter_map(|edge| {
-            Some(Requirement {
-                member,
-                need: *edge.weight().need()?,
-                provider: edge.target(),
-            })
-        });
-        requirements.collect()
+    fn requirement(&self, id: MemberId, linked: LinkedNeed) -> Requirement {
+        Requirement {
+            member: self.member(id),
+            need: *linked.need,
+            provider: linked.provider,
+        }
+    }
+
+    /// The member of the whole graph that stands for one of the unit's own.
+    fn member(&self, own: MemberId) -> MemberId {
+        self.tree.member(self.own.unit_id, own)
     }
 }

@@ -10,6 +10,7 @@ use petgraph::visit::EdgeRef;
 use super::app::{App, AppId};
 use super::app_tree::AppTree;
 use super::prerequisites::{Prerequisites, project_of};
+use super::script::Setting;
 use crate::argo::UnitId;
 use crate::argo::application::is_application_or_set;
 use crate::confidence::Confidence;
@@ -71,15 +72,14 @@ pub struct Seed {
     pub registrar: Option<Key>,
 }
 
-pub fn find(graph: &Graph, tree: &AppTree, prerequisites: &Prerequisites) -> Vec<Seed> {
+pub fn find(setting: Setting) -> Vec<Seed> {
+    let Setting { graph, tree, .. } = setting;
     let members = &graph.members;
     let mut users: IndexMap<Missing, IndexSet<MemberId>> = IndexMap::new();
     let mut answers = HashMap::default();
     let mut add = |user: MemberId, missing: Missing| {
-        if *answers
-            .entry(missing)
-            .or_insert_with(|| is_missing(tree, missing))
-        {
+        let answer = answers.entry(missing);
+        if *answer.or_insert_with(|| is_missing(tree, missing)) {
             users.entry(missing).or_default().insert(user);
         }
     };
@@ -88,28 +88,23 @@ pub fn find(graph: &Graph, tree: &AppTree, prerequisites: &Prerequisites) -> Vec
             add(member, missing);
         }
     }
-    let applied = || members.iter().filter(|member| member.is_applied());
-    for member in applied() {
+    for member in members.applied() {
         for missing in implied_needs(members, member) {
             add(member.id, missing);
         }
     }
-    for member in applied() {
-        if let Some(project) = missing_project(tree, prerequisites, member) {
-            users
-                .entry(Missing::Object(project))
-                .or_default()
-                .insert(member.id);
+    for member in members.applied() {
+        if let Some(project) = missing_project(tree, setting.prerequisites, member) {
+            let missing = Missing::Object(project);
+            users.entry(missing).or_default().insert(member.id);
         }
     }
-    let mut seeds: Vec<Seed> = users
-        .into_iter()
-        .map(|(missing, users)| describe(graph, tree, missing, &users))
-        .collect();
-    if tree.apps.iter().any(App::may_hide_applications) {
-        for seed in &mut seeds {
-            seed.may_be_unread = true;
-        }
+    let may_hide_anything = tree.apps.iter().any(App::may_hide_applications);
+    let mut seeds = Vec::new();
+    for (missing, users) in users {
+        let mut seed = describe(graph, tree, missing, &users);
+        seed.may_be_unread |= may_hide_anything;
+        seeds.push(seed);
     }
     seeds.sort_by_key(|seed| {
         let reach = seed.apps.len() + seed.further_apps.len();
@@ -144,10 +139,8 @@ fn is_idle(user: &Member) -> bool {
 }
 
 fn has_written_crd(world: &World, member: &Member) -> bool {
-    matches!(
-        world.supply(Fact::KindServed(member.key().kind_key())),
-        Supply::Unit(_, Way::Written)
-    )
+    let supply = world.supply(Fact::KindServed(member.key().kind_key()));
+    matches!(supply, Supply::Unit(_, Way::Written))
 }
 
 /// What a member needs without an edge in the graph.
@@ -160,12 +153,9 @@ fn implied_needs(members: &MemberSet, member: &Member) -> Vec<Missing> {
     if !key.namespace.is_empty() {
         needs.push(Missing::Object(key.home()));
     }
-    for need in member
-        .facts
-        .needs()
-        .filter(|need| need.confidence >= Confidence::Likely && !is_idle(member))
-    {
+    for need in member.facts.needs().filter(|_| !is_idle(member)) {
         if let Fact::HasKey(object, key) = need.fact
+            && need.confidence >= Confidence::Likely
             && members.catalog.provides(&object)
         {
             needs.push(Missing::Key(object, key));
@@ -188,21 +178,16 @@ fn implied_needs(members: &MemberSet, member: &Member) -> Vec<Missing> {
 /// The operator of an object whose health Argo CD checks, where no rule file names one and no workload may be it.
 fn unknown_operator(members: &MemberSet, member: &Member) -> Option<ControllerKey> {
     let key = member.key();
-    let is_named = member
-        .facts
-        .needs()
-        .any(|need| matches!(need.fact, Fact::ControllerRunning(_)));
-    if is_named
+    if member.facts.controllers().next().is_some()
         || members.health_check(member.id) != Some(Confidence::Certain)
         || !has_written_crd(members.world, member)
     {
         return None;
     }
     let plural = members.catalog.plural_of(key.kind_key());
-    let is_operated = [format!("{plural}/status"), plural]
-        .iter()
-        .any(|resource| !members.catalog.operators_of(&key, resource).is_empty());
-    (!is_operated).then(|| ControllerKey::operator_of(&key))
+    let is_operated = |resource: &str| !members.catalog.operators_of(&key, resource).is_empty();
+    let has_operator = is_operated(&format!("{plural}/status")) || is_operated(&plural);
+    (!has_operator).then(|| ControllerKey::operator_of(&key))
 }
 
 /// For each claim of the member, the default class if it names none, or else the driver of its class.
@@ -210,23 +195,15 @@ fn storage_for(members: &MemberSet, member: &Member) -> Vec<Key> {
     let resource = member.resource;
     let own_claim = resource.key.is_claim().then(|| resource.root());
     let mut needs = Vec::new();
-    for claim in own_claim
-        .into_iter()
-        .chain(resource.at("spec.volumeClaimTemplates").items())
-    {
+    let templates = resource.at("spec.volumeClaimTemplates").items();
+    let claims = own_claim.into_iter().chain(templates);
+    for claim in claims.filter(|claim| !claim.at("spec.volumeName").exists()) {
         let name = claim.at("spec.storageClassName");
-        match members.catalog.storage_class(&resource.key, name) {
-            _ if claim.at("spec.volumeName").exists() => {}
-            Some(class) => needs.extend(
-                class
-                    .at("provisioner")
-                    .filled()
-                    .map(|driver| resource.key.global(STORAGE, "CSIDriver", driver)),
-            ),
-            None if !name.exists() => {
-                needs.push(resource.key.global(STORAGE, "StorageClass", DEFAULT_CLASS))
-            }
-            None => {}
+        if let Some(class) = members.catalog.storage_class(&resource.key, name) {
+            let driver = class.at("provisioner").filled();
+            needs.extend(driver.map(|driver| resource.key.global(STORAGE, "CSIDriver", driver)));
+        } else if !name.exists() {
+            needs.push(resource.key.global(STORAGE, "StorageClass", DEFAULT_CLASS));
         }
     }
     needs
@@ -257,33 +234,30 @@ fn is_missing(tree: &AppTree, missing: Missing) -> bool {
         other => other.is_known(),
     };
     let is_supplied = |fact| members.world.supplies(fact).any(is_synced);
-    !is_supplied(missing.fact())
-        && match missing {
-            Missing::Object(driver) if driver.kind == "CSIDriver" => {
-                !runs_provisioner(members, &driver)
-            }
-            // What is applied by hand, and names no namespace, may go to any.
-            Missing::Object(key) => !is_supplied(Fact::Exists(key.in_namespace(Some("")))),
-            _ => true,
+    match missing {
+        _ if is_supplied(missing.fact()) => false,
+        Missing::Object(driver) if driver.kind == "CSIDriver" => {
+            !runs_provisioner(members, &driver)
         }
+        // What is applied by hand, and names no namespace, may go to any.
+        Missing::Object(key) => !is_supplied(Fact::Exists(key.in_namespace(Some("")))),
+        _ => true,
+    }
 }
 
 /// A provisioner need not register a CSIDriver. Kubernetes has some built in, and the others get their name as a setting
 /// or come in one unit with their class.
 fn runs_provisioner(members: &MemberSet, driver: &Key) -> bool {
-    let classes = members
-        .catalog
-        .of_kind(KindKey::new(driver.cluster, STORAGE, "StorageClass"));
+    let kind = KindKey::new(driver.cluster, STORAGE, "StorageClass");
+    let classes = members.catalog.of_kind(kind);
     let own_classes = classes.filter(|class| class.resource.at("provisioner").is(&driver.name));
     let units: Vec<UnitId> = own_classes.map(|class| members[class.id].unit).collect();
-    let mut workloads = members
-        .iter()
-        .filter(|member| member.facts.keeps_pods_running());
-    driver.name.split('/').next() == Some("kubernetes.io")
-        || workloads.any(|workload| {
-            units.contains(&workload.unit)
-                || workload.resource.document.text().contains(&*driver.name)
-        })
+    let may_be_it = |member: &Member| {
+        let text = member.resource.document.text();
+        member.facts.keeps_pods_running()
+            && (units.contains(&member.unit) || text.contains(&*driver.name))
+    };
+    driver.name.split('/').next() == Some("kubernetes.io") || members.iter().any(may_be_it)
 }
 
 fn describe(graph: &Graph, tree: &AppTree, missing: Missing, users: &IndexSet<MemberId>) -> Seed {
@@ -293,14 +267,13 @@ fn describe(graph: &Graph, tree: &AppTree, missing: Missing, users: &IndexSet<Me
     let apps: IndexSet<AppId> = users.iter().map(|&user| tree.owner(user)).collect();
     let mut further_apps: IndexSet<AppId> = further.iter().map(|&id| tree.owner(id)).collect();
     further_apps.sort();
+    let is_unread = |supply: &Supply| matches!(supply, Supply::MaybeUnread(_));
     Seed {
         missing,
         users: users.iter().map(|&user| members.key(user)).collect(),
         further_objects: further.len(),
         further_apps: further_apps.difference(&apps).copied().collect(),
-        may_be_unread: supplies
-            .iter()
-            .any(|supply| matches!(supply, Supply::MaybeUnread(_)))
+        may_be_unread: supplies.iter().any(is_unread)
             || apps.iter().any(|&app| !tree.apps[app].is_read()),
         apps: apps.into_iter().collect(),
         unsynced_holder: match supplies.first() {

@@ -10,7 +10,7 @@ use crate::render::SkipReason;
 
 /// The skips of one environment.
 pub struct Skips<'i> {
-    inventory: &'i Inventory,
+    pub inventory: &'i Inventory,
     pub all: Vec<&'i Skipped>,
     /// By the name of their app.
     by_name: HashMap<&'i str, Vec<&'i Skipped>>,

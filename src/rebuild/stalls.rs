@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::app::AppId;
-use super::script::{Action, Requirement};
+use super::script::Action;
 use super::timeline::Timeline;
 use crate::graph::{Vertex, VertexId};
 use crate::sync::{
@@ -37,32 +37,18 @@ pub fn find<'a>(timeline: &Timeline<'a>) -> Vec<RebuildStall<'a>> {
 fn stuck_at<'a>(timeline: &Timeline<'a>, app: AppId) -> Option<LateInput<'a>> {
     let sync = timeline.syncs[app];
     if sync.progress.start.is_none() {
-        return Some(LateInput {
-            vertex: timeline.graph.applied(timeline.tree.definition(app)?),
-            waiter: None,
-        });
+        let definition = timeline.tree.definition(app)?;
+        return Some(LateInput::new(timeline.graph.applied(definition), None));
     }
     match timeline.scripts[app].actions.get(sync.next)? {
-        Action::Require(Requirement {
-            member,
-            need,
-            provider,
-        })
-        | Action::Precondition(Requirement {
-            member,
-            need,
-            provider,
-        }) => Some(LateInput {
-            vertex: *provider,
-            waiter: Some(MemberNeed {
-                member: *member,
-                need,
-            }),
-        }),
-        Action::Await(vertex, _) => Some(LateInput {
-            vertex: *vertex,
-            waiter: None,
-        }),
+        Action::Require(requirement) | Action::Precondition(requirement) => {
+            let waiter = MemberNeed {
+                member: requirement.member,
+                need: &requirement.need,
+            };
+            Some(LateInput::new(requirement.provider, Some(waiter)))
+        }
+        Action::Await(vertex, _) => Some(LateInput::new(*vertex, None)),
         Action::Apply(_) | Action::Begin(_) | Action::Pause => None,
     }
 }
@@ -73,25 +59,22 @@ impl<'a> Playback<'a> for Timeline<'a> {
     }
 
     fn holdup(&self, vertex: VertexId) -> Option<LateInput<'a>> {
-        let app = match self.graph.vertices[vertex] {
-            Vertex::Begun(unit) => self.tree.app_of(unit)?,
-            Vertex::Applied(member)
-                if !self.is_sent(member) || self.syncs[self.tree.holder(member)].has_given_up =>
-            {
-                self.tree.holder(member)
+        match self.graph.vertices[vertex] {
+            Vertex::Begun(unit) => stuck_at(self, self.tree.app_of(unit)?),
+            Vertex::Applied(member) => {
+                let app = self.tree.holder(member);
+                let is_held = !self.is_sent[member] || self.syncs[app].has_given_up;
+                stuck_at(self, app).filter(|_| is_held)
             }
-            _ => return None,
-        };
-        stuck_at(self, app)
+            _ => None,
+        }
     }
 
     /// A sync is stuck at something that does come true only if it has given up by then.
     fn cause_at(&self, input: VertexId, waiter: MemberNeed, _: Moment) -> Option<Cause> {
         self.time(input)?;
-        let suppliers = self.propagation.suppliers(input);
-        let supplier = suppliers
-            .iter()
-            .find_map(|&vertex| self.graph.vertices[vertex].member());
+        let mut suppliers = self.propagation.suppliers(input).into_iter();
+        let supplier = suppliers.find_map(|vertex| self.graph.vertices[vertex].member());
         Some(Cause::Late(supplier.unwrap_or(waiter.member)))
     }
 
@@ -103,18 +86,13 @@ impl<'a> Playback<'a> for Timeline<'a> {
 impl Timeline<'_> {
     /// The vertex that meets a need of a member.
     pub fn provider_of(&self, waiter: MemberNeed) -> Option<VertexId> {
-        let mut edges = self
-            .graph
-            .vertices_of(waiter.member)
-            .flat_map(|vertex| self.graph.vertices.edges(vertex));
-        let edge = edges.find(|edge| {
-            edge.weight()
-                .need()
-                .is_some_and(|need| need.fact == waiter.need.fact)
-        });
+        let mut needs = self.graph.needs_of(waiter.member);
+        if let Some(linked) = needs.find(|linked| linked.need.fact == waiter.need.fact) {
+            return Some(linked.provider);
+        }
         // The project and the cluster of an Application may be needed without an edge.
-        let object = || self.graph.members.catalog.get(&waiter.need.fact.object()?);
-        edge.map(|edge| petgraph::visit::EdgeRef::target(&edge))
-            .or_else(|| Some(self.graph.applied(object()?.id)))
+        let object = waiter.need.fact.object()?;
+        let entry = self.graph.members.catalog.get(&object)?;
+        Some(self.graph.applied(entry.id))
     }
 }

@@ -1,10 +1,12 @@
 //! The result of a rebuild, as plain data.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 use typed_index_collections::TiVec;
 
 use super::alarms::{self, KnownFinding};
-use super::app::{App, AppId, Progress, Verdict};
+use super::app::{App, AppId, Verdict};
 use super::links::{self, Link};
 use super::obstacles::{self, Obstacle};
 use super::script::Setting;
@@ -38,27 +40,16 @@ impl Rebuild {
     pub fn of(world: &World, inventory: &Inventory, findings: &[KnownFinding]) -> Self {
         let skips = Skips::of(inventory, world.environment.name);
         Setting::with(world, &skips, |setting| {
-            Self::in_setting(setting, &skips, inventory, findings)
+            Self::in_setting(setting, &skips, findings)
         })
     }
 
-    fn in_setting(
-        setting: Setting,
-        skips: &Skips,
-        inventory: &Inventory,
-        findings: &[KnownFinding],
-    ) -> Self {
-        let Setting {
-            graph,
-            tree,
-            prerequisites,
-            ..
-        } = setting;
-        let world = graph.members.world;
+    fn in_setting(setting: Setting, skips: &Skips, findings: &[KnownFinding]) -> Self {
+        let tree = setting.tree;
         let [lucky, unlucky] =
             [Outlook::LUCKY, Outlook::UNLUCKY].map(|outlook| Timeline::run(setting, outlook));
         let alarms = alarms::of(tree, findings);
-        let seeds = seeds::find(graph, tree, prerequisites);
+        let seeds = seeds::find(setting);
         let obstacles = obstacles::find(&lucky, &unlucky, &alarms, &seeds);
         // A sync that only may stall would hide the order of all that follows it.
         let shown = if unlucky.unfinished().next().is_none() {
@@ -67,14 +58,9 @@ impl Rebuild {
             &lucky
         };
         let links = links::find(shown, &alarms);
-        let progress: Vec<Progress> = tree.apps.keys().map(|app| shown.progress(app)).collect();
-        let unread = unread::find(tree, skips, inventory);
-        let further_apps = unread::further_apps(tree, skips);
-        let name_clash = tree.name_clash();
-
         let mut apps = tree.apps.clone();
-        for (app, progress) in apps.iter_mut().zip(progress) {
-            app.progress = progress;
+        for (app, sync) in apps.iter_mut().zip(&shown.syncs) {
+            app.progress = sync.progress;
             if app.name == "." {
                 app.name = "the top folder".into();
             }
@@ -86,24 +72,22 @@ impl Rebuild {
             let app = &mut apps[obstacle.app];
             app.verdict = app.verdict.max(obstacle.verdict);
         }
-        apps.extend(further_apps);
+        apps.extend(unread::further_apps(tree, skips));
         Self {
-            environment: world.environment.name,
+            environment: tree.members.world.environment.name,
             apps,
             links,
             seeds,
             obstacles,
-            unread,
-            name_clash,
-            registered: prerequisites.registered_clusters().collect(),
+            unread: unread::find(tree, skips),
+            name_clash: tree.name_clash(),
+            registered: setting.prerequisites.registered_clusters().collect(),
         }
     }
 
     /// Its part for each cluster, Argo CD's own first.
     pub fn clusters(&self) -> Vec<ClusterRebuild<'_>> {
-        let mut clusters: Vec<Name> = self.apps.iter().map(|app| app.cluster).collect();
-        clusters.sort_by_key(|cluster| cluster.as_str());
-        clusters.dedup();
+        let clusters: BTreeSet<Name> = self.apps.iter().map(|app| app.cluster).collect();
         let of_cluster = |cluster| ClusterRebuild {
             whole: self,
             cluster,

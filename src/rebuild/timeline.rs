@@ -90,8 +90,8 @@ pub struct Timeline<'a> {
     pub outlook: Outlook,
     pub syncs: TiVec<AppId, Sync>,
     /// When its sync first sent each member, or first failed to validate it.
-    reached: HashMap<MemberId, Seconds>,
-    is_sent: TiVec<MemberId, bool>,
+    pub reached: HashMap<MemberId, Seconds>,
+    pub is_sent: TiVec<MemberId, bool>,
     /// For each member, its `Precedes` vertices, each with the member that it must be ahead of.
     races: MultiMap<MemberId, (VertexId, MemberId)>,
     sleepers: HashMap<VertexId, Vec<AppId>>,
@@ -101,12 +101,7 @@ pub struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     pub fn run(setting: Setting<'a>, outlook: Outlook) -> Self {
-        let Setting {
-            graph,
-            tree,
-            scripts,
-            ..
-        } = setting;
+        let graph = setting.graph;
         let waits_for_its_sync = |vertex| {
             matches!(
                 vertex,
@@ -116,10 +111,10 @@ impl<'a> Timeline<'a> {
         let mut timeline = Self {
             propagation: Propagation::new(graph, outlook.mode, waits_for_its_sync),
             graph,
-            tree,
-            scripts,
+            tree: setting.tree,
+            scripts: setting.scripts,
             outlook,
-            syncs: vec![Sync::default(); scripts.len()].into(),
+            syncs: vec![Sync::default(); setting.scripts.len()].into(),
             reached: HashMap::default(),
             is_sent: vec![false; graph.members.count()].into(),
             races: MultiMap::default(),
@@ -165,13 +160,9 @@ impl<'a> Timeline<'a> {
         }
         if let Vertex::Applied(member) = self.graph.vertices[vertex] {
             let last_attempt = self.syncs[self.tree.holder(member)].last_attempt;
-            let has_failed = self.propagation.inputs(vertex).any(|edge| {
-                let times = self.time(edge.target()).zip(last_attempt);
-                times.is_some_and(|(met, last_attempt)| {
-                    met > last_attempt.saturating_add(self.outlook.slack)
-                })
-            });
-            if has_failed {
+            let deadline = last_attempt.map(|time| time.saturating_add(self.outlook.slack));
+            let mut inputs = self.propagation.inputs(vertex);
+            if deadline.is_some() && inputs.any(|edge| self.time(edge.target()) > deadline) {
                 return;
             }
             if let Some(child) = self.tree.defined_by(member) {
@@ -199,14 +190,14 @@ impl<'a> Timeline<'a> {
     fn duration(&self, vertex: VertexId) -> Seconds {
         match self.graph.vertices[vertex] {
             Vertex::Applied(_) | Vertex::Begun(_) => APPLY,
-            Vertex::Milestone(member, milestone) => {
-                let starts_pods = self.graph.members[member].facts.pod_creation == Some(milestone);
-                // The milestone of an Application stands for a whole source that was not read.
-                if starts_pods || self.tree.defined_by(member).is_some() {
-                    self.outlook.pod_start
-                } else {
-                    0
-                }
+            Vertex::Milestone(member, milestone)
+                if self.graph.members[member].facts.pod_creation == Some(milestone) =>
+            {
+                self.outlook.pod_start
+            }
+            // The milestone of an Application stands for a whole source that was not read.
+            Vertex::Milestone(member, _) if self.tree.defined_by(member).is_some() => {
+                self.outlook.pod_start
             }
             _ => 0,
         }
@@ -223,15 +214,10 @@ impl<'a> Timeline<'a> {
                 Action::Await(vertex, confidence)
                     if confidence >= self.outlook.mode.weakest && self.time(vertex).is_none() =>
                 {
-                    self.sleepers.entry(vertex).or_default().push(app);
-                    return;
+                    return self.sleep(app, vertex);
                 }
                 Action::Precondition(requirement) if !self.is_met(requirement) => {
-                    self.sleepers
-                        .entry(requirement.provider)
-                        .or_default()
-                        .push(app);
-                    return;
+                    return self.sleep(app, requirement.provider);
                 }
                 Action::Require(_) | Action::Await(..) | Action::Precondition(_) => {}
                 Action::Pause => {
@@ -243,6 +229,10 @@ impl<'a> Timeline<'a> {
             self.syncs[app].next += 1;
         }
         self.syncs[app].progress.end = Some(self.now);
+    }
+
+    fn sleep(&mut self, app: AppId, until: VertexId) {
+        self.sleepers.entry(until).or_default().push(app);
     }
 
     fn send(&mut self, member: MemberId) {
@@ -261,13 +251,10 @@ impl<'a> Timeline<'a> {
 
     fn is_met(&self, precondition: Requirement) -> bool {
         let live = &self.graph.members.world.live;
-        let is_live = !self.outlook.mode.has_empty_cluster
-            && precondition
-                .need
-                .fact
-                .object()
-                .is_some_and(|key| live.has(&key));
-        is_live || self.time(precondition.provider).is_some()
+        let object = precondition.need.fact.object();
+        let is_live = object.is_some_and(|key| live.has(&key));
+        (is_live && !self.outlook.mode.has_empty_cluster)
+            || self.time(precondition.provider).is_some()
     }
 
     /// Whether the sync gets past the requirement now. If not, it is resumed when it can, unless it has given up.
@@ -299,12 +286,10 @@ impl<'a> Timeline<'a> {
         let retry = self.scripts[app].retry;
         let sync = &mut self.syncs[app];
         sync.failing_since = Some(self.now);
-        sync.last_attempt = retry
-            .time_left(sync.progress.retries)
-            .map(|left| self.now.saturating_add(left));
+        let time_left = retry.time_left(sync.progress.retries);
+        sync.last_attempt = time_left.map(|left| self.now.saturating_add(left));
         self.reached.entry(requirement.member).or_insert(self.now);
-        let sleepers = self.sleepers.entry(requirement.provider).or_default();
-        sleepers.push(app);
+        self.sleep(app, requirement.provider);
 
         // Argo CD can take an Application for healthy although its sync fails, and then the parent goes on.
         if requirement.need.confidence < self.outlook.mode.weakest
@@ -334,19 +319,6 @@ impl<'a> Timeline<'a> {
         self.propagation.time(vertex)
     }
 
-    /// When the member's sync first came to it.
-    pub fn reached(&self, member: MemberId) -> Option<Seconds> {
-        self.reached.get(&member).copied()
-    }
-
-    pub fn is_sent(&self, member: MemberId) -> bool {
-        self.is_sent[member]
-    }
-
-    pub fn progress(&self, app: AppId) -> Progress {
-        self.syncs[app].progress
-    }
-
     /// The apps that a need on `vertex` comes down to.
     pub fn suppliers(&self, vertex: VertexId) -> impl Iterator<Item = AppId> {
         let suppliers = self.propagation.suppliers(vertex).into_iter();
@@ -356,7 +328,7 @@ impl<'a> Timeline<'a> {
     /// The apps that take part and do not come up.
     pub fn unfinished(&self) -> impl Iterator<Item = AppId> {
         let apps = self.tree.apps.iter_enumerated();
-        apps.filter(|&(id, app)| app.takes_part() && self.progress(id).end.is_none())
+        apps.filter(|&(id, app)| app.takes_part() && self.syncs[id].progress.end.is_none())
             .map(|(id, _)| id)
     }
 }

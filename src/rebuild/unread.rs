@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::app::{App, AppKind, Stage};
 use super::app_tree::AppTree;
 use super::skips::{Skips, app_name};
-use crate::discover::{Extent, Inventory};
+use crate::discover::Extent;
 use crate::kube::Name;
 use crate::render::SkipReason;
 
@@ -17,7 +17,7 @@ pub struct UnreadSource {
     pub cluster: Option<Name>,
 }
 
-pub fn find(tree: &AppTree, skips: &Skips, inventory: &Inventory) -> Vec<UnreadSource> {
+pub fn find(tree: &AppTree, skips: &Skips) -> Vec<UnreadSource> {
     let mut unread = Vec::new();
     let mut seen = HashSet::default();
     for app in tree.apps.iter().filter(|app| !app.is_read()) {
@@ -43,13 +43,11 @@ pub fn find(tree: &AppTree, skips: &Skips, inventory: &Inventory) -> Vec<UnreadS
         }
     }
     // A broken file usually makes its app a partly read one. If not, it must still count.
-    if unread
-        .iter()
-        .all(|source| source.reason != Some(SkipReason::Broken))
-    {
-        unread.extend(inventory.errors.iter().map(|error| UnreadSource {
+    let reason = Some(SkipReason::Broken);
+    if unread.iter().all(|source| source.reason != reason) {
+        unread.extend(skips.inventory.errors.iter().map(|error| UnreadSource {
             name: error.file.clone(),
-            reason: Some(SkipReason::Broken),
+            reason,
             cluster: None,
         }));
     }

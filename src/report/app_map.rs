@@ -142,26 +142,19 @@ pub fn around<'b>(overview: &'b Overview, pattern: &str) -> Vec<AppMap<'b>> {
             .apps
             .keys()
             .filter_map(|app| MapArrow::to_parent(whole, app));
-        let arrows: Vec<MapArrow> = needs
-            .chain(parents)
-            .filter(|arrow| named.contains(&arrow.from) || named.contains(&arrow.to))
-            .collect();
+        let mut arrows: Vec<MapArrow> = needs.chain(parents).collect();
+        arrows.retain(|arrow| named.contains(&arrow.from) || named.contains(&arrow.to));
         let mut apps = named;
         apps.extend(arrows.iter().flat_map(|arrow| [arrow.from, arrow.to]));
-        maps.push(AppMap {
-            is_focused: true,
-            ..AppMap::new(rebuild, apps, arrows)
-        });
+        let mut map = AppMap::new(rebuild, apps, arrows);
+        map.is_focused = true;
+        maps.push(map);
     }
     maps
 }
 
 impl<'b> AppMap<'b> {
-    fn new(
-        rebuild: ClusterRebuild<'b>,
-        shown: impl IntoIterator<Item = AppId>,
-        mut arrows: Vec<MapArrow>,
-    ) -> Self {
+    fn new(rebuild: ClusterRebuild<'b>, shown: HashSet<AppId>, mut arrows: Vec<MapArrow>) -> Self {
         let all = &rebuild.whole.apps;
         let mut stages: BTreeMap<&Stage, Vec<AppId>> = BTreeMap::new();
         for app in shown {

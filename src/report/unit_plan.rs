@@ -2,18 +2,17 @@
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
-use petgraph::visit::EdgeRef;
 
 use super::Location;
-use crate::argo::{Phase, UnitId};
+use crate::argo::{Child, Phase};
 use crate::checks::Finding;
 use crate::confidence::Confidence;
-use crate::facts::wanted;
+use crate::facts::{MultiMap, wanted};
 use crate::fix::Fix;
-use crate::graph::{Awaits, MemberId, Members, Schedule, Step, VertexId};
+use crate::graph::{Awaits, MemberId, Members, Schedule, Step};
 use crate::kube::Key;
 use crate::lint::LintedUnit;
-use crate::sync::{Propagation, ScheduledUnit, SimulationMode, simulate};
+use crate::sync::{ScheduledUnit, SimulationMode, simulate};
 use crate::text::counted;
 
 /// What there is to show of one unit's sync. It outlives the unit's graph.
@@ -30,7 +29,7 @@ pub struct UnitPlan {
     pub never_applied: Vec<MemberId>,
     pub arrows: Vec<Arrow>,
     pub hazards: Vec<Hazard>,
-    pub children: Vec<ChildUnit>,
+    pub children: Vec<Child>,
 }
 
 /// An object that the sync applies or prunes directly.
@@ -84,13 +83,6 @@ pub struct Hazard {
     pub is_fixable: bool,
 }
 
-/// An Application or ApplicationSet among the objects, and the unit that it defines.
-#[derive(Clone, Copy)]
-pub struct ChildUnit {
-    pub member: MemberId,
-    pub unit: UnitId,
-}
-
 impl UnitPlan {
     pub fn of(linted: LintedUnit) -> Self {
         let unit = linted.unit;
@@ -104,7 +96,7 @@ impl UnitPlan {
             never_applied: never_applied(members),
             arrows: arrows(unit),
             hazards: hazards(linted),
-            children: children(members),
+            children: members.unit.children.clone(),
         }
     }
 
@@ -112,14 +104,25 @@ impl UnitPlan {
         self.objects[&member].key
     }
 
-    /// How many of the tasks there are of each kind, in the order in which the kinds first appear.
-    pub fn count_by_kind(&self, tasks: &[PlannedTask]) -> IndexMap<&'static str, usize> {
-        let mut counts = IndexMap::new();
-        for task in tasks {
-            let kind = self.key(task.member).kind.as_str();
-            *counts.entry(kind).or_default() += 1;
+    /// The members that each member's arrows lead to.
+    pub fn suppliers(&self) -> MultiMap<MemberId, MemberId> {
+        let mut suppliers = MultiMap::default();
+        for arrow in &self.arrows {
+            suppliers.insert(arrow.from, arrow.to);
         }
-        counts
+        suppliers
+    }
+
+    /// A text such as "3 ConfigMap" for each kind among the tasks, in the order in which the kinds first appear.
+    pub fn count_by_kind(&self, tasks: &[PlannedTask], space: char) -> Vec<String> {
+        let mut counts: IndexMap<_, usize> = IndexMap::new();
+        for task in tasks {
+            *counts
+                .entry(self.key(task.member).kind.as_str())
+                .or_default() += 1;
+        }
+        let text = |(kind, count)| format!("{count}{space}{kind}");
+        counts.into_iter().map(text).collect()
     }
 }
 
@@ -180,20 +183,14 @@ impl PlannedStep {
 impl PlannedTask {
     /// A word for each way in which it is more than an ordinary apply.
     pub fn marks(self) -> Vec<&'static str> {
-        let mut marks = Vec::new();
-        if self.is_hook {
-            marks.push("hook");
-        }
-        if self.is_hoisted {
-            marks.push("hoisted");
-        }
-        if self.is_prune {
-            marks.push("prune");
-        }
-        if self.is_gate {
-            marks.push("awaited");
-        }
-        marks
+        let all = [
+            (self.is_hook, "hook"),
+            (self.is_hoisted, "hoisted"),
+            (self.is_prune, "prune"),
+            (self.is_gate, "awaited"),
+        ];
+        let own = all.into_iter().filter(|(applies, _)| *applies);
+        own.map(|(_, mark)| mark).collect()
     }
 }
 
@@ -224,11 +221,9 @@ fn fixed_steps(unit: ScheduledUnit, fix: &Fix) -> Option<Vec<PlannedStep>> {
 
 /// The objects that are in no phase of a sync.
 fn never_applied(members: &Members) -> Vec<MemberId> {
-    members
-        .iter()
-        .filter(|member| member.is_task() && member.directives.phases().next().is_none())
-        .map(|member| member.id)
-        .collect()
+    let tasks = members.iter().filter(|member| member.is_task());
+    let unapplied = tasks.filter(|member| member.directives.phases().next().is_none());
+    unapplied.map(|member| member.id).collect()
 }
 
 /// One arrow for each pair of objects of which the first needs the second.
@@ -239,30 +234,21 @@ fn arrows(unit: ScheduledUnit) -> Vec<Arrow> {
     let mut seen = HashSet::default();
     for entry in unit.members.catalog.entries() {
         let from = unit.task(entry.id);
-        let vertices = unit.graph.vertices_of(entry.id);
-        for edge in vertices.flat_map(|vertex| simulation.inputs(vertex)) {
-            let Some(need) = edge.weight().need() else {
-                continue;
-            };
-            for supplier in supplying_members(&simulation, edge.target()) {
-                let to = unit.task(supplier);
-                if from != to && seen.insert((from, to)) {
-                    arrows.push(Arrow {
-                        from,
-                        to,
-                        label: wanted(need),
-                        subject: need.fact.subject(),
-                    });
-                }
+        for (need, supplier) in simulation.supplied_needs(entry.id) {
+            if let Some(to) = supplier.member().map(|member| unit.task(member))
+                && from != to
+                && seen.insert((from, to))
+            {
+                arrows.push(Arrow {
+                    from,
+                    to,
+                    label: wanted(need),
+                    subject: need.fact.subject(),
+                });
             }
         }
     }
     arrows
-}
-
-fn supplying_members(simulation: &Propagation, needed: VertexId) -> impl Iterator<Item = MemberId> {
-    let suppliers = simulation.suppliers(needed).into_iter();
-    suppliers.filter_map(|vertex| simulation.vertex(vertex).member())
 }
 
 fn hazards(linted: LintedUnit) -> Vec<Hazard> {
@@ -279,30 +265,13 @@ fn hazards(linted: LintedUnit) -> Vec<Hazard> {
     hazards
 }
 
-/// The tasks of the objects that the finding labels.
+/// The objects that the finding labels: each itself if it is the unit's own, or else the Application that it is below.
 fn chain(unit: ScheduledUnit, finding: &Finding) -> Vec<MemberId> {
-    finding
-        .mentions()
-        .filter(|mention| mention.label.is_some())
-        .filter_map(|mention| task_of(unit, &mention.key))
-        .collect()
-}
-
-/// The object itself if it is the unit's own, or else the Application that it is below.
-fn task_of(unit: ScheduledUnit, key: &Key) -> Option<MemberId> {
-    if let Some(own) = unit.members.find(key) {
-        return Some(own);
+    let mut chain = Vec::new();
+    for mention in finding.mentions().filter(|mention| mention.label.is_some()) {
+        // The unit's own members come first in its catalog.
+        let entry = unit.members.catalog.get(&mention.key);
+        chain.extend(entry.map(|entry| unit.task(entry.id)));
     }
-    let entry = unit.members.catalog.get(key)?;
-    Some(unit.task(entry.id))
-}
-
-fn children(members: &Members) -> Vec<ChildUnit> {
-    let children = members.unit.children.iter();
-    children
-        .map(|child| ChildUnit {
-            member: MemberId::of_own(child.resource),
-            unit: child.unit,
-        })
-        .collect()
+    chain
 }

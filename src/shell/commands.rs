@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::flow::{OnError, ScriptFlow, StatementImpact};
+use super::flow::ScriptFlow;
 use super::lexer::{ShellOperator, WordPart};
-use super::statements::{Statement, function_at_start, statements};
+use super::statements::{Statement, function_body, statements};
 use super::variables::{ExpansionContext, ShellVariables};
-use super::{Call, Container, FailureImpact, program_name};
+use super::{Call, Container, FailureImpact, StatementImpact, program_name};
 
 /// The programs that run a shell script, among them the built-ins `.` and `source`.
 const SHELLS: [&str; 8] = ["sh", "bash", "ash", "dash", "zsh", "ksh", ".", "source"];
@@ -24,23 +24,8 @@ pub fn calls(words: Vec<String>, container: &dyn Container) -> Vec<Call> {
         calls: Vec::new(),
         statements_read: 0,
     };
-    let impact = StatementImpact {
-        if_it_fails: FailureImpact::Required,
-        if_it_blocks: FailureImpact::Required,
-    };
-    collector.follow_call(new_call(words, impact), 0);
+    collector.follow_call(Call::new(words, StatementImpact::REQUIRED), 0);
     collector.calls
-}
-
-/// A call with no input and no pipe.
-fn new_call(words: Vec<String>, impact: StatementImpact) -> Call {
-    Call {
-        words,
-        stdin: None,
-        piped_to: Vec::new(),
-        if_it_fails: impact.if_it_fails,
-        if_it_blocks: impact.if_it_blocks,
-    }
 }
 
 /// The circumstances in which a script, a function or a substitution runs.
@@ -48,7 +33,7 @@ fn new_call(words: Vec<String>, impact: StatementImpact) -> Call {
 struct ScriptRun<'a> {
     /// `$0`, `$1` and so on.
     arguments: &'a [String],
-    on_error: OnError,
+    exits_on_error: bool,
     /// The impact of the command that started it, which no command inside can exceed.
     caller: StatementImpact,
     /// How many scripts, functions and substitutions are around it.
@@ -56,19 +41,6 @@ struct ScriptRun<'a> {
 }
 
 impl<'a> ScriptRun<'a> {
-    /// The run that `call` starts, with the call's words as its arguments.
-    fn started_by(call: &'a Call, depth: usize) -> Self {
-        Self {
-            arguments: &call.words,
-            on_error: OnError::Continue,
-            caller: StatementImpact {
-                if_it_fails: call.if_it_fails,
-                if_it_blocks: call.if_it_blocks,
-            },
-            depth,
-        }
-    }
-
     /// What a statement means for the container, given what it means for this script.
     fn limit(self, impact: StatementImpact, flow: &ScriptFlow) -> StatementImpact {
         // A loop inside a function blocks, whatever its caller makes of the result.
@@ -109,7 +81,12 @@ impl CallCollector<'_> {
             return;
         }
         let program = &call.words[0];
-        let mut run = ScriptRun::started_by(&call, depth);
+        let mut run = ScriptRun {
+            arguments: &call.words,
+            exits_on_error: false,
+            caller: call.impact,
+            depth,
+        };
         if let Some(body) = self.functions.get(program).cloned() {
             self.read_script(&body, run);
             return;
@@ -127,7 +104,7 @@ impl CallCollector<'_> {
     }
 
     fn read_script(&mut self, script: &[Statement], run: ScriptRun) {
-        let mut flow = ScriptFlow::new(run.on_error);
+        let mut flow = ScriptFlow::new(run.exits_on_error);
         let mut remaining = script;
         // The text of a here-document is handed on along a pipeline, as in `cat <<EOF | kubectl`.
         let mut piped_text = None;
@@ -135,10 +112,10 @@ impl CallCollector<'_> {
             && self.statements_read < MAX_STATEMENTS
         {
             self.statements_read += 1;
-            if let Some(function) = function_at_start(remaining) {
-                let name = function.head.program();
-                self.functions.insert(name.into(), function.body.to_vec());
-                remaining = &rest[function.body.len()..];
+            if let Some(body) = function_body(remaining) {
+                self.functions
+                    .insert(statement.program().into(), body.to_vec());
+                remaining = &rest[body.len()..];
                 continue;
             }
             remaining = rest;
@@ -151,10 +128,8 @@ impl CallCollector<'_> {
                 Some(text) => Some(self.variables.expand_unsplit(text, run.in_round(0))),
                 None => piped_text,
             };
-            let piped_to = match statement.ends_with {
-                ShellOperator::Pipe => rest.first(),
-                _ => None,
-            };
+            let is_piped = statement.ends_with == ShellOperator::Pipe;
+            let piped_to = rest.first().filter(|_| is_piped);
             self.read_command(statement, stdin.as_deref(), piped_to, impact, run);
             piped_text = if piped_to.is_some() { stdin } else { None };
         }
@@ -177,7 +152,7 @@ impl CallCollector<'_> {
         }
         let inner_run = ScriptRun {
             arguments: run.arguments,
-            on_error: OnError::Exit,
+            exits_on_error: true,
             caller: impact,
             depth: run.depth + 1,
         };
@@ -199,45 +174,22 @@ impl CallCollector<'_> {
     ) {
         for round in 0..self.variables.rounds(statement) {
             let context = run.in_round(round);
-            let words = self.expand_and_assign(statement, context);
-            let mut call = new_call(words, impact);
+            let words = self.variables.expand_statement(statement, context);
+            let mut call = Call::new(self.variables.take_assignments(statement, words), impact);
             call.stdin = stdin.map(String::from);
             if let Some(next) = piped_to {
                 call.piped_to = self.variables.expand_statement(next, context);
             }
             // A redirect that opens a connection is recorded as a call of `nc`, which does the same.
-            for address in self.tcp_redirects(statement, context) {
-                let connection = new_call(vec!["nc".into(), address], impact);
-                self.follow_call(connection, run.depth + 1);
+            for target in &statement.redirects {
+                let path = self.variables.expand_unsplit(target, context);
+                if let Some(address) = path.strip_prefix("/dev/tcp/") {
+                    let connection = Call::new(vec!["nc".into(), address.into()], impact);
+                    self.follow_call(connection, run.depth + 1);
+                }
             }
             self.follow_call(call, run.depth + 1);
         }
-    }
-
-    /// Records what a statement assigns, and returns the words of the command that is left.
-    fn expand_and_assign(
-        &mut self,
-        statement: &Statement,
-        context: ExpansionContext,
-    ) -> Vec<String> {
-        let words = self.variables.expand_statement(statement, context);
-        if statement.follows_keyword("for") {
-            self.variables.assign_loop_variable(&words);
-            return Vec::new();
-        }
-        self.variables.take_assignments(words)
-    }
-
-    /// The `host/port` of each of the statement's redirects to `/dev/tcp/host/port`.
-    fn tcp_redirects(&self, statement: &Statement, context: ExpansionContext) -> Vec<String> {
-        let mut addresses = Vec::new();
-        for target in &statement.redirects {
-            let path = self.variables.expand_unsplit(target, context);
-            if let Some(address) = path.strip_prefix("/dev/tcp/") {
-                addresses.push(address.into());
-            }
-        }
-        addresses
     }
 }
 
@@ -273,9 +225,7 @@ fn script_of_shell<'a>(
         .take_while(|word| is_shell_option(word))
         .count();
     let (options, operands) = words.split_at(option_count);
-    if has_short_option(options, 'e') {
-        run.on_error = OnError::Exit;
-    }
+    run.exits_on_error = has_short_option(options, 'e');
     run.arguments = operands;
     match operands {
         [script, arguments @ ..] if has_short_option(options, 'c') => {
@@ -439,7 +389,7 @@ mod tests {
             ("serve $(probe)", Wanted),
             ("until [ $(probe) = up ]; do :; done", Required),
         ] {
-            assert_eq!(calls_of(input)[0].if_it_fails, expected, "{input}");
+            assert_eq!(calls_of(input)[0].impact.if_it_fails, expected, "{input}");
         }
     }
 }

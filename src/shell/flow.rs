@@ -1,28 +1,14 @@
 //! Follows a script's control flow, as far as it decides whether a failing command holds its container up.
 
-use super::FailureImpact;
+use self::ShellBlock::{LoopBody, LoopCondition};
 use super::lexer::ShellOperator;
 use super::statements::Statement;
+use super::{FailureImpact, StatementImpact};
 
 /// Blocks nested deeper than this are not tracked, since no real script has them.
 const MAX_OPEN_BLOCKS: usize = 64;
 /// How many of the statements after a command are examined to judge its failure.
 const MAX_LOOKAHEAD: usize = 32;
-
-/// What it means for the container if a statement fails, and if it blocks.
-#[derive(Clone, Copy)]
-pub struct StatementImpact {
-    pub if_it_fails: FailureImpact,
-    /// This depends only on how surely the statement is reached.
-    pub if_it_blocks: FailureImpact,
-}
-
-/// What a script does after a command fails unchecked, as `set -e` decides.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum OnError {
-    Exit,
-    Continue,
-}
 
 /// A part of a compound command.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,41 +25,29 @@ enum ShellBlock {
     ForLoop,
 }
 
-/// What a script does about a failure by means of `||`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fallback {
-    /// It exits with an error, as in `command || exit 1`.
-    Exits,
-    /// It goes on, as in `command || true`.
-    Continues,
-}
-
 /// The state of the control flow while a script is read from top to bottom.
 pub struct ScriptFlow {
     /// The blocks around the current statement, innermost last.
     open_blocks: Vec<ShellBlock>,
-    on_error: OnError,
+    /// `set -e` is in force, so the script ends when a command fails unchecked.
+    exits_on_error: bool,
     /// Whether the previous statement ended with `||`.
     follows_or: bool,
 }
 
 impl ScriptFlow {
-    pub fn new(on_error: OnError) -> Self {
+    pub fn new(exits_on_error: bool) -> Self {
         Self {
             open_blocks: Vec::new(),
-            on_error,
+            exits_on_error,
             follows_or: false,
         }
     }
 
     /// Whether the current statement is part of a `while` or `until` loop.
     pub fn is_in_loop(&self) -> bool {
-        self.open_blocks.iter().any(|block| {
-            matches!(
-                block,
-                ShellBlock::LoopCondition { .. } | ShellBlock::LoopBody { .. }
-            )
-        })
+        let mut blocks = self.open_blocks.iter();
+        blocks.any(|block| matches!(block, LoopCondition { .. } | LoopBody { .. }))
     }
 
     /// Moves on to `statement`, after which `rest` remains, and returns its impact.
@@ -107,14 +81,12 @@ impl ScriptFlow {
         let opened = match keyword {
             "if" | "elif" => ShellBlock::Condition,
             "then" | "else" | "case" => ShellBlock::Branch,
-            "while" | "until" => ShellBlock::LoopCondition {
+            "while" | "until" => LoopCondition {
                 is_endless: matches!(statement.program(), "true" | ":" | "false"),
             },
             "for" => ShellBlock::ForLoop,
             "do" => match closed {
-                Some(ShellBlock::LoopCondition { is_endless }) => {
-                    ShellBlock::LoopBody { is_endless }
-                }
+                Some(LoopCondition { is_endless }) => LoopBody { is_endless },
                 _ => ShellBlock::ForLoop,
             },
             _ => return,
@@ -127,14 +99,9 @@ impl ScriptFlow {
     /// Follows `set -e` and `set +e`, also among other letters or as `-o errexit`.
     fn apply_set_options(&mut self, statement: &Statement) {
         for option in statement.literal_arguments() {
-            if !option.contains('e') || option == "pipefail" {
-                continue;
+            if option.contains('e') && option != "pipefail" {
+                self.exits_on_error = !option.starts_with('+');
             }
-            self.on_error = if option.starts_with('+') {
-                OnError::Continue
-            } else {
-                OnError::Exit
-            };
         }
     }
 
@@ -144,28 +111,24 @@ impl ScriptFlow {
             || matches!(statement.ends_with, ShellOperator::And | ShellOperator::Or);
         match self.innermost_loop() {
             None => self.impact_outside_loops(statement, rest),
-            Some(ShellBlock::LoopCondition { .. }) if waits_for_failure(statement) => {
-                FailureImpact::Tolerated
-            }
-            Some(ShellBlock::LoopCondition { .. }) => FailureImpact::Required,
-            Some(ShellBlock::LoopBody { is_endless: true }) if is_tested => FailureImpact::Required,
+            Some(LoopCondition { .. }) if waits_for_failure(statement) => FailureImpact::Tolerated,
+            Some(LoopCondition { .. }) => FailureImpact::Required,
+            Some(LoopBody { is_endless: true }) if is_tested => FailureImpact::Required,
             Some(ShellBlock::ForLoop) if is_tested => impact_of_going_on(rest),
             Some(_) => FailureImpact::Wanted,
         }
     }
 
     fn impact_outside_loops(&self, statement: &Statement, rest: &[Statement]) -> FailureImpact {
-        match fallback_of(statement, rest) {
-            Some(Fallback::Exits) => return FailureImpact::Required,
-            Some(Fallback::Continues) => return FailureImpact::Tolerated,
-            None => {}
+        if let Some(impact) = impact_of_fallback(statement, rest) {
+            return impact;
         }
         if self.is_in_condition() {
             return FailureImpact::Tolerated;
         }
         let decides_exit_status = has_no_commands(rest);
         let guards_next_command = statement.ends_with == ShellOperator::And;
-        if decides_exit_status || guards_next_command || self.on_error == OnError::Exit {
+        if decides_exit_status || guards_next_command || self.exits_on_error {
             return FailureImpact::Required;
         }
         impact_of_going_on(rest)
@@ -187,8 +150,8 @@ fn waits_for_failure(statement: &Statement) -> bool {
     statement.follows_keyword("while") && !is_comparison
 }
 
-/// The `||` that follows the pipeline or `&&` list which `statement` is part of, if there is one.
-fn fallback_of(statement: &Statement, rest: &[Statement]) -> Option<Fallback> {
+/// What a `||` makes of the failure, if one follows the pipeline or `&&` list which `statement` is part of.
+fn impact_of_fallback(statement: &Statement, rest: &[Statement]) -> Option<FailureImpact> {
     let mut upcoming = std::iter::once(statement).chain(rest.iter().take(MAX_LOOKAHEAD));
     let last_of_list = upcoming
         .find(|next| !matches!(next.ends_with, ShellOperator::Pipe | ShellOperator::And))?;
@@ -196,9 +159,9 @@ fn fallback_of(statement: &Statement, rest: &[Statement]) -> Option<Fallback> {
         return None;
     }
     if upcoming.next().is_some_and(exits_with_error) {
-        Some(Fallback::Exits)
+        Some(FailureImpact::Required)
     } else {
-        Some(Fallback::Continues)
+        Some(FailureImpact::Tolerated)
     }
 }
 
@@ -241,7 +204,7 @@ mod tests {
     /// The impact of the statement that runs `probe`.
     fn probe_impact(script: &str) -> StatementImpact {
         let script = statements(script);
-        let mut flow = ScriptFlow::new(OnError::Continue);
+        let mut flow = ScriptFlow::new(false);
         for (position, statement) in script.iter().enumerate() {
             let impact = flow.enter(statement, &script[position + 1..]);
             if statement.program() == "probe" {

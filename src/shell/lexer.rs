@@ -25,7 +25,7 @@ pub enum Quoting {
 pub type Word = Vec<WordPart>;
 
 /// What separates one command from the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ShellOperator {
     And,
     Or,
@@ -33,6 +33,7 @@ pub enum ShellOperator {
     OpenParenthesis,
     CloseParenthesis,
     /// `;`, `&` or a line end.
+    #[default]
     End,
 }
 
@@ -48,7 +49,6 @@ const OPERATORS: [(&str, ShellOperator); 7] = [
 ];
 
 /// A word, a redirection or an operator.
-#[derive(Clone)]
 pub enum Token {
     Word(Word),
     /// The target of `<` or `>`.
@@ -117,12 +117,7 @@ struct Lexer<'s> {
 impl<'s> Lexer<'s> {
     /// Skips blanks, escaped line ends and a comment, but not the line end after the comment.
     fn skip_blanks_and_comment(&mut self) {
-        loop {
-            self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
-            if !self.take("\\\n") {
-                break;
-            }
-        }
+        while self.take(" ") || self.take("\t") || self.take("\r") || self.take("\\\n") {}
         if self.rest.starts_with('#') {
             self.read_bytes(self.rest.find('\n').unwrap_or(self.rest.len()));
         }
@@ -137,12 +132,9 @@ impl<'s> Lexer<'s> {
     }
 
     fn take_operator(&mut self) -> Option<ShellOperator> {
-        for (spelling, operator) in OPERATORS {
-            if self.take(spelling) {
-                return Some(operator);
-            }
-        }
-        None
+        let mut operators = OPERATORS.into_iter();
+        let (_, operator) = operators.find(|(spelling, _)| self.take(spelling))?;
+        Some(operator)
     }
 
     /// Takes `<<` or `<<-`. The `<<<` of a here-string counts as a redirect instead.
@@ -319,9 +311,8 @@ fn braced_variable(inside: &str, quoting: Quoting) -> WordPart {
     let default = modifier.strip_prefix(['-', '=']);
     // Any other modifier changes the value. It stays in the name, so that no value is found.
     let keeps_value = modifier.is_empty() || modifier.starts_with(['-', '=', '?']);
-    let name = if keeps_value { name } else { inside };
     WordPart::Variable {
-        name: name.into(),
+        name: if keeps_value { name } else { inside }.into(),
         default: default.map(|text| text.trim_matches(['"', '\'']).into()),
         quoting,
     }

@@ -24,6 +24,22 @@ pub enum FailureImpact {
     Required,
 }
 
+/// What it means for the container if a statement fails, and if it blocks.
+#[derive(Clone, Copy)]
+pub struct StatementImpact {
+    pub if_it_fails: FailureImpact,
+    /// This depends only on how surely the statement is reached.
+    pub if_it_blocks: FailureImpact,
+}
+
+impl StatementImpact {
+    /// That of the container's own command.
+    pub const REQUIRED: Self = Self {
+        if_it_fails: FailureImpact::Required,
+        if_it_blocks: FailureImpact::Required,
+    };
+}
+
 /// One run of a program by a container.
 pub struct Call {
     /// The program and its arguments, without wrappers such as `env`.
@@ -32,10 +48,19 @@ pub struct Call {
     pub stdin: Option<String>,
     /// The words of the command that its output is piped into.
     pub piped_to: Vec<String>,
-    /// What it means for the container if the program fails.
-    pub if_it_fails: FailureImpact,
-    /// What it means if the program blocks instead, which depends only on how surely it is reached.
-    pub if_it_blocks: FailureImpact,
+    pub impact: StatementImpact,
+}
+
+impl Call {
+    /// A call with no input and no pipe.
+    pub fn new(words: Vec<String>, impact: StatementImpact) -> Self {
+        Self {
+            words,
+            stdin: None,
+            piped_to: Vec::new(),
+            impact,
+        }
+    }
 }
 
 /// What is known offline about the container in which a command runs.

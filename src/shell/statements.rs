@@ -8,7 +8,7 @@ const KEYWORDS: [&str; 16] = [
 ];
 
 /// One simple command, with the keywords before it and the operator after it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Statement {
     pub keywords: Vec<&'static str>,
     pub words: Vec<Word>,
@@ -16,18 +16,6 @@ pub struct Statement {
     pub redirects: Vec<Word>,
     pub here_document: Option<Word>,
     pub ends_with: ShellOperator,
-}
-
-impl Default for Statement {
-    fn default() -> Self {
-        Self {
-            keywords: Vec::new(),
-            words: Vec::new(),
-            redirects: Vec::new(),
-            here_document: None,
-            ends_with: ShellOperator::End,
-        }
-    }
 }
 
 impl Statement {
@@ -106,9 +94,8 @@ impl StatementList {
     }
 
     fn finish_current(&mut self, operator: ShellOperator) {
-        let mut statement = std::mem::take(&mut self.current);
-        statement.ends_with = operator;
-        self.finished.push(statement);
+        self.current.ends_with = operator;
+        self.finished.push(std::mem::take(&mut self.current));
     }
 }
 
@@ -117,16 +104,9 @@ fn as_keyword(word: &Word) -> Option<&'static str> {
     KEYWORDS.into_iter().find(|&keyword| keyword == text)
 }
 
-/// The definition of a shell function.
-pub struct FunctionDefinition<'s> {
-    /// The statement that names the function.
-    pub head: &'s Statement,
-    /// The statements from the opening brace to the closing one.
-    pub body: &'s [Statement],
-}
-
-/// The function that the first statements of `script` define, as `name() {` or as `function name {`.
-pub fn function_at_start(script: &[Statement]) -> Option<FunctionDefinition<'_>> {
+/// If the first statement defines a function, as `name() {` or as `function name {`, the statements from its opening
+/// brace to the closing one.
+pub fn function_body(script: &[Statement]) -> Option<&[Statement]> {
     let (head, rest) = script.split_first()?;
     let is_definition =
         head.ends_with == ShellOperator::OpenParenthesis || head.follows_keyword("function");
@@ -144,8 +124,7 @@ pub fn function_at_start(script: &[Statement]) -> Option<FunctionDefinition<'_>>
             }
         }
         if open_braces <= 0 {
-            let body = &rest[..=position];
-            return Some(FunctionDefinition { head, body });
+            return Some(&rest[..=position]);
         }
     }
     None
@@ -190,8 +169,7 @@ mod tests {
             ("f; { a; }", None),
         ] {
             let script = statements(input);
-            let function = function_at_start(&script);
-            let found = function.map(|function| (function.head.program(), function.body.len()));
+            let found = function_body(&script).map(|body| (script[0].program(), body.len()));
             assert_eq!(found, expected, "{input}");
         }
     }

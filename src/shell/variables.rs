@@ -37,16 +37,19 @@ impl<'c> ShellVariables<'c> {
         }
     }
 
-    /// Records the variable of a loop from the `words` after `for`: its name, `in`, and its values.
-    pub fn assign_loop_variable(&mut self, words: &[String]) {
-        if let [name, _in, values @ ..] = words {
-            let followed = values.iter().take(MAX_LOOP_VALUES).cloned().collect();
-            self.assigned.insert(name.clone(), followed);
+    /// Records what the expanded `words` of a statement assign, and returns the command that is left.
+    pub fn take_assignments(
+        &mut self,
+        statement: &Statement,
+        mut words: Vec<String>,
+    ) -> Vec<String> {
+        if statement.follows_keyword("for") {
+            if let [name, _in, values @ ..] = words.as_slice() {
+                let followed = values.iter().take(MAX_LOOP_VALUES).cloned().collect();
+                self.assigned.insert(name.clone(), followed);
+            }
+            return Vec::new();
         }
-    }
-
-    /// Records the assignments at the start of `words`, and returns the command that follows them.
-    pub fn take_assignments(&mut self, mut words: Vec<String>) -> Vec<String> {
         let mut command_start = match words.first().map(String::as_str) {
             Some("export" | "local" | "readonly" | "declare") => 1,
             _ => 0,
@@ -86,12 +89,12 @@ impl<'c> ShellVariables<'c> {
                 expanded.extend_from_slice(arguments_after_name(context.arguments));
                 continue;
             }
-            let word_text = self.join_parts(word, context);
-            if word_text.has_unquoted_variable && !is_assignment(word) {
-                let pieces = word_text.text.split_whitespace().take(MAX_EXPANDED_WORDS);
+            let (text, has_unquoted_variable) = self.join_parts(word, context);
+            if has_unquoted_variable && !is_assignment(word) {
+                let pieces = text.split_whitespace().take(MAX_EXPANDED_WORDS);
                 expanded.extend(pieces.map(String::from));
             } else {
-                expanded.push(word_text.text);
+                expanded.push(text);
             }
         }
         expanded
@@ -102,10 +105,12 @@ impl<'c> ShellVariables<'c> {
         if is_all_arguments(word) {
             return arguments_after_name(context.arguments).concat();
         }
-        self.join_parts(word, context).text
+        let (text, _) = self.join_parts(word, context);
+        text
     }
 
-    fn join_parts(&self, word: &Word, context: ExpansionContext) -> JoinedWord {
+    /// The word with its variables filled in, and whether one of those is unquoted.
+    fn join_parts(&self, word: &Word, context: ExpansionContext) -> (String, bool) {
         let mut text = String::new();
         let mut has_unquoted_variable = false;
         for part in word {
@@ -126,10 +131,7 @@ impl<'c> ShellVariables<'c> {
                 }
             }
         }
-        JoinedWord {
-            text,
-            has_unquoted_variable,
-        }
+        (text, has_unquoted_variable)
     }
 
     fn value_of(&self, name: &str, context: ExpansionContext) -> Option<String> {
@@ -141,12 +143,6 @@ impl<'c> ShellVariables<'c> {
             None => self.container.variable(name),
         }
     }
-}
-
-/// A word with its variables filled in, before it is split at spaces.
-struct JoinedWord {
-    text: String,
-    has_unquoted_variable: bool,
 }
 
 /// Whether the word is `$@` and nothing else.
@@ -162,17 +158,11 @@ fn arguments_after_name(arguments: &[String]) -> &[String] {
 
 /// Whether the word starts with `name=`.
 fn is_assignment(word: &Word) -> bool {
-    match word.first() {
-        Some(WordPart::Text(text)) => split_assignment(text).is_some(),
-        _ => false,
-    }
+    matches!(word.first(), Some(WordPart::Text(text)) if split_assignment(text).is_some())
 }
 
 /// The name and value of `name=value`.
 fn split_assignment(word: &str) -> Option<(&str, &str)> {
     let (name, value) = word.split_once('=')?;
-    if name.is_empty() || !name.chars().all(is_name_character) {
-        return None;
-    }
-    Some((name, value))
+    (!name.is_empty() && name.chars().all(is_name_character)).then_some((name, value))
 }

@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
+use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use petgraph::visit::EdgeRef;
 
 use super::propagation::{Moment, Propagation, SimulationMode};
 use super::scheduled_unit::MemberNeed;
 use crate::facts::Fact;
-use crate::graph::{MemberId, Vertex, VertexId};
+use crate::graph::{MemberId, MemberSet, Vertex, VertexId};
+use crate::kube::Key;
 
 /// Why the last need of a chain is not met in time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,6 +42,12 @@ impl<'a> Stall<'a> {
         self.chain[0]
     }
 
+    /// The objects that have the needs of the chain.
+    pub fn keys(&self, members: &MemberSet) -> Vec<Key> {
+        let waiters = self.chain.iter();
+        waiters.map(|waiter| members.key(waiter.member)).collect()
+    }
+
     /// The need that the cause leaves unmet.
     pub fn last(&self) -> MemberNeed<'a> {
         self.chain[self.chain.len() - 1]
@@ -65,6 +73,12 @@ pub trait Playback<'a> {
 pub struct LateInput<'a> {
     pub vertex: VertexId,
     pub waiter: Option<MemberNeed<'a>>,
+}
+
+impl<'a> LateInput<'a> {
+    pub fn new(vertex: VertexId, waiter: Option<MemberNeed<'a>>) -> Self {
+        Self { vertex, waiter }
+    }
 }
 
 /// A need on the search's way, and the vertex that has it. The need of a gate itself has none.
@@ -97,7 +111,7 @@ pub struct CauseSearch<'s, 'a> {
     visits: HashMap<VertexId, Visit<'a>>,
     /// None until some gate is never open.
     cycles: Option<HashMap<VertexId, CycleState>>,
-    found: IndexMap<Cause, Stall<'a>, foldhash::fast::RandomState>,
+    found: IndexMap<Cause, Stall<'a>>,
 }
 
 impl<'s, 'a> CauseSearch<'s, 'a> {
@@ -180,24 +194,16 @@ impl<'s, 'a> CauseSearch<'s, 'a> {
             return vec![holdup];
         }
         if propagation.vertex(vertex) == Vertex::Any {
-            return vec![LateInput {
-                vertex: propagation.best_input(vertex),
-                waiter: None,
-            }];
+            return vec![LateInput::new(propagation.best_input(vertex), None)];
         }
         let member = propagation.vertex(vertex).member();
         let mut late = Vec::new();
-        for edge in propagation
-            .inputs(vertex)
-            .filter(|edge| !propagation.is_true_by(edge.target(), deadline))
-        {
-            let waiter = member
-                .zip(edge.weight().need())
-                .map(|(member, need)| MemberNeed { member, need });
-            late.push(LateInput {
-                vertex: edge.target(),
-                waiter,
-            });
+        for edge in propagation.inputs(vertex) {
+            if !propagation.is_true_by(edge.target(), deadline) {
+                let need = member.zip(edge.weight().need());
+                let waiter = need.map(|(member, need)| MemberNeed { member, need });
+                late.push(LateInput::new(edge.target(), waiter));
+            }
         }
         // petgraph lists a vertex's edges newest first.
         late.reverse();
@@ -214,20 +220,17 @@ impl<'s, 'a> CauseSearch<'s, 'a> {
         let vertices = propagation.graph.vertices.node_indices();
         let mut edges = Vec::new();
         for vertex in vertices.filter(|&vertex| propagation.time(vertex).is_none()) {
-            edges.extend(
-                self.late_inputs(vertex, Moment::MAX)
-                    .iter()
-                    .map(|input| (vertex, input.vertex)),
-            );
+            for input in self.late_inputs(vertex, Moment::MAX) {
+                edges.push((vertex, input.vertex));
+            }
         }
         let stuck = DiGraph::<(), ()>::from_edges(edges);
         let mut cycles = HashMap::default();
-        for (number, set) in petgraph::algo::kosaraju_scc(&stuck).into_iter().enumerate() {
+        for (number, set) in kosaraju_scc(&stuck).into_iter().enumerate() {
             if set.len() > 1 || stuck.contains_edge(set[0], set[0]) {
-                cycles.extend(
-                    set.into_iter()
-                        .map(|vertex| (vertex, CycleState::Unreported(number))),
-                );
+                for vertex in set {
+                    cycles.insert(vertex, CycleState::Unreported(number));
+                }
             }
         }
         cycles

@@ -5,8 +5,8 @@ use petgraph::graph::EdgeReference;
 use petgraph::visit::EdgeRef;
 
 use crate::confidence::Confidence;
-use crate::facts::Via;
-use crate::graph::{Edge, Graph, Vertex, VertexId};
+use crate::facts::{Need, Via};
+use crate::graph::{Edge, Graph, MemberId, Vertex, VertexId};
 
 /// A step of one sync, or a second of a rebuild.
 pub type Moment = u64;
@@ -71,7 +71,7 @@ impl<'a> Propagation<'a> {
         let mut propagation = Self {
             graph,
             mode,
-            states: Vec::with_capacity(graph.vertices.node_count()),
+            states: Vec::new(),
         };
         for id in graph.vertices.node_indices() {
             let inputs = propagation.inputs(id).count() as u32;
@@ -143,20 +143,15 @@ impl<'a> Propagation<'a> {
 
     /// The input of an `Any` that comes true first. Where none does, it is the first that can explain why not.
     pub fn best_input(&self, any: VertexId) -> VertexId {
-        let explains_nothing = |input: &VertexId| {
-            matches!(
-                self.vertex(*input),
-                Vertex::Live | Vertex::Never | Vertex::Precedes(..)
-            )
+        let uselessness = |input: &VertexId| match self.vertex(*input) {
+            Vertex::Live => 2,
+            Vertex::Never | Vertex::Precedes(..) => 1,
+            _ => 0,
         };
         let inputs = self.graph.vertices.neighbors(any);
         let first = self.states[any.index()].deciding_input;
         first
-            .or_else(|| {
-                inputs.min_by_key(|input| {
-                    (explains_nothing(input), self.vertex(*input) == Vertex::Live)
-                })
-            })
+            .or_else(|| inputs.min_by_key(uselessness))
             .unwrap_or(any)
     }
 
@@ -173,5 +168,18 @@ impl<'a> Propagation<'a> {
             Vertex::Given | Vertex::Live | Vertex::Never | Vertex::Precedes(..) => Vec::new(),
             _ => vec![vertex],
         }
+    }
+
+    /// Each need of a member that counts in this mode, once with each vertex that it comes down to.
+    pub fn supplied_needs(&self, member: MemberId) -> Vec<(&'a Need, Vertex)> {
+        let mut supplied = Vec::new();
+        for linked in self.graph.needs_of(member) {
+            if self.mode.counts(linked.edge) {
+                for supplier in self.suppliers(linked.provider) {
+                    supplied.push((linked.need, self.vertex(supplier)));
+                }
+            }
+        }
+        supplied
     }
 }

@@ -3,7 +3,6 @@
 use std::cmp::{Ordering, Reverse};
 
 use indexmap::IndexMap;
-use petgraph::visit::EdgeRef;
 
 use super::propagation::SimulationMode;
 use super::scheduled_unit::{MemberNeed, ScheduledUnit};
@@ -59,37 +58,28 @@ impl<'a> Race<'a> {
 /// One race for each supplier and each thing that it delivers with nothing waiting for it.
 pub fn races(unit: ScheduledUnit) -> Vec<Race> {
     let simulation = simulate(unit, SimulationMode::with_live(Confidence::Likely));
-    let vertices = &unit.graph.vertices;
-    let mut by_cause: IndexMap<_, Vec<Racer>, foldhash::fast::RandomState> = IndexMap::default();
+    let mut by_cause: IndexMap<_, Vec<Racer>> = IndexMap::new();
     for member in unit.members.own() {
         let has_idle_pods = member.facts.kind.pod_path.is_some() && !member.facts.starts_pods();
         if has_idle_pods {
             continue;
         }
-        for edge in unit
-            .graph
-            .vertices_of(member.id)
-            .flat_map(|vertex| vertices.edges(vertex))
-        {
-            let Some(need) = edge.weight().need() else {
-                continue;
-            };
+        for linked in unit.graph.needs_of(member.id) {
+            let need = linked.need;
             let waiter = MemberNeed {
                 member: member.id,
                 need,
             };
-            let Some(loss) = loss(unit, waiter, vertices[edge.source()]) else {
+            let Some(loss) = loss(unit, waiter, unit.graph.vertices[linked.at]) else {
                 continue;
             };
             let racer = Racer { waiter, loss };
-            let mut suppliers = simulation.suppliers(edge.target()).into_iter();
+            let mut suppliers = simulation.suppliers(linked.provider).into_iter();
             if let Some(supplier) =
                 suppliers.find_map(|vertex| unawaited_supplier(unit, racer, vertex))
             {
-                by_cause
-                    .entry((need.fact.topic(), supplier))
-                    .or_default()
-                    .push(racer);
+                let cause = (need.fact.topic(), supplier);
+                by_cause.entry(cause).or_default().push(racer);
             }
         }
     }
@@ -129,12 +119,9 @@ fn loss(unit: ScheduledUnit, waiter: MemberNeed, at: Vertex) -> Option<Loss> {
         });
     }
     let deadline = unit.resource(member).at("spec.activeDeadlineSeconds").int();
+    let is_short = deadline.is_some_and(|seconds| seconds < SAFE_DEADLINE_SECONDS);
     match need.via {
-        Via::Env | Via::Volume
-            if deadline.is_some_and(|seconds| seconds < SAFE_DEADLINE_SECONDS) =>
-        {
-            Some(Loss::JobDeadline)
-        }
+        Via::Env | Via::Volume if is_short => Some(Loss::JobDeadline),
         Via::Env | Via::Volume | Via::PullSecret => Some(Loss::PodRetries),
         _ => None,
     }
@@ -150,10 +137,8 @@ fn unawaited_supplier(unit: ScheduledUnit, racer: Racer, vertex: VertexId) -> Op
     let task = unit.task(supplier);
     let delivers_by_apply =
         task == supplier && matches!(unit.graph.vertices[vertex], Vertex::Applied(_));
-    let position = unit
-        .schedule
-        .step_of(supplier)
-        .cmp(&unit.schedule.step_of(consumer));
+    let own_step = unit.schedule.step_of(consumer);
+    let position = unit.schedule.step_of(supplier).cmp(&own_step);
     let is_race = match (position, delivers_by_apply) {
         (Ordering::Less, false) => !(unit.graph.holds_health(vertex) && unit.is_gate(task)),
         (Ordering::Equal, false) => true,

@@ -13,11 +13,8 @@ use crate::graph::{MemberId, StepId, VertexId};
 /// One stall for each root cause, the most certain ones first.
 pub fn stalls(unit: ScheduledUnit) -> Vec<Stall> {
     let search = |mode| {
-        UnitSync {
-            unit,
-            propagation: simulate(unit, mode),
-        }
-        .stalls()
+        let propagation = simulate(unit, mode);
+        UnitSync { unit, propagation }.stalls()
     };
     // This simulation counts the most needs and has nothing live. If it shows no stall, none of the others does.
     if search(SimulationMode::on_empty_cluster(Confidence::Possible)).is_empty() {
@@ -47,23 +44,15 @@ impl<'a> UnitSync<'a> {
         let unit = self.unit;
         let mut search = CauseSearch::new(self);
         // Earlier steps go first. What is late for a later step is late for them too, so no vertex is visited twice.
-        for task in unit
-            .schedule
-            .tasks()
-            .filter(|task| unit.members.is_own(task.member))
-        {
-            if let Some((vertex, step)) = self.shut_gate(task.member) {
-                search.explore(
-                    LateInput {
-                        vertex,
-                        waiter: None,
-                    },
-                    moment_of(step),
-                );
+        for task in unit.schedule.tasks() {
+            if unit.members.is_own(task.member)
+                && let Some((vertex, step)) = self.shut_gate(task.member)
+            {
+                search.explore(LateInput::new(vertex, None), moment_of(step));
             }
         }
-        search
-            .into_stalls()
+        let stalls = search.into_stalls();
+        stalls
             .filter(|stall| !is_within_one_child(unit, stall))
             .collect()
     }

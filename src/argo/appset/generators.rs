@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use indexmap::IndexMap;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::Obstacle;
 use super::git::{self, GitFiles};
+use super::obstacle::{Expanded, Obstacle};
 use super::parameters::{Parameters, Style};
 use crate::argo::SetFault;
 use crate::argo::cluster::{Cluster, Clusters, LOCAL_NAME, LOCAL_SERVER, SECRET_TYPE_LABEL};
@@ -28,19 +28,17 @@ pub struct GeneratorRunner<'r> {
 
 impl GeneratorRunner<'_> {
     /// The parameters of each Application that `generator` gives.
-    pub fn generate(&self, generator: Node) -> Result<Vec<Parameters>, Obstacle> {
-        let Some((kind, settings)) = generator
-            .entries()
-            .find(|(key, settings)| !key.is("selector") && !settings.is_null())
-        else {
+    pub fn generate(&self, generator: Node) -> Expanded<Vec<Parameters>> {
+        let mut fields = generator.entries().filter(|(key, _)| !key.is("selector"));
+        let Some((kind, settings)) = fields.find(|(_, settings)| !settings.is_null()) else {
             return Err(Obstacle::Unknown("a generator is empty".into()));
         };
         let mut results = match kind.str() {
             "list" => self.list(settings)?,
-            "git" => self.with_values(
-                git::generate(settings, self.repository, self.style)?,
-                settings,
-            )?,
+            "git" => {
+                let found = git::generate(settings, self.repository, self.style)?;
+                self.with_values(found, settings)?
+            }
             "clusters" => self.clusters(settings)?,
             "matrix" => self.matrix(settings)?,
             "merge" => self.merge(settings)?,
@@ -50,29 +48,16 @@ impl GeneratorRunner<'_> {
                 )));
             }
         };
-        if generator.get("selector").exists() {
-            let selector = Selector::of(generator.get("selector"));
-            results.retain(|parameters| {
-                let flat = parameters.flattened();
-                selector.matches(&Labels(
-                    flat.iter()
-                        .map(|(name, value)| (name.as_str(), value.as_str().unwrap_or("")))
-                        .collect(),
-                ))
-            });
-        }
+        let selector = Selector::of(generator.get("selector"));
+        results.retain(|parameters| selector.is_empty() || parameters.is_selected_by(&selector));
         Ok(results)
     }
 
-    fn list(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
+    fn list(&self, settings: Node) -> Expanded<Vec<Parameters>> {
         let invalid =
             || Obstacle::malformed("the elements of a list generator are not a list of maps");
-        let elements = settings
-            .get("elements")
-            .items()
-            .map(Node::to_json)
-            .collect();
-        let mut results = git::maps_in(elements).ok_or_else(invalid)?;
+        let elements = settings.get("elements").items().map(Node::to_json);
+        let mut results = git::maps_in(elements.collect()).ok_or_else(invalid)?;
         if !self.style.is_go() {
             for parameters in &mut results {
                 flatten_element(parameters)?;
@@ -87,36 +72,27 @@ impl GeneratorRunner<'_> {
     }
 
     /// Only a generator without a selector yields the local cluster if that has no Secret.
-    fn clusters(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
+    fn clusters(&self, settings: Node) -> Expanded<Vec<Parameters>> {
         let selector = Selector::of(settings.get("selector"));
         let mut results = Vec::new();
         for cluster in &self.clusters.known {
             let mut cluster = cluster.clone();
-            cluster
-                .labels
-                .insert(SECRET_TYPE_LABEL.into(), "cluster".into());
-            let labels = Labels(
-                cluster
-                    .labels
-                    .iter()
-                    .map(|(key, value)| (key.as_str(), value.as_str()))
-                    .collect(),
-            );
-            if selector.matches(&labels) {
+            let labels = &mut cluster.labels;
+            labels.insert(SECRET_TYPE_LABEL.into(), "cluster".into());
+            let pairs = labels.iter().map(|(key, value)| (&**key, &**value));
+            if selector.matches(&Labels(pairs.collect())) {
                 results.push(self.describe(&cluster));
             }
         }
         let mut results = self.with_values(results, settings)?;
-        if selector.keys().next().is_none() && !self.clusters.known.iter().any(Cluster::is_local) {
+        if selector.is_empty() && !self.clusters.known.iter().any(Cluster::is_local) {
             let local = Cluster {
                 name: LOCAL_NAME.into(),
                 server: LOCAL_SERVER.into(),
                 ..Cluster::default()
             };
-            let assumed = Parameters {
-                is_assumed: true,
-                ..self.describe(&local)
-            };
+            let mut assumed = self.describe(&local);
+            assumed.is_assumed = true;
             self.has_assumed_cluster.set(true);
             match self.with_values(vec![assumed], settings) {
                 Err(_) if self.clusters.is_complete => {}
@@ -127,14 +103,9 @@ impl GeneratorRunner<'_> {
             return Ok(results);
         }
         let is_assumed = results.iter().any(|parameters| parameters.is_assumed);
-        let all: Value = results
-            .into_iter()
-            .map(|parameters| Value::Object(parameters.values))
-            .collect();
-        Ok(vec![Parameters {
-            values: [("clusters".into(), all)].into_iter().collect(),
-            is_assumed,
-        }])
+        let all = results.into_iter().map(|parameters| parameters.values);
+        let values = Map::from_iter([("clusters".into(), all.collect())]);
+        Ok(vec![Parameters { values, is_assumed }])
     }
 
     fn describe(&self, cluster: &Cluster) -> Parameters {
@@ -161,7 +132,7 @@ impl GeneratorRunner<'_> {
         &self,
         mut results: Vec<Parameters>,
         settings: Node,
-    ) -> Result<Vec<Parameters>, Obstacle> {
+    ) -> Expanded<Vec<Parameters>> {
         if settings.get("values").is_empty() {
             return Ok(results);
         }
@@ -171,18 +142,15 @@ impl GeneratorRunner<'_> {
                 parameters.values.remove("values");
             }
             for (key, value) in settings.get("values").entries() {
-                self.style.add(
-                    parameters,
-                    &["values", key.str()],
-                    self.style.fill(value.str(), &others)?.into(),
-                );
+                let filled = self.style.fill(value.str(), &others)?.into();
+                self.style.add(parameters, &["values", key.str()], filled);
             }
         }
         Ok(results)
     }
 
     /// Every combination of the results of two generators.
-    fn matrix(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
+    fn matrix(&self, settings: Node) -> Expanded<Vec<Parameters>> {
         let generators: Vec<_> = settings.get("generators").items().collect();
         let [first, second] = generators[..] else {
             return Err(Obstacle::malformed(
@@ -192,12 +160,11 @@ impl GeneratorRunner<'_> {
         let mut results = Vec::new();
         for outer in self.generate(first)? {
             for mut inner in self.generate_with(second, &outer)? {
-                if !self.style.is_go()
-                    && let Some((key, _)) = inner.values.iter().find(|(key, value)| {
-                        outer.values.get(*key).is_some_and(|other| other != *value)
-                    })
-                {
-                    return Err(Obstacle::Refused(SetFault::MatrixClash(key.clone()), None));
+                for (key, value) in &inner.values {
+                    let differs = outer.values.get(key).is_some_and(|other| other != value);
+                    if differs && !self.style.is_go() {
+                        return Err(Obstacle::Refused(SetFault::MatrixClash(key.clone()), None));
+                    }
                 }
                 inner.merge(&outer);
                 results.push(inner);
@@ -212,34 +179,23 @@ impl GeneratorRunner<'_> {
     }
 
     /// Runs the second generator of a matrix, whose settings may use the `outer` parameters of the first.
-    fn generate_with(
-        &self,
-        generator: Node,
-        outer: &Parameters,
-    ) -> Result<Vec<Parameters>, Obstacle> {
+    fn generate_with(&self, generator: Node, outer: &Parameters) -> Expanded<Vec<Parameters>> {
         let outer = Value::Object(outer.values.clone());
         let mut written = generator.to_json();
         // `values` may read the generator's own parameters too. Then they are left for it to fill.
         let mut own_values = Vec::new();
         for pointer in ["/git/values", "/clusters/values"] {
-            own_values.extend(
-                written
-                    .pointer_mut(pointer)
-                    .map(|values| (pointer, values.take())),
-            );
+            if let Some(values) = written.pointer_mut(pointer) {
+                own_values.push((pointer, values.take()));
+            }
         }
         let mut filled = self.style.fill_all(&written, &outer)?;
         for (pointer, mut values) in own_values {
-            for value in values
-                .as_object_mut()
-                .into_iter()
-                .flat_map(|entries| entries.values_mut())
-            {
-                if let Some(text) = value
-                    .as_str()
-                    .and_then(|text| self.style.fill_if_complete(text, &outer))
+            for (_, value) in values.as_object_mut().into_iter().flatten() {
+                if let Some(text) = value.as_str()
+                    && let Some(filled) = self.style.fill_if_complete(text, &outer)
                 {
-                    *value = text.into();
+                    *value = filled.into();
                 }
             }
             if let Some(place) = filled.pointer_mut(pointer) {
@@ -254,7 +210,7 @@ impl GeneratorRunner<'_> {
     }
 
     /// The results of the first generator, each updated by the later results that agree with it on the merge keys.
-    fn merge(&self, settings: Node) -> Result<Vec<Parameters>, Obstacle> {
+    fn merge(&self, settings: Node) -> Expanded<Vec<Parameters>> {
         let merge_keys: Vec<_> = settings.get("mergeKeys").texts().collect();
         let generators: Vec<_> = settings.get("generators").items().collect();
         if merge_keys.is_empty() || generators.len() < 2 {
@@ -282,23 +238,15 @@ impl GeneratorRunner<'_> {
 }
 
 /// Without `goTemplate` an element holds only strings, and a map of strings under `values`.
-fn flatten_element(element: &mut Parameters) -> Result<(), Obstacle> {
-    let is_string_map = |value: &Value| {
-        value
-            .as_object()
-            .is_some_and(|entries| entries.values().all(Value::is_string))
-    };
+fn flatten_element(element: &mut Parameters) -> Expanded<()> {
     for (key, value) in &element.values {
-        let is_valid = if key == "values" {
-            is_string_map(value)
-        } else {
-            value.is_string()
+        let is_valid = match (key.as_str(), value) {
+            ("values", Value::Object(entries)) => entries.values().all(Value::is_string),
+            _ => key != "values" && value.is_string(),
         };
         if !is_valid {
-            return Err(Obstacle::Refused(
-                SetFault::NotAString(key.clone()),
-                Some(key.clone()),
-            ));
+            let fault = SetFault::NotAString(key.clone());
+            return Err(Obstacle::Refused(fault, Some(key.clone())));
         }
     }
     element.values = element.flattened();
@@ -309,18 +257,14 @@ fn flatten_element(element: &mut Parameters) -> Result<(), Obstacle> {
 fn by_keys(
     results: Vec<Parameters>,
     merge_keys: &[&str],
-) -> Result<IndexMap<String, Parameters>, Obstacle> {
+) -> Expanded<IndexMap<String, Parameters>> {
     let mut keyed = IndexMap::new();
     for parameters in results {
-        let values: Value = merge_keys
-            .iter()
-            .map(|&key| parameters.values.get(key).cloned())
-            .collect();
+        let value_of = |&key: &&str| parameters.values.get(key).cloned();
+        let values: Value = merge_keys.iter().map(value_of).collect();
         if keyed.insert(values.to_string(), parameters).is_some() {
-            return Err(Obstacle::Refused(
-                SetFault::DuplicateMergeKey,
-                Some("mergeKeys".into()),
-            ));
+            let culprit = Some("mergeKeys".into());
+            return Err(Obstacle::Refused(SetFault::DuplicateMergeKey, culprit));
         }
     }
     Ok(keyed)

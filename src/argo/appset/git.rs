@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::Obstacle;
+use super::obstacle::{Expanded, Obstacle};
 use super::parameters::{Parameters, Style};
 use crate::argo::SetFault;
 use crate::argo::application::is_default_branch;
@@ -26,14 +26,45 @@ pub trait GitFiles {
     ) -> Option<Vec<(String, Option<Value>)>>;
 }
 
-/// The working tree stands for another branch only if it has something that matches.
+/// The results in order of path. Files count only where there are no directories.
 pub fn generate(
     settings: Node,
     repository: &dyn GitFiles,
     style: &Style,
-) -> Result<Vec<Parameters>, Obstacle> {
-    let results = for_matching_paths(settings, repository, style)?;
+) -> Expanded<Vec<Parameters>> {
+    let url = settings.get("repoURL").str();
     let revision = settings.get("revision").str();
+    let prefix = settings.get("pathParamPrefix").filled();
+    let mut results = Vec::new();
+    if !settings.get("directories").is_empty() {
+        let find = |pattern: &str| {
+            let paths = repository.directories(url, revision, pattern)?;
+            Some(paths.into_iter().map(|path| (path, ())).collect())
+        };
+        for directory in matches(settings.get("directories"), find)?.keys() {
+            let mut parameters = Parameters::default();
+            add_path(&mut parameters, style, prefix, directory, None);
+            results.push(parameters);
+        }
+    } else if !settings.get("files").is_empty() {
+        let find = |pattern: &str| repository.files(url, revision, pattern);
+        for (path, content) in matches(settings.get("files"), find)? {
+            let (directory, file_name) = path.rsplit_once('/').unwrap_or((".", &path));
+            let invalid = || Obstacle::Refused(SetFault::InvalidFile(path.clone()), None);
+            for mut parameters in content.and_then(maps_in).ok_or_else(invalid)? {
+                if !style.is_go() {
+                    parameters.values = parameters.flattened();
+                }
+                add_path(&mut parameters, style, prefix, directory, Some(file_name));
+                results.push(parameters);
+            }
+        }
+    } else {
+        return Err(Obstacle::malformed(
+            "a git generator has neither directories nor files",
+        ));
+    }
+    // The working tree stands for another branch only if it has something that matches.
     if results.is_empty() && !is_default_branch(revision) {
         return Err(Obstacle::Unknown(format!(
             "its git generator reads the revision `{revision}`, and matches nothing here"
@@ -42,66 +73,16 @@ pub fn generate(
     Ok(results)
 }
 
-/// The results in order of path. Files count only where there are no directories.
-fn for_matching_paths(
-    settings: Node,
-    repository: &dyn GitFiles,
-    style: &Style,
-) -> Result<Vec<Parameters>, Obstacle> {
-    let url = settings.get("repoURL").str();
-    let revision = settings.get("revision").str();
-    let prefix = settings.get("pathParamPrefix").filled();
-    let mut results = Vec::new();
-
-    if !settings.get("directories").is_empty() {
-        let find = |pattern: &str| {
-            Some(
-                repository
-                    .directories(url, revision, pattern)?
-                    .into_iter()
-                    .map(|path| (path, ()))
-                    .collect(),
-            )
-        };
-        for directory in matches(settings.get("directories"), find)?.keys() {
-            let mut parameters = Parameters::default();
-            add_path(&mut parameters, style, prefix, directory, None);
-            results.push(parameters);
-        }
-        return Ok(results);
-    }
-    if settings.get("files").is_empty() {
-        return Err(Obstacle::malformed(
-            "a git generator has neither directories nor files",
-        ));
-    }
-    for (path, content) in matches(settings.get("files"), |pattern| {
-        repository.files(url, revision, pattern)
-    })? {
-        let (directory, file_name) = path.rsplit_once('/').unwrap_or((".", &path));
-        let invalid = || Obstacle::Refused(SetFault::InvalidFile(path.clone()), None);
-        for mut parameters in content.and_then(maps_in).ok_or_else(invalid)? {
-            if !style.is_go() {
-                parameters.values = parameters.flattened();
-            }
-            add_path(&mut parameters, style, prefix, directory, Some(file_name));
-            results.push(parameters);
-        }
-    }
-    Ok(results)
-}
-
 /// An exclusion wins wherever it is listed.
 fn matches<T>(
     rules: Node,
     find: impl Fn(&str) -> Option<Vec<(String, T)>>,
-) -> Result<BTreeMap<String, T>, Obstacle> {
+) -> Expanded<BTreeMap<String, T>> {
     let mut included = BTreeMap::new();
     let mut excluded = Vec::new();
     for rule in rules.items() {
-        let found = find(rule.get("path").str()).ok_or_else(|| {
-            Obstacle::Unknown("its git generator reads another repository".into())
-        })?;
+        let foreign = || Obstacle::Unknown("its git generator reads another repository".into());
+        let found = find(rule.get("path").str()).ok_or_else(foreign)?;
         if rule.get("exclude").is_true() {
             excluded.extend(found);
         } else {
@@ -155,10 +136,8 @@ fn add_path(
     ] {
         if let Some(value) = value {
             add(&["path", name], value.into());
-            add(
-                &["path", &format!("{name}Normalized")],
-                normalized_name(value).into(),
-            );
+            let normalized = format!("{name}Normalized");
+            add(&["path", &normalized], normalized_name(value).into());
         }
     }
 }

@@ -50,17 +50,13 @@ pub fn expand(set: &Object, repository: &dyn GitFiles, clusters: &Clusters) -> E
         };
         expansion.add_generator(set, generator, &runner);
     }
-    for rule in with_nested(set.at("spec"))
-        .into_iter()
-        .flat_map(|generator| generator.at("git.directories").items())
-    {
-        let pattern = rule.get("path");
-        if git::is_futile(pattern.str()) {
-            expansion.refuse(
-                set,
-                pattern.offset(),
-                SetFault::FutilePattern(pattern.str().into()),
-            );
+    for generator in with_nested(set.at("spec")) {
+        for rule in generator.at("git.directories").items() {
+            let pattern = rule.get("path");
+            if git::is_futile(pattern.str()) {
+                let fault = SetFault::FutilePattern(pattern.str().into());
+                expansion.refuse(set, pattern.offset(), fault);
+            }
         }
     }
     expansion
@@ -75,14 +71,7 @@ impl Expansion {
             }
             Err(obstacle) => return self.note(set, obstacle),
         };
-        let mut all = with_nested(generator.get("matrix"))
-            .into_iter()
-            .chain(with_nested(generator.get("merge")))
-            .chain([generator]);
-        if results.is_empty()
-            && !runner.clusters.is_complete
-            && all.any(|generator| generator.get("clusters").exists())
-        {
+        if results.is_empty() && !runner.clusters.is_complete && has_cluster_generator(generator) {
             return self.note(set, Obstacle::UnknownClusters);
         }
         let template = template::for_generator(set, generator);
@@ -121,11 +110,8 @@ impl Expansion {
             let place = culprit
                 .as_deref()
                 .and_then(|text| offset_of(text, set.at("spec")));
-            self.refuse(
-                set,
-                place.unwrap_or(set.at("spec.generators").offset()),
-                fault.clone(),
-            );
+            let offset = place.unwrap_or(set.at("spec.generators").offset());
+            self.refuse(set, offset, fault.clone());
         }
         self.gap.get_or_insert(obstacle);
     }
@@ -172,23 +158,27 @@ fn with_nested(settings: Node) -> Vec<Node> {
 }
 
 pub fn reads_clusters(set: &Object) -> bool {
-    with_nested(set.at("spec"))
-        .iter()
-        .any(|generator| generator.get("clusters").exists())
+    set.at("spec.generators").items().any(has_cluster_generator)
+}
+
+fn has_cluster_generator(generator: Node) -> bool {
+    let holds_one = |kind| {
+        generator
+            .get(kind)
+            .get("generators")
+            .items()
+            .any(has_cluster_generator)
+    };
+    generator.get("clusters").exists() || holds_one("matrix") || holds_one("merge")
 }
 
 /// The address and the pattern of each rule of each git generator.
 pub fn git_patterns(set: &Object) -> Vec<(&str, &str)> {
     let mut patterns = Vec::new();
-    for git in with_nested(set.at("spec"))
-        .into_iter()
-        .map(|generator| generator.get("git"))
-    {
-        for rule in git
-            .get("directories")
-            .items()
-            .chain(git.get("files").items())
-        {
+    for generator in with_nested(set.at("spec")) {
+        let git = generator.get("git");
+        let directories = git.get("directories").items();
+        for rule in directories.chain(git.get("files").items()) {
             patterns.push((git.get("repoURL").str(), rule.get("path").str()));
         }
     }

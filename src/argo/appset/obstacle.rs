@@ -15,6 +15,9 @@ pub enum Obstacle {
     Unknown(String),
 }
 
+/// What a step of an expansion gives, unless something is in the way.
+pub(super) type Expanded<T> = Result<T, Obstacle>;
+
 impl Obstacle {
     pub(super) fn malformed(what: &'static str) -> Self {
         Self::Refused(SetFault::Malformed(what), None)

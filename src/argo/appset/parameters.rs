@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::Obstacle;
+use super::obstacle::{Expanded, Obstacle};
 use crate::argo::SetFault;
 use crate::go_template::{Engine, Fault};
-use crate::kube::Object;
+use crate::kube::{Labels, Object, Selector};
 
 /// The values for one Application. Without `goTemplate` they are flat, with dots in their names.
 #[derive(Clone, Default)]
@@ -36,6 +36,14 @@ impl Parameters {
             add_scalars(&mut flat, key, value);
         }
         flat
+    }
+
+    pub fn is_selected_by(&self, selector: &Selector) -> bool {
+        let flat = self.flattened();
+        let pairs = flat
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str().unwrap_or("")));
+        selector.matches(&Labels(pairs.collect()))
     }
 }
 
@@ -107,7 +115,7 @@ impl Style {
     }
 
     /// `parameters` is a map.
-    pub fn fill(&self, text: &str, parameters: &Value) -> Result<String, Obstacle> {
+    pub fn fill(&self, text: &str, parameters: &Value) -> Expanded<String> {
         let filled = match self {
             Self::Simple => replace_tags(text, parameters),
             Self::Go(engine) => engine.render(text, parameters),
@@ -124,7 +132,7 @@ impl Style {
     }
 
     /// Fills every key and string of `template`, each as a template of its own.
-    pub fn fill_all(&self, template: &Value, parameters: &Value) -> Result<Value, Obstacle> {
+    pub fn fill_all(&self, template: &Value, parameters: &Value) -> Expanded<Value> {
         match template {
             Value::String(text) => self.fill(text, parameters).map(Value::String),
             Value::Array(items) => items

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Obstacle;
+use super::obstacle::{Expanded, Obstacle};
 use super::parameters::{Parameters, Style, tags};
 use crate::argo::SetFault;
 use crate::kube::{Object, objects_of};
@@ -26,16 +26,14 @@ pub fn render(
     template: &Value,
     style: &Style,
     parameters: &Parameters,
-) -> Result<Object, Obstacle> {
+) -> Expanded<Object> {
     let values = Value::Object(parameters.values.clone());
     let mut application = style.fill_all(template, &values)?;
     if let Some(text) = set.at("spec.templatePatch").filled() {
         let patch = json_of(&style.fill(text, &values)?)
             .filter(|patch| patch.is_object() || patch.is_null());
-        let invalid = Obstacle::Refused(
-            SetFault::Malformed("its templatePatch does not produce a valid YAML map"),
-            Some(text.into()),
-        );
+        let fault = SetFault::Malformed("its templatePatch does not produce a valid YAML map");
+        let invalid = Obstacle::Refused(fault, Some(text.into()));
         apply_patch(&mut application, patch.ok_or(invalid)?);
     }
     if !application["metadata"].is_object() {
@@ -97,19 +95,12 @@ pub fn overlay(base: &mut Value, top: Value) {
 }
 
 /// A tag that is left in Helm values may be meant for Helm. In a name, an address or a path, it is a fault.
-fn check_tags(application: &Value) -> Result<(), Obstacle> {
+fn check_tags(application: &Value) -> Expanded<()> {
     let spec = &application["spec"];
-    let mut fields = vec![
-        &application["metadata"]["name"],
-        &spec["destination"]["server"],
-        &spec["destination"]["name"],
-    ];
-    for source in spec["sources"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain([&spec["source"]])
-    {
+    let mut fields = vec![&application["metadata"]["name"]];
+    fields.extend(["server", "name"].map(|field| &spec["destination"][field]));
+    let sources = spec["sources"].as_array().into_iter().flatten();
+    for source in sources.chain([&spec["source"]]) {
         fields.extend(["repoURL", "path", "chart"].map(|field| &source[field]));
     }
     for tag in fields.into_iter().filter_map(Value::as_str).flat_map(tags) {
@@ -124,16 +115,14 @@ fn check_tags(application: &Value) -> Result<(), Obstacle> {
         }
         // A label or an annotation can be put on a cluster's Secret from outside. The Application is then skipped.
         if !tag.starts_with("metadata.") {
-            return Err(Obstacle::Refused(
-                SetFault::LiteralTag(tag.into()),
-                Some(tag.into()),
-            ));
+            let fault = SetFault::LiteralTag(tag.into());
+            return Err(Obstacle::Refused(fault, Some(tag.into())));
         }
     }
     Ok(())
 }
 
-fn check_name(name: &str, written: Option<&str>) -> Result<(), Obstacle> {
+fn check_name(name: &str, written: Option<&str>) -> Expanded<()> {
     let is_letter_or_digit =
         |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
     let is_valid_part = |part: &str| {
@@ -152,10 +141,8 @@ fn check_name(name: &str, written: Option<&str>) -> Result<(), Obstacle> {
             "the name of its Applications has a placeholder".into(),
         ))
     } else {
-        Err(Obstacle::Refused(
-            SetFault::InvalidName(name.into()),
-            written.map(String::from),
-        ))
+        let fault = SetFault::InvalidName(name.into());
+        Err(Obstacle::Refused(fault, written.map(String::from)))
     }
 }
 

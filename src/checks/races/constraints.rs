@@ -21,12 +21,8 @@ pub fn orders(unit: ScheduledUnit, race: &Race) -> Vec<Order> {
     for racer in &race.racers {
         // Beside a graver loss, one that a retry makes good is not worth a new wait.
         if racer.loss > Loss::SyncRetries || racer.loss == race.worst().loss {
-            orders.extend(Order::between(
-                unit,
-                race.supplier,
-                racer.waiter.member,
-                true,
-            ));
+            let consumer = racer.waiter.member;
+            orders.extend(Order::between(unit, race.supplier, consumer, true));
         }
     }
     orders

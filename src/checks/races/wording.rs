@@ -11,12 +11,8 @@ use crate::text::listed;
 
 pub fn describe(unit: ScheduledUnit, race: &Race, rule: Rule) -> Finding {
     let waiter = race.worst().waiter;
-    let message = format!(
-        "{} {}, {}",
-        unit.key(waiter.member),
-        wanted(waiter.need),
-        obstacle(unit, race)
-    );
+    let key = unit.key(waiter.member);
+    let message = format!("{key} {}, {}", wanted(waiter.need), obstacle(unit, race));
     Finding::new(rule, needing(unit, waiter), message)
         .effect(effect(unit, race))
         .help(help(unit, race))
@@ -82,12 +78,12 @@ fn effect(unit: ScheduledUnit, race: &Race) -> String {
     {
         outcome = format!("{outcome} {}", controller_lockout::RACE_ADVICE);
     }
-    let others = &race.racers[1..];
-    if others.is_empty() {
-        return outcome;
+    if race.racers.len() > 1 {
+        let others = race.racers[1..].iter();
+        let keys = others.map(|racer| unit.key(racer.waiter.member));
+        outcome += &format!(" Also waiting: {}.", listed(keys, 2));
     }
-    let others = others.iter().map(|racer| unit.key(racer.waiter.member));
-    format!("{outcome} Also waiting: {}.", listed(others, 2))
+    outcome
 }
 
 fn help(unit: ScheduledUnit, race: &Race) -> String {

@@ -5,7 +5,7 @@ use crate::argo::{Phase, annotation};
 use crate::checks::finding::{Order, Repair, Risk};
 use crate::checks::rule::Rule;
 use crate::checks::rules::duplicate_resource;
-use crate::facts::{Entry, Fact, Via};
+use crate::facts::{Fact, Via};
 use crate::graph::{MemberId, kind_rank};
 use crate::kube::Resource;
 use crate::sync::{Cause, ScheduledUnit, Stall};
@@ -22,7 +22,7 @@ pub enum Approach<'a> {
     /// This copy of the supplier is a hook that would come in time, but a later copy replaces it.
     RenameHookCopy(&'a Resource),
     /// This webhook configuration must come after its own backend.
-    DelayWebhook(Entry<'a, MemberId>),
+    DelayWebhook(MemberId),
     /// No order helps.
     None,
 }
@@ -124,11 +124,10 @@ fn delay_webhook<'a>(unit: ScheduledUnit<'a>, stall: &Stall) -> Option<Remedy<'a
         .iter()
         .find(|waiter| waiter.need.via == Via::Webhook)?;
     let configuration = unit.members.catalog.get(&admission.need.fact.object()?)?;
-    let mut remedy = Remedy::new(Approach::DelayWebhook(configuration));
+    let mut remedy = Remedy::new(Approach::DelayWebhook(configuration.id));
     for waiter in &stall.chain {
-        remedy
-            .orders
-            .extend(Order::between(unit, waiter.member, configuration.id, true));
+        let order = Order::between(unit, waiter.member, configuration.id, true);
+        remedy.orders.extend(order);
     }
     Some(remedy)
 }

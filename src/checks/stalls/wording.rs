@@ -18,16 +18,15 @@ use crate::text::listed;
 pub fn describe(unit: ScheduledUnit, classified: &ClassifiedStall, remedy: &Remedy) -> Finding {
     let ClassifiedStall { stall, rule, grade } = classified;
     let victim = stall.victim();
-    let message = format!(
-        "{} {}, {}",
-        unit.key(victim.member),
-        wanted(victim.need),
-        obstacle(unit, stall, remedy.approach)
-    );
+    let key = unit.key(victim.member);
+    let obstacle = obstacle(unit, stall, remedy.approach);
+    let message = format!("{key} {}, {obstacle}", wanted(victim.need));
     let mut help = help(unit, stall, remedy.approach);
     if *rule == Rule::ProducerCutOff {
         help += &producer_cut_off::known_defects(unit);
     }
+    // The child Application that holds the victim is what the user sees waiting.
+    let parent = unit.members[victim.member].parent;
     Finding {
         grade: *grade,
         ..Finding::new(*rule, needing(unit, victim), message)
@@ -42,19 +41,13 @@ pub fn describe(unit: ScheduledUnit, classified: &ClassifiedStall, remedy: &Reme
             .iter()
             .filter_map(|waiter| needed(unit, waiter.need)),
     )
-    .related(holding_application(unit, victim.member))
+    .related(parent.map(|parent| Mention::listed(unit.resource(parent))))
     .related(
         stall
             .others
             .iter()
             .map(|&waiter| also_needing(unit, waiter)),
     )
-}
-
-/// The child Application that holds the member, and that the user sees waiting.
-fn holding_application(unit: ScheduledUnit, member: MemberId) -> Option<Mention> {
-    let parent = unit.members[member].parent?;
-    Some(Mention::listed(unit.resource(parent)))
 }
 
 /// The second half of the message, which says what is in the way.
@@ -129,25 +122,18 @@ fn cause_mentions(unit: ScheduledUnit, stall: &Stall, approach: Approach) -> Vec
     }
     if let Cause::Unmet(Fact::Reaches(service)) = stall.cause {
         for policy in blocking_policies(unit.members, last.member, &service) {
-            mentions.push(Mention::whole(
-                policy,
-                "applies to this connection, and does not allow it",
-            ));
+            let label = "applies to this connection, and does not allow it";
+            mentions.push(Mention::whole(policy, label));
         }
     }
     match approach {
         Approach::RenameHookCopy(copy) => {
-            mentions.push(Mention::whole(
-                copy,
-                "this copy is a hook, but Argo CD uses only the last copy",
-            ));
+            let label = "this copy is a hook, but Argo CD uses only the last copy";
+            mentions.push(Mention::whole(copy, label));
         }
         Approach::DelayWebhook(configuration) => {
-            mentions.push(in_its_step(
-                unit,
-                configuration.id,
-                "from here on, requests fail while the webhook is unreachable",
-            ));
+            let label = "from here on, requests fail while the webhook is unreachable";
+            mentions.push(in_its_step(unit, configuration, label));
         }
         _ => {}
     }
@@ -240,15 +226,12 @@ fn doubt(unit: ScheduledUnit, stall: &Stall) -> &'static str {
                 "This is inferred from the URL that the command applies."
             };
         }
-        if unit.world.argo.has_custom_health(&unit.key(gate)) == Some(true)
-            && unit.members.health_check(gate) == Some(Confidence::Likely)
-        {
+        let is_check_assumed = unit.members.health_check(gate) == Some(Confidence::Likely);
+        if is_check_assumed && unit.world.argo.has_custom_health(&unit.key(gate)) == Some(true) {
             return "This is inferred from the values or patches of your Argo CD install, whose \
                  manifests were not read.";
         }
-        if unit.members.health_check(gate) == Some(Confidence::Likely)
-            && is_application(&unit.key(gate))
-        {
+        if is_check_assumed && is_application(&unit.key(gate)) {
             return "This applies if argocd-cm, which was not read, has a health check for \
                  Application.";
         }

@@ -81,11 +81,6 @@ impl<'a> Arguments<'a> {
 impl Scope for Arguments<'_> {
     fn find(&self, path: &FieldPath) -> Vec<Found<'_>> {
         let values = self.values(&path.text).into_iter();
-        values
-            .map(|text| Found {
-                text: text.into(),
-                offset: None,
-            })
-            .collect()
+        values.map(Found::unplaced).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::container::ContainerView;
-use super::context::first_value;
+use super::context::{first_value, is_known};
 use super::migrations::{self, MigrationRole};
 use crate::confidence::Confidence;
 use crate::facts::fact::{Fact, Need, Selection, Server, Via};
@@ -14,7 +14,7 @@ use crate::knowledge::schema::{ApiRequest, Command, State, Tool};
 use crate::knowledge::template::{ObjectScope, Template, applies};
 use crate::kube::rbac::Access;
 use crate::kube::{Key, Name, objects_of};
-use crate::shell::{self, Call, FailureImpact, UNKNOWN, program_name};
+use crate::shell::{self, Call, FailureImpact, StatementImpact, UNKNOWN, program_name};
 use crate::yaml::{self, Node, Schemas};
 
 /// A call of a tool that the rule files know.
@@ -35,13 +35,7 @@ pub fn add_milestones(
     is_awaited: bool,
 ) -> MilestoneId {
     let reader = CommandReader::new(view);
-    let entry_point = Call {
-        words: view.command_line(),
-        stdin: None,
-        piped_to: Vec::new(),
-        if_it_fails: FailureImpact::Required,
-        if_it_blocks: FailureImpact::Required,
-    };
+    let entry_point = Call::new(view.command_line(), StatementImpact::REQUIRED);
     let mut calls = shell::calls(entry_point.words.clone(), &view);
     for call in &mut calls {
         follow_pipe(call);
@@ -69,11 +63,8 @@ pub fn add_milestones(
         }
         let all_arguments = Arguments::parse(words, &tool.flags, &view);
         for service in reader.services_named(&tool.uses, &all_arguments) {
-            facts.connections.push(Need::new(
-                Fact::Serving(service),
-                Via::Connection,
-                reader.offset,
-            ));
+            let need = Need::new(Fact::Serving(service), Via::Connection, reader.offset);
+            facts.connections.push(need);
         }
         for command in &tool.commands {
             let Some(arguments) = arguments_for(command, &all_arguments) else {
@@ -83,7 +74,8 @@ pub fn add_milestones(
                 .disruptions
                 .extend(reader.disruptions(command, &arguments));
             let impact = failure_impact(command, call);
-            let milestone = reader.milestone(command, &arguments, call, impact);
+            let needs = reader.needs(command, &arguments, impact);
+            let milestone = Milestone::new(needs, reader.products(command, &arguments, call));
             if !milestone.is_empty() {
                 let matters = impact >= FailureImpact::Wanted || !milestone.makes.is_empty();
                 add(milestone, matters && !command.background);
@@ -106,24 +98,17 @@ pub fn probe_needs(view: ContainerView, probe: Node) -> Vec<Need> {
     let need = |fact| Need::new(fact, Via::Probe, reader.offset);
     let mut needs = Vec::new();
 
-    let words: Vec<String> = probe.at("exec.command").texts().map(String::from).collect();
-    let calls = if words.is_empty() {
-        Vec::new()
-    } else {
-        shell::calls(words, &view)
-    };
-    for call in calls
-        .iter()
-        .filter(|call| call.if_it_fails == FailureImpact::Required)
-    {
+    let words = probe.at("exec.command").texts().map(String::from).collect();
+    let mut calls = shell::calls(words, &view);
+    calls.retain(|call| call.impact.if_it_fails == FailureImpact::Required);
+    for call in &calls {
         for tool in knowledge.tools_named(program_name(&call.words[0])) {
             let all_arguments = Arguments::parse(&call.words[1..], &tool.flags, &view);
             for command in &tool.commands {
-                let Some(arguments) = arguments_for(command, &all_arguments) else {
-                    continue;
-                };
-                let services = reader.services_named(&command.connects, &arguments);
-                needs.extend(services.into_iter().map(Fact::Serving).map(need));
+                if let Some(arguments) = arguments_for(command, &all_arguments) {
+                    let services = reader.services_named(&command.connects, &arguments);
+                    needs.extend(services.into_iter().map(Fact::Serving).map(need));
+                }
             }
         }
     }
@@ -131,15 +116,11 @@ pub fn probe_needs(view: ContainerView, probe: Node) -> Vec<Need> {
     let tools = knowledge.tools_of_image(view.image_repository());
     for known in tools.iter().flat_map(|tool| &tool.probes) {
         if applies(&known.when, &known.unless, &ObjectScope::of(probe)) {
-            needs.extend(
-                known
-                    .needs_setup
-                    .as_ref()
-                    .map(|program| need(reader.set_up(program))),
-            );
-            for service in
-                reader.services_named(&known.connects, &Arguments::parse(&[], &[], &view))
-            {
+            if let Some(program) = &known.needs_setup {
+                needs.push(need(reader.set_up(program)));
+            }
+            let no_arguments = Arguments::parse(&[], &[], &view);
+            for service in reader.services_named(&known.connects, &no_arguments) {
                 needs.push(need(Fact::Serving(service)).at_most(Confidence::Likely));
             }
         }
@@ -163,10 +144,8 @@ fn tool_calls<'a>(
     }
     if found.is_empty() {
         let names_program = !view.container.get("command").is_empty();
-        let words = entry_point
-            .words
-            .get(usize::from(names_program)..)
-            .unwrap_or(&[]);
+        let skipped = usize::from(names_program);
+        let words = entry_point.words.get(skipped..).unwrap_or(&[]);
         for tool in knowledge.tools_of_image(view.image_repository()) {
             let call = entry_point;
             found.push(ToolCall { tool, call, words });
@@ -207,10 +186,10 @@ fn arguments_for<'a>(command: &Command, all: &Arguments<'a>) -> Option<Arguments
 
 /// What it means if the command's needs are unmet. One that `insists` keeps trying, so it blocks and does not fail.
 fn failure_impact(command: &Command, call: &Call) -> FailureImpact {
-    if command.insists && call.if_it_fails != FailureImpact::Tolerated {
-        call.if_it_blocks
+    if command.insists && call.impact.if_it_fails != FailureImpact::Tolerated {
+        call.impact.if_it_blocks
     } else {
-        call.if_it_fails
+        call.impact.if_it_fails
     }
 }
 
@@ -242,6 +221,10 @@ impl<'r> CommandReader<'r> {
         Need::new(fact, Via::Command, self.offset)
     }
 
+    fn likely_need(&self, fact: Fact) -> Need {
+        self.need(fact).at_most(Confidence::Likely)
+    }
+
     fn set_up(&self, program: &str) -> Fact {
         Fact::SetUp(Server {
             namespace: self.owner().home(),
@@ -254,18 +237,8 @@ impl<'r> CommandReader<'r> {
         self.need(Fact::Permitted(account, access))
     }
 
-    fn milestone(
-        &self,
-        command: &Command,
-        arguments: &Arguments,
-        call: &Call,
-        impact: FailureImpact,
-    ) -> Milestone {
-        let confidence = if impact == FailureImpact::Required {
-            Confidence::Certain
-        } else {
-            Confidence::Likely
-        };
+    fn needs(&self, command: &Command, arguments: &Arguments, impact: FailureImpact) -> Vec<Need> {
+        let confidence = Confidence::certain_if(impact == FailureImpact::Required);
         let mut needs = self.object_needs(command, arguments);
         for need in &mut needs {
             *need = need.at_most(confidence);
@@ -279,28 +252,17 @@ impl<'r> CommandReader<'r> {
         let calls_api = !command.api.is_empty() || (command.awaits.is_some() && !needs.is_empty());
         if calls_api {
             // Whether a policy is enforced, and against which address, is up to the network plugin.
-            needs.push(
-                self.need(Fact::ReachesApi(self.owner()))
-                    .at_most(Confidence::Likely),
-            );
+            needs.push(self.likely_need(Fact::ReachesApi(self.owner())));
         }
-        Milestone {
-            needs,
-            makes: self.products(command, arguments, call),
-            ..Milestone::default()
-        }
+        needs
     }
 
     /// The objects that the command reads, connects to or waits for.
     fn object_needs(&self, command: &Command, arguments: &Arguments) -> Vec<Need> {
+        let context = self.view.context;
         let mut needs = Vec::new();
         for template in &command.needs {
-            needs.extend(self.view.context.needs(
-                template,
-                arguments,
-                Via::Command,
-                Some(self.offset),
-            ));
+            needs.extend(context.needs(template, arguments, Via::Command, Some(self.offset)));
         }
         for service in self.services_named(&command.connects, arguments) {
             needs.push(self.need(Fact::Serving(service)));
@@ -310,22 +272,17 @@ impl<'r> CommandReader<'r> {
         }
         if let Some(state) = command.awaits {
             for target in self.targets(arguments) {
-                if let Some(fact) = awaited_fact(target, state) {
-                    needs.push(self.need(fact));
-                }
+                needs.extend(awaited_fact(target, state).map(|fact| self.need(fact)));
             }
         }
         needs
     }
 
     fn products(&self, command: &Command, arguments: &Arguments, call: &Call) -> Vec<Product> {
+        let context = self.view.context;
         let mut products = Vec::new();
         for template in &command.makes {
-            products.extend(
-                self.view
-                    .context
-                    .products(template, arguments, Some(self.offset)),
-            );
+            products.extend(context.products(template, arguments, Some(self.offset)));
         }
         if let Some(program) = &command.sets_up {
             products.push(Product::new(self.set_up(program), self.offset));
@@ -358,43 +315,29 @@ impl<'r> CommandReader<'r> {
     fn migration_milestone(&self, words: &[String]) -> Option<Milestone> {
         let role = migrations::role(&self.view, words)?;
         let migrated = Fact::Migrated(self.owner().home());
-        let mut milestone = Milestone::default();
-        match role {
-            MigrationRole::Waits => milestone
-                .needs
-                .push(self.need(migrated).at_most(Confidence::Likely)),
-            MigrationRole::Runs => {
-                milestone.makes.push(Product::new(migrated, self.offset));
-                for address in migrations::database_addresses(&self.view, words) {
-                    for service in self.services_at(&address) {
-                        milestone.needs.push(
-                            self.need(Fact::Serving(service))
-                                .at_most(Confidence::Likely),
-                        );
-                    }
-                }
+        if role == MigrationRole::Waits {
+            return Some(Milestone::new(vec![self.likely_need(migrated)], Vec::new()));
+        }
+        let mut needs = Vec::new();
+        for address in migrations::database_addresses(&self.view, words) {
+            for service in self.services_at(&address) {
+                needs.push(self.likely_need(Fact::Serving(service)));
             }
         }
-        Some(milestone)
+        let product = Product::new(migrated, self.offset);
+        Some(Milestone::new(needs, vec![product]))
     }
 
     fn access(&self, request: &ApiRequest, arguments: &Arguments) -> Access {
         let namespace = first_value(&request.namespace, arguments);
         let name = first_value(&request.name, arguments).unwrap_or_default();
         // The resource stands in for its kind, to find out whether it has a namespace.
-        let target = self.view.context.key(
-            &request.group,
-            &request.resource,
-            &name,
-            namespace.as_deref(),
-        );
-        Access::new(
-            &request.verb,
-            &request.group,
-            &request.resource,
-            target.namespace,
-        )
-        .named(&name)
+        let ApiRequest {
+            group, resource, ..
+        } = request;
+        let context = self.view.context;
+        let target = context.key(group, resource, &name, namespace.as_deref());
+        Access::new(&request.verb, group, resource, target.namespace).named(&name)
     }
 
     /// The request for the first object that the command names, if the pod has an account of its own to check.
@@ -433,7 +376,7 @@ impl<'r> CommandReader<'r> {
             [first, second] => vec![service(first, Some(second)), service(second, None)],
             _ => Vec::new(),
         };
-        keys.retain(|key| !key.name.is_empty() && !key.name.contains(UNKNOWN));
+        keys.retain(|key| is_known(&key.name));
         keys
     }
 
@@ -481,20 +424,14 @@ impl<'r> CommandReader<'r> {
 
     /// The objects in manifests that the command reads from its standard input.
     fn applied_objects(&self, manifests: &str, default_namespace: Option<&str>) -> Vec<Key> {
+        let context = self.view.context;
         let documents = yaml::parse_text(manifests, Schemas::Skip).unwrap_or_default();
         let mut keys = Vec::new();
         for object in documents.iter().flat_map(objects_of).flatten() {
             let written = object.written;
-            let namespace = match written.namespace.as_str() {
-                "" => default_namespace,
-                own => Some(own),
-            };
-            keys.push(self.view.context.key(
-                &written.group,
-                &written.kind,
-                &written.name,
-                namespace,
-            ));
+            let own = Some(written.namespace.as_str()).filter(|own| !own.is_empty());
+            let namespace = own.or(default_namespace);
+            keys.push(context.key(&written.group, &written.kind, &written.name, namespace));
         }
         keys
     }

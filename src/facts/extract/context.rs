@@ -22,12 +22,6 @@ pub struct ResourceContext<'c> {
     pub home_of: &'c (dyn Fn(ControllerKey) -> Option<Name> + Sync),
 }
 
-/// An object that a template names, and where the resource names it.
-struct NamedObject {
-    key: Key,
-    offset: usize,
-}
-
 impl<'c> ResourceContext<'c> {
     /// The resource as a scope, once for each match of the template's `each`.
     pub(super) fn scopes(self, template: &ObjectTemplate) -> Vec<ObjectScope<'c>> {
@@ -47,20 +41,16 @@ impl<'c> ResourceContext<'c> {
         via: Via,
         offset: Option<usize>,
     ) -> Vec<Need> {
-        let confidence = if template.likely {
-            Confidence::Likely
-        } else {
-            Confidence::Certain
-        };
+        let confidence = Confidence::certain_if(!template.likely);
         let mut needs = Vec::new();
-        for object in self.objects(template, scope, offset) {
-            let need = |fact| Need::new(fact, via, object.offset).at_most(confidence);
+        for (object, named_at) in self.objects(template, scope) {
+            let need = |fact| Need::new(fact, via, offset.unwrap_or(named_at)).at_most(confidence);
             let keys = data_keys(template, scope).unwrap_or_default();
             if keys.is_empty() {
-                needs.push(need(Fact::stated(template.state, object.key)));
+                needs.push(need(Fact::stated(template.state, object)));
             }
             for key in keys {
-                needs.push(need(Fact::HasKey(object.key, key)));
+                needs.push(need(Fact::HasKey(object, key)));
             }
         }
         needs
@@ -73,11 +63,9 @@ impl<'c> ResourceContext<'c> {
         offset: Option<usize>,
     ) -> Vec<Product> {
         let mut products = Vec::new();
-        for NamedObject { key, offset } in self.objects(template, scope, offset) {
-            let namespaces = template
-                .namespaces
-                .as_ref()
-                .map(|lists| namespace_patterns(lists, scope));
+        for (key, named_at) in self.objects(template, scope) {
+            let lists = template.namespaces.as_ref();
+            let namespaces = lists.map(|lists| namespace_patterns(lists, scope));
             let fact = if key.kind == "*" {
                 Fact::PackageInstalled(Package {
                     cluster: key.cluster,
@@ -94,18 +82,14 @@ impl<'c> ResourceContext<'c> {
                 fact,
                 keys: data_keys(template, scope),
                 namespaces,
-                offset,
+                offset: offset.unwrap_or(named_at),
             });
         }
         products
     }
 
-    fn objects(
-        self,
-        template: &ObjectTemplate,
-        scope: &dyn Scope,
-        offset: Option<usize>,
-    ) -> Vec<NamedObject> {
+    /// The objects that a template names, each with the offset at which the resource names it.
+    fn objects(self, template: &ObjectTemplate, scope: &dyn Scope) -> Vec<(Key, usize)> {
         // A template without a name is about a kind, so the kind says where it is written.
         let names = template
             .name
@@ -123,21 +107,15 @@ impl<'c> ResourceContext<'c> {
             .home_of(&template.beside)
             .or_else(|| first_value(&template.namespace, scope));
         let mut objects = Vec::new();
-        for found in names
-            .iter()
-            .filter(|found| !found.text.is_empty() && !found.text.contains(UNKNOWN))
-        {
+        for found in names.iter().filter(|found| is_known(&found.text)) {
             let name = if template.name.is_some() {
                 &found.text
             } else {
                 ""
             };
-            objects.push(NamedObject {
-                key: self.key(&group, &kind, name, namespace.as_deref()),
-                offset: offset
-                    .or(found.offset)
-                    .unwrap_or_else(|| self.resource.name_offset()),
-            });
+            let key = self.key(&group, &kind, name, namespace.as_deref());
+            let offset = found.offset.unwrap_or_else(|| self.resource.name_offset());
+            objects.push((key, offset));
         }
         objects
     }
@@ -160,10 +138,8 @@ impl<'c> ResourceContext<'c> {
 
     /// The namespace as it is written, or the resource's own where that is empty or not known.
     pub(super) fn namespace_or_own(self, written: Option<&str>) -> Name {
-        match written {
-            Some(name) if !name.is_empty() && !name.contains(UNKNOWN) => Name::new(name),
-            _ => self.resource.key.namespace,
-        }
+        let known = written.filter(|name| is_known(name));
+        known.map_or(self.resource.key.namespace, Name::new)
     }
 }
 
@@ -171,12 +147,14 @@ pub(super) fn first_value(template: &Option<Template>, scope: &dyn Scope) -> Opt
     template.as_ref()?.first(scope)
 }
 
+/// Whether a name is there, and has no part that is not known offline.
+pub(super) fn is_known(name: &str) -> bool {
+    !name.is_empty() && !name.contains(UNKNOWN)
+}
+
 fn data_keys(template: &ObjectTemplate, scope: &dyn Scope) -> Option<Box<[Name]>> {
-    let found = template
-        .keys
-        .as_ref()?
-        .iter()
-        .flat_map(|key| key.expand(scope));
+    let keys = template.keys.as_ref()?;
+    let found = keys.iter().flat_map(|key| key.expand(scope));
     Some(found.map(|key| Name::new(&key.text)).collect())
 }
 

@@ -31,16 +31,18 @@ impl<'w> Homes<'w> {
 
     /// None if the controller is not in the input, or its copies are in different namespaces.
     pub fn of(&self, controller: ControllerKey, knowledge: &Knowledge) -> Option<Name> {
-        let namespaces = self
-            .namespaces
-            .get_or_init(|| self.find_all(knowledge))
-            .get(&controller)?;
+        let all = self.namespaces.get_or_init(|| self.find_all(knowledge));
+        let namespaces = all.get(&controller)?;
         let first = *namespaces.first()?;
         (!first.is_empty() && namespaces.iter().all(|&other| other == first)).then_some(first)
     }
 
     fn find_all(&self, knowledge: &Knowledge) -> HashMap<ControllerKey, Vec<Name>> {
         let mut homes: HashMap<ControllerKey, Vec<Name>> = HashMap::default();
+        let mut add = |cluster, (name, namespace)| {
+            let controller = ControllerKey { cluster, name };
+            homes.entry(controller).or_default().push(namespace);
+        };
         for unit in &self.units {
             for resource in &unit.resources {
                 let context = ResourceContext {
@@ -49,22 +51,14 @@ impl<'w> Homes<'w> {
                     neighbours: &unit.resources.raw,
                     home_of: &|_| None,
                 };
-                if let Some((name, namespace)) = controller_and_home(context) {
-                    let cluster = resource.key.cluster;
-                    homes
-                        .entry(ControllerKey { cluster, name })
-                        .or_default()
-                        .push(namespace);
+                if let Some(found) = controller_and_home(context) {
+                    add(resource.key.cluster, found);
                 }
             }
         }
         for stand_in in &self.stand_ins.sources {
-            if let Some((name, namespace)) = stand_in.controller.zip(stand_in.namespace) {
-                let cluster = stand_in.cluster;
-                homes
-                    .entry(ControllerKey { cluster, name })
-                    .or_default()
-                    .push(namespace);
+            if let Some(found) = stand_in.controller.zip(stand_in.namespace) {
+                add(stand_in.cluster, found);
             }
         }
         homes
@@ -73,10 +67,8 @@ impl<'w> Homes<'w> {
 
 /// The name of the controller that the resource runs, and its namespace.
 fn controller_and_home(context: ResourceContext) -> Option<(Name, Name)> {
-    let pod = Pod::at(
-        context.resource.root(),
-        context.knowledge.kind(&context.resource.key).pod_path?,
-    )?;
+    let kind = context.knowledge.kind(&context.resource.key);
+    let pod = Pod::at(context.resource.root(), kind.pod_path?)?;
     pod.containers().find_map(|container| {
         let controller = context.knowledge.controller_in(container)?;
         let view = ContainerView {

@@ -27,15 +27,12 @@ pub fn role(view: &ContainerView, words: &[String]) -> Option<MigrationRole> {
     if lines.is_empty() {
         return None;
     }
+    let mut waiting_flags = known.migrations(|of| &of.waiting_flags);
     let seems_to_wait = holds_any(name, known.migrations(|of| &of.waiting_names))
         || lines
             .iter()
             .all(|line| holds_any(line, known.migrations(|of| &of.waiting_words)))
-        || words.iter().any(|word| {
-            known
-                .migrations(|of| &of.waiting_flags)
-                .any(|flag| flag == word)
-        });
+        || waiting_flags.any(|flag| words.contains(flag));
     if is_init && seems_to_wait {
         Some(MigrationRole::Waits)
     } else {
@@ -56,12 +53,10 @@ pub fn database_addresses(view: &ContainerView, words: &[String]) -> Vec<String>
         let Some(value) = view.variable(name) else {
             continue;
         };
+        let mut host_endings = known.migrations(|of| &of.host_variables);
         if let Some(url) = database_url(&value, known) {
             addresses.push(url.into());
-        } else if known
-            .migrations(|of| &of.host_variables)
-            .any(|end| name.ends_with(end))
-        {
+        } else if host_endings.any(|end| name.ends_with(end)) {
             addresses.push(value);
         }
     }
@@ -69,8 +64,7 @@ pub fn database_addresses(view: &ContainerView, words: &[String]) -> Vec<String>
 }
 
 fn database_url<'t>(text: &'t str, known: &Knowledge) -> Option<&'t str> {
-    let start = known
-        .migrations(|of| &of.url_schemes)
-        .find_map(|scheme| text.find(scheme))?;
+    let mut schemes = known.migrations(|of| &of.url_schemes);
+    let start = schemes.find_map(|scheme| text.find(scheme))?;
     text[start..].split([' ', ';', '"', '\'']).next()
 }

@@ -46,9 +46,8 @@ pub fn facts_of(context: ResourceContext) -> ResourceFacts {
         disruptions: Vec::new(),
         connections: Vec::new(),
     };
-    if let Some(pod) = kind
-        .pod_path
-        .and_then(|path| Pod::at(resource.root(), path))
+    if let Some(path) = kind.pod_path
+        && let Some(pod) = Pod::at(resource.root(), path)
     {
         pods::add_milestones(&mut facts, context, pod);
     }
@@ -88,31 +87,26 @@ fn add_controller_milestones(
 fn milestone_of(context: ResourceContext, filed: &FiledEntry) -> Milestone {
     let entry = &filed.entry;
     let root = context.resource.root();
-    let mut milestone = Milestone::default();
+    let mut needs = Vec::new();
+    let mut makes = Vec::new();
     for template in &entry.needs {
         for scope in context.scopes(template) {
-            milestone
-                .needs
-                .extend(context.needs(template, &scope, Via::Field, None));
+            needs.extend(context.needs(template, &scope, Via::Field, None));
         }
     }
     for template in &entry.makes {
         for scope in context.scopes(template) {
-            milestone
-                .makes
-                .extend(context.products(template, &scope, None));
+            makes.extend(context.products(template, &scope, None));
         }
     }
     let waits_for_status = entry
         .health
         .map_or(!entry.when.is_empty(), |health| !health.healthy_at_first);
-    let is_reconciled = waits_for_status || !milestone.makes.is_empty();
+    let is_reconciled = waits_for_status || !makes.is_empty();
     if is_reconciled && let Some(name) = filed.controller {
         let cluster = context.resource.key.cluster;
         let fact = Fact::ControllerRunning(ControllerKey { cluster, name });
-        milestone
-            .needs
-            .push(Need::new(fact, Via::Field, root.get("kind").offset()));
+        needs.push(Need::new(fact, Via::Field, root.get("kind").offset()));
     }
-    milestone
+    Milestone::new(needs, makes)
 }

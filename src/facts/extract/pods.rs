@@ -24,16 +24,13 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
     };
     facts.runs_to_completion = runs_to_completion(resource);
     if !facts.runs_to_completion {
-        let controller = pod
-            .containers()
-            .find_map(|container| context.knowledge.controller_in(container));
+        let mut containers = pod.containers();
+        let controller =
+            containers.find_map(|container| context.knowledge.controller_in(container));
         facts.operates = controller.map(|controller| controller.name);
     }
 
-    let created = facts.milestones.push_and_get_key(Milestone {
-        holds_health: true,
-        ..creation(resource, pod)
-    });
+    let created = facts.milestones.push_and_get_key(creation(resource, pod));
     let mut last = add_after(facts, created, mount_needs(context, pod));
     for container in pod.init_containers() {
         let needs = env_needs(facts, last, &resource.key, container);
@@ -50,19 +47,19 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
         let needs = env_needs(facts, last, &resource.key, container);
         let started = add_after(facts, last, needs);
         // With no probe, a container counts as ready while its command is still waiting.
-        let has_probe =
-            container.get("readinessProbe").exists() || container.get("startupProbe").exists();
-        let is_awaited = facts.runs_to_completion || has_probe;
+        let mut probes = vec![
+            container.get("startupProbe"),
+            container.get("readinessProbe"),
+        ];
+        probes.retain(|probe| probe.exists());
+        let is_awaited = facts.runs_to_completion || !probes.is_empty();
         commands::add_milestones(facts, view(container), started, is_awaited);
-        if has_probe && !facts.runs_to_completion {
-            let probes = ["startupProbe", "readinessProbe"].map(|name| container.get(name));
-            let written = probes.into_iter().filter(|probe| probe.exists());
+        if !facts.runs_to_completion {
+            let needs_of = |probe| commands::probe_needs(view(container), probe);
             add_after(
                 facts,
                 started,
-                written
-                    .flat_map(|probe| commands::probe_needs(view(container), probe))
-                    .collect(),
+                probes.into_iter().flat_map(needs_of).collect(),
             );
         }
     }
@@ -104,24 +101,20 @@ fn add_after(facts: &mut ResourceFacts, after: MilestoneId, needs: Vec<Need>) ->
     if needs.is_empty() {
         return after;
     }
-    facts.milestones.push_and_get_key(Milestone {
-        after: Some(after),
-        needs,
-        makes: Vec::new(),
-        holds_health: true,
-    })
+    let mut milestone = Milestone::new(needs, Vec::new());
+    milestone.after = Some(after);
+    facts.milestones.push_and_get_key(milestone)
 }
 
 /// What the API server checks before it creates a pod, and the claims that the pod then uses.
 fn creation(resource: &Resource, pod: Pod) -> Milestone {
     let owner = &resource.key;
-    let mut milestone = Milestone::default();
+    let mut needs = Vec::new();
+    let mut makes = Vec::new();
     let account = pod.account_field();
     if account.filled().is_some() {
         let fact = Fact::Exists(pod.account(owner));
-        milestone
-            .needs
-            .push(Need::new(fact, Via::PodSpec, account.offset()));
+        needs.push(Need::new(fact, Via::PodSpec, account.offset()));
     }
     for (field, group, kind) in [
         ("priorityClassName", "scheduling.k8s.io", "PriorityClass"),
@@ -130,33 +123,25 @@ fn creation(resource: &Resource, pod: Pod) -> Milestone {
         let class = pod.spec.get(field);
         if let Some(name) = class.filled() {
             let fact = Fact::Exists(owner.global(group, kind, name));
-            milestone
-                .needs
-                .push(Need::new(fact, Via::PodSpec, class.offset()));
+            needs.push(Need::new(fact, Via::PodSpec, class.offset()));
         }
     }
 
     let claim = |name: &str| owner.sibling("", "PersistentVolumeClaim", name);
     for name in pod.claims() {
-        milestone.makes.push(Product::new(
-            Fact::Consumed(claim(name.str())),
-            name.offset(),
-        ));
+        let fact = Fact::Consumed(claim(name.str()));
+        makes.push(Product::new(fact, name.offset()));
     }
     for template in resource.at("spec.volumeClaimTemplates").items() {
         let name = template.at("metadata.name");
         let replicas = resource.at("spec.replicas").int().unwrap_or(1);
         for ordinal in 0..replicas.min(MAX_CLAIM_ORDINALS) {
             let key = claim(&format!("{}-{}-{ordinal}", name.str(), owner.name));
-            milestone
-                .makes
-                .push(Product::new(Fact::Exists(key), name.offset()));
-            milestone
-                .makes
-                .push(Product::new(Fact::Consumed(key), name.offset()));
+            makes.push(Product::new(Fact::Exists(key), name.offset()));
+            makes.push(Product::new(Fact::Consumed(key), name.offset()));
         }
     }
-    milestone
+    Milestone::new(needs, makes)
 }
 
 /// What the kubelet needs before it starts any container.
@@ -196,7 +181,7 @@ fn mount_needs(context: ResourceContext, pod: Pod) -> Vec<Need> {
 
 /// What a container needs in order to start, once the milestone `after` is reached.
 fn env_needs(facts: &ResourceFacts, after: MilestoneId, owner: &Key, container: Node) -> Vec<Need> {
-    let mut references: Vec<_> = pod::env_references(container).collect();
+    let mut references = pod::env_references(container);
     // Dozens of optional settings often come from one ConfigMap.
     references.dedup_by(|a, b| {
         a.is_optional && b.is_optional && a.kind == b.kind && a.name.str() == b.name.str()
@@ -208,15 +193,12 @@ fn env_needs(facts: &ResourceFacts, after: MilestoneId, owner: &Key, container: 
     let earlier = facts.milestones[..=after]
         .iter()
         .flat_map(|milestone| &milestone.needs);
-    let required: Vec<Key> = earlier
+    let required: Vec<Fact> = earlier
         .chain(&needs)
         .filter(|need| need.confidence == Confidence::Certain)
-        .filter_map(|need| need.fact.present_object())
+        .filter_map(|need| need.fact.present_object().map(Fact::Exists))
         .collect();
-    needs.retain(|need| {
-        need.confidence > Confidence::Optional
-            || !required.iter().any(|&key| need.fact == Fact::Exists(key))
-    });
+    needs.retain(|need| need.confidence > Confidence::Optional || !required.contains(&need.fact));
     needs
 }
 

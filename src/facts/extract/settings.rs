@@ -2,6 +2,7 @@
 
 use super::arguments::Arguments;
 use super::container::ContainerView;
+use crate::argo::install;
 use crate::shell::{self, UNKNOWN};
 
 const DEFAULT_HEARTBEAT_SECONDS: i64 = 10;
@@ -52,10 +53,8 @@ impl<'c> Sharding<'c> {
             is_dynamic: container.switch("--dynamic-cluster-distribution-enabled", Self::SWITCH),
             pods: container.resource().at("spec.replicas").int().unwrap_or(1),
             shards: shards.map(|text| text.parse().unwrap_or(0)),
-            deployment: container.setting(
-                "ARGOCD_APPLICATION_CONTROLLER_NAME",
-                "argocd-application-controller",
-            ),
+            deployment: container
+                .setting("ARGOCD_APPLICATION_CONTROLLER_NAME", install::CONTROLLER),
             lapse_seconds: MISSED_HEARTBEATS * heartbeat_seconds(container),
         }
     }

@@ -31,38 +31,27 @@ impl<'a> StandInIndex<'a> {
             return;
         };
         let sources = Application::of(resource).sources();
-        let named = sources
-            .iter()
-            .map(|source| source.node.get("chart"))
-            .find(|chart| chart.exists());
+        let mut charts = sources.iter().map(|source| source.node.get("chart"));
+        let named = charts.find(|chart| chart.exists());
         let offset = named.map_or(resource.name_offset(), |chart| chart.offset());
         let assumed = |fact| Product {
             is_assumed: true,
             ..Product::new(fact, offset)
         };
         // Without the option, one unknown kind keeps the whole Application from being applied.
-        let confidence = if Application::of(resource).options().skip_dry_run {
-            Confidence::Possible
-        } else {
-            Confidence::Likely
-        };
-        let mut shipped: Vec<KindKey> = stand_ins
-            .iter()
-            .flat_map(|stand_in| stand_in.ships.clone())
-            .collect();
-        shipped.retain(|&kind| !stand_ins.iter().any(|stand_in| stand_in.serves(kind)));
-        let need =
-            |kind| Need::new(Fact::KindServed(kind), Via::Source, offset).at_most(confidence);
-        facts.milestones.push(Milestone {
-            needs: shipped.into_iter().map(need).collect(),
-            makes: stand_ins
-                .iter()
-                .flat_map(|stand_in| products(stand_in))
-                .map(assumed)
-                .collect(),
-            holds_health: true,
-            ..Milestone::default()
-        });
+        let confidence = Confidence::likely_if(!Application::of(resource).options().skip_dry_run);
+        let mut needs = Vec::new();
+        let mut makes = Vec::new();
+        for stand_in in stand_ins {
+            for &kind in &stand_in.ships {
+                if !stand_ins.iter().any(|other| other.serves(kind)) {
+                    let need = Need::new(Fact::KindServed(kind), Via::Source, offset);
+                    needs.push(need.at_most(confidence));
+                }
+            }
+            makes.extend(products(stand_in).into_iter().map(assumed));
+        }
+        facts.milestones.push(Milestone::new(needs, makes));
     }
 }
 
@@ -81,10 +70,8 @@ fn products(stand_in: &StandIn) -> Vec<Fact> {
             facts.push(Fact::KindServed(KindKey::new(cluster, &group, kind)));
         }
     }
-    facts.extend(
-        stand_in
-            .controller
-            .map(|name| Fact::ControllerRunning(ControllerKey { cluster, name })),
-    );
+    if let Some(name) = stand_in.controller {
+        facts.push(Fact::ControllerRunning(ControllerKey { cluster, name }));
+    }
     facts
 }

@@ -32,18 +32,11 @@ impl Editor<'_> {
 
     /// Takes the place of the same option with another value, or else comes last.
     fn add_option(&mut self, list: MapField, option: &str) -> Option<()> {
-        if let Some(old) = list
-            .value
-            .items()
-            .find(|old| SyncOptions::is_same_option(old.str(), option))
-        {
+        let mut written = list.value.items();
+        if let Some(old) = written.find(|old| SyncOptions::is_same_option(old.str(), option)) {
             return self.replace_scalar(old, option.into());
         }
-        if self.layout.is_flow_list(list.value) {
-            return self.append_to_flow_list(list.value, &quoted(option));
-        }
-        self.append_to_block_list(list.key, list.value, option);
-        Some(())
+        self.append_to_list(list.key, list.value, option, &quoted(option))
     }
 
     fn add_nested(&mut self, map: MapField, keys: &[String], value: &FieldValue) -> Option<()> {
@@ -51,8 +44,7 @@ impl Editor<'_> {
         if map.value.is_shared() {
             return None;
         }
-        let key_end = layout.scalar_end(map.key)?;
-        let after_colon = key_end + layout.text()[key_end..].find(':')? + 1;
+        let after_colon = layout.after_colon(map.key)?;
         let is_written_empty = layout.text()[map.value.offset()..].starts_with("{}");
         if layout.is_flow_map(map.parent) || (layout.is_flow_map(map.value) && !is_written_empty) {
             let entry = self.flow_entry(keys, value);
@@ -64,16 +56,13 @@ impl Editor<'_> {
         }
         if is_written_empty {
             self.delete(after_colon..map.value.offset() + "{}".len());
-        } else if map.value.is_null() && map.value.offset() > map.key.offset() {
-            self.delete(after_colon..layout.scalar_end(map.value)?);
+        } else {
+            self.delete_written_null(map)?;
         }
         let step = self.indent_step(map);
         let lines = self.block_lines(keys, value, step);
-        self.insert_lines(
-            layout.line_end(map.key.offset()),
-            layout.column(map.key) + step,
-            &lines,
-        );
+        let below_key = layout.line_end(map.key.offset());
+        self.insert_lines(below_key, layout.column(map.key) + step, &lines);
         Some(())
     }
 

@@ -45,10 +45,7 @@ impl<'d> TextLayout<'d> {
 
     /// The start of the line that holds `offset`, or of the document if that is later.
     pub fn line_start(self, offset: usize) -> usize {
-        let start = match self.text()[..offset].rfind('\n') {
-            Some(newline) => newline + 1,
-            None => 0,
-        };
+        let start = self.text()[..offset].rfind('\n').map_or(0, |at| at + 1);
         start.max(self.document.range().start)
     }
 
@@ -107,10 +104,14 @@ impl<'d> TextLayout<'d> {
             let length = rest.find(|c: char| !c.is_ascii_alphabetic() && c != '~');
             return Some(start + length.unwrap_or(rest.len()));
         }
-        if !rest.starts_with(node.str()) {
-            return None;
-        }
-        Some(start + node.str().len())
+        let after_scalar = rest.strip_prefix(node.str())?;
+        Some(self.offset_of_tail(after_scalar))
+    }
+
+    /// The offset after the colon that follows `key`.
+    pub fn after_colon(self, key: Node) -> Option<usize> {
+        let key_end = self.scalar_end(key)?;
+        Some(key_end + self.text()[key_end..].find(':')? + 1)
     }
 
     /// The offset after the `*alias` that is the value of `key`, or `None` if the value is no alias.

@@ -69,47 +69,29 @@ impl Editor<'_> {
     /// Adds entries to the value of `map`, which may also be null.
     pub(super) fn add_entries(&mut self, map: MapField, new: &NewEntries) -> Option<()> {
         let layout = self.layout;
-        let key_end = layout.scalar_end(map.key)?;
-        let after_colon = key_end + layout.text()[key_end..].find(':')? + 1;
+        let after_colon = layout.after_colon(map.key)?;
         let is_in_flow_map = layout.is_flow_map(map.parent);
-
+        let flow_text = new.flow_text(layout);
         if map.value.is_shared() && is_in_flow_map {
-            self.merge_alias_in_flow_style(map, after_colon, new)
+            // `key: *alias` becomes `key: {<<: *alias, new entries}`, which leaves the shared map as it is.
+            self.insert(after_colon, " {<<:".into());
+            self.insert(layout.alias_end(map.key)?, format!(", {flow_text}}}"));
         } else if map.value.is_shared() {
-            self.merge_shared_map_in_block_style(map, after_colon, new);
-            Some(())
+            self.merge_shared_block(map.key, after_colon, new);
         } else if layout.is_flow_map(map.value) {
-            self.prepend_to_flow_map(map.value, new.flow_text(layout));
-            Some(())
+            self.prepend_to_flow_map(map.value, flow_text);
         } else if map.value.is_null() && is_in_flow_map {
-            self.replace_scalar(map.value, format!("{{{}}}", new.flow_text(layout)))
+            self.replace_scalar(map.value, format!("{{{flow_text}}}"))?;
         } else {
-            self.add_to_block_map(map, after_colon, new)
+            self.add_to_block_map(map, new)?;
         }
-    }
-
-    /// Turns `key: *alias` into `key: {<<: *alias, new entries}`, which leaves the shared map as it is.
-    fn merge_alias_in_flow_style(
-        &mut self,
-        map: MapField,
-        after_colon: usize,
-        new: &NewEntries,
-    ) -> Option<()> {
-        let alias_end = self.layout.alias_end(map.key)?;
-        self.insert(after_colon, " {<<:".into());
-        self.insert(alias_end, format!(", {}}}", new.flow_text(self.layout)));
         Some(())
     }
 
     /// Moves the shared map or its alias under a `<<` key, and adds the new entries beside that key.
-    fn merge_shared_map_in_block_style(
-        &mut self,
-        map: MapField,
-        after_colon: usize,
-        new: &NewEntries,
-    ) {
+    fn merge_shared_block(&mut self, key: Node, after_colon: usize, new: &NewEntries) {
         let layout = self.layout;
-        let block_end = layout.block_end(map.key);
+        let block_end = layout.block_end(key);
         let shared = layout.text()[after_colon..block_end].trim_end();
         let step = " ".repeat(DEFAULT_INDENT_STEP);
         // Every line moves in by one step, but empty lines stay empty.
@@ -117,7 +99,7 @@ impl Editor<'_> {
             .replace('\n', &format!("\n{step}"))
             .replace(&format!("\n{step}\n"), "\n\n");
 
-        let indent = layout.column(map.key) + DEFAULT_INDENT_STEP;
+        let indent = layout.column(key) + DEFAULT_INDENT_STEP;
         let merge = format!("{}{}<<:{moved}", layout.newline(), " ".repeat(indent));
         self.replace(after_colon..after_colon + shared.len(), merge);
         self.insert_lines(block_end, indent, &new.block_lines(DEFAULT_INDENT_STEP));
@@ -140,17 +122,9 @@ impl Editor<'_> {
     }
 
     /// Adds the entries as lines below the key of a block map, or of a null value.
-    fn add_to_block_map(
-        &mut self,
-        map: MapField,
-        after_colon: usize,
-        new: &NewEntries,
-    ) -> Option<()> {
+    fn add_to_block_map(&mut self, map: MapField, new: &NewEntries) -> Option<()> {
         let layout = self.layout;
-        // An empty value has the offset of its key, so a later offset means a written `null` or `~`.
-        if map.value.is_null() && map.value.offset() > map.key.offset() {
-            self.delete(after_colon..layout.scalar_end(map.value)?);
-        }
+        self.delete_written_null(map)?;
         // For kubectl a merge overrides the keys written before it, so new entries go after one.
         let has_merge = map.value.pairs().any(|(key, _)| key.is("<<"));
         let at = if has_merge {
@@ -160,6 +134,14 @@ impl Editor<'_> {
         };
         let step = self.indent_step(map);
         self.insert_lines(at, layout.column(map.key) + step, &new.block_lines(step));
+        Some(())
+    }
+
+    pub(super) fn delete_written_null(&mut self, field: MapField) -> Option<()> {
+        // An empty value has the offset of its key, so a later offset means a written `null` or `~`.
+        if field.value.is_null() && field.value.offset() > field.key.offset() {
+            self.delete(self.layout.after_colon(field.key)?..self.layout.scalar_end(field.value)?);
+        }
         Some(())
     }
 

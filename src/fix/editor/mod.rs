@@ -19,35 +19,36 @@ pub use fields::{Holder, block_lines};
 pub use maps::{DEFAULT_INDENT_STEP, MapField};
 pub use splice::{Editor, Splice, spliced};
 
+/// Annotations and their new values.
+type ToSet = BTreeMap<String, String>;
+
 impl Editor<'_> {
     /// Adds `entry` to the `components` of a kustomization.
     pub fn add_component(&mut self, entry: &str) -> Option<()> {
-        match self.layout.document.root().entry("components") {
-            Some((_, list)) if self.layout.is_flow_list(list) => {
-                self.append_to_flow_list(list, entry)?;
-            }
-            Some((key, list)) => self.append_to_block_list(key, list, entry),
-            None => self.append_components_field(entry),
+        if let Some((key, list)) = self.layout.document.root().entry("components") {
+            return self.append_to_list(key, list, entry, entry);
         }
+        self.append_components_field(entry);
         Some(())
     }
 
-    fn append_to_flow_list(&mut self, list: Node, item: &str) -> Option<()> {
-        match list.items().last() {
-            Some(last) => self.insert(self.layout.scalar_end(last)?, format!(", {item}")),
-            None => self.insert(list.offset() + 1, item.into()),
+    /// A list in flow style gets `flow_item` in place of `item`.
+    fn append_to_list(&mut self, key: Node, list: Node, item: &str, flow_item: &str) -> Option<()> {
+        let layout = self.layout;
+        let last = list.items().last();
+        if !layout.is_flow_list(list) {
+            let indent = match list.items().next() {
+                Some(first) => layout.indent_at(first.offset()),
+                None => layout.column(key),
+            };
+            let after_last = layout.line_end(last.unwrap_or(key).offset());
+            self.insert_lines(after_last, indent, &[format!("- {item}")]);
+        } else if let Some(last) = last {
+            self.insert(layout.scalar_end(last)?, format!(", {flow_item}"));
+        } else {
+            self.insert(list.offset() + 1, flow_item.into());
         }
         Some(())
-    }
-
-    fn append_to_block_list(&mut self, key: Node, list: Node, item: &str) {
-        let indent = match list.items().next() {
-            Some(first) => self.layout.indent_at(first.offset()),
-            None => self.layout.column(key),
-        };
-        let last = list.items().last().unwrap_or(key);
-        let after_last = self.layout.line_end(last.offset());
-        self.insert_lines(after_last, indent, &[format!("- {item}")]);
     }
 
     /// Adds a `components` list after the last line that is not blank, indented like the `resources` list.
@@ -79,12 +80,7 @@ impl Editor<'_> {
     }
 
     /// Removes a key. An annotation is instead rewritten in place as its successor, which then leaves `to_set`.
-    fn apply_removal(
-        &mut self,
-        root: Node,
-        removal: &Removal,
-        to_set: &mut BTreeMap<String, String>,
-    ) -> Option<()> {
+    fn apply_removal(&mut self, root: Node, removal: &Removal, to_set: &mut ToSet) -> Option<()> {
         let path = removal.place.path();
         let (parent_path, map_name) = path.rsplit_once('.')?;
         let map = MapField::find(root.at(parent_path), map_name)?;
@@ -98,11 +94,7 @@ impl Editor<'_> {
     }
 
     /// Replaces the values of the annotations that are written in the map, and adds the others.
-    fn set_annotations(
-        &mut self,
-        annotations: MapField,
-        to_set: &BTreeMap<String, String>,
-    ) -> Option<()> {
+    fn set_annotations(&mut self, annotations: MapField, to_set: &ToSet) -> Option<()> {
         let mut entries = Vec::new();
         for (name, value) in to_set {
             match MapField::find_written(annotations.value, name) {
@@ -123,11 +115,7 @@ impl Editor<'_> {
     }
 
     /// Gives an object an `annotations` map of its own.
-    fn add_annotations_field(
-        &mut self,
-        metadata: MapField,
-        to_set: BTreeMap<String, String>,
-    ) -> Option<()> {
+    fn add_annotations_field(&mut self, metadata: MapField, to_set: ToSet) -> Option<()> {
         // Inherited annotations are copied, so that the original stays as its other users know it.
         let mut annotations = BTreeMap::new();
         for (key, value) in metadata.value.get("annotations").entries() {
@@ -162,8 +150,5 @@ impl Editor<'_> {
 fn own_annotations(metadata: Node<'_>) -> Option<MapField<'_>> {
     let written = MapField::find_written(metadata, "annotations")?;
     let is_in_effect = written.value.index() == metadata.get("annotations").index();
-    if metadata.is_shared() || !is_in_effect {
-        return None;
-    }
-    Some(written)
+    (is_in_effect && !metadata.is_shared()).then_some(written)
 }

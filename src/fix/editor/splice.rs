@@ -25,6 +25,13 @@ impl<'d> Editor<'d> {
         spliced(self.layout.document.text(), self.splices)
     }
 
+    /// The same for all of `source`, which is the text that holds the document.
+    pub fn finish_in(self, source: &str) -> Option<String> {
+        let range = self.layout.document.range();
+        let text = self.finish()?;
+        spliced(source, vec![Splice { range, text }])
+    }
+
     pub(super) fn replace_scalar(&mut self, scalar: Node, text: String) -> Option<()> {
         let end = self.layout.scalar_end(scalar)?;
         self.replace(scalar.offset()..end, text);
@@ -35,10 +42,8 @@ impl<'d> Editor<'d> {
         let document_start = self.layout.document.range().start;
         let start = range.start.saturating_sub(document_start);
         let end = range.end.saturating_sub(document_start);
-        self.splices.push(Splice {
-            range: start..end,
-            text,
-        });
+        let range = start..end;
+        self.splices.push(Splice { range, text });
     }
 
     pub(super) fn insert(&mut self, at: usize, text: String) {

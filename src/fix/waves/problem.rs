@@ -175,14 +175,9 @@ impl WaveProblem {
     /// Makes each task of the order take the other along when it moves.
     pub fn bind(&mut self, order: Order) {
         let gap = i64::from(order.is_strict);
-        self.tasks[order.first].later.push(Neighbour {
-            task: order.then,
-            gap,
-        });
-        self.tasks[order.then].earlier.push(Neighbour {
-            task: order.first,
-            gap,
-        });
+        let neighbour = |task| Neighbour { task, gap };
+        self.tasks[order.first].later.push(neighbour(order.then));
+        self.tasks[order.then].earlier.push(neighbour(order.first));
     }
 
     /// Takes back the last [`Self::bind`] of these two tasks.
@@ -269,11 +264,8 @@ impl WaveProblem {
     fn is_reordered(&self, task: &WaveTask) -> bool {
         let low = (task.phase, task.wave.min(task.original_wave));
         let high = (task.phase, task.wave.max(task.original_wave));
-        let has_passed = self
-            .workload_steps
-            .range((Excluded(low), Excluded(high)))
-            .next()
-            .is_some();
+        let mut between = self.workload_steps.range((Excluded(low), Excluded(high)));
+        let has_passed = between.next().is_some();
         let joined = self.workload_steps.get(&(task.phase, task.wave));
         task.is_workload && (has_passed || joined.is_some_and(|&has_job| has_job || task.is_job))
     }

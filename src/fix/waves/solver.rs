@@ -105,14 +105,11 @@ impl<'s> Solver<'s> {
     /// Meets all of the demands, and keeps those met before. None if that cannot be done.
     pub fn satisfy(&mut self, demands: &[Demand]) -> Option<()> {
         for (position, group) in demands.chunks(GROUP_SIZE).enumerate() {
-            let solution = match self.cheapest_solution(group) {
-                Some(solution) => solution,
-                None if self.long_moves_left == 0 => {
-                    return self.sweep(&demands[position * GROUP_SIZE..]);
-                }
-                None => return None,
-            };
-            for (demand, wave) in group.iter().zip(solution.waves) {
+            let solution = self.cheapest_solution(group);
+            if solution.is_none() && self.long_moves_left == 0 {
+                return self.sweep(&demands[position * GROUP_SIZE..]);
+            }
+            for (demand, wave) in group.iter().zip(solution?.waves) {
                 self.problem.bind(demand.order);
                 self.meet(demand.order, wave)?;
                 for (member, _) in self.trail.drain(..) {
@@ -142,10 +139,6 @@ impl<'s> Solver<'s> {
             self.purposes.entry(member).or_insert(finding);
         }
         Some(())
-    }
-
-    fn is_out_of_moves(&self) -> bool {
-        self.drag_limit > SHORT_DRAG && self.long_moves_left == 0
     }
 
     fn cheapest_solution(&mut self, group: &[Demand]) -> Option<Solution> {
@@ -178,7 +171,8 @@ impl<'s> Solver<'s> {
             return;
         }
         for wave in self.meeting_points(order) {
-            if self.tries_left == 0 || self.is_out_of_moves() {
+            let is_out_of_moves = self.drag_limit > SHORT_DRAG && self.long_moves_left == 0;
+            if self.tries_left == 0 || is_out_of_moves {
                 return;
             }
             self.tries_left -= 1;
@@ -209,13 +203,11 @@ impl<'s> Solver<'s> {
             Strategy::Pull => vec![own],
             Strategy::Push => vec![pushed],
             Strategy::Cheapest => {
-                let between =
-                    self.problem
-                        .waves_between(self.problem.tasks[order.then].phase, own, pushed);
-                [own, pushed]
-                    .into_iter()
-                    .chain(between.take(MAX_MEETING_POINTS))
-                    .collect()
+                let phase = self.problem.tasks[order.then].phase;
+                let between = self.problem.waves_between(phase, own, pushed);
+                let mut points = vec![own, pushed];
+                points.extend(between.take(MAX_MEETING_POINTS));
+                points
             }
         }
     }
@@ -250,9 +242,10 @@ impl<'s> Solver<'s> {
                 self.long_moves_left = self.long_moves_left.saturating_sub(1);
             }
             self.trail.push((member, old_wave));
+            let companions = self.companions;
             pending.extend(
                 self.problem
-                    .move_task(member, wave, direction, self.companions)?,
+                    .move_task(member, wave, direction, companions)?,
             );
         }
         Some(())
@@ -310,14 +303,26 @@ mod tests {
         text.split_whitespace().map(order).collect()
     }
 
-    fn solve(tasks: &str, required: &str, demanded: &str, strategy: Strategy) -> Option<Vec<i64>> {
+    fn solver(tasks: &str, required: &str, strategy: Strategy) -> Solver<'static> {
         let mut problem = problem(tasks);
         for order in orders(required) {
             problem.bind(order);
         }
-        let mut solver = Solver::new(problem, &|_| Vec::new(), strategy);
-        solver.satisfy(&Demand::all(&orders(demanded), FindingId::from(0)))?;
-        Some(solver.problem.tasks.iter().map(|task| task.wave).collect())
+        Solver::new(problem, &|_| Vec::new(), strategy)
+    }
+
+    fn demands(text: &str) -> Vec<Demand> {
+        Demand::all(&orders(text), FindingId::from(0))
+    }
+
+    fn waves(solver: &Solver) -> Vec<i64> {
+        solver.problem.tasks.iter().map(|task| task.wave).collect()
+    }
+
+    fn solve(tasks: &str, required: &str, demanded: &str, strategy: Strategy) -> Option<Vec<i64>> {
+        let mut solver = solver(tasks, required, strategy);
+        solver.satisfy(&demands(demanded))?;
+        Some(waves(&solver))
     }
 
     #[test]
@@ -383,11 +388,8 @@ mod tests {
             ),
             ("a cycle cannot be ordered", "a0 b0", "", "a<b b<a", None),
         ] {
-            assert_eq!(
-                solve(tasks, required, demanded, Strategy::Cheapest),
-                expected,
-                "{case}"
-            );
+            let waves = solve(tasks, required, demanded, Strategy::Cheapest);
+            assert_eq!(waves, expected, "{case}");
         }
     }
 
@@ -398,11 +400,8 @@ mod tests {
             (Strategy::Push, "a1 b0w c1 d0", Some(vec![1, 2, 1, 2])),
             (Strategy::Pull, "a1 b-9223372036854775808 c1 d0", None),
         ] {
-            assert_eq!(
-                solve(tasks, "c<=a b<=d", "a<b", strategy),
-                expected,
-                "{tasks}"
-            );
+            let waves = solve(tasks, "c<=a b<=d", "a<b", strategy);
+            assert_eq!(waves, expected, "{tasks}");
         }
     }
 
@@ -439,15 +438,9 @@ mod tests {
             ),
             (Strategy::Cheapest, "a0 b0", "", "a<b b<a", None),
         ] {
-            let mut problem = problem(tasks);
-            for order in orders(required) {
-                problem.bind(order);
-            }
-            let mut solver = Solver::new(problem, &|_| Vec::new(), strategy);
-            let demands = Demand::all(&orders(demanded), FindingId::from(0));
-            let is_solved = solver.sweep(&demands).is_some();
-            let waves: Vec<i64> = solver.problem.tasks.iter().map(|task| task.wave).collect();
-            assert_eq!(is_solved.then_some(waves), expected, "{tasks} {demanded}");
+            let mut solver = solver(tasks, required, strategy);
+            let swept = solver.sweep(&demands(demanded)).map(|()| waves(&solver));
+            assert_eq!(swept, expected, "{tasks} {demanded}");
         }
     }
 
@@ -461,9 +454,7 @@ mod tests {
             }
         };
         let mut solver = Solver::new(problem("a0 b0 c0"), &companions, Strategy::Pull);
-        solver
-            .satisfy(&Demand::all(&orders("a<b"), FindingId::from(0)))
-            .unwrap();
+        solver.satisfy(&demands("a<b")).unwrap();
         let moved: Vec<_> = solver
             .changes()
             .iter()

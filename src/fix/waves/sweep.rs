@@ -2,11 +2,11 @@
 
 use std::collections::BinaryHeap;
 
-use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use typed_index_collections::TiVec;
 
 use super::problem::{Companions, Demand, Direction, Neighbour, WaveProblem};
+use crate::facts::MultiMap;
 use crate::fix::change::FindingId;
 use crate::graph::MemberId;
 
@@ -33,7 +33,7 @@ struct Goal {
 }
 
 /// For each task, those that a demand makes follow it.
-type Demanded = HashMap<MemberId, Vec<(Neighbour, FindingId)>>;
+type Demanded = MultiMap<MemberId, (Neighbour, FindingId)>;
 
 impl Sweep {
     /// None if the demands cannot be met in this direction.
@@ -52,34 +52,24 @@ impl Sweep {
             wave,
             finding,
         };
-        let goals_behind = |leader: MemberId, wave: i64| -> Option<Vec<Goal>> {
-            let followers = demanded.get(&leader).into_iter().flatten();
-            followers
-                .map(|(follower, finding)| {
-                    Some(goal(
-                        follower.task,
-                        direction.beyond(wave, follower.gap)?,
-                        *finding,
-                    ))
-                })
-                .collect()
+        let goals_behind = |leader: MemberId, wave: i64| {
+            let mut goals = Vec::new();
+            for (follower, finding) in demanded.get(leader) {
+                let wanted = direction.beyond(wave, follower.gap)?;
+                goals.push(goal(follower.task, wanted, finding));
+            }
+            Some(goals)
         };
-
         let mut goals = BinaryHeap::new();
-        for &leader in demanded.keys() {
-            goals.extend(goals_behind(leader, problem.tasks[leader].wave)?);
+        for (leader, task) in problem.tasks.iter_enumerated() {
+            goals.extend(goals_behind(leader, task.wave)?);
         }
         let mut sweep = Self {
             problem: problem.clone(),
             moved: Vec::new(),
         };
-        while let Some(Goal {
-            task,
-            wave,
-            finding,
-            ..
-        }) = goals.pop()
-        {
+        while let Some(next) = goals.pop() {
+            let Goal { task, wave, .. } = next;
             if direction.has_reached(sweep.problem.tasks[task].wave, wave) {
                 continue;
             }
@@ -88,9 +78,9 @@ impl Sweep {
             {
                 return None;
             }
-            sweep.moved.push((task, finding));
+            sweep.moved.push((task, next.finding));
             for (follower, wave) in sweep.problem.move_task(task, wave, direction, companions)? {
-                goals.push(goal(follower, wave, finding));
+                goals.push(goal(follower, wave, next.finding));
             }
             goals.extend(goals_behind(task, wave)?);
         }
@@ -106,10 +96,7 @@ fn demanded(demands: &[Demand], direction: Direction) -> Demanded {
             Direction::Later => (order.first, order.then),
         };
         let gap = i64::from(order.is_strict);
-        demanded
-            .entry(leader)
-            .or_default()
-            .push((Neighbour { task, gap }, *finding));
+        demanded.insert(leader, (Neighbour { task, gap }, *finding));
     }
     demanded
 }
@@ -126,12 +113,8 @@ fn ranks(
         graph.add_node(task);
     }
     for leader in problem.tasks.keys() {
-        let new = demanded
-            .get(&leader)
-            .into_iter()
-            .flatten()
-            .map(|(follower, _)| follower);
-        for follower in problem.followers(leader, direction).iter().chain(new) {
+        let bound = problem.followers(leader, direction).iter().copied();
+        for follower in bound.chain(demanded.get(leader).map(|(follower, _)| follower)) {
             graph.add_edge(node(leader), node(follower.task), ());
         }
     }

@@ -60,13 +60,9 @@ fn concatenate(given: Arguments) -> Outcome {
 
 fn unique(given: Arguments) -> Outcome {
     let mut seen = HashSet::new();
-    Ok(list(
-        given
-            .list(0)?
-            .iter()
-            .filter(|item| seen.insert(format!("{item:?}")))
-            .cloned(),
-    ))
+    let mut items = given.list(0)?.to_vec();
+    items.retain(|item| seen.insert(format!("{item:?}")));
+    Ok(list(items))
 }
 
 /// Sprig's takes the place of Go's own, and refuses a string.
@@ -83,12 +79,8 @@ fn sort(given: Arguments) -> Outcome {
 }
 
 fn dictionary(given: Arguments) -> Outcome {
-    let entry = |pair: &[Value]| {
-        (
-            pair[0].to_string().into(),
-            pair.get(1).cloned().unwrap_or(text("")),
-        )
-    };
+    let value = |pair: &[Value]| pair.get(1).cloned().unwrap_or(text(""));
+    let entry = |pair: &[Value]| (pair[0].to_string().into(), value(pair));
     Ok(map(given.0.chunks(2).map(entry).collect()))
 }
 
@@ -118,24 +110,14 @@ fn keys(given: Arguments) -> Outcome {
 
 fn pluck(given: Arguments) -> Outcome {
     let key = given.text(0)?;
-    Ok(list(
-        given
-            .from(1)
-            .iter()
-            .filter_map(|fields| fields.field(key))
-            .cloned(),
-    ))
+    let found = given.from(1).iter().filter_map(|fields| fields.field(key));
+    Ok(list(found.cloned()))
 }
 
 fn filter(given: Arguments, keeps_named: bool) -> Outcome {
     let mut fields = given.map(0)?.clone();
-    fields.retain(|key, _| {
-        given
-            .from(1)
-            .iter()
-            .any(|named| named.as_str() == Some(key))
-            == keeps_named
-    });
+    let names: Vec<&str> = given.from(1).iter().filter_map(Value::as_str).collect();
+    fields.retain(|key, _| names.contains(&&**key) == keeps_named);
     Ok(map(fields))
 }
 

@@ -61,12 +61,11 @@ fn yaml_lines(value: &Json) -> Vec<String> {
             }
         }
         Json::Array(items) if !items.is_empty() => {
-            for (position, line) in items
-                .iter()
-                .flat_map(|item| yaml_lines(item).into_iter().enumerate())
-            {
-                let margin = if position == 0 { "- " } else { "  " };
-                lines.push(format!("{margin}{line}"));
+            for item in items {
+                for (position, line) in yaml_lines(item).into_iter().enumerate() {
+                    let margin = if position == 0 { "- " } else { "  " };
+                    lines.push(format!("{margin}{line}"));
+                }
             }
         }
         Json::String(value) => lines.push(yaml_string(value)),
@@ -96,10 +95,6 @@ fn decode(given: Arguments) -> Outcome {
 
 fn checksum(given: Arguments) -> Outcome {
     let digest = Sha256::digest(given.text(0)?);
-    Ok(text(
-        digest
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect::<String>(),
-    ))
+    let digits: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    Ok(text(digits))
 }

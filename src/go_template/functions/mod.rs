@@ -110,9 +110,8 @@ fn paid_from(
 fn print(name: &str, arguments: &[Value]) -> Outcome {
     if name == "printf" {
         let format = arguments.first().and_then(Value::as_str).unwrap_or("");
-        let has_wide_fields =
-            format.contains(|character: char| character.is_ascii_digit() || character == '*');
-        if has_wide_fields {
+        let is_width = |character: char| character.is_ascii_digit() || character == '*';
+        if format.contains(is_width) {
             check_product(format.matches('%').count(), MAX_FIELD_BYTES)?;
         }
     }

@@ -8,7 +8,7 @@ use crate::go_template::values::text;
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
     ("default", 1..=MANY, |given| Ok(given.from(1).first().filter(|value| value.is_truthy()).unwrap_or(given.any(0)).clone())),
-    ("coalesce", 0..=MANY, |given| Ok(first_filled(given.0).cloned().unwrap_or(Value::Nil))),
+    ("coalesce", 0..=MANY, |given| Ok(given.0.iter().find(|value| value.is_truthy()).cloned().unwrap_or(Value::Nil))),
     ("empty", 1..=1, |given| Ok(Value::Bool(!given.any(0).is_truthy()))),
     ("all", 0..=MANY, |given| Ok(Value::Bool(given.0.iter().all(Value::is_truthy)))),
     ("any", 0..=MANY, |given| Ok(Value::Bool(given.0.iter().any(Value::is_truthy)))),
@@ -31,10 +31,6 @@ pub const FUNCTIONS: &[Function] = &[
     ("min", 1..=MANY, |given| fold(given, |first, second| Some(first.min(second)))),
 ];
 
-fn first_filled(values: &[Value]) -> Option<&Value> {
-    values.iter().find(|value| value.is_truthy())
-}
-
 fn kind(value: &Value) -> &'static str {
     match value {
         Value::Nil => "invalid",
@@ -53,12 +49,9 @@ fn whole(value: &Value) -> i64 {
 }
 
 fn fold(given: Arguments, step: fn(i64, i64) -> Option<i64>) -> Outcome {
-    let result = given
-        .from(1)
-        .iter()
-        .map(whole)
-        .try_fold(whole(given.any(0)), step);
-    result
-        .map(Value::Int)
-        .ok_or_else(|| given.mismatch(0, "number in range"))
+    let mut result = whole(given.any(0));
+    for operand in given.from(1) {
+        result = step(result, whole(operand)).ok_or(given.mismatch(0, "number in range"))?;
+    }
+    Ok(Value::Int(result))
 }

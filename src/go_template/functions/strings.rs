@@ -6,6 +6,7 @@ use regex_lite::Regex;
 use super::{Arguments, Function, MANY, Outcome};
 use crate::go_template::budget::check_product;
 use crate::go_template::values::{list, map, text};
+use crate::text::regex_escaped;
 
 const MAX_NAME_LENGTH: usize = 253;
 const DEFAULT_SLUG_LENGTH: usize = 50;
@@ -45,7 +46,7 @@ pub const FUNCTIONS: &[Function] = &[
     ("regexSplit", 3..=3, |given| Ok(list(regex(given)?.splitn(given.text(1)?, limit(given, 2)?).map(text)))),
     ("regexReplaceAll", 3..=3, |given| replace_matches(given, given.text(2)?)),
     ("regexReplaceAllLiteral", 3..=3, |given| replace_matches(given, &given.text(2)?.replace('$', "$$"))),
-    ("regexQuoteMeta", 1..=1, quote_pattern),
+    ("regexQuoteMeta", 1..=1, |given| Ok(text(regex_escaped(given.text(0)?)))),
     ("normalize", 1..=1, |given| Ok(text(normalized_name(given.text(0)?)))),
     ("slugify", 1..=3, slugify),
 ];
@@ -72,17 +73,11 @@ fn slugify(given: Arguments) -> Outcome {
     if !written.is_ascii() {
         return Err(given.mismatch(last, "ASCII"));
     }
-    let plain = written
-        .to_lowercase()
-        .replace(['"', '\''], "")
-        .replace('&', "and")
-        .replace('@', "at");
-    let words =
-        plain.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
-    let whole = words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-");
+    let plain = written.to_lowercase().replace(['"', '\''], "");
+    let plain = plain.replace('&', "and").replace('@', "at");
+    let is_separator = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    let words = plain.split(is_separator).filter(|word| !word.is_empty());
+    let whole = words.collect::<Vec<_>>().join("-");
     let slug = whole.trim_matches(['-', '_']);
     if length == 0 || slug.len() <= length {
         return Ok(text(slug));
@@ -107,11 +102,8 @@ fn title(given: Arguments) -> Outcome {
 
 fn trim_all(given: Arguments) -> Outcome {
     let unwanted = given.text(0)?;
-    Ok(text(
-        given
-            .text(1)?
-            .trim_matches(|character| unwanted.contains(character)),
-    ))
+    let is_unwanted = |character| unwanted.contains(character);
+    Ok(text(given.text(1)?.trim_matches(is_unwanted)))
 }
 
 fn replace(given: Arguments) -> Outcome {
@@ -146,35 +138,29 @@ fn substring(given: Arguments) -> Outcome {
 
 /// The arguments that are not nil, with spaces between them.
 fn joined(given: Arguments, write: fn(String) -> String) -> Value {
-    let present = given.0.iter().filter(|value| !matches!(value, Value::Nil));
-    text(
-        present
-            .map(|value| write(value.to_string()))
-            .collect::<Vec<_>>()
-            .join(" "),
-    )
+    let parts: Vec<String> = present(given.0).map(write).collect();
+    text(parts.join(" "))
+}
+
+/// The text of each value that is not nil.
+fn present(values: &[Value]) -> impl Iterator<Item = String> {
+    let present = values.iter().filter(|value| !matches!(value, Value::Nil));
+    present.map(Value::to_string)
 }
 
 fn indented(given: Arguments) -> Outcome<String> {
     let lines = given.text(1)?;
     check_product(lines.split('\n').count(), given.count(0)?)?;
     let margin = " ".repeat(given.count(0)?);
-    Ok(format!(
-        "{margin}{}",
-        lines.replace('\n', &format!("\n{margin}"))
-    ))
+    let rest = lines.replace('\n', &format!("\n{margin}"));
+    Ok(margin + &rest)
 }
 
 fn join(given: Arguments) -> Outcome {
     let items = given.list(1).unwrap_or(given.from(1));
     check_product(items.len(), given.text(0)?.len())?;
-    let present = items.iter().filter(|item| !matches!(item, Value::Nil));
-    Ok(text(
-        present
-            .map(Value::to_string)
-            .collect::<Vec<_>>()
-            .join(given.text(0)?),
-    ))
+    let parts: Vec<String> = present(items).collect();
+    Ok(text(parts.join(given.text(0)?)))
 }
 
 /// A negative limit is none.
@@ -184,21 +170,15 @@ fn limit(given: Arguments, position: usize) -> Outcome<usize> {
 
 fn split(separator: &str, most: usize, whole: &str) -> Vec<Value> {
     if separator.is_empty() {
-        return whole
-            .chars()
-            .map(|character| text(character.to_string()))
-            .collect();
+        return whole.chars().map(String::from).map(text).collect();
     }
     whole.splitn(most, separator).map(text).collect()
 }
 
 /// A map with the keys `_0`, `_1` and so on.
 fn numbered(parts: Vec<Value>) -> Value {
-    map(parts
-        .into_iter()
-        .enumerate()
-        .map(|(position, part)| (format!("_{position}").into(), part))
-        .collect())
+    let keys = (0..).map(|position| format!("_{position}").into());
+    map(keys.zip(parts).collect())
 }
 
 fn base(path: &str) -> &str {
@@ -248,15 +228,4 @@ fn replace_matches(given: Arguments, replacement: &str) -> Outcome {
     check_product(pattern.find_iter(whole).count(), replacement.len())?;
     check_product(replacement.matches('$').count(), whole.len())?;
     Ok(text(pattern.replace_all(whole, replacement)))
-}
-
-fn quote_pattern(given: Arguments) -> Outcome {
-    let mut quoted = String::new();
-    for character in given.text(0)?.chars() {
-        if r"\.+*?()|[]{}^$".contains(character) {
-            quoted.push('\\');
-        }
-        quoted.push(character);
-    }
-    Ok(text(quoted))
 }

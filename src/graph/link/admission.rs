@@ -7,6 +7,7 @@ use super::providers::Linker;
 use super::scope::Scope;
 use super::webhooks;
 use crate::argo::UnitId;
+use crate::argo::application::Application;
 use crate::confidence::Confidence;
 use crate::facts::{Entry, Fact, Need, Via};
 use crate::graph::member_set::{MemberId, MemberSet};
@@ -42,12 +43,8 @@ fn link_namespaces(linker: &mut Linker) {
             }
             let mut ways = creators.get(&namespace).cloned().unwrap_or_default();
             ways.extend(linker.resolve(Fact::Exists(namespace)));
-            if members
-                .world
-                .live
-                .entries()
-                .any(|live| live.key().namespace == namespace.name)
-            {
+            let mut live_objects = members.world.live.entries();
+            if live_objects.any(|live| live.key().namespace == namespace.name) {
                 ways.push(live());
             }
             linker.graph.any(ways)
@@ -57,9 +54,8 @@ fn link_namespaces(linker: &mut Linker) {
             let confidence =
                 confidence_of_refusal(members, entry.id, |other| other.namespace == namespace.name);
             let need = Need::new(Fact::Exists(namespace), Via::Apply, offset).at_most(confidence);
-            linker
-                .graph
-                .add_derived_need(linker.graph.applied(entry.id), provider, need);
+            let applied = linker.graph.applied(entry.id);
+            linker.graph.add_derived_need(applied, provider, need);
         }
     }
 }
@@ -85,8 +81,7 @@ fn namespace_creators(linker: &mut Linker) -> HashMap<Key, Vec<VertexId>> {
 
 /// Whether the unit holds the Namespace or has it created.
 fn has_namespace(members: &MemberSet, unit: UnitId, namespace: &Key) -> bool {
-    let mut copies = members.catalog.with_key(namespace);
-    copies.any(|copy| members[copy.id].unit == unit)
+    members.unit_holds(unit, namespace)
         || members.world.units[unit].created_namespace() == Some(*namespace)
 }
 
@@ -106,10 +101,8 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let Some(served) = linker.resolve(Fact::KindServed(kind)) else {
         return;
     };
-    let is_hoisted = members
-        .catalog
-        .definitions(kind)
-        .any(|crd| members[crd.id].unit == member.unit);
+    let mut definitions = members.catalog.definitions(kind);
+    let is_hoisted = definitions.any(|crd| members[crd.id].unit == member.unit);
     if is_hoisted || served == given() {
         return;
     }
@@ -128,16 +121,10 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let confidence = confidence_of_refusal(members, entry.id, |other| {
         !skips_dry_run || other.kind_key() == kind
     });
-    let need = Need::new(
-        Fact::KindServed(kind),
-        Via::Apply,
-        entry.resource.at("kind").offset(),
-    );
-    linker.graph.add_derived_need(
-        linker.graph.applied(entry.id),
-        provider,
-        need.at_most(confidence),
-    );
+    let offset = entry.resource.at("kind").offset();
+    let need = Need::new(Fact::KindServed(kind), Via::Apply, offset).at_most(confidence);
+    let applied = linker.graph.applied(entry.id);
+    linker.graph.add_derived_need(applied, provider, need);
 }
 
 /// How surely a refused member stays out. A child Application can read Healthy without it, and then the sync goes on.
@@ -146,34 +133,30 @@ fn confidence_of_refusal(
     id: MemberId,
     is_refused_too: impl Fn(&Key) -> bool,
 ) -> Confidence {
+    if members.is_own(id) {
+        return Confidence::Certain;
+    }
+    let world = members.world;
     let unit = members[id].unit;
-    if members.is_own(id) || reads_missing(members, unit, &is_refused_too) {
+    let stays_empty = || {
+        world
+            .unit_entries(unit)
+            .all(|entry| is_refused_too(&entry.key()))
+    };
+    let reads_missing = if members.version.is_missing_only_when_empty() {
+        stays_empty()
+    } else {
+        let mut resources = world.unit_entries(unit);
+        resources.any(|entry| world.is_missed(entry) && is_refused_too(&entry.key()))
+    };
+    // Its Application can spend its last retry with nothing applied.
+    let application = world.units[unit].application();
+    let may_give_up_empty = || application.is_some_and(Application::gives_up) && stays_empty();
+    if reads_missing {
         Confidence::Certain
-    } else if members[id].facts.starts_pods() || may_give_up_empty(members, unit, &is_refused_too) {
+    } else if members[id].facts.starts_pods() || may_give_up_empty() {
         Confidence::Likely
     } else {
         Confidence::Possible
     }
-}
-
-/// Whether the unit's Application can spend its last retry with nothing applied.
-fn may_give_up_empty(members: &MemberSet, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
-    let world = members.world;
-    let gives_up = world.units[unit]
-        .application()
-        .is_some_and(|application| application.gives_up());
-    gives_up
-        && world
-            .unit_entries(unit)
-            .all(|entry| is_refused(&entry.key()))
-}
-
-/// Whether the health of the unit's Application is Missing while these of its resources are refused.
-fn reads_missing(members: &MemberSet, unit: UnitId, is_refused: impl Fn(&Key) -> bool) -> bool {
-    let world = members.world;
-    let mut resources = world.unit_entries(unit);
-    if members.version.is_missing_only_when_empty() {
-        return resources.all(|entry| is_refused(&entry.key()));
-    }
-    resources.any(|entry| world.is_missed(entry) && is_refused(&entry.key()))
 }

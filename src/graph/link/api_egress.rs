@@ -2,11 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::builder::{GraphBuilder, given, live, never};
+use super::builder::{given, live, never};
 use super::scope::Scope;
+use crate::argo::UnitId;
 use crate::facts::{Catalog, Entry, PolicySelection};
 use crate::graph::member_set::{Member, MemberId};
-use crate::graph::vertices::VertexId;
+use crate::graph::vertices::{Graph, VertexId};
 use crate::kube::Key;
 use crate::kube::network::{self, ApiEgress};
 
@@ -26,16 +27,13 @@ struct Block {
 
 impl WaysToApi {
     /// What opens the way for the pods of a workload: a policy that allows it, or none that blocks it.
-    pub fn of(&mut self, graph: &mut GraphBuilder, scope: Scope, key: &Key) -> Vec<VertexId> {
+    pub fn of(&mut self, graph: &mut Graph, scope: Scope, key: &Key) -> Vec<VertexId> {
         let members = scope.members();
         let world = members.world;
         let Some(workload) = members.catalog.get(key) else {
             return Vec::new();
         };
-        let uses_host_network = workload
-            .pod()
-            .is_some_and(|pod| pod.spec.get("hostNetwork").is_true());
-        if uses_host_network
+        if workload.uses_host_network()
             || world.has_plugin_policies
             || members.has_unread_siblings(workload.id)
         {
@@ -46,11 +44,8 @@ impl WaysToApi {
             world.live.policy_selection(workload),
             world.all.policy_selection(workload),
         ];
-        let Some(block) = self
-            .0
-            .entry(selections)
-            .or_insert_with(|| block_of(graph, scope, workload))
-        else {
+        let known = self.0.entry(selections);
+        let Some(block) = known.or_insert_with(|| block_of(graph, scope, workload)) else {
             return vec![given()];
         };
         let mut ways = block.allowed.clone();
@@ -74,41 +69,32 @@ pub fn policies_with<'w, Id: Copy>(
 }
 
 /// None if nothing blocks, or if a policy of another unit may open the way.
-fn block_of(graph: &mut GraphBuilder, scope: Scope, workload: Entry<MemberId>) -> Option<Block> {
+fn block_of(graph: &mut Graph, scope: Scope, workload: Entry<MemberId>) -> Option<Block> {
     let members = scope.members();
     let world = members.world;
     let new_blocking = policies_with(ApiEgress::Blocked, &members.catalog, workload);
     let old_blocking = policies_with(ApiEgress::Blocked, &world.live, workload);
     let all_allowing = policies_with(ApiEgress::Allowed, &world.all, workload);
-    if (new_blocking.is_empty() && old_blocking.is_empty())
-        || all_allowing
-            .iter()
-            .any(|policy| !members.catalog.has(&policy.key()))
-    {
+    let is_foreign = |policy: &Entry<UnitId>| !members.catalog.has(&policy.key());
+    let is_open = new_blocking.is_empty() && old_blocking.is_empty();
+    if is_open || all_allowing.iter().any(is_foreign) {
         return None;
     }
 
     let blocks_after_sync: HashSet<Key> = new_blocking.iter().map(|policy| policy.key()).collect();
     let new_allowing = policies_with(ApiEgress::Allowed, &members.catalog, workload);
-    let applies = new_allowing
-        .iter()
-        .map(|policy| graph.applied(policy.id))
-        .collect();
-    let mut allowed = Vec::from_iter(graph.any(applies));
+    let applies = new_allowing.iter().map(|policy| graph.applied(policy.id));
+    let mut allowed = Vec::from_iter(graph.any(applies.collect()));
     let old_allowing = policies_with(ApiEgress::Allowed, &world.live, workload);
-    if old_allowing
-        .iter()
-        .any(|policy| !blocks_after_sync.contains(&policy.key()))
-    {
+    let ends_open = |policy: &Entry<()>| !blocks_after_sync.contains(&policy.key());
+    if old_allowing.iter().any(ends_open) {
         allowed.push(live());
     }
 
     // A live policy stops blocking when the sync replaces it by one that does not, or prunes it.
     let pruned: HashSet<Key> = members.pruned().map(Member::key).collect();
     let lifting = |policy: &Entry<()>| match members.catalog.get(&policy.key()) {
-        Some(successor) if !blocks_after_sync.contains(&policy.key()) => {
-            graph.applied(successor.id)
-        }
+        Some(successor) if ends_open(policy) => graph.applied(successor.id),
         None if pruned.contains(&policy.key()) => given(),
         _ => never(),
     };

@@ -6,7 +6,7 @@ use typed_index_collections::TiVec;
 use crate::confidence::Confidence;
 use crate::facts::{MilestoneId, Need};
 use crate::graph::member_set::{Member, MemberId, MemberSet};
-use crate::graph::vertices::{Edge, EdgeReason, MemberVertices, Vertex, VertexId};
+use crate::graph::vertices::{Edge, EdgeReason, Graph, MemberVertices, Vertex, VertexId};
 
 /// Every graph starts with these, so the three functions below can name them.
 const FIRST_VERTICES: [Vertex; 3] = [Vertex::Given, Vertex::Live, Vertex::Never];
@@ -23,21 +23,17 @@ pub fn never() -> VertexId {
     VertexId::new(2)
 }
 
-/// The vertices and edges so far, with the means to add more.
-pub struct GraphBuilder<'w> {
-    pub vertices: DiGraph<Vertex, Edge<'w>>,
-    pub of_members: TiVec<MemberId, MemberVertices>,
-}
-
-impl<'w> GraphBuilder<'w> {
+impl<'w> Graph<'w> {
     /// A graph with the vertices of every member, and no need yet.
-    pub fn new(members: &MemberSet) -> Self {
-        let mut builder = Self {
+    pub(super) fn new(members: &'w MemberSet<'w>) -> Self {
+        let mut graph = Self {
+            members,
             vertices: DiGraph::new(),
             of_members: TiVec::new(),
+            unprovided: Vec::new(),
         };
         for vertex in FIRST_VERTICES {
-            builder.add(vertex);
+            graph.add(vertex);
         }
         let parents: foldhash::HashSet<MemberId> =
             members.iter().filter_map(|member| member.parent).collect();
@@ -46,10 +42,10 @@ impl<'w> GraphBuilder<'w> {
             let may_wait = parents.contains(&member.id)
                 || member.key().is_claim()
                 || (is_custom && members.is_checked(member.id));
-            let vertices = builder.add_member(member, may_wait);
-            builder.of_members.push(vertices);
+            let vertices = graph.add_member(member, may_wait);
+            graph.of_members.push(vertices);
         }
-        builder
+        graph
     }
 
     /// With `may_wait`, linking may give its health needs of its own.
@@ -82,74 +78,58 @@ impl<'w> GraphBuilder<'w> {
         own
     }
 
-    pub fn applied(&self, member: MemberId) -> VertexId {
-        self.of_members[member].applied
-    }
-
-    pub fn milestone(&self, member: MemberId, milestone: MilestoneId) -> VertexId {
+    pub(super) fn milestone(&self, member: MemberId, milestone: MilestoneId) -> VertexId {
         self.of_members[member].milestone(milestone)
     }
 
-    pub fn ready(&self, member: MemberId) -> VertexId {
-        self.of_members[member].ready
-    }
-
-    pub fn add(&mut self, vertex: Vertex) -> VertexId {
+    pub(super) fn add(&mut self, vertex: Vertex) -> VertexId {
         self.vertices.add_node(vertex)
     }
 
     /// Makes `input` an input of `vertex`.
-    pub fn join(&mut self, vertex: VertexId, input: VertexId) {
+    pub(super) fn join(&mut self, vertex: VertexId, input: VertexId) {
         self.join_with(vertex, input, Confidence::Certain);
     }
 
-    pub fn join_with(&mut self, vertex: VertexId, input: VertexId, confidence: Confidence) {
+    pub(super) fn join_with(&mut self, vertex: VertexId, input: VertexId, confidence: Confidence) {
         let reason = EdgeReason::Shape;
         self.vertices
             .add_edge(vertex, input, Edge { confidence, reason });
     }
 
-    /// Adds the edge for a need among the resource's own facts.
-    pub fn add_stated_need(&mut self, vertex: VertexId, provider: VertexId, need: &'w Need) {
-        self.add_need(vertex, provider, need.confidence, EdgeReason::Stated(need));
-    }
-
     /// Adds the edge for a need that arises only from the other members.
-    pub fn add_derived_need(&mut self, vertex: VertexId, provider: VertexId, need: Need) {
-        self.add_need(
-            vertex,
-            provider,
-            need.confidence,
-            EdgeReason::Derived(Box::new(need)),
-        );
+    pub(super) fn add_derived_need(&mut self, vertex: VertexId, provider: VertexId, need: Need) {
+        self.add_need(vertex, provider, EdgeReason::Derived(Box::new(need)));
     }
 
-    fn add_need(
-        &mut self,
-        vertex: VertexId,
-        provider: VertexId,
-        mut confidence: Confidence,
-        reason: EdgeReason<'w>,
-    ) {
-        if provider == given() {
-            return;
-        }
+    /// Adds the edge for a need among the resource's own facts.
+    pub(super) fn add_stated_need(&mut self, vertex: VertexId, provider: VertexId, need: &'w Need) {
+        self.add_need(vertex, provider, EdgeReason::Stated(need));
+    }
+
+    fn add_need(&mut self, vertex: VertexId, provider: VertexId, reason: EdgeReason<'w>) {
+        let mut edge = Edge {
+            confidence: Confidence::Certain,
+            reason,
+        };
+        edge.confidence = edge.need().map_or(edge.confidence, |need| need.confidence);
         // What nothing in the input provides may still come from outside.
         if provider == never() {
-            confidence = confidence.min(Confidence::Likely);
+            edge.confidence = edge.confidence.min(Confidence::Likely);
         }
-        self.vertices
-            .add_edge(vertex, provider, Edge { confidence, reason });
+        if provider != given() {
+            self.vertices.add_edge(vertex, provider, edge);
+        }
     }
 
     /// A vertex that is true once all of the inputs are.
-    pub fn all(&mut self, mut inputs: Vec<VertexId>) -> VertexId {
+    pub(super) fn all(&mut self, mut inputs: Vec<VertexId>) -> VertexId {
         inputs.retain(|&input| input != given());
         self.combine(Vertex::All, inputs).unwrap_or(given())
     }
 
     /// A vertex that is true once one of the inputs is. None if there is no input.
-    pub fn any(&mut self, inputs: Vec<VertexId>) -> Option<VertexId> {
+    pub(super) fn any(&mut self, inputs: Vec<VertexId>) -> Option<VertexId> {
         // What is only live comes from outside the input, so a rebuild is taken to have it too.
         let is_only_live = !inputs.is_empty() && inputs.iter().all(|&input| input == live());
         if is_only_live || inputs.contains(&given()) {

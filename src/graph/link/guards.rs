@@ -60,16 +60,13 @@ impl<'w> Guards<'w> {
     pub fn register(&mut self, guard: Guard<'w>, members: &MemberSet) {
         let id = self.list.next_key();
         let webhook = &guard.webhook;
-        let audiences = match (
-            webhook.required_object_label(),
-            webhook.required_namespace_label(),
-        ) {
-            (Some((key, value)), _) => vec![Audience::ObjectLabel(key.into(), value.into())],
-            (None, Some((key, value))) => vec![
-                Audience::Cluster,
-                Audience::NamespaceLabel(key.into(), value.into()),
-            ],
-            (None, None) => vec![Audience::Cluster, Audience::AnyNamespace],
+        let audiences = if let Some((key, value)) = webhook.required_object_label() {
+            vec![Audience::ObjectLabel(key.into(), value.into())]
+        } else if let Some((key, value)) = webhook.required_namespace_label() {
+            let labelled = Audience::NamespaceLabel(key.into(), value.into());
+            vec![Audience::Cluster, labelled]
+        } else {
+            vec![Audience::Cluster, Audience::AnyNamespace]
         };
         for resource in webhook.resources() {
             for &audience in &audiences {
@@ -93,41 +90,24 @@ impl<'w> Guards<'w> {
         request: &Request,
         counts: impl Fn(&Guard) -> bool,
     ) -> Vec<&Guard<'w>> {
-        let mut audiences = vec![if request.namespace_labels.is_some() {
-            Audience::AnyNamespace
-        } else {
-            Audience::Cluster
-        }];
-        let of_namespace = request
-            .namespace_labels
-            .into_iter()
-            .flat_map(|labels| &labels.0);
-        audiences.extend(
-            of_namespace.map(|&(key, value)| Audience::NamespaceLabel(key.into(), value.into())),
-        );
-        audiences.extend(
-            request
-                .labels
-                .0
-                .iter()
-                .map(|&(key, value)| Audience::ObjectLabel(key.into(), value.into())),
-        );
-
+        let mut audiences = vec![Audience::Cluster];
+        if let Some(labels) = request.namespace_labels {
+            audiences = vec![Audience::AnyNamespace];
+            for &(key, value) in &labels.0 {
+                audiences.push(Audience::NamespaceLabel(key.into(), value.into()));
+            }
+        }
+        for &(key, value) in &request.labels.0 {
+            audiences.push(Audience::ObjectLabel(key.into(), value.into()));
+        }
         let matches =
             |id: &GuardId| counts(&self.list[*id]) && self.list[*id].webhook.matches(request);
         let mut ids: Vec<GuardId> = self.by_backend.get(member).filter(matches).collect();
         for resource in [request.plural, "*"].map(Name::new) {
             for &audience in &audiences {
                 if let Some(shelf) = self.shelves.get_mut(&(resource, audience)) {
-                    ids.extend(
-                        shelf
-                            .all
-                            .iter()
-                            .rev()
-                            .take(MOST_REPEATED)
-                            .copied()
-                            .filter(matches),
-                    );
+                    let latest = shelf.all.iter().rev().take(MOST_REPEATED);
+                    ids.extend(latest.copied().filter(matches));
                     ids.extend(shelf.unmatched.extract_if(.., |id| matches(id)));
                 }
             }

@@ -17,8 +17,7 @@ pub use scope::Scope;
 
 use super::member_set::MemberId;
 use super::vertices::Graph;
-use crate::facts::{Entry, Need};
-use builder::GraphBuilder;
+use crate::facts::Entry;
 use network::Barriers;
 use parents::Parents;
 use providers::Linker;
@@ -30,10 +29,9 @@ pub fn link(scope: Scope) -> Graph {
     let members = scope.members();
     let mut linker = Linker::new(scope);
     let mut barriers = Barriers::default();
-    let mut unprovided = Vec::new();
     let parents = Parents::of(members);
     for entry in members.catalog.entries() {
-        link_needs(&mut linker, entry, &mut unprovided);
+        link_needs(&mut linker, entry);
         if entry.key().is_claim() {
             claims::link_first_consumer(&mut linker, entry);
         }
@@ -43,24 +41,11 @@ pub fn link(scope: Scope) -> Graph {
     }
     admission::link(&mut linker);
 
-    let GraphBuilder {
-        vertices,
-        of_members,
-    } = linker.graph;
-    Graph {
-        members,
-        vertices,
-        of_members,
-        unprovided,
-    }
+    linker.graph
 }
 
 /// Adds an edge for each need of the member. A need of the unit's own that nothing meets goes into `unprovided`.
-fn link_needs<'w>(
-    linker: &mut Linker<'w>,
-    entry: Entry<'w, MemberId>,
-    unprovided: &mut Vec<(MemberId, &'w Need)>,
-) {
+fn link_needs<'w>(linker: &mut Linker<'w>, entry: Entry<'w, MemberId>) {
     for (id, milestone) in entry.facts.milestones.iter_enumerated() {
         // The API server itself refuses a bare Pod whose account or class is missing.
         let vertex = if entry.key().is_pod() && entry.facts.pod_creation == Some(id) {
@@ -72,7 +57,7 @@ fn link_needs<'w>(
             if let Some(provider) = linker.provider_for(entry, need) {
                 linker.graph.add_stated_need(vertex, provider, need);
             } else if linker.members.is_own(entry.id) || matches!(linker.scope, Scope::Cluster(_)) {
-                unprovided.push((entry.id, need));
+                linker.graph.unprovided.push((entry.id, need));
             }
         }
     }

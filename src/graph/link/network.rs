@@ -11,7 +11,7 @@ use crate::facts::{Entry, Fact, MultiMap, Need, PolicySelection, Via};
 use crate::graph::member_set::{MemberId, MemberSet};
 use crate::graph::vertices::VertexId;
 use crate::kube::network::{self, Direction, NAME_LABEL, Peer, PeerClass};
-use crate::kube::{Key, KindKey, Resource};
+use crate::kube::{Key, Resource};
 use crate::world::World;
 
 /// The policies that limit one direction for some pods. A connection passes if any of them allows it.
@@ -49,8 +49,7 @@ impl<'w> Barriers<'w> {
     /// Adds an edge for each barrier between the member's pods and a Service that they need.
     pub fn link(&mut self, linker: &mut Linker<'w>, client: Entry<MemberId>) {
         let members = linker.members;
-        let policy = || KindKey::new(client.key().cluster, "networking.k8s.io", "NetworkPolicy");
-        if !client.facts.starts_pods() || !members.world.all.has_kind(policy()) {
+        if !client.facts.starts_pods() || !members.world.all.has_policies(client.key().cluster) {
             return;
         }
         let mut needs = Vec::new();
@@ -67,12 +66,11 @@ impl<'w> Barriers<'w> {
             };
             for end in ends(members, client.id, &service) {
                 if let Some(way) = self.way_through(linker, client.id, &end, need.via) {
+                    let confidence = need.confidence.min(Confidence::Likely);
                     let derived = Need::new(Fact::Reaches(service), need.via, need.offset());
-                    linker.graph.add_derived_need(
-                        vertex,
-                        way,
-                        derived.at_most(need.confidence.min(Confidence::Likely)),
-                    );
+                    linker
+                        .graph
+                        .add_derived_need(vertex, way, derived.at_most(confidence));
                 }
             }
         }
@@ -88,11 +86,8 @@ impl<'w> Barriers<'w> {
     ) -> Option<VertexId> {
         let scope = linker.scope;
         let selection = linker.members.world.all.policy_selection(end.own);
-        let barrier = self
-            .0
-            .entry((selection, end.direction, end.own.id))
-            .or_insert_with(|| Barrier::of(scope, end))
-            .as_mut()?;
+        let known = self.0.entry((selection, end.direction, end.own.id));
+        let barrier = known.or_insert_with(|| Barrier::of(scope, end)).as_mut()?;
         let opening = barrier.opening(scope, end);
         if opening.is_from_outside {
             return None;
@@ -138,39 +133,32 @@ impl<'w> Barrier<'w> {
     }
 
     fn opening(&mut self, scope: Scope<'w>, end: &End<'w>) -> Opening {
-        let add_class = |opening: Opening, class| {
-            let allowing = self
-                .by_peer
-                .get(class)
-                .filter(|&policy| end.is_allowed_by(policy));
-            allowing.fold(opening, |opening, policy| opening.with(scope, policy))
+        let widened = |mut opening: Opening, class| {
+            for policy in self.by_peer.get(class) {
+                if end.is_allowed_by(policy) {
+                    opening.add(scope, policy);
+                }
+            }
+            opening
         };
-        let for_any_pod = self
+        let known = self
             .for_any_pod
             .entry((end.peer.namespace, end.ports.clone()));
-        let for_any_pod =
-            *for_any_pod.or_insert_with(|| add_class(Opening::default(), PeerClass::Any));
-        let labels = end
-            .peer
-            .labels
-            .0
-            .iter()
-            .map(|&(key, value)| PeerClass::Labelled(key, value));
-        labels
-            .chain([PeerClass::Other])
-            .fold(for_any_pod, add_class)
+        let mut opening = *known.or_insert_with(|| widened(Opening::default(), PeerClass::Any));
+        for &(key, value) in &end.peer.labels.0 {
+            opening = widened(opening, PeerClass::Labelled(key, value));
+        }
+        widened(opening, PeerClass::Other)
     }
 }
 
 impl Opening {
-    fn with(self, scope: Scope, policy: Entry<UnitId>) -> Self {
+    fn add(&mut self, scope: Scope, policy: Entry<UnitId>) {
         let members = scope.members();
         let member = members.catalog.get(&policy.key()).map(|member| member.id);
-        Self {
-            first_policy: scope.earliest(self.first_policy.into_iter().chain(member)),
-            is_live: self.is_live || members.world.live.has(&policy.key()),
-            is_from_outside: self.is_from_outside || member.is_none(),
-        }
+        self.first_policy = scope.earliest(self.first_policy.into_iter().chain(member));
+        self.is_live |= members.world.live.has(&policy.key());
+        self.is_from_outside |= member.is_none();
     }
 }
 
@@ -209,11 +197,8 @@ pub fn blocking_policies<'w>(
 fn ends<'w>(members: &MemberSet<'w>, client: MemberId, service: &Key) -> Vec<End<'w>> {
     let world = members.world;
     let client = members[client].world_entry();
-    let Some(service) = world
-        .all
-        .with_key(service)
-        .find(|service| world.meet(service.id, client.id))
-    else {
+    let mut copies = world.all.with_key(service);
+    let Some(service) = copies.find(|service| world.meet(service.id, client.id)) else {
         return Vec::new();
     };
     let mut servers = backends(&world.all, service.resource);
@@ -222,11 +207,7 @@ fn ends<'w>(members: &MemberSet<'w>, client: MemberId, service: &Key) -> Vec<End
         return Vec::new();
     };
     let may_be_open = |end: Entry<UnitId>| {
-        world.units[end.id].is_partial
-            || world.may_be_unread(&end.key())
-            || end
-                .pod()
-                .is_some_and(|pod| pod.spec.get("hostNetwork").is_true())
+        world.units[end.id].is_partial || world.may_be_unread(&end.key()) || end.uses_host_network()
     };
     if server.key() == client.key()
         || may_be_open(server)
@@ -236,30 +217,27 @@ fn ends<'w>(members: &MemberSet<'w>, client: MemberId, service: &Key) -> Vec<End
         return Vec::new();
     }
     let ports = target_ports(service.resource, server);
-    let sides = [
-        (Direction::Egress, client, server),
-        (Direction::Ingress, server, client),
-    ];
-    let ends = sides.into_iter().filter_map(|(direction, own, other)| {
+    let end = |direction, own, other| {
         Some(End {
             direction,
             own,
             peer: peer(world, other)?,
             ports: ports.clone(),
         })
-    });
-    ends.collect()
+    };
+    let egress = end(Direction::Egress, client, server);
+    let ingress = end(Direction::Ingress, server, client);
+    egress.into_iter().chain(ingress).collect()
 }
 
 fn peer<'w>(world: &World<'w>, workload: Entry<'w, UnitId>) -> Option<Peer<'w>> {
     let namespace = workload.key().namespace.as_str();
     let home = workload.key().home();
-    let written = world
-        .all
-        .get(&home)
-        .filter(|_| !world.all.is_ambiguous(&home));
-    let mut namespace_labels = written.map(|entry| entry.resource.labels());
-    if let Some(labels) = &mut namespace_labels {
+    let mut namespace_labels = None;
+    if let Some(written) = world.all.get(&home)
+        && !world.all.is_ambiguous(&home)
+    {
+        let labels = namespace_labels.insert(written.resource.labels());
         labels.0.push((NAME_LABEL, namespace));
     }
     Some(Peer {

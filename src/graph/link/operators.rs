@@ -16,11 +16,8 @@ pub fn link(linker: &mut Linker, entry: Entry<MemberId>) {
     {
         return;
     }
-    let mut controllers = entry
-        .facts
-        .needs()
-        .filter(|need| matches!(need.fact, Fact::ControllerRunning(_)));
-    if controllers.any(|need| linker.resolve(need.fact).is_some()) {
+    let mut controllers = entry.facts.controllers();
+    if controllers.any(|controller| linker.resolve(controller).is_some()) {
         return;
     }
     let status = format!("{}/status", world.all.plural_of(key.kind_key()));
@@ -28,26 +25,18 @@ pub fn link(linker: &mut Linker, entry: Entry<MemberId>) {
     if operators.is_empty() || world.all.operators_of(&key, &status).len() > operators.len() {
         return;
     }
-    let mut ways: Vec<_> = operators
-        .iter()
-        .map(|operator| linker.graph.ready(operator.id))
-        .collect();
-    if operators
-        .iter()
-        .any(|operator| world.live.has(&operator.key()))
-    {
+    let mut ways = Vec::new();
+    for operator in &operators {
+        ways.push(linker.graph.ready(operator.id));
+    }
+    if operators.iter().any(|entry| world.live.has(&entry.key())) {
         ways.push(live());
     }
-    let controller = ControllerKey::operator_of(&key);
-    let need = Need::new(
-        Fact::ControllerRunning(controller),
-        Via::Field,
-        entry.resource.at("kind").offset(),
-    );
+    let fact = Fact::ControllerRunning(ControllerKey::operator_of(&key));
+    let offset = entry.resource.at("kind").offset();
+    let need = Need::new(fact, Via::Field, offset).at_most(Confidence::Likely);
     if let Some(running) = linker.graph.any(ways) {
         let healthy = linker.graph.ready(entry.id);
-        linker
-            .graph
-            .add_derived_need(healthy, running, need.at_most(Confidence::Likely));
+        linker.graph.add_derived_need(healthy, running, need);
     }
 }

@@ -2,28 +2,27 @@
 
 use foldhash::HashMap;
 
-use super::builder::GraphBuilder;
 use crate::argo::Phase;
 use crate::argo::application::is_set;
 use crate::confidence::Confidence;
 use crate::graph::member_set::{Member, MemberId, MemberSet};
+use crate::graph::vertices::Graph;
 
 /// A phase and a wave.
 type Step = (Option<Phase>, i64);
 
 /// The child Applications among a unit's members.
-pub struct Parents<'m, 'w> {
-    members: &'m MemberSet<'w>,
+pub struct Parents {
     /// For each, the step that its own sync must reach before it no longer reads Missing.
     present_from: HashMap<MemberId, Step>,
 }
 
-impl<'m, 'w> Parents<'m, 'w> {
-    pub fn of(members: &'m MemberSet<'w>) -> Self {
+impl Parents {
+    pub fn of(members: &MemberSet) -> Self {
         let mut present_from: HashMap<MemberId, Step> = HashMap::default();
         for member in members
-            .iter()
-            .filter(|member| member.is_applied() && !member.directives.is_hook)
+            .applied()
+            .filter(|member| !member.directives.is_hook)
         {
             let Some(parent) = member.parent else {
                 continue;
@@ -37,33 +36,28 @@ impl<'m, 'w> Parents<'m, 'w> {
                 *last = own.max(*last);
             }
         }
-        Self {
-            members,
-            present_from,
-        }
+        Self { present_from }
     }
 
     /// Makes the health of the member's Application depend on the member, unless that is a PostSync hook.
-    pub fn link(&self, graph: &mut GraphBuilder, id: MemberId) {
-        let member = &self.members[id];
+    pub fn link(&self, graph: &mut Graph, id: MemberId) {
+        let members = graph.members;
+        let member = &members[id];
         let Some(parent) = member.parent else { return };
         if member.directives.phase() == Some(Phase::PostSync) {
             return;
         }
         // What does not count in the health itself still does if it keeps its own sync from applying the rest.
-        let holds_rest_back = self
-            .present_from
-            .get(&parent)
-            .is_some_and(|&present| step(member) < present);
+        let holds_rest_back = Some(&step(member)) < self.present_from.get(&parent);
         let most = if member.directives.counts_in_health || holds_rest_back {
             Confidence::Certain
         } else {
             Confidence::Possible
         };
-        if !is_set(&self.members.key(parent)) {
+        if !is_set(&members.key(parent)) {
             graph.join(graph.ready(parent), graph.applied(id));
         }
-        if let Some(confidence) = self.members.health_check(id) {
+        if let Some(confidence) = members.health_check(id) {
             graph.join_with(graph.ready(parent), graph.ready(id), confidence.min(most));
         }
     }

@@ -4,12 +4,12 @@ use foldhash::HashMap;
 
 use super::access;
 use super::api_egress::WaysToApi;
-use super::builder::{GraphBuilder, given, live};
+use super::builder::{given, live};
 use super::scope::Scope;
 use crate::confidence::Confidence;
 use crate::facts::{Catalog, Entry, Fact, Need, Production, Selection, Via};
 use crate::graph::member_set::{MemberId, MemberSet};
-use crate::graph::vertices::{Vertex, VertexId};
+use crate::graph::vertices::{Graph, Vertex, VertexId};
 use crate::knowledge::Knowledge;
 use crate::kube::{Key, Resource, Selector};
 
@@ -18,7 +18,7 @@ pub struct Linker<'w> {
     pub scope: Scope<'w>,
     pub members: &'w MemberSet<'w>,
     ways_to_api: WaysToApi,
-    pub graph: GraphBuilder<'w>,
+    pub graph: Graph<'w>,
     /// None for a fact that nothing provides.
     resolved: HashMap<Fact, Option<VertexId>>,
     /// The Job that probably makes each Secret, once that has been asked for.
@@ -32,7 +32,7 @@ impl<'w> Linker<'w> {
             scope,
             members,
             ways_to_api: WaysToApi::default(),
-            graph: GraphBuilder::new(members),
+            graph: Graph::new(members),
             resolved: HashMap::default(),
             likely_makers: None,
         }
@@ -40,28 +40,12 @@ impl<'w> Linker<'w> {
 
     /// The vertex that meets a member's need.
     pub fn provider_for(&mut self, waiter: Entry<MemberId>, need: &Need) -> Option<VertexId> {
-        if let (Via::Source, Fact::KindServed(kind)) = (need.via, need.fact)
-            && (self.members.is_defined_elsewhere(kind) || self.members.world.live.has_kind(kind))
-        {
-            return Some(given());
-        }
-        if let (Via::Probe, Fact::Serving(key)) = (need.via, need.fact) {
-            let mut services = self.members.catalog.with_key(&key);
-            if services.any(|service| {
-                service
-                    .resource
-                    .at("spec.publishNotReadyAddresses")
-                    .is_true()
-                    && leads_to(service.resource, waiter)
-            }) {
-                return self.resolve(Fact::Exists(key));
-            }
-        }
-        if need.via != Via::Command {
-            return self.resolve(need.fact);
-        }
-        let catalog = &self.members.catalog;
+        let members = self.members;
+        let catalog = &members.catalog;
         let is_own_service = |service: Entry<MemberId>| leads_to(service.resource, waiter);
+        let is_own_and_published = |service: Entry<MemberId>| {
+            publishes_unready(service.resource) && is_own_service(service)
+        };
         let is_headless_for_others = |service: Entry<MemberId>| {
             resolves_only_when_ready(service.resource) && !is_own_service(service)
         };
@@ -69,18 +53,30 @@ impl<'w> Linker<'w> {
             let mut productions = catalog.productions(need.fact.topic());
             productions.any(|made| made.maker.id == waiter.id && made.product.fact == need.fact)
         };
-        // A command does not wait for its own pod: it looks before it creates, and polls its own Service for peers.
-        match need.fact {
-            Fact::Exists(_) | Fact::Migrated(_) if makes_it_itself() => Some(given()),
-            Fact::SelectionReady(selection) if selects_pods_of(selection, waiter) => Some(given()),
-            Fact::Serving(key) if catalog.with_key(&key).any(is_own_service) => {
-                self.resolve(Fact::Exists(key))
+        let is_served =
+            |kind| members.is_defined_elsewhere(kind) || members.world.live.has_kind(kind);
+        let fact = match (need.via, need.fact) {
+            (Via::Source, Fact::KindServed(kind)) if is_served(kind) => return Some(given()),
+            (Via::Probe, Fact::Serving(key))
+                if catalog.with_key(&key).any(is_own_and_published) =>
+            {
+                Fact::Exists(key)
             }
-            Fact::Exists(key) if catalog.with_key(&key).any(is_headless_for_others) => {
-                self.resolve(Fact::Serving(key))
-            }
-            fact => self.resolve(fact),
-        }
+            // A command does not wait for its own pod: it looks before it creates, and polls its own Service for peers.
+            (Via::Command, fact) => match fact {
+                Fact::Exists(_) | Fact::Migrated(_) if makes_it_itself() => return Some(given()),
+                Fact::SelectionReady(pods) if selects_pods_of(pods, waiter) => return Some(given()),
+                Fact::Serving(key) if catalog.with_key(&key).any(is_own_service) => {
+                    Fact::Exists(key)
+                }
+                Fact::Exists(key) if catalog.with_key(&key).any(is_headless_for_others) => {
+                    Fact::Serving(key)
+                }
+                _ => fact,
+            },
+            (_, fact) => fact,
+        };
+        self.resolve(fact)
     }
 
     /// The vertex at which the fact comes true. None if nothing provides it.
@@ -100,15 +96,11 @@ impl<'w> Linker<'w> {
     }
 
     fn providers(&mut self, fact: Fact) -> Vec<VertexId> {
-        let members = self.members;
+        let graph = &mut self.graph;
         match fact {
-            Fact::HasRole(account) => access::grants(&mut self.graph, members, &account, None),
-            Fact::Permitted(account, request) => {
-                access::grants(&mut self.graph, members, &account, Some(&request))
-            }
-            Fact::ReachesApi(workload) => {
-                self.ways_to_api.of(&mut self.graph, self.scope, &workload)
-            }
+            Fact::HasRole(account) => access::grants(graph, &account, None),
+            Fact::Permitted(account, request) => access::grants(graph, &account, Some(&request)),
+            Fact::ReachesApi(workload) => self.ways_to_api.of(graph, self.scope, &workload),
             _ if self.is_given(fact) => vec![given()],
             _ => {
                 let mut providers = self.member_providers(fact);
@@ -140,12 +132,11 @@ impl<'w> Linker<'w> {
         let catalog = &self.members.catalog;
         let mut providers = Vec::new();
         for made in productions(catalog, fact, self.members.world.knowledge) {
-            let milestone = self.graph.milestone(made.maker.id, made.milestone);
-            providers.push(if made.product.is_assumed {
-                self.likely(milestone)
-            } else {
-                milestone
-            });
+            let mut vertex = self.graph.milestone(made.maker.id, made.milestone);
+            if made.product.is_assumed {
+                vertex = self.likely(vertex);
+            }
+            providers.push(vertex);
         }
         // Being applied does not bind a claim, or give an object its credentials.
         if matches!(fact, Fact::Consumed(_) | Fact::Trusted(_)) {
@@ -238,10 +229,9 @@ fn objects<'w, Id: Copy>(catalog: &Catalog<'w, Id>, fact: Fact) -> Vec<Entry<'w,
         Fact::ControllerRunning(controller) => catalog.running(controller).collect(),
         Fact::SelectionReady(selection) => selected(catalog, selection),
         Fact::HasKey(object, key) => {
-            let holders = catalog.with_key(&object);
+            let mut holders: Vec<_> = catalog.with_key(&object).collect();
+            holders.retain(|entry| may_have_key(entry.resource, &key));
             holders
-                .filter(|entry| may_have_key(entry.resource, &key))
-                .collect()
         }
         _ => fact
             .object()
@@ -279,8 +269,11 @@ fn leads_to(service: &Resource, workload: Entry<MemberId>) -> bool {
 
 /// A headless Service has no address of its own.
 fn resolves_only_when_ready(service: &Resource) -> bool {
-    service.at("spec.clusterIP").is("None")
-        && !service.at("spec.publishNotReadyAddresses").is_true()
+    service.at("spec.clusterIP").is("None") && !publishes_unready(service)
+}
+
+fn publishes_unready(service: &Resource) -> bool {
+    service.at("spec.publishNotReadyAddresses").is_true()
 }
 
 fn selects_pods_of(selection: Selection, workload: Entry<MemberId>) -> bool {
@@ -297,10 +290,9 @@ fn selected<'w, Id: Copy>(catalog: &Catalog<'w, Id>, selection: Selection) -> Ve
     if any_object.is_pod() {
         return catalog.workloads_selected(&any_object, &selector);
     }
-    let in_namespace = catalog
-        .of_kind(selection.kind)
-        .filter(|entry| entry.key().namespace == selection.namespace);
-    in_namespace
-        .filter(|entry| selector.matches(&entry.resource.labels()))
-        .collect()
+    let mut objects: Vec<_> = catalog.of_kind(selection.kind).collect();
+    objects.retain(|entry| {
+        entry.key().namespace == selection.namespace && selector.matches(&entry.resource.labels())
+    });
+    objects
 }

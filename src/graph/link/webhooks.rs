@@ -8,9 +8,7 @@ use super::scope::Scope;
 use crate::confidence::Confidence;
 use crate::facts::{Entry, Fact, Need, Via};
 use crate::graph::member_set::MemberId;
-use crate::graph::schedule::TaskPlace;
 use crate::graph::vertices::{Vertex, VertexId};
-use crate::knowledge::plural;
 use crate::kube::crd;
 use crate::kube::network::NAME_LABEL;
 use crate::kube::webhook::Request;
@@ -32,15 +30,11 @@ pub fn link(linker: &mut Linker) {
     let members = linker.members;
     let schedule = linker.scope.schedule();
     let place_of = |member, sent| {
-        let place = schedule?.place_of(member);
-        Some(if sent == Sent::Pods {
-            TaskPlace {
-                position: u32::MAX,
-                ..place
-            }
-        } else {
-            place
-        })
+        let mut place = schedule?.place_of(member);
+        if sent == Sent::Pods {
+            place.position = u32::MAX;
+        }
+        Some(place)
     };
     let mut requests = Vec::new();
     for entry in members.catalog.entries() {
@@ -55,9 +49,9 @@ pub fn link(linker: &mut Linker) {
     let mut waiting = waiting.into_iter().peekable();
     let mut guards = Guards::default();
     for (entry, sent) in requests {
-        while let Some(guard) = waiting.next_if(|guard| {
-            place_of(guard.configuration.id, Sent::Apply) <= place_of(entry.id, sent)
-        }) {
+        let now = place_of(entry.id, sent);
+        let is_there = |guard: &Guard| place_of(guard.configuration.id, Sent::Apply) <= now;
+        while let Some(guard) = waiting.next_if(is_there) {
             guards.register(guard, members);
         }
         link_request(linker, entry, sent, &mut guards);
@@ -80,63 +74,45 @@ fn link_request(linker: &mut Linker, entry: Entry<MemberId>, sent: Sent, guards:
         .0
         .push((NAME_LABEL, namespace.name.as_str()));
 
-    let definition = members
-        .catalog
-        .definitions(key.kind_key())
-        .next()
-        .map(|crd| crd.resource);
-    let plural = definition.map_or_else(|| plural(&key.kind), |crd| crd::plural(crd).into());
+    let definition = members.catalog.definitions(key.kind_key()).next();
+    let plural = members.catalog.plural_of(key.kind_key());
     let is_cluster_scoped = entry.facts.kind.is_cluster_scoped
-        || definition.is_some_and(|crd| crd::is_cluster_scoped(crd));
+        || definition.is_some_and(|crd| crd::is_cluster_scoped(crd.resource));
     let is_update =
         members.world.live.still_there(&key).is_some() && !entry.facts.directives.is_hook;
-    let apply = Request {
+    let api_version = entry.resource.at("apiVersion").str();
+    let mut request = Request {
         operation: if is_update { "UPDATE" } else { "CREATE" },
         group: &key.group,
-        version: entry
-            .resource
-            .at("apiVersion")
-            .str()
-            .rsplit('/')
-            .next()
-            .unwrap_or(""),
+        version: api_version.rsplit('/').next().unwrap_or(""),
         plural: &plural,
-        labels: &entry.resource.labels(),
+        labels: entry.resource.labels(),
         namespace_labels: (!is_cluster_scoped || key.is_namespace()).then_some(&namespace_labels),
         is_namespaced: !is_cluster_scoped,
     };
-    let pod_labels = entry.pod().map(|pod| pod.labels()).unwrap_or_default();
-    let (request, vertex) = match entry.facts.pod_creation.filter(|_| sent == Sent::Pods) {
-        Some(creation) => (
-            Request {
-                operation: "CREATE",
-                group: "",
-                version: "v1",
-                plural: "pods",
-                labels: &pod_labels,
-                ..apply
-            },
-            linker.graph.milestone(entry.id, creation),
-        ),
-        None => (apply, linker.graph.applied(entry.id)),
-    };
+    let mut vertex = linker.graph.applied(entry.id);
+    if let Some(creation) = entry.facts.pod_creation.filter(|_| sent == Sent::Pods) {
+        vertex = linker.graph.milestone(entry.id, creation);
+        request = Request {
+            operation: "CREATE",
+            group: "",
+            version: "v1",
+            plural: "pods",
+            labels: entry.pod().map(|pod| pod.labels()).unwrap_or_default(),
+            ..request
+        };
+    }
     let scope = linker.scope;
     let mut linked = HashSet::default();
-    for guard in guards.matching(entry.id, &request, |guard| {
-        is_judged_here(scope, entry, guard)
-    }) {
+    let counts = |guard: &Guard| is_judged_here(scope, entry, guard);
+    for guard in guards.matching(entry.id, &request, counts) {
         if linked.insert((guard.configuration.id, guard.webhook.service)) {
             let (provider, confidence) = way_past(linker, entry.id, sent, guard);
             let surely_matches = !guard.webhook.has_conditions()
                 && (knows_labels || guard.webhook.selects_namespaces_only_by(NAME_LABEL));
-            let need = Need::new(
-                Fact::Admits(guard.configuration.key()),
-                Via::Webhook,
-                entry.resource.name_offset(),
-            );
-            let need = need
-                .at_most(confidence)
-                .at_most(Confidence::certain_if(surely_matches));
+            let fact = Fact::Admits(guard.configuration.key());
+            let need = Need::new(fact, Via::Webhook, entry.resource.name_offset());
+            let need = need.at_most(confidence.min(Confidence::certain_if(surely_matches)));
             linker.graph.add_derived_need(vertex, provider, need);
         }
     }
@@ -162,13 +138,8 @@ fn way_past(
     let configuration = guard.configuration.id;
     let Some(schedule) = linker.scope.schedule() else {
         let ahead = linker.graph.add(Vertex::Precedes(sender, configuration));
-        return (
-            linker
-                .graph
-                .any(vec![ahead, guard.backend])
-                .unwrap_or(ahead),
-            Confidence::Likely,
-        );
+        let either = linker.graph.any(vec![ahead, guard.backend]);
+        return (either.unwrap_or(ahead), Confidence::Likely);
     };
     // Within one step, pods may still win.
     let may_win = sent == Sent::Pods && !schedule.is_in_earlier_step(configuration, sender);

@@ -2,11 +2,8 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer};
-
 use super::{FieldPath, Scope};
 use crate::text::wildcard;
-use crate::yaml::typed;
 
 /// A test of a path. `path` holds if it is set to anything but false, and `path=a|b` if it has one of the values.
 pub struct Condition {
@@ -24,12 +21,6 @@ impl FromStr for Condition {
             path: path.parse()?,
             values: values.split_terminator('|').map(String::from).collect(),
         })
-    }
-}
-
-impl<'de> Deserialize<'de> for Condition {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        typed::parsed(deserializer)
     }
 }
 

@@ -20,6 +20,14 @@ pub struct Found<'v> {
     pub offset: Option<usize>,
 }
 
+impl<'v> Found<'v> {
+    /// A value that has no place in a source.
+    pub fn unplaced(text: impl Into<Cow<'v, str>>) -> Self {
+        let text = text.into();
+        Self { text, offset: None }
+    }
+}
+
 /// What paths are looked up in: an object, or a command line.
 pub trait Scope {
     /// Every value at `path`.

@@ -2,9 +2,7 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer};
-
-use crate::yaml::{Node, typed};
+use crate::yaml::Node;
 
 /// A path to any number of nodes.
 #[derive(Debug)]
@@ -29,26 +27,6 @@ enum PathSegment {
     Keys,
 }
 
-impl PathSegment {
-    /// The segment that is written `[inside]`.
-    fn bracketed(inside: &str) -> Self {
-        match inside {
-            "" => Self::Items,
-            key => Self::Key(key.into()),
-        }
-    }
-
-    /// The segment that is written without brackets.
-    fn bare(word: &str) -> Self {
-        match word {
-            "*" => Self::Values,
-            "**" => Self::Descendants,
-            "~" => Self::Keys,
-            key => Self::Key(key.into()),
-        }
-    }
-}
-
 impl FromStr for FieldPath {
     type Err = String;
 
@@ -63,11 +41,19 @@ impl FromStr for FieldPath {
                 let Some((inside, after)) = opened.split_once(']') else {
                     return Err(format!("no closing `]` in `{text}`"));
                 };
-                segments.push(PathSegment::bracketed(inside));
+                segments.push(match inside {
+                    "" => PathSegment::Items,
+                    key => PathSegment::Key(key.into()),
+                });
                 rest = after;
             } else {
                 let (word, after) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
-                segments.push(PathSegment::bare(word));
+                segments.push(match word {
+                    "*" => PathSegment::Values,
+                    "**" => PathSegment::Descendants,
+                    "~" => PathSegment::Keys,
+                    key => PathSegment::Key(key.into()),
+                });
                 rest = after;
             }
             rest = rest.trim_start_matches('.');
@@ -76,12 +62,6 @@ impl FromStr for FieldPath {
             text: text.into(),
             segments,
         })
-    }
-}
-
-impl<'de> Deserialize<'de> for FieldPath {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        typed::parsed(deserializer)
     }
 }
 
@@ -115,19 +95,12 @@ fn follow<'d>(node: Node<'d>, segments: &[PathSegment], found: &mut Vec<Node<'d>
                 follow(value, rest, found);
             }
         }
-        PathSegment::Keys => {
-            for (key, _) in node.entries() {
-                found.push(key);
-            }
-        }
+        PathSegment::Keys => found.extend(node.entries().map(|(key, _)| key)),
         PathSegment::Descendants => {
             follow(node, rest, found);
             // The children get the `**` again, so that the search goes on below them.
-            for (_, value) in node.entries() {
-                follow(value, segments, found);
-            }
-            for item in node.items() {
-                follow(item, segments, found);
+            for child in node.entries().map(|(_, value)| value).chain(node.items()) {
+                follow(child, segments, found);
             }
         }
     }

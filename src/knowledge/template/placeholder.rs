@@ -3,23 +3,16 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer};
-
 use super::{FieldPath, Found, Scope};
-use crate::yaml::typed;
 
 /// Text with `{path|other.path|'default':filter}` placeholders.
 #[derive(Debug)]
-pub struct Template(Vec<TemplatePiece>);
-
-/// A run of fixed text, or a placeholder.
-#[derive(Debug)]
-enum TemplatePiece {
-    Text(String),
-    Placeholder(Placeholder),
+pub struct Template {
+    leading_text: String,
+    placeholders: Vec<Placeholder>,
 }
 
-/// What stands between a pair of braces.
+/// What stands between a pair of braces, and the fixed text after them.
 #[derive(Debug)]
 struct Placeholder {
     /// The first of these that has values is used.
@@ -27,72 +20,48 @@ struct Placeholder {
     /// The value if no path has one.
     default: Option<String>,
     filter: ValueFilter,
+    following_text: String,
 }
 
 /// A change that a placeholder makes to each of its values.
-#[derive(Clone, Copy, Debug)]
-enum ValueFilter {
-    Unchanged,
-    /// Replaces each `_` by `-`.
-    Dashed,
-    /// Keeps what comes before the last `/`, or nothing if there is none.
-    BeforeSlash,
-    /// Keeps what comes after the last `/`, or everything if there is none.
-    AfterSlash,
-    /// Keeps what comes before the first `=`, or everything if there is none.
-    BeforeEquals,
-    /// Keeps the path of a URL, or nothing if the value is no URL.
-    UrlPath,
-    /// Keeps a value that has a `:` or a `/`, as an address with a port or a database does.
-    Address,
+type ValueFilter = fn(&str) -> String;
+
+fn filter_named(name: &str) -> Result<ValueFilter, String> {
+    Ok(match name {
+        "" => |value| value.into(),
+        "dashed" => |value| value.replace('_', "-"),
+        "before-slash" => |value| value[..value.rfind('/').unwrap_or(0)].into(),
+        "after-slash" => |value| value.rsplit('/').next().unwrap_or(value).into(),
+        "before-equals" => |value| value.split('=').next().unwrap_or(value).into(),
+        "url-path" => |value| url_path(value).unwrap_or("").into(),
+        // An address with a port or a database has one of these.
+        "address" => |value| {
+            if value.contains([':', '/']) {
+                value
+            } else {
+                ""
+            }
+            .into()
+        },
+        other => return Err(format!("unknown filter `{other}`")),
+    })
 }
 
-impl ValueFilter {
-    fn parse(name: &str) -> Result<Self, String> {
-        match name {
-            "" => Ok(Self::Unchanged),
-            "dashed" => Ok(Self::Dashed),
-            "before-slash" => Ok(Self::BeforeSlash),
-            "after-slash" => Ok(Self::AfterSlash),
-            "before-equals" => Ok(Self::BeforeEquals),
-            "url-path" => Ok(Self::UrlPath),
-            "address" => Ok(Self::Address),
-            other => Err(format!("unknown filter `{other}`")),
-        }
-    }
-
-    fn apply(self, value: &str) -> String {
-        match self {
-            Self::Unchanged => value.into(),
-            Self::Dashed => value.replace('_', "-"),
-            Self::BeforeSlash => match value.rsplit_once('/') {
-                Some((before, _)) => before.into(),
-                None => String::new(),
-            },
-            Self::AfterSlash => value.rsplit('/').next().unwrap_or(value).into(),
-            Self::BeforeEquals => value.split('=').next().unwrap_or(value).into(),
-            Self::UrlPath => {
-                let after_host = value
-                    .split_once("://")
-                    .and_then(|(_, rest)| rest.split_once('/'));
-                let path = after_host.and_then(|(_, path)| path.split(['?', '#']).next());
-                path.unwrap_or("").into()
-            }
-            Self::Address if value.contains([':', '/']) => value.into(),
-            Self::Address => String::new(),
-        }
-    }
+fn url_path(url: &str) -> Option<&str> {
+    let (_scheme, rest) = url.split_once("://")?;
+    let (_host, path) = rest.split_once('/')?;
+    path.split(['?', '#']).next()
 }
 
 impl Placeholder {
     /// Reads the text between the braces.
-    fn parse(inside: &str) -> Result<Self, String> {
+    fn parse(inside: &str, following_text: String) -> Result<Self, String> {
         let (choices, filter_name) = match inside.rsplit_once(':') {
             // A colon that is followed by a quote is part of the default.
             Some((choices, name)) if !name.contains('\'') => (choices, name),
             _ => (inside, ""),
         };
-        let filter = ValueFilter::parse(filter_name)?;
+        let filter = filter_named(filter_name)?;
         let mut paths = Vec::new();
         let mut default = None;
         for choice in choices.split('|') {
@@ -106,6 +75,7 @@ impl Placeholder {
             paths,
             default,
             filter,
+            following_text,
         })
     }
 
@@ -118,13 +88,7 @@ impl Placeholder {
                 return values;
             }
         }
-        match &self.default {
-            Some(default) => vec![Found {
-                text: Cow::Borrowed(default),
-                offset: None,
-            }],
-            None => Vec::new(),
-        }
+        Vec::from_iter(self.default.as_deref().map(Found::unplaced))
     }
 
     /// Each of `prefixes` followed by each value. A result keeps the offset of the first value that has one.
@@ -133,7 +97,7 @@ impl Placeholder {
         let mut texts = Vec::new();
         for prefix in prefixes {
             for value in &values {
-                let filtered = self.filter.apply(&value.text);
+                let filtered = (self.filter)(&value.text) + &self.following_text;
                 texts.push(Found {
                     text: Cow::Owned(format!("{}{filtered}", prefix.text)),
                     offset: prefix.offset.or(value.offset),
@@ -149,43 +113,27 @@ impl FromStr for Template {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let mut sections = text.split('{');
-        let leading_text = sections.next().unwrap_or("");
-        let mut pieces = vec![TemplatePiece::Text(leading_text.into())];
+        let leading_text = sections.next().unwrap_or("").into();
+        let mut placeholders = Vec::new();
         for section in sections {
             let Some((inside, following_text)) = section.split_once('}') else {
                 return Err(format!("no closing `}}` in `{text}`"));
             };
-            pieces.push(TemplatePiece::Placeholder(Placeholder::parse(inside)?));
-            pieces.push(TemplatePiece::Text(following_text.into()));
+            placeholders.push(Placeholder::parse(inside, following_text.into())?);
         }
-        Ok(Self(pieces))
-    }
-}
-
-impl<'de> Deserialize<'de> for Template {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        typed::parsed(deserializer)
+        Ok(Self {
+            leading_text,
+            placeholders,
+        })
     }
 }
 
 impl Template {
     /// One text for each combination of its placeholders' values, and so none if a placeholder has no value.
     pub fn expand(&self, scope: &dyn Scope) -> Vec<Found<'static>> {
-        let mut texts = vec![Found {
-            text: Cow::Borrowed(""),
-            offset: None,
-        }];
-        for piece in &self.0 {
-            match piece {
-                TemplatePiece::Text(fixed) => {
-                    for found in &mut texts {
-                        found.text.to_mut().push_str(fixed);
-                    }
-                }
-                TemplatePiece::Placeholder(placeholder) => {
-                    texts = placeholder.append_to(&texts, scope);
-                }
-            }
+        let mut texts = vec![Found::unplaced(self.leading_text.clone())];
+        for placeholder in &self.placeholders {
+            texts = placeholder.append_to(&texts, scope);
         }
         texts
     }

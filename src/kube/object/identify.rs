@@ -12,13 +12,11 @@ const INVISIBLE_CHARACTERS: [char; 3] = ['\u{a0}', '\u{feff}', '\u{200b}'];
 /// The objects of a document: itself, or its items if it is a List.
 pub fn objects_of(document: &Arc<Document>) -> Result<Vec<Object>, InputError> {
     let root = document.root();
+    let object_at = |node| ObjectCandidate { document, node }.into_object();
     let items = root.get("items");
     if items.is_list() {
-        let mut objects = Vec::new();
-        for node in items.items().filter(|item| item.exists()) {
-            objects.push(ObjectCandidate { document, node }.into_object()?);
-        }
-        return Ok(objects);
+        let written = items.items().filter(|item| item.exists());
+        return written.map(object_at).collect();
     }
     let is_empty_list =
         root.get("kind").str().ends_with("List") && items.is_null() && root.get("spec").is_null();
@@ -26,11 +24,7 @@ pub fn objects_of(document: &Arc<Document>) -> Result<Vec<Object>, InputError> {
     if is_empty_list || is_empty_map {
         return Ok(Vec::new());
     }
-    let candidate = ObjectCandidate {
-        document,
-        node: root,
-    };
-    Ok(vec![candidate.into_object()?])
+    Ok(vec![object_at(root)?])
 }
 
 /// A node that should be an object: the root of a document, or an item of a List.
@@ -83,9 +77,8 @@ impl<'d> ObjectCandidate<'d> {
 
     fn kind(&self) -> Result<&'d str, InputError> {
         let written = self.string_at("kind")?;
-        let Some(kind) = written.or_else(|| self.kind_from_list()) else {
-            return Err(self.missing("kind"));
-        };
+        let kind = written.or_else(|| self.kind_from_list());
+        let kind = kind.ok_or_else(|| self.missing("kind"))?;
         if !kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
             let cause = "`kind` may hold only ASCII letters and digits";
             return Err(self.error_at(self.node.get("kind"), cause));
@@ -96,13 +89,15 @@ impl<'d> ObjectCandidate<'d> {
     /// The API group, which is empty for the core group.
     fn group(&self) -> Result<&'d str, InputError> {
         let written = self.string_at("apiVersion")?;
-        let Some(api_version) = written.or_else(|| self.api_version_from_list()) else {
-            return Err(self.missing("apiVersion"));
+        // The items of a typed list also take their `apiVersion` from it.
+        let of_list = || {
+            self.kind_from_list()
+                .and(self.document.root().get("apiVersion").filled())
         };
-        match api_version.split_once('/') {
-            Some((group, _version)) => Ok(group),
-            None => Ok(""),
-        }
+        let api_version = written
+            .or_else(of_list)
+            .ok_or_else(|| self.missing("apiVersion"))?;
+        Ok(api_version.split_once('/').map_or("", |(group, _)| group))
     }
 
     /// The API leaves the kind out of the items of a typed list, such as a `PodList`.
@@ -110,12 +105,6 @@ impl<'d> ObjectCandidate<'d> {
         let list_kind = self.document.root().get("kind").str();
         let item_kind = list_kind.strip_suffix("List");
         item_kind.filter(|kind| !kind.is_empty())
-    }
-
-    /// The items of a typed list also take their `apiVersion` from it.
-    fn api_version_from_list(&self) -> Option<&'d str> {
-        self.kind_from_list()?;
-        self.document.root().get("apiVersion").filled()
     }
 
     /// The `name`, or else the `generateName`.

@@ -69,10 +69,8 @@ impl Spot {
 impl Resource {
     /// Looks a key up in resources that are sorted by key.
     pub fn find<'r>(sorted: &'r [Self], key: &Key) -> Option<&'r Self> {
-        match sorted.binary_search_by_key(key, |resource| resource.key) {
-            Ok(index) => Some(&sorted[index]),
-            Err(_) => None,
-        }
+        let found = sorted.binary_search_by_key(key, |resource| resource.key);
+        Some(&sorted[found.ok()?])
     }
 }
 
@@ -133,12 +131,10 @@ impl Object {
 
     /// The source offset of its `name`, or else of its `generateName`.
     pub fn name_offset(&self) -> usize {
-        let path = if self.has_generated_name() {
-            "metadata.generateName"
-        } else {
-            "metadata.name"
-        };
-        self.at(path).offset()
+        if self.has_generated_name() {
+            return self.at("metadata.generateName").offset();
+        }
+        self.at("metadata.name").offset()
     }
 
     /// Where the user writes it: in a manifest, or as the template of an ApplicationSet. None if a chart gives it.
@@ -178,15 +174,9 @@ impl Object {
 
     /// The template named in the comment that Helm writes above each object.
     pub fn helm_template(&self) -> Option<&str> {
-        for line in self.document.text().lines() {
-            if let Some(template) = line.strip_prefix("# Source: ") {
-                return Some(template.trim());
-            }
-            if !line.starts_with('#') && !line.trim().is_empty() {
-                break;
-            }
-        }
-        None
+        let lines = self.document.text().lines();
+        let mut heading = lines.take_while(|line| line.starts_with('#') || line.trim().is_empty());
+        heading.find_map(|line| Some(line.strip_prefix("# Source: ")?.trim()))
     }
 
     pub fn error_at(&self, node: Node, cause: impl fmt::Display) -> InputError {

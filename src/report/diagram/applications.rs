@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::{Emphasis, Language};
+use crate::facts::MultiMap;
 use crate::rebuild::AppId;
 use crate::report::app_map::{AppMap, ArrowKind, MapArrow, Status};
 use crate::report::rebuild::{self, seeds};
@@ -124,10 +125,9 @@ impl MapDiagram<'_, '_> {
                 nodes += &self.node::<L>(group);
                 nodes_of_apps.extend(group.iter().map(|&app| (app, group[0])));
             }
-            let title = column.stage.to_string();
-            pieces
-                .subgraphs
-                .push(self.subgraph::<L>(&format!("c{position}"), &title, &nodes));
+            let subgraph =
+                self.subgraph::<L>(&format!("c{position}"), &column.stage.to_string(), &nodes);
+            pieces.subgraphs.push(subgraph);
             first_nodes.push(self.node_id(column.apps[0]));
         }
 
@@ -146,9 +146,9 @@ impl MapDiagram<'_, '_> {
 
     fn node_keys(&self) -> HashMap<AppId, NodeKey> {
         let needed: HashSet<AppId> = self.map.arrows.iter().map(|arrow| arrow.to).collect();
-        let mut needs: HashMap<AppId, Vec<AppId>> = HashMap::default();
+        let mut needs = MultiMap::default();
         for arrow in &self.map.arrows {
-            needs.entry(arrow.from).or_default().push(arrow.to);
+            needs.insert(arrow.from, arrow.to);
         }
         let mut keys = HashMap::default();
         for app in self.map.apps() {
@@ -156,7 +156,7 @@ impl MapDiagram<'_, '_> {
             let is_leaf = status != Status::Hazard && !needed.contains(&app);
             let key = match self.folding {
                 Folding::AlikeLeaves if is_leaf => {
-                    let mut own_needs = needs.remove(&app).unwrap_or_default();
+                    let mut own_needs = Vec::from_iter(needs.get(app));
                     own_needs.sort();
                     NodeKey::Shared(status, own_needs)
                 }

@@ -28,3 +28,9 @@ pub enum Emphasis {
     Hazard,
     Faint,
 }
+
+impl Emphasis {
+    fn hazard_if(is_hazard: bool) -> Self {
+        if is_hazard { Self::Hazard } else { Self::Plain }
+    }
+}

@@ -58,15 +58,12 @@ pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
             });
             section.findings.extend(&app.findings);
         }
-        for obstacle in map
-            .rebuild
-            .obstacles()
-            .filter(|obstacle| obstacle.rule.is_none())
-        {
-            if let Some(section) = sections.get_mut(&id_of(obstacle.app)) {
-                section
-                    .obstacles
-                    .insert(verdict::describe(map.rebuild.whole, obstacle));
+        for obstacle in map.rebuild.obstacles() {
+            if obstacle.rule.is_none()
+                && let Some(section) = sections.get_mut(&id_of(obstacle.app))
+            {
+                let sentence = verdict::describe(map.rebuild.whole, obstacle);
+                section.obstacles.insert(sentence);
             }
         }
         for arrow in map
@@ -75,12 +72,11 @@ pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
             .filter(|arrow| arrow.kind != ArrowKind::Parent)
         {
             let sentence = markup(&arrow.sentence);
-            sections[&id_of(arrow.from)]
-                .needs
-                .insert(format!("{}: {sentence}", link_to(arrow.to)));
+            let item = |other| format!("{}: {sentence}", link_to(other));
+            sections[&id_of(arrow.from)].needs.insert(item(arrow.to));
             sections[&id_of(arrow.to)]
                 .needed_by
-                .insert(format!("{}: {sentence}", link_to(arrow.from)));
+                .insert(item(arrow.from));
         }
     }
     let sections = sections.into_iter();

@@ -1,12 +1,10 @@
 //! One order of a unit's steps as SVG, with a panel of details for each box.
 
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
 
 use super::geometry::{Metrics, Point};
-use super::layout::{Grid, GridBox, arrange};
+use super::layout::{Grid, GridBox, arrange, first_steps};
 use super::shapes;
-use crate::argo::UnitId;
 use crate::graph::MemberId;
 use crate::report::highlights::Highlights;
 use crate::report::unit_plan::{Arrow, PlannedStep, UnitPlan};
@@ -33,25 +31,19 @@ struct PlacedArrow<'p> {
 }
 
 impl<'p> Drawing<'p> {
-    pub fn as_written(unit: UnitId, plan: &'p UnitPlan) -> Self {
-        let highlights = Highlights::as_written(plan);
-        Self {
-            plan,
-            steps: &plan.steps,
-            id: format!("u{unit}"),
-            grid: arrange(plan, &plan.steps, &highlights),
-            highlights,
-        }
-    }
-
-    pub fn after_fix(unit: UnitId, plan: &'p UnitPlan, steps: &'p [PlannedStep]) -> Self {
+    pub fn new(
+        id: String,
+        plan: &'p UnitPlan,
+        steps: &'p [PlannedStep],
+        shown: Highlights,
+    ) -> Self {
         Self {
             plan,
             steps,
-            id: format!("u{unit}f"),
+            id,
             // The layout follows the hazards as written, so the switch moves only what the fix does.
             grid: arrange(plan, steps, &Highlights::as_written(plan)),
-            highlights: Highlights::after_fix(plan),
+            highlights: shown,
         }
     }
 
@@ -72,7 +64,9 @@ impl<'p> Drawing<'p> {
             svg += &self.arrow(arrow);
         }
         svg += &self.boxes();
-        svg += &hazard_subjects(&arrows);
+        let hazards = arrows.iter().filter(|placed| placed.is_hazard);
+        let subjects = hazards.map(|placed| (placed.from_corner, placed.arrow.subject.as_str()));
+        svg += &shapes::hazard_subjects(METRICS, subjects);
         let panels = self.panels(&arrows);
         // A link to the empty element closes a panel, and stays within the drawing without scrolling.
         format!(
@@ -120,9 +114,14 @@ impl<'p> Drawing<'p> {
 
     /// All boxes, each coloured by whether it is part of a hazard or is moved by the fix.
     fn boxes(&self) -> String {
-        let written_titles = first_step_titles(&self.plan.steps);
-        let drawn_titles = first_step_titles(self.steps);
-        let is_moved = |member| written_titles.get(&member) != drawn_titles.get(&member);
+        let written_steps = first_steps(&self.plan.steps);
+        let drawn_steps = first_steps(self.steps);
+        let is_moved = |member| {
+            let written = written_steps
+                .get(&member)
+                .map(|&position| &self.plan.steps[position].title);
+            written != Some(&self.steps[drawn_steps[&member]].title)
+        };
         let mut svg = String::new();
         for grid_box in &self.grid.boxes {
             let class = if self.highlights.has_member(grid_box.first_member()) {
@@ -160,22 +159,7 @@ impl<'p> Drawing<'p> {
     }
 
     fn panels(&self, arrows: &[PlacedArrow]) -> String {
-        let mut list_items = self.arrow_list_items(arrows);
-        let mut html = String::new();
-        // A hook of two phases has two boxes, which share a panel.
-        let mut with_panel = HashSet::default();
-        for grid_box in &self.grid.boxes {
-            let member = grid_box.first_member();
-            if with_panel.insert(member) {
-                let items = list_items.remove(&member).unwrap_or_default();
-                html += &self.panel(grid_box, &items);
-            }
-        }
-        html
-    }
-
-    /// For each member, the `<li>` elements that say what it needs and what needs it.
-    fn arrow_list_items(&self, arrows: &[PlacedArrow]) -> HashMap<MemberId, String> {
+        // For each member, the `<li>` elements that say what it needs and what needs it.
         let mut items: HashMap<MemberId, String> = HashMap::default();
         for PlacedArrow { arrow, .. } in arrows {
             let label = markup(&arrow.label);
@@ -184,7 +168,16 @@ impl<'p> Drawing<'p> {
             *items.entry(arrow.from).or_default() += &format!("<li>{label}: {supplier}</li>");
             *items.entry(arrow.to).or_default() += &format!("<li>needed by {user}</li>");
         }
-        items
+        let mut html = String::new();
+        // A hook of two phases has two boxes, which share a panel.
+        let mut with_panel = HashSet::default();
+        for grid_box in &self.grid.boxes {
+            let member = grid_box.first_member();
+            if with_panel.insert(member) {
+                html += &self.panel(grid_box, &items.remove(&member).unwrap_or_default());
+            }
+        }
+        html
     }
 
     /// What a click on the box opens: where its objects are written, and then the list items.
@@ -217,30 +210,4 @@ impl<'p> Drawing<'p> {
     fn escaped_key(&self, member: MemberId) -> String {
         markup(&self.plan.key(member).to_string())
     }
-}
-
-/// The title of the first step that each member is in.
-fn first_step_titles(steps: &[PlannedStep]) -> HashMap<MemberId, &str> {
-    let mut titles = HashMap::default();
-    for step in steps {
-        for task in &step.tasks {
-            titles.entry(task.member).or_insert(step.title.as_str());
-        }
-    }
-    titles
-}
-
-/// Says below each box what its red arrows are about, since that is often no resource of the unit.
-fn hazard_subjects(arrows: &[PlacedArrow]) -> String {
-    let mut subjects: IndexMap<Point, Vec<&str>> = IndexMap::new();
-    for placed in arrows.iter().filter(|placed| placed.is_hazard) {
-        subjects
-            .entry(placed.from_corner)
-            .or_default()
-            .push(&placed.arrow.subject);
-    }
-    let lines = subjects.iter();
-    lines
-        .map(|(&corner, subjects)| shapes::hazard_subjects(METRICS, corner, subjects))
-        .collect()
 }

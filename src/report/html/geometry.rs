@@ -1,7 +1,5 @@
 //! The sizes and positions of a drawing, in pixels.
 
-use std::cmp::Ordering;
-
 /// The space above the first row, which holds the titles of the steps.
 const TOP_MARGIN: usize = 60;
 const BOTTOM_MARGIN: usize = 8;
@@ -11,15 +9,6 @@ const BOTTOM_MARGIN: usize = 8;
 pub struct Point {
     pub x: usize,
     pub y: usize,
-}
-
-/// Where an arrow touches a box.
-#[derive(Clone, Copy)]
-struct Port {
-    x: isize,
-    y: usize,
-    /// The horizontal step that leads away from the box, to the edge of its lane.
-    outward: isize,
 }
 
 /// The sizes of a grid of boxes.
@@ -68,60 +57,38 @@ impl Metrics {
 
     /// The SVG path of an arrow between the boxes with these top left corners.
     pub fn arrow_path(self, from: Point, to: Point) -> String {
-        let (start, end) = match from.x.cmp(&to.x) {
-            Ordering::Greater => (self.left_of(from), self.right_of(to)),
-            Ordering::Less => (self.right_of(from), self.left_of(to)),
-            Ordering::Equal => (self.left_of(from), self.left_of(to)),
-        };
+        let (x1, y1, start_step) = self.port(from, from.x < to.x);
+        let (x2, y2, end_step) = self.port(to, to.x < from.x);
+        let leave = x1 + start_step;
+        let arrive = x2 + end_step;
         if from.x.abs_diff(to.x) <= self.lane_width {
-            direct_path(start, end)
+            return format!("M{x1} {y1}C{leave} {y1} {arrive} {y2} {x2} {y2}");
+        }
+        // It runs along the gap between two rows, so that it never seems to start at a box that it passes.
+        let half_row = self.row_height / 2;
+        let gap = if y2 < y1 {
+            y1 - half_row
         } else {
-            path_between_rows(start, end, self.row_height)
-        }
+            y1 + half_row
+        };
+        let straight_start = leave + start_step;
+        let straight_end = arrive + end_step;
+        format!(
+            "M{x1} {y1}\
+             C{leave} {y1} {leave} {gap} {straight_start} {gap}\
+             H{straight_end}\
+             C{arrive} {gap} {arrive} {y2} {x2} {y2}"
+        )
     }
 
-    fn left_of(self, corner: Point) -> Port {
-        Port {
-            x: corner.x as isize,
-            y: corner.y + self.box_height / 2,
-            outward: -(self.margin() as isize),
+    /// The x and y at which an arrow touches a box, and the horizontal step from there to the edge of its lane.
+    fn port(self, corner: Point, is_on_right: bool) -> (isize, usize, isize) {
+        let y = corner.y + self.box_height / 2;
+        let margin = self.margin() as isize;
+        if is_on_right {
+            ((corner.x + self.box_width) as isize, y, margin)
+        } else {
+            (corner.x as isize, y, -margin)
         }
     }
-
-    fn right_of(self, corner: Point) -> Port {
-        Port {
-            x: (corner.x + self.box_width) as isize,
-            y: corner.y + self.box_height / 2,
-            outward: self.margin() as isize,
-        }
-    }
-}
-
-fn direct_path(start: Port, end: Port) -> String {
-    let Port { x: x1, y: y1, .. } = start;
-    let Port { x: x2, y: y2, .. } = end;
-    let leave = x1 + start.outward;
-    let arrive = x2 + end.outward;
-    format!("M{x1} {y1}C{leave} {y1} {arrive} {y2} {x2} {y2}")
-}
-
-/// A path along the gap between two rows, so that it never seems to start at a box that it passes.
-fn path_between_rows(start: Port, end: Port, row_height: usize) -> String {
-    let Port { x: x1, y: y1, .. } = start;
-    let Port { x: x2, y: y2, .. } = end;
-    let gap = if y2 < y1 {
-        y1 - row_height / 2
-    } else {
-        y1 + row_height / 2
-    };
-    let leave = x1 + start.outward;
-    let arrive = x2 + end.outward;
-    let straight_start = leave + start.outward;
-    let straight_end = arrive + end.outward;
-    format!(
-        "M{x1} {y1}\
-         C{leave} {y1} {leave} {gap} {straight_start} {gap}\
-         H{straight_end}\
-         C{arrive} {gap} {arrive} {y2} {x2} {y2}"
-    )
 }

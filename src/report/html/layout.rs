@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
+use crate::facts::MultiMap;
 use crate::graph::MemberId;
 use crate::kube::Name;
 use crate::report::highlights::Highlights;
@@ -42,13 +43,6 @@ pub struct Grid {
     pub rows: usize,
 }
 
-/// A linked task that has its lane, and still needs a row.
-#[derive(Clone, Copy)]
-struct TaskInLane {
-    task: PlannedTask,
-    lane: usize,
-}
-
 /// The tasks of one step that have no arrow and are part of no hazard, by kind.
 type LooseTasks = IndexMap<Name, Vec<PlannedTask>>;
 
@@ -70,7 +64,12 @@ pub fn arrange(plan: &UnitPlan, steps: &[PlannedStep], highlights: &Highlights) 
             {
                 let lane = first_lane + depth;
                 last_lane = last_lane.max(lane);
-                linked.push(TaskInLane { task, lane });
+                linked.push(GridBox {
+                    lane,
+                    row: 0,
+                    tasks: vec![task],
+                    is_linked: true,
+                });
             } else {
                 let kind = plan.key(task.member).kind;
                 loose.entry(kind).or_default().push(task);
@@ -80,7 +79,7 @@ pub fn arrange(plan: &UnitPlan, steps: &[PlannedStep], highlights: &Highlights) 
         loose_by_step.push(loose);
     }
 
-    let suppliers = suppliers(plan);
+    let suppliers = plan.suppliers();
     for band in bands(plan, linked, highlights) {
         grid.add_band(band, &suppliers, highlights);
     }
@@ -89,7 +88,7 @@ pub fn arrange(plan: &UnitPlan, steps: &[PlannedStep], highlights: &Highlights) 
 }
 
 /// The position of the first step that each member is in.
-fn first_steps(steps: &[PlannedStep]) -> HashMap<MemberId, usize> {
+pub fn first_steps(steps: &[PlannedStep]) -> HashMap<MemberId, usize> {
     let mut first_steps = HashMap::default();
     for (position, step) in steps.iter().enumerate() {
         for task in &step.tasks {
@@ -122,40 +121,24 @@ fn depths(
     depths
 }
 
-/// The members that each member's arrows lead to.
-fn suppliers(plan: &UnitPlan) -> HashMap<MemberId, Vec<MemberId>> {
-    let mut suppliers: HashMap<MemberId, Vec<MemberId>> = HashMap::default();
-    for arrow in &plan.arrows {
-        suppliers.entry(arrow.from).or_default().push(arrow.to);
-    }
-    suppliers
-}
-
-/// Splits the tasks into the groups that arrows connect. Those with a hazard come first.
-fn bands(plan: &UnitPlan, tasks: Vec<TaskInLane>, highlights: &Highlights) -> Vec<Vec<TaskInLane>> {
+/// Splits the boxes into the groups that arrows connect. Those with a hazard come first.
+fn bands(plan: &UnitPlan, boxes: Vec<GridBox>, highlights: &Highlights) -> Vec<Vec<GridBox>> {
     let last_member = plan.objects.keys().max();
     let member_count = last_member.map_or(0, |&last| usize::from(last) + 1);
     let mut groups = UnionFind::<usize>::new(member_count);
     for arrow in &plan.arrows {
         groups.union(arrow.from.into(), arrow.to.into());
     }
-    let root_of = |member: MemberId| MemberId::from(groups.find(member.into()));
-    let hazard_roots: HashSet<MemberId> = highlights.members().map(root_of).collect();
+    let root_of = |member: MemberId| groups.find(member.into());
+    let hazard_roots: HashSet<usize> = highlights.members().map(root_of).collect();
 
-    let mut with_hazard: BTreeMap<MemberId, Vec<TaskInLane>> = BTreeMap::new();
-    let mut others: BTreeMap<MemberId, Vec<TaskInLane>> = BTreeMap::new();
-    for placed in tasks {
-        let root = root_of(placed.task.member);
-        if hazard_roots.contains(&root) {
-            with_hazard.entry(root).or_default().push(placed);
-        } else {
-            others.entry(root).or_default().push(placed);
-        }
+    let mut bands: BTreeMap<_, Vec<GridBox>> = BTreeMap::new();
+    for grid_box in boxes {
+        let root = root_of(grid_box.first_member());
+        let rank = (!hazard_roots.contains(&root), root);
+        bands.entry(rank).or_default().push(grid_box);
     }
-    with_hazard
-        .into_values()
-        .chain(others.into_values())
-        .collect()
+    bands.into_values().collect()
 }
 
 impl Grid {
@@ -172,8 +155,8 @@ impl Grid {
     /// Fills new rows from the last lane back, so that an object can sit level with the first that needs it.
     fn add_band(
         &mut self,
-        mut band: Vec<TaskInLane>,
-        suppliers: &HashMap<MemberId, Vec<MemberId>>,
+        mut band: Vec<GridBox>,
+        suppliers: &MultiMap<MemberId, MemberId>,
         highlights: &Highlights,
     ) {
         let top = self.rows;
@@ -181,22 +164,20 @@ impl Grid {
         band.sort_by_key(|placed| Reverse(placed.lane));
         for same_lane in band.chunk_by_mut(|a, b| a.lane == b.lane) {
             same_lane.sort_by_key(|placed| {
-                let member = placed.task.member;
+                let member = placed.first_member();
                 let wanted_row = wanted_rows.get(&member).copied().unwrap_or(usize::MAX);
                 // The members of hazards come first in their lane.
                 (Reverse(highlights.has_member(member)), wanted_row)
             });
             for (row, placed) in (top..).zip(same_lane) {
-                for &supplier in suppliers.get(&placed.task.member).into_iter().flatten() {
+                for supplier in suppliers.get(placed.first_member()) {
                     wanted_rows.entry(supplier).or_insert(row);
                 }
-                self.add(GridBox {
-                    lane: placed.lane,
-                    row,
-                    tasks: vec![placed.task],
-                    is_linked: true,
-                });
+                placed.row = row;
             }
+        }
+        for placed in band {
+            self.add(placed);
         }
     }
 

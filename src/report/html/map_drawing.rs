@@ -1,7 +1,6 @@
 //! The map of one cluster as SVG.
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
 
 use super::app_sections::{box_id, section_id};
 use super::geometry::{Metrics, Point};
@@ -45,19 +44,15 @@ pub fn draw(position: usize, map: &AppMap) -> String {
         }
     }
 
-    let mut subjects: IndexMap<AppId, Vec<&str>> = IndexMap::new();
     for arrow in &map.arrows {
         svg += &one_arrow(position, arrow, &corners);
-        if arrow.kind == ArrowKind::Hazard {
-            subjects.entry(arrow.from).or_default().push(&arrow.subject);
-        }
     }
     for app in map.apps() {
         svg += &one_box(position, map, app, corners[&app]);
     }
-    for (app, subjects) in subjects {
-        svg += &shapes::hazard_subjects(METRICS, corners[&app], &subjects);
-    }
+    let hazards = map.arrows.iter().filter(|it| it.kind == ArrowKind::Hazard);
+    let subjects = hazards.map(|arrow| (corners[&arrow.from], arrow.subject.as_str()));
+    svg += &shapes::hazard_subjects(METRICS, subjects);
     let width = next_lane * METRICS.lane_width;
     let smallest = width * SMALLEST_PERCENT / 100;
     format!(

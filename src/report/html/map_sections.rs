@@ -45,7 +45,8 @@ fn cluster(position: usize, map: &AppMap) -> String {
         .into_iter()
         .chain(verdict::doubts(rebuild));
     let reasons = list("Why", reasons.map(|reason| markup(&reason)).collect());
-    let seeds = seed_lists(seeds::lines(rebuild));
+    let (sure, unsure) = seeds::sure_and_unsure(rebuild);
+    let seeds = seed_list(seeds::HEADING, sure) + &seed_list(seeds::UNSURE_HEADING, unsure);
     let drawing = map_drawing::draw(position, map);
     format!(
         "<section id=\"m{position}\"><h2>{title}</h2>\n\
@@ -54,18 +55,9 @@ fn cluster(position: usize, map: &AppMap) -> String {
     )
 }
 
-fn seed_lists(lines: Vec<SeedLine>) -> String {
-    let mut sure = Vec::new();
-    let mut unsure = Vec::new();
-    for line in lines {
-        let item = format!("<b>{}</b>, {}", markup(&line.what), markup(&line.why));
-        if line.may_be_unread {
-            unsure.push(item);
-        } else {
-            sure.push(item);
-        }
-    }
-    list(seeds::HEADING, sure) + &list(seeds::UNSURE_HEADING, unsure)
+fn seed_list(heading: &str, lines: Vec<SeedLine>) -> String {
+    let item = |line: &SeedLine| format!("<b>{}</b>, {}", markup(&line.what), markup(&line.why));
+    list(heading, lines.iter().map(item).collect())
 }
 
 /// The errors and warnings that belong to no box.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
+
 use super::geometry::{Metrics, Point};
 use crate::text::{clipped, markup};
 
@@ -85,16 +87,22 @@ fn in_two_lines(name: &str, length: usize) -> Option<(String, String)> {
     Some((name[..split].into(), shortened(&name[split..], length)))
 }
 
-/// A line below a box that says what its red arrows are about.
-pub fn hazard_subjects(metrics: Metrics, corner: Point, subjects: &[&str]) -> String {
-    let line = format!("needs {}", subjects.join(", "));
-    let y = corner.y + metrics.box_height + 12;
-    text(
-        "subject",
-        corner.x + 2,
-        y,
-        &clipped(&line, metrics.line_length * 3 / 2),
-    )
+/// Says below each box, given by its corner, what its red arrows are about. That is often nothing that is drawn.
+pub fn hazard_subjects<'s>(
+    metrics: Metrics,
+    all: impl Iterator<Item = (Point, &'s str)>,
+) -> String {
+    let mut by_box: IndexMap<Point, Vec<&str>> = IndexMap::new();
+    for (corner, subject) in all {
+        by_box.entry(corner).or_default().push(subject);
+    }
+    let mut svg = String::new();
+    for (Point { x, y }, subjects) in by_box {
+        let line = format!("needs {}", subjects.join(", "));
+        let line = clipped(&line, metrics.line_length * 3 / 2);
+        svg += &text("subject", x + 2, y + metrics.box_height + 12, &line);
+    }
+    svg
 }
 
 /// Cuts the start off a long name, because the names of one release differ at their end.

@@ -4,6 +4,7 @@ use typed_index_collections::TiSlice;
 
 use super::drawing::Drawing;
 use crate::argo::UnitId;
+use crate::report::highlights::Highlights;
 use crate::report::unit_plan::{Hazard, UnitPlan};
 use crate::text::{counted, markup};
 
@@ -38,14 +39,16 @@ pub fn hazard_paragraph(hazard: &Hazard) -> String {
 
 /// The drawing of the unit. With a fix, there is one for each side of the switch.
 pub fn drawings(unit: UnitId, plan: &UnitPlan) -> String {
-    let as_written = Drawing::as_written(unit, plan);
+    let highlights = Highlights::as_written(plan);
+    let as_written = Drawing::new(format!("u{unit}"), plan, &plan.steps, highlights);
     let Some(fixed_steps) = &plan.fixed_steps else {
         return as_written.draw("");
     };
     let fixable = plan.hazards.iter().filter(|hazard| hazard.is_fixable);
     let findings = counted(fixable.count(), "finding");
     let before = as_written.draw("before");
-    let after = Drawing::after_fix(unit, plan, fixed_steps).draw("after");
+    let highlights = Highlights::after_fix(plan);
+    let after = Drawing::new(format!("u{unit}f"), plan, fixed_steps, highlights).draw("after");
     format!(
         "<p class=\"fixed after\">The fix removes {findings}. The resources that it moves are green.</p>\n\
          {before}{after}"

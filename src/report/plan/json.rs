@@ -18,12 +18,11 @@ pub fn json(plans: &TiSlice<UnitId, UnitPlan>) -> Value {
 fn unit(plans: &TiSlice<UnitId, UnitPlan>, plan: &UnitPlan) -> Value {
     let steps: Value = plan.steps.iter().map(|each| step(plan, each)).collect();
     let findings: Value = plan.hazards.iter().map(finding).collect();
-    let children: Value = plan
+    let children = plan
         .children
         .iter()
-        .filter_map(|child| plans.get(child.unit))
-        .map(|child| child.name.as_str())
-        .collect();
+        .filter_map(|child| plans.get(child.unit));
+    let children: Value = children.map(|child| child.name.as_str()).collect();
     json!({
         "name": plan.name,
         "steps": steps,

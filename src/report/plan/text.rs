@@ -86,7 +86,7 @@ impl<'p> UnitWriter<'p> {
         let mut lines = Vec::new();
         for run in tasks.chunk_by(|&a, &b| self.is_ordinary(a) && self.is_ordinary(b)) {
             if run.len() > FOLD_ABOVE {
-                lines.push(folded_line(self.plan, run));
+                lines.push(self.plan.count_by_kind(run, NO_BREAK_SPACE).join(", "));
             } else {
                 lines.extend(run.iter().map(|&task| task_line(self.plan, task)));
             }
@@ -134,13 +134,4 @@ fn task_line(plan: &UnitPlan, task: PlannedTask) -> String {
     } else {
         format!("{key}  [{}]", marks.join(", "))
     }
-}
-
-/// Returns a text such as "3 ConfigMap, 2 Service".
-fn folded_line(plan: &UnitPlan, tasks: &[PlannedTask]) -> String {
-    let mut counts = Vec::new();
-    for (kind, count) in plan.count_by_kind(tasks) {
-        counts.push(format!("{count}{NO_BREAK_SPACE}{kind}"));
-    }
-    counts.join(", ")
 }

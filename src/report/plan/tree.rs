@@ -27,11 +27,8 @@ struct Branch<'p> {
 
 impl UnitTree {
     pub fn of(plans: &TiSlice<UnitId, UnitPlan>) -> Self {
-        let children: HashSet<UnitId> = plans
-            .iter()
-            .flat_map(|plan| &plan.children)
-            .map(|child| child.unit)
-            .collect();
+        let children = plans.iter().flat_map(|plan| &plan.children);
+        let children: HashSet<UnitId> = children.map(|child| child.unit).collect();
         let mut tree = Self::default();
         for unit in plans.keys() {
             if !children.contains(&unit) {
@@ -76,11 +73,10 @@ fn counts(plan: &UnitPlan) -> String {
 
 /// The unit's branches, in the order of its sync.
 fn branches(plan: &UnitPlan) -> Vec<Branch<'_>> {
-    let unit_of: HashMap<MemberId, UnitId> = plan
-        .children
-        .iter()
-        .map(|child| (child.member, child.unit))
-        .collect();
+    let mut unit_of = HashMap::default();
+    for child in &plan.children {
+        unit_of.insert(MemberId::of_own(child.resource), child.unit);
+    }
     let mut branches = Vec::new();
     for step in &plan.steps {
         for task in &step.tasks {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{cluster_name, order};
 use crate::kube::{KindKey, Name};
-use crate::rebuild::{AppId, ClusterRebuild, Missing, Rebuild, Seed, Verdict};
+use crate::rebuild::{ClusterRebuild, Missing, Seed, Verdict};
 use crate::report::json::resource;
 use crate::report::overview::Overview;
 
@@ -16,24 +16,11 @@ pub fn json(overview: &Overview) -> Value {
     let mut kinds = Vec::new();
     for &rebuild in &clusters {
         for seed in rebuild.seeds() {
-            match seed.missing {
-                Missing::Object(key) => objects.push(with_users(resource(&key), seed, rebuild)),
-                Missing::Key(object, key) => {
-                    let mut fields = resource(&object);
-                    fields["key"] = json!(key.as_str());
-                    objects.push(with_users(fields, seed, rebuild));
-                }
-                // As `provided.objects` names one.
-                Missing::Controller(controller) => {
-                    let key = KindKey::new(controller.cluster, "", "controller")
-                        .object(Name::default(), controller.name);
-                    objects.push(with_users(resource(&key), seed, rebuild));
-                }
-                Missing::Kind(kind) => {
-                    let fields = json!({"group": kind.group.as_str(), "kind": kind.kind.as_str()});
-                    kinds.push(with_users(fields, seed, rebuild));
-                }
-            }
+            let list = match seed.missing {
+                Missing::Kind(_) => &mut kinds,
+                _ => &mut objects,
+            };
+            list.push(with_users(identity(seed.missing), seed, rebuild));
         }
     }
     json!({
@@ -42,6 +29,23 @@ pub fn json(overview: &Overview) -> Value {
         "missing_kinds": kinds,
         "clusters": clusters.into_iter().map(cluster).collect::<Value>(),
     })
+}
+
+fn identity(missing: Missing) -> Value {
+    match missing {
+        Missing::Object(key) => resource(&key),
+        Missing::Key(object, key) => {
+            let mut fields = resource(&object);
+            fields["key"] = json!(key.as_str());
+            fields
+        }
+        // As `provided.objects` names one.
+        Missing::Controller(controller) => {
+            let kind = KindKey::new(controller.cluster, "", "controller");
+            resource(&kind.object(Name::default(), controller.name))
+        }
+        Missing::Kind(kind) => json!({"group": kind.group.as_str(), "kind": kind.kind.as_str()}),
+    }
 }
 
 fn with_users(mut fields: Value, seed: &Seed, rebuild: ClusterRebuild) -> Value {
@@ -53,13 +57,10 @@ fn with_users(mut fields: Value, seed: &Seed, rebuild: ClusterRebuild) -> Value 
         fields["environment"] = json!(whole.environment.as_str());
     }
     fields["needed_by"] = seed.users.iter().map(resource).collect();
-    fields["applications"] = names(whole, seed.apps.iter().chain(&seed.further_apps));
+    let apps = seed.apps.iter().chain(&seed.further_apps);
+    fields["applications"] = apps.map(|&app| whole.apps[app].name.as_str()).collect();
     fields["may_be_in_unread_source"] = json!(seed.may_be_unread);
     fields
-}
-
-fn names<'a>(whole: &Rebuild, apps: impl Iterator<Item = &'a AppId>) -> Value {
-    apps.map(|&app| whole.apps[app].name.as_str()).collect()
 }
 
 fn cluster(rebuild: ClusterRebuild) -> Value {

@@ -27,7 +27,13 @@ enum Turn {
 
 pub fn rows(rebuild: ClusterRebuild<'_>) -> Vec<Row<'_>> {
     let apps = &rebuild.whole.apps;
-    let waits = longest_waits(rebuild);
+    // For each app that has to wait for another, the need that is met last.
+    let mut waits = HashMap::default();
+    for link in &rebuild.whole.links {
+        if link.wait_ends.is_some() {
+            waits.entry(link.from).or_insert(link);
+        }
+    }
     let mut turns: IndexMap<Turn, (Seconds, Vec<&App>)> = IndexMap::new();
     for (id, app) in rebuild.apps().filter(|(_, app)| app.takes_part()) {
         // An ApplicationSet that was read is shown as the Applications that it generates.
@@ -62,17 +68,6 @@ pub fn rows(rebuild: ClusterRebuild<'_>) -> Vec<Row<'_>> {
     rows.collect()
 }
 
-/// For each app that has to wait for another, the need that is met last.
-fn longest_waits(rebuild: ClusterRebuild<'_>) -> HashMap<AppId, &Link> {
-    let mut waits = HashMap::default();
-    for link in &rebuild.whole.links {
-        if link.wait_ends.is_some() {
-            waits.entry(link.from).or_insert(link);
-        }
-    }
-    waits
-}
-
 fn turn_of(app: &App, wait: Option<&Link>) -> (Turn, Seconds) {
     let Some(start) = app.progress.start else {
         return (Turn::NeverStarted, Seconds::MAX);
@@ -91,20 +86,20 @@ fn turn_of(app: &App, wait: Option<&Link>) -> (Turn, Seconds) {
 
 /// Sentences on what waits and what does not.
 pub fn remarks(rebuild: ClusterRebuild) -> Vec<String> {
-    let whole = rebuild.whole;
     let mut remarks = waiting_for_waves(rebuild);
-    let synced = || rebuild.apps().filter(|(_, app)| app.takes_part());
-
-    let retrying =
-        synced().filter(|(_, app)| app.progress.retries > 0 && app.progress.end.is_some());
-    let retrying = app_names(whole, retrying.map(|(id, _)| id));
+    let names_where = |is_meant: fn(&App) -> bool| {
+        let meant = rebuild
+            .apps()
+            .filter(|(_, app)| app.takes_part() && is_meant(app));
+        app_names(rebuild.whole, meant.map(|(id, _)| id))
+    };
+    let retrying = names_where(|app| app.progress.retries > 0 && app.progress.end.is_some());
     if !retrying.is_empty() {
         remarks.push(format!(
             "The first sync fails and a retry succeeds in {retrying}."
         ));
     }
-    let manual = synced().filter(|(_, app)| app.is_manual);
-    let manual = app_names(whole, manual.map(|(id, _)| id));
+    let manual = names_where(|app| app.is_manual);
     if !manual.is_empty() {
         remarks.push(format!(
             "There is no automated sync in {manual}: start it by hand."

@@ -38,10 +38,8 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
             Missing::Object(key) if key.is_namespace() => Group::Namespaces,
             other => Group::Alone(other),
         };
-        groups
-            .entry((group, seed.may_be_unread))
-            .or_default()
-            .push(seed);
+        let together = groups.entry((group, seed.may_be_unread)).or_default();
+        together.push(seed);
     }
     let lines = groups
         .into_iter()
@@ -56,6 +54,11 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
         may_be_unread: false,
     });
     registration.into_iter().chain(lines).collect()
+}
+
+pub fn sure_and_unsure(rebuild: ClusterRebuild) -> (Vec<SeedLine>, Vec<SeedLine>) {
+    let lines = lines(rebuild).into_iter();
+    lines.partition(|line| !line.may_be_unread)
 }
 
 fn what(group: Group, seeds: &[&Seed]) -> String {
@@ -94,11 +97,9 @@ fn why(whole: &Rebuild, seeds: &[&Seed]) -> String {
         _ => format!("for {names}"),
     };
     if seeds.len() == 1 && !first.further_apps.is_empty() {
-        why += &format!(
-            ", and through that for {} in {}",
-            counted(first.further_objects, "more resource"),
-            app_names(whole, first.further_apps.iter().copied())
-        );
+        let objects = counted(first.further_objects, "more resource");
+        let apps = app_names(whole, first.further_apps.iter().copied());
+        why += &format!(", and through that for {objects} in {apps}");
     }
     if let Some(holder) = seeds.iter().find_map(|seed| seed.unsynced_holder.as_ref()) {
         why += &format!("; see {holder}, which no Application syncs");

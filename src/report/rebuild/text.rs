@@ -75,13 +75,10 @@ impl Screen {
     }
 
     fn write_seeds(&mut self, rebuild: ClusterRebuild) {
-        let lines = seeds::lines(rebuild);
-        if lines.is_empty() {
+        let (sure, unsure) = seeds::sure_and_unsure(rebuild);
+        if sure.is_empty() && unsure.is_empty() {
             self.write_heading("Must be there first: nothing, in the manifests that were read");
-            return;
         }
-        let (unsure, sure): (Vec<SeedLine>, Vec<SeedLine>) =
-            lines.into_iter().partition(|line| line.may_be_unread);
         self.write_seed_list(seeds::HEADING, &sure, MOST_SEEDS);
         let room = MOST_SEEDS
             .saturating_sub(sure.len())
@@ -94,27 +91,24 @@ impl Screen {
             return;
         }
         self.write_heading(heading);
-        for line in lines.iter().take(most) {
-            self.write_line(INDENT, &format!("{}, {}", line.what, line.why));
-        }
-        self.write_rest(lines.len(), most);
+        let sentence = |line: &SeedLine| format!("{}, {}", line.what, line.why);
+        self.write_first(most, lines.iter().map(sentence).collect());
     }
 
     fn write_verdict(&mut self, rebuild: ClusterRebuild) {
         self.write_heading(&format!("Verdict: {}", verdict::headline(rebuild)));
-        let obstacles = verdict::obstacles(rebuild);
-        for obstacle in obstacles.iter().take(MOST_OBSTACLES) {
-            self.write_line(INDENT, obstacle);
-        }
-        self.write_rest(obstacles.len(), MOST_OBSTACLES);
+        self.write_first(MOST_OBSTACLES, verdict::obstacles(rebuild));
         for sentence in verdict::doubts(rebuild) {
             self.write_line(INDENT, &sentence);
         }
     }
 
-    fn write_rest(&mut self, count: usize, shown: usize) {
-        if count > shown {
-            let rest = count - shown;
+    fn write_first(&mut self, most: usize, lines: Vec<String>) {
+        for line in lines.iter().take(most) {
+            self.write_line(INDENT, line);
+        }
+        if lines.len() > most {
+            let rest = lines.len() - most;
             self.write_line(
                 INDENT,
                 &format!("and {rest} more; --format json lists them all"),

@@ -66,10 +66,8 @@ pub fn describe(whole: &Rebuild, obstacle: &Obstacle) -> String {
 pub fn doubts(rebuild: ClusterRebuild) -> Vec<String> {
     let mut by_reason: BTreeMap<Option<SkipReason>, Vec<&str>> = BTreeMap::new();
     for source in rebuild.unread() {
-        by_reason
-            .entry(source.reason)
-            .or_default()
-            .push(&source.name);
+        let names = by_reason.entry(source.reason).or_default();
+        names.push(&source.name);
     }
     let mut sentences = Vec::new();
     if let Some(app) = rebuild.whole.name_clash {
