@@ -40,7 +40,6 @@ pub fn identity(owner: &Object) -> blake3::Hash {
     blake3::hash(text.as_bytes())
 }
 
-/// A view of an Application's `spec`.
 #[derive(Clone, Copy)]
 pub struct Application<'d> {
     spec: Node<'d>,
@@ -84,7 +83,6 @@ impl<'d> Application<'d> {
         }
     }
 
-    /// The destination namespace.
     pub fn namespace(self) -> Option<&'d str> {
         self.spec.at("destination.namespace").filled()
     }
@@ -146,7 +144,6 @@ impl<'d> Application<'d> {
     }
 }
 
-/// A view of one of an Application's sources.
 #[derive(Clone, Copy)]
 pub struct ApplicationSource<'d> {
     pub node: Node<'d>,

@@ -28,7 +28,6 @@ pub fn is_labelled_as_argo(object: &Object) -> bool {
     object.labels().get(PART_OF_LABEL) == Some("argocd")
 }
 
-/// The container in which a workload runs the application controller.
 pub fn controller_container(workload: &Object) -> Option<Node<'_>> {
     if workload.written.group != "apps" {
         return None;

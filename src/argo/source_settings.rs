@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::BuildEnvironment;
 
-/// The tool that builds a source, with its settings.
 #[derive(Clone)]
 pub enum Tool {
     Directory(DirectorySettings),
@@ -258,7 +257,6 @@ fn is_zero(value: &Value) -> bool {
     }
 }
 
-/// Reads each item of a list.
 fn each<T>(list: &Value, read: impl Fn(&Value) -> T) -> Vec<T> {
     list.as_array().into_iter().flatten().map(read).collect()
 }

@@ -15,7 +15,6 @@ pub struct StandIns {
     pub sources: Vec<StandIn>,
     /// Also those that were read, so that two revisions can be compared whichever of them was fetched.
     pub argo_installs: Vec<ArgoInstall>,
-    /// The units that were not read in full.
     pub unread: Vec<UnreadUnit>,
 }
 

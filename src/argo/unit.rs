@@ -22,7 +22,6 @@ define_id! {
     ResourceId
 }
 
-/// What a unit stands for.
 #[derive(Clone, Default)]
 pub enum UnitKind {
     /// What this Application syncs.
@@ -141,7 +140,6 @@ impl Unit {
         }
     }
 
-    /// The sync options of its Application.
     pub fn options(&self) -> SyncOptions {
         let application = self.application();
         application.map(Application::options).unwrap_or_default()

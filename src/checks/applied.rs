@@ -18,7 +18,6 @@ const LARGE_CRD: &str = "applicationsets.argoproj.io";
 
 pub struct AppliedObjects<'a> {
     pub world: &'a World<'a>,
-    /// The Application, if it is in the input.
     pub owner: Option<&'a Object>,
     pub objects: Vec<AppliedObject<'a>>,
     pub origin: ObjectsOrigin<'a>,

@@ -11,7 +11,6 @@ use crate::yaml::{Document, Node};
 pub const EXCLUSIONS: &str = "resource.exclusions";
 const INCLUSIONS: &str = "resource.inclusions";
 
-/// The two settings, where they are set.
 pub struct KindFilters {
     exclusions: Option<Arc<Document>>,
     inclusions: Option<Arc<Document>>,

@@ -57,7 +57,6 @@ impl<'w, Id: Copy> Entry<'w, Id> {
         Some(self.resource.document.node(self.facts.argo_container?.node))
     }
 
-    /// Whether it has pods, and the selector matches them.
     pub fn has_pods_matching(self, selector: &Selector) -> bool {
         self.pod()
             .is_some_and(|pod| selector.matches(&pod.labels()))
@@ -296,7 +295,6 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.under(Heading::Runs(controller))
     }
 
-    /// Every product that is about `topic`.
     pub fn productions(&self, topic: Topic) -> impl Iterator<Item = Production<'w, Id>> {
         let mut topics = vec![topic];
         let mut namespace = Name::default();

@@ -58,7 +58,6 @@ pub struct Product {
     pub is_assumed: bool,
 }
 
-/// A container that runs a part of Argo CD.
 #[derive(Clone, Copy)]
 pub struct ArgoContainer {
     pub program: ArgoProgram,
@@ -112,6 +111,11 @@ impl ResourceFacts {
 
     pub fn starts_pods(&self) -> bool {
         self.pod_creation.is_some()
+    }
+
+    /// Whether it has a pod template that applying it does not start, as a CronJob has.
+    pub fn has_idle_pods(&self) -> bool {
+        self.kind.pod_path.is_some() && !self.starts_pods()
     }
 
     pub fn keeps_pods_running(&self) -> bool {

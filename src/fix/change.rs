@@ -49,7 +49,6 @@ pub struct Removal {
     pub successor: String,
 }
 
-/// An object's change of wave.
 #[derive(Clone, Copy)]
 pub struct Move {
     pub key: Key,

@@ -28,7 +28,6 @@ pub struct Planner<'a> {
     pub severity_of: &'a (dyn Fn(&Finding) -> Option<Severity> + Sync),
 }
 
-/// The changes of a fix that is being put together.
 type Changes = BTreeMap<MemberId, Change>;
 
 /// What a simulation must no longer find, and what it may still find.

@@ -20,7 +20,6 @@ pub trait Workspace {
 
     fn absolute(&self, path: &Path) -> PathBuf;
 
-    /// The kustomization file in a folder.
     fn kustomization_in(&self, folder: &Path) -> Option<PathBuf>;
 
     fn read(&self, path: &Path) -> Result<Arc<SourceText>, InputError>;

@@ -4,7 +4,6 @@
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     Syntax,
-    /// Argo CD has no function of this name.
     NoSuchFunction(String),
     WrongArgumentCount(String),
     /// With `missingkey=error`.

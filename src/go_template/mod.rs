@@ -7,6 +7,7 @@ mod functions;
 mod outline;
 mod values;
 
+pub use budget::MAX_BYTES;
 pub use fault::Fault;
 
 use std::sync::Arc;

@@ -117,7 +117,7 @@ impl<'w> Members<'w> {
         let is_recreated = options.force && options.replace;
         let rolls_in_place = resource.key.kind == "StatefulSet"
             && !resource.at("spec.updateStrategy.type").is("OnDelete");
-        let replicas = resource.at("spec.replicas").int().unwrap_or(1);
+        let replicas = resource.replicas();
         let unavailable = resource.at("spec.strategy.rollingUpdate.maxUnavailable");
         let may_lose_all =
             unavailable.is("100%") || unavailable.int().is_some_and(|count| count >= replicas);

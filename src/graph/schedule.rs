@@ -147,7 +147,6 @@ impl Schedule {
         self.steps.next_key()
     }
 
-    /// Every task, in order.
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
         self.steps.iter().flat_map(|step| &step.tasks)
     }

@@ -9,7 +9,6 @@ use crate::argo::UnitId;
 use crate::confidence::Confidence;
 use crate::facts::{MilestoneId, Need};
 
-/// A vertex among those of one unit's graph.
 pub type VertexId = NodeIndex;
 
 /// Something that comes true during a sync. It needs all of its inputs, unless it is an `Any`.
@@ -51,7 +50,6 @@ pub struct Edge<'w> {
     pub(super) reason: EdgeReason<'w>,
 }
 
-/// Why an edge is there.
 pub(super) enum EdgeReason<'w> {
     /// The edge only gives the graph its shape.
     Shape,

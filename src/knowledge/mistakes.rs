@@ -30,7 +30,6 @@ pub fn mistakes(sources: &[Arc<SourceText>]) -> Vec<InputError> {
     found
 }
 
-/// Walks one of the user's rule files, and collects its mistakes.
 struct MistakeFinder<'a> {
     source: &'a SourceText,
     built_in: &'a Knowledge,

@@ -15,7 +15,6 @@ use crate::kube::{Key, Name};
 use crate::memo::Memo;
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, handwritten};
-use packages::PackageName;
 use schema::{
     Api, Controller, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
     StockSettings, Tool,
@@ -79,7 +78,6 @@ impl Knowledge {
     }
 
     /// All rule files, in order of precedence.
-
     pub fn files(&self) -> impl Iterator<Item = &KnowledgeFile> {
         self.files.iter()
     }
@@ -214,10 +212,8 @@ impl Knowledge {
 
     /// Whether a package is known to install the kind, or its name suggests so.
     pub fn package_fits(&self, package: &str, group: &str, kind: &str) -> bool {
-        let name = PackageName::new(package, &self.files);
-        name.is_known_for(group)
-            || name.suggests_group(group)
-            || (name.suggests_kind(kind) && !self.is_widespread_group(group))
+        let kind = Some(kind).filter(|_| !self.is_widespread_group(group));
+        packages::fits(&self.files, package, group, kind)
     }
 
     /// Whether separate projects have kinds in the group, so that the CRDs of one say nothing of the others.

@@ -23,7 +23,6 @@ pub struct NamedKind {
     pub is_bare: bool,
 }
 
-/// A controller with the name that it is known by.
 pub struct NamedController {
     pub name: Name,
     pub facts: Arc<Controller>,

@@ -34,7 +34,6 @@ impl KindKey {
         }
     }
 
-    /// The object of this kind with this namespace and name.
     pub fn object(self, namespace: Name, name: Name) -> Key {
         Key {
             cluster: self.cluster,
@@ -47,7 +46,6 @@ impl KindKey {
 }
 
 impl Key {
-    /// The Namespace object with this name.
     pub fn namespace_named(cluster: Name, name: &str) -> Self {
         KindKey::new(cluster, "", "Namespace").object(Name::default(), name.into())
     }

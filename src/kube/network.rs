@@ -112,9 +112,9 @@ pub fn peer_classes(policy: &Resource, direction: Direction) -> Vec<PeerClass<'_
         }
         for peer in peers.items() {
             let selector = Selector::of(peer.get("podSelector"));
-            classes.push(match selector.equal.0.first() {
+            classes.push(match selector.required_label() {
                 _ if selector.is_empty() || selector.keys().any(is_added) => PeerClass::Any,
-                Some(&(key, value)) => PeerClass::Labelled(key, value),
+                Some((key, value)) => PeerClass::Labelled(key, value),
                 None => PeerClass::Other,
             });
         }
@@ -149,12 +149,10 @@ pub fn is_policy(key: &Key) -> bool {
     key.is("networking.k8s.io", "NetworkPolicy")
 }
 
-/// The selector for the pods that a policy applies to.
 pub fn pod_selector(policy: &Resource) -> Selector<'_> {
     Selector::of(policy.at("spec.podSelector"))
 }
 
-/// What `policy` does to connections from its pods to the API server.
 pub fn api_egress(policy: &Resource) -> ApiEgress {
     if !limits(policy, Direction::Egress) {
         ApiEgress::Untouched

@@ -58,7 +58,6 @@ pub struct Violation<'d> {
     pub is_omission: bool,
 }
 
-/// Collects the violations of one pod.
 #[derive(Default)]
 struct Inspection<'d> {
     violations: Vec<Violation<'d>>,

@@ -81,7 +81,6 @@ pub fn role_of(binding: &Resource) -> Key {
     }
 }
 
-/// The API groups that a role's rules name.
 pub fn groups(role: &Resource) -> BTreeSet<&str> {
     let rules = role.at("rules").items();
     rules

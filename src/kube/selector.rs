@@ -2,7 +2,6 @@
 
 use crate::yaml::Node;
 
-/// Labels as pairs of key and value.
 #[derive(Default)]
 pub struct Labels<'d>(pub Vec<(&'d str, &'d str)>);
 
@@ -23,7 +22,6 @@ impl<'d> Labels<'d> {
 pub struct Selector<'d> {
     /// The labels that must all be present. Candidates are looked up by them.
     pub equal: Labels<'d>,
-    /// The items of `matchExpressions`.
     expressions: Vec<Node<'d>>,
 }
 
@@ -69,6 +67,11 @@ impl<'d> Selector<'d> {
 
     pub fn is_empty(&self) -> bool {
         self.keys().next().is_none()
+    }
+
+    /// One of the labels that everything it matches has.
+    pub fn required_label(&self) -> Option<(&'d str, &'d str)> {
+        self.equal.0.first().copied()
     }
 
     pub fn matches(&self, labels: &Labels) -> bool {

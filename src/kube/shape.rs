@@ -9,9 +9,7 @@ use crate::yaml::{InputError, Node};
 enum Shape {
     /// Any scalar.
     Text,
-    /// A boolean.
     Flag,
-    /// A whole number.
     Number,
     /// A map in which these keys have these shapes. Its other keys may hold anything.
     Fields(&'static [NamedShape]),
@@ -20,7 +18,6 @@ enum Shape {
     Scalars,
 }
 
-/// The key of a field, and the shape of its value.
 type NamedShape = (&'static str, Shape);
 
 const ANY_MAP: Shape = Fields(&[]);

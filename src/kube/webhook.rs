@@ -13,8 +13,8 @@ pub struct Webhook<'d> {
     pub node: Node<'d>,
     /// The Service that the API server calls.
     pub service: Key,
-    namespace_selector: Selector<'d>,
-    object_selector: Selector<'d>,
+    pub namespace_selector: Selector<'d>,
+    pub object_selector: Selector<'d>,
 }
 
 /// A request to the API server, as far as it decides which webhooks are called.
@@ -30,7 +30,6 @@ pub struct Request<'r> {
     pub is_namespaced: bool,
 }
 
-/// Whether the key is that of a mutating or validating webhook configuration.
 pub fn is_configuration(key: &Key) -> bool {
     key.group == GROUP && key.kind.ends_with("WebhookConfiguration")
 }
@@ -70,16 +69,6 @@ impl<'d> Webhook<'d> {
         self.namespace_selector.keys().all(|key| key == label)
     }
 
-    /// One of the labels that a namespace must have for it to be called.
-    pub fn required_namespace_label(&self) -> Option<(&'d str, &'d str)> {
-        self.namespace_selector.equal.0.first().copied()
-    }
-
-    /// One of the labels that an object must have for it to be called.
-    pub fn required_object_label(&self) -> Option<(&'d str, &'d str)> {
-        self.object_selector.equal.0.first().copied()
-    }
-
     /// The plurals that its rules name, with `*` for all.
     pub fn resources(&self) -> impl Iterator<Item = &'d str> + use<'d> {
         let rules = self.node.get("rules").items();
@@ -109,16 +98,13 @@ impl<'d> Webhook<'d> {
         } else {
             "Namespaced"
         };
+        // Unless the match policy is `Exact`, the API server converts a request to a version that the rule lists.
+        let is_converted = !self.node.get("matchPolicy").is("Exact");
         covers(rule.get("resources"), request.plural)
             && covers(rule.get("apiGroups"), request.group)
             && covers(rule.get("operations"), request.operation)
-            && self.covers_version(rule, request.version)
+            && (is_converted || covers(rule.get("apiVersions"), request.version))
             && !rule.get("scope").is(other_scope)
-    }
-
-    /// Unless the match policy is `Exact`, the API server converts a request to a version that the rule lists.
-    fn covers_version(&self, rule: Node, version: &str) -> bool {
-        !self.node.get("matchPolicy").is("Exact") || covers(rule.get("apiVersions"), version)
     }
 }
 

@@ -8,7 +8,7 @@ use super::skips::Skips;
 use crate::argo::application::{Application, is_application_or_set, is_set};
 use crate::argo::{Unit, UnitId, UnitKind, rolling};
 use crate::confidence::Confidence;
-use crate::graph::{Member, MemberId, MemberSet, Vertex};
+use crate::graph::{Member, MemberId, MemberSet};
 use crate::kube::Name;
 use crate::world::World;
 
@@ -194,14 +194,6 @@ impl<'w> AppTree<'w> {
 
     pub fn app_of(&self, unit: UnitId) -> Option<AppId> {
         self.of_units.get(&unit).copied()
-    }
-
-    /// The app that brings about a vertex which supplies something.
-    pub fn supplier(&self, vertex: Vertex) -> Option<AppId> {
-        match vertex {
-            Vertex::Begun(unit) => self.app_of(unit),
-            other => Some(self.owner(other.member()?)),
-        }
     }
 
     /// The member of the whole graph that stands for one of a unit's own members.

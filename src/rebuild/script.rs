@@ -35,7 +35,6 @@ pub enum Action {
     Require(Requirement),
     /// Waits without limit until the vertex is true, if Argo CD is that certain to check it.
     Await(VertexId, Confidence),
-    /// The pause between two waves.
     Pause,
 }
 

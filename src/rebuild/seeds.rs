@@ -135,7 +135,7 @@ fn wanted_by(user: &Member, need: &Need, world: &World) -> Option<Missing> {
 }
 
 fn is_idle(user: &Member) -> bool {
-    user.facts.kind.pod_path.is_some() && !user.facts.starts_pods() && user.key().kind != "CronJob"
+    user.facts.has_idle_pods() && user.key().kind != "CronJob"
 }
 
 fn has_written_crd(world: &World, member: &Member) -> bool {

@@ -8,7 +8,6 @@ use crate::discover::{Extent, Inventory, Skipped};
 use crate::kube::{Key, Name};
 use crate::render::SkipReason;
 
-/// The skips of one environment.
 pub struct Skips<'i> {
     pub inventory: &'i Inventory,
     pub all: Vec<&'i Skipped>,

@@ -35,14 +35,14 @@ pub struct Outlook {
 impl Outlook {
     /// What stalls even so is sure to.
     pub const LUCKY: Self = Self {
-        mode: mode(Confidence::Certain),
+        mode: SimulationMode::of_rebuild(Confidence::Certain),
         pod_start: 20,
         slack: 5,
     };
 
     /// What comes up even so converges.
     pub const UNLUCKY: Self = Self {
-        mode: mode(Confidence::Likely),
+        mode: SimulationMode::of_rebuild(Confidence::Likely),
         pod_start: 60,
         slack: 0,
     };
@@ -51,14 +51,6 @@ impl Outlook {
     pub fn with_live(mut self) -> Self {
         self.mode.has_empty_cluster = false;
         self
-    }
-}
-
-const fn mode(weakest: Confidence) -> SimulationMode {
-    SimulationMode {
-        weakest,
-        has_empty_cluster: true,
-        counts_all_refusals: true,
     }
 }
 
@@ -190,14 +182,14 @@ impl<'a> Timeline<'a> {
     fn duration(&self, vertex: VertexId) -> Seconds {
         match self.graph.vertices[vertex] {
             Vertex::Applied(_) | Vertex::Begun(_) => APPLY,
-            Vertex::Milestone(member, milestone)
-                if self.graph.members[member].facts.pod_creation == Some(milestone) =>
-            {
-                self.outlook.pod_start
-            }
-            // The milestone of an Application stands for a whole source that was not read.
-            Vertex::Milestone(member, _) if self.tree.defined_by(member).is_some() => {
-                self.outlook.pod_start
+            Vertex::Milestone(member, milestone) => {
+                let starts_pods = self.graph.members[member].facts.pod_creation == Some(milestone);
+                // The milestone of an Application stands for a whole source that was not read.
+                if starts_pods || self.tree.defined_by(member).is_some() {
+                    self.outlook.pod_start
+                } else {
+                    0
+                }
             }
             _ => 0,
         }
@@ -322,7 +314,10 @@ impl<'a> Timeline<'a> {
     /// The apps that a need on `vertex` comes down to.
     pub fn suppliers(&self, vertex: VertexId) -> impl Iterator<Item = AppId> {
         let suppliers = self.propagation.suppliers(vertex).into_iter();
-        suppliers.filter_map(|supplier| self.tree.supplier(self.graph.vertices[supplier]))
+        suppliers.filter_map(|supplier| match self.graph.vertices[supplier] {
+            Vertex::Begun(unit) => self.tree.app_of(unit),
+            other => Some(self.tree.owner(other.member()?)),
+        })
     }
 
     /// The apps that take part and do not come up.

@@ -67,6 +67,7 @@ impl Status {
 }
 
 impl ArrowKind {
+    pub const ALL: [Self; 4] = [Self::Parent, Self::Need, Self::Wait, Self::Hazard];
     /// Its name in CSS and in JSON.
     pub fn id(self) -> &'static str {
         match self {

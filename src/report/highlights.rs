@@ -17,7 +17,6 @@ pub struct Highlights {
 }
 
 impl Highlights {
-    /// Highlights every hazard.
     pub fn as_written(plan: &UnitPlan) -> Self {
         Self::of(plan.hazards.iter())
     }

@@ -262,7 +262,6 @@ mod tests {
     use super::*;
     use crate::shell::UNKNOWN;
 
-    /// A container with two variables and a few mounted scripts.
     struct SampleContainer;
 
     impl Container for SampleContainer {
@@ -293,27 +292,28 @@ mod tests {
         calls(words, &SampleContainer)
     }
 
-    /// Writes each call with commas between its words, and `?` for an unknown value.
-    fn describe(script: &str) -> String {
-        let calls = calls_of(script);
-        let described: Vec<_> = calls.iter().map(|call| call.words.join(",")).collect();
-        described.join("; ").replace(UNKNOWN, "?")
-    }
-
-    #[test]
-    fn wrappers_are_removed() {
-        for (input, expected) in [
-            ("env A=b probe -x", "probe,-x"),
-            ("/usr/bin/timeout -k 1 5s env probe", "probe"),
-            ("env", ""),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
+    /// Each row is a script and its calls, with commas between their words and `?` for an unknown value.
+    fn check(table: &[(&str, &str)]) {
+        for &(script, expected) in table {
+            let calls = calls_of(script);
+            let described: Vec<_> = calls.iter().map(|call| call.words.join(",")).collect();
+            let described = described.join("; ").replace(UNKNOWN, "?");
+            assert_eq!(described, expected, "{script}");
         }
     }
 
     #[test]
+    fn wrappers_are_removed() {
+        check(&[
+            ("env A=b probe -x", "probe,-x"),
+            ("/usr/bin/timeout -k 1 5s env probe", "probe"),
+            ("env", ""),
+        ]);
+    }
+
+    #[test]
     fn scripts_and_functions_are_followed() {
-        for (input, expected) in [
+        check(&[
             ("bash -o pipefail -c 'probe $0 $1' a b", "probe,a,b"),
             ("/wait.sh a", "probe,a"),
             ("sh /wait.sh a; . /wait.sh b", "probe,a; probe,b"),
@@ -324,14 +324,12 @@ mod tests {
             ("/tool.py a", "/tool.py,a"),
             ("sh /missing.sh", "sh,/missing.sh"),
             ("/again.sh; probe", "probe"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn variables_are_expanded() {
-        for (input, expected) in [
+        check(&[
             ("probe $HOST:80 $UNSET", "probe,db:80,?"),
             ("probe ${HOST:-a} ${UNSET:-b}", "probe,db,b"),
             ("probe $FLAGS \"$FLAGS\"", "probe,-a,-b,-a -b"),
@@ -340,20 +338,16 @@ mod tests {
             ("A=b probe", "probe"),
             ("for h in a b; do probe $h; done", "probe,a; probe,b"),
             ("for h in; do probe $h; done", ""),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn a_tcp_redirect_counts_as_a_connection() {
-        for (input, expected) in [
+        check(&[
             ("echo > /dev/tcp/$HOST/5432", "nc,db/5432; echo"),
             ("</dev/tcp/db/80", "nc,db/80"),
             ("echo > /dev/null", "echo"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]

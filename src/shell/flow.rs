@@ -19,19 +19,17 @@ enum ShellBlock {
     Branch,
     /// What a `while` or `until` tests. In an endless loop that is a constant, such as `true`.
     LoopCondition { is_endless: bool },
-    /// The body of a `while` or `until` loop.
+    /// What follows the `do` of such a loop.
     LoopBody { is_endless: bool },
     /// A `for` loop, which ends after a fixed number of rounds.
     ForLoop,
 }
 
-/// The state of the control flow while a script is read from top to bottom.
 pub struct ScriptFlow {
     /// The blocks around the current statement, innermost last.
     open_blocks: Vec<ShellBlock>,
     /// `set -e` is in force, so the script ends when a command fails unchecked.
     exits_on_error: bool,
-    /// Whether the previous statement ended with `||`.
     follows_or: bool,
 }
 
@@ -44,7 +42,6 @@ impl ScriptFlow {
         }
     }
 
-    /// Whether the current statement is part of a `while` or `until` loop.
     pub fn is_in_loop(&self) -> bool {
         let mut blocks = self.open_blocks.iter();
         blocks.any(|block| matches!(block, LoopCondition { .. } | LoopBody { .. }))

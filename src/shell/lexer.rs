@@ -1,6 +1,5 @@
 //! Splits POSIX shell text into words and operators. It never fails: what it cannot read becomes an unknown value.
 
-/// A piece of a word.
 #[derive(Clone)]
 pub enum WordPart {
     Text(String),
@@ -48,7 +47,6 @@ const OPERATORS: [(&str, ShellOperator); 7] = [
     ("&", ShellOperator::End),
 ];
 
-/// A word, a redirection or an operator.
 pub enum Token {
     Word(Word),
     /// The target of `<` or `>`.
@@ -104,7 +102,6 @@ pub fn literal(word: &[WordPart]) -> Option<&str> {
     }
 }
 
-/// Whether `c` can be part of a variable's name.
 pub fn is_name_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
@@ -311,14 +308,14 @@ fn braced_variable(inside: &str, quoting: Quoting) -> WordPart {
     let default = modifier.strip_prefix(['-', '=']);
     // Any other modifier changes the value. It stays in the name, so that no value is found.
     let keeps_value = modifier.is_empty() || modifier.starts_with(['-', '=', '?']);
+    let name = if keeps_value { name } else { inside };
     WordPart::Variable {
-        name: if keeps_value { name } else { inside }.into(),
+        name: name.into(),
         default: default.map(|text| text.trim_matches(['"', '\'']).into()),
         quoting,
     }
 }
 
-/// The length of the variable name at the start of `text`.
 fn name_length(text: &str) -> usize {
     text.find(|c| !is_name_character(c)).unwrap_or(text.len())
 }
@@ -369,6 +366,12 @@ mod tests {
         described
     }
 
+    fn check(table: &[(&str, &str)]) {
+        for &(script, expected) in table {
+            assert_eq!(describe(script), expected, "{script}");
+        }
+    }
+
     /// Writes each word in square brackets, and each operator by its name.
     fn describe(script: &str) -> String {
         let mut described = Vec::new();
@@ -385,7 +388,7 @@ mod tests {
 
     #[test]
     fn quotes_and_escapes_are_removed() {
-        for (input, expected) in [
+        check(&[
             ("a  b\tc", "[a] [b] [c]"),
             (r#"'a b'"c d"e"#, "[a bc de]"),
             (r#"a "" ''"#, "[a] [] []"),
@@ -394,26 +397,22 @@ mod tests {
             ("'$a'", "[$a]"),
             ("a \\\n b\\\nc \"d\\\ne\"", "[a] [bc] [de]"),
             ("'never closed", "[never closed]"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn operators_and_comments_end_words() {
-        for (input, expected) in [
+        check(&[
             ("a&&b||c|d", "[a] And [b] Or [c] Pipe [d]"),
             ("a;b&c\r\nd", "[a] End [b] End [c] End [d]"),
             ("(a)", "OpenParenthesis [a] CloseParenthesis"),
             ("a # b; c\nd#e", "[a] End [d#e]"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn variables_keep_their_default_and_quoting() {
-        for (input, expected) in [
+        check(&[
             ("$HOST:80", "[var(HOST):80]"),
             ("\"$HOST\"", "[quoted-var(HOST)]"),
             ("$12 $@ $", "[var(1)2] [var(@)] [$]"),
@@ -421,38 +420,32 @@ mod tests {
             ("${A:-'x'} ${A=y}", "[var(A or x)] [var(A or y)]"),
             ("${A:?unset}", "[var(A)]"),
             ("${A%.*}", "[var(A%.*)]"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn a_substitution_ends_at_its_own_bracket() {
-        for (input, expected) in [
+        check(&[
             ("`a b`c", "[run(a b)c]"),
             ("$(a $(b)) c", "[run(a $(b))] [c]"),
             (r#"$(a ')' ")" \)) b"#, r#"[run(a ')' ")" \))] [b]"#),
             ("$(a b", "[run(a b)]"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn redirects_are_not_arguments() {
-        for (input, expected) in [
+        check(&[
             ("a > b", "[a] redirect[b]"),
             ("a >>b 2>&1", "[a] redirect[b] redirect[1]"),
             ("a &>b <c", "[a] redirect[b] redirect[c]"),
             ("a <<< b", "[a] redirect[b]"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 
     #[test]
     fn a_here_document_starts_on_the_next_line() {
-        for (input, expected) in [
+        check(&[
             (
                 "a <<E | b\n$x\nE\nc",
                 "[a] here[quoted-var(x)\n] Pipe [b] End [c]",
@@ -461,8 +454,6 @@ mod tests {
             ("a <<- E\nx\n\tE\nb", "[a] here[x\n] End [b]"),
             ("a <<E <<F\nx\nE\ny\nF", "[a] here[x\n] here[y\n] End"),
             ("a <<E\nx", "[a] here[x\n] End"),
-        ] {
-            assert_eq!(describe(input), expected, "{input}");
-        }
+        ]);
     }
 }

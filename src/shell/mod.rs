@@ -67,7 +67,6 @@ impl Call {
 pub trait Container {
     /// The value of an environment variable.
     fn variable(&self, name: &str) -> Option<String>;
-    /// The text of a mounted file.
     fn file(&self, path: &str) -> Option<&str>;
     /// Whether `program` only starts the command that follows it, as `env` does.
     fn is_wrapper(&self, program: &str) -> bool;

@@ -56,7 +56,6 @@ pub fn statements(script: &str) -> Vec<Statement> {
     list.finished
 }
 
-/// The statements that have been read so far, and the one that is being read.
 #[derive(Default)]
 struct StatementList {
     finished: Vec<Statement>,

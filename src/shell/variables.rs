@@ -8,7 +8,6 @@ use super::{Container, UNKNOWN};
 
 /// A longer value counts as unknown, and so does whatever is expanded into a word that is already longer.
 const MAX_WORD_BYTES: usize = 16 * 1024;
-/// One word expands to at most this many.
 const MAX_EXPANDED_WORDS: usize = 64;
 /// Only this many values of a `for` loop are followed.
 const MAX_LOOP_VALUES: usize = 16;
@@ -156,12 +155,10 @@ fn arguments_after_name(arguments: &[String]) -> &[String] {
     &after_name[..after_name.len().min(MAX_EXPANDED_WORDS)]
 }
 
-/// Whether the word starts with `name=`.
 fn is_assignment(word: &Word) -> bool {
     matches!(word.first(), Some(WordPart::Text(text)) if split_assignment(text).is_some())
 }
 
-/// The name and value of `name=value`.
 fn split_assignment(word: &str) -> Option<(&str, &str)> {
     let (name, value) = word.split_once('=')?;
     (!name.is_empty() && name.chars().all(is_name_character)).then_some((name, value))

@@ -39,6 +39,14 @@ impl SimulationMode {
         }
     }
 
+    pub const fn of_rebuild(weakest: Confidence) -> Self {
+        Self {
+            weakest,
+            has_empty_cluster: true,
+            counts_all_refusals: true,
+        }
+    }
+
     pub fn counts(self, edge: &Edge) -> bool {
         edge.confidence >= self.weakest
             || (self.counts_all_refusals && edge.need().is_some_and(|need| need.via == Via::Apply))
@@ -52,7 +60,7 @@ pub struct Propagation<'a> {
     states: Vec<VertexState>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct VertexState {
     /// How many more inputs must come true before it is due.
     awaited: u32,
@@ -71,21 +79,16 @@ impl<'a> Propagation<'a> {
         let mut propagation = Self {
             graph,
             mode,
-            states: Vec::new(),
+            states: vec![VertexState::default(); graph.vertices.node_count()],
         };
         for id in graph.vertices.node_indices() {
             let inputs = propagation.inputs(id).count() as u32;
-            let awaited = match graph.vertices[id] {
+            propagation.states[id.index()].awaited = match graph.vertices[id] {
                 Vertex::Any => inputs.min(1),
                 Vertex::Never => 1,
                 Vertex::Live => u32::from(mode.has_empty_cluster),
                 vertex => inputs + u32::from(is_held(vertex)),
             };
-            propagation.states.push(VertexState {
-                awaited,
-                deciding_input: None,
-                true_since: None,
-            });
         }
         propagation
     }

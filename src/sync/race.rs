@@ -60,8 +60,7 @@ pub fn races(unit: ScheduledUnit) -> Vec<Race> {
     let simulation = simulate(unit, SimulationMode::with_live(Confidence::Likely));
     let mut by_cause: IndexMap<_, Vec<Racer>> = IndexMap::new();
     for member in unit.members.own() {
-        let has_idle_pods = member.facts.kind.pod_path.is_some() && !member.facts.starts_pods();
-        if has_idle_pods {
+        if member.facts.has_idle_pods() {
             continue;
         }
         for linked in unit.graph.needs_of(member.id) {

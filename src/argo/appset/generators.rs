@@ -17,7 +17,6 @@ use crate::yaml::{self, Node, Schemas, json_of};
 /// A matrix is not expanded beyond this many Applications.
 const MAX_APPLICATIONS: usize = 20_000;
 
-/// Runs the generators of one ApplicationSet.
 pub struct GeneratorRunner<'r> {
     pub repository: &'r dyn GitFiles,
     pub clusters: &'r Clusters,
@@ -79,7 +78,9 @@ impl GeneratorRunner<'_> {
             let mut cluster = cluster.clone();
             let labels = &mut cluster.labels;
             labels.insert(SECRET_TYPE_LABEL.into(), "cluster".into());
-            let pairs = labels.iter().map(|(key, value)| (&**key, &**value));
+            let pairs = labels
+                .iter()
+                .map(|(key, value)| (key.as_str(), value.as_str()));
             if selector.matches(&Labels(pairs.collect())) {
                 results.push(self.describe(&cluster));
             }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::obstacle::{Expanded, Obstacle};
 use crate::argo::SetFault;
-use crate::go_template::{Engine, Fault};
+use crate::go_template::{self, Engine, Fault};
 use crate::kube::{Labels, Object, Selector};
 
 /// The values for one Application. Without `goTemplate` they are flat, with dots in their names.
@@ -51,7 +51,9 @@ fn merge_maps(base: &mut Map<String, Value>, top: &Map<String, Value>) {
     for (key, value) in top {
         match (base.get_mut(key), value) {
             (Some(Value::Object(old)), Value::Object(new)) => merge_maps(old, new),
-            _ => drop(base.insert(key.clone(), value.clone())),
+            _ => {
+                base.insert(key.clone(), value.clone());
+            }
         }
     }
 }
@@ -68,10 +70,13 @@ fn add_scalars(flat: &mut Map<String, Value>, name: &str, value: &Value) {
                 add_scalars(flat, &format!("{name}.{position}"), item);
             }
         }
-        Value::Null => drop(flat.insert(name.into(), "<nil>".into())),
-        Value::String(_) => drop(flat.insert(name.into(), value.clone())),
-        Value::Bool(_) | Value::Number(_) => {
-            drop(flat.insert(name.into(), value.to_string().into()))
+        scalar => {
+            let text = match scalar {
+                Value::Null => "<nil>".into(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            flat.insert(name.into(), text.into());
         }
     }
 }
@@ -83,9 +88,6 @@ pub enum Style {
     /// With `goTemplate: true`, in which it is `{{.path.basename}}`.
     Go(Engine),
 }
-
-/// The most text that the simple style may make of one string. Kubernetes stores no larger Application.
-const MAX_BYTES: usize = 1 << 21;
 
 impl Style {
     pub fn of(set: &Object) -> Self {
@@ -186,7 +188,7 @@ fn replace_tags(text: &str, parameters: &Value) -> Result<String, Fault> {
             Some(value) => filled.push_str(value),
             None => filled.extend(["{{", tag, "}}"]),
         }
-        if filled.len() > MAX_BYTES {
+        if filled.len() > go_template::MAX_BYTES {
             return Err(Fault::TooLarge);
         }
         rest = after;

@@ -115,13 +115,13 @@ fn is_healthy_deployment(deployment: &Resource) -> bool {
             "reason",
             "ProgressDeadlineExceeded",
         )
-        && updated >= wanted_replicas(deployment)
+        && updated >= deployment.replicas()
         && count(deployment, "replicas") <= updated
         && count(deployment, "availableReplicas") >= updated
 }
 
 fn is_healthy_stateful_set(set: &Resource) -> bool {
-    let wanted = wanted_replicas(set);
+    let wanted = set.replicas();
     let rolling = set.at("spec.updateStrategy.rollingUpdate");
     let is_rolled_out = if rolling.exists() {
         let partition = rolling.get("partition").int();
@@ -143,15 +143,10 @@ fn count(workload: &Resource, field: &str) -> i64 {
     workload.at("status").get(field).int().unwrap_or(0)
 }
 
-fn wanted_replicas(workload: &Resource) -> i64 {
-    workload.at("spec.replicas").int().unwrap_or(1)
-}
-
 fn updates_on_delete(workload: &Resource) -> bool {
     workload.at("spec.updateStrategy.type").is("OnDelete")
 }
 
-/// Whether the workload's condition of this type has this value in this field.
 fn has_condition(workload: &Resource, condition_type: &str, field: &str, value: &str) -> bool {
     let mut conditions = workload.at("status.conditions").items();
     let condition = conditions.find(|condition| condition.get("type").is(condition_type));

@@ -9,7 +9,6 @@ use crate::checks::rules::{controller_lockout, duplicate_resource, repo_server_o
 use crate::facts::{Fact, Via};
 use crate::sync::{Cause, ScheduledUnit, Stall};
 
-/// A stall with the rule and the grade that it is reported under.
 pub struct ClassifiedStall<'a> {
     pub stall: Stall<'a>,
     pub rule: Rule,

@@ -10,7 +10,6 @@ use crate::graph::{MemberId, kind_rank};
 use crate::kube::Resource;
 use crate::sync::{Cause, ScheduledUnit, Stall};
 
-/// The kind of change that helps.
 #[derive(Clone, Copy)]
 pub enum Approach<'a> {
     /// The supplier needs an earlier wave. Unless `is_strict`, the victim's own is early enough.

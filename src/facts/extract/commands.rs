@@ -17,7 +17,6 @@ use crate::kube::{Key, Name, objects_of};
 use crate::shell::{self, Call, FailureImpact, StatementImpact, UNKNOWN, program_name};
 use crate::yaml::{self, Node, Schemas};
 
-/// A call of a tool that the rule files know.
 struct ToolCall<'a> {
     tool: &'a Tool,
     call: &'a Call,
@@ -70,9 +69,16 @@ pub fn add_milestones(
             let Some(arguments) = arguments_for(command, &all_arguments) else {
                 continue;
             };
-            facts
-                .disruptions
-                .extend(reader.disruptions(command, &arguments));
+            if let Some(verb) = command.disrupts {
+                for target in reader.targets(&arguments) {
+                    let offset = reader.offset;
+                    facts.disruptions.push(Disruption {
+                        verb,
+                        target,
+                        offset,
+                    });
+                }
+            }
             let impact = failure_impact(command, call);
             let needs = reader.needs(command, &arguments, impact);
             let milestone = Milestone::new(needs, reader.products(command, &arguments, call));
@@ -232,22 +238,19 @@ impl<'r> CommandReader<'r> {
         })
     }
 
-    fn permission_need(&self, access: Access) -> Need {
-        let account = self.view.pod.account(&self.owner());
-        self.need(Fact::Permitted(account, access))
-    }
-
     fn needs(&self, command: &Command, arguments: &Arguments, impact: FailureImpact) -> Vec<Need> {
         let confidence = Confidence::certain_if(impact == FailureImpact::Required);
         let mut needs = self.object_needs(command, arguments);
         for need in &mut needs {
             *need = need.at_most(confidence);
         }
+        let account = self.view.pod.account(&self.owner());
+        let permission = |access| self.need(Fact::Permitted(account, access));
         for request in &command.api {
-            needs.push(self.permission_need(self.access(request, arguments)));
+            needs.push(permission(self.access(request, arguments)));
         }
         if let Some(access) = self.access_to_targets(command, arguments) {
-            needs.push(self.permission_need(access).at_most(confidence));
+            needs.push(permission(access).at_most(confidence));
         }
         let calls_api = !command.api.is_empty() || (command.awaits.is_some() && !needs.is_empty());
         if calls_api {
@@ -295,21 +298,6 @@ impl<'r> CommandReader<'r> {
             }
         }
         products
-    }
-
-    fn disruptions(&self, command: &Command, arguments: &Arguments) -> Vec<Disruption> {
-        let Some(verb) = command.disrupts else {
-            return Vec::new();
-        };
-        let offset = self.offset;
-        let targets = self.targets(arguments).into_iter();
-        targets
-            .map(|target| Disruption {
-                verb,
-                target,
-                offset,
-            })
-            .collect()
     }
 
     fn migration_milestone(&self, words: &[String]) -> Option<Milestone> {
@@ -384,8 +372,7 @@ impl<'r> CommandReader<'r> {
     fn is_own_host(&self, labels: &[&str]) -> bool {
         let workload = self.view.context.resource;
         let name = workload.key.name;
-        let is_only_replica = workload.key.kind == "StatefulSet"
-            && workload.at("spec.replicas").int().unwrap_or(1) == 1;
+        let is_only_replica = workload.key.kind == "StatefulSet" && workload.replicas() == 1;
         match labels {
             [host, ..] if is_only_replica && *host == format!("{name}-0") => true,
             [host] => {

@@ -4,7 +4,6 @@ use super::container::ContainerView;
 use crate::knowledge::Knowledge;
 use crate::shell::Container;
 
-/// What a container has to do with migrations.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MigrationRole {
     Runs,

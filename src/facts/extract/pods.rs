@@ -72,7 +72,7 @@ pub fn add_milestones(facts: &mut ResourceFacts, context: ResourceContext, pod: 
         add_after(facts, last, vec![need.at_most(Confidence::Likely)]);
     }
 
-    if resource.key.kind == "CronJob" || resource.at("spec.replicas").int() == Some(0) {
+    if resource.key.kind == "CronJob" || resource.replicas() == 0 {
         keep_only_references(facts);
     } else {
         facts.pod_creation = Some(created);
@@ -134,8 +134,7 @@ fn creation(resource: &Resource, pod: Pod) -> Milestone {
     }
     for template in resource.at("spec.volumeClaimTemplates").items() {
         let name = template.at("metadata.name");
-        let replicas = resource.at("spec.replicas").int().unwrap_or(1);
-        for ordinal in 0..replicas.min(MAX_CLAIM_ORDINALS) {
+        for ordinal in 0..resource.replicas().min(MAX_CLAIM_ORDINALS) {
             let key = claim(&format!("{}-{}-{ordinal}", name.str(), owner.name));
             makes.push(Product::new(Fact::Exists(key), name.offset()));
             makes.push(Product::new(Fact::Consumed(key), name.offset()));

@@ -51,7 +51,7 @@ impl<'c> Sharding<'c> {
         let shards = container.setting(Self::SHARDS, "0");
         Self {
             is_dynamic: container.switch("--dynamic-cluster-distribution-enabled", Self::SWITCH),
-            pods: container.resource().at("spec.replicas").int().unwrap_or(1),
+            pods: container.resource().replicas(),
             shards: shards.map(|text| text.parse().unwrap_or(0)),
             deployment: container
                 .setting("ARGOCD_APPLICATION_CONTROLLER_NAME", install::CONTROLLER),

@@ -63,7 +63,6 @@ impl<'d> TextLayout<'d> {
         column.saturating_sub(1).min(MAX_INDENT)
     }
 
-    /// The number of spaces at the start of the line that holds `offset`.
     pub fn indent_at(self, offset: usize) -> usize {
         let line = &self.text()[self.line_start(offset)..];
         let leading = line.bytes().take(MAX_INDENT);

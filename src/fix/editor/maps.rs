@@ -33,7 +33,6 @@ impl<'d> MapField<'d> {
     }
 }
 
-/// Entries to add to a map.
 pub struct NewEntries {
     /// If set, the entries go into a new map under this key.
     pub under_key: Option<&'static str>,

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::layout::TextLayout;
 use crate::yaml::{Document, Node};
 
-/// Collects the splices for one document.
 pub struct Editor<'d> {
     pub(super) layout: TextLayout<'d>,
     /// Their ranges count from the start of the document. All other offsets count from that of the source.

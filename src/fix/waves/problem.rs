@@ -25,7 +25,6 @@ pub struct Cost {
     annotations: i64,
     /// Those of the annotations that overwrite a wave that the author wrote.
     overwritten: i64,
-    /// Tasks that move to a later wave.
     pushed: i64,
 }
 
@@ -113,7 +112,6 @@ impl Direction {
 /// For a task, those that go along when it moves earlier, although no order says so.
 pub type Companions<'c> = &'c dyn Fn(MemberId) -> Vec<MemberId>;
 
-/// A step, as its phase and wave.
 type StepKey = (Phase, i64);
 
 #[derive(Clone, Default)]
@@ -281,7 +279,6 @@ impl WaveProblem {
     }
 }
 
-/// An order to meet, and the finding that asks for it.
 #[derive(Clone, Copy)]
 pub struct Demand {
     pub(super) order: Order,

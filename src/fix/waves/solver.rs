@@ -8,7 +8,6 @@ use crate::checks::Order;
 use crate::fix::change::FindingId;
 use crate::graph::MemberId;
 
-/// Orders are searched together in groups of this size.
 const GROUP_SIZE: usize = 8;
 const MAX_TRIES_PER_GROUP: usize = 2_000;
 /// How many of the waves between an order's two tasks are tried as a place to meet.

@@ -117,7 +117,7 @@ fn pluck(given: Arguments) -> Outcome {
 fn filter(given: Arguments, keeps_named: bool) -> Outcome {
     let mut fields = given.map(0)?.clone();
     let names: Vec<&str> = given.from(1).iter().filter_map(Value::as_str).collect();
-    fields.retain(|key, _| names.contains(&&**key) == keeps_named);
+    fields.retain(|key, _| names.contains(&key.as_ref()) == keeps_named);
     Ok(map(fields))
 }
 

@@ -86,7 +86,6 @@ impl<'w> Graph<'w> {
         self.vertices.add_node(vertex)
     }
 
-    /// Makes `input` an input of `vertex`.
     pub(super) fn join(&mut self, vertex: VertexId, input: VertexId) {
         self.join_with(vertex, input, Confidence::Certain);
     }
@@ -97,22 +96,21 @@ impl<'w> Graph<'w> {
             .add_edge(vertex, input, Edge { confidence, reason });
     }
 
-    /// Adds the edge for a need that arises only from the other members.
-    pub(super) fn add_derived_need(&mut self, vertex: VertexId, provider: VertexId, need: Need) {
-        self.add_need(vertex, provider, EdgeReason::Derived(Box::new(need)));
-    }
-
     /// Adds the edge for a need among the resource's own facts.
     pub(super) fn add_stated_need(&mut self, vertex: VertexId, provider: VertexId, need: &'w Need) {
-        self.add_need(vertex, provider, EdgeReason::Stated(need));
+        let confidence = need.confidence;
+        let reason = EdgeReason::Stated(need);
+        self.add_need(vertex, provider, Edge { confidence, reason });
     }
 
-    fn add_need(&mut self, vertex: VertexId, provider: VertexId, reason: EdgeReason<'w>) {
-        let mut edge = Edge {
-            confidence: Confidence::Certain,
-            reason,
-        };
-        edge.confidence = edge.need().map_or(edge.confidence, |need| need.confidence);
+    /// Adds the edge for a need that arises only from the other members.
+    pub(super) fn add_derived_need(&mut self, vertex: VertexId, provider: VertexId, need: Need) {
+        let confidence = need.confidence;
+        let reason = EdgeReason::Derived(Box::new(need));
+        self.add_need(vertex, provider, Edge { confidence, reason });
+    }
+
+    fn add_need(&mut self, vertex: VertexId, provider: VertexId, mut edge: Edge<'w>) {
         // What nothing in the input provides may still come from outside.
         if provider == never() {
             edge.confidence = edge.confidence.min(Confidence::Likely);

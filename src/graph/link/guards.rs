@@ -47,7 +47,6 @@ struct Shelf {
     unmatched: Vec<GuardId>,
 }
 
-/// The guards that have been registered so far.
 #[derive(Default)]
 pub struct Guards<'w> {
     list: TiVec<GuardId, Guard<'w>>,
@@ -60,9 +59,9 @@ impl<'w> Guards<'w> {
     pub fn register(&mut self, guard: Guard<'w>, members: &MemberSet) {
         let id = self.list.next_key();
         let webhook = &guard.webhook;
-        let audiences = if let Some((key, value)) = webhook.required_object_label() {
+        let audiences = if let Some((key, value)) = webhook.object_selector.required_label() {
             vec![Audience::ObjectLabel(key.into(), value.into())]
-        } else if let Some((key, value)) = webhook.required_namespace_label() {
+        } else if let Some((key, value)) = webhook.namespace_selector.required_label() {
             let labelled = Audience::NamespaceLabel(key.into(), value.into());
             vec![Audience::Cluster, labelled]
         } else {

@@ -8,7 +8,6 @@ use crate::confidence::Confidence;
 use crate::graph::member_set::{Member, MemberId, MemberSet};
 use crate::graph::vertices::Graph;
 
-/// A phase and a wave.
 type Step = (Option<Phase>, i64);
 
 /// The child Applications among a unit's members.
@@ -28,13 +27,15 @@ impl Parents {
                 continue;
             };
             let own = step(member);
-            if members.version.is_missing_only_when_empty() {
-                let first = present_from.entry(parent).or_insert(own);
-                *first = own.min(*first);
+            let pick = if members.version.is_missing_only_when_empty() {
+                Step::min
             } else if members.world.is_missed(member.world_entry()) {
-                let last = present_from.entry(parent).or_insert(own);
-                *last = own.max(*last);
-            }
+                Step::max
+            } else {
+                continue;
+            };
+            let present = present_from.entry(parent).or_insert(own);
+            *present = pick(own, *present);
         }
         Self { present_from }
     }

@@ -38,7 +38,6 @@ impl<'w> Linker<'w> {
         }
     }
 
-    /// The vertex that meets a member's need.
     pub fn provider_for(&mut self, waiter: Entry<MemberId>, need: &Need) -> Option<VertexId> {
         let members = self.members;
         let catalog = &members.catalog;
@@ -112,20 +111,17 @@ impl<'w> Linker<'w> {
 
     /// Whether the fact holds whatever the sync does.
     fn is_given(&self, fact: Fact) -> bool {
-        let world = self.members.world;
+        let given = &self.members.world.given;
         if let Fact::KindServed(kind) = fact
-            && world.given.has_kind(kind)
+            && given.has_kind(kind)
         {
             return true;
-        }
-        if !world.given.has_topic(fact.topic()) {
-            return false;
         }
         // A given object that the sync also applies is there from the start, but its content comes from the sync.
         let is_applied = fact
             .object()
             .is_some_and(|key| self.members.catalog.has(&key));
-        !is_applied || matches!(fact, Fact::Exists(_))
+        given.has_topic(fact.topic()) && (!is_applied || matches!(fact, Fact::Exists(_)))
     }
 
     fn member_providers(&mut self, fact: Fact) -> Vec<VertexId> {

@@ -30,7 +30,6 @@ impl<'v> Found<'v> {
 
 /// What paths are looked up in: an object, or a command line.
 pub trait Scope {
-    /// Every value at `path`.
     fn find(&self, path: &FieldPath) -> Vec<Found<'_>>;
 }
 

@@ -12,7 +12,6 @@ pub struct FieldPath {
     segments: Vec<PathSegment>,
 }
 
-/// One move along a path.
 #[derive(Debug)]
 enum PathSegment {
     /// `key` or `[key]` selects the value of a key.

@@ -34,15 +34,7 @@ fn filter_named(name: &str) -> Result<ValueFilter, String> {
         "after-slash" => |value| value.rsplit('/').next().unwrap_or(value).into(),
         "before-equals" => |value| value.split('=').next().unwrap_or(value).into(),
         "url-path" => |value| url_path(value).unwrap_or("").into(),
-        // An address with a port or a database has one of these.
-        "address" => |value| {
-            if value.contains([':', '/']) {
-                value
-            } else {
-                ""
-            }
-            .into()
-        },
+        "address" => |value| address(value).unwrap_or("").into(),
         other => return Err(format!("unknown filter `{other}`")),
     })
 }
@@ -51,6 +43,11 @@ fn url_path(url: &str) -> Option<&str> {
     let (_scheme, rest) = url.split_once("://")?;
     let (_host, path) = rest.split_once('/')?;
     path.split(['?', '#']).next()
+}
+
+/// An address with a port or a database has a `:` or a `/`.
+fn address(value: &str) -> Option<&str> {
+    value.contains([':', '/']).then_some(value)
 }
 
 impl Placeholder {
@@ -138,7 +135,6 @@ impl Template {
         texts
     }
 
-    /// The first text that it expands to.
     pub fn first(&self, scope: &dyn Scope) -> Option<String> {
         let first = self.expand(scope).into_iter().next()?;
         Some(first.text.into_owned())

@@ -106,6 +106,10 @@ impl Object {
         Labels::of(self.at("metadata.labels"))
     }
 
+    pub fn replicas(&self) -> i64 {
+        self.at("spec.replicas").int().unwrap_or(1)
+    }
+
     /// Whether it has only a `generateName`, from which a new name is made up at each sync.
     pub fn has_generated_name(&self) -> bool {
         self.at("metadata.name").filled().is_none()

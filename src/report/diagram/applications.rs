@@ -96,7 +96,6 @@ impl Pieces {
     }
 }
 
-/// One cluster's part of the diagram.
 struct MapDiagram<'m, 'b> {
     map: &'m AppMap<'b>,
     /// The start of the id of each of its elements.

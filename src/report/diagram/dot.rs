@@ -3,10 +3,6 @@
 use super::{Emphasis, Language};
 use crate::text::printable;
 
-const HAZARD_STYLE: &str = "color=red, penwidth=2";
-const FAINT_STYLE: &str = "color=gray50, fontcolor=gray40, style=dashed";
-
-/// Graphviz's language.
 pub struct Dot;
 
 impl Language for Dot {
@@ -21,19 +17,17 @@ impl Language for Dot {
 
     fn node(id: &str, label: &str, emphasis: Emphasis) -> String {
         let label = escape(label);
-        match emphasis {
-            Emphasis::Plain => format!("    {id} [label=\"{label}\"];\n"),
-            Emphasis::Hazard => format!("    {id} [label=\"{label}\", {HAZARD_STYLE}];\n"),
-            Emphasis::Faint => format!("    {id} [label=\"{label}\", {FAINT_STYLE}];\n"),
+        match style(emphasis) {
+            Some(style) => format!("    {id} [label=\"{label}\", {style}];\n"),
+            None => format!("    {id} [label=\"{label}\"];\n"),
         }
     }
 
     fn arrow(from: &str, to: &str, label: &str, emphasis: Emphasis) -> String {
         let label = escape(label);
-        match emphasis {
-            Emphasis::Plain => format!("  {from} -> {to} [tooltip=\"{label}\"];\n"),
-            Emphasis::Hazard => format!("  {from} -> {to} [{HAZARD_STYLE}, label=\"{label}\"];\n"),
-            Emphasis::Faint => format!("  {from} -> {to} [{FAINT_STYLE}, label=\"{label}\"];\n"),
+        match style(emphasis) {
+            Some(style) => format!("  {from} -> {to} [{style}, label=\"{label}\"];\n"),
+            None => format!("  {from} -> {to} [tooltip=\"{label}\"];\n"),
         }
     }
 
@@ -47,4 +41,12 @@ fn escape(text: &str) -> String {
         .replace('\\', "\\\\")
         .replace('"', "\\\"")
         .replace('&', "&amp;")
+}
+
+fn style(emphasis: Emphasis) -> Option<&'static str> {
+    match emphasis {
+        Emphasis::Plain => None,
+        Emphasis::Hazard => Some("color=red, penwidth=2"),
+        Emphasis::Faint => Some("color=gray50, fontcolor=gray40, style=dashed"),
+    }
 }

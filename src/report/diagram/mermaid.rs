@@ -3,7 +3,6 @@
 use super::{Emphasis, Language};
 use crate::text::printable;
 
-/// The language of Mermaid's flowcharts.
 pub struct Mermaid;
 
 impl Language for Mermaid {

@@ -21,7 +21,6 @@ pub trait Language {
     fn hidden_arrow(from: &str, to: &str) -> String;
 }
 
-/// Whether a node or an arrow stands out.
 #[derive(Clone, Copy)]
 pub enum Emphasis {
     Plain,

@@ -23,7 +23,6 @@ struct Section<'b> {
     needed_by: IndexSet<String>,
 }
 
-/// The id of an app's box in the map at this position.
 pub fn box_id(position: usize, app: AppId) -> String {
     format!("m{position}a{app}")
 }

@@ -11,7 +11,6 @@ pub struct Point {
     pub y: usize,
 }
 
-/// The sizes of a grid of boxes.
 #[derive(Clone, Copy)]
 pub struct Metrics {
     pub box_width: usize,
@@ -57,8 +56,10 @@ impl Metrics {
 
     /// The SVG path of an arrow between the boxes with these top left corners.
     pub fn arrow_path(self, from: Point, to: Point) -> String {
-        let (x1, y1, start_step) = self.port(from, from.x < to.x);
-        let (x2, y2, end_step) = self.port(to, to.x < from.x);
+        let (x1, start_step) = self.side(from, from.x < to.x);
+        let (x2, end_step) = self.side(to, to.x < from.x);
+        let y1 = from.y + self.box_height / 2;
+        let y2 = to.y + self.box_height / 2;
         let leave = x1 + start_step;
         let arrive = x2 + end_step;
         if from.x.abs_diff(to.x) <= self.lane_width {
@@ -81,14 +82,13 @@ impl Metrics {
         )
     }
 
-    /// The x and y at which an arrow touches a box, and the horizontal step from there to the edge of its lane.
-    fn port(self, corner: Point, is_on_right: bool) -> (isize, usize, isize) {
-        let y = corner.y + self.box_height / 2;
+    /// The x of one side of a box, and the step that leads from there to the edge of its lane.
+    fn side(self, corner: Point, is_right: bool) -> (isize, isize) {
         let margin = self.margin() as isize;
-        if is_on_right {
-            ((corner.x + self.box_width) as isize, y, margin)
+        if is_right {
+            ((corner.x + self.box_width) as isize, margin)
         } else {
-            (corner.x as isize, y, -margin)
+            (corner.x as isize, -margin)
         }
     }
 }

@@ -34,7 +34,6 @@ impl GridBox {
     }
 }
 
-/// The boxes of one drawing, in lanes and rows.
 #[derive(Default)]
 pub struct Grid {
     /// The lanes of each step.
@@ -87,7 +86,6 @@ pub fn arrange(plan: &UnitPlan, steps: &[PlannedStep], highlights: &Highlights) 
     grid
 }
 
-/// The position of the first step that each member is in.
 pub fn first_steps(steps: &[PlannedStep]) -> HashMap<MemberId, usize> {
     let mut first_steps = HashMap::default();
     for (position, step) in steps.iter().enumerate() {

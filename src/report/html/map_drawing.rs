@@ -13,12 +13,6 @@ use crate::text::{counted, markup};
 const METRICS: Metrics = Metrics::APPLICATIONS;
 /// The map shrinks to this share of its size to fit the window, and beyond that the page scrolls.
 const SMALLEST_PERCENT: usize = 85;
-const ARROW_KINDS: [ArrowKind; 4] = [
-    ArrowKind::Parent,
-    ArrowKind::Need,
-    ArrowKind::Wait,
-    ArrowKind::Hazard,
-];
 
 /// `position` is that of the map in the page.
 pub fn draw(position: usize, map: &AppMap) -> String {
@@ -26,7 +20,7 @@ pub fn draw(position: usize, map: &AppMap) -> String {
     let rows = lanes_by_column.iter().flatten().map(Vec::len).max();
     let height = METRICS.height(rows.unwrap_or(0));
     let mut svg = String::new();
-    for kind in ARROW_KINDS {
+    for kind in ArrowKind::ALL {
         svg += &shapes::arrowhead(&format!("m{position}"), kind.id());
     }
 

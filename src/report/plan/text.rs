@@ -31,7 +31,6 @@ pub fn text(plans: &TiSlice<UnitId, UnitPlan>) -> String {
     sections.join("\n")
 }
 
-/// Writes the section of one unit.
 struct UnitWriter<'p> {
     plan: &'p UnitPlan,
     highlights: Highlights,

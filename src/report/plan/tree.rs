@@ -9,7 +9,6 @@ use crate::graph::MemberId;
 use crate::report::unit_plan::{PlannedStep, UnitPlan};
 use crate::text::{counted, printable};
 
-/// The units, drawn as a tree.
 #[derive(Default)]
 pub struct UnitTree {
     pub text: String,
