@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 
-use super::{Bench, WAVELINT, inputs, median, milliseconds, row};
+use super::{Bench, WAVELINT, inputs, median, milliseconds, row, side_by_side};
 
 const CHARTS: usize = 30;
 
@@ -37,6 +37,37 @@ pub fn measure(bench: &Bench) {
     row(
         "The same with 30 remote charts in place of kustomizations, warm",
         &format!("{time:.0} ms; {calls} calls of helm or kustomize"),
+    );
+    measure_hook(bench);
+}
+
+/// A commit that changes one line of one kustomization, which is all that must be rendered again.
+fn measure_hook(bench: &Bench) {
+    for command in [
+        "init -q",
+        "add .",
+        "-c user.name=bench -c user.email=bench@example.com commit -qm All",
+    ] {
+        bench.run("git", &format!("-C remote {command}"));
+    }
+    let file = "remote/src/99/0.yaml";
+    let hook = || {
+        bench.write(file, &(bench.read(file) + "# changed\n"));
+        bench.run("git", "-C remote add .");
+        let mut command = bench.command(WAVELINT);
+        command.current_dir(bench.folder.join("remote")).args([
+            "hook",
+            "--render",
+            "--from-git",
+            "HEAD",
+        ]);
+        assert_eq!(command.status().unwrap().code(), Some(0));
+    };
+    let (with_hook, render) =
+        side_by_side(7, hook, || bench.run("kustomize", "build remote/src/99"));
+    row(
+        "The hook there after a commit of one line",
+        &format!("{with_hook:.0} ms, of which the render takes {render:.0} ms"),
     );
 }
 

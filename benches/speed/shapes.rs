@@ -11,7 +11,7 @@ pub struct Shape {
     pub files: fn(usize) -> Files,
 }
 
-pub const ALL: [Shape; 6] = [
+pub const ALL: [Shape; 9] = [
     Shape {
         name: "Applications that each need a Secret of the next wave",
         files: chained_applications,
@@ -35,6 +35,22 @@ pub const ALL: [Shape; 6] = [
     Shape {
         name: "A NetworkPolicy on all pods for each workload",
         files: |count| one_file(count, with_broad_policy),
+    },
+    Shape {
+        name: "The same, where each workload waits for the one before",
+        files: |count| one_file(count, waiting_under_broad_policy),
+    },
+    Shape {
+        name: "The same, where the policies block the API server",
+        files: |count| one_file(count, |n| with_broad_policy(n).replace("6443", "53")),
+    },
+    Shape {
+        name: "A webhook on all workloads for every ten, with its backend in the same wave",
+        files: |count| {
+            one_file(count, |n| {
+                behind_broad_webhooks(n).replace("sync-wave: '0'", "sync-wave: '1'")
+            })
+        },
     },
 ];
 
@@ -137,4 +153,16 @@ fn with_broad_policy(n: usize) -> String {
     workload(&name, "shop", 0, &calls_api)
         + &object("networking.k8s.io/v1", "NetworkPolicy", &name, "shop", 0)
         + "spec: {podSelector: {}, egress: [{ports: [{port: 6443}]}]}\n"
+}
+
+fn waiting_under_broad_policy(n: usize) -> String {
+    waiting_workload(n, 0, n.saturating_sub(1))
+        + &object(
+            "networking.k8s.io/v1",
+            "NetworkPolicy",
+            &format!("app-{n}"),
+            "shop",
+            0,
+        )
+        + "spec: {podSelector: {}, ingress: [{from: [{podSelector: {}}]}]}\n"
 }

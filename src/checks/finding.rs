@@ -314,6 +314,16 @@ impl Finding {
         std::iter::once(&self.subject).chain(&self.related)
     }
 
+    pub fn involved(&self) -> impl Iterator<Item = &Mention> {
+        self.mentions()
+            .filter(|mention| mention.role == MentionRole::Involved)
+    }
+
+    /// Whether it probably stops a rebuild, but not surely.
+    pub fn is_suspected_stall(&self) -> bool {
+        self.grade.stops_rebuild() && self.grade.confidence < Confidence::Certain
+    }
+
     /// Whether it is an error or a warning.
     pub fn is_alarm(&self) -> bool {
         self.severity() > Severity::Note

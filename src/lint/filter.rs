@@ -11,7 +11,7 @@ use super::fingerprint::fingerprint;
 use super::outcome::Tally;
 use super::policy::{Policy, Suppression};
 use crate::argo::{Unit, UnitId, values};
-use crate::checks::{Finding, Mention, MentionRole, Rule, Severity};
+use crate::checks::{Finding, Mention, Rule, Severity};
 use crate::kube::{Key, Name, Resource, Spot};
 use crate::text::wildcard;
 use crate::yaml::InputError;
@@ -57,7 +57,7 @@ pub struct PolicyFilter<'a> {
 pub struct Admitted {
     pub reported: Vec<(Finding, String)>,
     pub turned_off: Vec<(Finding, String)>,
-    /// The objects of all that stop a rebuild, also of the hidden ones, so that no other rule repeats one.
+    /// The objects of those that stop a rebuild and are certain or hidden, so that no other rule repeats one.
     pub explained: Vec<Key>,
 }
 
@@ -110,21 +110,19 @@ impl<'a> PolicyFilter<'a> {
         let mut repeats: HashMap<String, usize> = HashMap::default();
         let mut admitted = Admitted::default();
         for finding in findings {
-            if finding.grade.stops_rebuild() {
-                admitted
-                    .explained
-                    .extend(finding.mentions().map(|mention| mention.key));
-            }
             let mut fingerprint = self.fingerprint(&finding, unit, 0);
             let repeat = repeats.entry(fingerprint.clone()).or_default();
             if *repeat > 0 {
                 fingerprint = self.fingerprint(&finding, unit, *repeat);
             }
             *repeat += 1;
-            match (
-                self.hider(&finding, unit, &fingerprint),
-                self.policy.level(&finding),
-            ) {
+            let hider = self.hider(&finding, unit, &fingerprint);
+            if finding.grade.stops_rebuild() && (hider.is_some() || !finding.is_suspected_stall()) {
+                admitted
+                    .explained
+                    .extend(finding.mentions().map(|mention| mention.key));
+            }
+            match (hider, self.policy.level(&finding)) {
                 (Some(uses), Some(_)) => uses.add_one(),
                 (Some(_), None) => {}
                 (None, None) => admitted.turned_off.push((finding, fingerprint)),
@@ -203,8 +201,9 @@ impl<'a> PolicyFilter<'a> {
         {
             return Some(uses);
         }
-        if let Some(annotated) =
-            involved(finding).find_map(|mention| self.annotation_on(mention, finding.rule))
+        if let Some(annotated) = finding
+            .involved()
+            .find_map(|mention| self.annotation_on(mention, finding.rule))
         {
             return Some(&annotated.uses);
         }
@@ -216,7 +215,7 @@ impl<'a> PolicyFilter<'a> {
 
     fn covers(&self, suppression: &Suppression, finding: &Finding, unit: Option<UnitId>) -> bool {
         let fits_resource =
-            |pattern: &str| involved(finding).any(|mention| mention.key.fits(pattern));
+            |pattern: &str| finding.involved().any(|mention| mention.key.fits(pattern));
         let fits_unit = |pattern: &str| {
             let unit = unit.map(|id| &self.units[id]);
             unit.is_some_and(|unit| {
@@ -237,12 +236,6 @@ impl<'a> PolicyFilter<'a> {
             annotated.rule == rule && Arc::ptr_eq(document, &annotated.spot.document)
         })
     }
-}
-
-fn involved(finding: &Finding) -> impl Iterator<Item = &Mention> {
-    finding
-        .mentions()
-        .filter(|mention| mention.role == MentionRole::Involved)
 }
 
 /// Reads `wavelint/ignore: "rule, other-rule: the reason"`.

@@ -12,6 +12,7 @@ use super::outcome::{Outcome, Reported};
 use super::policy::Policy;
 use crate::argo::{Unit, UnitId};
 use crate::checks::{self, ApplicationOption, Finding};
+use crate::confidence::Confidence;
 use crate::discover::Inventory;
 use crate::fix::{Change, FindingId, Fix, FixLimits, Planner, UnitFix};
 use crate::graph::{Members, Schedule};
@@ -70,6 +71,39 @@ impl Found {
         self.add(filter.admit(findings, None), None, |_| {
             vec![world.environment.name]
         });
+    }
+
+    /// Of two findings with one cause the surer one stays, and that of a unit if neither is sure.
+    fn add_of_rebuild(&mut self, mut findings: Vec<Finding>, world: &World, filter: &PolicyFilter) {
+        let earlier = self
+            .reported
+            .iter()
+            .chain(&self.turned_off)
+            .map(|reported| &reported.finding);
+        let suspected: HashSet<Key> = earlier
+            .filter(|finding| finding.is_suspected_stall())
+            .flat_map(Finding::mentions)
+            .map(|mention| mention.key)
+            .collect();
+        let is_sure = |finding: &Finding| finding.grade.confidence == Confidence::Certain;
+        findings.retain(|finding| {
+            is_sure(finding)
+                || !finding
+                    .involved()
+                    .any(|mention| suspected.contains(&mention.key))
+        });
+        let stuck: HashSet<Key> = findings
+            .iter()
+            .filter(|finding| is_sure(finding))
+            .flat_map(Finding::involved)
+            .map(|mention| mention.key)
+            .collect();
+        self.reported.retain(|Reported { finding, moves, .. }| {
+            !finding.is_suspected_stall()
+                || moves.is_some()
+                || !stuck.contains(&finding.subject.key)
+        });
+        self.add_of_world(findings, world, filter);
     }
 }
 
@@ -140,7 +174,7 @@ pub fn run<T: Send>(
         .map(|world| rebuild::findings(world, inventory, found.explained.clone()))
         .collect();
     for (world, findings) in worlds.iter().zip(of_rebuilds) {
-        found.add_of_world(findings, world, &filter);
+        found.add_of_rebuild(findings, world, &filter);
     }
     outcome.findings = found.reported;
     outcome.turned_off = found.turned_off;

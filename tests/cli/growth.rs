@@ -57,3 +57,13 @@ fn one_late_backend_is_found_among_many_webhooks() {
         assert_eq!(project.alarms("all.yaml -n shop"), [""; 0]);
     }
 }
+
+#[test]
+fn a_hundred_webhooks_whose_backends_come_late_are_all_fixed() {
+    let mut manifests = vec![workload("Deployment/web", "1", IDLE)];
+    manifests.extend((0..100).flat_map(|n| webhook(n, "2", "shop")));
+    let project = Project::with(&[("all.yaml", &manifests.join("---\n"))]);
+    assert_eq!(project.alarms("all.yaml -n shop").len(), 1);
+    project.run("lint all.yaml -n shop --fix");
+    assert_eq!(project.alarms("all.yaml -n shop"), [""; 0]);
+}

@@ -70,6 +70,39 @@ fn imports_run_one_way() {
     }
 }
 
+/// The files of its own folder that a file names in `use super::`, as paths below `src`.
+fn siblings_used(file: &SourceFile) -> Vec<String> {
+    let folder = file.name.rsplit_once('/').map_or("", |(folder, _)| folder);
+    let imports = file.text.split("\nuse super::").skip(1);
+    let modules = imports.flat_map(|import| {
+        let names = import.split(';').next().unwrap();
+        match names.strip_prefix('{') {
+            Some(list) => list.split([',', '}']).map(str::trim).collect(),
+            None => vec![names.split(':').next().unwrap()],
+        }
+    });
+    modules
+        .map(|module| format!("{folder}/{module}.rs"))
+        .collect()
+}
+
+#[test]
+fn the_files_of_a_folder_import_each_other_one_way() {
+    let mut left: Vec<(String, Vec<String>)> = source_files()
+        .iter()
+        .map(|file| (file.name.clone(), siblings_used(file)))
+        .collect();
+    assert!(left.iter().filter(|(_, used)| !used.is_empty()).count() > 100);
+    // A file that imports none of those that are left is in no cycle.
+    while let Some(free) = left
+        .iter()
+        .position(|(_, used)| left.iter().all(|(name, _)| !used.contains(name)))
+    {
+        left.swap_remove(free);
+    }
+    assert_eq!(left, []);
+}
+
 #[test]
 fn the_middle_does_no_io() {
     for file in source_files()

@@ -25,4 +25,5 @@ mod sources;
 mod stored;
 mod support;
 mod triage;
+mod verdicts;
 mod views;

@@ -44,6 +44,74 @@ fn a_renamed_secret_is_missed_in_another_application_and_a_moved_one_is_not() {
     expect(judge(&project), &[]);
 }
 
+/// The claim of `one` is mounted in `two`, so a finding shows that it is deleted.
+fn with_shared_claim(definitions: &[(&str, &str)]) -> Project {
+    let project = Project::with(definitions);
+    hold(&project, "one", &[&claim("")]);
+    hold(&project, "two", &[&web(&mounting("files"))]);
+    project.write("two.yaml", application("two", "", "two", PRUNING));
+    project.commit();
+    project
+}
+
+const CLAIM_LOST: [&str; 1] = ["error pruned-while-needed Deployment/web"];
+
+#[test]
+fn a_folder_with_the_name_of_its_application_loses_nothing() {
+    let definition = application("apps", "", "one", PRUNING);
+    let project = with_shared_claim(&[("apps/one.yaml", &definition)]);
+    assert_eq!(findings(&judge(&project)), [""; 0]);
+    hold(&project, "one", &[]);
+    expect(judge(&project), &CLAIM_LOST);
+}
+
+#[test]
+fn a_dropped_set_or_generator_match_deletes_what_its_applications_held() {
+    let spec = "spec:
+  generators: [{list: {elements: [{name: one}]}}]
+  template:
+    metadata: {name: '{{name}}'}
+    spec: {source: {repoURL: https://git.example.com/ops.git, path: '{{name}}'}, destination: {namespace: shop}}";
+    let set = object("argoproj.io/v1alpha1", "ApplicationSet/all", "", spec);
+    let preserving = format!("{set}  syncPolicy: {{preserveResourcesOnDeletion: true}}\n");
+    for (before, after, is_lost) in [
+        (&set, set.replace("{name: one}", ""), true),
+        (&set, String::new(), true),
+        (&preserving, String::new(), false),
+    ] {
+        let root = application("root", "", "apps", PRUNING);
+        let project = with_shared_claim(&[
+            ("root.yaml", &root),
+            ("apps/set.yaml", before),
+            ("apps/mark.yaml", &core("ConfigMap/mark", "")),
+        ]);
+        project.write("apps/set.yaml", &after);
+        project.tool("rm -r one");
+        assert_eq!(
+            alarms(&judge(&project)) == CLAIM_LOST,
+            is_lost,
+            "{before} to {after}"
+        );
+    }
+}
+
+#[test]
+fn a_deleted_file_is_a_prune_however_files_are_grouped() {
+    let project = Project::with(&[
+        ("shop/claim.yaml", &claim("")),
+        ("shop/web.yaml", &web(&mounting("files"))),
+    ]);
+    project.commit();
+    project.tool("rm shop/claim.yaml");
+    for grouping in ["folder", "file"] {
+        assert_eq!(
+            project.alarms(&format!("--from-git HEAD --group {grouping}")),
+            CLAIM_LOST,
+            "{grouping}"
+        );
+    }
+}
+
 #[test]
 fn an_owner_that_is_pruned_or_retargeted_takes_its_secret_along() {
     let user = web(&reading("db-login"));

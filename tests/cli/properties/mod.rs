@@ -1,6 +1,7 @@
 //! Seeded property tests. Many generated Applications go into one run of the binary, one to a file.
 
 mod model;
+mod repositories;
 
 use std::collections::BTreeSet;
 

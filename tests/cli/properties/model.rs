@@ -190,6 +190,21 @@ impl App {
         true
     }
 
+    /// The same where each item is in the Application that `owners` gives it, and all of those sync at once.
+    pub fn converges_among(&self, owners: &[usize]) -> bool {
+        let mut is_done = vec![false; self.items.len()];
+        for _round in self.indexes() {
+            for (n, item) in self.items.iter().enumerate() {
+                let mut earlier = self
+                    .indexes()
+                    .filter(|&other| owners[other] == owners[n] && self.step(other) < self.step(n));
+                is_done[n] = earlier.all(|other| is_done[other])
+                    && item.needs.iter().all(|&other| is_done[other]);
+            }
+        }
+        !is_done.contains(&false)
+    }
+
     /// The cost of changing the waves to those of `fixed`. It holds only for Applications without hooks.
     pub fn cost_of(&self, fixed: &Self) -> Cost {
         let mut cost = Cost::default();

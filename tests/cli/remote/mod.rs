@@ -4,8 +4,8 @@
 mod downloads;
 mod gate;
 mod layouts;
-mod local_half;
 mod stand_ins;
+mod without_remotes;
 
 use crate::support::manifests::object;
 use crate::support::server::Server;
