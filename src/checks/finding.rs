@@ -319,9 +319,13 @@ impl Finding {
             .filter(|mention| mention.role == MentionRole::Involved)
     }
 
-    /// Whether it probably stops a rebuild, but not surely.
+    /// Whether it is a stall between Applications that their parent's unit can only suspect, and the rebuild can settle.
     pub fn is_suspected_stall(&self) -> bool {
-        self.grade.stops_rebuild() && self.grade.confidence < Confidence::Certain
+        let is_between = matches!(
+            self.rule,
+            Rule::DependencyCycle | Rule::NeedInLaterApplication
+        );
+        is_between && self.grade.stops_rebuild() && self.grade.confidence < Confidence::Certain
     }
 
     /// Whether it is an error or a warning.

@@ -57,7 +57,7 @@ pub struct PolicyFilter<'a> {
 pub struct Admitted {
     pub reported: Vec<(Finding, String)>,
     pub turned_off: Vec<(Finding, String)>,
-    /// The objects of those that stop a rebuild and are certain or hidden, so that no other rule repeats one.
+    /// The objects of those that stop a rebuild and leave no doubt for it to settle, so that no other rule repeats one.
     pub explained: Vec<Key>,
 }
 
