@@ -31,6 +31,7 @@ pub use source_settings::{
 };
 pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadUnit};
 pub use unit::{
-    Affixes, ChartValues, Child, ResourceId, Storage, Unit, UnitId, UnitKind, with_environments,
+    Affixes, ChartValues, Child, ResourceId, Standing, Storage, Unit, UnitId, UnitKind,
+    with_environments,
 };
 pub use version::Version;

@@ -58,6 +58,11 @@ impl<'d> Project<'d> {
         self.parts.len() == 1
     }
 
+    /// Argo CD creates the project `default` with every permission, and a manifest that leaves a list out keeps that.
+    fn keeps_default(&self, list: &str) -> bool {
+        self.object().written.name == "default" && self.object().at("spec").entry(list).is_none()
+    }
+
     fn list(&self, name: &str) -> Vec<Node<'d>> {
         let lists = self.parts.iter().map(|part| part.at("spec").get(name));
         lists.flat_map(Node::items).collect()
@@ -65,7 +70,7 @@ impl<'d> Project<'d> {
 
     pub fn permits_source(&self, url: &str) -> bool {
         let url = normalized_name(url);
-        let mut is_permitted = false;
+        let mut is_permitted = self.keeps_default("sourceRepos");
         for item in self.list("sourceRepos") {
             let denied = item.str().strip_prefix('!');
             let is_match = globs::matches(
@@ -87,7 +92,7 @@ impl<'d> Project<'d> {
         let may_fit = |pattern: &str, value: Option<&str>| {
             value.map_or(!pattern.is_empty(), |value| fits(pattern, value))
         };
-        let mut is_permitted = false;
+        let mut is_permitted = self.keeps_default("destinations");
         for item in self.list("destinations") {
             let name = item.get("name").str();
             let server = item.get("server").str();
@@ -125,7 +130,7 @@ impl<'d> Project<'d> {
         let allows_all = is_namespaced
             && self.list(allowed).is_empty()
             && !self.object().at("spec").get(allowed).is_list();
-        if !allows_all && !is_listed(allowed) {
+        if !allows_all && !self.keeps_default(allowed) && !is_listed(allowed) {
             Some(allowed)
         } else {
             is_listed(denied).then_some(denied)

@@ -1,7 +1,7 @@
 //! A unit: the resources that one Application syncs together.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use typed_index_collections::TiVec;
@@ -62,6 +62,18 @@ pub enum Storage {
     Remote,
 }
 
+/// Whether a unit is known to be synced, which decides how much its findings count.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Standing {
+    /// It is that of an Application, holds some, or is named by the user. Or the input has no Application at all.
+    #[default]
+    Synced,
+    /// Its Application may be defined elsewhere.
+    MaybeSynced,
+    /// It may be a tutorial, a test or a scaffold.
+    Unsynced,
+}
+
 /// How the user can annotate what one chart gives.
 #[derive(Clone)]
 pub struct ChartValues {
@@ -96,6 +108,7 @@ pub struct Unit {
     pub stable_name: String,
     pub kind: UnitKind,
     pub storage: Storage,
+    pub standing: Standing,
     /// For each source, the files that were read for it.
     pub files: Vec<Arc<[PathBuf]>>,
     /// Empty unless they were asked for.
@@ -124,6 +137,16 @@ pub struct Unit {
 impl Unit {
     pub fn find(&self, key: &Key) -> Option<&Resource> {
         Resource::find(&self.resources.raw, key)
+    }
+
+    /// The files that were read for it.
+    pub fn all_files(&self) -> impl Iterator<Item = &Path> {
+        let of_sources = self.files.iter().flat_map(|files| files.iter());
+        let of_resources = self
+            .resources
+            .iter()
+            .flat_map(|resource| &resource.document.source.path);
+        of_sources.chain(of_resources).map(PathBuf::as_path)
     }
 
     pub fn application(&self) -> Option<Application<'_>> {

@@ -42,6 +42,8 @@ pub enum When {
     OnEmptyCluster,
     /// Only on a deletion, or after another failure.
     Later,
+    /// At the base too, so it is not the doing of the change.
+    AlsoAtBase,
 }
 
 impl Grade {
@@ -60,7 +62,7 @@ impl Grade {
         let by_time = match self.when {
             When::Always | When::OnUpdate => Severity::Error,
             When::NewlyOnEmptyCluster => Severity::Warning,
-            When::OnEmptyCluster | When::Later => Severity::Note,
+            When::OnEmptyCluster | When::Later | When::AlsoAtBase => Severity::Note,
         };
         by_impact.min(by_confidence).min(by_time)
     }
@@ -95,6 +97,7 @@ impl When {
                 "This happens only on a new cluster, because the current one already has what is \
                  needed. "
             }
+            Self::AlsoAtBase => "This was so before this change. ",
             Self::Always | Self::OnUpdate | Self::Later => "",
         }
     }

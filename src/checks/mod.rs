@@ -22,7 +22,7 @@ mod unprovided;
 mod updates;
 
 pub use finding::{ApplicationOption, Finding, Mention, MentionRole, Order, Place, Repair, Risk};
-pub use grade::{Severity, When};
+pub use grade::{Grade, Severity, When};
 pub use references::has_like;
 pub use rule::Rule;
 pub use run::{of_dump, of_order, of_unit, of_world};

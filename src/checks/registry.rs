@@ -33,7 +33,7 @@ macro_rules! with_each_rule {
             LeftoverHook             "leftover-hook"              StopsSync     Certain   [Content(leftover_hook::check), Content(leftover_hook::check_after_failure)];
             PruneBlocked             "prune-blocked"              StopsSync     Certain   [Order(prune_blocked::check), Order(prune_blocked::check_finalizers), Content(prune_blocked::check_confirmations)];
             PrunedWhileNeeded        "pruned-while-needed"        Disrupts      Certain   [Order(pruned_while_needed::check), Content(pruned_while_needed::check_keys)];
-            DanglingReference        "dangling-reference"         Disrupts      Certain   [Content(dangling_reference::check), Content(dangling_reference::check_kinds)];
+            DanglingReference        "dangling-reference"         StopsSync     Certain   [Content(dangling_reference::check), Content(dangling_reference::check_kinds)];
             SingleNodeClaim          "single-node-claim"          StopsSync     Likely    [Order(single_node_claim::check)];
             UnnamedResource          "unnamed-resource"           StopsSync     Certain   [Content(unnamed_resource::check)];
             UnquotedAnnotation       "unquoted-annotation"        StopsSync     Certain   [Content(unquoted_annotation::check)];

@@ -13,21 +13,22 @@ const EXIT_CODES: &str = "\
 Exit codes:
   0  no finding is at or above the --fail-on level
   1  there are such findings, even if a fix was written for them
-  2  wavelint could not do its job: wrong usage, unreadable input, or nothing to check
+  2  wavelint could not do its job: wrong usage, unreadable input, nothing to check,
+     a missing kustomize or helm, or a change to a source that was not read
 
 Start with `wavelint init` in your repository. `wavelint lint --help` has examples.";
 
 const LINT_EXAMPLES: &str = "\
 Examples:
   wavelint lint                            check every Application in this repository
-  wavelint lint --render --from-git main   render it, and check the change from main
+  wavelint lint --from-git main            judge the change from main
   helm template shop chart | wavelint lint - -n shop
   wavelint lint install.yaml --emit-patch  write a kustomize overlay
   wavelint lint apps --fix                 edit the manifests in place";
 
 const PLAN_EXAMPLES: &str = "\
 Examples:
-  wavelint plan --bootstrap --render       will this cluster come back from nothing?
+  wavelint plan --bootstrap                will this cluster come back from nothing?
   kustomize build prod | wavelint plan -   the steps of one sync";
 
 const GRAPH_EXAMPLES: &str = "\
@@ -65,7 +66,7 @@ pub enum CliCommand {
     /// Simulate the sync, and report what would make it hang or fail
     #[command(after_help = LINT_EXAMPLES)]
     Lint(LintFlags),
-    /// Download every remote chart, base and file into the cache, so that `lint --render` can read them offline
+    /// Download every remote chart, base and file into the cache, so that `lint` can read them offline
     Fetch(FetchFlags),
     /// Write a .wavelint.yaml that fits this repository
     Init {
@@ -101,7 +102,7 @@ pub enum CliCommand {
         #[arg(long)]
         markdown: bool,
     },
-    /// Lint the repository if the given changed files can affect a sync; this is what the pre-commit hook runs
+    /// Judge what is staged against HEAD; this is what the pre-commit hook runs
     Hook(LintFlags),
     /// Print the JSON Schema of .wavelint.yaml, or of a rule file
     Schema {
@@ -162,7 +163,7 @@ pub struct InputFlags {
     /// What the cluster already holds: the previous render, or a `kubectl get -o yaml` dump
     #[arg(long, value_name = "PATH")]
     pub from: Option<PathBuf>,
-    /// Assume that the cluster holds the same paths as they were at this git revision
+    /// Judge only the change from this git revision, which the cluster is taken to hold
     #[arg(long, value_name = "REF", conflicts_with = "from")]
     pub from_git: Option<String>,
     /// The destination namespace for resources that do not set one
@@ -177,10 +178,10 @@ pub struct InputFlags {
     /// Which manifests count as one sync when no Application names them [default: folder]
     #[arg(long, value_name = "BY")]
     pub group: Option<Grouping>,
-    /// Run the kustomize and helm on your PATH to render kustomizations and charts
+    /// Run the kustomize and helm on your PATH, whatever the config says [default]
     #[arg(long, overrides_with = "no_render")]
     pub render: bool,
-    /// Do not render, whatever the config says
+    /// Skip kustomizations, charts and remote sources
     #[arg(long)]
     pub no_render: bool,
     /// Download the remote sources that are not in the cache; implies --render

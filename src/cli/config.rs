@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use indexmap::IndexMap;
@@ -17,6 +17,17 @@ use crate::yaml::typed::{self, FormatVersion};
 
 /// The first that exists is read.
 pub const FILE_NAMES: [&str; 2] = [".wavelint.yaml", ".wavelint.yml"];
+
+/// Where the config for a path may be, the nearest first.
+pub fn candidates<'p>(
+    start: &'p Path,
+    repository: Option<&'p Path>,
+) -> impl Iterator<Item = PathBuf> + 'p {
+    let folders = start
+        .ancestors()
+        .take_while(move |folder| repository.is_none_or(|root| folder.starts_with(root)));
+    folders.flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)))
+}
 
 /// Settings for wavelint. Paths are relative to this file, and command-line flags override it.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -33,7 +44,7 @@ pub struct Config {
     pub fail_on: Option<FailOn>,
     /// Fail if anything was skipped instead of checked. The same as `--fail-on-skip`.
     pub fail_on_skip: bool,
-    /// The Applications and sources that may be skipped without failing `fail-on-skip`.
+    /// The Applications and sources that may stay unread, even if a change touches them or `fail-on-skip` is set.
     pub allowed_skips: Vec<AllowedSkip>,
     /// Files and folders that are not checked.
     pub exclude: Vec<Pattern>,
@@ -75,6 +86,16 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
 }
 
+impl Config {
+    /// One that allows no download.
+    pub fn without_hosts() -> Self {
+        Self {
+            allowed_hosts: Some(Vec::new()),
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
@@ -112,8 +133,8 @@ pub struct UnitConfig {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Render {
-    /// Render kustomizations and Helm charts. The same as `--render`.
-    pub enabled: bool,
+    /// Whether kustomizations and Helm charts are rendered. `false` is the same as `--no-render`.
+    pub enabled: Option<bool>,
     /// Download the remote sources that are not in the cache, and render. The same as `--allow-network`.
     pub allow_network: bool,
     /// The time limit for each render, in seconds. The default is 60.

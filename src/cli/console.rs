@@ -7,7 +7,7 @@ use clap::ColorChoice;
 
 use super::args::ReportFlags;
 use crate::discover::Inventory;
-use crate::report::Style;
+use crate::report::{Style, without_commands};
 use crate::text::printable;
 use crate::yaml::InputError;
 
@@ -16,7 +16,7 @@ const MOST_LINES_OF_ONE_LEVEL: usize = 20;
 /// Writes a line to standard error.
 pub fn say(line: &str) {
     // If this fails, there is nowhere left to say so.
-    writeln!(io::stderr(), "{}", printable(line)).ok();
+    writeln!(io::stderr(), "{}", without_commands(&printable(line))).ok();
 }
 
 /// Writes the first of the lines to standard error, each after `level: `.
@@ -64,6 +64,7 @@ pub fn style(flags: &ReportFlags, colour: ColorChoice) -> Style {
         shows_notes: flags.notes,
         is_quiet: flags.quiet,
         offers_fix: false,
+        is_brief: false,
     }
 }
 

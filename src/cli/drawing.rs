@@ -5,7 +5,7 @@ use typed_index_collections::TiVec;
 
 use super::args::{GraphFlags, GraphFormat, InputFlags, PlanFlags, PlanFormat};
 use super::console::{self, print_text, say};
-use super::settings::Settings;
+use super::settings::{Settings, Trust};
 use super::status::Status;
 use crate::argo::UnitId;
 use crate::discover::Inventory;
@@ -79,7 +79,7 @@ fn show(
     flags: &InputFlags,
     draw: impl FnOnce(&Pipeline, &Inventory) -> Result<String, InputError>,
 ) -> Result<Status, InputError> {
-    let mut settings = Settings::resolve(flags)?;
+    let mut settings = Settings::resolve(flags, Trust::Base)?;
     let inventory = settings.load()?;
     if inventory.has_no_resources() {
         return Status::of_empty(&settings.pipeline, &inventory);

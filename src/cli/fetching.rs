@@ -2,7 +2,7 @@
 
 use super::args::FetchFlags;
 use super::console::{say, say_each};
-use super::settings::{Settings, download};
+use super::settings::{Settings, Trust, download};
 use super::status::Status;
 use crate::lint::FetchScope;
 use crate::render::Demand;
@@ -10,7 +10,13 @@ use crate::text::counted;
 use crate::yaml::InputError;
 
 pub fn fetch(flags: FetchFlags) -> Result<Status, InputError> {
-    let mut settings = Settings::resolve(&flags.into())?;
+    let mut settings = Settings::resolve(&flags.into(), Trust::Base)?;
+    if !settings.pipeline.files().downloads.is_kept() {
+        return Err(InputError::new(
+            "the cache",
+            "has no folder, so nothing could be kept; set WAVELINT_CACHE_DIR",
+        ));
+    }
     let (inventory, fetched) = download(
         &mut settings,
         FetchScope::MissingAndMoving,

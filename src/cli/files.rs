@@ -8,6 +8,8 @@ use tempfile::NamedTempFile;
 
 use crate::files::{Namer, escaping_link, real_location};
 use crate::lint::Pipeline;
+use crate::programs::git;
+use crate::programs::scratch::uninterrupted;
 use crate::yaml::InputError;
 
 /// Who may read a file that is written.
@@ -37,6 +39,8 @@ pub struct Writer<'a> {
     namer: &'a Namer,
     /// The folders that count as repositories although git does not know them.
     roots: Vec<PathBuf>,
+    /// The repository of each path that is linted, or that path itself.
+    linted: Vec<PathBuf>,
 }
 
 impl<'a> Writer<'a> {
@@ -49,6 +53,12 @@ impl<'a> Writer<'a> {
         Self {
             namer: &pipeline.files().namer,
             roots: folders.chain([Path::new(".")]).map(real_location).collect(),
+            linted: pipeline
+                .paths
+                .iter()
+                .map(|path| real_location(path))
+                .map(|path| git::root_of(&path).unwrap_or(path))
+                .collect(),
         }
     }
 
@@ -75,13 +85,28 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// The same for a fix, which may edit only what is linted, and not a folder that is mapped to another repository.
+    pub fn check_edit(&self, path: &Path) -> Result<(), InputError> {
+        if !self
+            .linted
+            .iter()
+            .any(|linted| real_location(path).starts_with(linted))
+        {
+            return Err(InputError::new(
+                self.name(path),
+                "is outside the repository, so it is not written; lint it there",
+            ));
+        }
+        self.check(path)
+    }
+
     /// Creates missing folders. A file keeps its owner and mode, and a reader never sees half of it.
     pub fn write_all(&self, files: &[NewContent]) -> Result<(), InputError> {
         for file in files {
             self.check(file.path)?;
         }
         let mut new_folders = Vec::new();
-        let written = stage_and_swap(files, &mut new_folders);
+        let written = uninterrupted(|| stage_and_swap(files, &mut new_folders));
         written.map_err(|(path, error)| {
             for folder in new_folders.iter().rev() {
                 fs::remove_dir(folder).ok();

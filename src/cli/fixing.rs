@@ -9,8 +9,11 @@ use super::files::{NewContent, Readers, Writer};
 use crate::argo::{Storage, Unit};
 use crate::checks::Risk;
 use crate::discover::Inventory;
-use crate::fix::{Change, FileEdit, RoutedFixes};
+use crate::files::Namer;
+use crate::fix::{Change, FileEdit, Overlay, RoutedFixes};
 use crate::lint::{Outcome, Pipeline, ProvenFixes, Reported, Trouble};
+use crate::paths::relative_text;
+use crate::render::kustomization;
 use crate::report::{Location, diff};
 use crate::text::{counted, listed};
 use crate::yaml::InputError;
@@ -33,7 +36,7 @@ pub fn lint_and_route(
         if flags.diff {
             diff::of(edit, &pipeline.files().namer).map(drop)
         } else {
-            writer.check(&edit.path)
+            writer.check_edit(&edit.path)
         }
     };
     let ProvenFixes {
@@ -62,10 +65,9 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
              that fix is applied"
                 .into()
         }
-        Trouble::Unchecked(file) => format!(
-            "{file} is also used by a source that was skipped, which the edit might break; \
-             pass --render"
-        ),
+        Trouble::Unchecked(file) => {
+            format!("{file} is also used by a source that was skipped, which the edit might break")
+        }
         Trouble::Overridden(_) if !matches!(unit.storage, Storage::Kustomization { .. }) => {
             "setting the chart's values does not fix it; --emit-patch writes an overlay with this:"
                 .into()
@@ -172,14 +174,17 @@ pub fn write_overlays(
     }
     for overlay in &overlays {
         let patched = counted(overlay.fix.changes.len(), "resource");
-        let component = overlay.component_folder();
         say(&format!(
-            "wrote {}, which patches {patched}; build it with `kustomize build`,",
+            "wrote {}, which patches {patched}; build it with `kustomize build`",
             overlay.folder.display()
         ));
         say(&format!(
-            "  or list {} under `components:` in your own kustomization",
-            component.display()
+            "  {}",
+            how_to_sync(
+                overlay,
+                &inventory.units[overlay.fix.unit],
+                &pipeline.files().namer
+            )
         ));
         let resources = &inventory.units[overlay.fix.unit].resources;
         if resources
@@ -193,6 +198,39 @@ pub fn write_overlays(
         }
     }
     Ok(())
+}
+
+/// The edit after which Argo CD syncs the overlay's patches.
+fn how_to_sync(overlay: &Overlay, unit: &Unit, namer: &Namer) -> String {
+    let component = overlay.component_folder();
+    if let Storage::Kustomization { folder, .. } = &unit.storage {
+        let file = kustomization::FILE_NAMES
+            .map(|name| folder.join(name))
+            .into_iter()
+            .find(|file| file.is_file());
+        let entry = relative_text(&namer.absolute(&component), folder);
+        return format!(
+            "for Argo CD to sync it, add `- {entry}` under `components:` in {}",
+            namer.name(&file.unwrap_or(folder.clone()))
+        );
+    }
+    match unit.kind.owner().zip(
+        unit.application()
+            .and_then(|application| application.sources().into_iter().next()),
+    ) {
+        Some((owner, source)) => {
+            let Location { file, line, .. } = Location::of(&owner.spot_at(source.path_offset()));
+            let path = namer.in_repository(&overlay.folder.to_string_lossy());
+            format!(
+                "for Argo CD to sync it, make `path: {path}` the source at {file}:{line}; the overlay has a copy of \
+                 the manifests, so --fix is the better way if they will change"
+            )
+        }
+        None => format!(
+            "or list {} under `components:` in your own kustomization",
+            component.display()
+        ),
+    }
 }
 
 /// Says what a change of phase means, that one is on offer, or why a finding was not fixed.

@@ -8,58 +8,107 @@ use clap::ColorChoice;
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags, ReportFlags};
 use super::console::{self, say};
 use super::files::{NewContent, Readers, Writer};
-use super::settings::Settings;
+use super::fixing;
+use super::hook::HookChange;
+use super::settings::{Settings, Trust};
 use super::status::Status;
-use super::{fixing, hook};
 use crate::checks::Severity;
 use crate::discover::Inventory;
-use crate::lint::{Outcome, baseline};
+use crate::files::Namer;
+use crate::lint::{Outcome, SkipPolicy, baseline};
 use crate::options::Grouping;
+use crate::programs::git;
 use crate::report::{Format, Report, Style};
 use crate::text::counted;
 use crate::yaml::InputError;
 
 pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError> {
-    let mut settings = Settings::for_lint(&flags)?;
-    let inventory = settings.load()?;
-    lint_inventory(&settings, &inventory, &flags, colour)
+    let loaded = Settings::for_lint(&flags, Trust::Base)
+        .and_then(|mut settings| Ok((settings.load()?, settings)));
+    let (inventory, settings) = loaded.map_err(|error| reported(error, &flags.output, colour))?;
+    lint_inventory(
+        &settings,
+        &inventory,
+        &flags,
+        console::style(&flags.output, colour),
+    )
 }
 
-/// The paths in `flags` are the changed files. Unlike `lint`, it passes in a repository that has no manifest.
+/// Order belongs to a whole Application, so the whole repository is read, whichever files pre-commit names.
 pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError> {
-    let changed = std::mem::take(&mut flags.input.paths);
-    let mut settings = Settings::for_lint(&flags)?;
-    // A fix is written to the work tree, and so is worked out from that.
-    if !flags.fixing.fix {
-        hook::use_index(&mut settings.pipeline)?;
+    flags.input.paths.clear();
+    let root = git::root_of(&crate::files::working_folder()?);
+    let change = root.as_deref().and_then(HookChange::find);
+    if flags.input.from.is_none() && flags.input.from_git.is_none() {
+        flags.input.from_git = change.as_ref().map(|change| change.base().into());
     }
-    let inventory = settings.load_quietly()?;
-    let is_empty =
-        inventory.has_no_resources() && inventory.skipped.is_empty() && inventory.errors.is_empty();
-    if is_empty || hook::is_beside_the_point(&changed, settings.pipeline.files()) {
-        let outcome = if inventory.skipped_argo.is_empty() {
-            Outcome::default()
-        } else {
-            settings.pipeline.lint(&inventory)?
-        };
-        let report = Report {
-            outcome: &outcome,
-            inventory: &inventory,
-            namer: &settings.pipeline.files().namer,
-            style: console::style(&flags.output, colour),
-        };
-        report.argo_line().inspect(|line| say(line));
-        return Ok(Status::Passed);
+    let loaded = Settings::for_lint(&flags, Trust::WorkTree).and_then(|mut settings| {
+        // A fix is written to the work tree, and so is worked out from that.
+        if let Some((change, root)) = change.as_ref().zip(root).filter(|_| !flags.fixing.fix) {
+            let loader = &mut settings.pipeline.loader;
+            *loader = loader.with_files(change.files(&root, &loader.context.files)?);
+        }
+        Ok((settings.load_quietly()?, settings))
+    });
+    let (inventory, settings) = loaded.map_err(|error| reported(error, &flags.output, colour))?;
+
+    let is_brief = change.is_some() && inventory.base.is_some();
+    if is_brief {
+        console::say_each("error", &inventory.errors);
+    } else {
+        console::say_problems(&inventory);
     }
-    console::say_problems(&inventory);
-    lint_inventory(&settings, &inventory, &flags, colour)
+    let style = Style {
+        is_brief,
+        ..console::style(&flags.output, colour)
+    };
+    // Unlike `lint`, it passes where there is nothing to check, unless the commit changes what was not read.
+    if inventory.has_no_resources() && (is_brief || inventory.skipped.is_empty()) {
+        let outcome = settings.pipeline.lint(&inventory)?;
+        print_report(
+            &settings,
+            &inventory,
+            &outcome,
+            &flags.output,
+            Style {
+                is_brief: true,
+                ..style
+            },
+        )?;
+        return conclude(&settings, &inventory, &outcome, &flags.output);
+    }
+    lint_inventory(&settings, &inventory, &flags, style)
+}
+
+/// A program that reads the report needs one even if wavelint could not start its work.
+fn reported(error: InputError, output: &ReportFlags, colour: ColorChoice) -> InputError {
+    if output.format != Format::Human {
+        let inventory = Inventory {
+            errors: vec![error.clone()],
+            ..Inventory::default()
+        };
+        let (outcome, skip_policy, namer) = (
+            Outcome::default(),
+            SkipPolicy::default(),
+            Namer::new(PathBuf::new(), None),
+        );
+        let report = Report::new(
+            &outcome,
+            &inventory,
+            &skip_policy,
+            &namer,
+            console::style(output, colour),
+        );
+        console::print(|out| report.write(output.format, out)).ok();
+    }
+    error
 }
 
 fn lint_inventory(
     settings: &Settings,
     inventory: &Inventory,
     flags: &LintFlags,
-    colour: ColorChoice,
+    style: Style,
 ) -> Result<Status, InputError> {
     let pipeline = &settings.pipeline;
     let LintFlags {
@@ -75,15 +124,37 @@ fn lint_inventory(
         return Status::of_empty(pipeline, inventory);
     }
     let (outcome, routed) = fixing::lint_and_route(pipeline, inventory, wanted)?;
-    let outcome = ManuallyDrop::new(outcome);
+    let mut outcome = ManuallyDrop::new(outcome);
     if wanted.diff {
         fixing::print_diff(pipeline, &routed.edits)?;
+        let report = Report::new(
+            &outcome,
+            inventory,
+            &settings.skip_policy,
+            &pipeline.files().namer,
+            Style {
+                is_quiet: true,
+                ..style
+            },
+        );
+        report
+            .asides(Format::Human)
+            .iter()
+            .for_each(|line| say(line));
     } else {
-        let style = Style {
-            offers_fix: !wanted.fix && !wanted.emit_patch,
-            ..console::style(output, colour)
-        };
-        print_report(settings, inventory, &outcome, output, style)?;
+        let offers_fix =
+            !wanted.fix && !wanted.emit_patch && output.format == Format::Human && !output.quiet;
+        pipeline.annotate(&mut outcome, inventory, offers_fix)?;
+        print_report(
+            settings,
+            inventory,
+            &outcome,
+            output,
+            Style {
+                offers_fix,
+                ..style
+            },
+        )?;
     }
     if inventory.has_no_resources() {
         return Status::of_empty(pipeline, inventory);
@@ -114,13 +185,16 @@ pub fn triage(
     output: &ReportFlags,
     colour: ColorChoice,
 ) -> Result<Status, InputError> {
-    let mut settings = Settings::resolve(&InputFlags {
-        paths,
-        config,
-        group: Some(Grouping::All),
-        no_render: true,
-        ..InputFlags::default()
-    })?;
+    let mut settings = Settings::resolve(
+        &InputFlags {
+            paths,
+            config,
+            group: Some(Grouping::All),
+            no_render: true,
+            ..InputFlags::default()
+        },
+        Trust::WorkTree,
+    )?;
     // The config's suppressions and baseline are about the repository, not about a dump.
     settings.pipeline.policy.suppressions.clear();
     if let Some(file) = &output.baseline {
@@ -157,16 +231,17 @@ fn print_report(
     output: &ReportFlags,
     style: Style,
 ) -> Result<(), InputError> {
-    let report = Report {
+    let report = Report::new(
         outcome,
         inventory,
-        namer: &settings.pipeline.files().namer,
+        &settings.skip_policy,
+        &settings.pipeline.files().namer,
         style,
-    };
-    // Only the full report for people has a summary to say it in.
-    if output.format != Format::Human || output.quiet {
-        report.argo_line().inspect(|line| say(line));
-    }
+    );
+    report
+        .asides(output.format)
+        .iter()
+        .for_each(|line| say(line));
     console::print(|out| report.write(output.format, out))
 }
 
@@ -177,11 +252,16 @@ fn conclude(
     outcome: &Outcome,
     output: &ReportFlags,
 ) -> Result<Status, InputError> {
-    if !settings.skip_policy.accepts(inventory) || !inventory.errors.is_empty() {
+    if inventory
+        .skipped
+        .iter()
+        .any(|skipped| settings.skip_policy.refuses(skipped))
+        || !inventory.errors.is_empty()
+    {
         return Ok(Status::Incomplete);
     }
     if let Some(file) = &output.write_baseline {
-        write_baseline(settings, outcome, file)?;
+        write_baseline(settings, inventory, outcome, file)?;
         return Ok(Status::Passed);
     }
     let failing = match output.fail_on.or(settings.fail_on).unwrap_or(FailOn::Error) {
@@ -196,23 +276,26 @@ fn conclude(
     })
 }
 
-fn write_baseline(settings: &Settings, outcome: &Outcome, file: &Path) -> Result<(), InputError> {
-    if file.exists() {
-        let old = settings.read(file)?;
-        if baseline::read(&old).is_err() {
-            return Err(InputError::new(
-                &old.name,
-                "is not a baseline file, so it was not overwritten",
-            ));
-        }
-    }
-    let bytes = baseline::write(&outcome.findings).into_bytes();
+fn write_baseline(
+    settings: &Settings,
+    inventory: &Inventory,
+    outcome: &Outcome,
+    file: &Path,
+) -> Result<(), InputError> {
+    let old = file.exists().then(|| settings.read(file)).transpose()?;
+    let text = baseline::write(&outcome.findings, inventory, old.as_deref()).map_err(|error| {
+        InputError::new(
+            error.file,
+            "is not a baseline file, so it was not overwritten",
+        )
+    })?;
+    let count = counted(text.matches("\"fingerprint\":").count(), "finding");
+    let bytes = text.into_bytes();
     Writer::of(&settings.pipeline).write_all(&[NewContent {
         path: file,
         bytes,
         readers: Readers::AsUsual,
     }])?;
-    let count = counted(outcome.count_from(Severity::Warning), "finding");
     say(&format!("wrote {count} to {}", file.display()));
     Ok(())
 }

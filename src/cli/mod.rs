@@ -11,8 +11,8 @@ mod fixing;
 mod hook;
 mod init;
 mod linting;
+mod proposal;
 mod settings;
-mod skips;
 mod status;
 
 use std::process::ExitCode;

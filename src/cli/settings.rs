@@ -12,13 +12,13 @@ use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags};
 use super::config::{self, Config, Pattern};
 use super::console::{say, say_each, say_problems};
 use super::declarations;
-use super::skips::SkipPolicy;
-use crate::discover::{Inventory, Loader};
+use super::proposal::{BaseConfig, baseline_edit};
+use crate::discover::{Base, Inventory, Loader, Previous};
 use crate::downloads::{Downloads, FetchLimits, Mirror};
 use crate::files::{Namer, Snapshot};
 use crate::knowledge::{self, Knowledge};
-use crate::lint::{FetchScope, Fetched, Pipeline, Policy, Suppression, baseline};
-use crate::options::{DeclaredInstall, MappedRepository, NamedUnit, Options, Previous, Rendering};
+use crate::lint::{FetchScope, Fetched, Pipeline, Policy, SkipPolicy, Suppression, baseline};
+use crate::options::{DeclaredInstall, MappedRepository, NamedUnit, Options, Rendering};
 use crate::paths::is_standard_input;
 use crate::programs::git;
 use crate::render::Demand;
@@ -32,11 +32,22 @@ const DEFAULT_FETCH_MEBIBYTES: u64 = 1024;
 /// A longer limit could overflow the clock.
 const MAX_SECONDS: u64 = 24 * 3600;
 
+/// Whose config decides what wavelint may reach, where there is a base.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    /// The change may be a stranger's.
+    Base,
+    /// The change is the user's own.
+    WorkTree,
+}
+
 pub struct Settings {
     pub pipeline: Pipeline,
     pub fetch_limits: FetchLimits,
     /// Whether loading fetches what the cache lacks.
     may_use_network: bool,
+    /// The sources are named by a change that nobody has vouched for.
+    is_by_stranger: bool,
     pub skip_policy: SkipPolicy,
     /// The config's `fail-on`.
     pub fail_on: Option<FailOn>,
@@ -45,21 +56,26 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn for_lint(flags: &LintFlags) -> Result<Self, InputError> {
-        let mut settings = Self::resolve(&flags.input)?;
+    pub fn for_lint(flags: &LintFlags, trust: Trust) -> Result<Self, InputError> {
+        let mut settings = Self::resolve(&flags.input, trust)?;
         settings.pipeline.fix_limits.allows_unsafe = flags.fixing.unsafe_fixes;
         settings.pipeline.fix_limits.is_for_overlay = flags.fixing.emit_patch;
-        settings.skip_policy.fails |= flags.output.fail_on_skip;
+        settings.skip_policy.fails_on_any |= flags.output.fail_on_skip;
         // A new baseline must also hold what the old one hides.
         if flags.output.write_baseline.is_none()
             && let Some(file) = flags.output.baseline.clone().or(settings.baseline.take())
         {
             settings.load_baseline(&file)?;
+            let edit = settings
+                .pipeline
+                .base()
+                .and_then(|base| baseline_edit(base, &file, &settings.pipeline.policy.baseline));
+            settings.pipeline.policy.edits.extend(edit);
         }
         Ok(settings)
     }
 
-    pub fn resolve(flags: &InputFlags) -> Result<Self, InputError> {
+    pub fn resolve(flags: &InputFlags, trust: Trust) -> Result<Self, InputError> {
         let paths = if flags.paths.is_empty() {
             vec![".".into()]
         } else {
@@ -83,7 +99,7 @@ impl Settings {
         let repository = git::root_of(&start);
         let config_file = find_config(&flags.config, &start, repository.as_deref());
         let files = Snapshot::of_disk(Namer::new(working_folder.clone(), repository));
-        let config = match &config_file {
+        let mut config = match &config_file {
             Some(file) => read_config(file, &files)?,
             None => Config::default(),
         };
@@ -91,26 +107,62 @@ impl Settings {
             .as_deref()
             .and_then(folder_of)
             .unwrap_or(working_folder);
-        let options = input_options(flags, &config, &config_folder)?;
+
+        let base = open_base(flags, &paths, &files)
+            .map_err(|cause| InputError::new("--from-git", cause))?;
+        let is_own_choice = flags.config.no_config || flags.config.config.is_some();
+        let mut edits = Vec::new();
+        if let Some(base) = base.as_ref().filter(|_| !is_own_choice) {
+            let old = BaseConfig::find(base, &start);
+            let rule_files: Vec<PathBuf> = config
+                .rule_files
+                .iter()
+                .map(|file| config_folder.join(file))
+                .collect();
+            edits = old.edits(config_file.as_deref(), &rule_files, &files);
+            if trust == Trust::Base {
+                old.confine(&mut config, &config_folder);
+            }
+        }
+        let mut settings = Self::with_config(flags, paths, config, &config_folder, files)?;
+        settings.is_by_stranger = base.is_some() && !is_own_choice && trust == Trust::Base;
+        settings.pipeline.policy.edits = edits;
+        settings.pipeline.previous = flags
+            .from
+            .clone()
+            .map(Previous::Path)
+            .or(base.map(Previous::Revision));
+        Ok(settings)
+    }
+
+    pub fn with_config(
+        flags: &InputFlags,
+        paths: Vec<PathBuf>,
+        config: Config,
+        config_folder: &Path,
+        files: Snapshot,
+    ) -> Result<Self, InputError> {
+        let options = input_options(flags, &config, config_folder)?;
         let files = files
             .with_downloads(downloads(flags, &config))
             .with_placeholders(&config.placeholders);
-        let from_path = flags.from.clone().map(Previous::Path);
         let pipeline = Pipeline {
             paths,
-            previous: from_path.or(flags.from_git.clone().map(Previous::Revision)),
-            knowledge: load_knowledge(&config, &config_folder, &files)?,
+            previous: None,
+            knowledge: load_knowledge(&config, config_folder, &files)?,
             loader: Loader::new(options, files),
             assumptions: assumptions(flags, &config),
             policy: policy(&config),
             fix_limits: Default::default(),
+            old_faults: Default::default(),
         };
         Ok(Self {
             fetch_limits: fetch_limits(flags, &config),
             may_use_network: may_use_network(flags, &config.render),
+            is_by_stranger: false,
             pipeline,
             skip_policy: SkipPolicy {
-                fails: config.fail_on_skip,
+                fails_on_any: config.fail_on_skip,
                 allowed: config
                     .allowed_skips
                     .into_iter()
@@ -155,12 +207,38 @@ fn find_config(choice: &ConfigChoice, start: &Path, repository: Option<&Path>) -
     if choice.no_config || choice.config.is_some() {
         return choice.config.clone();
     }
-    let folders = start
-        .ancestors()
-        .take_while(|folder| repository.is_none_or(|root| folder.starts_with(root)));
-    let mut candidates =
-        folders.flat_map(|folder| config::FILE_NAMES.map(|name| folder.join(name)));
-    candidates.find(|file| file.is_file())
+    config::candidates(start, repository).find(|file| file.is_file())
+}
+
+/// None without `--from-git`, and in a repository that has no commit yet.
+fn open_base(
+    flags: &InputFlags,
+    paths: &[PathBuf],
+    files: &Snapshot,
+) -> Result<Option<Base>, String> {
+    let Some(revision) = &flags.from_git else {
+        return Ok(None);
+    };
+    let Some(first) = paths
+        .iter()
+        .filter(|path| !is_standard_input(path))
+        .find_map(|path| path.canonicalize().ok())
+    else {
+        return Err("needs a file or folder; for standard input use --from".into());
+    };
+    let Some(root) = git::root_of(&first) else {
+        return Err(format!(
+            "{} is not in a git repository",
+            files.namer.name(&first)
+        ));
+    };
+    let base = Base::open(revision, &root, files)?;
+    if base.is_none() {
+        say(
+            "note: the repository has no commit yet, so nothing is assumed to be in the cluster already",
+        );
+    }
+    Ok(base)
 }
 
 fn read_config(file: &Path, files: &Snapshot) -> Result<Config, InputError> {
@@ -272,7 +350,9 @@ fn downloads(flags: &InputFlags, config: &Config) -> Downloads {
 }
 
 fn renders(flags: &InputFlags, config: &config::Render) -> bool {
-    flags.render || ((config.enabled || flags.allow_network) && !flags.no_render)
+    flags.render
+        || (!flags.no_render
+            && (config.enabled != Some(false) || flags.allow_network || config.allow_network))
 }
 
 fn may_use_network(flags: &InputFlags, config: &config::Render) -> bool {
@@ -291,6 +371,7 @@ fn fetch_limits(flags: &InputFlags, config: &Config) -> FetchLimits {
         .unwrap_or(DEFAULT_FETCH_SECONDS);
     let mebibytes = config.fetch.max_size.unwrap_or(DEFAULT_FETCH_MEBIBYTES);
     FetchLimits {
+        private_hosts: None,
         allowed_hosts: flags
             .network
             .allowed_hosts
@@ -385,6 +466,9 @@ pub fn download(
         };
         say(&format!("[{count}/{total}] {outcome} {}", done.remote));
     };
+    if settings.is_by_stranger && settings.fetch_limits.allowed_hosts.is_none() {
+        settings.fetch_limits.private_hosts = Some(settings.pipeline.load()?.hosts_at_base);
+    }
     let (mut inventory, fetched) =
         settings
             .pipeline

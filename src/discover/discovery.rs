@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::inventory::{Extent, Inventory, Skipped};
-use crate::argo::{ChartValues, Refusal, Storage, UnitKind};
+use super::inventory::{Commit, Extent, Inventory, Skipped, UnreadInputs};
+use crate::argo::remote::RemoteUse;
+use crate::argo::{ChartValues, Refusal, Standing, Storage, UnitKind};
 use crate::kube::{Name, Object};
-use crate::render::{Learnt, Outline, SkipReason, SourceResult, Unread};
+use crate::render::{Learnt, Outline, SkipReason, SourceResult, SourceTraits, Unread};
 
 /// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +55,8 @@ pub struct UnplacedUnit {
     pub is_partial: bool,
     pub file_in: Option<PathBuf>,
     pub outline: Outline,
+    pub unread: UnreadInputs,
+    pub standing: Standing,
 }
 
 impl UnplacedUnit {
@@ -72,6 +75,8 @@ impl UnplacedUnit {
             is_partial: false,
             file_in: None,
             outline: Outline::default(),
+            unread: UnreadInputs::default(),
+            standing: Standing::Synced,
         }
     }
 }
@@ -88,20 +93,54 @@ pub struct Discovery {
     /// Each with its environment.
     pub refusals: Vec<(Name, Refusal)>,
     pub learnt: Learnt,
-    /// It is of the revision that `--from-git` names.
-    pub is_base_revision: bool,
+    /// None unless it is of the base revision.
+    pub commit: Option<Commit>,
+}
+
+impl UnreadInputs {
+    /// Adds what a source that was not read in full depends on. Of one that only lacks downloads, the rest was checked.
+    pub fn add(&mut self, result: &SourceResult, traits: &SourceTraits) {
+        match result {
+            SourceResult::Read(_) => return,
+            SourceResult::PartlyRead(_, gaps) => {
+                let files = gaps.iter().filter_map(|gap| match gap {
+                    Unread::Skipped(SkipReason::Remote, _) | Unread::Failed(_) => None,
+                    Unread::Skipped(_, file) => Some(PathBuf::from(file)),
+                });
+                self.paths.extend(files);
+            }
+            _ => self
+                .paths
+                .extend(traits.claims.owned().chain(traits.files.iter()).cloned()),
+        }
+        for used in traits.outline.remotes.iter().filter(|used| !used.is_read) {
+            self.add_remote(used);
+        }
+        self.settings.extend(
+            traits
+                .outline
+                .patches
+                .iter()
+                .map(|patch| patch.body.to_string()),
+        );
+    }
+
+    pub fn add_remote(&mut self, used: &RemoteUse) {
+        let values = used.values.clone().unwrap_or_default();
+        self.settings.push(format!(
+            "{} {} {} {values}",
+            used.remote.url(),
+            used.remote,
+            used.path
+        ));
+    }
 }
 
 impl Discovery {
     pub fn skip(&mut self, name: String, reason: SkipReason, detail: String, extent: Extent) {
-        self.inventory.skipped.push(Skipped {
-            name,
-            environment: Name::default(),
-            reason,
-            detail,
-            extent,
-            hides_applications: false,
-        });
+        self.inventory
+            .skipped
+            .push(Skipped::new(name, reason, detail, extent));
     }
 
     /// Adds a unit with the objects of its sources, and notes what kept any of them from being read.
@@ -168,13 +207,12 @@ impl Discovery {
             } else {
                 Extent::WholeUnit
             };
+            let has_finding = matches!(reason, SkipReason::MissingPath | SkipReason::Refused);
             self.inventory.skipped.push(Skipped {
-                name: unit.name.clone(),
                 environment: unit.environment,
-                reason,
-                detail,
-                extent,
-                hides_applications: false,
+                inputs: (!has_finding && unit.standing != Standing::Unsynced)
+                    .then(|| std::mem::take(&mut unit.unread)),
+                ..Skipped::new(unit.name.clone(), reason, detail, extent)
             });
         }
         if is_read {

@@ -1,5 +1,6 @@
 //! Everything that was read, and everything that could not be.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -30,6 +31,10 @@ pub struct Inventory {
     pub skipped_argo: Vec<SkippedArgo>,
     /// The files of the sources that were not read. What an edit to one of them does cannot be simulated.
     pub unread_files: HashSet<PathBuf>,
+    /// The name of the revision against which the change is judged.
+    pub base: Option<String>,
+    /// The hosts of the remote sources that the base names.
+    pub hosts_at_base: BTreeSet<String>,
 }
 
 /// What surrounds the units of one site. Units of different sites never meet.
@@ -108,9 +113,34 @@ pub struct Skipped {
     pub extent: Extent,
     /// It is a file that no unit has, with Applications that someone may apply by hand.
     pub hides_applications: bool,
+    /// None for what no sync would apply, and for a source that a finding is about.
+    pub inputs: Option<UnreadInputs>,
+    /// Those differ from the base, so the change itself was not checked.
+    pub is_changed: bool,
+}
+
+/// All that decides what the unread part of a unit would give.
+#[derive(Clone, Default, PartialEq)]
+pub struct UnreadInputs {
+    /// Addresses, versions, values and patches. They may be secret.
+    pub settings: Vec<String>,
+    /// Files and folders.
+    pub paths: BTreeSet<PathBuf>,
 }
 
 impl Skipped {
+    pub fn new(name: String, reason: SkipReason, detail: String, extent: Extent) -> Self {
+        Self {
+            name,
+            environment: Name::default(),
+            reason,
+            detail,
+            extent,
+            hides_applications: false,
+            inputs: None,
+            is_changed: false,
+        }
+    }
     /// Its name with its environment.
     pub fn label(&self) -> String {
         with_environments(&self.name, &[self.environment])
@@ -120,8 +150,6 @@ impl Skipped {
 pub struct SkippedArgo {
     pub unit: String,
     pub reason: SkipReason,
-    /// Whether it has a remote source that is not in the cache.
-    pub needs_fetch: bool,
     /// Whether an Application syncs it to the cluster that Argo CD runs in.
     pub is_synced: bool,
 }

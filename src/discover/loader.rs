@@ -1,16 +1,16 @@
 //! Reads the input and what the cluster already holds, and joins the two.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::base::{Base, Comparison, Previous};
 use super::discovery::Discovery;
-use super::inventory::Inventory;
+use super::inventory::{Commit, Inventory};
 use super::{folder, place};
+use crate::argo::url::Url;
 use crate::files::Snapshot;
 use crate::knowledge::Knowledge;
-use crate::options::{Options, Previous};
-use crate::paths::is_standard_input;
-use crate::programs::git;
+use crate::options::Options;
 use crate::render::{Context, Demand, Learnt, Renderer, Setup, SourceReader, Wanted};
 use crate::yaml::InputError;
 
@@ -22,8 +22,7 @@ const MAX_PASSES: usize = 5;
 pub struct Loader {
     pub context: Context,
     reader: Arc<SourceReader>,
-    /// The loader of the base revision, once that has been opened. None if there is no commit yet.
-    base: Arc<OnceLock<Result<Option<Self>, String>>>,
+    base_loader: Arc<OnceLock<Self>>,
 }
 
 impl Loader {
@@ -32,7 +31,7 @@ impl Loader {
         Self {
             context: Context::new(options, files),
             reader,
-            base: Arc::default(),
+            base_loader: Arc::default(),
         }
     }
 
@@ -49,7 +48,7 @@ impl Loader {
         Self {
             context: self.context.with_files(self.context.files.afresh()),
             reader: Arc::new(SourceReader::new(self.reader.renderer.clone())),
-            base: Arc::default(),
+            base_loader: Arc::default(),
         }
     }
 
@@ -60,9 +59,8 @@ impl Loader {
         knowledge: &Knowledge,
     ) -> Result<Inventory, InputError> {
         let mut discovery = self.discover(paths, knowledge);
-        let inventory = &mut discovery.inventory;
-        inventory.note_copies();
-        let before = match previous {
+        discovery.inventory.note_copies();
+        let mut before = match previous {
             None => Discovery::default(),
             Some(Previous::Path(path)) => {
                 let before = self.discover(std::slice::from_ref(path), knowledge);
@@ -71,11 +69,24 @@ impl Loader {
                 }
                 before
             }
-            Some(Previous::Revision(revision)) => self
-                .discover_at(revision, paths, knowledge, &mut inventory.notices)
-                .map_err(|cause| InputError::new("--from-git", cause))?,
+            Some(Previous::Revision(base)) => self.discover_base(base, paths, knowledge),
         };
-        for old in &before.inventory.wanted {
+        let mut old = std::mem::take(&mut before.inventory);
+        let has_new_skip = |now: &Inventory| {
+            now.skipped
+                .iter()
+                .any(|new| old.skipped.iter().all(|old| old.name != new.name))
+        };
+        before.commit = before.commit.map(|_| Commit {
+            has_new_skip: has_new_skip(&discovery.inventory),
+        });
+        old.errors.extend(place::faults(&before, knowledge));
+
+        let mut inventory = place::place(discovery, before, &self.context, knowledge);
+        for old in &old.wanted {
+            inventory
+                .hosts_at_base
+                .extend(Url::parse(old.remote.url()).host());
             if !inventory.wanted.iter().any(|new| new.remote == old.remote) {
                 inventory.wanted.push(Wanted {
                     demand: Demand::Previous,
@@ -83,7 +94,17 @@ impl Loader {
                 });
             }
         }
-        Ok(place::place(discovery, before, &self.context, knowledge))
+        if let Some(Previous::Revision(base)) = previous {
+            inventory.base = Some(base.name.clone());
+            self.comparison(base).settle(&mut inventory, &old);
+        }
+        Ok(inventory)
+    }
+
+    /// The base as a change from itself, which shows the faults that it has already.
+    pub fn load_base(&self, base: &Base, paths: &[PathBuf], knowledge: &Knowledge) -> Inventory {
+        let [now, before] = [(); 2].map(|()| self.discover_base(base, paths, knowledge));
+        place::place(now, before, &self.context, knowledge)
     }
 
     /// Reads the input until that teaches nothing more that bears on it.
@@ -123,59 +144,37 @@ impl Loader {
     }
 
     /// What could not be read at the revision is only a notice, so that the commit which repairs it can pass.
-    fn discover_at(
-        &self,
-        revision: &str,
-        paths: &[PathBuf],
-        knowledge: &Knowledge,
-        notices: &mut Vec<String>,
-    ) -> Result<Discovery, String> {
-        let on_disk = paths.iter().filter(|path| !is_standard_input(path));
-        let mut real_paths: Vec<PathBuf> = on_disk
+    fn discover_base(&self, base: &Base, paths: &[PathBuf], knowledge: &Knowledge) -> Discovery {
+        let loader = self.of_base(base);
+        let mut real_paths: Vec<PathBuf> = paths
+            .iter()
             .filter_map(|path| path.canonicalize().ok())
             .collect();
-        let Some(first) = real_paths.first() else {
-            return Err("needs a file or folder; for standard input use --from".into());
-        };
-        let Some(root) = git::root_of(first) else {
-            return Err(format!(
-                "{} is not in a git repository",
-                self.context.files.namer.name(first)
-            ));
-        };
-        let Some(base) = self
-            .base
-            .get_or_init(|| self.open_base(&root, revision))
-            .clone()?
-        else {
-            notices.push("the repository has no commit yet, so nothing is assumed to be in the cluster already".into());
-            return Ok(Discovery::default());
-        };
-        real_paths.retain(|path| base.context.tree(&root).exists(path));
-        let discovery = base.discover(&real_paths, knowledge);
-        for error in &discovery.inventory.errors {
-            notices.push(format!(
-                "left out of the earlier revision that stands for the live cluster: {error}"
-            ));
+        real_paths.retain(|path| loader.context.tree(&base.root).exists(path));
+        Discovery {
+            commit: Some(Commit {
+                has_new_skip: false,
+            }),
+            ..loader.discover(&real_paths, knowledge)
         }
-        Ok(Discovery {
-            is_base_revision: true,
-            ..discovery
+    }
+
+    fn of_base(&self, base: &Base) -> &Self {
+        self.base_loader.get_or_init(|| Self {
+            context: self
+                .context
+                .with_files(self.context.files.at_revision_of(&base.files)),
+            // What only the base has is named after its revision, and so is of no use to this loader.
+            reader: Arc::new(self.reader.fork()),
+            base_loader: Arc::default(),
         })
     }
 
-    fn open_base(&self, root: &Path, revision: &str) -> Result<Option<Self>, String> {
-        let Some(tree) = git::tree_of(root, revision)? else {
-            return Ok(None);
-        };
-        let files = self.context.files.of_revision(root, &tree, revision);
-        Ok(Some(Self {
-            context: self
-                .context
-                .with_files(files.map_err(|error| format!("cannot read `{revision}`: {error}"))?),
-            // What only the base has is named after its revision, and so is of no use to this loader.
-            reader: Arc::new(self.reader.fork()),
-            base: Arc::default(),
-        }))
+    pub fn comparison<'a>(&'a self, base: &'a Base) -> Comparison<'a> {
+        Comparison {
+            base,
+            before: &self.of_base(base).context.files,
+            head: &self.context.files,
+        }
     }
 }

@@ -6,6 +6,7 @@
 //! | [`resolve`] | one source of an Application | a folder or chart, and the tool for it |
 //! | [`place`] | the objects of all units | resources with a cluster and a namespace |
 
+mod base;
 mod discovery;
 mod folder;
 mod git_generator;
@@ -15,5 +16,6 @@ mod place;
 mod repository;
 mod resolve;
 
+pub use base::{Base, Comparison, Previous};
 pub use inventory::{Commit, Environment, Extent, Inventory, Skipped, SkippedArgo};
 pub use loader::Loader;

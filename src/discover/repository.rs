@@ -68,6 +68,10 @@ impl<'a> Repository<'a> {
             .expect("the linted folder is always a root")
     }
 
+    pub fn linted_folder(&self) -> &Path {
+        &self.roots[0]
+    }
+
     /// Counts an Application's path for or against its address being this repository.
     pub fn observe(&mut self, url: &str, path: &str) {
         if is_whole_repository(path) || is_templated(path) {

@@ -1,5 +1,7 @@
 //! One try at one download, within the user's limits.
 
+use std::collections::BTreeSet;
+use std::net::{IpAddr, ToSocketAddrs};
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -14,6 +16,8 @@ use crate::text::wildcard;
 pub struct FetchLimits {
     /// Patterns for a host, with or without its port. None allows every host.
     pub allowed_hosts: Option<Vec<String>>,
+    /// The only hosts on a private network that may be asked, besides those of mirrors. None allows all.
+    pub private_hosts: Option<BTreeSet<String>>,
     /// For each try.
     pub timeout: Duration,
     pub max_bytes: u64,
@@ -51,7 +55,13 @@ impl Attempt<'_> {
         let fits = |pattern: &String| {
             wildcard(&pattern.to_lowercase(), &host) || pattern.eq_ignore_ascii_case(url.authority)
         };
+        let is_new = |known: &BTreeSet<String>| {
+            !known.contains(&host) && !self.downloads.has_mirror_at(&host)
+        };
         match &self.limits.allowed_hosts {
+            None if self.limits.private_hosts.as_ref().is_some_and(is_new) && is_private(&host) => {
+                Err(FetchFailure::NewPrivateHost(host.clone()))
+            }
             Some(patterns) if !patterns.iter().any(fits) => Err(FetchFailure::HostNotAllowed(
                 url.shown().split('/').next().unwrap_or("").into(),
             )),
@@ -70,7 +80,7 @@ impl Attempt<'_> {
             folder: self.scratch,
             bytes: self.limits.max_bytes,
         };
-        match process::run(command, self.time_left(), Some(size)) {
+        match process::download(command, self.time_left(), size) {
             Ok(Exit::Succeeded(output)) => Ok(output),
             Ok(Exit::Failed(printed)) => Err(FetchFailure::of_tool(tool, &printed)),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
@@ -79,4 +89,27 @@ impl Attempt<'_> {
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// Whether the host is this machine, or on a network that only it can reach.
+fn is_private(host: &str) -> bool {
+    let mut addresses = (host.trim_matches(['[', ']']), 0)
+        .to_socket_addrs()
+        .into_iter()
+        .flatten();
+    addresses.any(|address| match address.ip().to_canonical() {
+        IpAddr::V4(ip) => {
+            ip.is_loopback()
+                || ip.is_private()
+                || ip.is_link_local()
+                || ip.is_unspecified()
+                || matches!(ip.octets(), [100, 64..128, ..])
+        }
+        IpAddr::V6(ip) => {
+            ip.is_loopback()
+                || ip.is_unique_local()
+                || ip.is_unicast_link_local()
+                || ip.is_unspecified()
+        }
+    })
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use tempfile::TempDir;
 
 use super::store::{Download, Store};
 use crate::argo::remote::Remote;
+use crate::argo::url::Url;
 use crate::memo::{Memo, locked};
+use crate::programs::scratch::Scratch;
 
 /// Puts `replacement` in place of `prefix` at the start of an address.
 #[derive(Clone)]
@@ -49,10 +50,21 @@ impl Downloads {
         locked(&self.by_root).get(root).cloned()
     }
 
+    /// Whether what is downloaded outlasts the run.
+    pub fn is_kept(&self) -> bool {
+        self.store.cache.is_some()
+    }
+
+    pub(super) fn has_mirror_at(&self, host: &str) -> bool {
+        self.mirrors
+            .iter()
+            .any(|mirror| Url::parse(&mirror.replacement).host().as_deref() == Some(host))
+    }
+
     pub(super) fn keep(
         &self,
         asked: &Remote,
-        staging: &TempDir,
+        staging: &Scratch,
         submodules: Vec<String>,
     ) -> io::Result<()> {
         self.store.keep(asked, staging, submodules)?;

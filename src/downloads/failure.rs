@@ -15,8 +15,12 @@ pub enum FetchFailure {
     TooLarge,
     /// With the host.
     HostNotAllowed(String),
+    /// With the host.
+    NewPrivateHost(String),
     InvalidAddress,
     InvalidContent,
+    /// Such as the sign-in page of a network.
+    WebPage,
     MissingTool(&'static str),
     /// The tool failed with words that are not known.
     Unknown(&'static str),
@@ -78,12 +82,19 @@ impl fmt::Display for FetchFailure {
                 f.write_str("it is too large; raise `fetch.max-size` in .wavelint.yaml")
             }
             Self::HostNotAllowed(host) => write!(f, "{host} is not among the allowed hosts"),
+            Self::NewPrivateHost(host) => write!(
+                f,
+                "{host} is on a private network and the base does not use it; allow it with --allowed-hosts"
+            ),
             Self::InvalidAddress => {
                 f.write_str("wavelint cannot fetch this form of address or version")
             }
             Self::InvalidContent => {
                 f.write_str("what the server sent is not a chart or a chart repository")
             }
+            Self::WebPage => f.write_str(
+                "the server sent a web page in place of the file; it may want you to sign in",
+            ),
             Self::MissingTool(tool) => write!(f, "`{tool}` is not on PATH"),
             Self::Unknown(tool) => write!(
                 f,

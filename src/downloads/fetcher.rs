@@ -7,6 +7,7 @@ use super::cache::Downloads;
 use super::failure::FetchFailure;
 use super::{chart, file, repository};
 use crate::argo::Remote;
+use crate::programs::scratch::Scratch;
 
 /// The wait before each further try.
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
@@ -30,7 +31,7 @@ impl Fetcher<'_> {
 
     fn try_once(self, remote: &Remote) -> Result<(), FetchFailure> {
         let asked = self.downloads.mirrored(remote);
-        let scratch = tempfile::tempdir()?;
+        let scratch = Scratch::new()?;
         let staging = self.downloads.store.staging()?;
         let attempt = Attempt {
             downloads: self.downloads,

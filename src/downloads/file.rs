@@ -13,6 +13,9 @@ use crate::argo::url::{self, Url};
 const MAX_REDIRECTS: usize = 10;
 
 pub fn fetch(attempt: &Attempt, address: &str) -> Result<(), FetchFailure> {
+    let may_be_page = [".html", ".htm"]
+        .iter()
+        .any(|end| Url::parse(address).path.ends_with(end));
     let mut address = address.to_string();
     // Redirects are followed here, so that each host is checked.
     for _ in 0..=MAX_REDIRECTS {
@@ -22,7 +25,7 @@ pub fn fetch(attempt: &Attempt, address: &str) -> Result<(), FetchFailure> {
         attempt.check_address(&address)?;
         let response = agent(attempt).get(&address).call().map_err(failure_of)?;
         match response.status().as_u16() {
-            200 => return save(response.into_body().into_reader(), attempt),
+            200 => return save(response.into_body().into_reader(), may_be_page, attempt),
             300..=399 => {
                 let location = response
                     .headers()
@@ -50,7 +53,7 @@ fn agent(attempt: &Attempt) -> ureq::Agent {
     config.build().into()
 }
 
-fn save(body: impl Read, attempt: &Attempt) -> Result<(), FetchFailure> {
+fn save(body: impl Read, may_be_page: bool, attempt: &Attempt) -> Result<(), FetchFailure> {
     let limit = attempt.limits.max_bytes;
     let mut bytes = Vec::new();
     body.take(limit + 1)
@@ -58,6 +61,16 @@ fn save(body: impl Read, attempt: &Attempt) -> Result<(), FetchFailure> {
         .map_err(|error| failure_of(error.into()))?;
     if bytes.len() as u64 > limit {
         return Err(FetchFailure::TooLarge);
+    }
+    // A pinned download is never asked for again, so a page in its place would stay for ever.
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase();
+    if !may_be_page
+        && start
+            .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
+            .starts_with('<')
+        && start.contains("html")
+    {
+        return Err(FetchFailure::WebPage);
     }
     Ok(fs::write(attempt.target.join(ONLY_FILE), bytes)?)
 }

@@ -5,14 +5,12 @@
 //! without a lock, and a reader sees one whole download or the other.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::cache_file;
@@ -20,6 +18,7 @@ use crate::argo::Remote;
 use crate::argo::url::Url;
 use crate::paths::relative_text;
 use crate::programs::git::TrackedFiles;
+use crate::programs::scratch::Scratch;
 
 const FOLDER: &str = "downloads";
 const STAGING_PREFIX: &str = "staging-";
@@ -113,9 +112,9 @@ impl Download {
 }
 
 pub struct Store {
-    cache: Option<PathBuf>,
+    pub cache: Option<PathBuf>,
     /// It stands in where there is no cache.
-    temporary: OnceLock<Option<TempDir>>,
+    temporary: OnceLock<Option<Scratch>>,
 }
 
 impl Store {
@@ -146,23 +145,20 @@ impl Store {
     }
 
     /// An empty folder to download into, which only its owner can read.
-    pub fn staging(&self) -> io::Result<TempDir> {
+    pub fn staging(&self) -> io::Result<Scratch> {
         if self.cache.is_none() {
-            self.temporary.get_or_init(|| tempfile::tempdir().ok());
+            self.temporary.get_or_init(|| Scratch::new().ok());
         }
         let folder = self.folder().ok_or(io::ErrorKind::NotFound)?;
         fs::create_dir_all(&folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        builder.prefix(STAGING_PREFIX).tempdir_in(folder)
+        Scratch::within(&folder, STAGING_PREFIX)
     }
 
     /// Makes the files in `staging` the copy of `asked`.
     pub fn keep(
         &self,
         asked: &Remote,
-        staging: &TempDir,
+        staging: &Scratch,
         submodules: Vec<String>,
     ) -> io::Result<()> {
         let folder = self.folder().ok_or(io::ErrorKind::NotFound)?;

@@ -57,10 +57,6 @@ impl Disk {
         })
     }
 
-    pub fn was_read(&self, path: &PathBuf) -> bool {
-        self.files.has(path)
-    }
-
     pub fn tracked(&self, root: &Path) -> Option<Arc<TrackedFiles>> {
         self.tracked
             .get_or(root, || git::tracked_files(root).ok().map(Arc::new))

@@ -49,7 +49,7 @@ pub fn read_named(path: &Path, files: &Snapshot) -> Result<Vec<Object>, InputErr
             "nothing to check: it contains no Kubernetes object",
         ));
     }
-    let documents = yaml::parse(&source, Schemas::Skip)?;
+    let documents = yaml::parse_manifests(&source)?;
     if documents.is_empty() {
         return Err(InputError::new(
             &source.name,

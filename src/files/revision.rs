@@ -1,5 +1,6 @@
 //! The files of a git revision or of the index, at the paths that they have in the work tree.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -22,6 +23,8 @@ pub struct Revision {
     pub tracked: Arc<TrackedFiles>,
     folders: HashMap<PathBuf, Arc<FolderEntries>>,
     blobs: HashMap<PathBuf, Blob>,
+    /// The files that were asked for, and whose content this clone lacks.
+    pub lacking: Mutex<BTreeSet<PathBuf>>,
 }
 
 struct Blob {
@@ -91,13 +94,16 @@ impl Revision {
             .blobs
             .get(path)
             .ok_or_else(|| cause_of(io::ErrorKind::NotFound.into()))?;
-        known.get_or(&blob.id, || {
+        let content = known.get_or(&blob.id, || {
             let bytes = locked(&blob.reader).read(&blob.id, MAX_INPUT_BYTES as u64);
             bytes.map(Content::new).map_err(cause_of)
-        })
-    }
-
-    pub fn was_read(&self, path: &Path, known: &Blobs) -> bool {
-        self.blobs.get(path).is_some_and(|blob| known.has(&blob.id))
+        });
+        if content
+            .as_ref()
+            .is_err_and(|cause| cause.ends_with(git_objects::LACKING))
+        {
+            locked(&self.lacking).insert(path.into());
+        }
+        content
     }
 }

@@ -13,7 +13,7 @@ use super::namer::Namer;
 use super::placeholders::Placeholders;
 use super::revision::{Blobs, Revision};
 use crate::downloads::Downloads;
-use crate::memo::Memo;
+use crate::memo::{Memo, locked};
 use crate::paths::is_within;
 use crate::programs::git_objects;
 use crate::yaml::{Document, InputError, Schemas};
@@ -127,15 +127,33 @@ impl Snapshot {
         }
     }
 
+    /// This snapshot with the revision of the other one, and with its names for files.
+    pub fn at_revision_of(&self, other: &Self) -> Self {
+        let mut earlier = Self {
+            revision: other.revision.clone(),
+            namer: other.namer.clone(),
+            edits: Arc::default(),
+            targets: Arc::default(),
+            ..self.clone()
+        };
+        // What is parsed from now on carries the revision's name, and so is of no use to this snapshot.
+        Arc::make_mut(&mut earlier.documents);
+        earlier
+    }
+
     /// The files that are staged, in place of the work tree at `root`.
     pub fn of_index(&self, root: &Path) -> std::io::Result<Self> {
         Ok(self.with_revision(Revision::new(root, git_objects::of_index(root)?)?))
     }
 
+    /// The files of a git tree, in place of the work tree at `root` and under their usual names.
+    pub fn of_tree(&self, root: &Path, tree: &str) -> std::io::Result<Self> {
+        Ok(self.with_revision(Revision::new(root, git_objects::of_tree(root, tree)?)?))
+    }
+
     /// The files of a git tree, in place of the work tree at `root`. Messages put `name` before their paths.
     pub fn of_revision(&self, root: &Path, tree: &str, name: &str) -> std::io::Result<Self> {
-        let mut earlier =
-            self.with_revision(Revision::new(root, git_objects::of_tree(root, tree)?)?);
+        let mut earlier = self.of_tree(root, tree)?;
         Arc::make_mut(&mut earlier.namer).revision = Some(name.into());
         // What is parsed from now on carries that name, and so is of no use to this snapshot.
         Arc::make_mut(&mut earlier.documents);
@@ -176,13 +194,15 @@ impl Snapshot {
         self.placeholders.may_have_given(text)
     }
 
-    pub fn was_read(&self, path: &Path) -> bool {
-        let path = real_location(path);
-        self.disk.was_read(&path)
-            || self
-                .revision
-                .as_ref()
-                .is_some_and(|revision| revision.was_read(&path, &self.blobs))
+    /// The files and submodules of its revision that this clone lacks, as far as they were asked for.
+    pub fn lacking(&self) -> Vec<PathBuf> {
+        let of_revision = |revision: &Arc<Revision>| {
+            locked(&revision.lacking)
+                .union(&revision.tracked.absent)
+                .cloned()
+                .collect()
+        };
+        self.revision.as_ref().map(of_revision).unwrap_or_default()
     }
 
     /// The revision that stands in for the disk at a path.

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::{Content, FolderEntries};
-use super::snapshot::{Documents, FileRead, Question, Snapshot, Target};
+use super::snapshot::{Documents, FileRead, Question, Reach, Snapshot, Target};
 use crate::downloads::Download;
 use crate::memo::locked;
 use crate::paths::normalized;
 use crate::programs::git::{self, TrackedFiles};
-use crate::text::shell_word;
 use crate::yaml::{self, InputError, Schemas, SourceText};
 
 pub const LEAVES_REPOSITORY: &str = "leads out of the repository, so it is not read";
@@ -79,9 +78,22 @@ impl Tree<'_> {
         )
     }
 
-    /// A path as the user can give it to a command.
-    pub fn shell_word(self, path: &Path) -> String {
-        shell_word(&self.files.namer.unit_name(path))
+    /// Whether git ignores a file and does not track it, so that Argo CD never sees it.
+    pub fn is_never_committed(self, file: &Path) -> bool {
+        let is_untracked = self.is_file(file)
+            && self
+                .tracked(file)
+                .is_some_and(|tracked| !tracked.holds(file));
+        is_untracked
+            && file.parent().is_some_and(|folder| {
+                let reach = if folder == self.root {
+                    Reach::OwnFiles
+                } else {
+                    Reach::LinkedFolders
+                };
+                // A listing looks for ignored folders only below the one that it starts at.
+                !self.list(self.root, reach).files.contains(file)
+            })
     }
 
     /// What a commit holds, if that can be known. `folder` may be a git repository where the root is none.
@@ -193,8 +205,12 @@ impl Tree<'_> {
 
     pub fn parse(self, path: &Path, schemas: Schemas) -> Documents {
         let key = (path.into(), self.read(path)?.hash(), schemas);
-        self.files
-            .documents
-            .get_or(&key, || yaml::parse(&self.read_source(path)?, schemas))
+        self.files.documents.get_or(&key, || {
+            let source = self.read_source(path)?;
+            match schemas {
+                Schemas::Skip => yaml::parse_manifests(&source),
+                Schemas::Keep => yaml::parse(&source, schemas),
+            }
+        })
     }
 }

@@ -108,14 +108,21 @@ fn files(
 
     let base = base_path(unit, &workspace.absolute(folder));
     if base.is_none() {
+        let holds_secrets = unit
+            .resources
+            .iter()
+            .any(|resource| resource.key.is_secret() && resource.has_data());
         files.push(OverlayFile {
             path: folder.join(COPY_OF_INPUT),
             text: copy_of(unit),
-            holds_secrets: unit
-                .resources
-                .iter()
-                .any(|resource| resource.key.is_secret() && resource.has_data()),
+            holds_secrets,
         });
+        if holds_secrets {
+            files.push(file(
+                folder.join(".gitignore"),
+                signed(&format!("/{COPY_OF_INPUT}\n")),
+            ));
+        }
     }
     let kustomization = json!({
         "apiVersion": "kustomize.config.k8s.io/v1beta1",

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::outcome::Reported;
+use crate::checks::When;
+use crate::discover::{Extent, Inventory};
 use crate::yaml::typed::{self, FormatVersion};
 use crate::yaml::{InputError, SourceText};
 
@@ -16,12 +18,12 @@ struct Baseline {
     findings: Vec<StoredFinding>,
 }
 
-/// Only the fingerprint is read back. The rule and the resource are for people who review the file.
+/// Only the fingerprint hides a finding. The rule and the resource are for people who review the file.
 #[derive(Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
 struct StoredFinding {
-    #[serde(skip_deserializing)]
+    #[serde(default)]
     rule: String,
-    #[serde(skip_deserializing)]
+    #[serde(default)]
     resource: String,
     fingerprint: String,
 }
@@ -36,19 +38,47 @@ pub fn read(source: &SourceText) -> Result<HashSet<String>, InputError> {
         .collect())
 }
 
-/// The text of a baseline. Notes fail nothing, so they are left out.
-pub fn write(findings: &[Reported]) -> String {
+/// The text of a baseline that takes the place of `old`. Notes fail nothing, so they are left out.
+pub fn write(
+    findings: &[Reported],
+    inventory: &Inventory,
+    old: Option<&SourceText>,
+) -> Result<String, InputError> {
     let mut stored = Vec::new();
-    for reported in findings
-        .iter()
-        .filter(|reported| reported.finding.is_alarm())
+    for Reported {
+        finding,
+        fingerprint,
+        ..
+    } in findings
     {
-        stored.push(StoredFinding {
-            rule: reported.finding.rule.id().into(),
-            resource: reported.finding.subject.key.to_string(),
-            fingerprint: reported.fingerprint.clone(),
-        });
+        if finding.is_alarm() || finding.grade.when == When::AlsoAtBase {
+            stored.push(StoredFinding {
+                rule: finding.rule.id().into(),
+                resource: finding.subject.key.to_string(),
+                fingerprint: fingerprint.clone(),
+            });
+        }
+    }
+    if let Some(old) = old {
+        let old: Baseline = typed::read(&old.name, old.text())?;
+        // An entry for a resource that this run has not seen may be about a source that it skipped.
+        let seen: HashSet<String> = inventory
+            .units
+            .iter()
+            .flat_map(|unit| &unit.resources)
+            .map(|resource| resource.key.to_string())
+            .collect();
+        let has_unread_source = inventory
+            .skipped
+            .iter()
+            .any(|skipped| skipped.extent != Extent::Files);
+        stored.extend(
+            old.findings
+                .into_iter()
+                .filter(|entry| has_unread_source && !seen.contains(&entry.resource)),
+        );
     }
     stored.sort();
-    format!("{:#}\n", json!({"version": 1, "findings": stored}))
+    stored.dedup();
+    Ok(format!("{:#}\n", json!({"version": 1, "findings": stored})))
 }

@@ -8,10 +8,12 @@ use foldhash::HashMap;
 use typed_index_collections::TiSlice;
 
 use super::fingerprint::fingerprint;
+use super::old_faults::OldFaults;
 use super::outcome::Tally;
 use super::policy::{Policy, Suppression};
-use crate::argo::{Unit, UnitId, values};
-use crate::checks::{Finding, Mention, Rule, Severity};
+use crate::argo::{Standing, Unit, UnitId, values};
+use crate::checks::{Finding, Grade, Mention, Rule, Severity, When};
+use crate::confidence::Confidence;
 use crate::kube::{Key, Name, Resource, Spot};
 use crate::text::wildcard;
 use crate::yaml::InputError;
@@ -44,6 +46,10 @@ struct AnnotatedSuppression {
 pub struct PolicyFilter<'a> {
     policy: &'a Policy,
     units: &'a TiSlice<UnitId, Unit>,
+    /// None if there is no base, or it has not been judged yet.
+    pub old_faults: Option<&'a OldFaults>,
+    /// For each object that no unit with full standing holds. It is for the findings between units.
+    standings: HashMap<Key, Standing>,
     configured: Vec<(&'a Suppression, Uses)>,
     annotated: Vec<AnnotatedSuppression>,
     /// Positions in `annotated`.
@@ -79,9 +85,29 @@ impl<'a> PolicyFilter<'a> {
                 });
             }
         }
+        let mut standings = HashMap::default();
+        for unit in units
+            .iter()
+            .filter(|unit| unit.standing != Standing::Synced)
+        {
+            standings.extend(
+                unit.resources
+                    .iter()
+                    .map(|resource| (resource.key, unit.standing)),
+            );
+        }
+        for resource in units
+            .iter()
+            .filter(|unit| unit.standing == Standing::Synced)
+            .flat_map(|unit| &unit.resources)
+        {
+            standings.remove(&resource.key);
+        }
         Ok(Self {
             policy,
             units,
+            old_faults: None,
+            standings,
             configured: policy
                 .suppressions
                 .iter()
@@ -102,14 +128,32 @@ impl<'a> PolicyFilter<'a> {
         if self.hider(finding, unit, &fingerprint).is_some() {
             return None;
         }
-        self.policy.level(finding)
+        self.policy.level(finding.rule, self.grade(finding, unit))
+    }
+
+    /// The finding's grade, in the light of what is synced and of what the base has.
+    fn grade(&self, finding: &Finding, unit: Option<UnitId>) -> Grade {
+        let standing = unit
+            .map(|id| self.units[id].standing)
+            .or(self.standings.get(&finding.subject.key).copied());
+        let mut grade = finding.grade;
+        grade.confidence = grade.confidence.min(match standing.unwrap_or_default() {
+            Standing::Synced => Confidence::Certain,
+            Standing::MaybeSynced => Confidence::Likely,
+            Standing::Unsynced => Confidence::Possible,
+        });
+        let is_alarm = self.policy.level(finding.rule, grade) > Some(Severity::Note);
+        if is_alarm && self.old_faults.is_some_and(|old| old.has(finding, grade)) {
+            grade.when = When::AlsoAtBase;
+        }
+        grade
     }
 
     /// Gives each finding its level and its fingerprint, and counts those that are hidden.
     pub fn admit(&self, findings: Vec<Finding>, unit: Option<UnitId>) -> Admitted {
         let mut repeats: HashMap<String, usize> = HashMap::default();
         let mut admitted = Admitted::default();
-        for finding in findings {
+        for mut finding in findings {
             let mut fingerprint = self.fingerprint(&finding, unit, 0);
             let repeat = repeats.entry(fingerprint.clone()).or_default();
             if *repeat > 0 {
@@ -122,7 +166,17 @@ impl<'a> PolicyFilter<'a> {
                     .explained
                     .extend(finding.mentions().map(|mention| mention.key));
             }
-            match (hider, self.policy.level(&finding)) {
+            let grade = self.grade(&finding, unit);
+            if grade.when == When::AlsoAtBase {
+                let effect = finding
+                    .effect
+                    .trim_start_matches(When::NewlyOnEmptyCluster.condition());
+                finding.effect = format!("{}{effect}", grade.when.condition());
+            } else if grade.level() < finding.grade.level() {
+                finding.effect += " No Application that was read syncs this.";
+            }
+            finding.grade = grade;
+            match (hider, self.policy.level(finding.rule, grade)) {
                 (Some(uses), Some(_)) => uses.add_one(),
                 (Some(_), None) => {}
                 (None, None) => admitted.turned_off.push((finding, fingerprint)),
@@ -138,10 +192,12 @@ impl<'a> PolicyFilter<'a> {
         admitted
     }
 
-    pub fn tally(&self) -> Tally {
+    /// `was_there` tells whether the base has the same suppression on an object.
+    pub fn tally(&self, was_there: impl Fn(&Key, Rule) -> bool) -> Tally {
         let baselined = self.baseline_uses.count();
         let mut tally = Tally {
             baselined,
+            newly_hidden: self.policy.edits.clone(),
             stale_baseline: self.policy.baseline.len().saturating_sub(baselined),
             ..Tally::default()
         };
@@ -166,6 +222,13 @@ impl<'a> PolicyFilter<'a> {
                 tally
                     .unused
                     .push(format!("{rule} on {key} in {}", spot.document.source.name));
+            } else if !was_there(key, *rule) {
+                let cause = format!(
+                    "this change hides {rule} on {key} with the annotation `{IGNORE_ANNOTATION}`"
+                );
+                tally
+                    .newly_hidden
+                    .push(InputError::new(&spot.document.source.name, cause));
             }
         }
         tally
@@ -239,7 +302,7 @@ impl<'a> PolicyFilter<'a> {
 }
 
 /// Reads `wavelint/ignore: "rule, other-rule: the reason"`.
-fn ignored_rules(resource: &Resource) -> Result<Vec<Rule>, InputError> {
+pub fn ignored_rules(resource: &Resource) -> Result<Vec<Rule>, InputError> {
     let node = resource.annotations().get(IGNORE_ANNOTATION);
     let Some(text) = node.text() else {
         return Ok(Vec::new());

@@ -31,7 +31,7 @@ pub fn of<'a>(
         }
     }
     for unit in all_units {
-        let positions = files_of(unit).filter_map(|file| by_file.get(file));
+        let positions = unit.all_files().filter_map(|file| by_file.get(file));
         touched.extend(positions.map(|&position| (unit.stable_name.as_str(), position)));
     }
     let mut by_unit = HashMap::default();
@@ -51,13 +51,4 @@ pub fn of<'a>(
         groups[&sets.find(position)].units.insert(name);
     }
     groups.into_values().collect()
-}
-
-fn files_of(unit: &Unit) -> impl Iterator<Item = &Path> {
-    let of_sources = unit.files.iter().flat_map(|files| files.iter());
-    let of_resources = unit
-        .resources
-        .iter()
-        .flat_map(|resource| &resource.document.source.path);
-    of_sources.chain(of_resources).map(PathBuf::as_path)
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::outcome::Outcome;
 use super::pipeline::Pipeline;
 use super::trial::{AcceptEdit, ProvenFixes, Surroundings, Trial};
-use super::value_keys;
-use crate::argo::annotation;
+use super::{changed_values, value_keys};
+use crate::argo::{Storage, annotation};
 use crate::discover::Inventory;
 use crate::fix::{self, Change, Overlay, PinnedObjects, ValueKeys};
 use crate::yaml::InputError;
@@ -134,6 +134,38 @@ impl Pipeline {
             left_alone: confined,
         };
         Ok(trial.prove(outcome, &shared)?.outcome)
+    }
+
+    /// Adds to an outcome what only a report needs. To learn what `--fix` would do, it may have to try that.
+    pub fn annotate(
+        &self,
+        outcome: &mut Outcome,
+        inventory: &Inventory,
+        offers_fix: bool,
+    ) -> Result<(), InputError> {
+        if let Some(base) = self.base() {
+            changed_values::blame(outcome, inventory, self.loader.comparison(base));
+        }
+        if !offers_fix || outcome.fixes.is_empty() {
+            return Ok(());
+        }
+        let fixes: Vec<_> = outcome.fixes.iter().collect();
+        outcome.fixed_in_place = if fixes
+            .iter()
+            .all(|fix| inventory.units[fix.unit].storage == Storage::Manifests)
+        {
+            fix::route(
+                &inventory.units,
+                &fixes,
+                &ValueKeys::default(),
+                self.files(),
+                &|_| Ok(()),
+            )
+            .complete
+        } else {
+            self.lint_and_edit(inventory, &|_| Ok(()))?.routed.complete
+        };
+        Ok(())
     }
 
     /// The overlays below `folder` that carry out the fixes.

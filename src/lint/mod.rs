@@ -2,12 +2,14 @@
 //! fixes. [`Pipeline`] is the way in.
 
 pub mod baseline;
+mod changed_values;
 mod environments;
 mod fetch;
 mod filter;
 mod fingerprint;
 mod fix_groups;
 mod fixes;
+mod old_faults;
 mod outcome;
 mod pipeline;
 mod policy;
@@ -19,6 +21,6 @@ mod workspace;
 pub use fetch::{FetchScope, Fetched};
 pub use outcome::{Outcome, Reported};
 pub use pipeline::Pipeline;
-pub use policy::{Policy, Suppression};
+pub use policy::{Policy, SkipPolicy, Suppression};
 pub use trial::{ProvenFixes, Trouble};
 pub use units::LintedUnit;

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
 use crate::argo::UnitId;
 use crate::checks::{Finding, Severity};
 use crate::fix::{Move, UnitFix};
-use crate::kube::Name;
+use crate::kube::{Name, Spot};
 use crate::rebuild::KnownFinding;
+use crate::yaml::InputError;
 
 /// A finding as the user gets it.
 pub struct Reported {
@@ -19,6 +22,8 @@ pub struct Reported {
     pub fingerprint: String,
     /// The waves that change for it. None if the planned fix does not fix it.
     pub moves: Option<Vec<Move>>,
+    /// For an object of a chart, the line of its values that the change has edited.
+    pub changed_value: Option<Spot>,
 }
 
 /// What the user's policy has hidden, and which parts of it have hidden nothing.
@@ -30,6 +35,8 @@ pub struct Tally {
     pub unused: Vec<String>,
     /// How many entries of the baseline matched nothing.
     pub stale_baseline: usize,
+    /// How the change itself may hide findings, for each file.
+    pub newly_hidden: Vec<InputError>,
 }
 
 /// The findings of all units, their fixes, and what the policy has hidden.
@@ -40,6 +47,8 @@ pub struct Outcome {
     /// Those of the rules that the user has turned off. A level never changes a rebuild's verdict, so that sees them.
     pub turned_off: Vec<Reported>,
     pub fixes: Vec<UnitFix>,
+    /// The units whose fix `--fix` is known to write.
+    pub fixed_in_place: HashSet<UnitId>,
     pub tally: Tally,
     /// Whether the manifest of an application controller was read.
     pub has_read_argo: bool,

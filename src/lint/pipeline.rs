@@ -1,19 +1,21 @@
 //! Reads the input and lints it. It prints nothing, and writes none of the user's files.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use typed_index_collections::TiVec;
 
+use super::old_faults::OldFaults;
 use super::outcome::Outcome;
 use super::policy::Policy;
 use super::units::{self, LintedUnit};
 use crate::argo::UnitId;
-use crate::discover::{Inventory, Loader};
+use crate::checks::Severity;
+use crate::discover::{Base, Inventory, Loader, Previous};
 use crate::facts::EnvironmentFacts;
 use crate::files::Snapshot;
 use crate::fix::{FixLimits, PinnedObjects};
 use crate::knowledge::Knowledge;
-use crate::options::Previous;
 use crate::rebuild::Rebuild;
 use crate::world::{Assumptions, World};
 use crate::yaml::InputError;
@@ -32,6 +34,8 @@ pub struct Pipeline {
     pub policy: Policy,
     /// What any fix of this run may change.
     pub fix_limits: FixLimits,
+    /// The base is judged only once the change has an error or a warning.
+    pub old_faults: OnceLock<OldFaults>,
 }
 
 impl Pipeline {
@@ -75,7 +79,7 @@ impl Pipeline {
     ) -> Result<(Observed<T>, Vec<Rebuild>), InputError> {
         self.with_worlds(inventory, |worlds| {
             let (outcome, observations) =
-                units::run(worlds, inventory, &self.policy, &self.fix_limits, observe)?;
+                self.judge(worlds, inventory, &self.fix_limits, observe)?;
             let rebuild = |world: &World| {
                 Rebuild::of(world, inventory, &outcome.known_in(world.environment.name))
             };
@@ -91,8 +95,56 @@ impl Pipeline {
         observe: impl Fn(LintedUnit) -> T + Sync,
     ) -> Result<Observed<T>, InputError> {
         self.with_worlds(inventory, |worlds| {
-            units::run(worlds, inventory, &self.policy, limits, observe)
+            self.judge(worlds, inventory, limits, observe)
         })
+    }
+
+    /// With a base, a fault that it has too is a note, and is not fixed.
+    fn judge<T: Send>(
+        &self,
+        worlds: &[World],
+        inventory: &Inventory,
+        limits: &FixLimits,
+        observe: impl Fn(LintedUnit) -> T + Sync,
+    ) -> Result<Observed<T>, InputError> {
+        let run = |old_faults| {
+            units::run(
+                worlds,
+                inventory,
+                &self.policy,
+                old_faults,
+                limits,
+                &observe,
+            )
+        };
+        let Some(base) = self.base().filter(|_| inventory.base.is_some()) else {
+            return run(None);
+        };
+        if self.old_faults.get().is_none() {
+            let observed = run(None)?;
+            if observed.0.count_from(Severity::Warning) == 0 {
+                return Ok(observed);
+            }
+            let before = self.loader.load_base(base, &self.paths, &self.knowledge);
+            let policy = Policy::default();
+            // A base that cannot be judged has no known fault.
+            let judged = self.with_worlds(&before, |worlds| {
+                units::run(worlds, &before, &policy, None, limits, |_| ())
+            });
+            self.old_faults.get_or_init(|| {
+                judged
+                    .map(|(outcome, _)| OldFaults::of(&outcome))
+                    .unwrap_or_default()
+            });
+        }
+        run(self.old_faults.get())
+    }
+
+    pub fn base(&self) -> Option<&Base> {
+        match &self.previous {
+            Some(Previous::Revision(base)) => Some(base),
+            _ => None,
+        }
     }
 
     /// Explains a dump of a cluster, which is the inventory's first unit. The other units are dropped.

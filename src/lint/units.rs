@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::environments::AcrossWorlds;
-use super::filter::{Admitted, PolicyFilter};
+use super::filter::{Admitted, PolicyFilter, ignored_rules};
+use super::old_faults::OldFaults;
 use super::outcome::{Outcome, Reported};
 use super::policy::Policy;
 use crate::argo::{Unit, UnitId};
@@ -59,6 +60,7 @@ impl Found {
             unit,
             fingerprint,
             moves: None,
+            changed_value: None,
         };
         self.reported
             .extend(admitted.reported.into_iter().map(report));
@@ -112,11 +114,13 @@ pub fn run<T: Send>(
     worlds: &[World],
     inventory: &Inventory,
     policy: &Policy,
+    old_faults: Option<&OldFaults>,
     limits: &FixLimits,
     observe: impl Fn(LintedUnit) -> T + Sync,
 ) -> Result<(Outcome, TiVec<UnitId, T>), InputError> {
     let units = worlds[0].units;
-    let filter = PolicyFilter::new(policy, units)?;
+    let mut filter = PolicyFilter::new(policy, units)?;
+    filter.old_faults = old_faults;
     let lint = |id: UnitId| {
         let mut homes = worlds
             .iter()
@@ -179,7 +183,12 @@ pub fn run<T: Send>(
     outcome.findings = found.reported;
     outcome.turned_off = found.turned_off;
     add_application_options(&mut outcome, limits, units);
-    Ok((finish(outcome, &filter), observations))
+    outcome.tally = filter.tally(|key, rule| {
+        let mut live = worlds.iter().filter_map(|world| world.live.get(key));
+        inventory.base.is_none()
+            || live.any(|old| ignored_rules(old.resource).is_ok_and(|rules| rules.contains(&rule)))
+    });
+    Ok((finish(outcome), observations))
 }
 
 fn add_application_options(
@@ -211,11 +220,11 @@ pub fn triage(world: &World, policy: &Policy) -> Result<Outcome, InputError> {
     let filter = PolicyFilter::new(policy, TiSlice::from_ref(&[]))?;
     let mut found = Found::default();
     found.add_of_world(checks::of_dump(world), world, &filter);
-    let outcome = Outcome {
+    Ok(finish(Outcome {
         findings: found.reported,
+        tally: filter.tally(|_, _| true),
         ..Outcome::default()
-    };
-    Ok(finish(outcome, &filter))
+    }))
 }
 
 /// The fix is planned in the first `world`. The `others` that have the unit add the findings that only they have.
@@ -292,7 +301,7 @@ fn merge_environments(findings: Vec<Reported>) -> Vec<Reported> {
     merged
 }
 
-fn finish(mut outcome: Outcome, filter: &PolicyFilter) -> Outcome {
+fn finish(mut outcome: Outcome) -> Outcome {
     outcome.findings = merge_environments(outcome.findings);
     outcome
         .findings
@@ -301,6 +310,5 @@ fn finish(mut outcome: Outcome, filter: &PolicyFilter) -> Outcome {
             let place = spot.map(|spot| (spot.document.source.name.clone(), spot.offset));
             (Reverse(finding.severity()), place, finding.rule)
         });
-    outcome.tally = filter.tally();
     outcome
 }

@@ -61,12 +61,6 @@ pub struct DeclaredInstall {
     pub controller: Option<String>,
 }
 
-/// Where to find what the cluster already holds.
-pub enum Previous {
-    Path(PathBuf),
-    Revision(String),
-}
-
 #[derive(Default)]
 pub struct Options {
     /// The destination of objects that name no namespace, where no Application gives one.

@@ -107,25 +107,14 @@ pub fn has_staged_changes(root: &Path) -> bool {
         .is_ok_and(|names| !names.is_empty())
 }
 
-/// The files that the commit being made changes, if all that it does is change the content of regular files.
-pub fn staged_edits(root: &Path) -> Option<Vec<PathBuf>> {
-    let arguments = [
-        "diff",
-        "--cached",
-        "--raw",
-        "-z",
-        "--no-renames",
-        "--ignore-submodules=none",
-    ];
-    let listing = output(root, &arguments).ok()?;
-    let fields: Vec<&str> = listing.split_terminator('\0').collect();
-    let edited = |record: &[&str]| match record {
-        [change, name] if change.starts_with(":100") && change.ends_with('M') => {
-            Some(root.join(name))
-        }
-        _ => None,
-    };
-    fields.chunks(2).map(edited).collect()
+/// The commit at which the history of `to` leaves that of `from`.
+pub fn merge_base(root: &Path, from: &str, to: &str) -> Option<String> {
+    Some(
+        output(root, &["merge-base", "--end-of-options", from, to])
+            .ok()?
+            .trim()
+            .into(),
+    )
 }
 
 /// The id of a revision's tree. None for the HEAD of a repository with no commit.

@@ -9,6 +9,8 @@ use super::git;
 
 const SYMLINK_MODE: &str = "120000";
 
+pub const LACKING: &str = "this partial clone lacks its content";
+
 /// A file, a symlink or a submodule.
 pub struct GitEntry {
     /// From the root of the tree.
@@ -88,7 +90,7 @@ impl BlobReader {
             .split_whitespace()
             .nth(2)
             .and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or_else(|| io::Error::other("this partial clone lacks its content"))?;
+        let size = size.ok_or_else(|| io::Error::other(LACKING))?;
         if size > max_bytes {
             io::copy(&mut self.answers.by_ref().take(size + 1), &mut io::sink())?;
             return Err(io::ErrorKind::FileTooLarge.into());

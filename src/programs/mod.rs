@@ -5,3 +5,4 @@ pub mod git;
 pub mod git_objects;
 pub mod helm;
 pub mod process;
+pub mod scratch;

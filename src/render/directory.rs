@@ -11,6 +11,7 @@ use super::unread::{SkipReason, SourceResult, Unread};
 use crate::argo::{SourceFault, annotation};
 use crate::files::{FileContent, Gap, Reach, SKIP_MARK, Tree, read_found};
 use crate::globs::{Dialect, Pattern};
+use crate::kube::Object;
 use crate::paths::{has_extension, is_manifest_name, relative_text};
 use crate::yaml::{ErrorKind, InputError, Node};
 
@@ -59,7 +60,10 @@ pub fn read(
             continue;
         }
         match read_found(tree, &file) {
-            FileContent::Manifests(found) => objects.extend(found),
+            FileContent::Manifests(found) => {
+                unread.extend(second_json_value(&file, &found).map(Unread::from));
+                objects.extend(found);
+            }
             FileContent::BrokenManifests(error) | FileContent::Lookalike(error)
                 if error.kind != ErrorKind::Kustomization =>
             {
@@ -85,6 +89,17 @@ fn why_unread(gap: Gap, name: String) -> Unread {
         }
         Gap::Unreadable(cause) => InputError::new(name, cause).into(),
     }
+}
+
+fn second_json_value(file: &Path, objects: &[Object]) -> Option<InputError> {
+    let first = objects.first().filter(|_| has_extension(file, "json"))?;
+    let second = objects
+        .iter()
+        .find(|object| object.document.range() != first.document.range())?;
+    Some(second.error_at(
+        second.root(),
+        "Argo CD allows only one object in a JSON file; put them into a List",
+    ))
 }
 
 /// Argo CD passes over a YAML file that is no manifest, but not over a kustomization or a JSON file.

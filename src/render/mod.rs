@@ -24,7 +24,7 @@ pub use context::{Context, Demand, Wanted};
 pub use kustomization::{Aim, Closure, GENERATED_MARK, Kustomization};
 pub use learnt::{Learnt, build_options};
 pub use reader::SourceReader;
-pub use reading::Reading;
+pub use reading::{Reading, SourceTraits};
 pub use setup::Setup;
 pub use sources::{
     DirectorySource, HelmFile, HelmFiles, HelmSource, KustomizeSource, ResolvedSource,

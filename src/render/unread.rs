@@ -91,11 +91,12 @@ impl SkipReason {
     /// How to get such a unit checked.
     pub fn remedy(self) -> &'static str {
         match self {
-            Self::NotRendered => "pass --render",
-            Self::Remote => "run `wavelint fetch`, and pass --render",
+            Self::NotRendered => {
+                "leave out --no-render, or `render.enabled: false` in .wavelint.yaml"
+            }
+            Self::Remote => "run `wavelint fetch`",
             Self::OtherRepository => {
-                "run `wavelint fetch` and pass --render, or map it under `repositories` in \
-                 .wavelint.yaml"
+                "run `wavelint fetch`, or map it under `repositories` in .wavelint.yaml"
             }
             Self::NotExpandable => "lint the Applications that it generates",
             Self::UnknownClusters => {

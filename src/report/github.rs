@@ -3,31 +3,34 @@
 use std::io::{self, Write};
 
 use super::Report;
-use super::location::error_line;
+use super::grouping::Grouped;
+use super::remarks::{self, Remark};
 use super::wording::full_text;
 use crate::checks::Severity;
-use crate::lint::Reported;
 use crate::text::printable;
-use crate::yaml::InputError;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for reported in report.shown_findings() {
         writeln!(out, "{}", finding_command(report, reported))?;
     }
-    for error in &report.inventory.errors {
-        writeln!(out, "{}", unreadable_command(report, error))?;
+    for remark in remarks::of(report) {
+        writeln!(out, "{}", remark_command(&remark))?;
     }
     Ok(())
 }
 
-fn finding_command(report: &Report, reported: &Reported) -> String {
-    let finding = &reported.finding;
-    let level = match finding.severity() {
+fn command_for(severity: Severity) -> &'static str {
+    match severity {
         Severity::Note => "notice",
         Severity::Warning => "warning",
         Severity::Error => "error",
-    };
-    let place = match report.repository_location(&finding.subject) {
+    }
+}
+
+fn finding_command(report: &Report, reported: &Grouped) -> String {
+    let finding = &reported.finding;
+    let level = command_for(finding.severity());
+    let place = match report.repository_location(reported) {
         Some(location) => {
             let file = escape_property(&location.file);
             format!(
@@ -42,19 +45,24 @@ fn finding_command(report: &Report, reported: &Reported) -> String {
     format!("::{level} {place}title={title}::{text}")
 }
 
-fn unreadable_command(report: &Report, error: &InputError) -> String {
-    let file = escape_property(&report.namer.in_repository(&error.file));
-    let line = error_line(error);
-    let text = escape_data(&printable(&error.cause));
-    format!("::error file={file},line={line},title=unreadable::{text}")
+fn remark_command(remark: &Remark) -> String {
+    let Remark { line, title, .. } = remark;
+    let level = command_for(remark.level);
+    let file = escape_property(&remark.file);
+    let text = escape_data(&printable(&remark.text));
+    format!("::{level} file={file},line={line},title={title}::{text}")
 }
 
-/// Escapes a command's text. The runner also takes the older `##[command]` form anywhere in a line.
+/// The runner also takes the older `##[command]` form anywhere in a line, on standard error too.
+pub fn without_commands(text: &str) -> String {
+    text.replace("##[", "## [")
+}
+
 fn escape_data(text: &str) -> String {
-    text.replace('%', "%25")
+    without_commands(text)
+        .replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
-        .replace("##[", "## [")
 }
 
 fn escape_property(text: &str) -> String {

@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::Report;
-use super::location::error_line;
+use super::grouping::Grouped;
+use super::remarks::{self, Remark};
 use super::wording::full_text;
 use crate::checks::Severity;
-use crate::lint::Reported;
-use crate::yaml::InputError;
 
 const FINGERPRINT_DIGITS: usize = 32;
 
@@ -20,16 +19,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             issues.push(issue);
         }
     }
-    for error in &report.inventory.errors {
-        issues.push(unreadable_issue(report, error));
-    }
+    issues.extend(remarks::of(report).iter().map(remark_issue));
     writeln!(out, "{:#}", Value::Array(issues))
 }
 
 /// Returns None for a finding without a location, because every issue needs one.
-fn finding_issue(report: &Report, reported: &Reported) -> Option<Value> {
+fn finding_issue(report: &Report, reported: &Grouped) -> Option<Value> {
     let finding = &reported.finding;
-    let location = report.repository_location(&finding.subject)?;
+    let location = report.repository_location(reported)?;
     let severity = match finding.severity() {
         Severity::Note => "info",
         Severity::Warning => "minor",
@@ -44,14 +41,13 @@ fn finding_issue(report: &Report, reported: &Reported) -> Option<Value> {
     }))
 }
 
-fn unreadable_issue(report: &Report, error: &InputError) -> Value {
-    let path = report.namer.in_repository(&error.file);
-    let hash = blake3::hash(format!("{path} {}", error.cause).as_bytes()).to_hex();
+fn remark_issue(remark: &Remark) -> Value {
+    let hash = blake3::hash(remark.text.as_bytes()).to_hex();
     json!({
-        "description": error.cause,
-        "check_name": "unreadable",
+        "description": remark.text,
+        "check_name": remark.title,
         "fingerprint": &hash[..FINGERPRINT_DIGITS],
-        "severity": "blocker",
-        "location": {"path": path, "lines": {"begin": error_line(error)}},
+        "severity": match remark.level { Severity::Note => "info", Severity::Warning => "major", Severity::Error => "blocker" },
+        "location": {"path": remark.file, "lines": {"begin": remark.line}},
     })
 }

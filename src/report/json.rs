@@ -2,18 +2,18 @@
 
 use std::io::{self, Write};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::grouping::Grouped;
 use super::wording::remedy;
 use super::{Location, Report};
 use crate::argo::cluster;
-use crate::checks::{Finding, Mention, Severity};
+use crate::checks::{Mention, Severity};
 use crate::discover::{Extent, Inventory};
 use crate::fix::Move;
 use crate::kube::Key;
-use crate::lint::Reported;
 
 /// The top level of the report.
 #[derive(Serialize)]
@@ -29,7 +29,7 @@ struct StreamedFindings<'r>(&'r Report<'r>);
 impl Serialize for StreamedFindings<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(report) = self;
-        let findings = report.outcome.findings.iter();
+        let findings = report.findings.iter();
         serializer.collect_seq(findings.map(|reported| finding(report, reported)))
     }
 }
@@ -68,6 +68,7 @@ fn summary(report: &Report) -> Value {
     json!({
         "resources": checked.resources,
         "units": checked.units,
+        "partial_units": checked.partial_units,
         "argocd_checked": argocd_checked(report),
         "argocd_not_self_managed": report.outcome.not_self_managed,
         "skipped": skipped_units(inventory),
@@ -78,6 +79,7 @@ fn summary(report: &Report) -> Value {
         "baselined": tally.baselined,
         "unused_suppressions": tally.unused,
         "unreadable": unreadable,
+        "policy_changes": tally.newly_hidden.iter().map(ToString::to_string).collect::<Value>(),
     })
 }
 
@@ -98,6 +100,7 @@ fn skipped_units(inventory: &Inventory) -> Vec<Value> {
             "reason": skipped.reason.id(),
             "detail": skipped.detail,
             "partial": skipped.extent == Extent::PartOfUnit,
+            "changed": skipped.is_changed,
         });
         if !skipped.environment.is_empty() {
             fields["environment"] = json!(skipped.environment.as_str());
@@ -107,39 +110,49 @@ fn skipped_units(inventory: &Inventory) -> Vec<Value> {
     units
 }
 
-fn finding(report: &Report, reported: &Reported) -> Value {
+fn finding(report: &Report, reported: &Grouped) -> Value {
     let finding = &reported.finding;
-    let related: Value = distinct_related(finding).map(related_object).collect();
-    let waves: Value = reported.moves.iter().flatten().map(wave_move).collect();
+    let related: Value = distinct_related(reported).map(related_object).collect();
+    let waves: Value = reported
+        .all()
+        .flat_map(|one| one.moves.iter().flatten())
+        .map(wave_move)
+        .collect();
+    let units: IndexSet<&str> = reported
+        .all()
+        .filter_map(|one| report.unit_name(one))
+        .collect();
     let mut fields = json!({
         "rule": finding.rule.id(),
         "severity": finding.severity().to_string(),
         "message": finding.message,
         "resource": resource(&finding.subject.key),
-        "location": finding.subject.spot.as_ref().map(Location::of),
+        "location": Location::of_finding(reported),
         "related": related,
         "effect": finding.effect,
         "help": remedy(reported),
         "unit": report.unit_name(reported),
+        "units": units,
         "fingerprint": reported.fingerprint,
-        "fixable": reported.moves.is_some(),
+        "fixable": reported.all().all(|one| one.moves.is_some()),
         "waves": waves,
     });
-    if !reported.environments[0].is_empty() {
-        fields["environments"] = reported
-            .environments
-            .iter()
-            .map(|name| name.as_str())
-            .collect();
+    let environments: IndexSet<&str> = reported
+        .all()
+        .flat_map(|one| &one.environments)
+        .map(|name| name.as_str())
+        .collect();
+    if !environments.contains("") {
+        fields["environments"] = json!(environments);
     }
     fields
 }
 
 /// One mention of each object other than the subject: its first with a label, or else its first.
-fn distinct_related(finding: &Finding) -> impl Iterator<Item = &Mention> {
+fn distinct_related<'g>(grouped: &'g Grouped) -> impl Iterator<Item = &'g Mention> {
     let mut by_key: IndexMap<Key, &Mention> = IndexMap::new();
-    for mention in &finding.related {
-        if mention.key == finding.subject.key {
+    for mention in grouped.all().flat_map(|one| one.finding.mentions()) {
+        if mention.key == grouped.finding.subject.key {
             continue;
         }
         let chosen = by_key.entry(mention.key).or_insert(mention);

@@ -5,26 +5,26 @@ use std::io::{self, Write};
 
 use foldhash::HashSet;
 
+use super::grouping::Grouped;
 use super::wording::full_text;
-use super::{Location, Report};
+use super::{Location, Report, remarks};
 use crate::argo::UnitId;
 use crate::checks::Severity;
-use crate::lint::Reported;
 use crate::text::markup;
 
 /// One `<testcase>` element.
-struct TestCase<'r> {
-    class: &'r str,
+struct TestCase {
+    class: String,
     name: String,
     location: Option<Location>,
     /// The XML inside the element.
     body: String,
 }
 
-impl<'r> TestCase<'r> {
-    fn without_location(class: &'r str, name: &str, body: String) -> Self {
+impl TestCase {
+    fn without_location(class: &str, name: &str, body: String) -> Self {
         Self {
-            class,
+            class: class.into(),
             name: name.into(),
             location: None,
             body,
@@ -32,9 +32,9 @@ impl<'r> TestCase<'r> {
     }
 }
 
-impl fmt::Display for TestCase<'_> {
+impl fmt::Display for TestCase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let class = markup(self.class);
+        let class = markup(&self.class);
         let name = markup(&self.name);
         write!(f, "<testcase classname=\"{class}\" name=\"{name}\"")?;
         if let Some(Location { file, line, .. }) = &self.location {
@@ -48,8 +48,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let cases = test_cases(report);
     let tests = cases.len();
     let failures = report.count(Severity::Error) + report.count(Severity::Warning);
-    let errors = report.inventory.errors.len();
-    let skipped = report.inventory.skipped.len();
+    let count = |element| {
+        cases
+            .iter()
+            .filter(|case| case.body.starts_with(element))
+            .count()
+    };
+    let (errors, skipped) = (count("<error"), count("<skipped"));
 
     writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>")?;
     writeln!(out, "<testsuites>")?;
@@ -66,15 +71,13 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// The findings, then the units without any, then what was skipped or unreadable.
-fn test_cases<'r>(report: &'r Report) -> Vec<TestCase<'r>> {
+fn test_cases(report: &Report) -> Vec<TestCase> {
     let inventory = report.inventory;
     let mut cases = Vec::new();
     let mut units_with_findings: HashSet<UnitId> = HashSet::default();
     for reported in report.shown_findings() {
         cases.push(finding_case(report, reported));
-        if let Some(unit) = reported.unit {
-            units_with_findings.insert(unit);
-        }
+        units_with_findings.extend(reported.all().filter_map(|reported| reported.unit));
     }
     for (id, unit) in inventory.units.iter_enumerated() {
         if !units_with_findings.contains(&id) {
@@ -85,23 +88,20 @@ fn test_cases<'r>(report: &'r Report) -> Vec<TestCase<'r>> {
             ));
         }
     }
-    for skipped in &inventory.skipped {
-        let body = format!("<skipped message=\"{}\"/>", skipped.reason.meaning());
-        cases.push(TestCase::without_location(
-            &skipped.name,
-            "sync order",
-            body,
-        ));
-    }
-    for error in &inventory.errors {
-        let body = format!("<error message=\"{}\"/>", markup(&error.to_string()));
-        cases.push(TestCase::without_location(&error.file, "read", body));
+    for remark in remarks::of(report) {
+        let text = markup(&remark.text);
+        let (name, body) = match remark.level {
+            Severity::Error => ("read", format!("<error message=\"{text}\"/>")),
+            Severity::Warning => (remark.title, format!("<system-out>{text}</system-out>")),
+            Severity::Note => ("sync order", format!("<skipped message=\"{text}\"/>")),
+        };
+        cases.push(TestCase::without_location(&remark.file, name, body));
     }
     cases
 }
 
 /// An error or a warning fails its case. A note passes, and leaves its text as output.
-fn finding_case<'r>(report: &'r Report, reported: &Reported) -> TestCase<'r> {
+fn finding_case(report: &Report, reported: &Grouped) -> TestCase {
     let finding = &reported.finding;
     let lines: Vec<String> = full_text(reported).lines().map(markup).collect();
     let text = lines.join("\n");
@@ -113,9 +113,9 @@ fn finding_case<'r>(report: &'r Report, reported: &Reported) -> TestCase<'r> {
         }
     };
     TestCase {
-        class: report.unit_name(reported).unwrap_or("repository"),
+        class: report.unit_name(reported).unwrap_or("repository").into(),
         name: format!("{} {}", finding.rule, finding.subject.key),
-        location: report.repository_location(&finding.subject),
+        location: report.repository_location(reported),
         body,
     }
 }

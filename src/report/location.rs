@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::kube::{Origin, Spot};
-use crate::yaml::InputError;
+use crate::lint::Reported;
 
 /// A location covers at most this many bytes.
 const LONGEST_VALUE: usize = 400;
@@ -48,6 +48,14 @@ impl Location {
             end_column: column + value.map_or(1, |value| value.chars().count()),
         }
     }
+
+    pub fn of_finding(reported: &Reported) -> Option<Self> {
+        reported
+            .changed_value
+            .as_ref()
+            .or(reported.finding.subject.spot.as_ref())
+            .map(Self::of)
+    }
 }
 
 /// How many bytes to mark: up to a comment, or to where a value in a flow collection ends. It is never 0.
@@ -61,11 +69,6 @@ pub fn value_length(rest_of_line: &str, longest: usize) -> usize {
     }
     let value = &rest_of_line[..rest_of_line.floor_char_boundary(length)];
     value.trim_ascii_end().len().max(1)
-}
-
-/// The line of the error, or the first line if it is about the whole file.
-pub fn error_line(error: &InputError) -> usize {
-    error.position.map_or(1, |(line, _column)| line)
 }
 
 #[cfg(test)]

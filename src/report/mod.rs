@@ -7,6 +7,7 @@ pub mod diff;
 pub mod focus;
 mod github;
 mod gitlab;
+mod grouping;
 mod highlights;
 pub mod html;
 mod human;
@@ -16,6 +17,7 @@ mod location;
 pub mod overview;
 pub mod plan;
 pub mod rebuild;
+mod remarks;
 pub mod rules;
 mod sarif;
 pub mod unit_plan;
@@ -24,12 +26,13 @@ mod wording;
 use std::io::{self, Write};
 
 use crate::argo::with_environments;
-use crate::checks::{Mention, Severity};
+use crate::checks::Severity;
 use crate::discover::{Inventory, SkippedArgo};
 use crate::files::Namer;
-use crate::lint::{Outcome, Reported};
-use crate::render::SkipReason;
+use crate::lint::{Outcome, Reported, SkipPolicy};
+use grouping::Grouped;
 
+pub use github::without_commands;
 pub use location::Location;
 
 /// A format in which findings can be written.
@@ -59,24 +62,63 @@ pub struct Style {
     pub is_quiet: bool,
     /// Whether to point out the flags that write a fix.
     pub offers_fix: bool,
+    /// It is read on every commit, so it leaves out what the commit has no part in.
+    pub is_brief: bool,
 }
 
 /// The result of a lint, with all that is needed to write it in any format.
 pub struct Report<'r> {
-    pub outcome: &'r Outcome,
-    pub inventory: &'r Inventory,
-    pub namer: &'r Namer,
-    pub style: Style,
+    outcome: &'r Outcome,
+    findings: Vec<Grouped<'r>>,
+    inventory: &'r Inventory,
+    skip_policy: &'r SkipPolicy,
+    namer: &'r Namer,
+    style: Style,
 }
 
 /// How much was checked.
 #[derive(Clone, Copy, Default)]
 struct CheckedCounts {
     units: usize,
+    partial_units: usize,
     resources: usize,
 }
 
-impl Report<'_> {
+impl<'r> Report<'r> {
+    pub fn new(
+        outcome: &'r Outcome,
+        inventory: &'r Inventory,
+        skip_policy: &'r SkipPolicy,
+        namer: &'r Namer,
+        style: Style,
+    ) -> Self {
+        Self {
+            outcome,
+            findings: grouping::of(&outcome.findings),
+            inventory,
+            skip_policy,
+            namer,
+            style,
+        }
+    }
+
+    /// What belongs on standard error beside a report in this format.
+    pub fn asides(&self, format: Format) -> Vec<String> {
+        let refused = self
+            .inventory
+            .skipped
+            .iter()
+            .filter(|skipped| self.skip_policy.refuses(skipped));
+        let mut lines: Vec<String> = refused
+            .map(|skipped| format!("error: {}", remarks::describe(skipped)))
+            .collect();
+        if format != Format::Human {
+            lines.extend(self.argo_line());
+        } else if self.style.is_quiet {
+            lines.extend(human::unchecked_lines(self));
+        }
+        lines
+    }
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Human => human::write(self, out),
@@ -98,12 +140,9 @@ impl Report<'_> {
     }
 
     /// The line that says that Argo CD's own install was skipped, and how to include it.
-    pub fn argo_line(&self) -> Option<String> {
+    fn argo_line(&self) -> Option<String> {
         let argo = self.skipped_argo()?;
-        let remedy = match argo.reason {
-            SkipReason::NotRendered if argo.needs_fetch => SkipReason::Remote.remedy(),
-            reason => reason.remedy(),
-        };
+        let remedy = argo.reason.remedy();
         Some(format!(
             "Argo CD's own install, in {}, was not checked; to include it, {remedy}",
             argo.unit
@@ -111,16 +150,17 @@ impl Report<'_> {
     }
 
     /// The findings, without the notes unless the style shows them.
-    fn shown_findings(&self) -> impl Iterator<Item = &Reported> {
-        let findings = self.outcome.findings.iter();
-        findings.filter(|reported| self.style.shows_notes || reported.finding.is_alarm())
+    fn shown_findings(&self) -> impl Iterator<Item = &Grouped<'r>> {
+        self.findings
+            .iter()
+            .filter(|grouped| self.style.shows_notes || grouped.finding.is_alarm())
     }
 
     /// How many findings have exactly this severity, shown or not.
     fn count(&self, severity: Severity) -> usize {
-        let findings = self.outcome.findings.iter();
-        findings
-            .filter(|reported| reported.finding.severity() == severity)
+        self.findings
+            .iter()
+            .filter(|grouped| grouped.finding.severity() == severity)
             .count()
     }
 
@@ -130,6 +170,7 @@ impl Report<'_> {
         for unit in &self.inventory.units {
             if unit.kind.is_synced() {
                 checked.units += 1;
+                checked.partial_units += usize::from(unit.is_partial);
                 checked.resources += unit.resources.len();
             }
         }
@@ -149,12 +190,15 @@ impl Report<'_> {
         with_environments(&place, &reported.environments)
     }
 
-    /// The mention's location, with the file named from the repository's root.
-    fn repository_location(&self, mention: &Mention) -> Option<Location> {
-        let location = Location::of(mention.spot.as_ref()?);
-        Some(Location {
+    /// The same location, with the file named from the repository's root.
+    fn in_repository(&self, location: Location) -> Location {
+        Location {
             file: self.namer.in_repository(&location.file),
             ..location
-        })
+        }
+    }
+
+    fn repository_location(&self, reported: &Reported) -> Option<Location> {
+        Some(self.in_repository(Location::of_finding(reported)?))
     }
 }

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::Report;
+use super::grouping::Grouped;
+use super::location::Location;
+use super::remarks::{self, Remark};
 use super::wording::full_text;
-use crate::checks::{Finding, Mention, Rule};
-use crate::lint::Reported;
+use crate::checks::{Finding, Mention, Rule, Severity};
 
 const MOST_RELATED_LOCATIONS: usize = 100;
 
@@ -60,28 +62,25 @@ fn rule_descriptor(rule: Rule) -> Value {
     })
 }
 
-/// Says which parts of the input could not be read.
+/// Says which parts of the input were not checked.
 fn invocation(report: &Report) -> Value {
-    let errors = &report.inventory.errors;
-    let notifications: Value = errors
-        .iter()
-        .map(|error| json!({"level": "error", "message": message(&error.to_string())}))
-        .collect();
+    let remarks = remarks::of(report);
+    let notification = |remark: &Remark| json!({"level": remark.level.to_string(), "message": message(&remark.text)});
     json!({
-        "executionSuccessful": errors.is_empty(),
-        "toolExecutionNotifications": notifications,
+        "executionSuccessful": remarks.iter().all(|remark| remark.level != Severity::Error),
+        "toolExecutionNotifications": remarks.iter().map(notification).collect::<Value>(),
     })
 }
 
 /// Describes one finding. It refers to its rule by the position in `rules`.
-fn result(report: &Report, reported: &Reported, rules: &[Rule]) -> Value {
+fn result(report: &Report, reported: &Grouped, rules: &[Rule]) -> Value {
     let finding = &reported.finding;
     json!({
         "ruleId": finding.rule.id(),
         "ruleIndex": rules.binary_search(&finding.rule).unwrap_or(0),
         "level": finding.severity().to_string(),
         "message": message(&full_text(reported)),
-        "locations": location(report, &finding.subject).as_slice(),
+        "locations": report.repository_location(reported).map(|place| location(place, &finding.subject)).as_slice(),
         "relatedLocations": related_locations(report, finding),
         "partialFingerprints": {"wavelint/v1": reported.fingerprint},
     })
@@ -91,7 +90,12 @@ fn related_locations(report: &Report, finding: &Finding) -> Vec<Value> {
     let mut locations: Vec<Value> = finding
         .related
         .iter()
-        .filter_map(|mention| location(report, mention))
+        .filter_map(|mention| {
+            Some(location(
+                report.in_repository(Location::of(mention.spot.as_ref()?)),
+                mention,
+            ))
+        })
         .take(MOST_RELATED_LOCATIONS)
         .collect();
     for (location, id) in locations.iter_mut().zip(1..) {
@@ -100,12 +104,10 @@ fn related_locations(report: &Report, finding: &Finding) -> Vec<Value> {
     locations
 }
 
-fn location(report: &Report, mention: &Mention) -> Option<Value> {
-    let location = report.repository_location(mention)?;
+fn location(location: Location, mention: &Mention) -> Value {
     let label = mention.label.as_deref().unwrap_or("");
     let text = format!("{} {label}", mention.key);
-    Some(json!({
-        "physicalLocation": {
+    json!({ "physicalLocation": {
             "artifactLocation": {"uri": percent_encoded(&location.file)},
             "region": {
                 "startLine": location.line,
@@ -115,7 +117,7 @@ fn location(report: &Report, mention: &Mention) -> Option<Value> {
             },
         },
         "message": message(text.trim_end()),
-    }))
+    })
 }
 
 /// A message of plain text. Unescaped, brackets would make a link and braces a placeholder.

@@ -1,25 +1,49 @@
 //! The texts of a finding that several formats share.
 
+use indexmap::IndexSet;
+
+use super::grouping::Grouped;
+use super::location::Location;
 use crate::fix::Move;
 use crate::graph::kind_rank;
-use crate::lint::Reported;
 use crate::text::{listed, printable};
 
 const MOST_NAMES_PER_WAVE: usize = 12;
+const MOST_OTHER_NAMES: usize = 3;
 
-/// The finding's help, followed by the waves that the planned fix sets.
-pub fn remedy(reported: &Reported) -> String {
-    let help = &reported.finding.help;
-    match &reported.moves {
-        Some(moves) if !moves.is_empty() => {
-            format!("{help} The smallest fix sets {}.", describe_moves(moves))
-        }
-        _ => help.clone(),
+/// The finding's help, followed by what else it holds for, and by the waves that the planned fix sets.
+pub fn remedy(grouped: &Grouped) -> String {
+    let mut text = grouped.finding.help.clone();
+    if let Some(Location { file, line, .. }) = grouped.changed_value.as_ref().map(Location::of) {
+        text += &format!(" The change edits the values of its chart at {file}:{line}.");
     }
+    let names: IndexSet<String> = grouped
+        .all()
+        .map(|reported| reported.finding.subject.key.to_string())
+        .collect();
+    if names.len() > 1 {
+        text += &format!(
+            " The same holds for {}.",
+            listed(names.iter().skip(1), MOST_OTHER_NAMES)
+        );
+    }
+    let units: IndexSet<_> = grouped.all().map(|reported| reported.unit).collect();
+    if units.len() > 1 {
+        text += &format!(" It holds in {} Applications or sources.", units.len());
+    }
+    let moves: Vec<Move> = grouped
+        .all()
+        .flat_map(|reported| reported.moves.iter().flatten())
+        .cloned()
+        .collect();
+    if !moves.is_empty() {
+        text += &format!(" The smallest fix sets {}.", describe_moves(moves));
+    }
+    text
 }
 
 /// The message, the effect and the remedy, for formats that have one field of text.
-pub fn full_text(reported: &Reported) -> String {
+pub fn full_text(reported: &Grouped) -> String {
     format!(
         "{}.\n{}\n{}",
         printable(&reported.finding.message),
@@ -29,13 +53,15 @@ pub fn full_text(reported: &Reported) -> String {
 }
 
 /// Returns a text such as "wave -1 on A, B and C; wave 2 on D".
-fn describe_moves(moves: &[Move]) -> String {
-    let mut moves = moves.to_vec();
+fn describe_moves(mut moves: Vec<Move>) -> String {
     moves.sort_by_key(|moved| (moved.to, kind_rank(&moved.key), moved.key));
     let mut parts = Vec::new();
     for same_wave in moves.chunk_by(|a, b| a.to == b.to) {
         let wave = same_wave[0].to;
-        let keys = same_wave.iter().map(|moved| moved.key);
+        let keys: IndexSet<String> = same_wave
+            .iter()
+            .map(|moved| moved.key.to_string())
+            .collect();
         parts.push(format!(
             "wave {wave} on {}",
             listed(keys, MOST_NAMES_PER_WAVE)

@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Render,
     /// Kustomize refused a file outside its kustomization's folder.
     OutsideRoot,
+    /// Kustomize or helm cannot be run at all.
+    MissingTool,
     Other,
 }
 

@@ -122,8 +122,7 @@ fn find_template_action(text: &str) -> Option<usize> {
 }
 
 fn unrendered_template(source: &SourceText, offset: usize) -> InputError {
-    let cause =
-        "unrendered `{{ }}` template; lint the rendered output, or use --render for a chart";
+    let cause = "unrendered `{{ }}` template; lint the rendered output, or the folder of its chart";
     source
         .error_at(offset, cause)
         .of_kind(ErrorKind::UnrenderedTemplate)

@@ -17,6 +17,7 @@ mod schemas;
 mod secrets;
 mod source;
 mod split;
+mod strict;
 mod tree;
 pub mod typed;
 
@@ -52,6 +53,13 @@ pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Docum
             }
         }
     }
+    Ok(documents)
+}
+
+/// Like [`parse`], for a file that Argo CD reads as it is.
+pub fn parse_manifests(source: &Arc<SourceText>) -> Result<Vec<Arc<Document>>, InputError> {
+    let documents = parse(source, Schemas::Skip)?;
+    strict::check(source)?;
     Ok(documents)
 }
 

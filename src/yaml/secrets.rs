@@ -14,8 +14,8 @@ const SECRET_KEYS: [&str; 3] = [
 /// The option with which `kubectl create secret` takes a value on its command line.
 const LITERAL_OPTION: &str = "--from-literal";
 
-/// The keys below which an Application or a kustomization holds the values of a chart.
-const HELM_KEYS: [&str; 2] = ["helm", "valuesInline"];
+/// The keys below which an Application or a kustomization holds the values of a chart, or the settings of a plugin.
+const HELM_KEYS: [&str; 3] = ["helm", "valuesInline", "plugin"];
 
 /// A Helm value is taken to be secret if its name has one of these, in any case.
 const CREDENTIAL_WORDS: [&str; 6] = ["passw", "token", "secret", "credential", "key", "auth"];
@@ -77,12 +77,14 @@ fn names_credential(text: &str) -> bool {
 /// `name` is the key that the node stands under.
 fn hide_credentials_in_values(name: &str, node: Node, ranges: &mut Vec<Range<usize>>) {
     let is_block_of_values = name == "values" && names_credential(node.str());
-    if is_block_of_values || (names_credential(name) && !node.str().is_empty()) {
-        ranges.push(node.extent());
+    if is_block_of_values || names_credential(name) {
+        return hide(node, ranges);
     }
     for (key, value) in node.pairs() {
         // An item of `parameters` has its name beside its value.
-        let name = if key.is("value") {
+        let name = if node.get("name").exists()
+            && ["value", "string", "array", "map"].contains(&key.str())
+        {
             node.get("name")
         } else {
             key

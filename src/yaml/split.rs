@@ -34,6 +34,20 @@ pub fn chunks(text: &str, schemas: Schemas) -> Vec<Chunk> {
     chunks
 }
 
+/// The offset of the first line that starts as a separator and goes on, which Kubernetes' own splitter refuses.
+pub fn bad_separator(text: &str) -> Option<usize> {
+    memmem::find_iter(text.as_bytes(), DOCUMENT_MARKER).find(|&dashes| {
+        let starts_line = dashes == 0 || text[..dashes].ends_with('\n');
+        starts_line
+            && !is_blank_or_comment(
+                text[dashes + DOCUMENT_MARKER.len()..]
+                    .split(['\n', '\r'])
+                    .next()
+                    .unwrap_or(""),
+            )
+    })
+}
+
 /// The text between two documents, if the `---` at offset `dashes` separates two.
 fn separator_at(text: &str, dashes: usize) -> Option<Range<usize>> {
     // Files joined with `cat` keep their byte order marks.

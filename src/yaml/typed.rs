@@ -85,7 +85,7 @@ pub(super) struct SerdeFailure {
 /// Feeds one document of a manifest to `seed`.
 pub(super) fn read_with<'de>(
     text: &'de str,
-    seed: impl DeserializeSeed<'de, Value = ()>,
+    seed: impl DeserializeSeed<'de>,
 ) -> Result<(), SerdeFailure> {
     let Err(error) = seed.deserialize(serde_yaml::Deserializer::from_str(text)) else {
         return Ok(());

@@ -97,7 +97,7 @@ fn describe_upgrade(install: &ArgoInstall, secret: Key, old: Version, new: Versi
              or to apply a fix.",
         )
         .help(
-            "Run `wavelint fetch` for both revisions, then lint again with `--render --fix`, \
+            "Run `wavelint fetch` for both revisions, then lint again with `--fix`, \
              which moves Redis to an earlier wave. Or create the Secret, with the key \
              `auth`, before you sync.",
         )

@@ -87,7 +87,14 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
             Finding::new(Rule::ControllerLockout, mention(first), message).effect(LOCKOUT_EFFECT)
         }
         None => {
-            Finding::new(Rule::DanglingReference, mention(first), message).effect(effect(first))
+            // With a base, both ends of a required reference have been seen to fit before, or are too alike for chance.
+            let is_sure = world.changes.commit.is_some() && !may_come_from_elsewhere(world, first);
+            Finding::new(Rule::DanglingReference, mention(first), message)
+                .confidence(
+                    Confidence::certain_if(is_sure)
+                        .min(first.need.confidence.max(Confidence::Likely)),
+                )
+                .effect(effect(first))
         }
     };
     let provider = match (world.all.get(&object), world.live.get(&object)) {
@@ -151,6 +158,14 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// A name that is like none in the input may be that of an object which was made by hand, or by an unread source.
+fn may_come_from_elsewhere(world: &World, broken: &BrokenReference) -> bool {
+    let is_near_unread =
+        world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
+    broken.lack == Lack::Object
+        && (is_near_unread || broken.meant.is_none() || matches!(broken.side, Side::New))
 }
 
 fn effect(broken: &BrokenReference) -> &'static str {

@@ -9,6 +9,7 @@ use crate::checks::{Finding, Mention, Rule};
 use crate::confidence::Confidence;
 use crate::facts::Need;
 use crate::graph::{Member, MemberId, Members};
+use crate::kube::pod::Pod;
 use crate::sync::{MemberNeed, ScheduledUnit};
 use crate::yaml::Node;
 
@@ -23,7 +24,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         // A Job has ended by the time that hooks are deleted.
         if !key.is_job() {
             for need in member.facts.needs() {
-                if let Some(hook) = deleted_provider(members, need) {
+                if let Some(hook) = deleted_provider(members, need)
+                    && !is_unaffected(member, &members[hook])
+                {
                     let user = needing(
                         unit,
                         MemberNeed {
@@ -55,6 +58,29 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 fn is_deleted(members: &Members, id: MemberId) -> bool {
     let policy = members[id].directives.delete;
     members.is_own(id) && (policy.on_success || policy.before_creation)
+}
+
+/// A pod that mounts no token does not notice that its account is replaced.
+fn is_unaffected(user: &Member, hook: &Member) -> bool {
+    let mounts_token = |pod: Pod| {
+        let of_account = hook.resource.at("automountServiceAccountToken").bool();
+        let has_projected = pod
+            .spec
+            .get("volumes")
+            .items()
+            .flat_map(|volume| volume.at("projected.sources").items())
+            .any(|source| source.get("serviceAccountToken").exists());
+        has_projected
+            || pod
+                .spec
+                .get("automountServiceAccountToken")
+                .bool()
+                .or(of_account)
+                != Some(false)
+    };
+    hook.key().is("", "ServiceAccount")
+        && !hook.directives.delete.on_success
+        && user.entry().pod().is_some_and(|pod| !mounts_token(pod))
 }
 
 /// The hook that is the needed object, or that takes the object along when it is deleted.

@@ -9,7 +9,7 @@ use crate::checks::{Finding, Mention, Rule};
 use crate::confidence::Confidence;
 use crate::facts::{Entry, Fact};
 use crate::kube::{Key, Resource};
-use crate::world::World;
+use crate::world::{Supply, World};
 
 pub fn check(world: &World) -> Vec<Finding> {
     let units: Vec<(UnitId, &Unit)> = world
@@ -58,11 +58,14 @@ fn describe(world: &World, resource: &Resource, live_namespaces: &HashSet<Key>) 
     } else if world.live.has(&namespace) || live_namespaces.contains(&namespace) {
         return None;
     } else {
+        let is_first_use = world.changes.commit.is_some()
+            && matches!(world.supply(Fact::Exists(namespace)), Supply::Nothing);
         Finding::new(
             Rule::MissingNamespace,
             subject,
             format!("nothing in the manifests that were read creates {namespace}"),
         )
+        .confidence(Confidence::likely_if(is_first_use))
     };
     finding = finding
         .effect("On a cluster without it, the sync fails.")

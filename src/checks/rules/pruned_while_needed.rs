@@ -8,10 +8,10 @@ use crate::checks::phrases::{in_its_step, needing};
 use crate::checks::unprovided::{self, Explanation};
 use crate::checks::{Finding, Mention, Rule, references};
 use crate::confidence::Confidence;
-use crate::facts::{Entry, Fact, wanted};
+use crate::facts::{Entry, Fact, Need, wanted};
 use crate::kube::Key;
 use crate::sync::{MemberNeed, ScheduledUnit};
-use crate::world::{Supply, Way};
+use crate::world::{Supply, Way, World};
 
 /// Something that is still in the input, and cannot do without an object.
 struct User {
@@ -81,12 +81,29 @@ fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
                 Impact::DeletesData
             } else if references::is_vital_to_controller(unit.world, entry, need) {
                 Impact::LocksOut
+            } else if is_required(unit.world, entry, need) {
+                Impact::StopsSync
             } else {
                 Impact::Disrupts
             },
         });
     }
     users
+}
+
+/// Whether the commit breaks a reference that its user cannot do without, and that nothing unread could meet.
+fn is_required(world: &World, user: Entry<UnitId>, need: &Need) -> bool {
+    let may_be_unread = need
+        .fact
+        .object()
+        .is_some_and(|object| world.may_be_unread(&object))
+        || world.units[user.id].is_partial;
+    world
+        .changes
+        .commit
+        .is_some_and(|commit| !commit.has_new_skip)
+        && need.confidence == Confidence::Certain
+        && !may_be_unread
 }
 
 /// The objects in a Namespace, and the Applications that send there what was not read.
@@ -201,6 +218,11 @@ pub fn check_keys(unit: ScheduledUnit) -> Vec<Finding> {
     for missing in unprovided::find(unit, Explanation::KeyRemoved) {
         let finding = missing
             .finding(unit, Rule::PrunedWhileNeeded)
+            .impact(if unit.world.changes.commit.is_some() {
+                Impact::StopsSync
+            } else {
+                Impact::Disrupts
+            })
             .effect("This change removes the key, so new pods cannot start.")
             .help(
                 missing

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use crate::argo::annotation::{DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HOOK, OPTIONS};
 use crate::argo::application::written_options;
 use crate::argo::values;
+use crate::checks::grade::Impact;
 use crate::checks::{Finding, Mention, Repair, Rule};
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
@@ -20,6 +21,9 @@ const HOOKS: [&str; 7] = [
     "PostDelete",
     "PreDelete",
 ];
+
+const SYNC_OPTION: &str = "sync option";
+
 const POLICIES: [&str; 3] = ["BeforeHookCreation", "HookSucceeded", "HookFailed"];
 const HELM_POLICIES: [&str; 3] = ["before-hook-creation", "hook-succeeded", "hook-failed"];
 #[rustfmt::skip]
@@ -71,7 +75,7 @@ impl Vocabulary {
 
     fn of_sync_options() -> Self {
         Self {
-            noun: "sync option",
+            noun: SYNC_OPTION,
             words: SYNC_OPTIONS.iter().map(String::as_str).collect(),
         }
     }
@@ -93,7 +97,14 @@ impl Vocabulary {
             self.noun,
             clipped(unknown, 60)
         );
-        Finding::new(Rule::UnknownSyncValue, subject, message)
+        // A sync option that is like no real one is only useless.
+        let is_useless =
+            self.noun == SYNC_OPTION && self.meant(unknown).is_none() && !names_an_option(unknown);
+        Finding::new(Rule::UnknownSyncValue, subject, message).impact(if is_useless {
+            Impact::Harmless
+        } else {
+            Impact::Ignored
+        })
     }
 }
 
@@ -166,4 +177,10 @@ fn check_application_options(member: &Member) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
+}
+
+/// As `ServerSideApply` does without its value, or two options in one item.
+fn names_an_option(text: &str) -> bool {
+    let name = text.split(['=', ':', ' ', ',']).next().unwrap_or(text);
+    nearest(name, SWITCHES).is_some() || SWITCHES.contains(&name)
 }

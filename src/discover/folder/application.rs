@@ -91,6 +91,13 @@ pub fn read(
         {
             outcome.claims = Claims::default();
         }
+        if !matches!(outcome.result, SourceResult::Read(_)) {
+            whole
+                .unit
+                .unread
+                .settings
+                .push(source.node.to_json().to_string());
+        }
         if !outcome.result.is_read() {
             whole.unread_files.extend(outcome.claims.owned().cloned());
         }
@@ -125,6 +132,7 @@ fn read_source(
     let mut result = match source {
         Ok(source) => {
             let reading = reader.read(&source, resolver.context);
+            unit.unread.add(&reading.result, &reading.traits);
             // The first source that a tool has rendered decides where a fix for rendered objects goes.
             if reading.result.is_read()
                 && matches!(unit.storage, Storage::Manifests | Storage::Remote)
@@ -151,6 +159,9 @@ fn read_source(
         Err(Unresolved::Unread(unread)) => unread.into(),
     };
     if let Some(remote) = remote {
+        if !result.is_read() {
+            unit.unread.add_remote(&remote);
+        }
         trace_to(&remote, result.objects_mut());
         unit.outline.remotes.push(RemoteUse {
             is_read: result.is_read(),

@@ -11,7 +11,7 @@ use super::listing::is_hidden;
 use super::search::Search;
 use crate::discover::inventory::{Extent, Skipped};
 use crate::files::{FileContent, Gap, Tree, may_hold_applications, read_found};
-use crate::kube::{Name, Object};
+use crate::kube::Object;
 use crate::paths::{is_manifest_name, may_be_yaml};
 use crate::render::{Aim, Closure, Kustomization, SkipReason};
 use crate::yaml::{ErrorKind, InputError};
@@ -88,12 +88,13 @@ pub fn add_rest(
             _ => continue,
         };
         search.discovery.inventory.skipped.push(Skipped {
-            name: search.context.files.namer.unit_name(file),
-            environment: Name::default(),
-            reason: *reason,
-            detail,
-            extent: Extent::Files,
             hides_applications: *reason == SkipReason::Hidden && may_hold_applications(tree, file),
+            ..Skipped::new(
+                search.context.files.namer.unit_name(file),
+                *reason,
+                detail,
+                Extent::Files,
+            )
         });
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::search::Search;
-use crate::argo::UnitKind;
+use crate::argo::{Standing, UnitKind};
 use crate::discover::discovery::UnplacedUnit;
 use crate::discover::inventory::Extent;
 use crate::files::{FileContent, Tree, may_hold_applications};
@@ -63,7 +63,17 @@ pub fn add(
         group.hides_applications |= error.is_some() && may_hold_applications(tree, &file);
         group.errors.extend(error);
     }
-    for group in groups.into_values() {
+    let linted = search.context.files.namer.unit_name(linted_folder);
+    for mut group in groups.into_values() {
+        let name = &group.unit.name;
+        let is_named = (*name == linted && search.is_named(linted_folder))
+            || search
+                .context
+                .options
+                .units
+                .iter()
+                .any(|named| named.name == *name);
+        group.unit.standing = search.standing_of(&group.unit.objects, is_named);
         add_group(search, group);
     }
 }
@@ -110,8 +120,10 @@ fn add_group(search: &mut Search, group: FileGroup) {
         hides_applications,
     } = group;
     let has_objects = !unit.objects.is_empty();
-    // Where Applications say what is synced, a folder with nothing but broken files is probably not meant to be.
-    let may_be_broken = !has_objects && !hides_applications && search.has_applications();
+    // Where Applications say what is synced, a broken file that none of them syncs is probably not meant to be.
+    let is_unsynced =
+        unit.standing == Standing::Unsynced || (!has_objects && search.has_applications());
+    let may_be_broken = is_unsynced && !hides_applications;
     let discovery = &mut *search.discovery;
     unit.is_partial = !errors.is_empty();
     for (position, error) in errors.into_iter().enumerate() {

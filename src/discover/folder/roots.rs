@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::search::{Search, applications_and_sets};
 use super::sites::{self, Install};
-use crate::argo::UnitKind;
 use crate::argo::application::Application;
+use crate::argo::{Standing, UnitKind};
 use crate::discover::discovery::{Guess, UnplacedUnit};
+use crate::discover::inventory::UnreadInputs;
 use crate::files::{Tree, may_hold_applications};
 use crate::kube::{Name, Object};
 use crate::render::{Kustomization, Reading, ResolvedSource, SkipReason, SourceResult};
@@ -184,7 +185,30 @@ fn add_unit(search: &mut Search, tree: Tree, root: Root, linted_folder: &Path) {
             result = SourceResult::Skipped(reason, error.to_string());
         }
     }
+    let mut unread = UnreadInputs::default();
+    unread.add(&result, &traits);
+    let is_declared = search
+        .context
+        .options
+        .declared
+        .charts
+        .iter()
+        .any(|chart| chart.folder == root.folder);
+    let mut standing = search.standing_of(
+        result.objects(),
+        is_declared || search.is_named(&root.folder),
+    );
+    if !result.is_read()
+        && traits
+            .claims
+            .owned()
+            .any(|file| may_hold_applications(tree, file))
+    {
+        standing = Standing::Synced;
+    }
     let unit = UnplacedUnit {
+        unread,
+        standing,
         environment: root.environment,
         storage: traits.storage,
         outline: traits.outline,
@@ -237,6 +261,7 @@ pub fn add_components(search: &mut Search, tree: Tree, mut folders: Vec<PathBuf>
             storage: traits.storage,
             files: vec![traits.files],
             is_partial: true,
+            standing: search.standing_of(result.objects(), false),
             ..UnplacedUnit::new(
                 search.context.files.namer.unit_name(folder),
                 UnitKind::Unclaimed,

@@ -1,6 +1,7 @@
 //! Follows Applications and ApplicationSets to their units, and on to those that these units hold.
 
 use std::mem::{replace, take};
+use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -9,9 +10,10 @@ use serde_json::Value;
 use super::application::{self as sources, ApplicationResult};
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
 use crate::argo::appset::{self, Obstacle};
-use crate::argo::{Clusters, UnitKind};
+use crate::argo::{Clusters, Standing, UnitKind, install};
 use crate::discover::discovery::{Discovery, Guess, UnplacedUnit};
 use crate::discover::git_generator::GeneratorView;
+use crate::discover::inventory::UnreadInputs;
 use crate::discover::repository::Repository;
 use crate::discover::resolve::Resolver;
 use crate::kube::{Key, Name, Object};
@@ -29,6 +31,8 @@ pub struct Search<'a> {
     /// The identities of the Applications and ApplicationSets that have been followed, each with its environment.
     seen: HashSet<(Name, blake3::Hash)>,
     pub claims: Claims,
+    /// Some ApplicationSet could not be expanded in full, and may sync anything.
+    has_unknown_applications: bool,
 }
 
 /// An Application or ApplicationSet that is still to be followed.
@@ -63,11 +67,44 @@ impl<'a> Search<'a> {
             repository,
             seen: HashSet::default(),
             claims: Claims::default(),
+            has_unknown_applications: false,
         }
     }
 
     pub fn has_applications(&self) -> bool {
         !self.seen.is_empty()
+    }
+
+    /// How much the findings count in a unit of these objects, which no Application claims.
+    pub fn standing_of(&self, objects: &[Object], is_named: bool) -> Standing {
+        if is_named
+            || !self.has_applications()
+            || objects
+                .iter()
+                .any(|object| is_application_or_set(&object.written))
+        {
+            return Standing::Synced;
+        }
+        let is_for_argo = |object: &Object| {
+            install::controller_container(object).is_some()
+                || object
+                    .annotations()
+                    .entries()
+                    .any(|(name, _)| name.str().starts_with("argocd.argoproj.io/"))
+        };
+        let syncs_nothing_here = self.claims.owned().next().is_none();
+        if syncs_nothing_here || self.has_unknown_applications || objects.iter().any(is_for_argo) {
+            Standing::MaybeSynced
+        } else {
+            Standing::Unsynced
+        }
+    }
+
+    /// Whether the user has named this folder, and not just the whole repository.
+    pub fn is_named(&self, folder: &Path) -> bool {
+        self.repository.as_ref().is_some_and(|repository| {
+            repository.linted_folder() == folder && repository.top() != folder
+        })
     }
 
     pub fn read(&self, source: &ResolvedSource) -> Reading {
@@ -188,6 +225,7 @@ impl<'a> Search<'a> {
                 .into_iter()
                 .map(|refusal| (environment, refusal)),
         );
+        self.has_unknown_applications |= gap.is_some();
         if gap.is_some() && self.repository.is_none() {
             self.discovery.unfollowed.push(set);
             return Vec::new();
@@ -206,6 +244,10 @@ impl<'a> Search<'a> {
         };
         let unit = UnplacedUnit {
             environment,
+            unread: UnreadInputs {
+                settings: vec![set.at("spec").to_json().to_string()],
+                ..UnreadInputs::default()
+            },
             ..UnplacedUnit::new(set.written.to_string(), UnitKind::ApplicationSet(set))
         };
         self.discovery.add(unit, vec![result]);

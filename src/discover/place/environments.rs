@@ -8,7 +8,7 @@ use crate::argo::plugin::PluginMatch;
 use crate::argo::{BuildOption, Fault, Refusal, SourceFault, StandIns};
 use crate::confidence::Confidence;
 use crate::discover::discovery::{Discovery, OutlinedUnit};
-use crate::discover::inventory::{Commit, Environment};
+use crate::discover::inventory::Environment;
 use crate::knowledge::Knowledge;
 use crate::kube::Name;
 use crate::render::{Context, build_options};
@@ -29,19 +29,6 @@ pub fn of(
     if names.is_empty() {
         names.insert("");
     }
-    let skipped_before: BTreeSet<&str> = before
-        .inventory
-        .skipped
-        .iter()
-        .map(|skipped| skipped.name.as_str())
-        .collect();
-    let commit = before.is_base_revision.then(|| Commit {
-        has_new_skip: now
-            .inventory
-            .skipped
-            .iter()
-            .any(|skipped| !skipped_before.contains(skipped.name.as_str())),
-    });
     let environment = |name: Name| {
         let stand_ins_of = |units: &[OutlinedUnit]| {
             stand_ins::of(
@@ -61,7 +48,7 @@ pub fn of(
         Environment {
             name,
             live: Vec::new(),
-            commit,
+            commit: before.commit,
             spellings: own_units
                 .map(|unit| (clusters.identify(unit.cluster), unit.cluster))
                 .collect(),

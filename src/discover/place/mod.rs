@@ -11,11 +11,11 @@ mod stand_ins;
 use foldhash::HashSet;
 
 use super::discovery::{Discovery, OutlinedUnit, UnplacedUnit};
-use super::inventory::{Inventory, SkippedArgo};
-use crate::argo::Unit;
+use super::inventory::{Extent, Inventory, Skipped, SkippedArgo};
+use crate::argo::{Standing, Unit};
 use crate::knowledge::Knowledge;
 use crate::kube::{Key, Name, Object, Resource, check_shape};
-use crate::render::Context;
+use crate::render::{Context, SkipReason};
 use crate::yaml::InputError;
 use namespaces::Scopes;
 
@@ -60,7 +60,23 @@ pub fn place(
         if let Some(old) = old {
             old.namespace = old.namespace.or(unit.namespace);
         }
-        inventory.errors.extend(drop_malformed(unit, knowledge));
+        let errors = drop_malformed(unit, knowledge);
+        if unit.standing == Standing::Unsynced {
+            let skip = |error: &InputError| {
+                Skipped::new(
+                    unit.name.clone(),
+                    SkipReason::Broken,
+                    error.to_string(),
+                    Extent::PartOfUnit,
+                )
+            };
+            inventory.skipped.extend(errors.first().map(skip));
+            inventory
+                .notices
+                .extend(errors.iter().map(|error| format!("skipped {error}")));
+        } else {
+            inventory.errors.extend(errors);
+        }
     }
     let only_namespace = previous::only_synced(&units).and_then(|only| units[only].namespace);
     for old in &mut before {
@@ -104,7 +120,6 @@ fn skipped_argo(outlined: &[OutlinedUnit], inventory: &Inventory) -> Vec<Skipped
             skipped.push(SkippedArgo {
                 unit: unit.name.clone(),
                 reason,
-                needs_fetch: unit.outline.remotes.iter().any(|used| !used.is_read),
                 is_synced: unit.owner.is_some() && unit.cluster.is_empty(),
             });
         }
@@ -123,6 +138,14 @@ fn drop_malformed(unit: &mut UnplacedUnit, knowledge: &Knowledge) -> Vec<InputEr
     let errors: Vec<InputError> = faults.into_iter().flatten().collect();
     unit.is_partial |= !errors.is_empty();
     errors
+}
+
+/// What [`place`] would find wrong with the objects.
+pub fn faults(discovery: &Discovery, knowledge: &Knowledge) -> Vec<InputError> {
+    let objects = discovery.units.iter().flat_map(|unit| &unit.objects);
+    objects
+        .filter_map(|object| check_object(object, knowledge).err())
+        .collect()
 }
 
 fn check_object(object: &Object, knowledge: &Knowledge) -> Result<(), InputError> {
@@ -177,6 +200,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
         children: Vec::new(),
         is_partial: unit.is_partial,
         file_in: unit.file_in,
+        standing: unit.standing,
         earlier: None,
     }
 }

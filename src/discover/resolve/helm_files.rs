@@ -163,6 +163,9 @@ impl HelmFileFinder<'_> {
                 chart.root.join(from_root)
             });
         match repository.find_under(&chart.root, &path) {
+            Some(found) if found.tree(&context.files).is_never_committed(&found.path) => {
+                HelmFile::Missing
+            }
             Some(found) => HelmFile::Found(found),
             None if chart
                 .tree(&context.files)

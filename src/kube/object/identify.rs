@@ -39,7 +39,7 @@ impl<'d> ObjectCandidate<'d> {
         let kind = self.kind()?;
         let group = self.group()?;
         if group == "kustomize.config.k8s.io" {
-            let cause = "a kustomization, not a manifest; lint its folder with --render";
+            let cause = "a kustomization, not a manifest; lint its folder";
             let error = self.error_at(self.node, cause);
             return Err(error.of_kind(ErrorKind::Kustomization));
         }

@@ -298,6 +298,13 @@ impl Follower<'_> {
                 tree.name(&submodule),
             ));
         }
+        if tree.is_never_committed(&path) {
+            let cause = format!(
+                "git ignores {}, so Argo CD will not have it",
+                tree.name(&path)
+            );
+            return Err(referrer.error(&reference.pointer, cause).into());
+        }
         if tree.exists(&path) {
             return Ok(Some((referrer.home.clone(), path)));
         }

@@ -166,7 +166,11 @@ impl Kustomization {
             "components",
             settings.components.iter().map(|path| json!(path)).collect(),
         );
-        add_items(content, "buildMetadata", vec![json!("originAnnotations")]);
+        // Kustomize refuses an empty kustomization, and must see it as one.
+        let mut fields = content.as_object().into_iter().flatten();
+        if fields.any(|(name, value)| !value.is_null() && name != "apiVersion" && name != "kind") {
+            add_items(content, "buildMetadata", vec![json!("originAnnotations")]);
+        }
     }
 }
 

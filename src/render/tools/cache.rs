@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::complaint::Complaint;
+use super::tool::Tool;
 use super::variance::ChangingKeys;
 use crate::downloads::cache_file;
 use crate::paths::has_extension;
@@ -15,7 +16,7 @@ use crate::render::materials::Materials;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// It changes whenever entries come to hold more, so that older ones are not taken for complete.
-const FORMAT: u8 = 3;
+const FORMAT: u8 = 4;
 const EXTENSION: &str = "render";
 
 /// What a tool printed, or why it failed.
@@ -33,7 +34,7 @@ pub struct Rendered {
 /// Everything that decides a tool's output.
 pub struct RenderKey<'a> {
     /// Each program that takes part.
-    pub tools: &'a [PathBuf],
+    pub tools: &'a [Tool],
     /// The settings, as text.
     pub recipe: &'a str,
     pub materials: &'a Materials<'a>,
@@ -80,16 +81,8 @@ impl RenderKey<'_> {
             env!("CARGO_PKG_VERSION"),
             self.recipe
         )?;
-        // A tool's file stands for its version, so that a warm run starts no program.
         for tool in self.tools {
-            let file = tool.canonicalize()?;
-            let metadata = file.metadata()?;
-            write!(
-                hasher,
-                "{file:?} {} {:?}",
-                metadata.len(),
-                metadata.modified()?
-            )?;
+            write!(hasher, "{:?}", tool.version)?;
         }
         for (place, material) in &self.materials.files {
             write!(hasher, "{place:?} {}", material.bytes.hash())?;

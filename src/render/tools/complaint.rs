@@ -1,7 +1,7 @@
-//! Says why kustomize or helm failed, without repeating what it printed.
+//! Says why kustomize or helm failed, without the values that it printed.
 //!
-//! The tools quote values, lines and whole objects, and any of those can be secret. So a complaint is put together
-//! from wavelint's own phrases, the name of a file that the tool was given, and names that stand at known places.
+//! The tools quote values, lines and whole objects, and any of those can be secret. So a fault that wavelint knows is
+//! told in its own words, and any other message is masked.
 
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,10 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::helm_guard;
+use super::masking::Vocabulary;
 use crate::paths::normalized;
 use crate::render::materials::Materials;
-use crate::text::nearest;
+use crate::text::{clipped, nearest};
 
 /// A tool's reason for failing, in words that are safe to show.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,24 +90,45 @@ const COMMON_FIELDS: [&str; 20] = [
     "secretGenerator", "literals", "helmCharts", "valuesFile", "includeCRDs",
 ];
 
+const LONGEST_MESSAGE: usize = 400;
+
 impl Complaint {
     /// `folder` is the place among the materials of the chart or kustomization.
-    pub fn of(standard_error: &str, materials: &Materials, folder: &Path) -> Self {
+    pub fn of(
+        standard_error: &str,
+        materials: &Materials,
+        folder: &Path,
+        parameters: &[&str],
+    ) -> Self {
         let (kind, cause) =
             match known_fault(standard_error, &|name| is_in_template(materials, name)) {
                 Some((kind, cause)) => (kind, Some(cause)),
                 None => (ComplaintKind::Other, None),
             };
         let (place, line) = place_of_fault(standard_error, materials, folder);
-        let written = place
-            .as_deref()
-            .and_then(|place| written_message(standard_error, materials, place));
+        let masked = |message: &str| {
+            clipped(
+                &Vocabulary::of(materials, parameters).masked(message),
+                LONGEST_MESSAGE,
+            )
+            .into_owned()
+        };
+        let stop =
+            regex(r"(?s)execution error at \([^)]*\):(.+?)(?:Use --debug|: unable to run|$)")
+                .captures(standard_error);
         Self {
             kind,
             is_repeatable: cause.is_some(),
-            cause: written
-                .or(cause)
-                .unwrap_or("its message is not shown, since it may quote a Secret".into()),
+            cause: match (stop, cause) {
+                (Some(stop), _) => format!("a template stops with \"{}\"", masked(&stop[1])),
+                (None, Some(cause)) => cause,
+                // Warnings come before the error.
+                (None, None) => masked(
+                    standard_error
+                        .split_once("Error: ")
+                        .map_or(standard_error, |(_, error)| error),
+                ),
+            },
             place,
             line,
         }
@@ -196,23 +218,6 @@ fn place_of_fault(
         Some((place, line)) => (Some(place), line),
         None => (innermost, None),
     }
-}
-
-/// The message of `fail` or `required`, if a template has it word for word, so that it holds no value.
-fn written_message(standard_error: &str, materials: &Materials, template: &Path) -> Option<String> {
-    let found = regex(r"execution error at \([^)]*\): ([^\n]+)").captures(standard_error)?;
-    let message = found[1].trim_end();
-    let as_literal = format!("\"{}\"", message.replace('"', "\\\""));
-    let call = regex(&format!(
-        r"\b(?:fail|required)\s+\(?{}",
-        regex_lite::escape(&as_literal)
-    ));
-    let mut beside = materials
-        .files
-        .iter()
-        .filter(|(place, _)| place.parent() == template.parent());
-    let is_written = beside.any(|(_, file)| call.is_match(&String::from_utf8_lossy(&file.bytes)));
-    is_written.then(|| format!("a template stops with {as_literal}"))
 }
 
 #[cfg(test)]

@@ -37,15 +37,18 @@ impl Renderer {
         let materials = &obtained.materials;
         let job = RenderJob {
             name: materials.tree.name(&source.folder),
+            tool_name: "helm",
             tools: vec![self.find_tool(&["helm"])?],
             uses_helm: true,
             materials,
             folder: obtained.chart.clone(),
             recipe: format!("{:?} {flags:?}", obtained.chart),
-            rerun: format!(
-                "helm template {}",
-                materials.tree.shell_word(&source.folder)
-            ),
+            parameters: source
+                .settings
+                .parameters
+                .iter()
+                .map(|parameter| parameter.value.as_str())
+                .collect(),
         };
         let output = self.output(&job, |scratch| template(&job, &flags, scratch))?;
         let mut objects = job.objects(output)?;
@@ -55,7 +58,7 @@ impl Renderer {
 }
 
 fn template(job: &RenderJob, flags: &[String], scratch: &Path) -> io::Result<ToolOutput> {
-    let mut helm = crate::programs::helm::command(&job.tools[0], scratch);
+    let mut helm = crate::programs::helm::command(&job.tools[0].path, scratch);
     helm.arg("template").args(flags);
     if has_remote_schema(&scratch.join(&job.folder)) {
         helm.arg("--skip-schema-validation");

@@ -1,34 +1,37 @@
 //! One run of kustomize or helm: its temporary folder, and what its result means.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::{fs, io};
 
 use super::cache::{RenderKey, Rendered, ToolOutput};
 use super::complaint::{Complaint, ComplaintKind};
+use super::tool::Tool;
 use super::variance;
 use crate::files::parse_objects;
 use crate::kube::Object;
 use crate::paths::is_manifest_name;
 use crate::programs::process::{self, Exit};
+use crate::programs::scratch::{Scratch, uninterrupted};
 use crate::render::materials::Materials;
 use crate::yaml::{self, ErrorKind, InputError, Schemas, SourceText};
 
 pub struct RenderJob<'a> {
     /// What messages call the source.
     pub name: String,
+    /// What messages call the tool.
+    pub tool_name: &'static str,
     /// The program to run, and then any that it calls.
-    pub tools: Vec<PathBuf>,
+    pub tools: Vec<Tool>,
     pub uses_helm: bool,
     pub materials: &'a Materials<'a>,
     /// The place among the materials of the chart or kustomization.
     pub folder: PathBuf,
     /// The settings that decide the output, as text.
     pub recipe: String,
-    /// A command with which the user can see the tool's own message. Its first word names the tool.
-    pub rerun: String,
+    /// The values that are on the tool's command line.
+    pub parameters: Vec<&'a str>,
 }
 
 impl RenderJob<'_> {
@@ -57,14 +60,19 @@ impl RenderJob<'_> {
 
     /// Calls `work` with a temporary folder that holds the materials.
     pub fn in_scratch_folder<T>(&self, work: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
-        let scratch = tempfile::tempdir()?;
-        let folder = scratch.path().canonicalize()?;
-        for (place, material) in &self.materials.files {
-            let copy = folder.join(place);
-            fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
-            fs::write(copy, &material.bytes[..])?;
-        }
-        work(&folder)
+        let scratch = Scratch::new()?;
+        let folder = scratch.path();
+        uninterrupted(|| {
+            self.materials
+                .files
+                .iter()
+                .try_for_each(|(place, material)| {
+                    let copy = folder.join(place);
+                    fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+                    fs::write(copy, &material.bytes[..])
+                })
+        })?;
+        work(folder)
     }
 
     pub fn run(&self, mut command: Command, scratch: &Path) -> io::Result<ToolOutput> {
@@ -75,14 +83,17 @@ impl RenderJob<'_> {
         for temporary_folder in ["TMPDIR", "TMP"] {
             command.env(temporary_folder, scratch);
         }
-        match process::run(command, rendering.timeout, None) {
+        match process::render(command, rendering.timeout) {
             Ok(Exit::Succeeded(yaml)) => Ok(Ok(Rendered {
                 yaml,
                 changing_keys: Vec::new(),
             })),
-            Ok(Exit::Failed(printed)) => {
-                Ok(Err(Complaint::of(&printed, self.materials, &self.folder)))
-            }
+            Ok(Exit::Failed(printed)) => Ok(Err(Complaint::of(
+                &printed.replace(&format!("{}/", scratch.display()), "/"),
+                self.materials,
+                &self.folder,
+                &self.parameters,
+            ))),
             Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                 Err(io::Error::other(format!("{error}; raise --render-timeout")))
             }
@@ -118,10 +129,9 @@ impl RenderJob<'_> {
                 .unwrap_or_default();
             whereabouts = format!(" in {file}{line}");
         }
-        let tool = self.rerun.split(' ').next().unwrap_or_default();
         let cause = format!(
-            "{tool} failed{whereabouts}: {}; for more, run `{}`",
-            complaint.cause, self.rerun
+            "{} failed{whereabouts}: {}",
+            self.tool_name, complaint.cause
         );
         let kind = if complaint.kind == ComplaintKind::OutsideRoot {
             ErrorKind::OutsideRoot

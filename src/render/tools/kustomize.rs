@@ -49,14 +49,13 @@ impl Renderer {
         let home = Home::of_repository(materials.tree.root);
         let folder = home.place_of(build.folder);
         let mut tools = vec![self.find_tool(&["kustomize", "kubectl"])?];
-        let mut command = String::from("kustomize build");
         if build.uses_helm {
             tools.push(self.find_tool(&["helm"])?);
-            command += " --enable-helm";
         }
         let job = RenderJob {
             name: materials.tree.name(build.folder),
-            rerun: format!("{command} {}", materials.tree.shell_word(build.folder)),
+            tool_name: "kustomize",
+            parameters: Vec::new(),
             recipe: format!("{folder:?} {} {helm_flags:?}", build.may_load_outside_root),
             tools,
             uses_helm: build.uses_helm,
@@ -83,13 +82,13 @@ fn run(
     helm_flags: &[String],
     scratch: &Path,
 ) -> io::Result<ToolOutput> {
-    let kustomize = &job.tools[0];
+    let kustomize = &job.tools[0].path;
     let mut command = Command::new(kustomize);
     let is_kubectl = kustomize.file_stem().is_some_and(|name| name == "kubectl");
     command.arg(if is_kubectl { "kustomize" } else { "build" });
     if let Some(helm) = job.tools.get(1) {
         Guard {
-            helm: helm.clone(),
+            helm: helm.path.clone(),
             scratch: scratch.into(),
             flags: helm_flags.to_vec(),
         }

@@ -7,8 +7,10 @@ mod helm;
 mod helm_guard;
 mod job;
 mod kustomize;
+mod masking;
 mod origins;
 mod renderer;
+mod tool;
 mod variance;
 
 pub use helm_guard::act_as_helm;

@@ -1,24 +1,25 @@
 //! What the renders of one run share: the tools, the cache and the progress bar.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::cache::{CacheEntry, ToolOutput};
 use super::job::RenderJob;
-use crate::memo::Memo;
+use super::tool::Tool;
+use crate::memo::{Memo, locked};
 use crate::options::Options;
-use crate::programs::process;
 use crate::render::unread::{SkipReason, Unread};
 use crate::text::printable;
 use crate::yaml::InputError;
 
 pub struct Renderer {
     progress: ProgressBar,
-    missing_tools: Mutex<BTreeSet<&'static str>>,
+    /// By the usual name of each tool that was needed.
+    tools: Mutex<BTreeMap<&'static str, Result<Tool, InputError>>>,
     /// By the key of a job, so that a tool is called only once for the same input.
     slots: Memo<blake3::Hash, Slot>,
 }
@@ -41,7 +42,7 @@ impl Renderer {
         }
         Self {
             progress,
-            missing_tools: Mutex::default(),
+            tools: Mutex::default(),
             slots: Memo::default(),
         }
     }
@@ -52,30 +53,22 @@ impl Renderer {
         self.progress.set_length(0);
     }
 
-    /// One error for each tool that was needed and not found.
+    /// One error for each tool that was needed and cannot be used.
     pub fn missing_tools(&self) -> Vec<InputError> {
-        let missing = self
-            .missing_tools
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let error =
-            |tool| InputError::new("--render", format!("needs `{tool}`, which is not on PATH"));
-        missing.iter().map(error).collect()
+        locked(&self.tools)
+            .values()
+            .filter_map(|tool| tool.clone().err())
+            .collect()
     }
 
     /// The first of `names` that is on PATH.
-    pub(super) fn find_tool(&self, names: &[&'static str]) -> Result<PathBuf, Unread> {
-        if let Some(tool) = names.iter().find_map(|name| process::find_on_path(name)) {
-            return Ok(tool);
-        }
-        self.missing_tools
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(names[0]);
-        Err(Unread::skipped(
-            SkipReason::Broken,
-            format!("{} is not on PATH", names[0]),
-        ))
+    pub(super) fn find_tool(&self, names: &[&'static str]) -> Result<Tool, Unread> {
+        let found = locked(&self.tools)
+            .entry(names[0])
+            .or_insert_with(|| Tool::find(names))
+            .clone();
+        found
+            .map_err(|_| Unread::skipped(SkipReason::Broken, format!("{} cannot be run", names[0])))
     }
 
     /// The job's output from the cache, or else from `run`, which is given a folder that holds the materials.
@@ -98,7 +91,7 @@ impl Renderer {
             .as_deref()
             .map(|folder| CacheEntry::of(folder, key));
         let slot = self.slots.get_or(&key, Slot::default);
-        let mut remembered = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut remembered = locked(&slot);
         let known = remembered
             .clone()
             .or_else(|| entry.as_ref()?.load().map(Ok));

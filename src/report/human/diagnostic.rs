@@ -11,6 +11,7 @@ use crate::checks::{Finding, Mention, Severity};
 use crate::kube::Spot;
 use crate::lint::Reported;
 use crate::report::Report;
+use crate::report::grouping::Grouped;
 use crate::report::wording::remedy;
 use crate::text::{clipped, printable};
 
@@ -30,7 +31,7 @@ pub struct FindingDiagnostic {
 }
 
 impl FindingDiagnostic {
-    pub fn of(report: &Report, reported: &Reported) -> Self {
+    pub fn of(report: &Report, reported: &Grouped) -> Self {
         let finding = &reported.finding;
         let mut excerpts = Excerpts::default();
         let mut labels = Vec::new();

@@ -4,10 +4,13 @@ mod diagnostic;
 mod excerpt;
 mod summary;
 
+pub use summary::unchecked_lines;
+
 use std::io::{self, Write};
 
 use miette::{GraphicalReportHandler, GraphicalTheme};
 
+use super::grouping::Grouped;
 use super::{Location, Report, Style};
 use crate::lint::Reported;
 use crate::parallel;
@@ -35,7 +38,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 fn one_line(report: &Report, reported: &Reported) -> String {
     let finding = &reported.finding;
     let text = format!("{}: {}", heading(report, reported), finding.message);
-    match finding.subject.spot.as_ref().map(Location::of) {
+    match Location::of_finding(reported) {
         Some(Location {
             file, line, column, ..
         }) => format!("{file}:{line}:{column}: {text}"),
@@ -45,7 +48,7 @@ fn one_line(report: &Report, reported: &Reported) -> String {
 
 fn write_with_excerpts(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let handler = miette_handler(report.style);
-    let findings: Vec<&Reported> = report.shown_findings().collect();
+    let findings: Vec<&Grouped> = report.shown_findings().collect();
     for batch in findings.chunks(BATCH_SIZE) {
         let texts = parallel::map(batch, |reported| {
             render(&handler, &FindingDiagnostic::of(report, reported))

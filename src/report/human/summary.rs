@@ -2,18 +2,53 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
+
 use crate::checks::Severity;
-use crate::discover::{Extent, Inventory};
+use crate::discover::{Extent, Inventory, Skipped};
+use crate::lint::Outcome;
+use crate::render::SkipReason;
 use crate::report::Report;
-use crate::text::{counted, listed};
+use crate::report::grouping::Grouped;
+use crate::text::{counted, listed, shell_word};
 
 const MOST_SKIPPED_NAMES: usize = 3;
 
-/// What was skipped, what the user can do next, and then the totals.
+/// What was not checked, what the user can do next, and then the totals.
 pub fn lines(report: &Report) -> Vec<String> {
-    let outcome = report.outcome;
-    let mut lines = skipped_lines(report.inventory);
+    let mut lines = unchecked_lines(report);
+    if report.style.is_brief && report.shown_findings().next().is_none() {
+        return lines;
+    }
+    if !report.style.is_brief {
+        lines.extend(policy_lines(report.outcome));
+    }
+    lines.extend(fix_line(report));
+    lines.push(format!("checked {}: {}", extent(report), totals(report)));
+    lines
+}
+
+/// What was skipped, and what the change itself may hide.
+pub fn unchecked_lines(report: &Report) -> Vec<String> {
+    let mut lines = if report.style.is_brief {
+        Vec::from_iter(curable_line(report))
+    } else {
+        skipped_lines(report.inventory)
+    };
     lines.extend(report.argo_line());
+    lines.extend(
+        report
+            .outcome
+            .tally
+            .newly_hidden
+            .iter()
+            .map(|edit| format!("warning: {edit}")),
+    );
+    lines
+}
+
+fn policy_lines(outcome: &Outcome) -> Vec<String> {
+    let mut lines = Vec::new();
     if !outcome.not_self_managed.is_empty() {
         lines.push(format!(
             "wavelint assumed that the Argo CD in {} does not manage itself, and did not \
@@ -32,17 +67,64 @@ pub fn lines(report: &Report) -> Vec<String> {
             counted(outcome.tally.stale_baseline, "finding")
         ));
     }
-    let findings = outcome.findings.iter();
-    let fixable = findings.filter(|reported| reported.moves.is_some()).count();
-    if fixable > 0 && report.style.offers_fix {
-        lines.push(format!(
-            "{} can be fixed automatically: --fix edits the files, --emit-patch writes a \
-             kustomize overlay",
-            counted(fixable, "finding")
+    lines
+}
+
+fn fix_line(report: &Report) -> Option<String> {
+    let fixable = report
+        .findings
+        .iter()
+        .filter(|grouped| report.style.offers_fix && grouped.moves.is_some());
+    let (in_place, others): (Vec<&Grouped>, Vec<_>) =
+        fixable.partition(|grouped| match grouped.unit {
+            Some(unit) => report.outcome.fixed_in_place.contains(&unit),
+            None => !report.outcome.fixed_in_place.is_empty(),
+        });
+    if !in_place.is_empty() {
+        let base = report
+            .inventory
+            .base
+            .as_ref()
+            .map(|base| format!(" --from-git {}", shell_word(base)))
+            .unwrap_or_default();
+        return Some(format!(
+            "{} can be fixed automatically: run `wavelint lint{base} --fix` on the same input",
+            counted(in_place.len(), "finding")
         ));
     }
-    lines.push(format!("checked {}: {}", extent(report), totals(report)));
-    lines
+    (!others.is_empty()).then(|| {
+        format!(
+            "--emit-patch writes a kustomize overlay for {}",
+            counted(others.len(), "finding")
+        )
+    })
+}
+
+/// The skips that the change does not touch, as far as one command cures them.
+fn curable_line(report: &Report) -> Option<String> {
+    let is_curable = |skipped: &&Skipped| {
+        skipped.reason == SkipReason::Remote
+            && skipped.inputs.is_some()
+            && !skipped.is_changed
+            && !report.skip_policy.allows(skipped)
+    };
+    let names: IndexSet<&str> = report
+        .inventory
+        .skipped
+        .iter()
+        .filter(is_curable)
+        .map(|skipped| skipped.name.as_str())
+        .collect();
+    let is_only_argo = names.len() == 1
+        && report
+            .skipped_argo()
+            .is_some_and(|argo| argo.unit == names[0]);
+    (!names.is_empty() && !is_only_argo).then(|| {
+        format!(
+            "not checked until you run `wavelint fetch`: {}",
+            listed(&names, MOST_SKIPPED_NAMES)
+        )
+    })
 }
 
 /// Two lines for each reason to skip: what it applied to, and how to include that.
@@ -55,14 +137,14 @@ fn skipped_lines(inventory: &Inventory) -> Vec<String> {
     let mut lines = Vec::new();
     for (reason, names) in by_reason {
         let count = names.len();
-        let names = listed(&names, MOST_SKIPPED_NAMES);
+        let names = listed(names.iter().collect::<IndexSet<_>>(), MOST_SKIPPED_NAMES);
         lines.push(format!("skipped {count}, {}: {names}", reason.meaning()));
         lines.push(format!("  to include: {}", reason.remedy()));
     }
     lines
 }
 
-/// Returns a text such as "2 of 3 units, 40 resources".
+/// Returns a text such as "2 of 4 units in full and 1 in part, 40 resources".
 fn extent(report: &Report) -> String {
     let checked = report.checked();
     let skipped = report.inventory.skipped.iter();
@@ -71,7 +153,13 @@ fn extent(report: &Report) -> String {
         .count();
     let all_units = counted(checked.units + skipped_units, "unit");
     let resources = counted(checked.resources, "resource");
-    if skipped_units == 0 {
+    if checked.partial_units > 0 {
+        format!(
+            "{} of {all_units} in full and {} in part, {resources}",
+            checked.units - checked.partial_units,
+            checked.partial_units
+        )
+    } else if skipped_units == 0 {
         format!("{all_units}, {resources}")
     } else {
         format!("{} of {all_units}, {resources}", checked.units)

@@ -1,0 +1,154 @@
+//! Tells what the change does to the parts of the input that were not read, on either side.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+
+use super::inventory::{Extent, Inventory, Skipped};
+use crate::files::{Reach, Snapshot, Tree};
+use crate::programs::git;
+use crate::render::SkipReason;
+use crate::yaml::{ErrorKind, InputError};
+
+/// The revision that a change is judged against.
+#[derive(Clone)]
+pub struct Base {
+    /// As the user wrote it.
+    pub name: String,
+    /// That of the repository.
+    pub root: PathBuf,
+    pub files: Snapshot,
+}
+
+impl Base {
+    /// None for the HEAD of a repository that has no commit yet.
+    pub fn open(name: &str, root: &Path, files: &Snapshot) -> Result<Option<Self>, String> {
+        let Some(tree) = git::tree_of(root, name)? else {
+            return Ok(None);
+        };
+        let files = files
+            .of_revision(root, &tree, name)
+            .map_err(|error| format!("cannot read `{name}`: {error}"))?;
+        Ok(Some(Self {
+            name: name.into(),
+            root: root.into(),
+            files,
+        }))
+    }
+}
+
+/// Where to find what the cluster already holds.
+pub enum Previous {
+    Path(PathBuf),
+    Revision(Base),
+}
+
+/// The two sides of a change.
+#[derive(Clone, Copy)]
+pub struct Comparison<'a> {
+    pub base: &'a Base,
+    /// The files of the base, with the same downloads and placeholders as the head.
+    pub before: &'a Snapshot,
+    pub head: &'a Snapshot,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn trees(self) -> [Tree<'a>; 2] {
+        [self.before, self.head].map(|files| files.tree(&self.base.root))
+    }
+
+    /// Whether a file, or any file in a folder, is another one than at the base.
+    pub fn differs(self, path: &Path) -> bool {
+        let path = self.head.namer.absolute(path);
+        if !path.starts_with(&self.base.root) {
+            return false;
+        }
+        let [before, now] = self.trees().map(|tree| {
+            let files = tree.list(&path, Reach::LinkedFolders).files.into_iter();
+            files
+                .map(|file| (tree.read(&file).map(|content| content.hash()).ok(), file))
+                .collect::<Vec<_>>()
+        });
+        before != now
+    }
+
+    /// Marks the skips that the change touches, and leaves only the errors and notices that are its own.
+    pub fn settle(self, now: &mut Inventory, before: &Inventory) {
+        let plain = |text: String| text.replace(&format!("{}:", self.base.name), "");
+        for skipped in &mut now.skipped {
+            skipped.is_changed = self.changes(skipped, before);
+        }
+        let told_before: HashSet<String> = before.notices.iter().cloned().map(plain).collect();
+        now.notices.retain(|notice| !told_before.contains(notice));
+
+        let failed_before: HashSet<String> = before
+            .errors
+            .iter()
+            .map(|error| plain(error.to_string()))
+            .collect();
+        for error in std::mem::take(&mut now.errors) {
+            let text = error.to_string();
+            let skip = now.skipped.iter().find(|skipped| skipped.detail == text);
+            let is_changed = || {
+                skip.map_or_else(
+                    || self.differs(Path::new(&error.file)),
+                    |skipped| skipped.is_changed,
+                )
+            };
+            if error.kind == ErrorKind::MissingTool
+                || !failed_before.contains(&text)
+                || is_changed()
+            {
+                now.errors.push(error);
+                continue;
+            }
+            now.notices.push(format!(
+                "already broken at {}, so it is skipped: {text}",
+                self.base.name
+            ));
+            if skip.is_none() {
+                now.skipped.push(Skipped::new(
+                    error.file,
+                    SkipReason::Broken,
+                    text,
+                    Extent::Files,
+                ));
+            }
+        }
+        now.errors.extend(self.lacking(now));
+    }
+
+    fn changes(self, skipped: &Skipped, before: &Inventory) -> bool {
+        let Some(inputs) = &skipped.inputs else {
+            return false;
+        };
+        let is_same =
+            |old: &Skipped| old.name == skipped.name && old.inputs.as_ref() == Some(inputs);
+        !before.skipped.iter().any(is_same) || inputs.paths.iter().any(|path| self.differs(path))
+    }
+
+    /// Without the old content of a file that is gone or is now part of a unit, a deletion would go unnoticed.
+    fn lacking(self, now: &Inventory) -> Option<InputError> {
+        let [before, head] = self.trees();
+        let matters = |path: &&PathBuf| {
+            let is_gone = !head.exists(path) && !before.is_folder(path);
+            is_gone
+                || now
+                    .units
+                    .iter()
+                    .flat_map(|unit| unit.all_files())
+                    .any(|file| file.starts_with(path))
+        };
+        let lacking = self.base.files.lacking();
+        let path = lacking.iter().find(matters)?;
+        let remedy = if before.is_folder(path) {
+            "fetch the history of that submodule".into()
+        } else {
+            format!("`git diff --stat {}` downloads it", self.base.name)
+        };
+        Some(InputError::new(
+            before.name(path),
+            format!("is not in this clone, so the change cannot be judged; {remedy}"),
+        ))
+    }
+}

@@ -1,0 +1,69 @@
+//! What every format says besides the findings: what could not be read, what was skipped, and what the change hides.
+
+use super::Report;
+use crate::checks::Severity;
+use crate::discover::Skipped;
+use crate::yaml::InputError;
+
+pub struct Remark {
+    pub level: Severity,
+    /// `unreadable`, `skipped` or `policy-changed`.
+    pub title: &'static str,
+    /// The file or unit that it is about, as seen from the repository's root.
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+}
+
+/// Gravest first.
+pub fn of(report: &Report) -> Vec<Remark> {
+    let of_file = |level, title, error: &InputError| Remark {
+        level,
+        title,
+        file: report.namer.in_repository(&error.file),
+        line: error.position.map_or(1, |(line, _column)| line),
+        text: error.to_string(),
+    };
+    let of_skip = |skipped: &Skipped| {
+        let level = if report.skip_policy.refuses(skipped) {
+            Severity::Error
+        } else {
+            Severity::Note
+        };
+        Remark {
+            text: describe(skipped),
+            ..of_file(level, "skipped", &InputError::new(&skipped.name, ""))
+        }
+    };
+    let mut remarks: Vec<Remark> = report
+        .inventory
+        .errors
+        .iter()
+        .map(|error| of_file(Severity::Error, "unreadable", error))
+        .collect();
+    remarks.extend(
+        report
+            .outcome
+            .tally
+            .newly_hidden
+            .iter()
+            .map(|edit| of_file(Severity::Warning, "policy-changed", edit)),
+    );
+    remarks.extend(report.inventory.skipped.iter().map(of_skip));
+    remarks.sort_by_key(|remark| std::cmp::Reverse(remark.level));
+    remarks
+}
+
+pub fn describe(skipped: &Skipped) -> String {
+    let (name, reason) = (skipped.label(), skipped.reason);
+    let state = if skipped.is_changed {
+        "is changed, and was not checked"
+    } else {
+        "was skipped"
+    };
+    format!(
+        "{name} {state} ({}): {}, or list it under `allowed-skips`",
+        reason.meaning(),
+        reason.remedy()
+    )
+}
