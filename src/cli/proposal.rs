@@ -77,7 +77,7 @@ impl<'a> BaseConfig<'a> {
 
         proposed.render.allow_network &= old.render.allow_network;
         proposed.render.timeout = old.render.timeout;
-        proposed.allowed_hosts = old.allowed_hosts.or(proposed.allowed_hosts.take());
+        proposed.allowed_hosts = old.allowed_hosts;
         proposed.mirrors = old.mirrors;
         proposed.fetch = old.fetch;
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::base::{Base, Comparison, Previous};
 use super::discovery::Discovery;
 use super::inventory::{Commit, Inventory};
-use super::{folder, place};
+use super::{folder, place, rivals};
 use crate::argo::url::Url;
 use crate::files::Snapshot;
 use crate::knowledge::Knowledge;
@@ -124,6 +124,7 @@ impl Loader {
                 .iter()
                 .flat_map(|unit| unit.objects.iter().map(|object| (unit.environment, object)));
             learnt = Learnt::from(objects, &stand_ins, context.setup.learnt());
+            learnt.hidden_clusters = rivals::hidden_clusters(&discovery.units);
             passes += 1;
             if context.setup.is_outdated_by(&learnt) {
                 if passes < MAX_PASSES {

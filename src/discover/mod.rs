@@ -15,6 +15,7 @@ mod loader;
 mod place;
 mod repository;
 mod resolve;
+mod rivals;
 
 pub use base::{Base, Comparison, Previous};
 pub use inventory::{Commit, Environment, Extent, Inventory, Skipped, SkippedArgo};

@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::confidence::Confidence;
 use crate::kube::pod::split_image;
-use crate::kube::{Key, Name};
+use crate::kube::{Key, KindKey, Name};
 use crate::memo::Memo;
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, handwritten};
@@ -220,6 +221,18 @@ impl Knowledge {
     pub fn is_shared_group(&self, group: &str) -> bool {
         let mut shared = self.files().flat_map(|file| &file.built_in.shared_groups);
         shared.any(|pattern| wildcard(pattern, group))
+    }
+
+    /// How sure it can be that a sync finds the kind missing. The network plugin of Argo CD's own cluster runs first.
+    pub fn confidence_of_absence(&self, kind: KindKey) -> Confidence {
+        let mut of_plugins = self.files().flat_map(|file| &file.built_in.network_plugins);
+        let runs_first =
+            kind.cluster.is_empty() && of_plugins.any(|pattern| wildcard(pattern, &kind.group));
+        if runs_first {
+            Confidence::Possible
+        } else {
+            Confidence::Certain
+        }
     }
 
     /// The built-in APIs that have or had this kind in this version.

@@ -175,6 +175,8 @@ pub struct BuiltIn {
     pub widespread: Vec<String>,
     /// API groups, with wildcards, whose CRDs come from several projects or are created at run time.
     pub shared_groups: Vec<String>,
+    /// The API groups, with wildcards, of network plugins. Argo CD cannot run before the plugin does.
+    pub network_plugins: Vec<String>,
     /// Provisioners and names of StorageClasses, with wildcards, whose volumes are local or never attached to a node.
     pub unattached_storage: Vec<String>,
     /// The Kubernetes version that is passed to helm, unless the user gives one.

@@ -143,7 +143,11 @@ impl<'a> PolicyFilter<'a> {
             Standing::Unsynced => Confidence::Possible,
         });
         let is_alarm = self.policy.level(finding.rule, grade) > Some(Severity::Note);
-        if is_alarm && self.old_faults.is_some_and(|old| old.has(finding, grade)) {
+        if is_alarm
+            && self
+                .old_faults
+                .is_some_and(|old| old.has(finding, grade, unit.map(|id| &self.units[id])))
+        {
             grade.when = When::AlsoAtBase;
         }
         grade

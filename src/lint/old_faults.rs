@@ -1,9 +1,11 @@
 //! The faults that the base has too, when it is judged against itself. A change is not blocked for those.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::outcome::Outcome;
+use super::outcome::{Outcome, Reported};
+use crate::argo::Unit;
 use crate::checks::{Finding, Grade, MentionRole, Rule, Severity, When};
+use crate::discover::Inventory;
 use crate::kube::Key;
 
 /// By the rule, and by an object that has the fault.
@@ -12,14 +14,20 @@ pub struct OldFaults(HashMap<(Rule, Key), Vec<OldFault>>);
 
 struct OldFault {
     level: Severity,
+    /// The stable name of its unit. None for a fault between units, and for a unit that is gone, as after a renaming.
+    unit: Option<String>,
     /// None where the object is only listed among those that have the same fault.
     wording: Option<String>,
 }
 
 impl OldFaults {
-    pub fn of(base: &Outcome) -> Self {
+    pub fn of(base: &Outcome, before: &Inventory, now: &Inventory) -> Self {
+        let staying: HashSet<&String> = now.units.iter().map(|unit| &unit.stable_name).collect();
         let mut faults = Self::default();
-        for finding in base.findings.iter().map(|reported| &reported.finding) {
+        for Reported { finding, unit, .. } in &base.findings {
+            let unit = unit
+                .map(|id| &before.units[id].stable_name)
+                .filter(|name| staying.contains(name));
             let listed = finding
                 .related
                 .iter()
@@ -30,6 +38,7 @@ impl OldFaults {
             for (key, wording) in objects {
                 let fault = OldFault {
                     level: finding.grade.level(),
+                    unit: unit.cloned(),
                     wording,
                 };
                 faults
@@ -43,11 +52,17 @@ impl OldFaults {
     }
 
     /// Fingerprints would not do: they stay the same if one mistake takes the place of another, and change with a name.
-    pub fn has(&self, finding: &Finding, grade: Grade) -> bool {
+    pub fn has(&self, finding: &Finding, grade: Grade, unit: Option<&Unit>) -> bool {
         let is_same = |old: &OldFault| {
             // What was only a hazard for a new cluster is the change's fault if it now stops this one.
             let is_no_worse = old.level >= grade.level() || grade.when == When::NewlyOnEmptyCluster;
+            let is_same_unit = old
+                .unit
+                .as_ref()
+                .zip(unit)
+                .is_none_or(|(old, new)| *old == new.stable_name);
             is_no_worse
+                && is_same_unit
                 && old
                     .wording
                     .as_ref()

@@ -133,7 +133,7 @@ impl Pipeline {
             });
             self.old_faults.get_or_init(|| {
                 judged
-                    .map(|(outcome, _)| OldFaults::of(&outcome))
+                    .map(|(outcome, _)| OldFaults::of(&outcome, &before, inventory))
                     .unwrap_or_default()
             });
         }

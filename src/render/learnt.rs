@@ -15,6 +15,8 @@ const BUILD_OPTIONS: &str = "kustomize.buildOptions";
 pub struct Learnt {
     /// Each with the environment whose unit holds its Secret.
     pub(super) clusters: Vec<(Name, Cluster)>,
+    /// The identity of an ApplicationSet, with the name of a cluster whose Secret is in another Argo CD.
+    pub hidden_clusters: foldhash::HashSet<(blake3::Hash, String)>,
     pub plugins: Vec<Plugin>,
     /// None unless all installs agree.
     pub(super) version: Option<Version>,

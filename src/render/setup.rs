@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
 
 use super::learnt::{self, Learnt};
+use crate::argo::application::identity;
 use crate::argo::{Clusters, Plugin, Version};
 use crate::knowledge::Knowledge;
-use crate::kube::Name;
+use crate::kube::{Name, Object};
 use crate::memo::locked;
 use crate::options::{Declared, KubeVersion};
 use crate::text::wildcard;
@@ -68,9 +69,26 @@ impl Setup {
         locked(&self.asked)
     }
 
-    pub fn clusters(&self, environment: Name) -> Clusters {
+    /// Those that an ApplicationSet sees.
+    pub fn clusters(&self, set: &Object, environment: Name) -> Clusters {
         self.asked().clusters = true;
-        self.learnt.clusters(&self.declared, environment)
+        let mut clusters = self.learnt.clusters(&self.declared, environment);
+        let is_declared = |name: &str| {
+            self.declared
+                .clusters
+                .iter()
+                .flatten()
+                .any(|cluster| cluster.name == name)
+        };
+        let set = identity(set);
+        clusters.known.retain(|cluster| {
+            is_declared(&cluster.name)
+                || !self
+                    .learnt
+                    .hidden_clusters
+                    .contains(&(set, cluster.name.clone()))
+        });
+        clusters
     }
 
     /// The plugin that the config gives for a name.
@@ -121,7 +139,8 @@ impl Setup {
     pub fn is_outdated_by(&self, new: &Learnt) -> bool {
         let asked = self.asked();
         let old = &self.learnt;
-        (asked.clusters && old.clusters != new.clusters)
+        (asked.clusters
+            && (old.clusters != new.clusters || old.hidden_clusters != new.hidden_clusters))
             || (asked.plugins && old.plugins != new.plugins)
             || (asked.version && old.version != new.version)
             || (asked.globbing && old.has_new_file_globbing != new.has_new_file_globbing)

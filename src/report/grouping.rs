@@ -3,11 +3,12 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::location::Location;
 use crate::argo::UnitId;
 use crate::checks::{Rule, Severity};
-use crate::kube::Origin;
+use crate::kube::{Name, Origin};
 use crate::lint::Reported;
 
 /// A finding as a report shows it.
@@ -28,6 +29,19 @@ impl std::ops::Deref for Grouped<'_> {
 impl Grouped<'_> {
     pub fn all(&self) -> impl Iterator<Item = &Reported> {
         std::iter::once(self.first).chain(self.others.iter().copied())
+    }
+
+    /// Empty if all environments have it.
+    pub fn environments(&self) -> Vec<Name> {
+        let names: IndexSet<Name> = self
+            .all()
+            .flat_map(|reported| reported.environments.iter().copied())
+            .collect();
+        if names.contains(&Name::default()) {
+            Vec::new()
+        } else {
+            names.into_iter().collect()
+        }
     }
 }
 

@@ -137,13 +137,9 @@ fn finding(report: &Report, reported: &Grouped) -> Value {
         "fixable": reported.all().all(|one| one.moves.is_some()),
         "waves": waves,
     });
-    let environments: IndexSet<&str> = reported
-        .all()
-        .flat_map(|one| &one.environments)
-        .map(|name| name.as_str())
-        .collect();
-    if !environments.contains("") {
-        fields["environments"] = json!(environments);
+    let environments = reported.environments();
+    if !environments.is_empty() {
+        fields["environments"] = environments.iter().map(|name| name.as_str()).collect();
     }
     fields
 }

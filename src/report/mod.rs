@@ -25,15 +25,20 @@ mod wording;
 
 use std::io::{self, Write};
 
+use indexmap::{IndexMap, IndexSet};
+
 use crate::argo::with_environments;
 use crate::checks::Severity;
 use crate::discover::{Inventory, SkippedArgo};
 use crate::files::Namer;
 use crate::lint::{Outcome, Reported, SkipPolicy};
+use crate::text::listed;
 use grouping::Grouped;
 
 pub use github::without_commands;
 pub use location::Location;
+
+const MOST_UNIT_NAMES: usize = 3;
 
 /// A format in which findings can be written.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -104,14 +109,25 @@ impl<'r> Report<'r> {
 
     /// What belongs on standard error beside a report in this format.
     pub fn asides(&self, format: Format) -> Vec<String> {
-        let refused = self
+        let mut refused: IndexMap<_, IndexSet<String>> = IndexMap::new();
+        for skipped in self
             .inventory
             .skipped
             .iter()
-            .filter(|skipped| self.skip_policy.refuses(skipped));
-        let mut lines: Vec<String> = refused
-            .map(|skipped| format!("error: {}", remarks::describe(skipped)))
-            .collect();
+            .filter(|skipped| self.skip_policy.refuses(skipped))
+        {
+            refused
+                .entry((skipped.reason, skipped.is_changed))
+                .or_default()
+                .insert(skipped.label());
+        }
+        let line = |((reason, is_changed), names): (_, IndexSet<String>)| {
+            format!(
+                "error: {}",
+                remarks::describe(&Vec::from_iter(names), reason, is_changed)
+            )
+        };
+        let mut lines: Vec<String> = refused.into_iter().map(line).collect();
         if format != Format::Human {
             lines.extend(self.argo_line());
         } else if self.style.is_quiet {
@@ -181,13 +197,19 @@ impl<'r> Report<'r> {
         Some(&self.inventory.units[reported.unit?].name)
     }
 
-    /// Returns " in NAME" if the finding is in one of several units, with its environments if it has any.
-    fn in_unit(&self, reported: &Reported) -> String {
-        let place = match self.unit_name(reported) {
-            Some(name) if self.inventory.units.len() > 1 => format!(" in {name}"),
-            _ => String::new(),
+    /// Returns " in NAMES" if the finding is in some of several units, with its environments if it has any.
+    fn in_unit(&self, grouped: &Grouped) -> String {
+        let names: IndexSet<&str> = grouped
+            .all()
+            .filter_map(|reported| self.unit_name(reported))
+            .collect();
+        let is_telling = !names.is_empty() && self.inventory.units.len() > 1;
+        let place = if is_telling {
+            format!(" in {}", listed(names, MOST_UNIT_NAMES))
+        } else {
+            String::new()
         };
-        with_environments(&place, &reported.environments)
+        with_environments(&place, &grouped.environments())
     }
 
     /// The same location, with the file named from the repository's root.

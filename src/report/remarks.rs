@@ -3,7 +3,11 @@
 use super::Report;
 use crate::checks::Severity;
 use crate::discover::Skipped;
+use crate::render::SkipReason;
+use crate::text::listed;
 use crate::yaml::InputError;
+
+const MOST_NAMES: usize = 20;
 
 pub struct Remark {
     pub level: Severity,
@@ -31,7 +35,7 @@ pub fn of(report: &Report) -> Vec<Remark> {
             Severity::Note
         };
         Remark {
-            text: describe(skipped),
+            text: describe(&[skipped.label()], skipped.reason, skipped.is_changed),
             ..of_file(level, "skipped", &InputError::new(&skipped.name, ""))
         }
     };
@@ -54,15 +58,21 @@ pub fn of(report: &Report) -> Vec<Remark> {
     remarks
 }
 
-pub fn describe(skipped: &Skipped) -> String {
-    let (name, reason) = (skipped.label(), skipped.reason);
-    let state = if skipped.is_changed {
-        "is changed, and was not checked"
+/// Says that some sources were skipped for one reason, and what to do about it.
+pub fn describe(names: &[String], reason: SkipReason, is_changed: bool) -> String {
+    let (is, was, it) = if names.len() == 1 {
+        ("is", "was", "it")
     } else {
-        "was skipped"
+        ("are", "were", "them")
+    };
+    let state = if is_changed {
+        format!("{is} changed, and {was} not checked")
+    } else {
+        format!("{was} skipped")
     };
     format!(
-        "{name} {state} ({}): {}, or list it under `allowed-skips`",
+        "{} {state} ({}): {}, or list {it} under `allowed-skips`",
+        listed(names, MOST_NAMES),
         reason.meaning(),
         reason.remedy()
     )

@@ -27,10 +27,6 @@ pub fn remedy(grouped: &Grouped) -> String {
             listed(names.iter().skip(1), MOST_OTHER_NAMES)
         );
     }
-    let units: IndexSet<_> = grouped.all().map(|reported| reported.unit).collect();
-    if units.len() > 1 {
-        text += &format!(" It holds in {} Applications or sources.", units.len());
-    }
     let moves: Vec<Move> = grouped
         .all()
         .flat_map(|reported| reported.moves.iter().flatten())

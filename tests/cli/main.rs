@@ -7,6 +7,7 @@ mod examples;
 mod fingerprints;
 mod fixing;
 mod formats;
+mod gate;
 mod growth;
 mod hazards;
 mod input;

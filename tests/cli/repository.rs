@@ -346,7 +346,11 @@ fn an_early_rolling_step_that_needs_a_later_one() {
 
 #[test]
 fn the_summary_says_what_was_not_seen() {
-    insta::assert_snapshot!(Project::from_testdata("repository").run("lint").screen());
+    insta::assert_snapshot!(
+        Project::from_testdata("repository")
+            .run("lint --no-render")
+            .screen()
+    );
 }
 
 #[test]

@@ -27,13 +27,13 @@ fn every_key_of_the_config_takes_effect() {
         report,
         &[
             "error misplaced-annotation ConfigMap/label",
-            "error need-in-later-wave Deployment/gate",
             "error need-in-later-wave Deployment/mapped",
             "error need-in-later-wave Deployment/paired",
             "warning external-need Deployment/raised",
             "warning known-defect ConfigMap/server-side",
             "warning misspelt-annotation ConfigMap/ignored-elsewhere",
             "warning misspelt-annotation ConfigMap/other-name",
+            "warning need-in-later-wave Deployment/gate",
         ],
     );
 }

@@ -87,13 +87,9 @@ fn describe(unit: ScheduledUnit, member: MemberId, all: &[BrokenReference]) -> F
             Finding::new(Rule::ControllerLockout, mention(first), message).effect(LOCKOUT_EFFECT)
         }
         None => {
-            // With a base, both ends of a required reference have been seen to fit before, or are too alike for chance.
-            let is_sure = world.changes.commit.is_some() && !may_come_from_elsewhere(world, first);
+            let confidence = Confidence::certain_if(is_broken_by_commit(world, first));
             Finding::new(Rule::DanglingReference, mention(first), message)
-                .confidence(
-                    Confidence::certain_if(is_sure)
-                        .min(first.need.confidence.max(Confidence::Likely)),
-                )
+                .confidence(confidence)
                 .effect(effect(first))
         }
     };
@@ -160,12 +156,13 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
     }
 }
 
-/// A name that is like none in the input may be that of an object which was made by hand, or by an unread source.
-fn may_come_from_elsewhere(world: &World, broken: &BrokenReference) -> bool {
-    let is_near_unread =
+/// Whether a required reference resolved at the base, and nothing unread could meet it now.
+fn is_broken_by_commit(world: &World, broken: &BrokenReference) -> bool {
+    let may_be_unread =
         world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
-    broken.lack == Lack::Object
-        && (is_near_unread || broken.meant.is_none() || matches!(broken.side, Side::New))
+    let may_be_met =
+        broken.lack == Lack::Object && (may_be_unread || matches!(broken.side, Side::New));
+    world.changes.commit.is_some() && broken.need.confidence == Confidence::Certain && !may_be_met
 }
 
 fn effect(broken: &BrokenReference) -> &'static str {

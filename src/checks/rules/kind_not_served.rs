@@ -56,7 +56,10 @@ fn validated(members: &Members) -> IndexMap<KindKey, Vec<MemberId>> {
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut by_installer: IndexMap<Installer, Vec<MemberId>> = IndexMap::new();
     for (kind, users) in validated(unit.members) {
-        if let Some(installer) = installer(unit, kind, users[0]) {
+        if let Some(mut installer) = installer(unit, kind, users[0]) {
+            installer.confidence = installer
+                .confidence
+                .min(unit.world.knowledge.confidence_of_absence(kind));
             by_installer.entry(installer).or_default().extend(users);
         }
     }

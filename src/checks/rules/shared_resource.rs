@@ -95,10 +95,17 @@ fn describe(
         Confidence::Possible
     };
     let keys = listed(shared.iter().map(|copies| copies.first.key), 2);
-    let message = format!(
-        "{} and {} both manage {keys}",
-        first.written, second.written
-    );
+    let message = if first.written.name == second.written.name {
+        format!(
+            "two different Applications named {} both manage {keys}",
+            first.written.name
+        )
+    } else {
+        format!(
+            "{} and {} both manage {keys}",
+            first.written, second.written
+        )
+    };
     let subject = Mention::whole(main.second, format!("in {}", second.written));
     let listed_owner =
         |owner: &Object| Mention::object(owner, owner.name_offset(), "").only_listed();

@@ -199,7 +199,7 @@ impl<'a> Search<'a> {
             }
         }
         let clusters = if appset::reads_clusters(&set) {
-            self.context.setup.clusters(environment)
+            self.context.setup.clusters(&set, environment)
         } else {
             Clusters::default()
         };

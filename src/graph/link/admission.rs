@@ -121,6 +121,7 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let confidence = confidence_of_refusal(members, entry.id, |other| {
         !skips_dry_run || other.kind_key() == kind
     });
+    let confidence = confidence.min(world.knowledge.confidence_of_absence(kind));
     let offset = entry.resource.at("kind").offset();
     let need = Need::new(Fact::KindServed(kind), Via::Apply, offset).at_most(confidence);
     let applied = linker.graph.applied(entry.id);

@@ -7,10 +7,9 @@ use std::time::Duration;
 
 use crate::programs::process::{self, Exit};
 use crate::programs::scratch::Scratch;
-use crate::text::clipped;
 use crate::yaml::{ErrorKind, InputError};
 
-const VERSION_TIMEOUT: Duration = Duration::from_secs(60);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
 pub struct Tool {
@@ -63,9 +62,7 @@ fn version_of(path: &Path) -> io::Result<String> {
     }
     match process::render(command, VERSION_TIMEOUT)? {
         Exit::Succeeded(printed) => Ok(format!("{of_file} {}", blake3::hash(&printed))),
-        Exit::Failed(printed) => Err(io::Error::other(format!(
-            "does not run outside the repository ({}); give your version manager a global version of it",
-            clipped(printed.lines().next().unwrap_or(""), 200)
-        ))),
+        // The render fails too then, and says why.
+        Exit::Failed(_) => Ok(of_file),
     }
 }

@@ -9,7 +9,6 @@ use miette::{Diagnostic, LabeledSpan, SourceCode};
 use super::excerpt::Excerpts;
 use crate::checks::{Finding, Mention, Severity};
 use crate::kube::Spot;
-use crate::lint::Reported;
 use crate::report::Report;
 use crate::report::grouping::Grouped;
 use crate::report::wording::remedy;
@@ -108,7 +107,7 @@ impl Diagnostic for FindingDiagnostic {
 }
 
 /// Returns a text such as `error[rule] in unit`.
-pub fn heading(report: &Report, reported: &Reported) -> String {
+pub fn heading(report: &Report, reported: &Grouped) -> String {
     let finding = &reported.finding;
     let in_unit = report.in_unit(reported);
     format!("{}[{}]{in_unit}", finding.severity(), finding.rule)

@@ -12,7 +12,6 @@ use miette::{GraphicalReportHandler, GraphicalTheme};
 
 use super::grouping::Grouped;
 use super::{Location, Report, Style};
-use crate::lint::Reported;
 use crate::parallel;
 use crate::text::printable;
 use diagnostic::{FindingDiagnostic, heading};
@@ -35,7 +34,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// A finding as the quiet report shows it.
-fn one_line(report: &Report, reported: &Reported) -> String {
+fn one_line(report: &Report, reported: &Grouped) -> String {
     let finding = &reported.finding;
     let text = format!("{}: {}", heading(report, reported), finding.message);
     match Location::of_finding(reported) {

@@ -2,14 +2,14 @@
 
 use super::*;
 
-const LOST: [&str; 1] = ["warning pruned-while-needed Deployment/web"];
+const LOST: [&str; 1] = ["error pruned-while-needed Deployment/web"];
 
 #[test]
 fn a_mounted_claim_that_is_dropped_is_as_grave_as_its_pruning_is_sure() {
     let user = web(&mounting("files"));
     let table = [
         (PRUNING, "", "error pruned-while-needed Deployment/web"),
-        ("", "", LOST[0]),
+        ("", "", "warning pruned-while-needed Deployment/web"),
         (
             "syncPolicy: {automated: {}}",
             "",
@@ -54,15 +54,13 @@ fn with_shared_claim(definitions: &[(&str, &str)]) -> Project {
     project
 }
 
-const CLAIM_LOST: [&str; 1] = ["error pruned-while-needed Deployment/web"];
-
 #[test]
 fn a_folder_with_the_name_of_its_application_loses_nothing() {
     let definition = application("apps", "", "one", PRUNING);
     let project = with_shared_claim(&[("apps/one.yaml", &definition)]);
     assert_eq!(findings(&judge(&project)), [""; 0]);
     hold(&project, "one", &[]);
-    expect(judge(&project), &CLAIM_LOST);
+    expect(judge(&project), &LOST);
 }
 
 #[test]
@@ -88,7 +86,7 @@ fn a_dropped_set_or_generator_match_deletes_what_its_applications_held() {
         project.write("apps/set.yaml", &after);
         project.tool("rm -r one");
         assert_eq!(
-            alarms(&judge(&project)) == CLAIM_LOST,
+            alarms(&judge(&project)) == LOST,
             is_lost,
             "{before} to {after}"
         );
@@ -106,7 +104,7 @@ fn a_deleted_file_is_a_prune_however_files_are_grouped() {
     for grouping in ["folder", "file"] {
         assert_eq!(
             project.alarms(&format!("--from-git HEAD --group {grouping}")),
-            CLAIM_LOST,
+            LOST,
             "{grouping}"
         );
     }

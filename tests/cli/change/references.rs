@@ -2,7 +2,7 @@
 
 use super::*;
 
-const DANGLES: [&str; 1] = ["warning dangling-reference Deployment/web"];
+const DANGLES: [&str; 1] = ["error dangling-reference Deployment/web"];
 
 fn reading_key(key: &str) -> String {
     format!(
@@ -59,7 +59,7 @@ fn a_misspelt_reference_of_any_sort_is_told_with_the_name_that_was_meant() {
         );
         let found = findings(&report);
         assert!(
-            found[0].starts_with("warning dangling-reference"),
+            found[0].starts_with("error dangling-reference"),
             "{wrong}: {found:?}"
         );
         assert!(
@@ -163,10 +163,7 @@ fn a_kind_dangles_once_no_application_has_its_crd() {
     let queue = object("example.com/v1", "Queue/orders", "", "");
     let project = two_applications(&[&definition("Queue")], &[&queue], PRUNING);
     hold(&project, "one", &[]);
-    expect(
-        judge(&project),
-        &["warning dangling-reference Queue/orders"],
-    );
+    expect(judge(&project), &["error dangling-reference Queue/orders"]);
     hold(&project, "two", &[&queue, &definition("Queue")]);
     expect(judge(&project), &[]);
 }
@@ -199,7 +196,7 @@ fn a_typo_on_the_controller_is_a_lockout_with_or_without_a_base_revision() {
     );
     expect(
         hand_made,
-        &["warning dangling-reference StatefulSet/argocd-application-controller"],
+        &["error dangling-reference StatefulSet/argocd-application-controller"],
     );
 
     // The old pod of a Deployment stays until the new one is ready.
@@ -207,7 +204,7 @@ fn a_typo_on_the_controller_is_a_lockout_with_or_without_a_base_revision() {
         ["argocd-controller", "argocd-controler"].map(|name| with_account("Deployment", name));
     expect(
         commit(&[&account, &rolling[0]], &[&account, &rolling[1]]),
-        &["warning dangling-reference Deployment/argocd-application-controller"],
+        &["error dangling-reference Deployment/argocd-application-controller"],
     );
 }
 
@@ -271,7 +268,7 @@ fn a_reference_is_followed_through_a_change_of_name_namespace_or_kind() {
             &[&secret, &other_user, &after],
         );
         assert!(
-            alarms(&report)[0].starts_with("warning dangling-reference"),
+            alarms(&report)[0].starts_with("error dangling-reference"),
             "{after}"
         );
     }
@@ -281,7 +278,7 @@ fn a_reference_is_followed_through_a_change_of_name_namespace_or_kind() {
 fn a_slip_in_a_name_that_every_cluster_has_is_told() {
     let in_project = |name: &str| application("child", "", "two", &format!("project: {name}"));
     let judged = |name| alarms(&commit(&[&in_project("default")], &[&in_project(name)]));
-    assert!(judged("defualt").contains(&"warning dangling-reference Application/child".into()));
+    assert!(judged("defualt").contains(&"error dangling-reference Application/child".into()));
     assert!(
         !judged("retail")
             .iter()

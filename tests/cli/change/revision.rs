@@ -3,7 +3,7 @@
 
 use super::*;
 
-const LOST: [&str; 1] = ["warning pruned-while-needed Deployment/web"];
+const LOST: [&str; 1] = ["error pruned-while-needed Deployment/web"];
 
 #[test]
 fn a_file_that_no_unit_needs_is_never_asked_for() {

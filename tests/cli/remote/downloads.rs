@@ -263,7 +263,7 @@ fn each_failure_is_told_and_stops_no_other_download() {
             .collect::<Vec<_>>()
             .join("\n")
     );
-    assert_eq!(project.run("lint --render").code, 1);
+    assert_eq!(project.run("lint --fail-on warning").code, 1);
 }
 
 #[test]

@@ -43,7 +43,10 @@ fn the_json_says_whether_argo_cd_was_checked() {
     project.write("argocd/all.yaml", SELF_MANAGED);
     assert_eq!(checked(&project), true);
     project.write("argocd/kustomization.yaml", "resources: [all.yaml]");
-    assert_eq!(checked(&project), false);
+    assert_eq!(
+        project.report("--no-render")["summary"]["argocd_checked"],
+        false
+    );
 }
 
 #[test]
@@ -90,7 +93,7 @@ fn init_writes_a_config_that_fits_and_never_overwrites_one() {
         ".wavelint.yaml",
         config.lines().map(uncomment).collect::<Vec<_>>().join("\n"),
     );
-    let strict = project.run("lint");
+    let strict = project.run("lint --fail-on-skip");
     assert_eq!(
         strict.err.lines().collect::<Vec<_>>().len(),
         1,

@@ -61,8 +61,8 @@ fn what_no_unit_takes_is_listed_and_patches_and_ci_files_are_not() {
     project.commit();
     insta::assert_snapshot!(format!(
         "{}\n\n{}",
-        project.run("lint").screen(),
-        skipped(&project.report("")).join("\n")
+        project.run("lint --no-render").screen(),
+        skipped(&project.report("--no-render")).join("\n")
     ));
     project.write(
         ".wavelint.yaml",

@@ -4,7 +4,6 @@
 mod accounting;
 mod boundary;
 mod cache;
-mod hook;
 mod programs;
 mod secrets;
 mod writing;

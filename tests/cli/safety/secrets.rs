@@ -95,14 +95,18 @@ fn helm_s_failures_are_told_without_their_values() {
 }
 
 #[test]
-fn words_that_wavelint_does_not_know_are_not_repeated() {
-    let project = Project::with(&[("my shop/kustomization.yaml", "resources: []")]);
+fn a_message_that_wavelint_does_not_know_is_shown_without_values() {
+    let generator = "secretGenerator: [{name: login, literals: [word=swordfish]}]";
+    let project = Project::with(&[("shop/kustomization.yaml", generator)]);
     project.stand_in(
         "kustomize",
-        &format!("echo 'Error: {PASSWORD} is odd' >&2; exit 1"),
+        &format!("echo 'Error: {PASSWORD} and swordfish are odd' >&2; exit 1"),
     );
     let error = error_of(&project);
-    assert!(error.contains("run `kustomize build 'my shop'`"), "{error}");
+    assert!(
+        error.contains("kustomize failed: <hidden> and <hidden> are odd"),
+        "{error}"
+    );
 }
 
 #[test]

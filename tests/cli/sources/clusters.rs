@@ -24,7 +24,8 @@ fn on_prod(path: &str) -> String {
 fn units_with_findings(project: &Project, flags: &str) -> Vec<String> {
     items(&project.report(flags)["findings"])
         .iter()
-        .map(|finding| string(&finding["unit"]).into())
+        .flat_map(|finding| items(&finding["units"]))
+        .map(|unit| string(unit).into())
         .collect()
 }
 

@@ -47,7 +47,10 @@ fn what_is_live_at_one_site_is_not_at_another() {
     project.commit();
     project.write("root/values-new.yaml", "wave: 1");
     let report = project.report("--render --from-git HEAD");
-    crate::support::expect(report.clone(), &DEADLOCK);
+    crate::support::expect(
+        report.clone(),
+        &[DEADLOCK[0], "warning missing-namespace Deployment/web"],
+    );
     assert_eq!(
         report["findings"][0]["environments"],
         serde_json::json!(["new"])
@@ -137,7 +140,10 @@ fn an_application_of_a_guess_fails_nothing_and_leaves_the_sites_to_be_checked() 
         &shop("helm: {valueFiles: ['values-{{ .Values.site }}.yaml']}"),
     );
     assert_eq!(skipped(&project), ["unknown-values shop"]);
-    assert_eq!(project.alarms("--render"), DEADLOCK);
+    assert_eq!(
+        project.alarms("--render"),
+        ["warning need-in-later-wave Deployment/web"]
+    );
 }
 
 #[test]

@@ -89,13 +89,13 @@ impl Project {
         std::os::unix::fs::symlink(target, self.path(name)).unwrap();
     }
 
-    /// Puts a shell script on the path in place of a tool. It can add to the file `$LOG`.
+    /// Puts a shell script on the path in place of a tool. It can add to the file `$LOG`, and is not run to ask its version.
     #[cfg(unix)]
     pub fn stand_in(&self, tool: &str, body: &str) {
         self.write(
             "../script",
             format!(
-                "#!/bin/sh\nLOG='{}'\n{body}\n",
+                "#!/bin/sh\n[ \"$*\" = version ] && exit\nLOG='{}'\n{body}\n",
                 self.path("../log").display()
             ),
         );
