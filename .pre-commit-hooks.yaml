@@ -1,4 +1,4 @@
-# Each hook lints the whole repository in one process; the changed files only decide whether it does.
+# Each hook judges what is staged against HEAD, and reads the whole repository for that in one process.
 # `always_run` is for commits that only delete a manifest, which pre-commit would otherwise skip.
 # `verbose` shows warnings, and what was not checked, on a commit that passes.
 - id: wavelint
@@ -12,7 +12,7 @@
 
 - id: wavelint-render
   name: wavelint (with kustomize and helm)
-  description: The same, rendering kustomizations and charts with the kustomize and helm on PATH.
+  description: The same, rendering kustomizations and charts even if the config turns that off.
   entry: wavelint hook --render
   language: rust
   always_run: true

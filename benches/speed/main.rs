@@ -185,16 +185,16 @@ fn measure_repositories(bench: &Bench) {
         }
     }
     // The first render fills the cache.
-    bench.lint("kustomized --render");
+    bench.lint("kustomized");
     let after_one_change = || {
         let file = "kustomized/src/0/0.yaml";
         bench.write(file, &(bench.read(file) + "# changed\n"));
-        bench.lint("kustomized --render");
+        bench.lint("kustomized");
     };
     let (plain, rendered) = side_by_side(7, || bench.lint("plain"), after_one_change);
     row("A repository of 3,100 files", &format!("{plain:.0} ms"));
     row(
-        "The same as 100 kustomizations, `--render` after one change",
+        "The same as 100 kustomizations, after one change",
         &format!("{rendered:.0} ms"),
     );
 }
@@ -218,11 +218,11 @@ fn measure_monorepo(bench: &Bench) {
     ] {
         bench.run("git", &format!("-C mono {command}"));
     }
-    bench.lint("mono --render");
+    bench.lint("mono");
     let (plain, with_base) = side_by_side(
         7,
-        || bench.lint("mono --render"),
-        || bench.lint("mono --render --from-git HEAD"),
+        || bench.lint("mono"),
+        || bench.lint("mono --from-git HEAD"),
     );
     row(
         "The kustomizations beside 50,000 other files, `--from-git` against a plain warm lint",

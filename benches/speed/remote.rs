@@ -25,7 +25,7 @@ pub fn measure(bench: &Bench) {
     bench.run("helm", "repo index served");
     log_calls_of(bench, "helm");
     log_calls_of(bench, "kustomize");
-    let lint = || bench.lint("remote --render --fail-on-skip");
+    let lint = || bench.lint("remote --fail-on-skip");
 
     // The first render fills the cache.
     bench.run(WAVELINT, "fetch remote");
@@ -55,12 +55,9 @@ fn measure_hook(bench: &Bench) {
         bench.write(file, &(bench.read(file) + "# changed\n"));
         bench.run("git", "-C remote add .");
         let mut command = bench.command(WAVELINT);
-        command.current_dir(bench.folder.join("remote")).args([
-            "hook",
-            "--render",
-            "--from-git",
-            "HEAD",
-        ]);
+        command
+            .current_dir(bench.folder.join("remote"))
+            .args(["hook", "--render"]);
         assert_eq!(command.status().unwrap().code(), Some(0));
     };
     let (with_hook, render) =
@@ -89,8 +86,9 @@ fn publish_chart(bench: &Bench, n: usize) {
 /// Puts a script ahead of a tool on the path, which adds a line to the file `calls` and then runs the tool.
 fn log_calls_of(bench: &Bench, tool: &str) {
     let calls = bench.folder.join("calls");
-    let script =
-        format!("#!/bin/sh\necho {tool} >> {calls:?}\nPATH=\"${{PATH#*:}}\" exec {tool} \"$@\"\n");
+    let script = format!(
+        "#!/bin/sh\n[ \"$*\" = version ] || echo {tool} >> {calls:?}\nPATH=\"${{PATH#*:}}\" exec {tool} \"$@\"\n"
+    );
     bench.write("script", &script);
     bench.run("install", &format!("-D script bin/{tool}"));
 }

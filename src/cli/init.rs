@@ -187,7 +187,7 @@ fn allowed_skips(inventory: &Inventory) -> String {
         })
         .collect();
     section(
-        "wavelint cannot read these, so a change to one passes unchecked.",
+        "These cannot be read, so a change to one passes unchecked.",
         "allowed-skips",
         entries.into_iter(),
     )

@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::confidence::Confidence;
 use crate::kube::pod::split_image;
 use crate::kube::{Key, KindKey, Name};
 use crate::memo::Memo;
@@ -223,16 +222,10 @@ impl Knowledge {
         shared.any(|pattern| wildcard(pattern, group))
     }
 
-    /// How sure it can be that a sync finds the kind missing. The network plugin of Argo CD's own cluster runs first.
-    pub fn confidence_of_absence(&self, kind: KindKey) -> Confidence {
+    /// Whether the kind is of the network plugin of Argo CD's own cluster, which has to run before Argo CD can.
+    pub fn comes_before_argo(&self, kind: KindKey) -> bool {
         let mut of_plugins = self.files().flat_map(|file| &file.built_in.network_plugins);
-        let runs_first =
-            kind.cluster.is_empty() && of_plugins.any(|pattern| wildcard(pattern, &kind.group));
-        if runs_first {
-            Confidence::Possible
-        } else {
-            Confidence::Certain
-        }
+        kind.cluster.is_empty() && of_plugins.any(|pattern| wildcard(pattern, &kind.group))
     }
 
     /// The built-in APIs that have or had this kind in this version.

@@ -185,7 +185,11 @@ fn a_tool_that_fails_or_hangs_is_an_error() {
     command.args(["lint", "--render"]);
     let missing = finish(&mut command, "");
     assert_eq!(missing.code, 2, "{}", missing.screen());
-    assert!(missing.err.contains("needs `helm`"), "{}", missing.screen());
+    assert!(
+        missing.err.contains("helm: is not on PATH"),
+        "{}",
+        missing.screen()
+    );
 }
 
 #[test]

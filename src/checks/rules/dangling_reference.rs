@@ -156,12 +156,13 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
     }
 }
 
-/// Whether a required reference resolved at the base, and nothing unread could meet it now.
+/// Whether a required reference resolved at the base, and nothing unread could meet it now. An object that leaves the
+/// repository without being deleted stays in this cluster.
 fn is_broken_by_commit(world: &World, broken: &BrokenReference) -> bool {
     let may_be_unread =
         world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
-    let may_be_met =
-        broken.lack == Lack::Object && (may_be_unread || matches!(broken.side, Side::New));
+    let may_be_met = broken.lack == Lack::Object
+        && (may_be_unread || !matches!(broken.side, Side::Reference(_)));
     world.changes.commit.is_some() && broken.need.confidence == Confidence::Certain && !may_be_met
 }
 

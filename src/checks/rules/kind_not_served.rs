@@ -57,9 +57,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut by_installer: IndexMap<Installer, Vec<MemberId>> = IndexMap::new();
     for (kind, users) in validated(unit.members) {
         if let Some(mut installer) = installer(unit, kind, users[0]) {
-            installer.confidence = installer
-                .confidence
-                .min(unit.world.knowledge.confidence_of_absence(kind));
+            if unit.world.knowledge.comes_before_argo(kind) {
+                installer.confidence = Confidence::Possible;
+            }
             by_installer.entry(installer).or_default().extend(users);
         }
     }

@@ -94,6 +94,7 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     // An unknown kind without the option fails the validation before any step, which is not a matter of order.
     if !kind.group.contains('.')
         || entry.resource.awaits_its_api
+        || world.knowledge.comes_before_argo(kind)
         || (members.is_own(entry.id) && !members.skips_dry_run(entry.id))
     {
         return;
@@ -121,7 +122,6 @@ fn link_kind(linker: &mut Linker, entry: Entry<MemberId>) {
     let confidence = confidence_of_refusal(members, entry.id, |other| {
         !skips_dry_run || other.kind_key() == kind
     });
-    let confidence = confidence.min(world.knowledge.confidence_of_absence(kind));
     let offset = entry.resource.at("kind").offset();
     let need = Need::new(Fact::KindServed(kind), Via::Apply, offset).at_most(confidence);
     let applied = linker.graph.applied(entry.id);

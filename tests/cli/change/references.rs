@@ -114,7 +114,7 @@ fn a_reference_to_something_from_outside_is_no_alarm() {
     }
     expect(
         commit(&[&secret], &[&secret, &web(&reading("db-logn"))]),
-        &DANGLES,
+        &["warning dangling-reference Deployment/web"],
     );
     expect(
         commit(
@@ -150,7 +150,10 @@ fn a_provider_whose_application_leaves_is_one_finding_for_all_of_its_users() {
     );
     project.write("apps.yaml", application("two", "", "two", PRUNING));
     std::fs::remove_dir_all(project.path("one")).unwrap();
-    expect(judge(&project), &DANGLES);
+    expect(
+        judge(&project),
+        &["warning dangling-reference Deployment/web"],
+    );
 
     let chart = application("one", "", "one", "")
         .replace("path: one", "chart: vault, targetRevision: 1.0.0");
@@ -163,7 +166,10 @@ fn a_kind_dangles_once_no_application_has_its_crd() {
     let queue = object("example.com/v1", "Queue/orders", "", "");
     let project = two_applications(&[&definition("Queue")], &[&queue], PRUNING);
     hold(&project, "one", &[]);
-    expect(judge(&project), &["error dangling-reference Queue/orders"]);
+    expect(
+        judge(&project),
+        &["warning dangling-reference Queue/orders"],
+    );
     hold(&project, "two", &[&queue, &definition("Queue")]);
     expect(judge(&project), &[]);
 }

@@ -62,7 +62,7 @@ fn the_project_default_keeps_the_permissions_that_its_manifest_leaves_out() {
 
 #[test]
 fn a_set_sees_no_cluster_of_another_argo_cd() {
-    for (other_root, units) in [("root", 2), ("second", 3)] {
+    for (other_root, is_seen) in [("root", false), ("second", true)] {
         let spec = "spec:
   generators: [{clusters: {selector: {matchLabels: {role: worker}}}}]
   template: {metadata: {name: '{{name}}'}, spec: {source: {repoURL: https://git.example.com/ops.git, path: shop}}}";
@@ -83,8 +83,8 @@ stringData: {name: laptop, server: 'https://laptop.example.com'}";
             ("shop/it.yaml", &core("ConfigMap/it", "")),
         ]);
         assert_eq!(
-            project.run("plan").out.contains("laptop"),
-            units == 3,
+            project.report("")["summary"]["skipped"] == serde_json::json!([]),
+            is_seen,
             "{other_root}"
         );
     }

@@ -94,6 +94,7 @@ fn init_writes_a_config_that_fits_and_never_overwrites_one() {
         config.lines().map(uncomment).collect::<Vec<_>>().join("\n"),
     );
     let strict = project.run("lint --fail-on-skip");
+    assert_eq!(strict.code, 2);
     assert_eq!(
         strict.err.lines().collect::<Vec<_>>().len(),
         1,

@@ -32,7 +32,7 @@ fn a_damaged_entry_is_rendered_again() {
         |bytes| bytes[20] ^= 1,
     ];
     let project = rendering_a_deadlock();
-    assert_eq!(project.run("lint --render").code, 1);
+    assert_eq!(project.run("lint --format json").code, 1);
     for (count, damage) in damages.into_iter().enumerate() {
         for entry in project.path("../cache").read_dir().unwrap() {
             let path = entry.unwrap().path();
@@ -40,7 +40,7 @@ fn a_damaged_entry_is_rendered_again() {
             damage(&mut bytes);
             fs::write(path, bytes).unwrap();
         }
-        assert_eq!(project.run("lint --render").code, 1);
+        assert_eq!(project.run("lint --format json").code, 1);
         assert_eq!(project.log().lines().count(), count + 2);
     }
 }
@@ -56,10 +56,10 @@ fn only_a_failure_that_lies_in_the_input_is_kept() {
     for (failure, code_afterwards) in failures {
         let project = rendering_a_deadlock();
         project.write("../log.first", failure);
-        assert_eq!(project.run("lint --render").code, 2, "{failure}");
+        assert_eq!(project.run("lint --format json").code, 2, "{failure}");
         project.write("../log.first", "");
         assert_eq!(
-            project.run("lint --render").code,
+            project.run("lint --format json").code,
             code_afterwards,
             "{failure}"
         );
@@ -69,10 +69,10 @@ fn only_a_failure_that_lies_in_the_input_is_kept() {
 #[test]
 fn another_helm_renders_a_kustomization_s_chart_again() {
     let project = rendering_a_deadlock();
-    project.run("lint --render");
-    project.run("lint --render");
+    project.run("lint --format json");
+    project.run("lint --format json");
     assert_eq!(project.log().lines().count(), 1);
     project.stand_in("helm", "# a newer one");
-    project.run("lint --render");
+    project.run("lint --format json");
     assert_eq!(project.log().lines().count(), 2);
 }
