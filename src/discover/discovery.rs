@@ -1,13 +1,16 @@
 //! The units as they are found, before their objects have a cluster and a namespace.
 
-use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::inventory::{Commit, Extent, Inventory, Skipped, UnreadInputs};
-use crate::argo::remote::RemoteUse;
+use std::path::{PathBuf};
+use std::sync::{Arc};
+
+use crate::argo::remote::{Remote, RemoteUse};
 use crate::argo::{ChartValues, Refusal, Standing, Storage, UnitKind};
 use crate::kube::{Name, Object};
 use crate::render::{Learnt, Outline, SkipReason, SourceResult, SourceTraits, Unread};
+use super::inventory::{Commit, Extent, Inventory, Skipped, UnreadInputs};
+
+
 
 /// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,9 +116,9 @@ impl UnreadInputs {
                 .paths
                 .extend(traits.claims.owned().chain(traits.files.iter()).cloned()),
         }
-        for used in traits.outline.remotes.iter().filter(|used| !used.is_read) {
-            self.add_remote(used);
-        }
+        for used in traits.outline.remotes.iter().filter(|used| !used.is_read) { self.add_remote(used);
+// Values that cannot be read may be in any of the files.
+if used.values.is_none() && matches!(used.remote, Remote::Chart { .. }) { self.paths.extend(traits.files.iter().cloned()); } }
         self.settings.extend(
             traits
                 .outline
