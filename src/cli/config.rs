@@ -230,7 +230,10 @@ pub struct Ignore {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an entry such as {unit: NAME, reason: WHY}"
+)]
 pub struct AllowedSkip {
     /// The name of the skipped Application or source, as the summary shows it, with `*` as a wildcard.
     pub unit: String,

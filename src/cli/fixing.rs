@@ -220,10 +220,24 @@ fn how_to_sync(overlay: &Overlay, unit: &Unit, namer: &Namer) -> String {
     ) {
         Some((owner, source)) => {
             let Location { file, line, .. } = Location::of(&owner.spot_at(source.path_offset()));
-            let path = namer.in_repository(&overlay.folder.to_string_lossy());
-            format!(
-                "for Argo CD to sync it, make `path: {path}` the source at {file}:{line}; the overlay has a copy of \
+            if unit.storage == Storage::Manifests
+                && overlay.files.iter().all(|file| !file.holds_secrets)
+            {
+                let path = namer.in_repository(&overlay.folder.to_string_lossy());
+                return format!(
+                    "for Argo CD to sync it, make `path: {path}` the source at {file}:{line}; the overlay has a copy of \
                  the manifests, so --fix is the better way if they will change"
+                );
+            }
+            let list = if unit.storage == Storage::Manifests {
+                "resources"
+            } else {
+                "helmCharts"
+            };
+            format!(
+                "for Argo CD to sync its patches, make the source at {file}:{line} a kustomization that has the present \
+                 source under `{list}:`, and a copy of {} under `components:`",
+                component.display()
             )
         }
         None => format!(

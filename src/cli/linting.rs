@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ColorChoice;
 
 use super::args::{ConfigChoice, FailOn, InputFlags, LintFlags, ReportFlags};
+use super::config::FILE_NAMES;
 use super::console::{self, say};
 use super::files::{NewContent, Readers, Writer};
 use super::fixing;
@@ -37,7 +38,18 @@ pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError>
 /// Order belongs to a whole Application, so the whole repository is read, whichever files pre-commit names.
 pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError> {
     flags.input.paths.clear();
-    let root = git::root_of(&crate::files::working_folder()?);
+    let working_folder = crate::files::working_folder()?;
+    let root = git::root_of(&working_folder);
+    // A folder with a config of its own is linted by itself. From any other, all that is staged counts.
+    if !FILE_NAMES
+        .iter()
+        .any(|name| working_folder.join(name).is_file())
+    {
+        flags
+            .input
+            .paths
+            .extend(root.clone().filter(|root| *root != working_folder));
+    }
     let change = root.as_deref().and_then(HookChange::find);
     if flags.input.from.is_none() && flags.input.from_git.is_none() {
         flags.input.from_git = change.as_ref().map(|change| change.base().into());

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::inventory::{Extent, Inventory, Skipped};
 use crate::files::{Reach, Snapshot, Tree};
 use crate::programs::git;
-use crate::render::SkipReason;
+use crate::render::{Demand, SkipReason, Wanted};
 use crate::yaml::{ErrorKind, InputError};
 
 /// The revision that a change is judged against.
@@ -65,9 +65,10 @@ impl<'a> Comparison<'a> {
         }
         let [before, now] = self.trees().map(|tree| {
             let files = tree.list(&path, Reach::LinkedFolders).files.into_iter();
-            files
+            let contents: Vec<_> = files
                 .map(|file| (tree.read(&file).map(|content| content.hash()).ok(), file))
-                .collect::<Vec<_>>()
+                .collect();
+            (contents, tree.absent_commits(&path))
         });
         before != now
     }
@@ -78,6 +79,7 @@ impl<'a> Comparison<'a> {
         for skipped in &mut now.skipped {
             skipped.is_changed = self.changes(skipped, before);
         }
+        now.skipped.extend(new_revisions(now, before));
         let told_before: HashSet<String> = before.notices.iter().cloned().map(plain).collect();
         now.notices.retain(|notice| !told_before.contains(notice));
 
@@ -122,9 +124,18 @@ impl<'a> Comparison<'a> {
         let Some(inputs) = &skipped.inputs else {
             return false;
         };
-        let is_same =
-            |old: &Skipped| old.name == skipped.name && old.inputs.as_ref() == Some(inputs);
-        !before.skipped.iter().any(is_same) || inputs.paths.iter().any(|path| self.differs(path))
+        let mut namesakes = before
+            .skipped
+            .iter()
+            .filter(|old| old.name == skipped.name)
+            .filter_map(|old| old.inputs.as_ref());
+        namesakes
+            .find(|old| old.settings == inputs.settings)
+            .is_none_or(|old| {
+                old.paths
+                    .union(&inputs.paths)
+                    .any(|path| self.differs(path))
+            })
     }
 
     /// Without the old content of a file that is gone or is now part of a unit, a deletion would go unnoticed.
@@ -151,4 +162,23 @@ impl<'a> Comparison<'a> {
             format!("is not in this clone, so the change cannot be judged; {remedy}"),
         ))
     }
+}
+
+/// The work tree stands in for a tag or a commit of this repository, but says nothing of one that the change brings in.
+fn new_revisions(now: &Inventory, before: &Inventory) -> Vec<Skipped> {
+    let is_new = |wanted: &&Wanted| before.wanted.iter().all(|old| old.remote != wanted.remote);
+    let unread = now
+        .wanted
+        .iter()
+        .filter(|wanted| wanted.demand == Demand::Refinement && wanted.age.is_none());
+    let skip = |wanted: &Wanted| Skipped {
+        is_changed: true,
+        ..Skipped::new(
+            wanted.remote.to_string(),
+            SkipReason::OtherRepository,
+            String::new(),
+            Extent::Files,
+        )
+    };
+    unread.filter(is_new).map(skip).collect()
 }

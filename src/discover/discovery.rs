@@ -1,16 +1,14 @@
 //! The units as they are found, before their objects have a cluster and a namespace.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use std::path::{PathBuf};
-use std::sync::{Arc};
-
+use super::inventory::{Commit, Extent, Inventory, Skipped, UnreadInputs};
 use crate::argo::remote::{Remote, RemoteUse};
 use crate::argo::{ChartValues, Refusal, Standing, Storage, UnitKind};
 use crate::kube::{Name, Object};
+use crate::paths::has_extension;
 use crate::render::{Learnt, Outline, SkipReason, SourceResult, SourceTraits, Unread};
-use super::inventory::{Commit, Extent, Inventory, Skipped, UnreadInputs};
-
-
 
 /// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,13 +110,31 @@ impl UnreadInputs {
                 });
                 self.paths.extend(files);
             }
-            _ => self
+            SourceResult::Skipped(SkipReason::NotCheckedOut, submodule) => self
+                .paths
+                .extend(traits.files.iter().cloned().chain([submodule.into()])),
+            // Helm is given all files of a chart, but renders nothing from its manuals.
+            SourceResult::Skipped(SkipReason::Remote, _) | SourceResult::Failed(_) => {
+                self.paths.extend(
+                    traits
+                        .files
+                        .iter()
+                        .filter(|file| !has_extension(file, "md"))
+                        .cloned(),
+                )
+            }
+            SourceResult::Skipped(..) => self
                 .paths
                 .extend(traits.claims.owned().chain(traits.files.iter()).cloned()),
         }
-        for used in traits.outline.remotes.iter().filter(|used| !used.is_read) { self.add_remote(used);
-// Values that cannot be read may be in any of the files.
-if used.values.is_none() && matches!(used.remote, Remote::Chart { .. }) { self.paths.extend(traits.files.iter().cloned()); } }
+        for used in traits.outline.remotes.iter().filter(|used| !used.is_read) {
+            self.add_remote(used);
+            // Values that cannot be read may be in any of the files.
+            if used.values.is_none() && matches!(used.remote, Remote::Chart { .. }) {
+                self.paths.extend(traits.files.iter().cloned());
+            }
+        }
+        self.settings.extend_from_slice(&traits.transformers);
         self.settings.extend(
             traits
                 .outline

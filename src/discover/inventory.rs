@@ -120,7 +120,7 @@ pub struct Skipped {
 }
 
 /// All that decides what the unread part of a unit would give.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Default)]
 pub struct UnreadInputs {
     /// Addresses, versions, values and patches. They may be secret.
     pub settings: Vec<String>,

@@ -88,7 +88,7 @@ impl Download {
                     .record
                     .submodules
                     .iter()
-                    .map(|name| self.root.join(name))
+                    .map(|name| (self.root.join(name), String::new()))
                     .collect(),
             })
         });

@@ -50,7 +50,7 @@ impl Tree<'_> {
         let Walk {
             mut list, tracked, ..
         } = walk;
-        for path in tracked.iter().flat_map(|tracked| &tracked.absent) {
+        for path in tracked.iter().flat_map(|tracked| tracked.absent.keys()) {
             if path.starts_with(folder)
                 && (reach != Reach::OwnFiles || path.parent() == Some(folder))
             {

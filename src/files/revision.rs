@@ -63,7 +63,7 @@ impl Revision {
                 if let Some(Ok(inner)) = inner {
                     self.add(&path, inner, tracked)?;
                 } else {
-                    tracked.absent.insert(path);
+                    tracked.absent.insert(path, entry.id);
                 }
                 continue;
             }

@@ -198,7 +198,8 @@ impl Snapshot {
     pub fn lacking(&self) -> Vec<PathBuf> {
         let of_revision = |revision: &Arc<Revision>| {
             locked(&revision.lacking)
-                .union(&revision.tracked.absent)
+                .iter()
+                .chain(revision.tracked.absent.keys())
                 .cloned()
                 .collect()
         };

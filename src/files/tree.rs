@@ -162,8 +162,17 @@ impl Tree<'_> {
         }
         let tracked = self.tracked(self.root)?;
         path.ancestors()
-            .find(|above| tracked.absent.contains(*above))
+            .find(|above| tracked.absent.contains_key(*above))
             .map(PathBuf::from)
+    }
+
+    /// The commit of each submodule at, above or below a path that is not checked out.
+    pub fn absent_commits(self, path: &Path) -> Vec<String> {
+        let tracked = self.tracked(self.root).unwrap_or_default();
+        let near = tracked.absent.iter().filter(|(absent, _)| {
+            (absent.starts_with(path) || path.starts_with(absent)) && self.is_folder(absent)
+        });
+        near.map(|(_, commit)| commit.clone()).collect()
     }
 
     pub fn read(self, path: &Path) -> Result<Arc<Content>, InputError> {

@@ -1,6 +1,6 @@
 //! The few things that are asked of git. None of them touches the working tree or the index.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -61,7 +61,8 @@ pub fn remotes(root: &Path) -> Vec<String> {
 pub struct TrackedFiles {
     pub present: BTreeSet<PathBuf>,
     /// The submodules that are not checked out, and the files that a sparse checkout leaves out.
-    pub absent: BTreeSet<PathBuf>,
+    /// Each has git's id for it.
+    pub absent: BTreeMap<PathBuf, String>,
 }
 
 pub fn tracked_files(root: &Path) -> Result<TrackedFiles, String> {
@@ -80,7 +81,9 @@ pub fn tracked_files(root: &Path) -> Result<TrackedFiles, String> {
             tracked.present.append(&mut inner.present);
             tracked.absent.append(&mut inner.absent);
         } else if is_sparse || (is_submodule && is_empty(&path)) {
-            tracked.absent.insert(path);
+            tracked
+                .absent
+                .insert(path, head.split(' ').nth(2).unwrap_or("").into());
         } else {
             tracked.present.insert(path);
         }

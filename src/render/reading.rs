@@ -23,6 +23,18 @@ use crate::yaml::ErrorKind;
 /// The folders of a chart whose manifests helm gives without being asked.
 const RENDERED_CHART_FOLDERS: [&str; 3] = ["templates", "crds", "charts"];
 
+/// The fields of a kustomization, besides its patches, that can change what an object needs.
+const TRANSFORMERS: [&str; 8] = [
+    "namespace",
+    "namePrefix",
+    "nameSuffix",
+    "labels",
+    "commonLabels",
+    "commonAnnotations",
+    "replacements",
+    "transformers",
+];
+
 pub struct Builder<'a> {
     pub context: &'a Context,
     pub renderer: &'a Renderer,
@@ -41,6 +53,8 @@ pub struct SourceTraits {
     pub storage: Storage,
     pub claims: Claims,
     pub outline: Outline,
+    /// The settings with which its kustomizations change the objects of remote sources, as text.
+    pub transformers: Vec<String>,
     /// Why Argo CD would not build it. A build option is listed if it is needed, before it is known to be lacking.
     pub faults: Vec<SourceFault>,
     /// The namespace that a chart is rendered for.
@@ -161,6 +175,14 @@ impl Builder<'_> {
         outline.remotes.clone_from(&closure.remotes);
         if !closure.remotes.is_empty() {
             outline.patches = closure.patches(self.context);
+            let settings = closure
+                .kustomizations
+                .iter()
+                .flat_map(|followed| TRANSFORMERS.map(|field| &followed.content[field]));
+            traits.transformers = settings
+                .filter(|setting| !setting.is_null())
+                .map(ToString::to_string)
+                .collect();
         }
         let mut parts = closure.layout.parts.values();
         outline.hides_argo = stays_unbuilt

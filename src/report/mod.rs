@@ -29,9 +29,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::argo::with_environments;
 use crate::checks::Severity;
-use crate::discover::{Inventory, SkippedArgo};
+use crate::discover::{Inventory, Skipped, SkippedArgo};
 use crate::files::Namer;
 use crate::lint::{Outcome, Reported, SkipPolicy};
+use crate::render::SkipReason;
 use crate::text::listed;
 use grouping::Grouped;
 
@@ -110,11 +111,16 @@ impl<'r> Report<'r> {
     /// What belongs on standard error beside a report in this format.
     pub fn asides(&self, format: Format) -> Vec<String> {
         let mut refused: IndexMap<_, IndexSet<String>> = IndexMap::new();
+        // What is broken has an error of its own.
+        let is_untold = |skipped: &&Skipped| {
+            skipped.reason != SkipReason::Broken || self.inventory.errors.is_empty()
+        };
         for skipped in self
             .inventory
             .skipped
             .iter()
             .filter(|skipped| self.skip_policy.refuses(skipped))
+            .filter(is_untold)
         {
             refused
                 .entry((skipped.reason, skipped.is_changed))

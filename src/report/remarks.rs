@@ -60,10 +60,10 @@ pub fn of(report: &Report) -> Vec<Remark> {
 
 /// Says that some sources were skipped for one reason, and what to do about it.
 pub fn describe(names: &[String], reason: SkipReason, is_changed: bool) -> String {
-    let (is, was, it) = if names.len() == 1 {
-        ("is", "was", "it")
+    let (is, was) = if names.len() == 1 {
+        ("is", "was")
     } else {
-        ("are", "were", "them")
+        ("are", "were")
     };
     let state = if is_changed {
         format!("{is} changed, and {was} not checked")
@@ -71,7 +71,7 @@ pub fn describe(names: &[String], reason: SkipReason, is_changed: bool) -> Strin
         format!("{was} skipped")
     };
     format!(
-        "{} {state} ({}): {}, or list {it} under `allowed-skips`",
+        "{} {state} ({}): {}, or add `{{unit: NAME, reason: WHY}}` to `allowed-skips`",
         listed(names, MOST_NAMES),
         reason.meaning(),
         reason.remedy()

@@ -30,9 +30,7 @@ impl Document {
 
 fn find_secret_ranges(document: &Document) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
-    if may_hold_secrets(document.text()) {
-        find_secrets_below(document.root(), &mut ranges);
-    }
+    find_secrets_below(document.root(), &mut ranges);
     // Guessed positions could miss a value, so all of the document is hidden.
     if !document.exact_positions && !ranges.is_empty() {
         ranges.clear();
@@ -40,16 +38,6 @@ fn find_secret_ranges(document: &Document) -> Vec<Range<usize>> {
     }
     ranges.sort_by_key(|range| range.start);
     ranges
-}
-
-/// A quick test of the text, which spares most documents the walk through their tree.
-fn may_hold_secrets(text: &str) -> bool {
-    text.contains("Secret")
-        || text.contains("/data")
-        || text.contains(LITERAL_OPTION)
-        || holds_url_credential(text)
-        || HELM_KEYS.iter().any(|key| text.contains(key))
-        || SECRET_KEYS.iter().any(|key| text.contains(key))
 }
 
 /// Whether a URL in the text has a user part, or a token in its query.
@@ -102,6 +90,10 @@ fn find_secrets_below(node: Node, ranges: &mut Vec<Range<usize>>) {
         || holds_url_credential(node.str())
     {
         ranges.push(node.extent());
+    }
+    // As in a container's `env`.
+    if node.get("value").exists() && names_credential(node.get("name").str()) {
+        hide(node.get("value"), ranges);
     }
     let kind = node.get("kind").str();
     // The entries are read as written, because a repeated key that loses is still in the text.

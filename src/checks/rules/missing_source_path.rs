@@ -3,14 +3,15 @@
 use super::invalid_source::NEVER_SYNCS;
 use crate::argo::{Fault, Refusal};
 use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
 use crate::world::World;
 
 pub fn check(world: &World) -> Vec<Finding> {
-    world
-        .environment
-        .refusals
-        .iter()
-        .filter_map(describe)
+    // Without a base, the Application may be one that has been given up.
+    let confidence = Confidence::certain_if(world.changes.commit.is_some());
+    let findings = world.environment.refusals.iter().filter_map(describe);
+    findings
+        .map(|finding| finding.confidence(confidence))
         .collect()
 }
 

@@ -1,6 +1,6 @@
 //! Reads the sources of one Application.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::sites;
@@ -82,7 +82,9 @@ pub fn read(
             }
             whole.unit.charts.push(chart);
         }
-        if let SourceResult::Failed(error) = &mut outcome.result {
+        if let SourceResult::Failed(error) = &mut outcome.result
+            && !Path::new(&error.file).ends_with(&*owner.written.name)
+        {
             error.cause += &format!(" (for {})", owner.written);
         }
         // The values files of its sites are then the better guess.
@@ -153,6 +155,7 @@ fn read_source(
         Err(Unresolved::Excluded) => return None,
         Err(Unresolved::NotCheckedOut(submodule)) => {
             let name = resolver.context.files.namer.name(&submodule);
+            unit.unread.paths.insert(submodule.clone());
             claims.own(submodule);
             SourceResult::Skipped(SkipReason::NotCheckedOut, name)
         }

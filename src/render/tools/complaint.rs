@@ -92,6 +92,9 @@ const COMMON_FIELDS: [&str; 20] = [
 
 const LONGEST_MESSAGE: usize = 400;
 
+/// The part of a known message that says what exactly is wrong. Helm's line is one of its output, and of no use.
+const DETAIL: &str = r"(?:>:\s+|YAML parse error on [^\n]*yaml: (?:line \d+: )?|operation does not apply: )([^<\n]+)(?:\n|$)";
+
 impl Complaint {
     /// `folder` is the place among the materials of the chart or kustomization.
     pub fn of(
@@ -121,7 +124,13 @@ impl Complaint {
             is_repeatable: cause.is_some(),
             cause: match (stop, cause) {
                 (Some(stop), _) => format!("a template stops with \"{}\"", masked(&stop[1])),
-                (None, Some(cause)) => cause,
+                (None, Some(cause)) => match regex(DETAIL)
+                    .captures(standard_error)
+                    .filter(|_| !standard_error.contains("nil pointer"))
+                {
+                    Some(detail) => format!("{cause} ({})", masked(&detail[1])),
+                    None => cause,
+                },
                 // Warnings come before the error.
                 (None, None) => masked(
                     standard_error

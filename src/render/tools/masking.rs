@@ -15,6 +15,11 @@ const HIDDEN: &str = "<hidden>";
 /// Go's YAML library quotes only so many characters of a long value.
 const QUOTED_START: usize = 7;
 
+/// Words of the tools' own messages, which are shown even if some value has them.
+const TOOL_WORDS: &str = "a an and are as at be but can for got has have in is it must no not of on or the this to with \
+    allowed cannot context error expected found invalid key line missing path type value values wrong \
+    bool float64 int int64 interface json map nil string yaml";
+
 /// The words of one render, in lower case.
 #[derive(Default)]
 pub struct Vocabulary {
@@ -26,7 +31,10 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// `parameters` are the values that are on the tool's command line.
     pub fn of(materials: &Materials, parameters: &[&str]) -> Self {
-        let mut known = Self::default();
+        let mut known = Self {
+            public: words(TOOL_WORDS).collect(),
+            ..Self::default()
+        };
         for parameter in parameters {
             known.add_value(parameter);
         }

@@ -35,6 +35,43 @@ fn a_fault_is_old_only_if_the_base_has_that_very_fault() {
 }
 
 #[test]
+fn a_fault_stays_old_under_a_new_version_but_not_on_a_further_object() {
+    let numbered =
+        |number| with_option("Prune=flase").replace("name: it", &format!("name: it-{number}"));
+    let project = committed(&[("shop/it.yaml", &numbered(1))]);
+    project.write("shop/next.yaml", numbered(2));
+    assert_eq!(
+        project.alarms("--from-git HEAD"),
+        ["warning unknown-sync-value ConfigMap/it-2"]
+    );
+    project.tool("rm shop/it.yaml");
+    assert_eq!(project.alarms("--from-git HEAD"), [""; 0]);
+}
+
+#[test]
+fn deleting_an_application_does_not_revive_its_faults() {
+    let project = committed(&[("shop/all.yaml", &deadlock())]);
+    project.tool("git rm -q apps.yaml");
+    assert_eq!(project.run("hook").screen(), "[exit 0]");
+}
+
+#[test]
+fn a_path_that_the_commit_breaks_is_an_error_from_any_folder() {
+    let project = committed(&[]);
+    project.tool("git mv shop store");
+    let mut hook = project.command("wavelint");
+    let run = finish(hook.arg("hook").current_dir(project.path("blog")), "");
+    assert!(
+        run.code == 1 && run.out.contains("error[missing-source-path]"),
+        "{}",
+        run.screen()
+    );
+    project.commit();
+    stage_unrelated(&project);
+    assert_eq!(project.run("hook").screen(), "[exit 0]");
+}
+
+#[test]
 fn the_same_mistake_in_two_commits_is_blocked_twice() {
     let job = |tag| {
         workload(

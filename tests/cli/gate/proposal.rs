@@ -2,9 +2,11 @@
 
 use super::*;
 
+type Edit = fn(&Project);
+
 #[test]
 fn what_a_change_hides_is_honoured_and_said_in_every_format() {
-    let hide: [(&str, fn(&Project)); 3] = [
+    let hide: [(&str, Edit); 3] = [
         (".wavelint.yaml: this change edits `exclude`", |project| {
             project.write(".wavelint.yaml", "baseline: known.json\nexclude: [shop]")
         }),

@@ -165,6 +165,18 @@ fn secret_values_stay_out_of_excerpts_and_out_of_git() {
             "{screen}"
         );
     }
+    let pod = "spec:\n  containers:\n  - env:\n    - {name: DB_PASSWORD, value: swordfish}\n    envFrom: [{secretRef: {name: login}}]";
+    let manifests = format!(
+        "{}---\n{}",
+        object("v1", "Pod/web", "", pod),
+        core("Secret/login", "1")
+    );
+    let screen = Project::new().pipe(&manifests, "lint -").screen();
+    assert!(
+        screen.contains("DB_PASSWORD") && !screen.contains("swordfish"),
+        "{screen}"
+    );
+
     let project = committed(&[]);
     project.pipe(
         &format!("{}stringData: {{word: swordfish}}", deadlock()),

@@ -57,6 +57,48 @@ fn any_file_of_a_plugin_is_part_of_its_source() {
 }
 
 #[test]
+fn a_file_that_was_read_may_change_beside_one_that_was_not() {
+    let project = committed(&[("shop/main.jsonnet", "{}")]);
+    project.write("shop/mark.yaml", core("ConfigMap/shop", "1"));
+    assert_eq!(changed_skips(&project), [""; 0]);
+    project.write("shop/main.jsonnet", "[]");
+    assert_eq!(changed_skips(&project), ["shop"]);
+}
+
+#[test]
+fn a_submodule_that_is_not_checked_out_changes_with_its_commit() {
+    let project = committed(&[("far.yaml", &application("far", "", "vendor/far", ""))]);
+    let point_at = |digit: &str| {
+        project.tool(&format!(
+            "git update-index --add --cacheinfo 160000,{},vendor",
+            digit.repeat(40)
+        ))
+    };
+    project.tool("mkdir vendor");
+    point_at("1");
+    project.commit();
+    stage_unrelated(&project);
+    assert_eq!(project.run("hook").code, 0);
+    point_at("2");
+    assert_eq!(project.run("hook").code, 2);
+    assert_eq!(changed_skips(&project), ["far"]);
+}
+
+#[test]
+fn the_work_tree_does_not_stand_for_a_tag_that_the_change_brings_in() {
+    let project = committed(&[]);
+    project.edit(
+        "apps.yaml",
+        "path: shop",
+        "path: shop, targetRevision: v9.9.9",
+    );
+    assert_eq!(project.run("lint --from-git HEAD").code, 2);
+    project.commit();
+    stage_unrelated(&project);
+    assert_eq!(project.run("hook").code, 0);
+}
+
+#[test]
 #[ignore = "needs kustomize"]
 fn the_part_that_was_read_may_change_beside_an_unread_base() {
     let listing =
@@ -70,8 +112,10 @@ fn the_part_that_was_read_may_change_beside_an_unread_base() {
             .out
             .contains("checked 2 of 3 units in full and 1 in part")
     );
-    project.write("shop/kustomization.yaml", listing("v2.0.0"));
-    assert_eq!(changed_skips(&project), ["shop"]);
+    for changed in [listing("v2.0.0"), listing("v1.0.0") + "\nnamePrefix: new-"] {
+        project.write("shop/kustomization.yaml", changed);
+        assert_eq!(changed_skips(&project), ["shop"]);
+    }
 }
 
 #[test]
