@@ -49,7 +49,8 @@ pub fn read_named(path: &Path, files: &Snapshot) -> Result<Vec<Object>, InputErr
             "nothing to check: it contains no Kubernetes object",
         ));
     }
-    let documents = yaml::parse_manifests(&source)?;
+    let documents = yaml::parse(&source, Schemas::Skip)?;
+    yaml::check_as_argo_cd(&source)?;
     if documents.is_empty() {
         return Err(InputError::new(
             &source.name,
@@ -71,6 +72,13 @@ fn read_standard_input(files: &Snapshot) -> Result<Arc<SourceText>, InputError> 
 
 pub fn parse_objects(source: SourceText) -> Result<Vec<Object>, InputError> {
     objects_in(&yaml::parse(&Arc::new(source), Schemas::Skip)?)
+}
+
+/// The objects in a file that kustomize has read, and so has found valid.
+pub fn objects_of_build(tree: Tree, path: &Path) -> Vec<Object> {
+    tree.parse(path, Schemas::Skip)
+        .and_then(|documents| objects_in(&documents))
+        .unwrap_or_default()
 }
 
 fn objects_in(documents: &[Arc<Document>]) -> Result<Vec<Object>, InputError> {
@@ -114,7 +122,7 @@ pub fn read_found(tree: Tree, path: &Path) -> FileContent {
     let Some(looks) = Looks::of(path, &bytes) else {
         return FileContent::Other;
     };
-    let documents = match tree.parse(path, Schemas::Skip) {
+    let documents = match tree.parse_manifests(path) {
         Ok(documents) => documents,
         Err(error) => return looks.content(error),
     };

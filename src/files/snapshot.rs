@@ -36,6 +36,8 @@ pub struct Snapshot {
     blobs: Arc<Blobs>,
     /// By path and content, so that other snapshots can share them.
     pub(super) documents: Arc<Memo<(PathBuf, blake3::Hash, Schemas), Documents>>,
+    /// By content, whether Argo CD's own parser reads it.
+    pub(super) is_valid: Arc<Memo<blake3::Hash, bool>>,
     /// Where each read is noted, if anywhere.
     pub(super) log: Option<Arc<Mutex<HashSet<FileRead>>>>,
 }
@@ -100,6 +102,7 @@ impl Snapshot {
             targets: Arc::default(),
             blobs: Arc::default(),
             documents: Arc::default(),
+            is_valid: Arc::default(),
             log: None,
         }
     }

@@ -214,12 +214,26 @@ impl Tree<'_> {
 
     pub fn parse(self, path: &Path, schemas: Schemas) -> Documents {
         let key = (path.into(), self.read(path)?.hash(), schemas);
-        self.files.documents.get_or(&key, || {
-            let source = self.read_source(path)?;
-            match schemas {
-                Schemas::Skip => yaml::parse_manifests(&source),
-                Schemas::Keep => yaml::parse(&source, schemas),
-            }
-        })
+        self.files
+            .documents
+            .get_or(&key, || yaml::parse(&self.read_source(path)?, schemas))
+    }
+
+    /// The documents of a file that Argo CD reads as it is.
+    pub fn parse_manifests(self, path: &Path) -> Documents {
+        let documents = self.parse(path, Schemas::Skip)?;
+        let Some(first) = documents.first() else {
+            return Ok(documents);
+        };
+        let check = || yaml::check_as_argo_cd(&first.source);
+        // The error names the file, and so is not kept for another one with the same content.
+        if !self
+            .files
+            .is_valid
+            .get_or(&self.read(path)?.hash(), || check().is_ok())
+        {
+            check()?;
+        }
+        Ok(documents)
     }
 }

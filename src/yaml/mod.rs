@@ -35,6 +35,7 @@ pub use field::Field;
 pub use node::Node;
 pub use schemas::Schemas;
 pub use source::{MAX_INPUT_BYTES, SourceText};
+pub use strict::check_as_argo_cd;
 pub use tree::Document;
 
 /// Every document of `source` that is not empty, or the first error.
@@ -53,13 +54,6 @@ pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Docum
             }
         }
     }
-    Ok(documents)
-}
-
-/// Like [`parse`], for a file that Argo CD reads as it is.
-pub fn parse_manifests(source: &Arc<SourceText>) -> Result<Vec<Arc<Document>>, InputError> {
-    let documents = parse(source, Schemas::Skip)?;
-    strict::check(source)?;
     Ok(documents)
 }
 

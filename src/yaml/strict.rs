@@ -8,7 +8,7 @@ use super::schemas::Schemas;
 use super::{InputError, SourceText, split, typed};
 
 /// serde_yaml and Go's library are both ports of libyaml, so the one answers for the other.
-pub fn check(source: &SourceText) -> Result<(), InputError> {
+pub fn check_as_argo_cd(source: &SourceText) -> Result<(), InputError> {
     let text = source.text();
     if let Some(offset) = split::bad_separator(text) {
         return Err(source.error_at(offset, "only a comment may follow `---` on its line"));

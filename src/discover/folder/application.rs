@@ -83,7 +83,9 @@ pub fn read(
             whole.unit.charts.push(chart);
         }
         if let SourceResult::Failed(error) = &mut outcome.result
-            && !Path::new(&error.file).ends_with(&*owner.written.name)
+            && !Path::new(&error.file)
+                .iter()
+                .any(|part| *part == *owner.written.name.as_str())
         {
             error.cause += &format!(" (for {})", owner.written);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::files::{FileContent, read_found};
+use crate::files::objects_of_build;
 use crate::kube::{Object, Origin};
 use crate::paths::normalized;
 use crate::render::layout::Part;
@@ -94,7 +94,7 @@ fn aliases_in(materials: &Materials, chart: &Path) -> HashMap<String, String> {
 
 /// `kustomization` is the place of the file that was built.
 pub fn add_for_kustomization(objects: &mut [Object], kustomization: &Path, materials: &Materials) {
-    let mut contents: HashMap<PathBuf, FileContent> = HashMap::default();
+    let mut contents: HashMap<PathBuf, Vec<Object>> = HashMap::default();
     let mut charts = charts_among(materials, Path::new(""));
     charts.retain(|(_, folder)| {
         materials
@@ -111,7 +111,7 @@ pub fn add_for_kustomization(objects: &mut [Object], kustomization: &Path, mater
         };
         let mut origin = origin_of(part, materials);
         if matches!(origin, Origin::File(_)) {
-            let read = || read_found(part.home.tree(materials.context), &part.path);
+            let read = || objects_of_build(part.home.tree(materials.context), &part.path);
             if let Some(written) = written_object(
                 object,
                 contents.entry(part.path.clone()).or_insert_with(read),
@@ -154,9 +154,9 @@ fn origin_place(
 }
 
 /// The object in a file that `built` was made from. Kustomize may have added a prefix or a suffix to its name.
-fn written_object<'c>(built: &Object, content: &'c FileContent) -> Option<&'c Object> {
+fn written_object<'c>(built: &Object, written: &'c [Object]) -> Option<&'c Object> {
     let key = built.written;
-    let candidates = content.objects().iter().filter(|object| {
+    let candidates = written.iter().filter(|object| {
         object.written.kind == key.kind && key.name.contains(&*object.written.name)
     });
     candidates.max_by_key(|object| {
