@@ -41,8 +41,8 @@ pub const ALL: [Shape; 9] = [
         files: |count| one_file(count, waiting_under_broad_policy),
     },
     Shape {
-        name: "The same, where the policies block the API server",
-        files: |count| one_file(count, |n| with_broad_policy(n).replace("6443", "53")),
+        name: "The same, where one of the policies blocks the API server",
+        files: |count| one_file(count, behind_one_block),
     },
     Shape {
         name: "A webhook on all workloads for every ten, with its backend in the same wave",
@@ -153,6 +153,15 @@ fn with_broad_policy(n: usize) -> String {
     workload(&name, "shop", 0, &calls_api)
         + &object("networking.k8s.io/v1", "NetworkPolicy", &name, "shop", 0)
         + "spec: {podSelector: {}, egress: [{ports: [{port: 6443}]}]}\n"
+}
+
+fn behind_one_block(n: usize) -> String {
+    let rules = if n == 0 {
+        "egress: [{ports: [{port: 53}]}]"
+    } else {
+        "ingress: []"
+    };
+    with_broad_policy(n).replace("egress: [{ports: [{port: 6443}]}]", rules)
 }
 
 fn waiting_under_broad_policy(n: usize) -> String {

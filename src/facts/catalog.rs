@@ -12,9 +12,10 @@ use super::resource_facts::{MilestoneId, Product, ResourceFacts};
 use crate::ids::define_id;
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::knowledge::{Knowledge, plural};
+use crate::kube::network::{self, ApiEgress};
 use crate::kube::pod::Pod;
 use crate::kube::rbac::{self, Access};
-use crate::kube::{Key, KindKey, Name, Resource, Selector, crd, network};
+use crate::kube::{Key, KindKey, Name, Resource, Selector, crd};
 use crate::text::wildcard;
 use crate::yaml::Node;
 
@@ -430,6 +431,17 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         self.label_index().selection(&key, pod, |policy| {
             network::pod_selector(self.entries[policy].resource).matches(&labels)
         })
+    }
+
+    /// Those that have this effect on connections to the API server.
+    pub fn policies_with(
+        &self,
+        effect: ApiEgress,
+        workload: Entry<impl Copy>,
+    ) -> Vec<Entry<'w, Id>> {
+        let groups = self.policy_selection(workload).0.into_iter();
+        let ids = groups.flat_map(|group| self.label_index().by_api_egress.get((group, effect)));
+        ids.map(|id| self.entries[id]).collect()
     }
 
     fn production_at(&self, place: ProductPlace) -> Production<'w, Id> {

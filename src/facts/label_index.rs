@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::multimap::MultiMap;
+use crate::kube::network::{self, ApiEgress};
 use crate::kube::pod::Pod;
-use crate::kube::{Key, Name, Resource, Selector, network};
+use crate::kube::{Key, Name, Resource, Selector};
 
 /// `Id` is what the catalog knows an entry by.
 pub struct LabelIndex<Id> {
@@ -12,6 +13,8 @@ pub struct LabelIndex<Id> {
     workloads: MultiMap<LabelHeading, Id>,
     /// The NetworkPolicies that have the same namespace and the same selector. None is empty.
     pub policy_groups: Vec<Vec<Id>>,
+    /// The policies of each group, by what they do to connections to the API server.
+    pub by_api_egress: MultiMap<(usize, ApiEgress), Id>,
     /// Each of those is filed under the rarest label that it selects by.
     groups_by_label: MultiMap<LabelHeading, usize>,
 }
@@ -49,6 +52,7 @@ impl<Id: Copy> LabelIndex<Id> {
         let mut index = Self {
             workloads: MultiMap::default(),
             policy_groups: Vec::new(),
+            by_api_egress: MultiMap::default(),
             groups_by_label: MultiMap::default(),
         };
         let mut policies = Vec::new();
@@ -66,6 +70,9 @@ impl<Id: Copy> LabelIndex<Id> {
         for (id, policy) in policies {
             let scope = (policy.key.home(), policy.at("spec.podSelector").to_json());
             let group = *groups.entry(scope).or_insert(index.policy_groups.len());
+            index
+                .by_api_egress
+                .insert((group, network::api_egress(policy)), id);
             if group == index.policy_groups.len() {
                 let heading = index.rarest_heading(&policy.key, &network::pod_selector(policy));
                 index.groups_by_label.insert(heading, group);

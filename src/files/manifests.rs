@@ -7,7 +7,7 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use super::content::Content;
-use super::snapshot::{Snapshot, Target};
+use super::snapshot::{Parsing, Snapshot, Target};
 use super::tree::Tree;
 use crate::kube::{Object, objects_of};
 use crate::paths::{has_extension, is_standard_input};
@@ -37,8 +37,8 @@ pub fn read_named(path: &Path, files: &Snapshot) -> Result<Vec<Object>, InputErr
             files.namer.name(&absolute),
         )?
     };
-    let content = files.placeholders.fill(Content::new(source.text()));
-    if content.is_filled_in {
+    if files.placeholders.are_in(source.text().as_bytes()) {
+        let content = files.placeholders.fill(Content::new(source.text()));
         // Without a path, no fix writes the values back.
         source = Arc::new(SourceText::decode(source.name.clone(), None, &content)?);
     }
@@ -49,8 +49,7 @@ pub fn read_named(path: &Path, files: &Snapshot) -> Result<Vec<Object>, InputErr
             "nothing to check: it contains no Kubernetes object",
         ));
     }
-    let documents = yaml::parse(&source, Schemas::Skip)?;
-    yaml::check_as_argo_cd(&source)?;
+    let documents = yaml::parse_manifests(&source)?;
     if documents.is_empty() {
         return Err(InputError::new(
             &source.name,
@@ -76,7 +75,7 @@ pub fn parse_objects(source: SourceText) -> Result<Vec<Object>, InputError> {
 
 /// The objects in a file that kustomize has read, and so has found valid.
 pub fn objects_of_build(tree: Tree, path: &Path) -> Vec<Object> {
-    tree.parse(path, Schemas::Skip)
+    tree.parse(path, Parsing::WithoutSchemas)
         .and_then(|documents| objects_in(&documents))
         .unwrap_or_default()
 }
@@ -122,7 +121,7 @@ pub fn read_found(tree: Tree, path: &Path) -> FileContent {
     let Some(looks) = Looks::of(path, &bytes) else {
         return FileContent::Other;
     };
-    let documents = match tree.parse_manifests(path) {
+    let documents = match tree.parse(path, Parsing::AsArgoCd) {
         Ok(documents) => documents,
         Err(error) => return looks.content(error),
     };

@@ -24,5 +24,5 @@ pub use manifests::{
 pub use namer::Namer;
 pub use namer::working_folder;
 pub use reads::Reads;
-pub use snapshot::{Reach, Snapshot, Target};
+pub use snapshot::{Parsing, Reach, Snapshot, Target};
 pub use tree::{FoundPath, LEAVES_REPOSITORY, Tree};

@@ -30,12 +30,15 @@ impl Placeholders {
             .any(|(_, value)| !value.is_empty() && text.contains(value))
     }
 
+    pub fn are_in(&self, bytes: &[u8]) -> bool {
+        self.0
+            .iter()
+            .any(|(text, _)| memmem::find(bytes, text.as_bytes()).is_some())
+    }
+
     /// What is no UTF-8 stays as it is.
     pub fn fill(&self, content: Arc<Content>) -> Arc<Content> {
-        let has_any = self
-            .0
-            .iter()
-            .any(|(text, _)| memmem::find(&content, text.as_bytes()).is_some());
+        let has_any = self.are_in(&content);
         let Some(Ok(mut filled)) = has_any.then(|| String::from_utf8(content.to_vec())) else {
             return content;
         };

@@ -16,7 +16,7 @@ use crate::downloads::Downloads;
 use crate::memo::{Memo, locked};
 use crate::paths::is_within;
 use crate::programs::git_objects;
-use crate::yaml::{Document, InputError, Schemas};
+use crate::yaml::{Document, InputError};
 
 /// As many as Linux follows.
 const MAX_SYMLINKS: usize = 40;
@@ -35,14 +35,21 @@ pub struct Snapshot {
     /// By git's id, so that the index and a revision read what they share only once.
     blobs: Arc<Blobs>,
     /// By path and content, so that other snapshots can share them.
-    pub(super) documents: Arc<Memo<(PathBuf, blake3::Hash, Schemas), Documents>>,
-    /// By content, whether Argo CD's own parser reads it.
-    pub(super) is_valid: Arc<Memo<blake3::Hash, bool>>,
+    pub(super) documents: Arc<Memo<(PathBuf, blake3::Hash, Parsing), Documents>>,
     /// Where each read is noted, if anywhere.
     pub(super) log: Option<Arc<Mutex<HashSet<FileRead>>>>,
 }
 
 pub type Documents = Result<Vec<Arc<Document>>, InputError>;
+
+/// How a file is parsed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Parsing {
+    Whole,
+    WithoutSchemas,
+    /// Also without schemas, and refusing what Argo CD's own parser does.
+    AsArgoCd,
+}
 
 #[derive(Default)]
 struct Edits {
@@ -102,7 +109,6 @@ impl Snapshot {
             targets: Arc::default(),
             blobs: Arc::default(),
             documents: Arc::default(),
-            is_valid: Arc::default(),
             log: None,
         }
     }

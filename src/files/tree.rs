@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::{Content, FolderEntries};
-use super::snapshot::{Documents, FileRead, Question, Reach, Snapshot, Target};
+use super::snapshot::{Documents, FileRead, Parsing, Question, Reach, Snapshot, Target};
 use crate::downloads::Download;
 use crate::memo::locked;
 use crate::paths::normalized;
@@ -209,31 +209,18 @@ impl Tree<'_> {
 
     /// The documents of a file that holds settings and not manifests.
     pub fn read_documents(self, path: &Path) -> Documents {
-        self.parse(path, Schemas::Keep)
+        self.parse(path, Parsing::Whole)
     }
 
-    pub fn parse(self, path: &Path, schemas: Schemas) -> Documents {
-        let key = (path.into(), self.read(path)?.hash(), schemas);
-        self.files
-            .documents
-            .get_or(&key, || yaml::parse(&self.read_source(path)?, schemas))
-    }
-
-    /// The documents of a file that Argo CD reads as it is.
-    pub fn parse_manifests(self, path: &Path) -> Documents {
-        let documents = self.parse(path, Schemas::Skip)?;
-        let Some(first) = documents.first() else {
-            return Ok(documents);
-        };
-        let check = || yaml::check_as_argo_cd(&first.source);
-        // The error names the file, and so is not kept for another one with the same content.
-        if !self
-            .files
-            .is_valid
-            .get_or(&self.read(path)?.hash(), || check().is_ok())
-        {
-            check()?;
-        }
-        Ok(documents)
+    pub fn parse(self, path: &Path, parsing: Parsing) -> Documents {
+        let key = (path.into(), self.read(path)?.hash(), parsing);
+        self.files.documents.get_or(&key, || {
+            let source = self.read_source(path)?;
+            match parsing {
+                Parsing::Whole => yaml::parse(&source, Schemas::Keep),
+                Parsing::WithoutSchemas => yaml::parse(&source, Schemas::Skip),
+                Parsing::AsArgoCd => yaml::parse_manifests(&source),
+            }
+        })
     }
 }

@@ -7,7 +7,7 @@ mod schedule;
 mod vertices;
 
 pub use link::Scope;
-pub use link::{blocking_policies, link, policies_with};
+pub use link::{blocking_policies, link};
 pub use member_set::{Member, MemberId, MemberSet};
 pub use members::Members;
 pub use schedule::{Awaits, Schedule, Step, StepId, kind_rank};

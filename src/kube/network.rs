@@ -8,7 +8,7 @@ use crate::yaml::Node;
 const API_PORTS: [i64; 4] = [443, 6443, 8443, 16443];
 
 /// What one policy does to connections from its pods to the API server.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ApiEgress {
     /// The policy is about ingress only.
     Untouched,

@@ -35,25 +35,36 @@ pub use field::Field;
 pub use node::Node;
 pub use schemas::Schemas;
 pub use source::{MAX_INPUT_BYTES, SourceText};
-pub use strict::check_as_argo_cd;
 pub use tree::Document;
 
 /// Every document of `source` that is not empty, or the first error.
 pub fn parse(source: &Arc<SourceText>, schemas: Schemas) -> Result<Vec<Arc<Document>>, InputError> {
-    let chunks = split::chunks(source.text(), schemas);
+    parse_chunks(source, &split::chunks(source.text(), schemas))
+}
+
+/// Like [`parse`], for a file that Argo CD reads as it is.
+pub fn parse_manifests(source: &Arc<SourceText>) -> Result<Vec<Arc<Document>>, InputError> {
+    let chunks = split::chunks(source.text(), Schemas::Skip);
+    let (documents, verdict) = rayon::join(
+        || parse_chunks(source, &chunks),
+        || strict::check(source, &chunks),
+    );
+    documents.and_then(|documents| verdict.and(Ok(documents)))
+}
+
+fn parse_chunks(
+    source: &Arc<SourceText>,
+    chunks: &[Chunk],
+) -> Result<Vec<Arc<Document>>, InputError> {
     let results: Vec<_> = chunks
         .par_iter()
         .map(|chunk| parse_chunk(source, chunk))
         .collect();
-    let mut documents = Vec::with_capacity(results.len());
+    let mut documents = Vec::new();
     for (chunk, result) in chunks.iter().zip(results) {
-        let parsed = result.map_err(|fault| fault.explain(source, chunk))?;
-        for document in parsed {
-            if document.root().exists() {
-                documents.push(document);
-            }
-        }
+        documents.extend(result.map_err(|fault| fault.explain(source, chunk))?);
     }
+    documents.retain(|document| document.root().exists());
     Ok(documents)
 }
 

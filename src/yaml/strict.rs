@@ -4,23 +4,23 @@ use std::marker::PhantomData;
 
 use serde::de::IgnoredAny;
 
-use super::schemas::Schemas;
+use super::chunk::Chunk;
 use super::{InputError, SourceText, split, typed};
 
 /// serde_yaml and Go's library are both ports of libyaml, so the one answers for the other.
-pub fn check_as_argo_cd(source: &SourceText) -> Result<(), InputError> {
+pub fn check(source: &SourceText, chunks: &[Chunk]) -> Result<(), InputError> {
     let text = source.text();
     if let Some(offset) = split::bad_separator(text) {
         return Err(source.error_at(offset, "only a comment may follow `---` on its line"));
     }
-    let chunks = split::chunks(text, Schemas::Skip);
-    let faults = crate::parallel::map(&chunks, |chunk| {
+    let faults = crate::parallel::map(chunks, |chunk| {
         let whole = &text[chunk.range.clone()];
-        // Without schemas, offsets are wrong. So they are left out only for a first look at a text with plain characters.
+        // Without schemas, offsets are wrong. So they are left out only for a first look, and only if they have no tab.
         let without_schemas: String = chunk.parsed_ranges().map(|range| &text[range]).collect();
-        let is_plain = !whole.contains(|character: char| {
-            character.is_control() && character != '\n' && character != '\r'
-        });
+        let is_plain = chunk
+            .skipped
+            .iter()
+            .all(|schema| !text[schema.clone()].contains('\t'));
         if whole.trim_start().starts_with('{') || (is_plain && fault_in(&without_schemas).is_none())
         {
             return None;

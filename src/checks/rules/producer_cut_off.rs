@@ -2,7 +2,7 @@
 
 use super::known_defect;
 use crate::checks::finding::Mention;
-use crate::graph::{MemberId, policies_with};
+use crate::graph::MemberId;
 use crate::knowledge::schema::DefectCondition;
 use crate::kube::network::ApiEgress;
 use crate::sync::ScheduledUnit;
@@ -11,13 +11,17 @@ use crate::sync::ScheduledUnit;
 pub fn blocking_policies(unit: ScheduledUnit, member: MemberId) -> Vec<Mention> {
     let workload = unit.members[member].entry();
     let mut mentions = Vec::new();
-    for policy in policies_with(ApiEgress::Blocked, &unit.members.catalog, workload) {
+    for policy in unit
+        .members
+        .catalog
+        .policies_with(ApiEgress::Blocked, workload)
+    {
         mentions.push(Mention::whole(
             policy.resource,
             "allows no egress to the API server",
         ));
     }
-    for policy in policies_with(ApiEgress::Blocked, &unit.world.live, workload) {
+    for policy in unit.world.live.policies_with(ApiEgress::Blocked, workload) {
         mentions.push(Mention::whole(
             policy.resource,
             "the live policy allows no egress to the API server",

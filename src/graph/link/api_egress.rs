@@ -5,11 +5,11 @@ use foldhash::{HashMap, HashSet};
 use super::builder::{given, live, never};
 use super::scope::Scope;
 use crate::argo::UnitId;
-use crate::facts::{Catalog, Entry, PolicySelection};
+use crate::facts::{Entry, PolicySelection};
 use crate::graph::member_set::{Member, MemberId};
 use crate::graph::vertices::{Graph, VertexId};
 use crate::kube::Key;
-use crate::kube::network::{self, ApiEgress};
+use crate::kube::network::ApiEgress;
 
 /// Worked out once for all pods that the same policies select: of the members, of what is live, and of all units.
 #[derive(Default)]
@@ -57,24 +57,13 @@ impl WaysToApi {
     }
 }
 
-/// The policies that select the pods of a workload, and have this effect.
-pub fn policies_with<'w, Id: Copy>(
-    effect: ApiEgress,
-    catalog: &Catalog<'w, Id>,
-    workload: Entry<MemberId>,
-) -> Vec<Entry<'w, Id>> {
-    let mut policies = catalog.policies_selecting(workload);
-    policies.retain(|policy| network::api_egress(policy.resource) == effect);
-    policies
-}
-
 /// None if nothing blocks, or if a policy of another unit may open the way.
 fn block_of(graph: &mut Graph, scope: Scope, workload: Entry<MemberId>) -> Option<Block> {
     let members = scope.members();
     let world = members.world;
-    let new_blocking = policies_with(ApiEgress::Blocked, &members.catalog, workload);
-    let old_blocking = policies_with(ApiEgress::Blocked, &world.live, workload);
-    let all_allowing = policies_with(ApiEgress::Allowed, &world.all, workload);
+    let new_blocking = members.catalog.policies_with(ApiEgress::Blocked, workload);
+    let old_blocking = world.live.policies_with(ApiEgress::Blocked, workload);
+    let all_allowing = world.all.policies_with(ApiEgress::Allowed, workload);
     let is_foreign = |policy: &Entry<UnitId>| !members.catalog.has(&policy.key());
     let is_open = new_blocking.is_empty() && old_blocking.is_empty();
     if is_open || all_allowing.iter().any(is_foreign) {
@@ -82,10 +71,10 @@ fn block_of(graph: &mut Graph, scope: Scope, workload: Entry<MemberId>) -> Optio
     }
 
     let blocks_after_sync: HashSet<Key> = new_blocking.iter().map(|policy| policy.key()).collect();
-    let new_allowing = policies_with(ApiEgress::Allowed, &members.catalog, workload);
+    let new_allowing = members.catalog.policies_with(ApiEgress::Allowed, workload);
     let applies = new_allowing.iter().map(|policy| graph.applied(policy.id));
     let mut allowed = Vec::from_iter(graph.any(applies.collect()));
-    let old_allowing = policies_with(ApiEgress::Allowed, &world.live, workload);
+    let old_allowing = world.live.policies_with(ApiEgress::Allowed, workload);
     let ends_open = |policy: &Entry<()>| !blocks_after_sync.contains(&policy.key());
     if old_allowing.iter().any(ends_open) {
         allowed.push(live());

@@ -22,7 +22,6 @@ use network::Barriers;
 use parents::Parents;
 use providers::Linker;
 
-pub use api_egress::policies_with;
 pub use network::blocking_policies;
 
 pub fn link(scope: Scope) -> Graph {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::closure::{Closure, Followed};
 use super::references::field;
 use crate::argo::Patch;
+use crate::files::Parsing;
 use crate::paths::normalized;
 use crate::render::context::Context;
 use crate::render::layout::{Layout, Part};
@@ -51,7 +52,7 @@ impl Files<'_> {
             Some(part) => part
                 .home
                 .tree(self.context)
-                .parse(&part.path, Schemas::Skip)
+                .parse(&part.path, Parsing::WithoutSchemas)
                 .ok(),
             None => yaml::parse_text(text, Schemas::Skip).ok(),
         }
