@@ -124,11 +124,8 @@ impl Complaint {
             is_repeatable: cause.is_some(),
             cause: match (stop, cause) {
                 (Some(stop), _) => format!("a template stops with \"{}\"", masked(&stop[1])),
-                (None, Some(cause)) => match regex(DETAIL)
-                    .captures(standard_error)
-                    .filter(|_| !standard_error.contains("nil pointer"))
-                {
-                    Some(detail) => format!("{cause} ({})", masked(&detail[1])),
+                (None, Some(cause)) => match detail_in(standard_error) {
+                    Some(detail) => format!("{cause} ({})", masked(&detail)),
                     None => cause,
                 },
                 // Warnings come before the error.
@@ -146,6 +143,18 @@ impl Complaint {
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
+}
+
+/// The innermost, since a template may fail in another one. None where wavelint's own phrase says it all.
+fn detail_in(standard_error: &str) -> Option<String> {
+    let is_told = ["nil pointer", "no template \""]
+        .iter()
+        .any(|words| standard_error.contains(words));
+    let last = regex(DETAIL)
+        .captures_iter(standard_error)
+        .last()
+        .map(|found| found[1].to_string());
+    last.filter(|_| !is_told)
 }
 
 fn is_in_template(materials: &Materials, name: &str) -> bool {
