@@ -92,7 +92,11 @@ impl Vocabulary {
 
     /// The message on one line, with each run of characters hidden that has a word which may be part of a value.
     pub fn masked(&self, message: &str) -> String {
-        let is_safe = |run: &str| run.split(is_no_letter).all(|word| self.is_safe(word));
+        // A parser quotes the one character of a value at which it stops.
+        let is_character = |run: &str| matches!(run.as_bytes(), [b'\'', _, b'\'', ..]);
+        let is_safe = |run: &str| {
+            !is_character(run) && run.split(is_no_letter).all(|word| self.is_safe(word))
+        };
         let mut runs: Vec<&str> = message
             .split_whitespace()
             .map(|run| if is_safe(run) { run } else { HIDDEN })
@@ -155,6 +159,10 @@ mod tests {
                 "unknown key <hidden> in <hidden>",
             ),
             ("wrong type Literal9", "wrong type <hidden>"),
+            (
+                "invalid character 'c' at the start",
+                "invalid character <hidden> at the start",
+            ),
         ] {
             assert_eq!(known.masked(message), expected);
         }
