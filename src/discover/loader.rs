@@ -144,7 +144,7 @@ impl Loader {
         }
     }
 
-    /// What could not be read at the revision is only a notice, so that the commit which repairs it can pass.
+    /// What cannot be read at the base fails nothing, so that the commit which repairs it can pass.
     fn discover_base(&self, base: &Base, paths: &[PathBuf], knowledge: &Knowledge) -> Discovery {
         let loader = self.of_base(base);
         let mut real_paths: Vec<PathBuf> = paths

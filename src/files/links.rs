@@ -37,7 +37,6 @@ pub fn escaping_link(path: &Path, other_roots: &[PathBuf]) -> Option<PathBuf> {
     })
 }
 
-/// It is an error if git tracks an [`escaping_link`] on the way to `path`. An untracked one is the user's own doing.
 impl Snapshot {
     /// It is an error if git tracks an [`escaping_link`] on the way to `path`. An untracked one is the user's own doing.
     pub fn refuse_tracked_escape(&self, path: &Path) -> Result<(), InputError> {

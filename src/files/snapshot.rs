@@ -164,8 +164,6 @@ impl Snapshot {
     pub fn of_revision(&self, root: &Path, tree: &str, name: &str) -> std::io::Result<Self> {
         let mut earlier = self.of_tree(root, tree)?;
         Arc::make_mut(&mut earlier.namer).revision = Some(name.into());
-        // What is parsed from now on carries that name, and so is of no use to this snapshot.
-        Arc::make_mut(&mut earlier.documents);
         Ok(earlier)
     }
 

@@ -131,6 +131,11 @@ impl<'w> World<'w> {
         unread.any(|unit| unit.destination == Some(object.home()))
     }
 
+    /// The same, or that a part of the unit which needs the object was not read.
+    pub fn may_be_unread_for(&self, user: UnitId, object: &Key) -> bool {
+        self.may_be_unread(object) || self.units[user].is_partial
+    }
+
     /// Whether a part of the unit that was not read may hold the CRD of the kind.
     pub fn may_define_unread(&self, unit: UnitId, kind: KindKey) -> bool {
         let unit = &self.units[unit];

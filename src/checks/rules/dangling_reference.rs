@@ -143,8 +143,7 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
         .changes
         .commit
         .is_some_and(|commit| commit.has_new_skip);
-    let is_near_unread =
-        world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
+    let is_near_unread = world.may_be_unread_for(broken.user.id, &broken.object);
     if broken.lack != Lack::Object {
         None
     } else if is_kept {
@@ -159,8 +158,7 @@ fn doubt(world: &World, broken: &BrokenReference) -> Option<&'static str> {
 /// Whether a required reference resolved at the base, and nothing unread could meet it now. An object that leaves the
 /// repository without being deleted stays in this cluster.
 fn is_broken_by_commit(world: &World, broken: &BrokenReference) -> bool {
-    let may_be_unread =
-        world.may_be_unread(&broken.object) || world.units[broken.user.id].is_partial;
+    let may_be_unread = world.may_be_unread_for(broken.user.id, &broken.object);
     let may_be_met = broken.lack == Lack::Object
         && (may_be_unread || !matches!(broken.side, Side::Reference(_)));
     world.changes.commit.is_some() && broken.need.confidence == Confidence::Certain && !may_be_met

@@ -81,7 +81,7 @@ fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
                 Impact::DeletesData
             } else if references::is_vital_to_controller(unit.world, entry, need) {
                 Impact::LocksOut
-            } else if is_required(unit.world, entry, need) {
+            } else if is_required(unit.world, entry, need, object) {
                 Impact::StopsSync
             } else {
                 Impact::Disrupts
@@ -92,18 +92,13 @@ fn referring_to(unit: ScheduledUnit, object: &Key) -> Vec<User> {
 }
 
 /// Whether the commit breaks a reference that its user cannot do without, and that nothing unread could meet.
-fn is_required(world: &World, user: Entry<UnitId>, need: &Need) -> bool {
-    let may_be_unread = need
-        .fact
-        .object()
-        .is_some_and(|object| world.may_be_unread(&object))
-        || world.units[user.id].is_partial;
+fn is_required(world: &World, user: Entry<UnitId>, need: &Need, object: &Key) -> bool {
     world
         .changes
         .commit
         .is_some_and(|commit| !commit.has_new_skip)
         && need.confidence == Confidence::Certain
-        && !may_be_unread
+        && !world.may_be_unread_for(user.id, object)
 }
 
 /// The objects in a Namespace, and the Applications that send there what was not read.
