@@ -47,6 +47,7 @@ fn measure_hook(bench: &Bench) {
         "init -q",
         "add .",
         "-c user.name=bench -c user.email=bench@example.com commit -qm All",
+        "gc -q",
     ] {
         bench.run("git", &format!("-C remote {command}"));
     }

@@ -6,8 +6,8 @@ use crate::yaml::{self, Node};
 /// The most that an object's annotations may hold.
 const ANNOTATION_LIMIT: usize = 256 * 1024;
 
-/// A shorter CRD hardly reaches the limit as JSON, so its schema need not be read.
-const SUSPICIOUS_CRD_BYTES: usize = ANNOTATION_LIMIT * 3 / 4;
+/// JSON adds four quotes and a comma to a line such as `type: string`.
+const PUNCTUATION_BYTES: usize = 5;
 
 /// Go writes each of `<`, `>` and `&` as an escape of this length.
 const ESCAPE_BYTES: usize = 6;
@@ -24,7 +24,7 @@ pub fn over_limit(resource: &Resource) -> Option<usize> {
 
 /// A CRD is first read without its schema.
 fn size_of_crd(crd: &Resource) -> Option<usize> {
-    if crd.document.text().len() <= SUSPICIOUS_CRD_BYTES {
+    if most_as_json(crd.document.text()) <= ANNOTATION_LIMIT {
         return None;
     }
     let document = yaml::in_full(&crd.document).ok()?;
@@ -33,6 +33,21 @@ fn size_of_crd(crd: &Resource) -> Option<usize> {
         .iter()
         .find(|object| object.written == crd.written)?;
     Some(size_as_json(whole.root()))
+}
+
+/// How large YAML without aliases gets as JSON at most. Half of a schema is indentation, so few have to be parsed.
+fn most_as_json(yaml: &str) -> usize {
+    let of_byte = |byte: u8| match byte {
+        b'<' | b'>' | b'&' => ESCAPE_BYTES,
+        // In flow style, each comes with a word that needs quotes.
+        b'[' | b'{' | b',' => 3,
+        b'"' | b'\\' | b'\t' => 2,
+        _ => 1,
+    };
+    let of_line = |line: &str| {
+        PUNCTUATION_BYTES + line.trim_ascii_start().bytes().map(of_byte).sum::<usize>()
+    };
+    yaml.lines().map(of_line).sum()
 }
 
 fn size_of_other(resource: &Resource) -> Option<usize> {
@@ -51,9 +66,16 @@ mod tests {
 
     #[test]
     fn size_counts_the_escapes_that_go_writes() {
-        for (text, expected) in [("a: b", 9), ("a: '\"'", 10), ("a: <&>", 26)] {
+        for (text, expected) in [
+            ("a: b", 9),
+            ("a: '\"'", 10),
+            ("a: <&>", 26),
+            ("a: [b,c]", 15),
+            ("a:\n  b:\n  - c", 17),
+        ] {
             let documents = yaml::parse_text(text, yaml::Schemas::Keep).unwrap();
             assert_eq!(size_as_json(documents[0].root()), expected, "{text}");
+            assert!(most_as_json(text) >= expected, "{text}");
         }
     }
 }

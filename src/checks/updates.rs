@@ -47,13 +47,16 @@ struct Difference<'a> {
     old: Node<'a>,
 }
 
-/// The members whose live object is still there when they are applied.
+/// The hooks, and the members that may have changed, whose live object is still there when they are applied.
 pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
     let mut updates = Vec::new();
     for member in members.own() {
         let Some(old) = members.live_copy(&member.key()) else {
             continue;
         };
+        if old.is_copy_of(member.resource) && !member.directives.is_hook {
+            continue;
+        }
         let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
         let is_created_anew = member.directives.delete.before_creation
             || member.resource.has_generated_name()

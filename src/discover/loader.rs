@@ -10,6 +10,7 @@ use super::{folder, place, rivals};
 use crate::argo::url::Url;
 use crate::files::Snapshot;
 use crate::knowledge::Knowledge;
+use crate::kube::Object;
 use crate::options::Options;
 use crate::render::{Context, Demand, Learnt, Renderer, Setup, SourceReader, Wanted};
 use crate::yaml::InputError;
@@ -80,7 +81,12 @@ impl Loader {
         before.commit = before.commit.map(|_| Commit {
             has_new_skip: has_new_skip(&discovery.inventory),
         });
-        old.errors.extend(place::faults(&before, knowledge));
+        let old_objects: Vec<Object> = before
+            .units
+            .iter()
+            .flat_map(|unit| &unit.objects)
+            .cloned()
+            .collect();
 
         let mut inventory = place::place(discovery, before, &self.context, knowledge);
         for old in &old.wanted {
@@ -96,6 +102,9 @@ impl Loader {
         }
         if let Some(Previous::Revision(base)) = previous {
             inventory.base = Some(base.name.clone());
+            if !inventory.errors.is_empty() {
+                old.errors.extend(place::faults(&old_objects, knowledge));
+            }
             self.comparison(base).settle(&mut inventory, &old);
         }
         Ok(inventory)

@@ -1,5 +1,6 @@
 //! The facts of every resource in one environment.
 
+use rayon::prelude::*;
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::catalog::Entry;
@@ -53,7 +54,7 @@ impl<'w> EnvironmentFacts<'w> {
             knowledge,
             units,
             environment,
-            of_units: units.iter().map(of_unit).collect(),
+            of_units: units.raw.par_iter().map(of_unit).collect::<Vec<_>>().into(),
             of_live: facts_of_all(&environment.live, &earlier_stand_ins),
         }
     }

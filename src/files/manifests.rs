@@ -80,7 +80,7 @@ pub fn objects_of_build(tree: Tree, path: &Path) -> Vec<Object> {
         .unwrap_or_default()
 }
 
-fn objects_in(documents: &[Arc<Document>]) -> Result<Vec<Object>, InputError> {
+pub fn objects_in(documents: &[Arc<Document>]) -> Result<Vec<Object>, InputError> {
     // Helm prints what it pulled above the manifests.
     let is_banner =
         |document: &&Arc<Document>| documents.len() > 1 && document.root().get("Pulled").exists();

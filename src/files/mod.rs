@@ -18,8 +18,8 @@ pub use disk::real_location;
 pub use links::escaping_link;
 pub use listing::Gap;
 pub use manifests::{
-    FileContent, SKIP_MARK, STANDARD_INPUT_NAME, may_hold_applications, objects_of_build,
-    parse_objects, read_found, read_named,
+    FileContent, SKIP_MARK, STANDARD_INPUT_NAME, may_hold_applications, objects_in,
+    objects_of_build, parse_objects, read_found, read_named,
 };
 pub use namer::Namer;
 pub use namer::working_folder;

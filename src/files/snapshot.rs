@@ -30,7 +30,7 @@ pub struct Snapshot {
     pub(super) disk: Arc<Disk>,
     revision: Option<Arc<Revision>>,
     edits: Arc<Edits>,
-    /// By the root and the path.
+    /// Where each folder leads, by the root and the path.
     targets: Arc<Memo<(OsString, OsString), Target>>,
     /// By git's id, so that the index and a revision read what they share only once.
     blobs: Arc<Blobs>,
@@ -249,16 +249,32 @@ impl Snapshot {
 
     /// Nothing outside `root`, which is a real path, is looked at on the way.
     pub(super) fn target(&self, root: &Path, path: &Path) -> Target {
-        self.targets.get_or(&(root.into(), path.into()), || {
-            let folder = path
-                .parent()
-                .filter(|folder| folder.starts_with(root))
-                .map(|folder| self.target(root, folder));
-            match (folder, path.file_name()) {
-                (Some(Target::Folder(real)), Some(name)) => self.follow(root, real, name.into()),
-                _ => self.follow(root, PathBuf::new(), path.into()),
-            }
-        })
+        let Some((folder, name)) = path
+            .parent()
+            .filter(|folder| folder.starts_with(root))
+            .zip(path.file_name())
+        else {
+            return self.follow(root, PathBuf::new(), path.into());
+        };
+        let real = match self
+            .targets
+            .get_or(&(root.into(), folder.into()), || self.target(root, folder))
+        {
+            _ if name.eq_ignore_ascii_case(".git") => return Target::Outside,
+            Target::Folder(real) => real,
+            Target::File(_) | Target::Missing => return Target::Missing,
+            Target::Outside => return self.follow(root, PathBuf::new(), path.into()),
+        };
+        match self
+            .entries(&real)
+            .ok()
+            .and_then(|entries| entries.get(name).cloned())
+        {
+            Some(FileKind::File) => Target::File(real.join(name)),
+            Some(FileKind::Folder) => Target::Folder(real.join(name)),
+            Some(FileKind::Symlink(_)) => self.follow(root, real, name.into()),
+            None => Target::Missing,
+        }
     }
 
     /// Follows the `rest` of a path from the `real` folder that its start has led to.

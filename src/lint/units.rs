@@ -136,7 +136,15 @@ pub fn run<T: Send>(
         )
     };
     let ids: Vec<UnitId> = units.keys().collect();
-    let results: Vec<_> = ids.par_iter().copied().map(lint).collect();
+    let (of_rebuilds, results): (Vec<_>, Vec<_>) = rayon::join(
+        || {
+            worlds
+                .par_iter()
+                .map(|world| rebuild::findings(world, inventory))
+                .collect()
+        },
+        || ids.par_iter().copied().map(lint).collect(),
+    );
     let mut found = Found::default();
 
     let mut outcome = Outcome {
@@ -173,12 +181,9 @@ pub fn run<T: Send>(
     for world in worlds {
         found.add_of_world(checks::of_world(world), world, &filter);
     }
-    let of_rebuilds: Vec<_> = worlds
-        .par_iter()
-        .map(|world| rebuild::findings(world, inventory, found.explained.clone()))
-        .collect();
-    for (world, findings) in worlds.iter().zip(of_rebuilds) {
-        found.add_of_rebuild(findings, world, &filter);
+    let explained = found.explained.clone();
+    for (world, stalls) in worlds.iter().zip(of_rebuilds) {
+        found.add_of_rebuild(unexplained(stalls, explained.clone()), world, &filter);
     }
     outcome.findings = found.reported;
     outcome.turned_off = found.turned_off;
@@ -189,6 +194,18 @@ pub fn run<T: Send>(
             || live.any(|old| ignored_rules(old.resource).is_ok_and(|rules| rules.contains(&rule)))
     });
     Ok((finish(outcome), observations))
+}
+
+/// The stalls of a rebuild that have none of their objects in common with an earlier finding that stops it.
+fn unexplained(stalls: Vec<(Finding, Vec<Key>)>, mut explained: HashSet<Key>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (finding, keys) in stalls {
+        if !keys.iter().any(|key| explained.contains(key)) {
+            explained.extend(keys);
+            findings.push(finding);
+        }
+    }
+    findings
 }
 
 fn add_application_options(

@@ -1,7 +1,5 @@
 //! Reports what only the syncs of all Applications together show.
 
-use foldhash::HashSet;
-
 use super::app::AppId;
 use super::script::Setting;
 use super::skips::Skips;
@@ -18,8 +16,8 @@ use crate::sync::{Cause, MemberNeed, Stall};
 use crate::text::spoken_duration;
 use crate::world::World;
 
-/// `explained` has the objects of the findings that stop a rebuild already.
-pub fn findings(world: &World, inventory: &Inventory, mut explained: HashSet<Key>) -> Vec<Finding> {
+/// Each with the objects that it is about. The same stall may be there once for each outlook, the surest first.
+pub fn findings(world: &World, inventory: &Inventory) -> Vec<(Finding, Vec<Key>)> {
     // What stops one Application is found in its own unit, and units that none syncs may be alternatives.
     let owners = world.own_units().filter_map(|(_, unit)| unit.kind.owner());
     if owners.count() < 2 {
@@ -40,11 +38,10 @@ pub fn findings(world: &World, inventory: &Inventory, mut explained: HashSet<Key
         for outlook in outlooks {
             let timeline = Timeline::run(setting, outlook);
             for RebuildStall { stall, .. } in stalls::find(&timeline) {
-                let keys = stall.keys(setting.graph.members);
-                if !keys.iter().any(|key| explained.contains(key)) {
-                    explained.extend(keys);
-                    findings.push(describe(&timeline, &stall));
-                }
+                findings.push((
+                    describe(&timeline, &stall),
+                    stall.keys(setting.graph.members),
+                ));
             }
         }
         findings

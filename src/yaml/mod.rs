@@ -17,6 +17,7 @@ mod schemas;
 mod secrets;
 mod source;
 mod split;
+mod stored;
 mod strict;
 mod tree;
 pub mod typed;
@@ -35,6 +36,7 @@ pub use field::Field;
 pub use node::Node;
 pub use schemas::Schemas;
 pub use source::{MAX_INPUT_BYTES, SourceText};
+pub use stored::StoredDocument;
 pub use tree::Document;
 
 /// Every document of `source` that is not empty, or the first error.

@@ -4,10 +4,12 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::SourceText;
 
 /// What sort of node a [`TreeCell`] stores.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CellKind {
     Map,
     List,
@@ -30,7 +32,7 @@ impl CellKind {
 }
 
 /// One stored node. The children of a map or list follow it directly, and a map's keys and values alternate.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TreeCell {
     /// The byte offset in the source at which the node starts.
     pub offset: u32,

@@ -9,6 +9,7 @@ mod previous;
 mod stand_ins;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::discovery::{Discovery, OutlinedUnit, UnplacedUnit};
 use super::inventory::{Extent, Inventory, Skipped, SkippedArgo};
@@ -60,7 +61,12 @@ pub fn place(
         if let Some(old) = old {
             old.namespace = old.namespace.or(unit.namespace);
         }
-        let errors = drop_malformed(unit, knowledge);
+    }
+    let faults: Vec<_> = units
+        .par_iter_mut()
+        .map(|unit| drop_malformed(unit, knowledge))
+        .collect();
+    for (unit, errors) in units.iter().zip(faults) {
         if unit.standing == Standing::Unsynced {
             let skip = |error: &InputError| {
                 Skipped::new(
@@ -141,9 +147,9 @@ fn drop_malformed(unit: &mut UnplacedUnit, knowledge: &Knowledge) -> Vec<InputEr
 }
 
 /// What [`place`] would find wrong with the objects.
-pub fn faults(discovery: &Discovery, knowledge: &Knowledge) -> Vec<InputError> {
-    let objects = discovery.units.iter().flat_map(|unit| &unit.objects);
+pub fn faults(objects: &[Object], knowledge: &Knowledge) -> Vec<InputError> {
     objects
+        .iter()
         .filter_map(|object| check_object(object, knowledge).err())
         .collect()
 }

@@ -98,6 +98,11 @@ impl Object {
         self.document.source.path.is_none()
     }
 
+    /// Whether both come from the same text, as when the base and the input share what was read.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.document, &other.document) && self.root == other.root
+    }
+
     pub fn annotations(&self) -> Node<'_> {
         self.at("metadata.annotations")
     }

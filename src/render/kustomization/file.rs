@@ -26,6 +26,9 @@ const INERT_FIELDS: [&str; 11] = [
 
 /// The kustomization file in a folder.
 pub fn find(tree: Tree, folder: &Path) -> Option<PathBuf> {
+    if tree.is_file(folder) {
+        return None;
+    }
     FILE_NAMES
         .iter()
         .map(|name| folder.join(name))

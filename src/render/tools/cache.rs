@@ -13,10 +13,11 @@ use super::variance::ChangingKeys;
 use crate::downloads::cache_file;
 use crate::paths::has_extension;
 use crate::render::materials::Materials;
+use crate::yaml::StoredDocument;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-/// It changes whenever entries come to hold more, so that older ones are not taken for complete.
-const FORMAT: u8 = 4;
+/// It changes whenever entries come to hold more or the parser reads a text differently, so that older ones are not used.
+const FORMAT: u8 = 5;
 const EXTENSION: &str = "render";
 
 /// What a tool printed, or why it failed.
@@ -25,9 +26,11 @@ pub type ToolOutput = Result<Rendered, Complaint>;
 /// It can hold the values of Secrets.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Rendered {
-    /// In the cache it follows the rest, on lines of its own.
+    /// In the cache it follows the rest.
     #[serde(skip)]
     pub yaml: Vec<u8>,
+    /// Parsing would be a quarter of a warm run. None if the text cannot be parsed.
+    pub documents: Option<Vec<StoredDocument>>,
     pub changing_keys: Vec<ChangingKeys>,
 }
 
@@ -50,8 +53,8 @@ impl CacheEntry {
     /// None if there is no entry, or a damaged one.
     pub fn load(&self) -> Option<ToolOutput> {
         let mut bytes = cache_file::read(&self.0)?;
-        let header: Vec<u8> = bytes.drain(..=memchr::memchr(b'\n', &bytes)?).collect();
-        let output: ToolOutput = serde_json::from_slice(&header).ok()?;
+        let (output, yaml) = postcard::take_from_bytes::<ToolOutput>(&bytes).ok()?;
+        bytes.drain(..bytes.len() - yaml.len());
         Some(output.map(|rendered| Rendered {
             yaml: bytes,
             ..rendered
@@ -67,8 +70,8 @@ impl CacheEntry {
             Err(complaint) if complaint.is_repeatable => &[],
             Err(_) => return false,
         };
-        serde_json::to_vec(output)
-            .is_ok_and(|header| cache_file::write(&self.0, &[&header, b"\n", yaml]).is_ok())
+        postcard::to_allocvec(output)
+            .is_ok_and(|header| cache_file::write(&self.0, &[&header, yaml]).is_ok())
     }
 }
 

@@ -9,13 +9,13 @@ use super::cache::{RenderKey, Rendered, ToolOutput};
 use super::complaint::{Complaint, ComplaintKind};
 use super::tool::Tool;
 use super::variance;
-use crate::files::parse_objects;
+use crate::files::objects_in;
 use crate::kube::Object;
 use crate::paths::is_manifest_name;
 use crate::programs::process::{self, Exit};
 use crate::programs::scratch::{Scratch, uninterrupted};
 use crate::render::materials::Materials;
-use crate::yaml::{self, ErrorKind, InputError, Schemas, SourceText};
+use crate::yaml::{self, ErrorKind, InputError, Schemas, SourceText, StoredDocument};
 
 pub struct RenderJob<'a> {
     /// What messages call the source.
@@ -55,6 +55,17 @@ impl RenderJob<'_> {
         {
             first.changing_keys = variance::between(&first.yaml, &second.yaml);
         }
+        if let Ok(rendered) = &mut output {
+            let parsed = self
+                .text_of(rendered)
+                .and_then(|source| yaml::parse(&source, Schemas::Skip));
+            rendered.documents = parsed.ok().map(|documents| {
+                documents
+                    .iter()
+                    .map(|document| StoredDocument::of(document))
+                    .collect()
+            });
+        }
         Ok(output)
     }
 
@@ -86,6 +97,7 @@ impl RenderJob<'_> {
         match process::render(command, rendering.timeout) {
             Ok(Exit::Succeeded(yaml)) => Ok(Ok(Rendered {
                 yaml,
+                documents: None,
                 changing_keys: Vec::new(),
             })),
             Ok(Exit::Failed(printed)) => Ok(Err(Complaint::of(
@@ -101,11 +113,23 @@ impl RenderJob<'_> {
         }
     }
 
+    fn text_of(&self, rendered: &Rendered) -> Result<Arc<SourceText>, InputError> {
+        SourceText::decode(format!("{} (rendered)", self.name), None, &rendered.yaml).map(Arc::new)
+    }
+
     pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
         let rendered = output.map_err(|complaint| self.error(&complaint))?;
-        let source = SourceText::decode(format!("{} (rendered)", self.name), None, &rendered.yaml);
-        let mut objects = source
-            .and_then(parse_objects)
+        let documents = self
+            .text_of(&rendered)
+            .and_then(|source| match rendered.documents {
+                Some(stored) => Ok(stored
+                    .into_iter()
+                    .map(|document| document.restore(&source))
+                    .collect()),
+                None => yaml::parse(&source, Schemas::Skip),
+            });
+        let mut objects = documents
+            .and_then(|documents| objects_in(&documents))
             .map_err(|error| error.of_kind(ErrorKind::Render))?;
         variance::mark(&mut objects, &rendered.changing_keys);
         Ok(objects)
