@@ -74,8 +74,10 @@ runs:
         if [ "$RENDER" != false ] && [ "$FETCH" = true ] && [ -d "$TARGET" ]; then
           wavelint fetch "${shared[@]}" -- "$TARGET" || echo "::warning::wavelint could not fetch every remote source"
         fi
-        flags=(--format=github "${shared[@]}" ${FROM:+"--from=$FROM"} ${FAIL_ON:+"--fail-on=$FAIL_ON"})
+        flags=("${shared[@]}" ${FROM:+"--from=$FROM"} ${FAIL_ON:+"--fail-on=$FAIL_ON"})
         if [ "$RENDER" = true ]; then flags+=(--render); fi
         if [ "$RENDER" = false ]; then flags+=(--no-render); fi
         if [ "$FAIL_ON_SKIP" = true ]; then flags+=(--fail-on-skip); fi
-        wavelint lint "${flags[@]}" -- "$TARGET"
+        # The second run gives the verdict, from the renders that the first has cached.
+        wavelint lint --format=markdown "${flags[@]}" -- "$TARGET" >>"${GITHUB_STEP_SUMMARY:-/dev/null}" 2>/dev/null || true
+        wavelint lint --format=github "${flags[@]}" -- "$TARGET"

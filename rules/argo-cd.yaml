@@ -161,6 +161,7 @@ sources:
       parameters: [configs.params]
       plugins: configs.cmp.plugins
       image-tag: global.image.tag
+      default-parameters: [{charts: 4.9.0..9.0.0, key: applicationsetcontroller.policy, value: sync}]
       large-crd-charts: 9.4.0..9.4.12
       newest-chart: 10.1.1
       chart-versions: {

@@ -85,6 +85,10 @@ built-in:
     - Namespace/kube-*
     - PriorityClass/system-*
     - Service/kubernetes
+# The annotations of Reloader and of Wave.
+reloaded:
+  - "**.annotations.~=*reloader.stakater.com/*"
+  - "metadata.annotations[wave.pusher.com/update-on-config-change]"
 kinds:
   - {kinds: [Namespace, Node, PersistentVolume], cluster-scoped: true, short-names: {ns: Namespace}}
   - {group: rbac.authorization.k8s.io, kinds: [ClusterRole, ClusterRoleBinding], cluster-scoped: true}

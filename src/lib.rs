@@ -22,6 +22,7 @@ mod memo;
 mod options;
 mod parallel;
 mod paths;
+mod preview;
 mod programs;
 mod rebuild;
 mod render;

@@ -109,10 +109,13 @@ impl<'d> Application<'d> {
         !self.is_automated() || self.spec.at("syncPolicy.automated.prune").is_true()
     }
 
+    pub fn allows_empty(self) -> bool {
+        self.spec.at("syncPolicy.automated.allowEmpty").is_true()
+    }
+
     /// Whether a sync sends the live value of a field in place of the written one. `path` is as in `spec.selector`.
     pub fn keeps_live_value(self, key: &Key, path: &str) -> bool {
-        let mut options = self.spec.at("syncPolicy.syncOptions").texts();
-        options.any(|option| option == "RespectIgnoreDifferences=true")
+        self.has_option("RespectIgnoreDifferences=true")
             && self.ignore_rules(key).any(|rule| covers(rule, path))
     }
 
@@ -123,11 +126,19 @@ impl<'d> Application<'d> {
             wildcard(pattern("group"), &key.group)
                 && wildcard(pattern("kind"), &key.kind)
                 && wildcard(pattern("name"), &key.name)
+                && wildcard(pattern("namespace"), &key.namespace)
         })
     }
 
     pub fn heals_itself(self) -> bool {
         self.is_automated() && self.spec.at("syncPolicy.automated.selfHeal").is_true()
+    }
+
+    pub fn has_option(self, option: &str) -> bool {
+        self.spec
+            .at("syncPolicy.syncOptions")
+            .texts()
+            .any(|written| written == option)
     }
 
     pub fn retry(self) -> Retry {

@@ -12,6 +12,9 @@ pub const PART_OF_LABEL: &str = "app.kubernetes.io/part-of";
 /// The program, and what upstream calls its workload.
 pub const CONTROLLER: &str = "argocd-application-controller";
 
+/// The ConfigMap with the command-line settings of its programs.
+pub const PARAMETERS: &str = "argocd-cmd-params-cm";
+
 /// Where upstream's instructions put Argo CD.
 pub const USUAL_NAMESPACE: &str = "argocd";
 

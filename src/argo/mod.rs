@@ -5,6 +5,7 @@ pub mod appset;
 mod build_environment;
 pub mod cluster;
 mod directives;
+pub mod ignored;
 pub mod install;
 pub mod plugin;
 pub mod project;

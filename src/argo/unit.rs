@@ -7,7 +7,8 @@ use std::sync::Arc;
 use typed_index_collections::TiVec;
 
 use super::SyncOptions;
-use super::application::Application;
+use super::application::{Application, identity};
+use super::remote::Remote;
 use crate::ids::define_id;
 use crate::kube::{Key, Name, Object, Resource};
 use crate::yaml::Field;
@@ -111,6 +112,8 @@ pub struct Unit {
     pub standing: Standing,
     /// For each source, the files that were read for it.
     pub files: Vec<Arc<[PathBuf]>>,
+    /// The remote charts, bases and files that it names.
+    pub remotes: Vec<Remote>,
     /// Empty unless they were asked for.
     pub charts: Vec<ChartValues>,
 
@@ -161,6 +164,18 @@ impl Unit {
             UnitKind::ApplicationSet(set) => Some(set),
             _ => None,
         }
+    }
+
+    /// Whether it is the unit of this very Application or ApplicationSet, and not of a namesake.
+    pub fn is_defined_by(&self, object: &Object) -> bool {
+        self.kind.owner().is_some_and(|owner| {
+            owner.written == object.written && identity(owner) == identity(object)
+        })
+    }
+
+    /// Whether a later copy of its Application takes the place of its own.
+    pub fn is_shadowed(&self) -> bool {
+        self.kind.owner().is_some() && self.standing == Standing::Unsynced
     }
 
     pub fn options(&self) -> SyncOptions {

@@ -1,16 +1,16 @@
 //! Compares each unit with its earlier self.
 
-use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
 use typed_index_collections::TiVec;
 
-use super::deletion::{adds_finalizer, cascades, is_deleted_by, is_spared};
-use crate::argo::application::{is_application, is_application_or_set, is_set};
-use crate::argo::{Phase, Unit, UnitId, Version, install};
+use super::deletion::{self, Trigger};
+use super::removal::{Cascade, Fate, Removal, Removals, Sides, products};
+use super::set_policy::ControllerPolicy;
+use crate::argo::application::is_application_or_set;
+use crate::argo::{Phase, Standing, Unit, UnitId, UnitKind, install};
 use crate::discover::Commit;
-use crate::facts::{Catalog, Entry, EnvironmentFacts, Fact};
-use crate::kube::{Key, Name, Resource};
+use crate::facts::Entry;
+use crate::kube::{Key, Resource};
 
 /// How many resources of two units are compared by name, where they share no key.
 const MAX_COMPARED: usize = 50;
@@ -18,8 +18,7 @@ const MAX_COMPARED: usize = 50;
 pub struct ChangeSet<'w> {
     /// None unless what is live is the base revision of the input.
     pub commit: Option<Commit>,
-    /// By the key of each live object that has no source any more.
-    pub removals: IndexMap<Key, Removal, RandomState>,
+    pub removals: Removals<'w>,
     of_units: TiVec<UnitId, UnitChanges<'w>>,
 }
 
@@ -29,172 +28,178 @@ struct UnitChanges<'w> {
     earlier: Option<&'w Unit>,
     /// The live objects that it held and no longer does.
     pruned: Vec<Entry<'w, ()>>,
-}
-
-/// How an object comes to have no source any more.
-#[derive(Clone, Copy)]
-pub struct Removal {
-    /// The unit whose sync does it.
-    pub unit: UnitId,
-    /// The live object itself, the one that made it, or the Application or ApplicationSet that held it.
-    pub source: Key,
-    pub fate: Fate,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    Deleted,
-    /// Its source is not pruned, because that or its Application forbids it.
-    Kept,
-}
-
-/// The two sides of a change.
-#[derive(Clone, Copy)]
-pub struct Sides<'a, 'w> {
-    pub facts: &'w EnvironmentFacts<'w>,
-    pub all: &'a Catalog<'w, UnitId>,
-    pub live: &'a Catalog<'w, ()>,
-    /// The release of Argo CD that syncs a unit.
-    pub version_of: &'a dyn Fn(UnitId) -> Version,
-    pub earlier_version: Version,
+    /// It has lost all of its resources, and so does not sync.
+    is_emptied: bool,
 }
 
 impl<'w> ChangeSet<'w> {
     pub fn between(sides: Sides<'_, 'w>) -> Self {
-        let facts = sides.facts;
+        let (facts, environment) = (sides.facts, sides.facts.environment);
         let mut changes = Self {
-            commit: facts.environment.commit,
-            removals: IndexMap::default(),
+            commit: environment.commit,
+            removals: Removals::default(),
             of_units: facts.units.iter().map(|_| UnitChanges::default()).collect(),
         };
-        if facts.environment.live.is_empty() {
+        if environment.live.is_empty() {
             return changes;
         }
-        let departed = Departed::of(sides);
         for (id, unit) in facts.own_units() {
-            let earlier = unit
+            changes.of_units[id].earlier = environment
+                .earlier_self(unit)
+                .filter(|old| is_earlier_self(old, unit, environment.commit.is_some()));
+        }
+        let policies = [
+            ControllerPolicy::of(sides.live, &environment.stand_ins_before),
+            ControllerPolicy::of(sides.all, &environment.stand_ins),
+        ];
+        let mut cascade = Cascade {
+            sides,
+            removals: Removals::default(),
+            policy_before: &policies[0],
+        };
+        let departed = Departed::of(sides);
+        for (id, _) in facts.own_units() {
+            for earlier in changes.of_units[id]
                 .earlier
-                .map(|position| &facts.environment.earlier_units[position]);
-            let earlier =
-                earlier.filter(|old| is_earlier_self(old, unit, changes.commit.is_some()));
-            let held = earlier.into_iter().chain(departed.files_left_to(id));
-            let pruned: Vec<_> = held.flat_map(|old| dropped(sides, old, id)).collect();
-            let set_cascades = earlier
-                .and_then(Unit::application_set)
-                .is_some_and(adds_finalizer);
-            for &old in &pruned {
-                let is_deleted = is_deleted_by(unit, old.facts, (sides.version_of)(id));
-                let fate = if is_deleted {
-                    Fate::Deleted
-                } else {
-                    Fate::Kept
-                };
-                changes.remove(
-                    old,
-                    Removal {
-                        unit: id,
-                        source: old.key(),
-                        fate,
-                    },
-                    set_cascades,
-                    &departed,
-                );
+                .into_iter()
+                .chain(departed.files_left_to(id))
+            {
+                changes.add_prunes(id, earlier, &policies, &mut cascade);
             }
-            changes.remove_old_targets(sides, id);
-            changes.of_units[id] = UnitChanges { earlier, pruned };
+            remove_old_targets(id, &mut cascade);
         }
-        // With its last file a folder is no unit any more, so the first one answers for the Applications that it had.
-        if let Some((unit, _)) = facts
+        // With its last file a folder is no unit any more, so another one answers for the Applications that it had.
+        let heir = facts
             .own_units()
-            .next()
-            .filter(|_| changes.commit.is_some_and(|commit| !commit.has_new_skip))
+            .min_by_key(|(_, unit)| unit.standing != Standing::Synced);
+        if let Some((unit, _)) =
+            heir.filter(|_| changes.commit.is_some_and(|commit| !commit.has_new_skip))
         {
-            for old in departed.applications_of_folders() {
-                changes.remove(
-                    old,
-                    Removal {
-                        unit,
-                        source: old.key(),
-                        fate: Fate::Deleted,
-                    },
-                    false,
-                    &departed,
-                );
-            }
-        }
-        changes
-    }
-
-    /// Notes the removal of an object, and of all that goes with it. A generated Application may cascade `by_its_set`.
-    fn remove(
-        &mut self,
-        old: Entry<'w, ()>,
-        removal: Removal,
-        by_its_set: bool,
-        departed: &Departed<'_, 'w>,
-    ) {
-        let key = old.key();
-        if self
-            .removals
-            .get(&key)
-            .is_some_and(|known| known.fate == Fate::Deleted)
-        {
-            return;
-        }
-        self.removals.insert(key, removal);
-        if removal.fate == Fate::Kept || old.owns_products() {
-            for product in products(old) {
-                self.removals.entry(product).or_insert(removal);
-            }
-        }
-        let takes_along =
-            is_set(&key) || (is_application(&key) && (by_its_set || cascades(old.resource)));
-        if removal.fate == Fate::Deleted && takes_along {
-            for held in departed.held_by(&key) {
-                if is_set(&key)
-                    || !is_spared(
-                        held.resource,
-                        Some(old.resource),
-                        departed.sides.earlier_version,
-                    )
+            for &folder in &departed.folders {
+                for old in folder
+                    .resources
+                    .iter()
+                    .filter(|old| is_application_or_set(&old.key) && !sides.all.has(&old.key))
                 {
-                    self.remove(
-                        held,
-                        removal,
-                        is_set(&key) && adds_finalizer(old.resource),
-                        departed,
+                    cascade.remove(
+                        old,
+                        Removal {
+                            unit,
+                            source: old.key,
+                            parent: None,
+                            holder: Some(folder),
+                            fate: Fate::Deleted,
+                            trigger: Trigger::Unknown,
+                        },
                     );
                 }
             }
         }
+        Self {
+            removals: cascade.removals,
+            ..changes
+        }
     }
 
-    /// An owner that is given a new target deletes the old one.
-    fn remove_old_targets(&mut self, sides: Sides, unit: UnitId) {
-        for new in sides
-            .facts
-            .unit_entries(unit)
-            .filter(|entry| entry.facts.is_applied())
+    /// Notes what becomes of each object that the `earlier` unit has and this one lacks.
+    fn add_prunes(
+        &mut self,
+        id: UnitId,
+        earlier: &'w Unit,
+        policies: &[ControllerPolicy; 2],
+        cascade: &mut Cascade<'_, 'w>,
+    ) {
+        let sides = cascade.sides;
+        let unit = &sides.facts.units[id];
+        if unit.is_partial || unit.is_shadowed() {
+            return;
+        }
+        // Argo CD does not track CRDs, so it never prunes them.
+        for old in earlier
+            .resources
+            .iter()
+            .filter(|old| !old.key.is_crd() && unit.find(&old.key).is_none())
         {
-            let Some(source) = sides.live.get(&new.key()).filter(|old| old.owns_products()) else {
+            let is_tracked = |live: &Entry<()>| {
+                !live.facts.directives.is_hook && live.facts.directives.phase() == Some(Phase::Sync)
+            };
+            let (Some(live), Some(worst)) = (
+                sides.live.get(&old.key).filter(is_tracked),
+                self.worst_fate(sides, id, &old.key),
+            ) else {
                 continue;
             };
-            for product in products(source).filter(|product| !sides.all.provides(product)) {
-                self.removals.insert(
-                    product,
+            // Protection counts only if both sides have it, since the sync may start before the Application is updated.
+            let of_side = |side: &Unit, policy: &ControllerPolicy| match side.application_set() {
+                Some(set) => policy.lets_delete(set).then_some(Trigger::Automatic),
+                None => deletion::prunes(side, old, (sides.version_of)(id)),
+            };
+            let trigger = [of_side(earlier, &policies[0]), of_side(unit, &policies[1])]
+                .into_iter()
+                .flatten()
+                .min();
+            let is_emptied = trigger.is_some() && deletion::refuses_to_empty(unit);
+            // An Application that is pointed at another cluster no longer sees the old one.
+            let is_out_of_reach = unit.application().is_some() && old.key.cluster != unit.cluster;
+            let fate = if trigger.is_none() || is_emptied || is_out_of_reach {
+                Fate::Kept
+            } else {
+                worst
+            };
+            if worst == Fate::Deleted && !is_out_of_reach {
+                self.of_units[id].pruned.push(live);
+                self.of_units[id].is_emptied |= is_emptied;
+            }
+            if worst == Fate::Deleted || fate == Fate::Contested {
+                cascade.remove(
+                    old,
                     Removal {
-                        unit,
-                        source: source.key(),
-                        fate: Fate::Deleted,
+                        unit: id,
+                        source: old.key,
+                        parent: None,
+                        holder: Some(earlier),
+                        fate,
+                        trigger: trigger.unwrap_or(Trigger::SyncByHand),
                     },
                 );
             }
+        }
+    }
+
+    /// What can become of an object that has left a unit. None if another unit is sure to keep it.
+    fn worst_fate(&self, sides: Sides, id: UnitId, key: &Key) -> Option<Fate> {
+        let units = sides.facts.units;
+        let unit = &units[id];
+        let takes_over = |other: &UnitId| {
+            let is_synced = units[*other].kind.owner().is_some() && !units[*other].is_shadowed();
+            is_synced || (unit.file_in.is_some() && units[*other].file_in == unit.file_in)
+        };
+        let heirs: Vec<UnitId> = sides
+            .all
+            .with_key(key)
+            .map(|holder| holder.id)
+            .filter(takes_over)
+            .collect();
+        let had_it_too = |heir: &UnitId| {
+            self.held_before(*heir, key).is_some() && units[*heir].earlier != unit.earlier
+        };
+        match unit.kind {
+            _ if heirs.is_empty() => Some(Fate::Deleted),
+            _ if heirs.iter().any(had_it_too) => None,
+            // Nothing can take over an Application that another ApplicationSet owns.
+            UnitKind::ApplicationSet(_) => Some(Fate::Deleted),
+            UnitKind::Application(_) => Some(Fate::Contested),
+            UnitKind::Unclaimed => None,
         }
     }
 
     /// The live objects that the unit held and no longer does, whether or not they may be deleted.
     pub fn pruned(&self, unit: UnitId) -> &[Entry<'w, ()>] {
         &self.of_units[unit].pruned
+    }
+
+    pub fn is_emptied(&self, unit: UnitId) -> bool {
+        self.of_units[unit].is_emptied
     }
 
     pub fn fate(&self, key: &Key) -> Option<Fate> {
@@ -205,26 +210,69 @@ impl<'w> ChangeSet<'w> {
     pub fn held_before(&self, unit: UnitId, key: &Key) -> Option<&'w Resource> {
         self.of_units[unit].earlier?.find(key)
     }
+
+    /// Whether the unit creates an object again that the change deletes. A copy that it had all along may be in another cluster.
+    pub fn brings_back(&self, unit: UnitId, key: &Key) -> bool {
+        let is_own = |removal: &Removal| {
+            removal
+                .holder
+                .zip(self.of_units[unit].earlier)
+                .is_some_and(|(holder, own)| std::ptr::eq(holder, own))
+        };
+        self.removals.get(key).is_some_and(|removal| {
+            removal.fate != Fate::Kept && (is_own(removal) || self.held_before(unit, key).is_none())
+        })
+    }
+
+    /// The object, what takes it along, and so on up to the one that leaves Git.
+    pub fn chain(&self, key: Key) -> Vec<Key> {
+        let line = std::iter::successors(Some(key), |key| self.removals.get(key)?.parent);
+        line.take(self.removals.len()).collect()
+    }
 }
 
-/// The earlier units that have no counterpart now.
-struct Departed<'a, 'w> {
-    sides: Sides<'a, 'w>,
-    /// By the kind and the name of their Application or ApplicationSet.
-    by_owner: HashMap<(Name, Name), &'w Unit>,
+/// An owner that is given a new target deletes the old one.
+fn remove_old_targets(unit: UnitId, cascade: &mut Cascade) {
+    let sides = cascade.sides;
+    for new in sides
+        .facts
+        .unit_entries(unit)
+        .filter(|entry| entry.facts.is_applied())
+    {
+        let Some(source) = sides
+            .live
+            .get(&new.key())
+            .filter(|old| !old.resource.is_copy_of(new.resource) && old.owns_products())
+        else {
+            continue;
+        };
+        for product in products(source).filter(|product| !sides.all.provides(product)) {
+            cascade.removals.insert(
+                product,
+                Removal {
+                    unit,
+                    source: source.key(),
+                    parent: None,
+                    holder: None,
+                    fate: Fate::Deleted,
+                    trigger: Trigger::Automatic,
+                },
+            );
+        }
+    }
+}
+
+/// The earlier units that no Application claimed, and that have no counterpart now.
+#[derive(Default)]
+struct Departed<'w> {
     /// The files that were units of their own, each under a unit of the same folder that prunes what they held.
     files: HashMap<UnitId, Vec<&'w Unit>>,
     folders: Vec<&'w Unit>,
 }
 
-impl<'a, 'w> Departed<'a, 'w> {
-    fn of(sides: Sides<'a, 'w>) -> Self {
-        let mut departed = Self {
-            sides,
-            by_owner: HashMap::default(),
-            files: HashMap::default(),
-            folders: Vec::new(),
-        };
+impl<'w> Departed<'w> {
+    fn of(sides: Sides<'_, 'w>) -> Self {
+        let mut departed = Self::default();
         let mut staying = HashSet::default();
         let mut heirs = HashMap::default();
         for (id, unit) in sides.facts.own_units() {
@@ -235,20 +283,17 @@ impl<'a, 'w> Departed<'a, 'w> {
         }
         let environment = sides.facts.environment;
         for (position, old) in environment.earlier_units.iter().enumerate() {
-            if staying.contains(&position) || !old.is_in(environment.name) {
+            if staying.contains(&position)
+                || !old.is_in(environment.name)
+                || old.kind.owner().is_some()
+            {
                 continue;
             }
-            let heir = old.file_in.as_ref().and_then(|folder| heirs.get(folder));
-            match (old.kind.owner(), heir) {
-                (Some(owner), _) => {
-                    departed
-                        .by_owner
-                        .insert((owner.written.kind, owner.written.name), old);
-                }
-                (None, Some(&heir)) if environment.commit.is_some() => {
+            match old.file_in.as_ref().and_then(|folder| heirs.get(folder)) {
+                Some(&heir) if environment.commit.is_some() => {
                     departed.files.entry(heir).or_default().push(old)
                 }
-                (None, _) => departed.folders.push(old),
+                _ => departed.folders.push(old),
             }
         }
         departed
@@ -256,25 +301,6 @@ impl<'a, 'w> Departed<'a, 'w> {
 
     fn files_left_to(&self, heir: UnitId) -> impl Iterator<Item = &'w Unit> {
         self.files.get(&heir).into_iter().flatten().copied()
-    }
-
-    fn held_by(&self, owner: &Key) -> impl Iterator<Item = Entry<'w, ()>> + use<'_, 'a, 'w> {
-        let resources = self
-            .by_owner
-            .get(&(owner.kind, owner.name))
-            .into_iter()
-            .flat_map(|old| &old.resources);
-        resources.filter_map(|old| self.sides.live.get(&old.key))
-    }
-
-    fn applications_of_folders(&self) -> impl Iterator<Item = Entry<'w, ()>> {
-        let keys = self
-            .folders
-            .iter()
-            .flat_map(|old| &old.resources)
-            .map(|old| old.key);
-        let gone = keys.filter(|key| is_application_or_set(key) && !self.sides.all.has(key));
-        gone.filter_map(|key| self.sides.live.get(&key))
     }
 }
 
@@ -294,46 +320,4 @@ fn is_earlier_self(old: &Unit, unit: &Unit, is_base_revision: bool) -> bool {
             .any(|old| unit.find(&old.key).is_some())
         || old.resources.iter().take(MAX_COMPARED).any(has_namesake);
     is_same_software && !old.resources.iter().any(|resource| resource.is_dumped())
-}
-
-/// The live objects of `old` that the unit lacks, and that no other has taken over.
-fn dropped<'w>(sides: Sides<'_, 'w>, old: &Unit, id: UnitId) -> Vec<Entry<'w, ()>> {
-    let units = sides.facts.units;
-    let unit = &units[id];
-    if unit.is_partial {
-        return Vec::new();
-    }
-    let takes_over = |other: &Unit| {
-        other.kind.owner().is_some() || (other.file_in.is_some() && other.file_in == unit.file_in)
-    };
-    // Argo CD does not track CRDs, so it never prunes them.
-    let is_dropped = |key: &Key| {
-        !key.is_crd()
-            && unit.find(key).is_none()
-            && !sides
-                .all
-                .with_key(key)
-                .any(|holder| takes_over(&units[holder.id]))
-    };
-    let keys = old
-        .resources
-        .iter()
-        .map(|resource| resource.key)
-        .filter(is_dropped);
-    let is_tracked = |old: &Entry<()>| {
-        !old.facts.directives.is_hook && old.facts.directives.phase() == Some(Phase::Sync)
-    };
-    keys.filter_map(|key| sides.live.get(&key))
-        .filter(is_tracked)
-        .collect()
-}
-
-fn products(maker: Entry<()>) -> impl Iterator<Item = Key> {
-    maker
-        .facts
-        .products()
-        .filter_map(|product| match product.fact {
-            Fact::Exists(key) => Some(key),
-            _ => None,
-        })
 }

@@ -2,8 +2,13 @@
 //! and prunes, and what is deleted along with that.
 
 mod change_set;
+mod data;
 mod deletion;
+mod removal;
+mod set_policy;
 
-pub use change_set::{ChangeSet, Fate, Removal, Sides};
-pub use deletion::cascades;
-pub use deletion::is_spared;
+pub use change_set::ChangeSet;
+pub use data::{Data, data_in};
+pub use deletion::{Trigger, is_spared};
+pub use deletion::{cascades, has_finalizer};
+pub use removal::{Fate, Removal, Sides};

@@ -232,6 +232,8 @@ pub struct Finding {
     pub orders: Vec<Order>,
     /// The other annotations that fix it.
     pub repairs: Vec<Repair>,
+    /// The object whose removal brings it about. A report shows the findings with one such cause as one.
+    pub cause: Option<Key>,
     /// What fixes it in place of those, where the Application can be edited.
     pub application_option: Option<ApplicationOption>,
 }
@@ -250,6 +252,7 @@ impl Finding {
             help: String::new(),
             orders: Vec::new(),
             repairs: Vec::new(),
+            cause: None,
             application_option: None,
         }
     }

@@ -20,6 +20,8 @@ pub enum Impact {
     /// It takes down the controller that would have to repair it.
     LocksOut,
     DeletesData,
+    /// Its manifests and its workloads go too.
+    DeletesDataOnPurpose,
     /// Something that runs breaks, or one attempt to sync does.
     Disrupts,
     /// The Application is out of sync again and again.
@@ -51,7 +53,10 @@ impl Grade {
     pub fn level(self) -> Severity {
         let by_impact = match self.impact {
             Impact::StopsSync | Impact::LocksOut | Impact::DeletesData => Severity::Error,
-            Impact::Disrupts | Impact::NeverSettles | Impact::Ignored => Severity::Warning,
+            Impact::DeletesDataOnPurpose
+            | Impact::Disrupts
+            | Impact::NeverSettles
+            | Impact::Ignored => Severity::Warning,
             Impact::HealsItself | Impact::Harmless => Severity::Note,
         };
         let by_confidence = match self.confidence {

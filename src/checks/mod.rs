@@ -3,6 +3,7 @@
 //! A check reads what it is given and returns findings. None prints, reads a file, or changes another's findings.
 
 mod applied;
+mod deletions;
 mod dump;
 mod exclusions;
 mod finding;

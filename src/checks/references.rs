@@ -63,6 +63,15 @@ pub fn broken<'w>(
     {
         return None;
     }
+    // A StatefulSet that is scaled down leaves its claims.
+    if object.is_claim()
+        && world
+            .live
+            .makers_of(&object)
+            .any(|made| world.all.has(&made.maker.key()))
+    {
+        return None;
+    }
     let meant = meant(world, need);
     let side = if was_there {
         // What a sync deletes is `pruned-while-needed`.

@@ -33,6 +33,8 @@ macro_rules! with_each_rule {
             LeftoverHook             "leftover-hook"              StopsSync     Certain   [Content(leftover_hook::check), Content(leftover_hook::check_after_failure)];
             PruneBlocked             "prune-blocked"              StopsSync     Certain   [Order(prune_blocked::check), Order(prune_blocked::check_finalizers), Content(prune_blocked::check_confirmations)];
             PrunedWhileNeeded        "pruned-while-needed"        Disrupts      Certain   [Order(pruned_while_needed::check), Content(pruned_while_needed::check_keys)];
+            DataDeleted              "data-deleted"               DeletesData   Certain   [Content(data_deleted::check)];
+            EmptiedApplication       "emptied-application"        NeverSettles  Certain   [Content(emptied_application::check)];
             DanglingReference        "dangling-reference"         StopsSync     Certain   [Content(dangling_reference::check), Content(dangling_reference::check_kinds)];
             SingleNodeClaim          "single-node-claim"          StopsSync     Likely    [Order(single_node_claim::check)];
             UnnamedResource          "unnamed-resource"           StopsSync     Certain   [Content(unnamed_resource::check)];
@@ -57,7 +59,7 @@ macro_rules! with_each_rule {
             ReplicasContested        "replicas-contested"         NeverSettles  Certain   [Content(replicas_contested::check)];
             SecretRegenerated        "secret-regenerated"         Disrupts      Certain   [Content(secret_regenerated::check)];
             RestartDuringSync        "restart-during-sync"        Disrupts      Certain   [Content(restart_during_sync::check)];
-            ControllerPruned         "controller-pruned"          LocksOut      Certain   [Order(controller_pruned::check)];
+            ControllerPruned         "controller-pruned"          LocksOut      Certain   [Order(controller_pruned::check), Content(controller_pruned::check_deletions)];
             ArgocdSecretReplaced     "argocd-secret-replaced"     Disrupts      Certain   [Objects(argocd_secret_replaced::check)];
             ArgocdSettingsHidden     "argocd-settings-hidden"     LocksOut      Certain   [Content(argocd_settings_hidden::check)];
             ControllerUnbound        "controller-unbound"         LocksOut      Likely    [Content(controller_unbound::check)];

@@ -1,7 +1,7 @@
 //! Whether an object fits into the annotation in which client-side apply keeps a copy of it.
 
-use crate::kube::{Resource, objects_of};
-use crate::yaml::{self, Node};
+use crate::kube::Resource;
+use crate::yaml::Node;
 
 /// The most that an object's annotations may hold.
 const ANNOTATION_LIMIT: usize = 256 * 1024;
@@ -27,12 +27,7 @@ fn size_of_crd(crd: &Resource) -> Option<usize> {
     if most_as_json(crd.document.text()) <= ANNOTATION_LIMIT {
         return None;
     }
-    let document = yaml::in_full(&crd.document).ok()?;
-    let objects = objects_of(&document).ok()?;
-    let whole = objects
-        .iter()
-        .find(|object| object.written == crd.written)?;
-    Some(size_as_json(whole.root()))
+    Some(size_as_json(crd.in_full().root()))
 }
 
 /// How large YAML without aliases gets as JSON at most. Half of a schema is indentation, so few have to be parsed.
@@ -63,6 +58,7 @@ fn size_as_json(root: Node) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::yaml;
 
     #[test]
     fn size_counts_the_escapes_that_go_writes() {

@@ -66,6 +66,10 @@ pub enum CliCommand {
     /// Simulate the sync, and report what would make it hang or fail
     #[command(after_help = LINT_EXAMPLES)]
     Lint(LintFlags),
+    /// Say what syncing a change will create, restart and delete; the base is HEAD by default
+    Changes(ChangesFlags),
+    /// Print each Application's manifests as Argo CD would get them
+    Render(RenderFlags),
     /// Download every remote chart, base and file into the cache, so that `lint` can read them offline
     Fetch(FetchFlags),
     /// Write a .wavelint.yaml that fits this repository
@@ -125,6 +129,33 @@ pub struct LintFlags {
     pub output: ReportFlags,
     #[command(flatten)]
     pub fixing: FixFlags,
+}
+
+#[derive(Args)]
+pub struct ChangesFlags {
+    /// The output format
+    #[arg(long, default_value = "text")]
+    pub format: PlanFormat,
+    /// Show each changed field with its old and its new value; a Secret shows only its keys
+    #[arg(long)]
+    pub fields: bool,
+    #[command(flatten)]
+    pub input: InputFlags,
+}
+
+#[derive(Args)]
+pub struct RenderFlags {
+    /// Only the Application with this name; `*` is a wildcard
+    #[arg(long, value_name = "NAME")]
+    pub application: Option<String>,
+    /// Write one file for each Application into this folder, in place of printing them
+    #[arg(long, value_name = "DIR")]
+    pub output_dir: Option<PathBuf>,
+    /// Show the values of Secrets, and the full error of a build that fails
+    #[arg(long)]
+    pub show_secrets: bool,
+    #[command(flatten)]
+    pub input: InputFlags,
 }
 
 #[derive(Args)]
@@ -195,6 +226,9 @@ pub struct InputFlags {
     /// Neither read nor write the render cache
     #[arg(long)]
     pub no_cache: bool,
+    /// Only `render` has a flag for this.
+    #[arg(skip)]
+    pub shows_secrets: bool,
     #[command(flatten)]
     pub config: ConfigChoice,
 }

@@ -243,13 +243,16 @@ fn print_report(
     output: &ReportFlags,
     style: Style,
 ) -> Result<(), InputError> {
-    let report = Report::new(
+    let has_changes = output.format == Format::Markdown && settings.pipeline.previous.is_some();
+    let previews = has_changes.then(|| settings.pipeline.preview(inventory));
+    let mut report = Report::new(
         outcome,
         inventory,
         &settings.skip_policy,
         &settings.pipeline.files().namer,
         style,
     );
+    report.previews = previews.as_deref();
     report
         .asides(output.format)
         .iter()

@@ -11,6 +11,7 @@ mod fixing;
 mod hook;
 mod init;
 mod linting;
+mod previewing;
 mod proposal;
 mod settings;
 mod status;
@@ -49,6 +50,8 @@ pub fn main() -> ExitCode {
 fn run(command: CliCommand, colour: ColorChoice) -> Result<Status, InputError> {
     match command {
         CliCommand::Lint(flags) => linting::lint(flags, colour),
+        CliCommand::Changes(flags) => previewing::changes(flags),
+        CliCommand::Render(flags) => previewing::render(flags),
         CliCommand::Fetch(flags) => fetching::fetch(flags),
         CliCommand::Init { folder } => init::init(&folder),
         CliCommand::Hook(flags) => linting::hook(flags, colour),

@@ -395,6 +395,7 @@ fn rendering(flags: &InputFlags, config: &config::Render) -> Option<Rendering> {
         timeout: Duration::from_secs(seconds.min(MAX_SECONDS)),
         cache: cache_folder().filter(|_| uses_cache(flags, config)),
         may_load_outside_root: config.load_outside_root,
+        shows_full_errors: flags.shows_secrets,
         shows_progress: std::io::stderr().is_terminal(),
     })
 }

@@ -6,6 +6,8 @@ use foldhash::HashSet;
 
 use super::inventory::{Extent, Inventory, Skipped};
 use crate::files::{Reach, Snapshot, Tree};
+use crate::knowledge::Knowledge;
+use crate::kube::Resource;
 use crate::programs::git;
 use crate::render::{Demand, SkipReason, Wanted};
 use crate::yaml::{ErrorKind, InputError};
@@ -118,6 +120,28 @@ impl<'a> Comparison<'a> {
             }
         }
         now.errors.extend(self.lacking(now));
+    }
+
+    /// A manifest that drops out of a kustomization is in no unit, so only the files tell that it is still there.
+    pub fn note_still_written(self, inventory: &mut Inventory, knowledge: &Knowledge) {
+        let is_still_written = |old: &&Resource| {
+            old.spot()
+                .document
+                .source
+                .path
+                .as_ref()
+                .is_some_and(|file| !self.differs(file))
+        };
+        for environment in &mut inventory.environments {
+            let holders = environment
+                .live
+                .iter()
+                .filter(|old| knowledge.kind(&old.key).data(old.root()).is_some());
+            environment.still_written = holders
+                .filter(is_still_written)
+                .map(|old| old.key)
+                .collect();
+        }
     }
 
     fn changes(self, skipped: &Skipped, before: &Inventory) -> bool {

@@ -53,6 +53,7 @@ pub struct UnplacedUnit {
     pub objects: Vec<Object>,
     /// For each source, the files that were read for it.
     pub files: Vec<Arc<[PathBuf]>>,
+    pub remotes: Vec<Remote>,
     pub is_partial: bool,
     pub file_in: Option<PathBuf>,
     pub outline: Outline,
@@ -73,6 +74,7 @@ impl UnplacedUnit {
             namespace: None,
             objects: Vec::new(),
             files: Vec::new(),
+            remotes: Vec::new(),
             is_partial: false,
             file_in: None,
             outline: Outline::default(),
@@ -206,6 +208,12 @@ impl Discovery {
                 }
             }
         }
+        unit.remotes = unit
+            .outline
+            .remotes
+            .iter()
+            .map(|used| used.remote.clone())
+            .collect();
         if has_gaps || !unit.outline.remotes.is_empty() {
             let reason = first_skip
                 .as_ref()

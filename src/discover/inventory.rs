@@ -9,7 +9,7 @@ use typed_index_collections::TiVec;
 
 use crate::argo::cluster::Clusters;
 use crate::argo::{Refusal, Remote, StandIns, Unit, UnitId, with_environments};
-use crate::kube::{Name, Resource};
+use crate::kube::{Key, Name, Resource};
 use crate::render::{Demand, SkipReason, Wanted};
 use crate::text::counted;
 use crate::yaml::InputError;
@@ -51,6 +51,8 @@ pub struct Environment {
     pub spellings: HashMap<Name, Name>,
     /// The units that those resources were in, also those of other environments.
     pub earlier_units: Arc<[Unit]>,
+    /// The live objects whose manifest is still in the repository as it was. Only those that may hold data are listed.
+    pub still_written: HashSet<Key>,
     /// None unless what is live is an earlier revision of the same input.
     pub commit: Option<Commit>,
 }
@@ -60,6 +62,17 @@ impl Environment {
     pub fn cluster_named(&self, destination: Name) -> Name {
         let cluster = self.clusters.identify(destination);
         self.spellings.get(&cluster).copied().unwrap_or(cluster)
+    }
+
+    pub fn own_earlier_units(&self) -> impl Iterator<Item = &Unit> {
+        self.earlier_units
+            .iter()
+            .filter(|unit| unit.is_in(self.name))
+    }
+
+    /// What the unit was at the base.
+    pub fn earlier_self(&self, unit: &Unit) -> Option<&Unit> {
+        Some(&self.earlier_units[unit.earlier?])
     }
 }
 

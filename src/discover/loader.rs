@@ -106,6 +106,8 @@ impl Loader {
                 old.errors.extend(place::faults(&old_objects, knowledge));
             }
             self.comparison(base).settle(&mut inventory, &old);
+            self.comparison(base)
+                .note_still_written(&mut inventory, knowledge);
         }
         Ok(inventory)
     }

@@ -155,7 +155,14 @@ impl<'a> Repository<'a> {
             .iter()
             .any(|remote| self.evidence.contains_key(remote));
         let evidence = self.evidence.get(id).copied().unwrap_or_default();
-        !is_remote_in_use && evidence.present > 0 && evidence.present >= evidence.missing
+        let is_namesake = evidence.missing == 0
+            && self
+                .remotes()
+                .iter()
+                .any(|remote| remote.rsplit('/').next() == id.rsplit('/').next());
+        (!is_remote_in_use || is_namesake)
+            && evidence.present > 0
+            && evidence.present >= evidence.missing
     }
 
     /// The working tree stands for every branch that has the path, since a commit may be meant for any of them. It also

@@ -229,7 +229,13 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         if name.exists() {
             return self.get(&key).map(|entry| entry.resource);
         }
-        let mut classes = self.of_kind(key.kind_key()).map(|entry| entry.resource);
+        self.default_storage_class(key.cluster)
+    }
+
+    pub fn default_storage_class(&self, cluster: Name) -> Option<&'w Resource> {
+        let mut classes = self
+            .of_kind(KindKey::new(cluster, "storage.k8s.io", "StorageClass"))
+            .map(|entry| entry.resource);
         let default_mark = "storageclass.kubernetes.io/is-default-class";
         classes.find(|class| class.annotations().get(default_mark).is("true"))
     }

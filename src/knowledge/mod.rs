@@ -16,9 +16,10 @@ use crate::memo::Memo;
 use crate::text::{nearest, wildcard};
 use crate::yaml::{InputError, Node, SourceText, handwritten};
 use schema::{
-    Api, Controller, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
+    Api, Controller, HeldData, KindEntry, KnowledgeFile, KnownSource, Migrations, ObjectTemplate,
     StockSettings, Tool,
 };
+use template::{ObjectScope, applies};
 
 pub use mistakes::mistakes;
 pub use named::{FiledEntry, NamedController, NamedKind, plural};
@@ -36,6 +37,16 @@ pub struct KindFacts {
 impl KindFacts {
     pub fn entries(&self) -> impl Iterator<Item = &KindEntry> {
         self.filed.iter().map(|filed| &*filed.entry)
+    }
+
+    /// What the rule files say of the data in an object of this kind. None if it holds none.
+    pub fn data(&self, object: Node) -> Option<&HeldData> {
+        let scope = ObjectScope::of(object);
+        let mut entries = self.entries().filter(|entry| entry.holds_data.is_some());
+        entries
+            .find(|entry| applies(&entry.when, &entry.unless, &scope))?
+            .holds_data
+            .as_ref()
     }
 }
 

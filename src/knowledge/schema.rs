@@ -45,6 +45,9 @@ pub struct KnowledgeFile {
     #[serde(default)]
     pub migrations: Migrations,
     pub injector: Option<Injector>,
+    /// Conditions on a workload. If any one holds, something restarts it when its ConfigMaps or Secrets change.
+    #[serde(default)]
+    pub reloaded: Vec<Condition>,
     /// Words which, if found in a Job or its scripts, show that the Job stops its own sidecars.
     #[serde(default)]
     pub stop_words: Vec<String>,
@@ -139,8 +142,18 @@ pub struct ArgoSource {
     pub chart_versions: BTreeMap<Version, Version>,
     /// The newest chart version for which `chart-versions` is known to be right.
     pub newest_chart: Option<Version>,
+    /// The keys of argocd-cmd-params-cm that some chart versions set by default.
+    pub default_parameters: Vec<DefaultParameter>,
     /// The chart versions that have a CRD too large for client-side apply, and do not turn on server-side apply.
     pub large_crd_charts: Option<Affected>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DefaultParameter {
+    pub charts: Affected,
+    pub key: String,
+    pub value: String,
 }
 
 /// How to recognise the workload that reconciles some kinds.
@@ -235,8 +248,22 @@ pub struct KindEntry {
     pub makes: Vec<ObjectTemplate>,
     /// Deleting the resource also deletes the resources listed under `makes`.
     pub owns_products: bool,
+    /// The resource holds data that is lost when it is deleted.
+    pub holds_data: Option<HeldData>,
     /// The resource is an autoscaler, and sets the replicas of the workload listed under `needs`.
     pub scales: Option<Scaling>,
+}
+
+/// The data in a resource.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct HeldData {
+    /// How much room it has, as shown in messages.
+    pub size: Option<Template>,
+    /// The StorageClass whose `reclaimPolicy` decides whether the data outlives it.
+    pub storage_class: Option<Template>,
+    /// Its claims stay when it is deleted, so the data is lost only with its Namespace.
+    pub leaves_claims: bool,
 }
 
 /// The minimum and maximum number of replicas that an autoscaler sets.

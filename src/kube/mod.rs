@@ -1,6 +1,7 @@
 //! Typed views of Kubernetes objects.
 
 pub mod crd;
+mod difference;
 mod key;
 mod name;
 pub mod network;
@@ -10,13 +11,16 @@ pub mod pod_security;
 mod quantity;
 pub mod quota;
 pub mod rbac;
+mod redaction;
 mod selector;
 mod shape;
 pub mod webhook;
 
+pub use difference::{FieldDifference, Segment, differences};
 pub use key::{Key, KindKey};
 pub use name::Name;
-pub use object::{Object, Origin, Resource, Spot, objects_of};
+pub use object::{ORIGIN_ANNOTATION, Object, Origin, Resource, Spot, objects_of};
 pub use quantity::quantity;
+pub use redaction::{HIDDEN, Redaction, secret_data};
 pub use selector::{Labels, Selector, expression_matches};
 pub use shape::check_shape;

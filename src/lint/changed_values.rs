@@ -24,17 +24,23 @@ pub fn blame(outcome: &mut Outcome, inventory: &Inventory, sides: Comparison) {
         .filter(|reported| reported.finding.is_alarm())
     {
         let subject = &reported.finding.subject;
-        let origin = subject
-            .spot
-            .as_ref()
-            .and_then(|spot| spot.origin.as_deref());
+        let copies = reported
+            .finding
+            .mentions()
+            .filter(|mention| mention.key == subject.key);
+        let is_of_chart = copies.flat_map(|mention| &mention.spot).any(|spot| {
+            matches!(
+                spot.origin.as_deref(),
+                Some(Origin::File(_) | Origin::Remote { .. })
+            )
+        });
         let holder = || {
             inventory
                 .units
                 .iter()
                 .find(|unit| unit.find(&subject.key).is_some())
         };
-        if matches!(origin, Some(Origin::File(_) | Origin::Remote { .. }))
+        if is_of_chart
             && let Some(unit) = reported.unit.map(|id| &inventory.units[id]).or_else(holder)
         {
             reported.changed_value =

@@ -16,6 +16,8 @@ use crate::facts::EnvironmentFacts;
 use crate::files::Snapshot;
 use crate::fix::{FixLimits, PinnedObjects};
 use crate::knowledge::Knowledge;
+use crate::kube::Name;
+use crate::preview::{self, AppPreview};
 use crate::rebuild::Rebuild;
 use crate::world::{Assumptions, World};
 use crate::yaml::InputError;
@@ -145,6 +147,27 @@ impl Pipeline {
             Some(Previous::Revision(base)) => Some(base),
             _ => None,
         }
+    }
+
+    /// What syncing the change does. Without a base, everything is new.
+    pub fn preview(&self, inventory: &Inventory) -> Vec<AppPreview> {
+        self.with_worlds(inventory, |worlds| {
+            let mut previews = Vec::new();
+            for (position, world) in worlds.iter().enumerate() {
+                // A unit that all environments have is told once.
+                previews.extend(
+                    preview::of_world(world, inventory)
+                        .into_iter()
+                        .filter(|preview| position == 0 || !preview.environment.is_empty()),
+                );
+            }
+            if worlds.len() == 1 {
+                previews
+                    .iter_mut()
+                    .for_each(|preview| preview.environment = Name::default());
+            }
+            previews
+        })
     }
 
     /// Explains a dump of a cluster, which is the inventory's first unit. The other units are dropped.

@@ -34,6 +34,8 @@ pub struct Rendering {
     pub cache: Option<PathBuf>,
     /// A kustomization may load files from outside its own folder.
     pub may_load_outside_root: bool,
+    /// A tool's error is passed on as it is, although it may quote a secret.
+    pub shows_full_errors: bool,
     pub shows_progress: bool,
 }
 

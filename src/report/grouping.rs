@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::location::Location;
 use crate::argo::UnitId;
 use crate::checks::{Rule, Severity};
-use crate::kube::{Name, Origin};
+use crate::kube::{Key, Name, Origin};
 use crate::lint::Reported;
 
 /// A finding as a report shows it.
@@ -51,6 +51,7 @@ enum Source {
     Place(String, usize, usize),
     /// The objects of a chart come from several templates, but have one set of values.
     ChartOf(UnitId),
+    Cause(Key),
 }
 
 /// Keeps their order.
@@ -79,6 +80,9 @@ pub fn of(findings: &[Reported]) -> Vec<Grouped<'_>> {
 }
 
 fn sources(reported: &Reported) -> Vec<Source> {
+    if let Some(cause) = reported.finding.cause {
+        return vec![Source::Cause(cause)];
+    }
     let mut sources = Vec::from_iter(
         Location::of_finding(reported).map(|at| Source::Place(at.file, at.line, at.column)),
     );
@@ -96,6 +100,9 @@ fn sources(reported: &Reported) -> Vec<Source> {
 
 /// The message without the names of its objects.
 fn wording(reported: &Reported) -> String {
+    if reported.finding.cause.is_some() {
+        return String::new();
+    }
     let mut message = reported.finding.message.clone();
     for mention in reported.finding.involved() {
         message = message.replace(&mention.key.to_string(), "");

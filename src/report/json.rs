@@ -92,7 +92,7 @@ fn argocd_checked(report: &Report) -> Option<bool> {
     }
 }
 
-fn skipped_units(inventory: &Inventory) -> Vec<Value> {
+pub fn skipped_units(inventory: &Inventory) -> Vec<Value> {
     let mut units = Vec::new();
     for skipped in &inventory.skipped {
         let mut fields = json!({

@@ -2,6 +2,7 @@
 //! Text from manifests stays text in every one.
 
 pub mod app_map;
+pub mod changes;
 pub mod diagram;
 pub mod diff;
 pub mod focus;
@@ -14,6 +15,8 @@ mod human;
 mod json;
 mod junit;
 mod location;
+pub mod manifests;
+mod markdown;
 pub mod overview;
 pub mod plan;
 pub mod rebuild;
@@ -32,6 +35,7 @@ use crate::checks::Severity;
 use crate::discover::{Inventory, Skipped, SkippedArgo};
 use crate::files::Namer;
 use crate::lint::{Outcome, Reported, SkipPolicy};
+use crate::preview::AppPreview;
 use crate::render::SkipReason;
 use crate::text::listed;
 use grouping::Grouped;
@@ -48,6 +52,8 @@ pub enum Format {
     Human,
     /// For programs; it has the notes too
     Json,
+    /// A comment for a pull request; with a base it has the changes too
+    Markdown,
     /// SARIF 2.1.0, for code scanning
     Sarif,
     /// GitHub Actions annotations
@@ -80,6 +86,8 @@ pub struct Report<'r> {
     skip_policy: &'r SkipPolicy,
     namer: &'r Namer,
     style: Style,
+    /// What the sync of the change does, for the format that tells it.
+    pub previews: Option<&'r [AppPreview]>,
 }
 
 /// How much was checked.
@@ -105,6 +113,7 @@ impl<'r> Report<'r> {
             skip_policy,
             namer,
             style,
+            previews: None,
         }
     }
 
@@ -145,6 +154,7 @@ impl<'r> Report<'r> {
         match format {
             Format::Human => human::write(self, out),
             Format::Json => json::write(self, out),
+            Format::Markdown => markdown::write(self, out),
             Format::Sarif => sarif::write(self, out),
             Format::Github => github::write(self, out),
             Format::Gitlab => gitlab::write(self, out),

@@ -4,14 +4,14 @@ use foldhash::HashSet;
 
 use super::given::Assumptions;
 use super::settings::ArgoSettings;
-use crate::argo::{UnitId, Version, application, install, rolling, values};
+use crate::argo::install::{self, PARAMETERS};
+use crate::argo::{UnitId, Version, application, rolling, values};
 use crate::facts::{ContainerView, Entry, EnvironmentFacts};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::Key;
 use crate::text::wildcard;
 use crate::yaml::Node;
 
-const PARAMETERS: &str = "argocd-cmd-params-cm";
 const PROGRESSIVE_FLAG: &str = "--enable-progressive-syncs";
 const PROGRESSIVE_VARIABLE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS";
 

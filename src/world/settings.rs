@@ -87,6 +87,22 @@ impl<'r> ArgoSettings<'r> {
         })
     }
 
+    /// The customizations that say which differences to ignore in objects of this kind.
+    pub fn ignore_rules(&self, object: &Key) -> Vec<Arc<Document>> {
+        let own_kind = format!("{}_{}", object.group, object.kind);
+        let is_for_kind = |key: &str| {
+            let kind = key.strip_prefix("resource.customizations.ignoreDifferences.");
+            kind.is_some_and(|kind| {
+                kind == "all" || wildcard(kind, own_kind.trim_start_matches('_'))
+            })
+        };
+        self.copies[0]
+            .iter()
+            .filter(|(key, _)| is_for_kind(key))
+            .filter_map(|(_, value)| parsed_setting(value))
+            .collect()
+    }
+
     /// The key's value in each copy that has it.
     pub fn values(&self, key: &str) -> impl Iterator<Item = &'r str> {
         self.copies

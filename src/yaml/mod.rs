@@ -35,6 +35,7 @@ pub use error::{ErrorKind, InputError};
 pub use field::Field;
 pub use node::Node;
 pub use schemas::Schemas;
+pub use secrets::names_credential;
 pub use source::{MAX_INPUT_BYTES, SourceText};
 pub use stored::StoredDocument;
 pub use tree::Document;

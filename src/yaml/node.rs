@@ -148,10 +148,15 @@ impl<'d> Node<'d> {
     pub fn get(self, key: &str) -> Self {
         match self.entry(key) {
             Some((_, value)) => value,
-            None => Self {
-                is_present: false,
-                ..self
-            },
+            None => self.absent(),
+        }
+    }
+
+    /// An absent node below this one.
+    pub fn absent(self) -> Self {
+        Self {
+            is_present: false,
+            ..self
         }
     }
 

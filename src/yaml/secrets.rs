@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::{Document, Node};
 
 /// The keys whose values are secret in any kind of object.
@@ -26,15 +28,24 @@ impl Document {
         self.secret_ranges
             .get_or_init(|| find_secret_ranges(self).into())
     }
+
+    /// The [`Node::index`] of each node that holds such a value.
+    pub fn secret_nodes(&self) -> HashSet<u32> {
+        secrets_in(self).into_iter().map(Node::index).collect()
+    }
+}
+
+fn secrets_in(document: &Document) -> Vec<Node<'_>> {
+    let mut secrets = Vec::new();
+    find_secrets_below(document.root(), &mut secrets);
+    secrets
 }
 
 fn find_secret_ranges(document: &Document) -> Vec<Range<usize>> {
-    let mut ranges = Vec::new();
-    find_secrets_below(document.root(), &mut ranges);
+    let mut ranges: Vec<_> = secrets_in(document).into_iter().map(Node::extent).collect();
     // Guessed positions could miss a value, so all of the document is hidden.
     if !document.exact_positions && !ranges.is_empty() {
-        ranges.clear();
-        ranges.push(document.range());
+        return vec![document.range()];
     }
     ranges.sort_by_key(|range| range.start);
     ranges
@@ -57,16 +68,16 @@ fn is_patch_of_secret(text: &str) -> bool {
     text.contains(':') && (text.contains("stringData") || is_merge || is_json_patch)
 }
 
-fn names_credential(text: &str) -> bool {
+pub fn names_credential(text: &str) -> bool {
     let lower = text.to_lowercase();
     CREDENTIAL_WORDS.iter().any(|word| lower.contains(word))
 }
 
 /// `name` is the key that the node stands under.
-fn hide_credentials_in_values(name: &str, node: Node, ranges: &mut Vec<Range<usize>>) {
+fn hide_credentials_in_values<'d>(name: &str, node: Node<'d>, secrets: &mut Vec<Node<'d>>) {
     let is_block_of_values = name == "values" && names_credential(node.str());
     if is_block_of_values || names_credential(name) {
-        return hide(node, ranges);
+        return hide(node, secrets);
     }
     for (key, value) in node.pairs() {
         // An item of `parameters` has its name beside its value.
@@ -77,66 +88,66 @@ fn hide_credentials_in_values(name: &str, node: Node, ranges: &mut Vec<Range<usi
         } else {
             key
         };
-        hide_credentials_in_values(name.str(), value, ranges);
+        hide_credentials_in_values(name.str(), value, secrets);
     }
     for item in node.items() {
-        hide_credentials_in_values(name, item, ranges);
+        hide_credentials_in_values(name, item, secrets);
     }
 }
 
-fn find_secrets_below(node: Node, ranges: &mut Vec<Range<usize>>) {
+fn find_secrets_below<'d>(node: Node<'d>, secrets: &mut Vec<Node<'d>>) {
     if node.str().contains(LITERAL_OPTION)
         || is_patch_of_secret(node.str())
         || holds_url_credential(node.str())
     {
-        ranges.push(node.extent());
+        secrets.push(node);
     }
     // As in a container's `env`.
     if node.get("value").exists() && names_credential(node.get("name").str()) {
-        hide(node.get("value"), ranges);
+        hide(node.get("value"), secrets);
     }
     let kind = node.get("kind").str();
     // The entries are read as written, because a repeated key that loses is still in the text.
     for (key, value) in node.pairs() {
-        hide_if_secret(kind, key, value, ranges);
+        hide_if_secret(kind, key, value, secrets);
     }
     // A Secret's entries are also read resolved, to find those that a merge brings in.
     if kind == "Secret" {
         for (key, value) in node.entries() {
-            hide_if_secret(kind, key, value, ranges);
+            hide_if_secret(kind, key, value, secrets);
         }
     }
     for (_, value) in node.pairs() {
-        find_secrets_below(value, ranges);
+        find_secrets_below(value, secrets);
     }
     for item in node.items() {
-        find_secrets_below(item, ranges);
+        find_secrets_below(item, secrets);
     }
 }
 
 /// Hides what is secret in one entry of a map whose `kind` field is `kind`.
-fn hide_if_secret(kind: &str, key: Node, value: Node, ranges: &mut Vec<Range<usize>>) {
+fn hide_if_secret<'d>(kind: &str, key: Node, value: Node<'d>, secrets: &mut Vec<Node<'d>>) {
     if SECRET_KEYS.contains(&key.str()) || (kind == "Secret" && key.is("data")) {
-        hide(value, ranges);
+        hide(value, secrets);
     } else if HELM_KEYS.contains(&key.str()) {
-        hide_credentials_in_values("", value, ranges);
+        hide_credentials_in_values("", value, secrets);
     } else if kind == "SecretList" && key.is("items") {
         for item in value.items() {
-            hide(item.get("data"), ranges);
+            hide(item.get("data"), secrets);
         }
     }
 }
 
 /// Hides a node and each node below it, because an alias may lead anywhere in the document.
-fn hide(node: Node, ranges: &mut Vec<Range<usize>>) {
+fn hide<'d>(node: Node<'d>, secrets: &mut Vec<Node<'d>>) {
     if node.is_null() {
         return;
     }
-    ranges.push(node.extent());
+    secrets.push(node);
     for (_, value) in node.pairs() {
-        hide(value, ranges);
+        hide(value, secrets);
     }
     for item in node.items() {
-        hide(item, ranges);
+        hide(item, secrets);
     }
 }

@@ -6,10 +6,10 @@ use crate::support::repository_file;
 
 /// Each module may import only those before it.
 #[rustfmt::skip]
-const LAYERS: [&str; 30] = [
+const LAYERS: [&str; 31] = [
     "ids", "memo", "parallel", "globs", "text", "paths", "confidence", "yaml", "shell", "go_template",
     "kube", "argo", "knowledge", "options", "programs", "downloads", "files", "render", "discover", "facts",
-    "changes", "world", "graph", "sync", "checks", "rebuild", "fix", "lint", "report", "cli",
+    "changes", "world", "graph", "sync", "preview", "checks", "rebuild", "fix", "lint", "report", "cli",
 ];
 const LAYERS_WITH_IO: [&str; 7] = [
     "programs",

@@ -19,6 +19,7 @@ mod rebuild;
 mod remote;
 mod rendering;
 mod repository;
+mod review;
 mod rule_data;
 mod safety;
 mod self_managed;

@@ -1,11 +1,18 @@
-//! An application controller that prunes itself before its successor runs.
+//! An application controller that deletes itself, for good or before its successor runs.
 
+use crate::argo::application::{identity, is_application};
+use crate::argo::{ArgoInstall, Unit, UnitId, install};
+use crate::changes::has_finalizer;
+use crate::checks::deletions::{Deletion, deletions};
 use crate::checks::grade::When;
 use crate::checks::phrases::in_its_step;
 use crate::checks::{Finding, Order, Rule};
+use crate::facts::Entry;
 use crate::graph::MemberId;
 use crate::knowledge::schema::ArgoProgram;
+use crate::kube::Resource;
 use crate::sync::ScheduledUnit;
+use crate::world::World;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let members = unit.members;
@@ -49,4 +56,99 @@ fn describe(unit: ScheduledUnit, old: MemberId, new: MemberId) -> Finding {
         )
         .related([in_its_step(unit, old, "pruned")])
         .orders(Order::between(unit, new, old, true))
+}
+
+/// A change that deletes the controller with no successor in its unit, or the Application that manages it.
+pub fn check_deletions(unit: ScheduledUnit) -> Vec<Finding> {
+    let world = unit.world;
+    if world.argo.is_managed_from_outside() {
+        return Vec::new();
+    }
+    let all: Vec<Deletion> = deletions(world, unit.members.unit_id).collect();
+    let has_successor = |deletion: &Deletion| {
+        let is_controller =
+            |entry: Entry<UnitId>| entry.facts.runs(ArgoProgram::ApplicationController);
+        let is_new_install = |install: &ArgoInstall| install.unit == unit.members.unit.name;
+        deletion.removal.parent.is_none()
+            && (world.unit_entries(unit.members.unit_id).any(is_controller)
+                || world.stand_ins.unread_argo().any(is_new_install))
+    };
+    let of_controller = all.iter().find(|deletion| {
+        is_own_controller(deletion.old, deletion.removal.holder) && !has_successor(deletion)
+    });
+    let of_application = all
+        .iter()
+        .find(|deletion| manages_argo(world, deletion.old));
+    let (deletion, remark, effect) = match (of_controller, of_application) {
+        (Some(deletion), _) => (deletion, ", which is Argo CD's own controller", GONE),
+        (None, Some(deletion))
+            if has_finalizer(deletion.old, deletion.removal.holder)
+                && is_unread(world, deletion.old) =>
+        {
+            (deletion, ", whose finalizer deletes Argo CD itself", GONE)
+        }
+        (None, Some(deletion))
+            if deletion.successor_of(deletion.old.key).is_none() && !is_still_managed(world) =>
+        {
+            (
+                deletion,
+                ", which manages Argo CD itself",
+                "Argo CD keeps running, but no commit reaches its own install any more.",
+            )
+        }
+        _ => return Vec::new(),
+    };
+    let finding = deletion.finding(Rule::ControllerPruned, remark).effect(format!("{}{effect}", deletion.condition()))
+        .help("Keep it. To rename or move it, first sync a commit that takes the finalizer off its Application, or gives its resources `Prune=false,Delete=false`.");
+    vec![finding]
+}
+
+const GONE: &str = "Argo CD deletes itself, and nothing is left to sync a fix.";
+
+/// Whether it is the controller that syncs its own Application, and not one of another install.
+fn is_own_controller(workload: &Resource, holder: Option<&Unit>) -> bool {
+    let owner = holder
+        .and_then(|unit| unit.kind.owner())
+        .map(|owner| owner.written.namespace)
+        .unwrap_or_default();
+    install::controller_container(workload).is_some()
+        && workload.replicas() > 0
+        && workload.key.cluster.is_empty()
+        && (owner.is_empty() || owner == workload.key.namespace)
+}
+
+fn is_unread(world: &World, application: &Resource) -> bool {
+    world
+        .environment
+        .stand_ins_before
+        .unread_argo()
+        .any(|install| {
+            install
+                .owner
+                .as_ref()
+                .is_some_and(|owner| identity(owner) == identity(application))
+        })
+}
+
+fn manages_argo(world: &World, application: &Resource) -> bool {
+    let holds_controller = |unit: &Unit| {
+        unit.is_defined_by(application)
+            && unit
+                .resources
+                .iter()
+                .any(|old| is_own_controller(old, Some(unit)))
+    };
+    is_application(&application.key)
+        && (is_unread(world, application)
+            || world.environment.own_earlier_units().any(holds_controller))
+}
+
+fn is_still_managed(world: &World) -> bool {
+    world
+        .own_units()
+        .any(|(id, unit)| unit.kind.owner().is_some() && world.argo.manages_itself(id))
+        || world
+            .stand_ins
+            .unread_argo()
+            .any(|install| install.owner.is_some())
 }

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use crate::argo::Directives;
+use crate::argo::application::{identity, is_application_or_set};
 use crate::checks::finding::without_redundant_notes;
 use crate::checks::grade::Impact;
 use crate::checks::{Finding, Mention, Rule, stalls};
@@ -51,6 +52,10 @@ fn describe(kept: &Resource, dropped: &[Resource]) -> Finding {
             "Argo CD keeps only the last copy, whether or not it is a hook, so nothing is \
              applied in the other copy's sync phase.",
         )
+    } else if is_application_or_set(&kept.key)
+        && dropped.iter().any(|copy| identity(copy) != identity(kept))
+    {
+        finding.effect("Argo CD keeps only the last copy. If the other one is live, it is pointed at the new source, and prunes all that it had.")
     } else {
         finding
             .impact(Impact::Harmless)

@@ -174,7 +174,10 @@ fn check_application_options(member: &Member) -> Vec<Finding> {
                     .meant(text)
                     .map_or("Remove it.".into(), |meant| format!("Write `{meant}`.")),
             );
-        findings.push(finding);
+        findings.push(if text.starts_with("preserveResourcesOnDeletion") {
+  finding.impact(Impact::Ignored).effect("It is no sync option, so it protects nothing: the resources are still deleted with their Application.")
+   .help("Move it to the ApplicationSet's own `spec.syncPolicy`, as `preserveResourcesOnDeletion: true`.")
+} else { finding });
     }
     findings
 }

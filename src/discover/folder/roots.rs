@@ -139,7 +139,7 @@ fn follow_charts(search: &mut Search, charts: &[Vec<Root>]) {
             .map(|roots| {
                 (
                     &roots[0].folder,
-                    search.claims_of_trial(|search| follow(search, roots)),
+                    search.trial(|search| follow(search, roots)).0,
                 )
             })
             .collect();
@@ -153,8 +153,50 @@ fn follow_charts(search: &mut Search, charts: &[Vec<Root>]) {
     }
     for roots in holders {
         if !search.claims.owns(&roots[0].folder) {
-            follow(search, roots);
+            for root in roots {
+                let applications = lasting_applications(search, root);
+                search.follow(applications, root.environment, root.guess);
+            }
         }
+    }
+}
+
+/// A chart that is installed by hand and then syncs itself replaces its first Applications with those that it gives then.
+fn lasting_applications(search: &mut Search, root: &Root) -> Vec<Object> {
+    let first = root.applications();
+    if !root.is_guessed_site() {
+        return first;
+    }
+    let (_, found) =
+        search.trial(|search| search.follow(first.clone(), root.environment, root.guess));
+    let chart = root.folder.join("Chart.yaml");
+    let mut installs = found
+        .units
+        .iter()
+        .filter(|unit| unit.files.iter().any(|files| files.contains(&chart)));
+    let Some(later) = installs
+        .next()
+        .filter(|_| installs.next().is_none())
+        .map(|unit| applications_and_sets(unit.objects.iter()))
+    else {
+        return first;
+    };
+    let lasting: Vec<Object> = first
+        .iter()
+        .map(|old| {
+            later
+                .iter()
+                .find(|new| new.written == old.written)
+                .unwrap_or(old)
+                .clone()
+        })
+        .collect();
+    let (claims, _) =
+        search.trial(|search| search.follow(lasting.clone(), root.environment, root.guess));
+    if claims.owns(&root.folder) {
+        lasting
+    } else {
+        first
     }
 }
 

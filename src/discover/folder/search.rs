@@ -134,16 +134,18 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// What would be claimed by following something. Nothing else of that is kept.
-    pub fn claims_of_trial(&mut self, follow: impl FnOnce(&mut Self)) -> Claims {
+    /// What would be claimed and found by following something. Nothing of that is kept.
+    pub fn trial(&mut self, follow: impl FnOnce(&mut Self)) -> (Claims, Discovery) {
         let discovery = take(self.discovery);
         let seen = self.seen.clone();
         let claims = take(&mut self.claims);
         let context = self.context;
         context.without_asking(|| follow(self));
-        *self.discovery = discovery;
         self.seen = seen;
-        replace(&mut self.claims, claims)
+        (
+            replace(&mut self.claims, claims),
+            replace(self.discovery, discovery),
+        )
     }
 
     /// Returns what their units hold.

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::argo::{ArgoInstall, ConfigData, Patch, Plugin, Remote, RemoteUse, Version, annotation};
+use crate::argo::{
+    ArgoInstall, ConfigData, Patch, Plugin, Remote, RemoteUse, Version, annotation, install,
+};
 use crate::discover::discovery::OutlinedUnit;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::ArgoSource;
@@ -64,7 +66,18 @@ pub fn of(
     let data_of = |name: &str, value_paths: &[String]| {
         config_data(name, value_paths, used, patches).filter(|_| is_alone)
     };
-    let parameters = data_of("argocd-cmd-params-cm", &facts.parameters);
+    let mut parameters = data_of(install::PARAMETERS, &facts.parameters);
+    for default in facts
+        .default_parameters
+        .iter()
+        .filter(|default| release.is_some_and(|release| default.charts.0.contains(&release)))
+    {
+        if let Some(data) = &mut parameters {
+            data.0
+                .entry(default.key.clone())
+                .or_insert(default.value.clone());
+        }
+    }
     // An argument or a variable can turn them on too.
     let is_mentioned = values_text.to_lowercase().contains("progressive")
         || patches.iter().any(|patch| {

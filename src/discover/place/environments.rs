@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::stand_ins;
 use crate::argo::plugin::PluginMatch;
 use crate::argo::{BuildOption, Fault, Refusal, SourceFault, StandIns};
@@ -48,6 +50,7 @@ pub fn of(
         Environment {
             name,
             live: Vec::new(),
+            still_written: HashSet::default(),
             commit: before.commit,
             spellings: own_units
                 .map(|unit| (clusters.identify(unit.cluster), unit.cluster))

@@ -2,11 +2,11 @@
 
 use std::hash::Hash;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiSlice;
 
-use crate::argo::application::{identity, is_application_or_set};
-use crate::argo::{Child, Unit, UnitId};
+use crate::argo::application::{identity, is_application, is_application_or_set};
+use crate::argo::{Child, Standing, Unit, UnitId};
 use crate::kube::Name;
 
 /// The parent of each unit, by the environment of that parent.
@@ -64,4 +64,33 @@ fn is_at_or_above(unit: UnitId, other: UnitId, environment: Name, parents: &Pare
     let mut line =
         std::iter::successors(Some(other), |&below| look_up(parents, environment, below));
     line.any(|ancestor| ancestor == unit)
+}
+
+/// Of two Applications with one name in one unit, Argo CD applies only the last. Nothing syncs the other's source.
+pub fn mark_shadowed(units: &mut TiSlice<UnitId, Unit>) {
+    let dropped = units
+        .iter()
+        .filter(|unit| unit.application().is_some())
+        .flat_map(|unit| &unit.shadowed);
+    let mut shadowed: HashSet<_> = dropped
+        .filter(|copy| is_application(&copy.key))
+        .map(|copy| identity(copy))
+        .collect();
+    if shadowed.is_empty() {
+        return;
+    }
+    for kept in units
+        .iter()
+        .flat_map(|unit| &unit.resources)
+        .filter(|kept| is_application(&kept.key))
+    {
+        shadowed.remove(&identity(kept));
+    }
+    for unit in units.iter_mut().filter(|unit| {
+        unit.kind
+            .owner()
+            .is_some_and(|owner| shadowed.contains(&identity(owner)))
+    }) {
+        unit.standing = Standing::Unsynced;
+    }
 }

@@ -100,6 +100,7 @@ pub fn place(
         });
     }
     family::link_children(&mut inventory.units);
+    family::mark_shadowed(&mut inventory.units);
 
     previous::make_live(old_units, &mut inventory.environments);
     let mut told = HashSet::default();
@@ -198,6 +199,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
         storage: unit.storage,
         charts: unit.charts,
         files: unit.files,
+        remotes: unit.remotes,
         environment: unit.environment,
         cluster,
         namespace: destination,

@@ -104,6 +104,12 @@ pub fn assume_unchanged(
                 cluster: old.cluster,
                 namespace: old.namespace,
                 objects: downloaded,
+                remotes: old
+                    .outline
+                    .remotes
+                    .iter()
+                    .map(|used| used.remote.clone())
+                    .collect(),
                 ..UnplacedUnit::new(old.name.clone(), unit.kind.clone())
             }),
         }

@@ -7,9 +7,12 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::{Key, Labels, Name};
-use crate::yaml::{Document, Field, InputError, Node};
+use crate::yaml::{self, Document, Field, InputError, Node};
 
 pub use identify::objects_of;
+
+/// Where kustomize notes the file that an object comes from. Only wavelint asks it to.
+pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 
 /// One Kubernetes object as it is written in a document.
 #[derive(Clone, Debug)]
@@ -101,6 +104,26 @@ impl Object {
     /// Whether both come from the same text, as when the base and the input share what was read.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.document, &other.document) && self.root == other.root
+    }
+
+    /// The same object with its schemas, if it is a CRD that was first read without them.
+    pub fn in_full(&self) -> Self {
+        let objects = yaml::in_full(&self.document)
+            .ok()
+            .filter(|_| self.written.is_crd())
+            .and_then(|document| objects_of(&document).ok());
+        match objects
+            .into_iter()
+            .flatten()
+            .find(|whole| whole.written == self.written)
+        {
+            Some(whole) => Self {
+                document: whole.document,
+                root: whole.root,
+                ..self.clone()
+            },
+            None => self.clone(),
+        }
     }
 
     pub fn annotations(&self) -> Node<'_> {

@@ -19,6 +19,8 @@ use crate::text::{clipped, nearest};
 pub struct Complaint {
     pub kind: ComplaintKind,
     pub cause: String,
+    /// All that the tool printed. It is not safe to show.
+    pub printed: String,
     /// The place among the materials of the file that is at fault.
     pub place: Option<PathBuf>,
     pub line: Option<usize>,
@@ -121,6 +123,7 @@ impl Complaint {
                 .captures(standard_error);
         Self {
             kind,
+            printed: standard_error.into(),
             is_repeatable: cause.is_some(),
             cause: match (stop, cause) {
                 (Some(stop), _) => format!("a template stops with \"{}\"", masked(&stop[1])),

@@ -136,7 +136,9 @@ impl RenderJob<'_> {
     }
 
     fn error(&self, complaint: &Complaint) -> InputError {
+        let is_full = self.materials.rendering.shows_full_errors;
         if complaint.kind == ComplaintKind::InvalidYaml
+            && !is_full
             && let Some(exact) = self.syntax_error(complaint.place.as_deref())
         {
             return exact;
@@ -153,10 +155,16 @@ impl RenderJob<'_> {
                 .unwrap_or_default();
             whereabouts = format!(" in {file}{line}");
         }
-        let cause = format!(
-            "{} failed{whereabouts}: {}",
-            self.tool_name, complaint.cause
-        );
+        let said = if is_full {
+            complaint
+                .printed
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        } else {
+            complaint.cause.clone()
+        };
+        let cause = format!("{} failed{whereabouts}: {said}", self.tool_name);
         let kind = if complaint.kind == ComplaintKind::OutsideRoot {
             ErrorKind::OutsideRoot
         } else {

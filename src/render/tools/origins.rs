@@ -6,14 +6,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::files::objects_of_build;
-use crate::kube::{Object, Origin};
+use crate::kube::{ORIGIN_ANNOTATION, Object, Origin};
 use crate::paths::normalized;
 use crate::render::layout::Part;
 use crate::render::materials::Materials;
 use crate::yaml::{self, Schemas};
-
-/// Where kustomize notes the file that an object comes from.
-const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 
 fn origin_of(part: &Part, materials: &Materials) -> Origin {
     let name = part.name(materials.context);

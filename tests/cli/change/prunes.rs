@@ -4,6 +4,20 @@ use super::*;
 
 const LOST: [&str; 1] = ["error pruned-while-needed Deployment/web"];
 
+/// What becomes of the data has tests of its own.
+fn judge_with(project: &Project, flags: &str) -> Value {
+    let mut report = project.report(&format!("--from-git HEAD {flags}"));
+    report["findings"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|finding| finding["rule"] != "data-deleted");
+    report
+}
+
+fn judge(project: &Project) -> Value {
+    judge_with(project, "")
+}
+
 #[test]
 fn a_mounted_claim_that_is_dropped_is_as_grave_as_its_pruning_is_sure() {
     let user = web(&mounting("files"));
@@ -103,7 +117,7 @@ fn a_deleted_file_is_a_prune_however_files_are_grouped() {
     project.tool("rm shop/claim.yaml");
     for grouping in ["folder", "file"] {
         assert_eq!(
-            project.alarms(&format!("--from-git HEAD --group {grouping}")),
+            alarms(&judge_with(&project, &format!("--group {grouping}"))),
             LOST,
             "{grouping}"
         );

@@ -19,12 +19,14 @@ pub enum Side {
 pub fn report(diff: &str, side: Side) -> Value {
     let files = files(diff, side);
     let project = Project::new();
+    for (name, text) in files.iter().filter(|(name, _)| **name != "base.yaml") {
+        project.write(name, with_long_text(text));
+    }
     if let Some(base) = files.get("base.yaml") {
         project.write("app.yaml", base);
         project.commit();
-    }
-    for (name, text) in files.iter().filter(|(name, _)| **name != "base.yaml") {
-        project.write(name, with_long_text(text));
+        project.tool("git remote add origin https://git.example.com/ops.git");
+        project.write("app.yaml", &files["app.yaml"]);
     }
     let arguments = if files.contains_key("dump.yaml") {
         "triage dump.yaml"

@@ -1,0 +1,160 @@
+//! Copies of objects that are safe to show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use foldhash::HashSet;
+use regex_lite::Regex;
+use serde_json::Value;
+
+use super::key::Key;
+use super::object::Object;
+use crate::yaml::{Node, names_credential};
+
+pub const HIDDEN: &str = "<hidden>";
+
+/// A shorter value would be found in much that has nothing to do with it.
+const SHORTEST_SOUGHT_VALUE: usize = 6;
+
+/// In any kind, a field whose name ends in one of these holds a credential.
+const CREDENTIAL_FIELDS: [&str; 6] = [
+    "password",
+    "passwd",
+    "token",
+    "apikey",
+    "clientsecret",
+    "secretaccesskey",
+];
+
+/// A setting in a file, a script or an argument, up to where its value starts.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?im)^(.*?(?:passw\w*|token|secret|credentials?|[_.-]key|apikey|authorization)["']?[ \t]*[:=][ \t]*)\S.*$"#).expect("the pattern is valid")
+});
+
+/// Hides Secret values and credentials, also where a chart has copied one into another object.
+pub struct Redaction {
+    values: BTreeSet<String>,
+}
+
+impl Redaction {
+    pub fn among<'o>(objects: impl Iterator<Item = &'o Object> + Clone) -> Self {
+        let mut values = BTreeSet::new();
+        for secret in objects.clone().filter(|object| object.written.is_secret()) {
+            for (_, value) in secret_data(secret)
+                .into_iter()
+                .filter(|(key, _)| names_credential(key))
+            {
+                values.insert(STANDARD.encode(&value));
+                values.extend(String::from_utf8(value));
+            }
+        }
+        // A default password is often just the name of the product.
+        values.retain(|value| {
+            value.len() >= SHORTEST_SOUGHT_VALUE
+                && !objects
+                    .clone()
+                    .any(|object| object.written.name.contains(value.as_str()))
+        });
+        Self { values }
+    }
+
+    /// A function that copies any node of the object, given the name of its field.
+    pub fn of<'a>(&'a self, object: &'a Object) -> impl Fn(&str, Node) -> Value + 'a {
+        let secret_nodes = if object.written.is_crd() {
+            HashSet::default()
+        } else {
+            object.document.secret_nodes()
+        };
+        let hider = Hider {
+            values: &self.values,
+            secret_nodes,
+            key: object.written,
+        };
+        move |name, node| {
+            if hider.key.is_crd() {
+                node.to_json()
+            } else {
+                hider.copy(name, node)
+            }
+        }
+    }
+}
+
+struct Hider<'a> {
+    values: &'a BTreeSet<String>,
+    secret_nodes: HashSet<u32>,
+    key: Key,
+}
+
+impl Hider<'_> {
+    fn copy(&self, name: &str, node: Node) -> Value {
+        if node.is_map() {
+            return node
+                .entries()
+                .map(|(key, value)| (key.str(), self.copy(key.str(), value)))
+                .collect();
+        }
+        if node.is_list() {
+            // In `[--password, x]`, the item before names it.
+            let before = std::iter::once("").chain(node.items().map(Node::str));
+            let name_of = |before: &'_ str| {
+                if before.starts_with("--") && !before.contains('=') {
+                    before.to_string()
+                } else {
+                    name.to_string()
+                }
+            };
+            return node
+                .items()
+                .zip(before)
+                .map(|(item, before)| self.copy(&name_of(before), item))
+                .collect();
+        }
+        match node.to_json() {
+            _ if node.exists() && self.secret_nodes.contains(&node.index()) => HIDDEN.into(),
+            Value::String(text) if self.names_credential(name) || text.contains("PRIVATE KEY") => {
+                HIDDEN.into()
+            }
+            Value::String(text) => {
+                let text = ASSIGNMENT
+                    .replace_all(&text, format!("${{1}}{HIDDEN}"))
+                    .into_owned();
+                self.values
+                    .iter()
+                    .fold(text, |text, value| text.replace(value, HIDDEN))
+                    .into()
+            }
+            other => other,
+        }
+    }
+
+    fn names_credential(&self, field: &str) -> bool {
+        let letters = field.to_lowercase().replace(['-', '_', '.'], "");
+        let is_variable =
+            self.key.holds_keys() && ["secret", "key"].iter().any(|word| letters.ends_with(word));
+        is_variable || CREDENTIAL_FIELDS.iter().any(|word| letters.ends_with(word))
+    }
+}
+
+/// The values of a Secret as the API server stores them.
+pub fn secret_data(secret: &Object) -> BTreeMap<&str, Vec<u8>> {
+    let decoded = |text: &str| {
+        STANDARD
+            .decode(text.replace(['\r', '\n'], ""))
+            .unwrap_or_else(|_| text.into())
+    };
+    let encoded = secret
+        .at("data")
+        .entries()
+        .map(|(key, value)| (key.str(), decoded(value.str())));
+    encoded
+        .chain(
+            secret
+                .at("stringData")
+                .entries()
+                .map(|(key, value)| (key.str(), value.str().into())),
+        )
+        .collect()
+}
