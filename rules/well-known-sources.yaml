@@ -67,7 +67,7 @@ sources:
 
   # aws/eks-charts: stable/aws-load-balancer-controller
   - charts: [aws-load-balancer-controller]
-    groups: [elbv2.k8s.aws]
+    groups: [elbv2.k8s.aws, gateway.k8s.aws, aga.k8s.aws]
     controller: AWS Load Balancer Controller
     crd-folder: true
     ships:
@@ -304,7 +304,7 @@ sources:
   # kyverno/kyverno: charts/kyverno
   - charts: [kyverno]
     urls: ["github.com/kyverno/kyverno/releases/*/install.yaml"]
-    groups: [kyverno.io, reports.kyverno.io, wgpolicyk8s.io]
+    groups: [kyverno.io, policies.kyverno.io, reports.kyverno.io, wgpolicyk8s.io]
     controller: Kyverno
     crd-switches: {crds.install: true}
     ships:
@@ -346,7 +346,7 @@ sources:
            "raw.githubusercontent.com/metallb/metallb/*/config/manifests/metallb-frr.yaml",
            "github.com/metallb/metallb/raw/*/config/manifests/metallb-frr.yaml",
            "github.com/metallb/metallb/config/native", "github.com/metallb/metallb/config/frr"]
-    groups: [metallb.io]
+    groups: [metallb.io, frrk8s.metallb.io]
     crd-switches: {crds.enabled: true}
     ships:
       - {group: monitoring.coreos.com, kind: ServiceMonitor, switches: {prometheus.serviceMonitor.enabled: false}}
@@ -418,7 +418,7 @@ sources:
   - charts: [rook-ceph]
     urls: ["raw.githubusercontent.com/rook/rook/*/deploy/examples/crds.yaml",
            "github.com/rook/rook/raw/*/deploy/examples/crds.yaml"]
-    groups: [ceph.rook.io, objectbucket.io]
+    groups: [ceph.rook.io, objectbucket.io, csi.ceph.io]
     crd-switches: {crds.enabled: true}
 
   # bitnami-labs/sealed-secrets: helm/sealed-secrets
@@ -480,7 +480,7 @@ sources:
 
   # traefik/traefik-helm-chart: traefik, traefik-crds
   - charts: [traefik]
-    groups: [traefik.io, hub.traefik.io]
+    groups: [traefik.io, hub.traefik.io, traefik.containo.us]
     controller: Traefik
     crd-folder: true
     ships:

@@ -19,6 +19,7 @@ mod knowledge;
 mod kube;
 mod lint;
 mod memo;
+mod opaque;
 mod options;
 mod parallel;
 mod paths;

@@ -1,8 +1,8 @@
 //! The Application resource.
 
-use super::{Remote, Retry, SyncOptions, cluster};
+use super::{Remote, Retry, SyncOptions, cluster, constraint};
 use crate::kube::{Key, Name, Object};
-use crate::text::wildcard;
+use crate::text::{is_templated, wildcard};
 use crate::yaml::Node;
 
 pub const GROUP: &str = "argoproj.io";
@@ -188,17 +188,32 @@ impl<'d> ApplicationSource<'d> {
         self.node.get("chart").filled()
     }
 
-    /// The chart that it installs from a Helm repository or a registry.
+    /// The chart that it installs from a Helm repository, or the artifact of a registry.
     pub fn remote_chart(self) -> Option<Remote> {
-        let repository = self.repository();
-        if let Some(name) = self.chart() {
-            return Some(Remote::chart(repository, name, self.revision()));
-        }
-        // Without `chart`, the address of a registry names the artifact itself.
-        let (registry, name) = repository.trim_end_matches('/').rsplit_once('/')?;
-        registry
-            .starts_with("oci://")
-            .then(|| Remote::chart(registry, name, self.revision()))
+        let (repository, name) = if self.is_artifact() {
+            self.repository().trim_end_matches('/').rsplit_once('/')?
+        } else {
+            (self.repository(), self.chart()?)
+        };
+        Some(Remote::chart(repository, name, self.revision()))
+    }
+
+    /// With `oci://`, the address names the artifact itself, whatever `chart` says.
+    pub fn is_artifact(self) -> bool {
+        self.repository().starts_with("oci://")
+    }
+
+    /// The `chart` that its author seems to expect after the address of an artifact.
+    pub fn ignored_chart(self) -> Option<&'d str> {
+        let last = self.repository().trim_end_matches('/').rsplit('/').next()?;
+        self.chart().filter(|chart| {
+            self.is_artifact() && !last.contains(chart) && !is_templated(self.repository())
+        })
+    }
+
+    /// Its revision in a git repository, with its `tagPrefix`.
+    pub fn git_revision(self) -> String {
+        constraint::with_prefix(self.revision(), self.node.get("tagPrefix").str())
     }
 
     /// Where it gives its version, or else its repository.

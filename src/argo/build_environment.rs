@@ -12,7 +12,8 @@ const REVISION: &str = "abcdef0123456789abcdef0123456789abcdef01";
 pub struct BuildEnvironment(BTreeMap<String, String>);
 
 impl BuildEnvironment {
-    pub fn of(application: &Object, source: ApplicationSource) -> Self {
+    /// `name` is the Application's, with its namespace if it is outside Argo CD's own.
+    pub fn of(name: &str, application: &Object, source: ApplicationSource) -> Self {
         let revision = if source.chart().is_some() {
             source.revision()
         } else {
@@ -20,7 +21,7 @@ impl BuildEnvironment {
         };
         let shortened = |length: usize| revision.get(..length).unwrap_or(revision);
         let variables = [
-            ("NAME", application.written.name.as_str()),
+            ("NAME", name),
             (
                 "NAMESPACE",
                 Application::of(application).namespace().unwrap_or(""),
@@ -44,6 +45,16 @@ impl BuildEnvironment {
             variables.insert(format!("ARGOCD_ENV_{name}"), self.expand(value));
         }
         Self(variables)
+    }
+
+    pub fn with<const N: usize>(&self, further: [(&str, &str); N]) -> Self {
+        Self(
+            self.0
+                .clone()
+                .into_iter()
+                .chain(further.map(|(name, value)| (name.into(), value.into())))
+                .collect(),
+        )
     }
 
     /// Fills in `$NAME` and `${NAME}`. An unknown variable is empty, and `$$` is a dollar sign.

@@ -4,6 +4,7 @@ pub mod application;
 pub mod appset;
 mod build_environment;
 pub mod cluster;
+pub mod constraint;
 mod directives;
 pub mod ignored;
 pub mod install;
@@ -27,8 +28,8 @@ pub use refusal::{BuildOption, Fault, Refusal, SetFault, SourceFault};
 pub use remote::{Remote, RemoteUse};
 pub use retry::{Retry, Seconds};
 pub use source_settings::{
-    DirectorySettings, HelmSettings, KustomizeSettings, PluginSettings, SourceSettings, Tool,
-    WantedCapabilities,
+    DirectorySettings, HelmParameter, HelmSettings, JsonnetSettings, JsonnetValue,
+    KustomizeSettings, PluginSettings, SourceSettings, Tool, WantedCapabilities,
 };
 pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadUnit};
 pub use unit::{

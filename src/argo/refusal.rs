@@ -60,6 +60,8 @@ pub enum SourceFault {
     MissingHelmFile(String),
     /// Its `helm` or `kustomize` block is for a folder that lacks this file.
     NothingToBuild(&'static str),
+    /// Its `repoURL` starts with `oci://` and does not end in this `chart`.
+    ChartAfterOci(String),
     /// With how sure it is that `argocd-cm` lacks it.
     LacksBuildOption(BuildOption, Confidence),
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::constraint;
 use super::url::Url;
 use crate::kube::Spot;
 
@@ -107,17 +108,13 @@ pub fn is_at_least(version: &str, other: &str) -> Option<bool> {
     Some(parsed(version)? >= parsed(other)?)
 }
 
-pub fn is_version_range(text: &str) -> bool {
-    text.contains(['*', '^', '~', '<', '>', '|', ',', ' '])
-        || text.ends_with(".x") && !text.contains(['-', '/'])
-}
-
 /// Whether the text is a commit, or holds three numbers with dots between them.
 fn names_one_release(text: &str) -> bool {
     let mut runs = text.split(|character: char| !character.is_ascii_digit() && character != '.');
     let has_three_numbers =
         runs.any(|run| run.split('.').filter(|number| !number.is_empty()).count() >= 3);
-    (is_commit(text) && text.len() >= 12) || (has_three_numbers && !is_version_range(text))
+    (is_commit(text.trim_start_matches("sha256:")) && text.len() >= 12)
+        || (has_three_numbers && !constraint::is_range(text))
 }
 
 impl fmt::Display for Remote {

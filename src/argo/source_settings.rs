@@ -1,10 +1,12 @@
 //! The `directory`, `helm`, `kustomize` and `plugin` blocks of an Application's source.
 
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::BuildEnvironment;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Tool {
     Directory(DirectorySettings),
     Helm(HelmSettings),
@@ -34,6 +36,8 @@ pub struct PluginSettings {
 pub struct WantedCapabilities {
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
+    /// A plugin calls helm, and does not pass the cluster's APIs on.
+    pub is_untold: bool,
 }
 
 /// Which files of a folder of plain manifests are read.
@@ -44,6 +48,22 @@ pub struct DirectorySettings {
     pub include: String,
     /// A glob for the files to leave out.
     pub exclude: String,
+    pub jsonnet: JsonnetSettings,
+}
+
+/// Its values may be secret.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct JsonnetSettings {
+    /// Folders, from the repository's root.
+    pub libraries: Vec<String>,
+    pub variables: Vec<JsonnetValue>,
+    pub arguments: Vec<JsonnetValue>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct JsonnetValue {
+    pub name: String,
+    pub code: String,
 }
 
 /// What Argo CD passes to `helm template`.
@@ -113,7 +133,7 @@ impl SourceSettings {
             [name] => Self::Tool(match name {
                 "kustomize" => Tool::Kustomize(KustomizeSettings::read(&source[name], environment)),
                 "helm" => Tool::Helm(HelmSettings::read(&source[name], environment)),
-                _ => Tool::Directory(DirectorySettings::read(&source[name])),
+                _ => Tool::Directory(DirectorySettings::read(&source[name], environment)),
             }),
             _ => Self::Several(chosen),
         }
@@ -132,8 +152,26 @@ impl PluginSettings {
 }
 
 impl DirectorySettings {
-    fn read(block: &Value) -> Self {
+    fn read(block: &Value, environment: &BuildEnvironment) -> Self {
+        let values = |name: &str| {
+            each(&block["jsonnet"][name], |item| {
+                let value = environment.expand(&text(&item["value"]));
+                JsonnetValue {
+                    name: text(&item["name"]),
+                    code: if item["code"] == true {
+                        value
+                    } else {
+                        Value::from(value).to_string()
+                    },
+                }
+            })
+        };
         Self {
+            jsonnet: JsonnetSettings {
+                libraries: each(&block["jsonnet"]["libs"], text),
+                variables: values("extVars"),
+                arguments: values("tlas"),
+            },
             recurse: block["recurse"] == true,
             include: string(&block["include"]).unwrap_or_default(),
             exclude: string(&block["exclude"]).unwrap_or_default(),
@@ -146,6 +184,7 @@ impl WantedCapabilities {
         Self {
             kube_version: string(&block["kubeVersion"]),
             api_versions: each(&block["apiVersions"], text),
+            is_untold: false,
         }
     }
 }
@@ -163,7 +202,10 @@ impl HelmSettings {
         Self {
             release_name: string(&block["releaseName"]).filter(|name| !name.is_empty()),
             namespace: string(&block["namespace"]).filter(|name| !name.is_empty()),
-            value_files: each(&block["valueFiles"], text),
+            // A file that is listed twice keeps its first place.
+            value_files: IndexSet::<String>::from_iter(each(&block["valueFiles"], text))
+                .into_iter()
+                .collect(),
             inline_values: match &block["valuesObject"] {
                 Value::Null => string(&block["values"]).unwrap_or_default(),
                 object => object.to_string(),

@@ -131,6 +131,8 @@ pub struct Unit {
     pub children: Vec<Child>,
     /// Some of its sources could not be read.
     pub is_partial: bool,
+    /// It was built with a made-up cluster or value.
+    pub is_guessed: bool,
     /// For a unit that is one file of a folder, that folder.
     pub file_in: Option<PathBuf>,
     /// The position of its counterpart among the environment's earlier units.

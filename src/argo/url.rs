@@ -65,6 +65,14 @@ impl<'a> Url<'a> {
     pub fn is_http(self) -> bool {
         self.scheme.eq_ignore_ascii_case("http") || self.scheme.eq_ignore_ascii_case("https")
     }
+
+    /// As for Docker, a registry there need not have TLS.
+    pub fn is_on_this_machine(self) -> bool {
+        matches!(
+            self.host().as_deref(),
+            Some("127.0.0.1" | "localhost" | "[::1]")
+        )
+    }
 }
 
 /// Where a link on the page at `base` leads.

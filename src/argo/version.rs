@@ -85,6 +85,15 @@ impl Version {
         self >= Self(2, 5, 0)
     }
 
+    pub fn has_helm_4(self) -> bool {
+        self >= Self(3, 5, 0)
+    }
+
+    /// That release sets the namespace of what `helmCharts` gives differently.
+    pub fn has_kustomize_5_8(self) -> bool {
+        self >= Self(3, 3, 0)
+    }
+
     /// A source can have a `valuesObject`.
     pub fn has_values_object(self) -> bool {
         self >= Self(2, 8, 0)

@@ -238,6 +238,9 @@ pub struct FetchFlags {
     /// The folders whose remote sources to download [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Then remove from the cache what these paths do not need, if it is this many days old [default: 30]
+    #[arg(long, value_name = "DAYS", num_args = 0..=1, require_equals = true, default_missing_value = "30")]
+    pub prune: Option<u32>,
     /// Also fetch what these paths need at a git revision
     #[arg(long, value_name = "REF")]
     pub from_git: Option<String>,

@@ -71,6 +71,8 @@ pub struct Config {
     /// How to build the sources of each config management plugin, by plugin name, with `*` as a wildcard.
     #[schemars(with = "BTreeMap<String, Renderer>")]
     pub plugins: IndexMap<String, Renderer>,
+    /// A folder in the repository with manifests that were rendered beforehand: `NAME.yaml` or `NAME/` for each Application that wavelint cannot build.
+    pub rendered: Option<PathBuf>,
     /// Values for placeholders, such as `<CLUSTER_NAME>`, that are filled in before Argo CD reads the files.
     pub placeholders: BTreeMap<String, String>,
     /// Local checkouts of other git repositories, by URL. They are used for Application sources and remote bases.

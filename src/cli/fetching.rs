@@ -1,5 +1,7 @@
 //! `wavelint fetch`, and the downloads of `--allow-network`.
 
+use std::time::Duration;
+
 use super::args::FetchFlags;
 use super::console::{say, say_each};
 use super::settings::{Settings, Trust, download};
@@ -10,6 +12,7 @@ use crate::text::counted;
 use crate::yaml::InputError;
 
 pub fn fetch(flags: FetchFlags) -> Result<Status, InputError> {
+    let prune = flags.prune;
     let mut settings = Settings::resolve(&flags.into(), Trust::Base)?;
     if !settings.pipeline.files().downloads.is_kept() {
         return Err(InputError::new(
@@ -36,6 +39,21 @@ pub fn fetch(flags: FetchFlags) -> Result<Status, InputError> {
         counted(fetched.len() - failed, "source"),
         kept.count()
     ));
+    if let Some(days) = prune.filter(|_| inventory.errors.is_empty()) {
+        let in_use = inventory.wanted.iter().map(|wanted| &wanted.remote);
+        let removed = settings
+            .pipeline
+            .files()
+            .downloads
+            .prune(in_use, Duration::from_secs(u64::from(days) * 24 * 3600));
+        say(&format!(
+            "removed {}",
+            counted(
+                removed.map_err(|error| InputError::new("the cache", error))?,
+                "old download"
+            )
+        ));
+    }
     Ok(if inventory.errors.is_empty() {
         Status::Passed
     } else {

@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
 use crate::knowledge::schema::KnowledgeFile;
-use crate::render::act_as_helm;
+use crate::render::{act_as_helm, act_as_jsonnet};
 use crate::report::rules;
 use crate::yaml::InputError;
 use args::{Cli, CliCommand, SchemaOf};
@@ -38,6 +38,9 @@ pub fn main() -> ExitCode {
             say(&refusal);
             ExitCode::FAILURE
         });
+    }
+    if let Some(code) = act_as_jsonnet() {
+        return code;
     }
     let cli = Cli::parse();
     let status = run(cli.command, cli.color).unwrap_or_else(|error| {

@@ -19,7 +19,7 @@ use crate::files::{Namer, Snapshot};
 use crate::knowledge::{self, Knowledge};
 use crate::lint::{FetchScope, Fetched, Pipeline, Policy, SkipPolicy, Suppression, baseline};
 use crate::options::{DeclaredInstall, MappedRepository, NamedUnit, Options, Rendering};
-use crate::paths::is_standard_input;
+use crate::paths::{is_standard_input, normalized};
 use crate::programs::git;
 use crate::render::Demand;
 use crate::text::suggestion;
@@ -330,6 +330,10 @@ fn input_options(
         exclude: glob_set(&config.exclude),
         units: config.units.iter().map(named_unit).collect(),
         repositories,
+        rendered: config
+            .rendered
+            .as_ref()
+            .map(|folder| normalized(&config_folder.join(folder))),
         declared: declarations::of(flags, config, config_folder)?,
         declared_installs: config.installs.iter().map(declared_install).collect(),
     })

@@ -17,13 +17,26 @@ pub enum Guess {
     Values,
     /// The local cluster, of which no Secret is in the input.
     Cluster,
+    /// A cluster or a value, so that its findings are only guesses too. With what that is.
+    MadeUp(&'static str),
 }
 
+pub const MADE_UP_CLUSTER: &str = "its cluster";
+pub const MADE_UP_PLACEHOLDERS: &str = "the values of placeholders";
+
 impl Guess {
+    pub fn made_up(self) -> Option<&'static str> {
+        match self {
+            Self::MadeUp(what) => Some(what),
+            _ => None,
+        }
+    }
     pub fn skip_reason(self) -> SkipReason {
         match self {
             Self::Values => SkipReason::UnknownValues,
-            Self::Cluster => SkipReason::UnknownClusters,
+            Self::Cluster | Self::MadeUp(MADE_UP_CLUSTER) => SkipReason::UnknownClusters,
+            Self::MadeUp(MADE_UP_PLACEHOLDERS) => SkipReason::Template,
+            Self::MadeUp(_) => SkipReason::UnknownValues,
         }
     }
 }
@@ -59,6 +72,8 @@ pub struct UnplacedUnit {
     pub outline: Outline,
     pub unread: UnreadInputs,
     pub standing: Standing,
+    /// What had to be made up to build it.
+    pub made_up: Option<&'static str>,
 }
 
 impl UnplacedUnit {
@@ -80,6 +95,7 @@ impl UnplacedUnit {
             outline: Outline::default(),
             unread: UnreadInputs::default(),
             standing: Standing::Synced,
+            made_up: None,
         }
     }
 }
@@ -240,6 +256,16 @@ impl Discovery {
                 inputs: (!has_finding && unit.standing != Standing::Unsynced)
                     .then(|| std::mem::take(&mut unit.unread)),
                 ..Skipped::new(unit.name.clone(), reason, detail, extent)
+            });
+        } else if let Some(what) = unit.made_up.filter(|_| is_read) {
+            self.inventory.skipped.push(Skipped {
+                environment: unit.environment,
+                ..Skipped::new(
+                    unit.name.clone(),
+                    SkipReason::Guessed,
+                    what.into(),
+                    Extent::PartOfUnit,
+                )
             });
         }
         if is_read {

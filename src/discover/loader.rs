@@ -134,7 +134,12 @@ impl Loader {
                 .units
                 .iter()
                 .flat_map(|unit| unit.objects.iter().map(|object| (unit.environment, object)));
-            learnt = Learnt::from(objects, &stand_ins, context.setup.learnt());
+            let plugins = discovery
+                .outlined
+                .iter()
+                .flat_map(|unit| unit.outline.plugins.clone())
+                .collect();
+            learnt = Learnt::from(objects, plugins, &stand_ins, context.setup.learnt());
             learnt.hidden_clusters = rivals::hidden_clusters(&discovery.units);
             passes += 1;
             if context.setup.is_outdated_by(&learnt) {
@@ -147,6 +152,12 @@ impl Loader {
                 ));
             }
             self.reader.renderer.clear_progress();
+            let version = context.options.declared.argo_version.or(learnt.version);
+            discovery.inventory.notices.extend(
+                version
+                    .into_iter()
+                    .flat_map(|version| self.reader.renderer.mismatches(version)),
+            );
             discovery.inventory.wanted = context.wanted();
             return Discovery {
                 learnt,

@@ -9,6 +9,7 @@ use crate::argo::Remote;
 use crate::argo::application::{is_default_branch, repository_id};
 use crate::files::FoundPath;
 use crate::globs::folder_before_wildcards;
+use crate::opaque;
 use crate::paths::normalized;
 use crate::programs::git;
 use crate::render::{Context, Demand};
@@ -160,7 +161,7 @@ impl<'a> Repository<'a> {
                 .remotes()
                 .iter()
                 .any(|remote| remote.rsplit('/').next() == id.rsplit('/').next());
-        (!is_remote_in_use || is_namesake)
+        (!is_remote_in_use || is_namesake || opaque::is_opaque(id))
             && evidence.present > 0
             && evidence.present >= evidence.missing
     }

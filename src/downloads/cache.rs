@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use foldhash::HashMap;
 
@@ -53,6 +54,20 @@ impl Downloads {
     /// Whether what is downloaded outlasts the run.
     pub fn is_kept(&self) -> bool {
         self.store.cache.is_some()
+    }
+
+    /// Removes each download that is at least this old and not among those in use, and returns how many those were.
+    pub fn prune<'r>(
+        &self,
+        in_use: impl Iterator<Item = &'r Remote>,
+        age: Duration,
+    ) -> io::Result<usize> {
+        self.store.prune(
+            &in_use
+                .map(|remote| self.mirrored(remote))
+                .collect::<Vec<_>>(),
+            age,
+        )
     }
 
     pub(super) fn has_mirror_at(&self, host: &str) -> bool {

@@ -6,8 +6,11 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::artifact;
 use super::attempt::Attempt;
 use super::failure::FetchFailure;
+use crate::argo::constraint;
+use crate::argo::remote::is_at_least;
 use crate::argo::url::{self, Url};
 use crate::paths::has_extension;
 use crate::programs::chart_archive;
@@ -51,7 +54,24 @@ pub fn fetch(
     if Url::parse(repository).is_http() {
         pull_from_index(attempt, repository, name, version)?;
     } else {
-        pull_from_registry(attempt, &format!("{repository}/{name}"), version)?;
+        let reference = format!("{repository}/{name}");
+        let is_for_helm = constraint::is_range(version) || is_at_least(version, "0.0.0").is_some();
+        // Helm comes first, since it has the user's keychain.
+        match is_for_helm.then(|| pull_from_registry(attempt, &reference, version)) {
+            Some(Ok(())) => {}
+            None | Some(Err(FetchFailure::Unknown(_) | FetchFailure::NotFound))
+                if reference.starts_with("oci://") =>
+            {
+                let layer = artifact::fetch(attempt, &reference, version)?;
+                return unpack(
+                    &layer.bytes[..],
+                    attempt.target,
+                    attempt.limits.max_bytes,
+                    layer.is_chart,
+                );
+            }
+            other => other.unwrap_or(Err(FetchFailure::InvalidAddress))?,
+        }
     }
     let mut files = attempt
         .scratch
@@ -65,6 +85,7 @@ pub fn fetch(
         File::open(archive)?,
         attempt.target,
         attempt.limits.max_bytes,
+        true,
     )
 }
 
@@ -106,12 +127,9 @@ fn pull_from_registry(
         .map(drop)
     };
     let over_tls = pull("--plain-http=false");
-    // As for Docker, a registry on this machine need not have TLS.
-    let is_on_this_machine = matches!(
-        Url::parse(reference).host().as_deref(),
-        Some("127.0.0.1" | "localhost" | "[::1]")
-    );
-    if is_on_this_machine && matches!(over_tls, Err(FetchFailure::Unknown(_))) {
+    if Url::parse(reference).is_on_this_machine()
+        && matches!(over_tls, Err(FetchFailure::Unknown(_)))
+    {
         return pull("--plain-http=true");
     }
     over_tls
@@ -225,8 +243,13 @@ fn link_in_index(index: &Path, name: &str, version: &str) -> Option<String> {
     release.get("urls").texts().next().map(String::from)
 }
 
-/// Writes the regular files of a packed chart below `target`, without the folder that holds them all.
-fn unpack(archive: impl Read, target: &Path, max_bytes: u64) -> Result<(), FetchFailure> {
+/// Writes the regular files of an archive below `target`. Those of a chart go without the folder that holds them all.
+fn unpack(
+    archive: impl Read,
+    target: &Path,
+    max_bytes: u64,
+    is_chart: bool,
+) -> Result<(), FetchFailure> {
     let mut room = max_bytes;
     let files = chart_archive::files(archive, &mut room).map_err(|error| match error.kind() {
         io::ErrorKind::FileTooLarge => FetchFailure::TooLarge,
@@ -235,17 +258,22 @@ fn unpack(archive: impl Read, target: &Path, max_bytes: u64) -> Result<(), Fetch
     for (written, bytes) in files {
         if !written
             .components()
-            .all(|part| matches!(part, Component::Normal(_)))
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         {
             return Err(FetchFailure::InvalidContent);
         }
-        let file = target.join(written.iter().skip(1).collect::<PathBuf>());
+        let file = target.join(
+            written
+                .iter()
+                .skip(usize::from(is_chart))
+                .collect::<PathBuf>(),
+        );
         if file != target {
             fs::create_dir_all(file.parent().unwrap_or(target))?;
             fs::write(file, bytes)?;
         }
     }
-    if target.join("Chart.yaml").is_file() {
+    if !is_chart || target.join("Chart.yaml").is_file() {
         Ok(())
     } else {
         Err(FetchFailure::InvalidContent)
@@ -303,7 +331,7 @@ mod tests {
         ];
         for (name, kind, size, wanted) in table {
             let target = tempfile::tempdir().unwrap();
-            let result = unpack(&packed(name, kind, size)[..], target.path(), 5_000);
+            let result = unpack(&packed(name, kind, size)[..], target.path(), 5_000, true);
             assert_eq!(
                 result.map(|()| target.path().read_dir().unwrap().count()),
                 wanted,

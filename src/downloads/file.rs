@@ -13,25 +13,40 @@ use crate::argo::url::{self, Url};
 const MAX_REDIRECTS: usize = 10;
 
 pub fn fetch(attempt: &Attempt, address: &str) -> Result<(), FetchFailure> {
+    let bytes = get(attempt, address, "*/*", None)?;
+    // A pinned download is never asked for again, so a page in its place would stay for ever.
     let may_be_page = [".html", ".htm"]
         .iter()
         .any(|end| Url::parse(address).path.ends_with(end));
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase();
+    if !may_be_page
+        && start
+            .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
+            .starts_with('<')
+        && start.contains("html")
+    {
+        return Err(FetchFailure::WebPage);
+    }
+    Ok(fs::write(attempt.target.join(ONLY_FILE), bytes)?)
+}
+
+/// Redirects are followed here, so that each host is checked. The `authorization` goes only with the first request.
+pub fn get(
+    attempt: &Attempt,
+    address: &str,
+    accept: &str,
+    mut authorization: Option<&str>,
+) -> Result<Vec<u8>, FetchFailure> {
     let mut address = address.to_string();
-    // Redirects are followed here, so that each host is checked.
     for _ in 0..=MAX_REDIRECTS {
-        if !Url::parse(&address).is_http() {
-            return Err(FetchFailure::InvalidAddress);
-        }
-        attempt.check_address(&address)?;
-        let response = agent(attempt).get(&address).call().map_err(failure_of)?;
+        let response = request(attempt, &address, accept, authorization.take())?;
         match response.status().as_u16() {
-            200 => return save(response.into_body().into_reader(), may_be_page, attempt),
+            200 => return content(response.into_body().into_reader(), attempt.limits.max_bytes),
             300..=399 => {
-                let location = response
-                    .headers()
-                    .get("location")
-                    .and_then(|value| value.to_str().ok());
-                address = url::join(&address, location.ok_or(FetchFailure::NotFound)?);
+                address = url::join(
+                    &address,
+                    header(&response, "location").ok_or(FetchFailure::NotFound)?,
+                )
             }
             401 | 403 | 407 => return Err(FetchFailure::Refused),
             408 | 429 | 500.. => return Err(FetchFailure::ServerError),
@@ -39,6 +54,34 @@ pub fn fetch(attempt: &Attempt, address: &str) -> Result<(), FetchFailure> {
         }
     }
     Err(FetchFailure::NotFound)
+}
+
+/// How the server wants a client to log in, if at all.
+pub fn challenge(attempt: &Attempt, address: &str) -> Result<Option<String>, FetchFailure> {
+    Ok(header(&request(attempt, address, "*/*", None)?, "www-authenticate").map(String::from))
+}
+
+type Response = ureq::http::Response<ureq::Body>;
+
+fn request(
+    attempt: &Attempt,
+    address: &str,
+    accept: &str,
+    authorization: Option<&str>,
+) -> Result<Response, FetchFailure> {
+    if !Url::parse(address).is_http() {
+        return Err(FetchFailure::InvalidAddress);
+    }
+    attempt.check_address(address)?;
+    let mut request = agent(attempt).get(address).header("accept", accept);
+    if let Some(authorization) = authorization {
+        request = request.header("authorization", authorization);
+    }
+    request.call().map_err(failure_of)
+}
+
+fn header<'r>(response: &'r Response, name: &str) -> Option<&'r str> {
+    response.headers().get(name)?.to_str().ok()
 }
 
 /// It uses the proxy that the environment names, and the system's certificates.
@@ -53,26 +96,16 @@ fn agent(attempt: &Attempt) -> ureq::Agent {
     config.build().into()
 }
 
-fn save(body: impl Read, may_be_page: bool, attempt: &Attempt) -> Result<(), FetchFailure> {
-    let limit = attempt.limits.max_bytes;
+fn content(body: impl Read, limit: u64) -> Result<Vec<u8>, FetchFailure> {
     let mut bytes = Vec::new();
     body.take(limit + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| failure_of(error.into()))?;
     if bytes.len() as u64 > limit {
-        return Err(FetchFailure::TooLarge);
+        Err(FetchFailure::TooLarge)
+    } else {
+        Ok(bytes)
     }
-    // A pinned download is never asked for again, so a page in its place would stay for ever.
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_lowercase();
-    if !may_be_page
-        && start
-            .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
-            .starts_with('<')
-        && start.contains("html")
-    {
-        return Err(FetchFailure::WebPage);
-    }
-    Ok(fs::write(attempt.target.join(ONLY_FILE), bytes)?)
 }
 
 fn failure_of(error: ureq::Error) -> FetchFailure {

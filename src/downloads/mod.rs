@@ -1,5 +1,6 @@
 //! Remote sources: their copies in the cache, and [`Fetcher`], which gets them.
 
+mod artifact;
 mod attempt;
 mod cache;
 pub mod cache_file;

@@ -1,20 +1,23 @@
 //! Downloads one revision of a git repository with the user's own git, and so with its credentials and proxies.
 
-use semver::{Version, VersionReq};
-
 use super::attempt::Attempt;
 use super::failure::FetchFailure;
-use crate::argo::remote::{is_commit, is_version_range};
+use crate::argo::constraint;
+use crate::argo::remote::is_commit;
 use crate::programs::{git, git_objects};
 
 /// Returns the paths of the submodules, which are left out.
 pub fn fetch(attempt: &Attempt, url: &str, revision: &str) -> Result<Vec<String>, FetchFailure> {
     run(attempt, &["init", "--quiet", "--template="])?;
-    let revision = if is_version_range(revision) {
+    let tag = if constraint::is_range(revision) {
         newest_tag(attempt, url, revision)?
     } else {
-        revision.into()
+        None
     };
+    if tag.is_none() && revision.contains([' ', '*', '^', '~', '<', '>']) {
+        return Err(FetchFailure::NotFound);
+    }
+    let revision = tag.unwrap_or(revision.into());
     if revision.starts_with(['-', '+']) || revision.contains([':', '^', '~', '*']) {
         return Err(FetchFailure::InvalidAddress);
     }
@@ -87,57 +90,11 @@ fn run(attempt: &Attempt, arguments: &[&str]) -> Result<Vec<u8>, FetchFailure> {
 }
 
 /// Argo CD takes a range of versions as the newest tag that fits it.
-fn newest_tag(attempt: &Attempt, url: &str, range: &str) -> Result<String, FetchFailure> {
+fn newest_tag(attempt: &Attempt, url: &str, range: &str) -> Result<Option<String>, FetchFailure> {
     let listing = run(attempt, &["ls-remote", "--tags", "--refs", "--", url])?;
     let listing = String::from_utf8_lossy(&listing);
     let tags = listing
         .lines()
         .filter_map(|line| Some(line.split_once("\trefs/tags/")?.1));
-    let tag = newest_fitting(tags, range).ok_or(FetchFailure::NotFound)?;
-    Ok(format!("refs/tags/{tag}"))
-}
-
-fn newest_fitting<'t>(tags: impl Iterator<Item = &'t str>, range: &str) -> Option<&'t str> {
-    let mut alternatives = Vec::new();
-    for alternative in range.replace('v', "").split("||") {
-        // Argo CD separates bounds by spaces too, and the crate only by commas.
-        let bounds = alternative
-            .replace(',', " ")
-            .replace(" <", ",<")
-            .replace(" >", ",>");
-        alternatives.push(VersionReq::parse(bounds.trim().trim_start_matches(',')).ok()?);
-    }
-    let versions =
-        tags.filter_map(|tag| Some((Version::parse(tag.trim_start_matches('v')).ok()?, tag)));
-    let fitting =
-        versions.filter(|(version, _)| alternatives.iter().any(|bounds| bounds.matches(version)));
-    fitting.max().map(|(_, tag)| tag)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_range_gives_the_newest_tag_that_fits() {
-        let tags = [
-            "v1.2.0",
-            "v1.2.10",
-            "v1.2.9",
-            "1.3.0",
-            "v2.0.0-rc1",
-            "stable",
-        ];
-        let table = [
-            ("1.2.*", Some("v1.2.10")),
-            ("v1.2.x", Some("v1.2.10")),
-            ("*", Some("1.3.0")),
-            (">=1.2.0 <1.2.10", Some("v1.2.9")),
-            ("^3 || ~1.2", Some("v1.2.10")),
-            ("^2", None),
-        ];
-        for (range, newest) in table {
-            assert_eq!(newest_fitting(tags.into_iter(), range), newest, "{range}");
-        }
-    }
+    Ok(constraint::newest_fitting(tags, range).map(|tag| format!("refs/tags/{tag}")))
 }

@@ -5,10 +5,11 @@
 //! without a lock, and a reader sees one whole download or the other.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
@@ -16,7 +17,7 @@ use walkdir::WalkDir;
 use super::cache_file;
 use crate::argo::Remote;
 use crate::argo::url::Url;
-use crate::paths::relative_text;
+use crate::paths::{has_extension, relative_text};
 use crate::programs::git::TrackedFiles;
 use crate::programs::scratch::Scratch;
 
@@ -192,6 +193,42 @@ impl Store {
             &[record.folder, replaced.unwrap_or_default()],
         );
         Ok(())
+    }
+
+    /// Removes each download that is at least this old and not `in_use`, and returns how many those were.
+    pub fn prune(&self, in_use: &[Remote], age: Duration) -> io::Result<usize> {
+        let Some(folder) = self.folder().filter(|folder| folder.is_dir()) else {
+            return Ok(0);
+        };
+        let kept: Vec<PathBuf> = in_use
+            .iter()
+            .map(|asked| record_path(&folder, asked))
+            .collect();
+        let mut count = 0;
+        let paths: Vec<PathBuf> = folder
+            .read_dir()?
+            .map(|entry| Ok(entry?.path()))
+            .collect::<io::Result<_>>()?;
+        for path in paths
+            .iter()
+            .filter(|path| has_extension(path, "record") && !kept.contains(path))
+        {
+            if path.metadata()?.modified()?.elapsed().unwrap_or_default() < age {
+                continue;
+            }
+            fs::remove_file(path)?;
+            let own_prefix = format!("{}-", path.file_stem().unwrap_or_default().display());
+            let is_own = |copy: &&PathBuf| {
+                copy.file_name()
+                    .is_some_and(|name| name.to_string_lossy().starts_with(&own_prefix))
+            };
+            paths
+                .iter()
+                .filter(is_own)
+                .try_for_each(fs::remove_dir_all)?;
+            count += 1;
+        }
+        Ok(count)
     }
 }
 

@@ -8,6 +8,8 @@ pub enum Fault {
     WrongArgumentCount(String),
     /// With `missingkey=error`.
     MissingKey(String),
+    /// This function is given the labels or the annotations of a cluster, which are no map of the type that it takes.
+    MapOfStrings(String),
     /// It calls `fail`.
     Failed,
     /// Argo CD may well run it. With what wavelint lacks, such as "the function `now`".

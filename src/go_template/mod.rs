@@ -19,10 +19,14 @@ use budget::{Budget, LimitedText};
 use outline::Outline;
 
 pub use functions::normalized_name;
+pub use values::printed_number;
 
 /// How many nodes the loops of a template may visit. The engine does not tell how many it took, so each allowance is
 /// paid for and tried in turn.
 const ALLOWANCES: [usize; 4] = [2_000, 20_000, 300_000, 5_000_000];
+
+/// How the engine's error for [`Fault::MapOfStrings`] starts.
+const MAP_OF_STRINGS: &str = "map of strings: ";
 
 /// Runs the templates of one ApplicationSet, which share its limits.
 #[derive(Clone)]
@@ -59,6 +63,14 @@ impl Engine {
         }
         let text = outline::with_assignments(text);
         let outline = Outline::of(&text)?;
+        let reads_numbers = values::NUMBER_FUNCTIONS
+            .split(' ')
+            .any(|name| outline.functions.contains(name));
+        let parameters = &if reads_numbers {
+            parameters.clone()
+        } else {
+            values::with_printed_numbers(parameters)
+        };
         let mut data = values::from_json(parameters);
         if self.missing_key == MissingKey::ZeroValue {
             data = values::from_json(&values::with_zero_values(parameters, &outline.fields));
@@ -89,7 +101,13 @@ impl Engine {
             .func("index", values::index_in(data));
         for name in &outline.functions {
             if let Some(function) = self.functions.get(name).cloned() {
-                template = template.func(name, move |arguments| function(arguments));
+                let (own_name, data) = (name.clone(), data.clone());
+                template = template.func(name, move |arguments| {
+                    if values::misuses_metadata(&own_name, arguments, &data) {
+                        return Err(TemplateError::Exec(format!("{MAP_OF_STRINGS}{own_name}")));
+                    }
+                    function(arguments)
+                });
             } else if functions::is_left_out(name) {
                 return Err(Fault::Unsupported(format!("the function `{name}`")));
             } else if !functions::is_left_to_engine(name) {
@@ -117,6 +135,9 @@ fn fault_of(error: TemplateError) -> Fault {
         TemplateError::MissingKey { key } => Fault::MissingKey(key),
         TemplateError::ArgCount { name, .. } => Fault::WrongArgumentCount(name),
         TemplateError::Exec(message) if message == functions::FAILED => Fault::Failed,
+        TemplateError::Exec(message) if message.starts_with(MAP_OF_STRINGS) => {
+            Fault::MapOfStrings(message[MAP_OF_STRINGS.len()..].into())
+        }
         TemplateError::Write | TemplateError::RangeIterLimit | TemplateError::RecursionLimit => {
             Fault::TooLarge
         }

@@ -15,6 +15,67 @@ const STRING_MAPS: [&[&str]; 3] = [
     &["values"],
 ];
 
+/// The functions that tell a number from its text.
+pub const NUMBER_FUNCTIONS: &str = "int int64 float64 printf toJson toYaml toPrettyJson toRawJson add add1 sub mul div mod max min eq ne lt le gt ge kindIs kindOf";
+
+/// The functions that take only a `map[string]any`.
+const MAP_FUNCTIONS: &str =
+    "dig get hasKey keys values pluck pick omit set unset merge mergeOverwrite";
+
+/// As Go prints a float, which every number in a file is: `1e+06` from a million on.
+pub fn printed_number(number: f64) -> String {
+    let scientific = format!("{number:e}");
+    match scientific
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => {
+            format!("{digits}e{exponent:+03}")
+        }
+        _ => number.to_string(),
+    }
+}
+
+/// The engine prints every number in full, so one that Go prints otherwise is given to it as that text.
+pub fn with_printed_numbers(json: &Json) -> Json {
+    match json {
+        Json::Number(number) => Some(printed_number(number.as_f64().unwrap_or_default()))
+            .filter(|text| text.contains('e'))
+            .map_or(json.clone(), Json::from),
+        Json::Array(items) => items.iter().map(with_printed_numbers).collect(),
+        Json::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (key, with_printed_numbers(field)))
+            .collect(),
+        other => other.clone(),
+    }
+}
+
+/// Whether the call gives the labels or the annotations of a cluster to a function that cannot take them.
+pub fn misuses_metadata(function: &str, arguments: &[Value], data: &Value) -> bool {
+    let of_cluster = data.field("nameNormalized").and(data.field("metadata"));
+    let is_metadata = |value: &Value| {
+        ["labels", "annotations"].iter().any(|name| {
+        matches!((of_cluster.and_then(|metadata| metadata.field(name)), value), (Some(Value::Map(own)), Value::Map(given)) if Arc::ptr_eq(own, given))
+    })
+    };
+    match arguments {
+        [keys @ .., _, _, map] if function == "dig" => {
+            let mut value = Some(map);
+            is_metadata(map)
+                || keys.iter().any(|key| {
+                    value = value.and_then(|map| map.field(key.as_str()?));
+                    value.is_some_and(is_metadata)
+                })
+        }
+        [map, ..] if function == "set" => is_metadata(map),
+        _ => {
+            MAP_FUNCTIONS.split(' ').any(|name| name == function)
+                && arguments.iter().any(is_metadata)
+        }
+    }
+}
+
 /// As in Go, every number becomes a float.
 pub fn from_json(json: &Json) -> Value {
     match json {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::template::{Condition, FieldPath, Template};
 use crate::argo::Version;
+use crate::argo::plugin::Filler;
 use crate::kube::Name;
 use crate::yaml::typed::{self, FormatVersion};
 
@@ -45,6 +46,8 @@ pub struct KnowledgeFile {
     #[serde(default)]
     pub migrations: Migrations,
     pub injector: Option<Injector>,
+    #[serde(default)]
+    pub secret_tools: SecretTools,
     /// Conditions on a workload. If any one holds, something restarts it when its ConfigMaps or Secrets change.
     #[serde(default)]
     pub reloaded: Vec<Condition>,
@@ -70,6 +73,28 @@ pub struct KnowledgeFile {
     /// What remote charts and URLs install, for when they are not downloaded. The first match is used.
     #[serde(default)]
     pub sources: Vec<KnownSource>,
+}
+
+/// The tools that only decrypt or fill in values, so that their sources can be read without them.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct SecretTools {
+    /// Programs that a plugin may run alone, or at the end of a pipe.
+    pub fillers: Vec<Filler>,
+    /// Kustomize generators that decrypt files which SOPS has encrypted.
+    pub generators: Vec<SopsGenerator>,
+    /// The URL schemes, with `*` as a wildcard, with which helm is given such a file as values.
+    pub values_schemes: Vec<String>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SopsGenerator {
+    pub kind: String,
+    /// The field that lists files of manifests.
+    pub manifests: Option<String>,
+    /// The field that lists Secrets, each with `metadata`, `files` and `envs`. Empty if the generator is one itself.
+    pub secrets: Option<String>,
 }
 
 /// A remote source that is recognised without being downloaded.

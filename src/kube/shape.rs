@@ -157,7 +157,7 @@ fn check(object: &Object, field: &str, node: Node, shape: &Shape) -> Result<(), 
         ListOf(_) => (node.is_list(), "a list"),
         Fields(_) | Scalars => (node.is_map(), "a map"),
     };
-    if !has_type {
+    if !has_type && !node.is_opaque() {
         let mut cause = format!(
             "expected {expected} in `{field}`, found {}",
             node.type_name()

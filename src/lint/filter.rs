@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiSlice;
 
 use super::fingerprint::fingerprint;
@@ -15,6 +15,7 @@ use crate::argo::{Standing, Unit, UnitId, values};
 use crate::checks::{Finding, Grade, Mention, Rule, Severity, When};
 use crate::confidence::Confidence;
 use crate::kube::{Key, Name, Resource, Spot};
+use crate::opaque;
 use crate::text::wildcard;
 use crate::yaml::InputError;
 
@@ -50,6 +51,8 @@ pub struct PolicyFilter<'a> {
     pub old_faults: Option<&'a OldFaults>,
     /// For each object that no unit with full standing holds. It is for the findings between units.
     standings: HashMap<Key, Standing>,
+    /// The guessed units' objects and Applications.
+    guessed: HashSet<Key>,
     configured: Vec<(&'a Suppression, Uses)>,
     annotated: Vec<AnnotatedSuppression>,
     /// Positions in `annotated`.
@@ -103,7 +106,17 @@ impl<'a> PolicyFilter<'a> {
         {
             standings.remove(&resource.key);
         }
+        let guessed = units.iter().filter(|unit| unit.is_guessed);
+        let guessed = guessed
+            .flat_map(|unit| {
+                unit.resources
+                    .iter()
+                    .map(|resource| resource.key)
+                    .chain(unit.kind.owner().map(|owner| owner.written))
+            })
+            .collect();
         Ok(Self {
+            guessed,
             policy,
             units,
             old_faults: None,
@@ -142,6 +155,7 @@ impl<'a> PolicyFilter<'a> {
             Standing::MaybeSynced => Confidence::Likely,
             Standing::Unsynced => Confidence::Possible,
         });
+        grade.confidence = grade.confidence.min(self.ceiling_of_guesses(finding, unit));
         let is_alarm = self.policy.level(finding.rule, grade) > Some(Severity::Note);
         if is_alarm
             && self
@@ -151,6 +165,27 @@ impl<'a> PolicyFilter<'a> {
             grade.when = When::AlsoAtBase;
         }
         grade
+    }
+
+    /// How sure a finding can be, given what was made up. What lies between units rests on that wherever it meets it.
+    fn ceiling_of_guesses(&self, finding: &Finding, unit: Option<UnitId>) -> Confidence {
+        let is_guessed = || {
+            finding
+                .mentions()
+                .any(|mention| self.guessed.contains(&mention.key))
+        };
+        let lacks_made_up = finding
+            .mentions()
+            .any(|mention| mention.spot.is_none() && opaque::is_opaque(&mention.key.name));
+        match unit.map(|id| &self.units[id]) {
+            _ if lacks_made_up || opaque::has_stand_in(&finding.message) => Confidence::Possible,
+            Some(unit) if unit.is_guessed => Confidence::Likely,
+            Some(_) if is_guessed() => Confidence::Likely,
+            None if is_guessed() || finding.message.contains(opaque::MADE_UP) => {
+                Confidence::Possible
+            }
+            _ => Confidence::Certain,
+        }
     }
 
     /// Gives each finding its level and its fingerprint, and counts those that are hidden.
@@ -176,6 +211,8 @@ impl<'a> PolicyFilter<'a> {
                     .effect
                     .trim_start_matches(When::NewlyOnEmptyCluster.condition());
                 finding.effect = format!("{}{effect}", grade.when.condition());
+            } else if self.ceiling_of_guesses(&finding, unit) < finding.grade.confidence {
+                finding.effect += " wavelint had to make up a value or a cluster for this.";
             } else if grade.level() < finding.grade.level() {
                 finding.effect += " No Application that was read syncs this.";
             }

@@ -75,6 +75,8 @@ pub struct Options {
     pub exclude: GlobSet,
     pub units: Vec<NamedUnit>,
     pub repositories: Vec<MappedRepository>,
+    /// The folder with a file or a folder of manifests for each Application that cannot be built.
+    pub rendered: Option<PathBuf>,
     pub declared_installs: Vec<DeclaredInstall>,
     pub declared: Declared,
 }

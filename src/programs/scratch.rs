@@ -1,10 +1,11 @@
 //! Temporary folders and running programs. Neither outlives wavelint, even if that is interrupted.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::{Mutex, Once, RwLock};
-use std::{fs, io};
 
 use crate::memo::locked;
 

@@ -12,6 +12,7 @@ use crate::argo::remote::Remote;
 use crate::downloads::Download;
 use crate::files::{Snapshot, Tree};
 use crate::memo::locked;
+use crate::opaque;
 use crate::options::Options;
 use crate::text::is_templated;
 
@@ -95,7 +96,10 @@ impl Context {
 
     /// None if the cache has no copy, or if nothing is rendered.
     pub fn download_for(&self, remote: &Remote, demand: Demand) -> Option<Arc<Download>> {
-        if self.options.rendering.is_none() || remote.url().is_empty() || is_templated(remote.url())
+        if self.options.rendering.is_none()
+            || remote.url().is_empty()
+            || is_templated(remote.url())
+            || opaque::is_opaque(&remote.to_string())
         {
             return None;
         }

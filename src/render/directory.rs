@@ -6,7 +6,9 @@ use memchr::memmem;
 
 use super::claims::Claims;
 use super::context::Context;
+use super::jsonnet;
 use super::sources::DirectorySource;
+use super::tools::Renderer;
 use super::unread::{SkipReason, SourceResult, Unread};
 use crate::argo::{SourceFault, annotation};
 use crate::files::{FileContent, Gap, Reach, SKIP_MARK, Tree, read_found};
@@ -19,6 +21,7 @@ use crate::yaml::{ErrorKind, InputError, Node};
 pub fn read(
     source: &DirectorySource,
     context: &Context,
+    renderer: &Renderer,
     claims: &mut Claims,
     faults: &mut Vec<SourceFault>,
 ) -> SourceResult {
@@ -52,10 +55,18 @@ pub fn read(
             claims.own(path);
         }
     }
-    for file in list.files.into_iter().filter(|file| is_chosen(file)) {
-        if has_extension(&file, "jsonnet") {
-            unread.push(Unread::skipped(SkipReason::Plugin, tree.name(&file)));
+    let (programs, files): (Vec<_>, Vec<_>) = list
+        .files
+        .into_iter()
+        .filter(|file| is_chosen(file))
+        .partition(|file| has_extension(file, "jsonnet"));
+    if !programs.is_empty() {
+        match jsonnet::read(source, &programs, context, renderer, claims) {
+            Ok(found) => objects = found,
+            Err(why) => unread.push(why),
         }
+    }
+    for file in files {
         if !is_manifest_name(&file) {
             continue;
         }

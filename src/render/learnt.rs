@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::argo::{Cluster, Clusters, Plugin, StandIns, Version, install};
+use crate::argo::{Cluster, Clusters, Plugin, StandIns, Version, install, values};
 use crate::confidence::Confidence;
 use crate::kube::{Name, Object};
 use crate::options::Declared;
 use crate::text::wildcard;
 
 const NEW_FILE_GLOBBING: &str = "applicationsetcontroller.enable.new.git.file.globbing";
+const FURTHER_NAMESPACES: &str = "application.namespaces";
 const BUILD_OPTIONS: &str = "kustomize.buildOptions";
 
 #[derive(Clone, Default)]
@@ -19,8 +20,10 @@ pub struct Learnt {
     pub hidden_clusters: foldhash::HashSet<(blake3::Hash, String)>,
     pub plugins: Vec<Plugin>,
     /// None unless all installs agree.
-    pub(super) version: Option<Version>,
+    pub version: Option<Version>,
     pub(super) has_new_file_globbing: bool,
+    /// The namespace of an install, with a pattern for others from which it takes Applications.
+    pub(super) further_namespaces: BTreeSet<(Name, String)>,
     /// Each `group/version` and `group/version/Kind` of a CRD.
     apis: BTreeSet<String>,
     /// The API groups of stand-ins, whose versions are not known.
@@ -29,12 +32,15 @@ pub struct Learnt {
 
 impl Learnt {
     /// The APIs of `earlier` are kept, because a chart may leave a CRD out once that is served.
+    /// `plugins` are those in the files of the sources that a plugin builds.
     pub fn from<'o>(
         objects: impl Iterator<Item = (Name, &'o Object)>,
+        plugins: Vec<Plugin>,
         stand_ins: &StandIns,
         earlier: &Self,
     ) -> Self {
         let mut learnt = Self {
+            plugins,
             apis: earlier.apis.clone(),
             groups: earlier.groups.clone(),
             ..Self::default()
@@ -59,7 +65,23 @@ impl Learnt {
                 .as_ref()
                 .and_then(|data| data.0.get(NEW_FILE_GLOBBING));
             learnt.has_new_file_globbing |= globbing.is_some_and(|value| value == "true");
+            let listed = install
+                .parameters
+                .as_ref()
+                .and_then(|data| data.0.get(FURTHER_NAMESPACES));
+            learnt.add_namespaces(
+                install.namespace().into(),
+                listed.map_or("", String::as_str),
+            );
         }
+        // A source that is read now no longer shows its plugins in its files, and may not render them.
+        let lost: Vec<Plugin> = earlier
+            .plugins
+            .iter()
+            .filter(|old| learnt.plugins.iter().all(|new| new.name != old.name))
+            .cloned()
+            .collect();
+        learnt.plugins.extend(lost);
         learnt.groups.extend(
             stand_ins
                 .sources
@@ -86,6 +108,10 @@ impl Learnt {
         self.plugins.extend(Plugin::all_in(object));
         if is_config_map(object, "argocd-cmd-params-cm") {
             self.has_new_file_globbing |= object.at("data").get(NEW_FILE_GLOBBING).is("true");
+            self.add_namespaces(
+                object.written.namespace,
+                object.at("data").get(FURTHER_NAMESPACES).str(),
+            );
         }
         if object.written.is_crd() {
             for version in object
@@ -103,6 +129,11 @@ impl Learnt {
                 self.apis.insert(api);
             }
         }
+    }
+
+    fn add_namespaces(&mut self, home: Name, listed: &str) {
+        self.further_namespaces
+            .extend(values(listed).map(|pattern| (home, pattern.into())));
     }
 
     /// Those of the config, and then those of the Secrets that an environment has.

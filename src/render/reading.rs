@@ -1,7 +1,10 @@
 //! Reads one source: gathers what its tool needs, runs that, and notes which files belong to it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use memchr::memmem;
+use regex_lite::Regex;
 
 use super::chart::ChartPlan;
 use super::claims::Claims;
@@ -12,11 +15,13 @@ use super::sources::{HelmSource, KustomizeSource, ResolvedSource, UnbuiltSource}
 use super::tools::{KustomizeBuild, Renderer};
 use super::unread::{Outline, SkipReason, SourceResult, Unread};
 use super::{annotation_values, directory};
+use crate::argo::plugin::Plugin;
 use crate::argo::remote::Remote;
 use crate::argo::{BuildOption, ChartValues, SourceFault, Storage, install};
 use crate::confidence::Confidence;
-use crate::files::read_named;
+use crate::files::{Parsing, objects_in, read_named};
 use crate::kube::{Name, Object};
+use crate::paths::is_manifest_name;
 use crate::text::listed;
 use crate::yaml::ErrorKind;
 
@@ -34,6 +39,12 @@ const TRANSFORMERS: [&str; 8] = [
     "replacements",
     "transformers",
 ];
+
+/// What a chart has given for a kustomization to take up, and the downloads that it lacks.
+struct MadeFile {
+    file: (PathBuf, String),
+    left_out: Vec<Remote>,
+}
 
 pub struct Builder<'a> {
     pub context: &'a Context,
@@ -62,6 +73,8 @@ pub struct SourceTraits {
     pub charts: Vec<ChartValues>,
     /// The files that were read for it.
     pub files: Arc<[PathBuf]>,
+    /// What had to be made up to build it.
+    pub made_up: Option<&'static str>,
 }
 
 impl Builder<'_> {
@@ -70,30 +83,115 @@ impl Builder<'_> {
         if let Some((_, folder)) = source.place() {
             traits.claims.own(folder);
         }
-        let result = match source {
-            ResolvedSource::Directory(source) => Ok(directory::read(
-                source,
-                self.context,
-                &mut traits.claims,
-                &mut traits.faults,
-            )),
-            ResolvedSource::Named(path) => read_named(path, &self.context.files)
-                .map(SourceResult::Read)
-                .map_err(Unread::Failed),
-            ResolvedSource::Kustomization(source) => self.kustomization(source, &mut traits),
-            ResolvedSource::Chart(source) => self.chart(source, &mut traits),
-            ResolvedSource::Unbuilt(source) => Err(self.unbuilt(source, &mut traits)),
-        };
-        let result = result.unwrap_or_else(SourceResult::from);
+        let result = self
+            .build(source, &mut traits)
+            .unwrap_or_else(SourceResult::from);
         for used in &mut traits.outline.remotes {
             used.is_read &= result.is_read();
         }
         Reading { result, traits }
     }
 
+    fn build(
+        &self,
+        source: &ResolvedSource,
+        traits: &mut SourceTraits,
+    ) -> Result<SourceResult, Unread> {
+        match source {
+            ResolvedSource::Directory(source) => Ok(directory::read(
+                source,
+                self.context,
+                self.renderer,
+                &mut traits.claims,
+                &mut traits.faults,
+            )),
+            ResolvedSource::Named(path) => read_named(path, &self.context.files)
+                .map(SourceResult::Read)
+                .map_err(Unread::Failed),
+            ResolvedSource::Kustomization(source) => match &source.chart_first {
+                Some((chart, file)) => self.kustomized_chart(source, chart, file, traits),
+                None => self.kustomization(source, None, traits),
+            },
+            ResolvedSource::Chart(source) => self.chart(source, traits),
+            ResolvedSource::Rendered(found) => {
+                let tree = found.tree(&self.context.files);
+                let mut objects = Vec::new();
+                for file in tree
+                    .files_under(&found.path)?
+                    .iter()
+                    .filter(|file| is_manifest_name(file))
+                {
+                    objects.extend(objects_in(&tree.parse(file, Parsing::AsArgoCd)?)?);
+                }
+                Ok(SourceResult::Read(objects))
+            }
+            ResolvedSource::Unbuilt(source) => Err(self.unbuilt(source, traits)),
+            ResolvedSource::FilledIn(source, patterns) => {
+                let mut result = self.build(source, traits)?;
+                for placeholder in patterns.iter().flat_map(|pattern| Regex::new(pattern)) {
+                    result
+                        .objects_mut()
+                        .iter_mut()
+                        .for_each(|object| *object = object.with_opaque(&placeholder));
+                }
+                Ok(result)
+            }
+        }
+    }
+
+    fn kustomized_chart(
+        &self,
+        source: &KustomizeSource,
+        chart: &HelmSource,
+        file: &str,
+        traits: &mut SourceTraits,
+    ) -> Result<SourceResult, Unread> {
+        self.cover(&source.root, &source.folder, traits);
+        let rendered = self.chart(chart, traits)?;
+        let text: String = rendered
+            .objects()
+            .iter()
+            .map(|object| format!("---\n{}\n", object.in_full().root().to_json()))
+            .collect();
+        let made = MadeFile {
+            file: (source.folder.join(file), text),
+            left_out: traits
+                .outline
+                .remotes
+                .iter()
+                .filter(|used| !used.is_read)
+                .map(|used| used.remote.clone())
+                .collect(),
+        };
+        let mut result = self.kustomization(source, Some(made), traits)?;
+        // The file is not in the repository, so the template is the place to look.
+        for object in result.objects_mut() {
+            if let Some(first) = rendered.objects().iter().find(|first| {
+                (first.written.kind, first.written.name)
+                    == (object.written.kind, object.written.name)
+            }) {
+                object.origin.clone_from(&first.origin);
+            }
+        }
+        Ok(result)
+    }
+
+    /// A plugin may read anything in its folder.
+    fn cover(&self, root: &Path, folder: &Path, traits: &mut SourceTraits) {
+        traits.claims.cover(folder);
+        traits.claims.own_all(
+            self.context
+                .tree(root)
+                .entries(folder)
+                .keys()
+                .map(|name| folder.join(name)),
+        );
+    }
+
     fn kustomization(
         &self,
         source: &KustomizeSource,
+        made: Option<MadeFile>,
         traits: &mut SourceTraits,
     ) -> Result<SourceResult, Unread> {
         let context = self.context;
@@ -122,7 +220,16 @@ impl Builder<'_> {
         };
         let file = root.file.clone();
         let is_component = !root.stands_alone();
-        let mut closure = Closure::of(root, &source.root, context, Aim::Build);
+        let mut closure = Closure::with_file(
+            root,
+            &source.root,
+            context,
+            Aim::Build,
+            made.as_ref().map(|made| &made.file),
+        );
+        closure
+            .left_out
+            .extend(made.into_iter().flat_map(|made| made.left_out));
         self.survey(&closure, context.options.rendering.is_none(), traits);
         let mut need = |option| {
             if !source.settings.is_by_plugin {
@@ -140,11 +247,29 @@ impl Builder<'_> {
         }
 
         let left_out = std::mem::take(&mut closure.left_out);
-        if !left_out.is_empty() && !closure.has_content(context) && closure.missing.is_none() {
-            return Err(not_fetched(&left_out));
+        let of_plugins = (!closure.plugins.is_empty()).then(|| {
+            Unread::skipped(
+                SkipReason::Plugin,
+                format!("the kustomize plugin {}", listed(&closure.plugins, 3)),
+            )
+        });
+        let gaps: Vec<Unread> = of_plugins
+            .into_iter()
+            .chain(not_fetched(&left_out))
+            .collect();
+        if let Some(gap) = gaps
+            .first()
+            .filter(|_| !closure.has_content(context) && closure.missing.is_none())
+        {
+            return Err(gap.clone());
+        }
+        if closure.kustomizations.iter().any(|followed| {
+            !closure.plugins.is_empty() && followed.content["transformers"].is_array()
+        }) {
+            traits.made_up = Some("what a kustomize plugin changes");
         }
         // A Component may patch or copy from objects that only a kustomization which includes it has.
-        if !left_out.is_empty() || is_component {
+        if !gaps.is_empty() || is_component {
             closure.loosen(context);
         }
         let mut build = KustomizeBuild {
@@ -165,14 +290,14 @@ impl Builder<'_> {
             build.may_load_outside_root = true;
             built = self.renderer.kustomize(&build);
         }
-        with_left_out(built, &left_out)
+        with_gaps(built, gaps)
     }
 
     /// Notes what belongs to a kustomization. If it `stays_unbuilt`, its files are searched for Argo CD.
     fn survey(&self, closure: &Closure, stays_unbuilt: bool, traits: &mut SourceTraits) {
         closure.claim(self.context, &mut traits.claims);
         let outline = &mut traits.outline;
-        outline.remotes.clone_from(&closure.remotes);
+        outline.remotes.extend_from_slice(&closure.remotes);
         if !closure.remotes.is_empty() {
             outline.patches = closure.patches(self.context);
             let settings = closure
@@ -249,51 +374,80 @@ impl Builder<'_> {
                 .iter()
                 .any(|folder| place.starts_with(obtained.chart.join(folder)))
         };
-        if !left_out.is_empty() && !obtained.materials.files.keys().any(is_manifest) {
-            return Err(not_fetched(&left_out));
+        let gap = not_fetched(&left_out);
+        if let Some(gap) = gap
+            .clone()
+            .filter(|_| !obtained.materials.files.keys().any(is_manifest))
+        {
+            return Err(gap);
         }
-        with_left_out(self.renderer.helm(source, &obtained), &left_out)
+        traits.made_up = obtained
+            .is_guessed
+            .then_some("an encrypted number or switch");
+        match self.renderer.helm(source, &obtained) {
+            // A template may check or decode a value.
+            Err(Unread::Failed(error))
+                if obtained.has_opaque_values
+                    && error.kind == ErrorKind::Render
+                    && gap.is_none() =>
+            {
+                Err(Unread::skipped(
+                    SkipReason::UnknownValues,
+                    error.to_string(),
+                ))
+            }
+            rendered => with_gaps(rendered, Vec::from_iter(gap)),
+        }
     }
 
-    /// A plugin may read anything in its folder, and often runs kustomize there.
+    /// A plugin often runs kustomize, and may be defined in the very files that it builds.
     fn unbuilt(&self, source: &UnbuiltSource, traits: &mut SourceTraits) -> Unread {
-        traits.claims.cover(&source.folder);
-        let entries = self.context.tree(&source.root).entries(&source.folder);
-        traits
-            .claims
-            .own_all(entries.keys().map(|name| source.folder.join(name)));
-        if let Ok(kustomization) =
-            Kustomization::read(self.context.tree(&source.root), &source.folder)
-        {
+        let tree = self.context.tree(&source.root);
+        self.cover(&source.root, &source.folder, traits);
+        if let Ok(kustomization) = Kustomization::read(tree, &source.folder) {
             self.survey(
                 &Closure::of(kustomization, &source.root, self.context, Aim::Survey),
                 true,
                 traits,
             );
         }
+        if matches!(source.why, Unread::Skipped(SkipReason::Plugin, _)) {
+            let may_define_one = |file: &&PathBuf| {
+                is_manifest_name(file)
+                    && tree
+                        .read(file)
+                        .is_ok_and(|bytes| memmem::find(&bytes, b"generate:").is_some())
+            };
+            let documents = traits
+                .claims
+                .owned()
+                .filter(may_define_one)
+                .flat_map(|file| {
+                    tree.parse(file, Parsing::WithoutSchemas)
+                        .unwrap_or_default()
+                });
+            traits.outline.plugins = documents
+                .flat_map(|document| Plugin::all_below(&document.root().to_json()))
+                .collect();
+        }
         source.why.clone()
     }
 }
 
-fn not_fetched(left_out: &[Remote]) -> Unread {
-    Unread::skipped(SkipReason::Remote, listed(left_out, 3))
+fn not_fetched(left_out: &[Remote]) -> Option<Unread> {
+    (!left_out.is_empty()).then(|| Unread::skipped(SkipReason::Remote, listed(left_out, 3)))
 }
 
-/// The result of a render that lacked some downloads. If the tool failed, that may be the reason, so it is no error.
-fn with_left_out(
+/// The result of a render that lacked some downloads or plugins. If the tool failed, that may be the reason, so it is no error.
+fn with_gaps(
     rendered: Result<Vec<Object>, Unread>,
-    left_out: &[Remote],
+    gaps: Vec<Unread>,
 ) -> Result<SourceResult, Unread> {
-    match rendered {
-        Ok(objects) if left_out.is_empty() => Ok(SourceResult::Read(objects)),
-        Ok(objects) if objects.is_empty() => Err(not_fetched(left_out)),
-        Ok(objects) => Ok(SourceResult::PartlyRead(
-            objects,
-            vec![not_fetched(left_out)],
-        )),
-        Err(Unread::Failed(error)) if !left_out.is_empty() && error.kind == ErrorKind::Render => {
-            Err(not_fetched(left_out))
-        }
-        Err(unread) => Err(unread),
+    match (rendered, gaps.first().cloned()) {
+        (Ok(objects), None) => Ok(SourceResult::Read(objects)),
+        (Ok(objects), Some(gap)) if objects.is_empty() => Err(gap),
+        (Ok(objects), Some(_)) => Ok(SourceResult::PartlyRead(objects, gaps)),
+        (Err(Unread::Failed(error)), Some(gap)) if error.kind == ErrorKind::Render => Err(gap),
+        (Err(unread), _) => Err(unread),
     }
 }

@@ -8,9 +8,10 @@ use std::sync::{Mutex, MutexGuard};
 
 use super::learnt::{self, Learnt};
 use crate::argo::application::identity;
-use crate::argo::{Clusters, Plugin, Version};
+use crate::argo::{Clusters, Plugin, Version, install};
 use crate::knowledge::Knowledge;
-use crate::kube::{Name, Object};
+use crate::knowledge::schema::SecretTools;
+use crate::kube::{Key, Name, Object};
 use crate::memo::locked;
 use crate::options::{Declared, KubeVersion};
 use crate::text::wildcard;
@@ -21,6 +22,7 @@ pub struct Setup {
     pub kube_version: String,
     /// Each `group/version` and `group/version/Kind` that the cluster serves before any sync.
     pub given_apis: Vec<String>,
+    pub secret_tools: SecretTools,
     learnt: Learnt,
     asked: Mutex<Questions>,
 }
@@ -31,6 +33,7 @@ struct Questions {
     plugins: bool,
     version: bool,
     globbing: bool,
+    namespaces: bool,
     apis: BTreeSet<String>,
 }
 
@@ -56,7 +59,14 @@ impl Setup {
                     .map(|kind| format!("{}/{kind}", api.version)),
             );
         }
+        let mut secret_tools = SecretTools::default();
+        for tools in knowledge.files().map(|file| file.secret_tools.clone()) {
+            secret_tools.fillers.extend(tools.fillers);
+            secret_tools.generators.extend(tools.generators);
+            secret_tools.values_schemes.extend(tools.values_schemes);
+        }
         Self {
+            secret_tools,
             declared: declared.clone(),
             kube_version: version.text,
             given_apis,
@@ -113,6 +123,23 @@ impl Setup {
             .unwrap_or(Version::NEWEST)
     }
 
+    /// What Argo CD calls an Application. Outside its own namespace that is `NAMESPACE_NAME`.
+    pub fn instance_name(&self, application: &Key) -> String {
+        let namespace = application.namespace.as_str();
+        if ["", install::USUAL_NAMESPACE].contains(&namespace) {
+            return application.name.as_str().into();
+        }
+        self.asked().namespaces = true;
+        let is_further = |(home, pattern): &(Name, String)| {
+            *home != namespace && !home.is_empty() && wildcard(pattern, namespace)
+        };
+        if self.learnt.further_namespaces.iter().any(is_further) {
+            format!("{namespace}_{}", application.name.as_str())
+        } else {
+            application.name.as_str().into()
+        }
+    }
+
     pub fn has_new_file_globbing(&self) -> bool {
         self.asked().globbing = true;
         self.learnt.has_new_file_globbing
@@ -142,6 +169,7 @@ impl Setup {
         (asked.clusters
             && (old.clusters != new.clusters || old.hidden_clusters != new.hidden_clusters))
             || (asked.plugins && old.plugins != new.plugins)
+            || (asked.namespaces && old.further_namespaces != new.further_namespaces)
             || (asked.version && old.version != new.version)
             || (asked.globbing && old.has_new_file_globbing != new.has_new_file_globbing)
             || old.installed_among(&asked.apis) != new.installed_among(&asked.apis)

@@ -20,6 +20,10 @@ pub enum ResolvedSource {
     Kustomization(KustomizeSource),
     Chart(Box<HelmSource>),
     Unbuilt(UnbuiltSource),
+    /// A file or a folder of manifests that were rendered beforehand.
+    Rendered(FoundPath),
+    /// A plugin fills in what these patterns match in the objects of the source.
+    FilledIn(Box<ResolvedSource>, Vec<String>),
 }
 
 /// A folder that needs a plugin, or that Argo CD refuses to build.
@@ -42,6 +46,8 @@ pub struct KustomizeSource {
     pub root: PathBuf,
     pub folder: PathBuf,
     pub settings: KustomizeSettings,
+    /// A chart that a plugin first renders into this file of the folder.
+    pub chart_first: Option<(Box<HelmSource>, String)>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -72,13 +78,15 @@ impl ResolvedSource {
             root: root.into(),
             folder,
             settings: KustomizeSettings::default(),
+            chart_first: None,
         })
     }
 
     /// Its root and its folder.
     pub fn place(&self) -> Option<(&Path, &Path)> {
         match self {
-            Self::Named(_) => None,
+            Self::Named(_) | Self::Rendered(_) => None,
+            Self::FilledIn(source, _) => source.place(),
             Self::Directory(DirectorySource { root, folder, .. })
             | Self::Kustomization(KustomizeSource { root, folder, .. })
             | Self::Unbuilt(UnbuiltSource { root, folder, .. }) => Some((root, folder)),

@@ -1,6 +1,7 @@
 //! Why a source, or a part of one, gave no objects, and what can be told of it all the same.
 
 use crate::argo::Patch;
+use crate::argo::plugin::Plugin;
 use crate::argo::remote::RemoteUse;
 use crate::kube::Object;
 use crate::yaml::{ErrorKind, InputError};
@@ -13,6 +14,7 @@ pub enum SkipReason {
     NotExpandable,
     UnknownClusters,
     UnknownValues,
+    Guessed,
     Plugin,
     Template,
     MissingPath,
@@ -52,6 +54,7 @@ impl SkipReason {
             Self::OtherRepository => "other-repository",
             Self::NotExpandable | Self::UnknownClusters => "not-expandable",
             Self::UnknownValues => "unknown-values",
+            Self::Guessed => "guessed",
             Self::Refused => "refused",
             Self::Plugin => "plugin",
             Self::Template => "template",
@@ -74,8 +77,9 @@ impl SkipReason {
             Self::NotExpandable => "ApplicationSet that cannot be expanded offline",
             Self::UnknownClusters => "depends on clusters that wavelint does not know",
             Self::UnknownValues => "does not build with the Helm values that were found",
+            Self::Guessed => "checked only with a made-up cluster or value",
             Self::Refused => "refused by Argo CD",
-            Self::Plugin => "plugin or Jsonnet source",
+            Self::Plugin => "needs a plugin",
             Self::Template => "unrendered template",
             Self::MissingPath => "path that does not exist",
             Self::Broken => "cannot be read or built",
@@ -105,10 +109,12 @@ impl SkipReason {
             Self::UnknownValues => {
                 "give the root chart its values under `charts` in .wavelint.yaml"
             }
+            Self::Guessed => {
+                "give the real ones under `clusters`, `charts`, `plugins` or `placeholders` in .wavelint.yaml"
+            }
             Self::Refused => "fix the problem that is reported for it",
             Self::Plugin => {
-                "say how the plugin builds under `plugins` in .wavelint.yaml, or pipe the \
-                 rendered manifests to wavelint"
+                "say how the plugin builds under `plugins` in .wavelint.yaml, or name a folder with its output under `rendered`"
             }
             Self::Template => {
                 "give values under `placeholders` in .wavelint.yaml, or pipe the rendered \
@@ -198,6 +204,8 @@ pub struct Outline {
     pub patches: Vec<Patch>,
     /// Its own files hold Argo CD, and were not read.
     pub hides_argo: bool,
+    /// The plugins that its own files define, if those were not read.
+    pub plugins: Vec<Plugin>,
 }
 
 impl Outline {
@@ -205,5 +213,6 @@ impl Outline {
         self.remotes.extend(other.remotes);
         self.patches.extend(other.patches);
         self.hides_argo |= other.hides_argo;
+        self.plugins.extend(other.plugins);
     }
 }

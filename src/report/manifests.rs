@@ -33,7 +33,7 @@ pub fn of(unit: &Unit, shows_secrets: bool) -> String {
             }
         }
         remove_origin(&mut manifest);
-        text += &format!("---\n{}", as_yaml(&manifest));
+        text += &format!("---\n{}", yaml::write(&manifest));
     }
     text
 }
@@ -49,15 +49,5 @@ fn remove_origin(manifest: &mut Value) {
         && annotations.is_empty()
     {
         metadata.shift_remove("annotations");
-    }
-}
-
-/// serde_yaml leaves a string such as `on` unquoted, which Kubernetes reads as a boolean. JSON is YAML too.
-fn as_yaml(manifest: &Value) -> String {
-    let text = yaml::typed::write(manifest);
-    if yaml::json_of(&text).as_ref() == Some(manifest) {
-        text
-    } else {
-        format!("{manifest:#}\n")
     }
 }

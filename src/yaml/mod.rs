@@ -91,6 +91,16 @@ pub fn json_of(text: &str) -> Option<serde_json::Value> {
     )
 }
 
+/// YAML that Kubernetes reads as this value. serde_yaml leaves a string such as `on` unquoted, and JSON is YAML too.
+pub fn write(value: &serde_json::Value) -> String {
+    let text = typed::write(value);
+    if json_of(&text).as_ref() == Some(value) {
+        text
+    } else {
+        format!("{value:#}\n")
+    }
+}
+
 /// `document` with its schemas, parsed again if they were skipped.
 pub fn in_full(document: &Arc<Document>) -> Result<Arc<Document>, InputError> {
     if !document.skips_schemas {

@@ -31,6 +31,11 @@ impl Document {
     pub fn node(&self, index: u32) -> Node<'_> {
         Node::new(self, index)
     }
+
+    /// Every node, in the order of the text.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.cells.len() as u32).map(|index| self.node(index))
+    }
 }
 
 impl<'d> Node<'d> {
@@ -96,6 +101,11 @@ impl<'d> Node<'d> {
     /// Whether kubectl reads it as a string, and not as a number, boolean or null.
     pub fn is_string(self) -> bool {
         self.scalar() == Some(Scalar::Text)
+    }
+
+    /// Whether it stands for a value that is not known, and so may have any type.
+    pub fn is_opaque(self) -> bool {
+        crate::opaque::is_opaque(self.str())
     }
 
     /// The text of any scalar but null.

@@ -77,6 +77,28 @@ impl Document {
         self.range.start as usize..self.range.end as usize
     }
 
+    /// A copy in which some scalars have another value. Every node keeps its place in the source.
+    pub fn with_values(&self, new_values: Vec<(u32, String)>) -> Self {
+        let (mut cells, mut strings) = (self.cells.clone(), self.strings.to_vec());
+        for (index, value) in new_values {
+            cells[index as usize] = TreeCell {
+                data: strings.len() as u32,
+                kind: CellKind::Quoted,
+                is_in_strings: true,
+                ..cells[index as usize]
+            };
+            strings.push(value.into());
+        }
+        Self {
+            source: self.source.clone(),
+            cells,
+            strings: strings.into(),
+            secret_ranges: OnceLock::new(),
+            range: self.range.clone(),
+            ..*self
+        }
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text()[self.range()]
     }

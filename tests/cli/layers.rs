@@ -6,8 +6,8 @@ use crate::support::repository_file;
 
 /// Each module may import only those before it.
 #[rustfmt::skip]
-const LAYERS: [&str; 31] = [
-    "ids", "memo", "parallel", "globs", "text", "paths", "confidence", "yaml", "shell", "go_template",
+const LAYERS: [&str; 32] = [
+    "ids", "memo", "parallel", "globs", "opaque", "text", "paths", "confidence", "yaml", "shell", "go_template",
     "kube", "argo", "knowledge", "options", "programs", "downloads", "files", "render", "discover", "facts",
     "changes", "world", "graph", "sync", "preview", "checks", "rebuild", "fix", "lint", "report", "cli",
 ];

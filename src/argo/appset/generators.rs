@@ -25,28 +25,38 @@ pub struct GeneratorRunner<'r> {
     pub has_assumed_cluster: Cell<bool>,
 }
 
-impl GeneratorRunner<'_> {
-    /// The parameters of each Application that `generator` gives.
+impl<'r> GeneratorRunner<'r> {
+    pub fn new(repository: &'r dyn GitFiles, clusters: &'r Clusters, style: &'r Style) -> Self {
+        Self {
+            repository,
+            clusters,
+            style,
+            has_assumed_cluster: Cell::new(false),
+        }
+    }
+    /// The parameters of each Application that `generator` gives. One item may hold several, and Argo CD runs them all.
     pub fn generate(&self, generator: Node) -> Expanded<Vec<Parameters>> {
-        let mut fields = generator.entries().filter(|(key, _)| !key.is("selector"));
-        let Some((kind, settings)) = fields.find(|(_, settings)| !settings.is_null()) else {
+        if kinds_in(generator).next().is_none() {
             return Err(Obstacle::Unknown("a generator is empty".into()));
-        };
-        let mut results = match kind.str() {
-            "list" => self.list(settings)?,
-            "git" => {
-                let found = git::generate(settings, self.repository, self.style)?;
-                self.with_values(found, settings)?
-            }
-            "clusters" => self.clusters(settings)?,
-            "matrix" => self.matrix(settings)?,
-            "merge" => self.merge(settings)?,
-            other => {
-                return Err(Obstacle::Unknown(format!(
-                    "its `{other}` generator needs access to a cluster or an external service"
-                )));
-            }
-        };
+        }
+        let mut results = Vec::new();
+        for (kind, settings) in kinds_in(generator) {
+            results.extend(match kind.str() {
+                "list" => self.list(settings)?,
+                "git" => {
+                    let found = git::generate(settings, self.repository, self.style)?;
+                    self.with_values(found, settings)?
+                }
+                "clusters" => self.clusters(settings)?,
+                "matrix" => self.matrix(settings)?,
+                "merge" => self.merge(settings)?,
+                other => {
+                    return Err(Obstacle::Unknown(format!(
+                        "its `{other}` generator needs access to a cluster or an external service"
+                    )));
+                }
+            });
+        }
         let selector = Selector::of(generator.get("selector"));
         results.retain(|parameters| selector.is_empty() || parameters.is_selected_by(&selector));
         Ok(results)
@@ -152,7 +162,7 @@ impl GeneratorRunner<'_> {
 
     /// Every combination of the results of two generators.
     fn matrix(&self, settings: Node) -> Expanded<Vec<Parameters>> {
-        let generators: Vec<_> = settings.get("generators").items().collect();
+        let generators = children(settings)?;
         let [first, second] = generators[..] else {
             return Err(Obstacle::malformed(
                 "a matrix generator needs exactly two child generators",
@@ -187,7 +197,10 @@ impl GeneratorRunner<'_> {
         let mut own_values = Vec::new();
         for pointer in ["/git/values", "/clusters/values"] {
             if let Some(values) = written.pointer_mut(pointer) {
-                own_values.push((pointer, values.take()));
+                own_values.push((
+                    pointer,
+                    std::mem::replace(values, Value::Object(Default::default())),
+                ));
             }
         }
         let mut filled = self.style.fill_all(&written, &outer)?;
@@ -213,7 +226,7 @@ impl GeneratorRunner<'_> {
     /// The results of the first generator, each updated by the later results that agree with it on the merge keys.
     fn merge(&self, settings: Node) -> Expanded<Vec<Parameters>> {
         let merge_keys: Vec<_> = settings.get("mergeKeys").texts().collect();
-        let generators: Vec<_> = settings.get("generators").items().collect();
+        let generators = children(settings)?;
         if merge_keys.is_empty() || generators.len() < 2 {
             return Err(Obstacle::malformed(
                 "a merge generator needs `mergeKeys` and at least two child generators",
@@ -269,4 +282,20 @@ fn by_keys(
         }
     }
     Ok(keyed)
+}
+
+fn kinds_in(generator: Node<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    generator
+        .entries()
+        .filter(|(key, settings)| !key.is("selector") && settings.is_map())
+}
+
+fn children(settings: Node<'_>) -> Expanded<Vec<Node<'_>>> {
+    let generators: Vec<_> = settings.get("generators").items().collect();
+    if generators.iter().any(|&child| kinds_in(child).count() > 1) {
+        return Err(Obstacle::malformed(
+            "one child of a matrix or a merge holds more than one generator",
+        ));
+    }
+    Ok(generators)
 }

@@ -2,13 +2,13 @@
 
 mod generators;
 mod git;
+mod made_up;
 mod obstacle;
 mod parameters;
 mod template;
 #[cfg(test)]
 mod tests;
 
-use std::cell::Cell;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -32,6 +32,8 @@ pub struct Generated {
 #[derive(Default)]
 pub struct Expansion {
     pub applications: Vec<Generated>,
+    /// Those for made-up clusters, where the real ones are not known.
+    pub guesses: Vec<Object>,
     pub refusals: Vec<Refusal>,
     /// The first reason why Applications are missing.
     pub gap: Option<Obstacle>,
@@ -42,13 +44,20 @@ pub fn expand(set: &Object, repository: &dyn GitFiles, clusters: &Clusters) -> E
     let style = Style::of(set);
     let mut expansion = Expansion::default();
     for generator in set.at("spec.generators").items() {
-        let runner = GeneratorRunner {
-            repository,
-            clusters,
-            style: &style,
-            has_assumed_cluster: Cell::new(false),
-        };
-        expansion.add_generator(set, generator, &runner);
+        let known = expansion.applications.len();
+        expansion.add_generator(
+            set,
+            generator,
+            &GeneratorRunner::new(repository, clusters, &style),
+        );
+        if expansion.gap == Some(Obstacle::UnknownClusters)
+            && expansion.applications.len() == known
+            && !clusters.is_complete
+        {
+            expansion
+                .guesses
+                .extend(guesses(set, generator, repository, &style));
+        }
     }
     for generator in with_nested(set.at("spec")) {
         for rule in generator.at("git.directories").items() {
@@ -60,6 +69,54 @@ pub fn expand(set: &Object, repository: &dyn GitFiles, clusters: &Clusters) -> E
         }
     }
     expansion
+}
+
+/// What a generator gives for one made-up cluster, or for those whose names the repository's files suggest.
+fn guesses(set: &Object, generator: Node, repository: &dyn GitFiles, style: &Style) -> Vec<Object> {
+    let nested = ["matrix", "merge"]
+        .into_iter()
+        .flat_map(|kind| with_nested(generator.get(kind)));
+    let Some(settings) = std::iter::once(generator)
+        .chain(nested)
+        .map(|generator| generator.get("clusters"))
+        .find(|settings| settings.exists())
+    else {
+        return Vec::new();
+    };
+    let cluster = |name: Option<&str>| made_up::cluster(set, settings.get("selector"), name);
+    let generate = |known| {
+        let mut expansion = Expansion::default();
+        expansion.add_generator(
+            set,
+            generator,
+            &GeneratorRunner::new(
+                repository,
+                &Clusters {
+                    known,
+                    is_complete: true,
+                },
+                style,
+            ),
+        );
+        expansion
+            .applications
+            .into_iter()
+            .filter(|generated| !generated.is_assumed)
+            .map(|generated| generated.application)
+            .collect::<Vec<_>>()
+    };
+    let first = generate(vec![cluster(None)]);
+    let names = first
+        .first()
+        .map(|application| {
+            made_up::names_in_repository(application, &cluster(None).name, repository)
+        })
+        .unwrap_or_default();
+    if names.is_empty() {
+        first
+    } else {
+        generate(names.iter().map(|name| cluster(Some(name))).collect())
+    }
 }
 
 impl Expansion {

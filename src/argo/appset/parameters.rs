@@ -74,6 +74,9 @@ fn add_scalars(flat: &mut Map<String, Value>, name: &str, value: &Value) {
             let text = match scalar {
                 Value::Null => "<nil>".into(),
                 Value::String(text) => text.clone(),
+                Value::Number(number) => {
+                    go_template::printed_number(number.as_f64().unwrap_or_default())
+                }
                 other => other.to_string(),
             };
             flat.insert(name.into(), text.into());
@@ -143,7 +146,8 @@ impl Style {
                 .collect(),
             Value::Object(fields) => {
                 let mut filled = Map::new();
-                for (key, value) in fields {
+                // Argo CD drops a null, so in `valuesObject` it does not remove the chart's default.
+                for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
                     filled.insert(
                         self.fill(key, parameters)?,
                         self.fill_all(value, parameters)?,

@@ -55,6 +55,10 @@ fn wording(fault: &SetFault) -> (String, &'static str) {
             format!("has `{{{{{tag}}}}}`, which is not a parameter of its generator"),
             "Correct the name, or give every element that parameter.",
         ),
+        SetFault::InvalidName(name) if name.contains("e+") => (
+            format!("generates an Application named `{name}`, which is not a valid name"),
+            "Put the number in quotes. Go prints a long one with an exponent.",
+        ),
         SetFault::InvalidName(name) => (
             format!("generates an Application named `{name}`, which is not a valid name"),
             "A name has only lower-case letters, digits, `-` and `.`. Check that each parameter \
@@ -113,6 +117,10 @@ fn template_wording(fault: &TemplateFault) -> (String, &'static str) {
                 "reads the parameter `{key}`, which is missing from one of its generator's results"
             ),
             "With `missingkey=error`, give every result that key, or read it with `dig`.",
+        ),
+        TemplateFault::MapOfStrings(name) => (
+            format!("gives `{name}` the labels or annotations of a cluster, which it cannot take"),
+            "Read them with `index`, as in `index .metadata.labels \"tier\" | default \"basic\"`.",
         ),
         TemplateFault::Failed => (
             "has a template that stops with `fail`".into(),

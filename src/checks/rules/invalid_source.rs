@@ -57,6 +57,16 @@ fn describe(refusal: &Refusal, fault: &SourceFault) -> Finding {
             format!("reads {file}, which is not a Kubernetes resource"),
         )
         .help(LEAVE_OUT),
+        SourceFault::ChartAfterOci(chart) => finding(
+            "names the artifact itself",
+            format!(
+                "has a `repoURL` with `oci://`, to which Argo CD does not add the chart `{chart}`"
+            ),
+        )
+        .confidence(Confidence::Likely)
+        .help(format!(
+            "End the `repoURL` in `/{chart}`, or leave out `oci://`."
+        )),
         SourceFault::NothingToBuild(file) => finding(
             "nothing for this tool to build",
             format!("sets a build tool for a folder that has no {file}"),

@@ -19,7 +19,7 @@ fn check_member(member: &Member) -> Option<Finding> {
         HELM_WEIGHT
     };
     let value = annotations.get(name);
-    if !value.is_string() || value.str().parse::<i64>().is_ok() {
+    if !value.is_string() || value.is_opaque() || value.str().parse::<i64>().is_ok() {
         return None;
     }
     let subject = Mention::at(member.resource, value, "not an integer");

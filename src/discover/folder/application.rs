@@ -6,11 +6,13 @@ use std::sync::Arc;
 use super::sites;
 use crate::argo::application::{Application, ApplicationSource};
 use crate::argo::{ChartValues, Fault, Refusal, RemoteUse, SourceFault, Storage, UnitKind};
-use crate::discover::discovery::{Guess, UnplacedUnit};
-use crate::discover::resolve::{Resolution, Resolver, Unresolved};
+use crate::discover::discovery::{Guess, MADE_UP_PLACEHOLDERS, UnplacedUnit};
+use crate::discover::resolve::{Remarks, Resolution, Resolver, Unresolved};
+use crate::files::FoundPath;
 use crate::kube::{Name, Object, Origin};
+use crate::opaque;
 use crate::render::{
-    Claims, ResolvedSource, SkipReason, SourceReader, SourceResult, annotation_values,
+    Claims, Reading, ResolvedSource, SkipReason, SourceReader, SourceResult, annotation_values,
 };
 use crate::yaml::ErrorKind;
 
@@ -44,6 +46,7 @@ pub fn read(
             environment,
             cluster: application.cluster(),
             namespace: application.namespace().map(Name::new),
+            made_up: guess.and_then(Guess::made_up),
             ..UnplacedUnit::new(
                 owner.written.name.to_string(),
                 UnitKind::Application(owner.clone()),
@@ -90,6 +93,10 @@ pub fn read(
             error.cause += &format!(" (for {})", owner.written);
         }
         // The values files of its sites are then the better guess.
+        let has_placeholders = [source.repository(), source.path(), source.revision()]
+            .iter()
+            .any(|text| opaque::without_placeholders(text).is_some());
+        let guess = guess.or(has_placeholders.then_some(Guess::MadeUp(MADE_UP_PLACEHOLDERS)));
         if guess.is_some_and(|guess| outcome.blame(guess))
             && site_files.is_some_and(|files| !files.is_empty())
         {
@@ -116,7 +123,54 @@ pub fn read(
         whole.claims.add(outcome.claims);
         whole.sources.push(outcome.result);
     }
+    use_rendered(&mut whole, resolver, reader);
     whole
+}
+
+/// Manifests that were rendered beforehand take the place of sources that cannot be read in full.
+fn use_rendered(whole: &mut ApplicationResult, resolver: Resolver, reader: &SourceReader) {
+    let Some(folder) = &resolver.context.options.rendered else {
+        return;
+    };
+    let (root, name) = (
+        resolver.repository.top(),
+        resolver.application.written.name.as_str(),
+    );
+    let tree = resolver.context.tree(root);
+    let Some(path) = [name.into(), format!("{name}.yaml")]
+        .iter()
+        .find_map(|name| tree.find(folder, name))
+        .filter(|path| path.parent() == Some(folder))
+    else {
+        return;
+    };
+    whole
+        .claims
+        .own_all(tree.files_under(&path).unwrap_or_default());
+    if whole
+        .sources
+        .iter()
+        .all(|source| matches!(source, SourceResult::Read(_)))
+        || !whole.refusals.is_empty()
+    {
+        return;
+    }
+    let reading = reader.read(
+        &ResolvedSource::Rendered(FoundPath {
+            path,
+            ..FoundPath::at_root(root)
+        }),
+        resolver.context,
+    );
+    whole.sources = vec![reading.result];
+    whole.unit.files.push(reading.traits.files);
+    whole.unit.storage = Storage::Remote;
+    whole
+        .unit
+        .outline
+        .remotes
+        .iter_mut()
+        .for_each(|used| used.is_read = true);
 }
 
 /// None for a source that the config excludes.
@@ -129,13 +183,18 @@ fn read_source(
     let Resolution {
         source,
         remote,
-        mut faults,
+        remarks: Remarks {
+            mut faults,
+            made_up,
+        },
     } = resolution;
+    unit.made_up = unit.made_up.or(made_up);
     let mut claims = Claims::default();
     let mut charts = Vec::new();
     let mut result = match source {
         Ok(source) => {
-            let reading = reader.read(&source, resolver.context);
+            let reading = read_through_placeholders(&source, resolver, reader);
+            unit.made_up = unit.made_up.or(reading.traits.made_up);
             unit.unread.add(&reading.result, &reading.traits);
             // The first source that a tool has rendered decides where a fix for rendered objects goes.
             if reading.result.is_read()
@@ -181,12 +240,44 @@ fn read_source(
     })
 }
 
+/// Ansible or Terraform may fill in an Application's values before Argo CD sees them. A chart that fails on the
+/// placeholders is built with opaque values in their place.
+fn read_through_placeholders(
+    source: &ResolvedSource,
+    resolver: Resolver,
+    reader: &SourceReader,
+) -> Reading {
+    let reading = reader.read(source, resolver.context);
+    let (ResolvedSource::Chart(chart), SourceResult::Failed(_), None) =
+        (source, &reading.result, &resolver.application.origin)
+    else {
+        return reading;
+    };
+    let mut filled = chart.clone();
+    for text in filled
+        .settings
+        .parameters
+        .iter_mut()
+        .map(|parameter| &mut parameter.value)
+        .chain([&mut filled.settings.inline_values])
+    {
+        *text = opaque::without_placeholders(text).unwrap_or(std::mem::take(text));
+    }
+    let mut second = reader.read(&ResolvedSource::Chart(filled), resolver.context);
+    second.traits.made_up = Some(MADE_UP_PLACEHOLDERS);
+    if second.result.is_read() {
+        second
+    } else {
+        reading
+    }
+}
+
 impl SourceOutcome {
     /// Turns a failure that the guess may have caused into a skip, and returns whether there was one.
     fn blame(&mut self, guess: Guess) -> bool {
         let may_be_caused = |fault: &Fault| {
             fault.may_come_from_values()
-                || (guess == Guess::Cluster && matches!(fault, Fault::MissingPath { .. }))
+                || (guess != Guess::Values && matches!(fault, Fault::MissingPath { .. }))
         };
         let detail = match &self.result {
             SourceResult::Failed(error) if error.kind == ErrorKind::Render => error.to_string(),

@@ -13,16 +13,21 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::discovery::{Discovery, UnplacedUnit};
+use super::discovery::{Discovery, Guess, MADE_UP_PLACEHOLDERS, UnplacedUnit};
 use super::inventory::Extent;
 use super::repository::Repository;
 use crate::argo::UnitKind;
 use crate::argo::application::identity;
-use crate::files::{FileContent, STANDARD_INPUT_NAME, Target, read_found};
-use crate::kube::Name;
+use crate::files::{
+    FileContent, STANDARD_INPUT_NAME, Target, Tree, may_hold_applications, parse_objects,
+    read_found,
+};
+use crate::kube::{Name, Object};
+use crate::opaque;
 use crate::options::Grouping;
 use crate::paths::is_standard_input;
 use crate::render::{Context, ResolvedSource, SkipReason, SourceReader, SourceResult};
+use crate::yaml::{ErrorKind, SourceText};
 use search::Search;
 
 pub fn discover(paths: &[PathBuf], context: &Context, reader: &SourceReader) -> Discovery {
@@ -106,7 +111,7 @@ fn discover_folder(
     let listing = listing::list(tree, folder, context);
     let mut search = Search::new(Some(repository), context, reader, discovery);
 
-    let contents: Vec<FileContent> = listing
+    let mut contents: Vec<FileContent> = listing
         .plain_files
         .par_iter()
         .map(|file| read_found(tree, file))
@@ -114,6 +119,19 @@ fn discover_folder(
     let in_plain_files =
         search::applications_and_sets(contents.iter().flat_map(FileContent::objects));
     search.follow(in_plain_files, Name::default(), None);
+    for (file, content) in listing.plain_files.iter().zip(&mut contents) {
+        if let FileContent::BrokenManifests(error) = content
+            && !search.claims.owns(file)
+            && let Some(applications) = in_template(tree, file)
+        {
+            error.kind = ErrorKind::UnrenderedTemplate;
+            search.follow(
+                applications,
+                Name::default(),
+                Some(Guess::MadeUp(MADE_UP_PLACEHOLDERS)),
+            );
+        }
+    }
 
     roots::add(
         &mut search,
@@ -139,4 +157,18 @@ fn discover_folder(
         listing.plain_files.into_iter().zip(contents),
     );
     ledger::add_rest(&mut search, tree, folder, listing.other_files, listing.gaps);
+}
+
+/// The Applications in a template that Ansible or Terraform fills in. None for a file that is simply broken.
+fn in_template(tree: Tree, file: &Path) -> Option<Vec<Object>> {
+    let source = tree
+        .read_source(file)
+        .ok()
+        .filter(|_| may_hold_applications(tree, file))?;
+    let objects = parse_objects(SourceText::from_text(
+        &source.name,
+        opaque::without_placeholders(source.text())?,
+    ))
+    .ok()?;
+    Some(search::applications_and_sets(objects.iter()))
 }

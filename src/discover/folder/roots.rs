@@ -91,12 +91,25 @@ fn read(
 }
 
 fn read_one(search: &Search, folder: &Path, install: Install) -> Root {
-    Root {
+    let mut root = Root {
         folder: folder.into(),
         environment: install.environment,
         guess: install.guess,
         reading: search.read(&install.source),
+    };
+    if root.guess.is_some()
+        && matches!(root.reading.result, SourceResult::Failed(_))
+        && let Some(reading) = sites::with_required_values(&install.source, search.context)
+            .map(|filled| search.read(&filled))
+            .filter(|reading| reading.result.is_read())
+    {
+        root = Root {
+            reading,
+            guess: Some(Guess::MadeUp("a value that its chart requires")),
+            ..root
+        };
     }
+    root
 }
 
 /// Files that only look like the values of sites must not keep a chart's defaults from being checked, nor make many
@@ -249,6 +262,7 @@ fn add_unit(search: &mut Search, tree: Tree, root: Root, linted_folder: &Path) {
         standing = Standing::Synced;
     }
     let unit = UnplacedUnit {
+        made_up: root.guess.and_then(Guess::made_up).or(traits.made_up),
         unread,
         standing,
         environment: root.environment,

@@ -11,7 +11,7 @@ use super::application::{self as sources, ApplicationResult};
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
 use crate::argo::appset::{self, Obstacle};
 use crate::argo::{Clusters, Standing, UnitKind, install};
-use crate::discover::discovery::{Discovery, Guess, UnplacedUnit};
+use crate::discover::discovery::{Discovery, Guess, MADE_UP_CLUSTER, UnplacedUnit};
 use crate::discover::git_generator::GeneratorView;
 use crate::discover::inventory::UnreadInputs;
 use crate::discover::repository::Repository;
@@ -175,7 +175,7 @@ impl<'a> Search<'a> {
         for (lead, result) in applications.iter().zip(results) {
             held.extend(leads(
                 applications_and_sets(result.sources.iter().flat_map(SourceResult::objects)),
-                lead.guess,
+                result.unit.made_up.map(Guess::MadeUp).or(lead.guess),
             ));
             self.discovery.add(result.unit, result.sources);
             self.discovery.refusals.extend(
@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
         let mut expansion = appset::expand(&set, &view, &clusters);
         let mut gap = expansion.gap.map(why_unread);
         // Default values may leave out what the set needs.
-        if guess == Some(Guess::Values)
+        if guess.is_some_and(|guess| guess != Guess::Cluster)
             && expansion
                 .refusals
                 .iter()
@@ -238,6 +238,10 @@ impl<'a> Search<'a> {
             guess: guess.or(generated.is_assumed.then_some(Guess::Cluster)),
         };
         let generated: Vec<Lead> = expansion.applications.into_iter().map(lead).collect();
+        let made_up = expansion.guesses.into_iter().map(|owner| Lead {
+            owner,
+            guess: Some(Guess::MadeUp(MADE_UP_CLUSTER)),
+        });
         let applications = generated.iter().map(|lead| lead.owner.clone()).collect();
         let result = match gap {
             None => SourceResult::Read(applications),
@@ -253,7 +257,7 @@ impl<'a> Search<'a> {
             ..UnplacedUnit::new(set.written.to_string(), UnitKind::ApplicationSet(set))
         };
         self.discovery.add(unit, vec![result]);
-        generated
+        generated.into_iter().chain(made_up).collect()
     }
 }
 

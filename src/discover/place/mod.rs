@@ -209,6 +209,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
         is_partial: unit.is_partial,
         file_in: unit.file_in,
         standing: unit.standing,
+        is_guessed: unit.made_up.is_some(),
         earlier: None,
     }
 }

@@ -8,7 +8,7 @@ use crate::globs::{Dialect, Pattern, is_glob};
 use crate::kube::Object;
 use crate::paths::{normalized, relative_text};
 use crate::render::{Context, HelmFile, HelmFiles, SkipReason, Unread};
-use crate::text::is_templated;
+use crate::text::{is_templated, wildcard};
 
 #[derive(Clone, Copy)]
 pub struct HelmFileFinder<'a> {
@@ -117,6 +117,18 @@ impl HelmFileFinder<'_> {
                 }
                 Lookup::NotFetched(_) => out_of_reach(SkipReason::OtherRepository),
             };
+        // Such a scheme may be followed by the place of a key and a `?`, or by the name of a backend and a `!`.
+        if let Some((scheme, rest)) = written.split_once("://")
+            && context
+                .setup
+                .secret_tools
+                .values_schemes
+                .iter()
+                .any(|known| wildcard(known, scheme))
+            && !rest.contains("://")
+        {
+            return self.find(rest.rsplit(['?', '!']).next().unwrap_or(rest));
+        }
         if written.replace("<no value>", "").contains('<') && !written.contains("://") {
             return out_of_reach(SkipReason::Template);
         }
@@ -130,7 +142,7 @@ impl HelmFileFinder<'_> {
         {
             return in_repository(
                 lender.repository(),
-                lender.revision(),
+                &lender.git_revision(),
                 self.environment.expand(path).trim_start_matches('/'),
             );
         }

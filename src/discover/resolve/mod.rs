@@ -4,4 +4,4 @@ mod helm_files;
 mod plugins;
 mod resolver;
 
-pub use resolver::{Resolution, Resolver, Unresolved};
+pub use resolver::{Remarks, Resolution, Resolver, Unresolved};

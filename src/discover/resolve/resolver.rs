@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::helm_files::HelmFileFinder;
 use super::plugins;
 use crate::argo::application::{Application, ApplicationSource, repository_id};
+use crate::argo::plugin::Build;
 use crate::argo::{
     BuildEnvironment, Fault, HelmSettings, KustomizeSettings, Remote, RemoteUse, SourceFault,
     SourceSettings, Tool, appset,
@@ -14,6 +15,7 @@ use crate::argo::{
 use crate::discover::repository::{Lookup, Repository};
 use crate::files::FoundPath;
 use crate::kube::Object;
+use crate::opaque;
 use crate::render::{
     Context, DirectorySource, HelmFile, HelmFiles, HelmSource, KustomizeSource, ResolvedSource,
     SkipReason, UnbuiltSource, Unread, kustomization, merged_values,
@@ -25,8 +27,16 @@ pub struct Resolution {
     pub source: Result<ResolvedSource, Unresolved>,
     /// What has to be downloaded for it, if it is not in a folder of the user's.
     pub remote: Option<RemoteUse>,
+    pub remarks: Remarks,
+}
+
+/// What is noticed on the way.
+#[derive(Default)]
+pub struct Remarks {
     /// Why Argo CD would not build it.
     pub faults: Vec<Fault>,
+    /// What had to be made up.
+    pub made_up: Option<&'static str>,
 }
 
 /// Why a source resolves to nothing.
@@ -57,15 +67,15 @@ pub struct Resolver<'a> {
 
 impl Resolver<'_> {
     pub fn resolve(self, source: ApplicationSource) -> Resolution {
-        let mut faults = Vec::new();
+        let mut remarks = Remarks::default();
         let (source, remote) = match source.remote_chart() {
-            Some(chart) => self.resolve_chart(source, chart, &mut faults),
-            None => self.resolve_path(self.checked_out(source), &mut faults),
+            Some(chart) => self.resolve_chart(source, chart, &mut remarks),
+            None => self.resolve_path(self.checked_out(source), &mut remarks),
         };
         Resolution {
             source,
             remote,
-            faults,
+            remarks,
         }
     }
 
@@ -85,23 +95,23 @@ impl Resolver<'_> {
     fn resolve_path(
         self,
         source: ApplicationSource,
-        faults: &mut Vec<Fault>,
+        remarks: &mut Remarks,
     ) -> (Result<ResolvedSource, Unresolved>, Option<RemoteUse>) {
         let url = source.repository();
         let path = source.path();
         if let Some(submodule) = self.repository.absent_submodule(url, path) {
             return (Err(Unresolved::NotCheckedOut(submodule)), None);
         }
-        let (resolved, remote) = match self.repository.look_up(url, source.revision(), path) {
+        let (resolved, remote) = match self.repository.look_up(url, &source.git_revision(), path) {
             Lookup::Local(found) if found.tree(&self.context.files).is_folder(&found.path) => {
-                let resolved = self.resolve_folder(source, found, faults);
-                let remote = Remote::git(url, source.revision());
+                let resolved = self.resolve_folder(source, found, remarks);
+                let remote = Remote::git(url, &source.git_revision());
                 // The working tree only stands for a tag or a commit, which may have what it lacks.
-                if faults.iter().any(Fault::is_about_missing_file)
+                if remarks.faults.iter().any(Fault::is_about_missing_file)
                     && remote.is_pinned()
                     && self.context.options.mapped_folder(url).is_none()
                 {
-                    faults.clear();
+                    remarks.faults.clear();
                     let detail = format!("{path} at {}", source.revision());
                     (
                         Err(skipped(SkipReason::OtherRepository, detail)),
@@ -120,10 +130,10 @@ impl Resolver<'_> {
                 None,
             ),
             Lookup::Downloaded(found, remote) => {
-                (self.resolve_folder(source, found, faults), Some(remote))
+                (self.resolve_folder(source, found, remarks), Some(remote))
             }
-            Lookup::Local(_) => (Err(self.missing(source, faults)), None),
-            Lookup::Missing(remote) => (Err(self.missing(source, faults)), remote),
+            Lookup::Local(_) => (Err(self.missing(source, remarks)), None),
+            Lookup::Missing(remote) => (Err(self.missing(source, remarks)), remote),
             Lookup::NotFetched(remote) => {
                 let is_other = self.repository.roots_of(url).is_empty();
                 let detail = if is_other {
@@ -143,9 +153,9 @@ impl Resolver<'_> {
         )
     }
 
-    fn missing(self, source: ApplicationSource, faults: &mut Vec<Fault>) -> Unresolved {
+    fn missing(self, source: ApplicationSource, remarks: &mut Remarks) -> Unresolved {
         let nearest = self.repository.nearest(source.repository(), source.path());
-        faults.push(Fault::MissingPath {
+        remarks.faults.push(Fault::MissingPath {
             path: source.path().into(),
             nearest,
         });
@@ -164,18 +174,44 @@ impl Resolver<'_> {
         self,
         source: ApplicationSource,
         chart: Remote,
-        faults: &mut Vec<Fault>,
+        remarks: &mut Remarks,
     ) -> (Result<ResolvedSource, Unresolved>, Option<RemoteUse>) {
         let found = self
             .context
             .download(&chart)
             .map(|download| FoundPath::at_root(&download.root));
         let mut remote = self.remote_use(source, chart, "");
-        let environment = BuildEnvironment::of(self.application, source);
-        let chosen = self.chosen_tool(&source.node.to_json(), &environment, found.as_ref(), faults);
-        let mut settings = match chosen {
-            Ok(Some(Tool::Helm(settings))) => settings,
-            Ok(_) => HelmSettings::default(),
+        if let Some(name) = source.ignored_chart() {
+            remarks
+                .faults
+                .push(Fault::Source(SourceFault::ChartAfterOci(name.into())));
+        }
+        // An artifact of a registry is read like a repository, and need not be a chart.
+        if let Some(root) = found.as_ref().filter(|_| source.is_artifact())
+            && (source.path() != "."
+                || !root
+                    .tree(&self.context.files)
+                    .is_file(&root.path.join("Chart.yaml")))
+        {
+            let resolved = match self.repository.find_under(&root.root, source.path()) {
+                Some(folder) => self.resolve_folder(source, folder, remarks),
+                None => Err(self.missing(source, remarks)),
+            };
+            return (resolved, Some(remote));
+        }
+        let environment = self.environment(source);
+        let (mut settings, placeholders) = match self.chosen_build(
+            &source.node.to_json(),
+            &environment,
+            found.as_ref(),
+            remarks,
+        ) {
+            Ok(Some(Build {
+                tool: Tool::Helm(settings),
+                placeholders,
+                ..
+            })) => (settings, placeholders),
+            Ok(_) => Default::default(),
             Err(why) => {
                 return (
                     Err(Unresolved::Unread(why)),
@@ -186,22 +222,46 @@ impl Resolver<'_> {
                 );
             }
         };
-        let files = HelmFileFinder {
-            application: self.application,
-            repository: self.repository,
-            context: self.context,
-            environment: &environment,
-            chart: found.as_ref(),
-        }
-        .find_all(&mut settings);
+        let files = self.helm_files(&mut settings, &environment, found.as_ref());
         remote.values = merged_values(Value::Null, &settings, &files, self.context);
         remote.includes_crd_folder = !settings.skip_crds;
-        let resolved = match (missing_file(&settings, &files, faults), found) {
+        let resolved = match (missing_file(&settings, &files, remarks), found) {
             (Some(why), _) => Err(Unresolved::Unread(why)),
-            (None, Some(found)) => Ok(self.helm_source(found, settings, files)),
+            (None, Some(found)) => Ok(filled_in(
+                ResolvedSource::Chart(self.helm_source(found, settings, files)),
+                placeholders,
+            )),
             (None, None) => Err(skipped(SkipReason::Remote, remote.remote.to_string())),
         };
         (resolved, Some(remote))
+    }
+
+    fn environment(self, source: ApplicationSource) -> BuildEnvironment {
+        BuildEnvironment::of(
+            &self.context.setup.instance_name(&self.application.written),
+            self.application,
+            source,
+        )
+    }
+
+    fn helm_files(
+        self,
+        settings: &mut HelmSettings,
+        environment: &BuildEnvironment,
+        chart: Option<&FoundPath>,
+    ) -> HelmFiles {
+        // No file is named after a made-up cluster, and its Application is a guess anyway.
+        settings
+            .value_files
+            .retain(|name| !name.contains(opaque::MADE_UP));
+        HelmFileFinder {
+            application: self.application,
+            repository: self.repository,
+            context: self.context,
+            environment,
+            chart,
+        }
+        .find_all(settings)
     }
 
     /// What the source sets wins over what the folder holds.
@@ -209,30 +269,34 @@ impl Resolver<'_> {
         self,
         source: ApplicationSource,
         found: FoundPath,
-        faults: &mut Vec<Fault>,
+        remarks: &mut Remarks,
     ) -> Result<ResolvedSource, Unresolved> {
         if self.context.options.is_excluded(&found.path) {
             return Err(Unresolved::Excluded);
         }
         let root = found.boundary.clone();
         let folder = found.path.clone();
-        let environment = BuildEnvironment::of(self.application, source);
+        let environment = self.environment(source);
         let has_chart = self
             .context
             .tree(&root)
             .may_exist(&folder.join("Chart.yaml"));
-        let tool = match self.chosen_tool(
+        let Build {
+            tool,
+            chart_first,
+            placeholders,
+        } = match self.chosen_build(
             &self.with_overrides(source, &found)?,
             &environment,
             Some(&found),
-            faults,
+            remarks,
         ) {
-            Ok(Some(tool)) => tool,
+            Ok(Some(build)) => build,
             Ok(None) if kustomization::find(found.tree(&self.context.files), &folder).is_some() => {
-                Tool::Kustomize(Default::default())
+                Tool::Kustomize(Default::default()).into()
             }
-            Ok(None) if has_chart => Tool::Helm(Default::default()),
-            Ok(None) => Tool::Directory(Default::default()),
+            Ok(None) if has_chart => Tool::Helm(Default::default()).into(),
+            Ok(None) => Tool::Directory(Default::default()).into(),
             Err(why) => return Ok(ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why })),
         };
         let lacking = match tool {
@@ -250,50 +314,56 @@ impl Resolver<'_> {
                 format!("a plugin for a folder without {file}"),
             );
             if source.node.get("helm").exists() || source.node.get("kustomize").exists() {
-                faults.push(Fault::Source(SourceFault::NothingToBuild(file)));
+                remarks
+                    .faults
+                    .push(Fault::Source(SourceFault::NothingToBuild(file)));
                 why = Unread::skipped(SkipReason::Refused, format!("a folder without {file}"));
             }
             return Ok(ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why }));
         }
-        Ok(match tool {
-            Tool::Directory(settings) => ResolvedSource::Directory(DirectorySource {
-                root,
-                folder,
+        let mut chart = |mut settings: HelmSettings| {
+            let files = self.helm_files(&mut settings, &environment, Some(&found));
+            match missing_file(&settings, &files, remarks) {
+                Some(why) => Err(why),
+                None => Ok(self.helm_source(found.clone(), settings, files)),
+            }
+        };
+        let resolved = match tool {
+            Tool::Directory(settings) => Ok(ResolvedSource::Directory(DirectorySource {
+                root: root.clone(),
+                folder: folder.clone(),
                 settings,
-            }),
+            })),
+            Tool::Helm(settings) => chart(settings).map(ResolvedSource::Chart),
             Tool::Kustomize(mut settings) => {
                 self.drop_missing_components(&mut settings, &found);
-                ResolvedSource::Kustomization(KustomizeSource {
-                    root,
-                    folder,
-                    settings,
+                let chart_first = chart_first
+                    .map(|(settings, file)| Ok((chart(settings)?, file)))
+                    .transpose();
+                chart_first.map(|chart_first| {
+                    ResolvedSource::Kustomization(KustomizeSource {
+                        root: root.clone(),
+                        folder: folder.clone(),
+                        settings,
+                        chart_first,
+                    })
                 })
             }
-            Tool::Helm(mut settings) => {
-                let files = HelmFileFinder {
-                    application: self.application,
-                    repository: self.repository,
-                    context: self.context,
-                    environment: &environment,
-                    chart: Some(&found),
-                }
-                .find_all(&mut settings);
-                match missing_file(&settings, &files, faults) {
-                    Some(why) => ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why }),
-                    None => self.helm_source(found, settings, files),
-                }
-            }
-        })
+        };
+        Ok(resolved.map_or_else(
+            |why| ResolvedSource::Unbuilt(UnbuiltSource { root, folder, why }),
+            |source| filled_in(source, placeholders),
+        ))
     }
 
     /// None if the source leaves the choice to its folder.
-    fn chosen_tool(
+    fn chosen_build(
         self,
         source: &Value,
         environment: &BuildEnvironment,
         folder: Option<&FoundPath>,
-        faults: &mut Vec<Fault>,
-    ) -> Result<Option<Tool>, Unread> {
+        remarks: &mut Remarks,
+    ) -> Result<Option<Build>, Unread> {
         let mut settings = SourceSettings::read(source, environment);
         if matches!(settings, SourceSettings::Implicit)
             && folder.is_some_and(|folder| plugins::is_discovered(folder, self.context))
@@ -302,10 +372,13 @@ impl Resolver<'_> {
         }
         match settings {
             SourceSettings::Implicit => Ok(None),
-            SourceSettings::Tool(tool) => Ok(Some(tool)),
+            SourceSettings::Tool(tool) => Ok(Some(tool.into())),
             SourceSettings::Plugin(plugin) => {
-                match plugins::tool_of(&plugin, environment, folder, self.context) {
-                    Some(tool) => Ok(Some(tool)),
+                match plugins::build_of(&plugin, environment, folder, self.context) {
+                    Some((build, is_guess)) => {
+                        remarks.made_up = is_guess.then_some("which plugin discovers it");
+                        Ok(Some(build))
+                    }
                     None if plugin.name.is_empty() => Err(Unread::skipped(
                         SkipReason::Plugin,
                         "a plugin that Argo CD selects by discovery",
@@ -321,7 +394,9 @@ impl Resolver<'_> {
                     SkipReason::Refused,
                     format!("the blocks {}", blocks.join(" and ")),
                 );
-                faults.push(Fault::Source(SourceFault::SeveralTools(blocks)));
+                remarks
+                    .faults
+                    .push(Fault::Source(SourceFault::SeveralTools(blocks)));
                 Err(why)
             }
         }
@@ -335,7 +410,10 @@ impl Resolver<'_> {
     ) -> Result<Value, InputError> {
         let tree = folder.tree(&self.context.files);
         let mut merged = source.node.to_json();
-        let for_this_application = format!(".argocd-source-{}.yaml", self.application.written.name);
+        let for_this_application = format!(
+            ".argocd-source-{}.yaml",
+            self.context.setup.instance_name(&self.application.written)
+        );
         for name in [".argocd-source.yaml", &for_this_application] {
             if let Some(file) = tree.find(&folder.path, name) {
                 for document in tree
@@ -372,11 +450,11 @@ impl Resolver<'_> {
         chart: FoundPath,
         settings: HelmSettings,
         files: HelmFiles,
-    ) -> ResolvedSource {
+    ) -> Box<HelmSource> {
         let destination = Application::of(self.application)
             .namespace()
             .map(String::from);
-        ResolvedSource::Chart(Box::new(HelmSource {
+        Box::new(HelmSource {
             root: chart.boundary,
             folder: chart.path,
             release: settings
@@ -390,7 +468,7 @@ impl Resolver<'_> {
                 .clone()),
             settings,
             files,
-        }))
+        })
     }
 }
 
@@ -398,7 +476,7 @@ impl Resolver<'_> {
 fn missing_file(
     settings: &HelmSettings,
     files: &HelmFiles,
-    faults: &mut Vec<Fault>,
+    remarks: &mut Remarks,
 ) -> Option<Unread> {
     let is_required = |name: &String| {
         !settings.ignore_missing_value_files || !settings.value_files.contains(name)
@@ -407,9 +485,19 @@ fn missing_file(
         .iter()
         .find(|(name, file)| matches!(file, HelmFile::Missing) && is_required(name))?;
     let detail = format!("the values file {name}");
-    if name.contains("{{") {
+    if name.contains("{{") || opaque::is_opaque(name) {
         return Some(Unread::skipped(SkipReason::of_placeholder(name), detail));
     }
-    faults.push(Fault::Source(SourceFault::MissingHelmFile(name.clone())));
+    remarks
+        .faults
+        .push(Fault::Source(SourceFault::MissingHelmFile(name.clone())));
     Some(Unread::skipped(SkipReason::Refused, detail))
+}
+
+fn filled_in(source: ResolvedSource, placeholders: Vec<String>) -> ResolvedSource {
+    if placeholders.is_empty() {
+        source
+    } else {
+        ResolvedSource::FilledIn(Box::new(source), placeholders)
+    }
 }

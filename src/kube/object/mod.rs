@@ -1,13 +1,16 @@
 //! Objects as they are written, and resources, which are objects placed in a cluster and namespace.
 
-mod identify;
-
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use regex_lite::{Captures, Regex};
+
 use super::{Key, Labels, Name};
+use crate::opaque;
 use crate::yaml::{self, Document, Field, InputError, Node};
+
+mod identify;
 
 pub use identify::objects_of;
 
@@ -104,6 +107,35 @@ impl Object {
     /// Whether both come from the same text, as when the base and the input share what was read.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.document, &other.document) && self.root == other.root
+    }
+
+    /// The same object with a stand-in for each match of the pattern.
+    pub fn with_opaque(&self, placeholder: &Regex) -> Self {
+        let replaced = |node: Node| {
+            placeholder
+                .replace_all(node.str(), |found: &Captures| {
+                    opaque::stand_in_for(&found[0])
+                })
+                .into_owned()
+        };
+        let values: Vec<_> = self
+            .document
+            .nodes()
+            .filter(|node| placeholder.is_match(node.str()))
+            .map(|node| (node.index(), replaced(node)))
+            .collect();
+        if values.is_empty() {
+            return self.clone();
+        }
+        let objects = objects_of(&Arc::new(self.document.with_values(values))).unwrap_or_default();
+        objects
+            .into_iter()
+            .find(|new| new.root == self.root)
+            .map_or(self.clone(), |new| Self {
+                document: new.document,
+                written: new.written,
+                ..self.clone()
+            })
     }
 
     /// The same object with its schemas, if it is a CRD that was first read without them.

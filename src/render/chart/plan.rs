@@ -3,14 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use memchr::memmem;
+
 use super::dependencies::{self, Dependencies};
 use crate::files::Content;
+use crate::opaque;
 use crate::render::context::Context;
 use crate::render::layout::{Home, Layout, Part};
 use crate::render::materials::{Material, Materials, permission};
+use crate::render::sops::{self, Decrypted};
 use crate::render::sources::{HelmFile, HelmSource};
 use crate::render::unread::{SkipReason, Unread};
-use crate::yaml::InputError;
+use crate::yaml::{self, InputError, Schemas};
 
 pub struct HelmMaterials<'a> {
     pub materials: Materials<'a>,
@@ -20,6 +24,10 @@ pub struct HelmMaterials<'a> {
     pub value_files: Vec<String>,
     /// The name of each `--set-file` parameter, and the place of its file.
     pub file_parameters: Vec<(String, String)>,
+    /// Some values are encrypted, or filled in later.
+    pub has_opaque_values: bool,
+    /// Some of those had to be made up.
+    pub is_guessed: bool,
 }
 
 /// What is known of a chart before its templates are read.
@@ -63,6 +71,22 @@ impl<'a> ChartPlan<'a> {
             Content::new(source.settings.inline_values.as_str()),
             None,
         ));
+        let mut has_opaque_values = opaque::is_opaque(&source.settings.inline_values)
+            || source
+                .settings
+                .parameters
+                .iter()
+                .any(|parameter| opaque::is_opaque(&parameter.value));
+        let mut is_guessed = false;
+        for place in &value_files {
+            if let Some(material) = materials.files.get_mut(Path::new(place))
+                && let Some(values) = decrypted(&material.bytes)
+            {
+                material.bytes = Content::new(values.content.to_string());
+                has_opaque_values = true;
+                is_guessed |= values.is_guessed;
+            }
+        }
         let mut file_parameters = Vec::new();
         for parameter in &source.settings.file_parameters {
             if let Some(place) = add_named_file(&mut materials, source, &parameter.value)? {
@@ -74,6 +98,8 @@ impl<'a> ChartPlan<'a> {
             chart: home.place_of(&source.folder),
             value_files,
             file_parameters,
+            has_opaque_values,
+            is_guessed,
         })
     }
 }
@@ -110,4 +136,15 @@ fn add_values(materials: &mut Materials, bytes: Arc<Content>, part: Option<Part>
         .files
         .insert(Path::new(&place).into(), Material { bytes, part });
     place
+}
+
+/// None unless SOPS has encrypted the values.
+fn decrypted(bytes: &[u8]) -> Option<Decrypted> {
+    memmem::find(bytes, b"ENC[")?;
+    let documents = yaml::parse_text(yaml::decode(bytes).0, Schemas::Keep).ok()?;
+    documents
+        .first()
+        .map(|document| document.root())
+        .filter(|&root| sops::is_encrypted(root))
+        .map(sops::decrypted)
 }

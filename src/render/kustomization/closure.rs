@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::file::{Kustomization, find};
+use super::file::{Kustomization, add_items, find};
+use super::generators::{self, Replacement};
 use super::references::{ChartEntry, Purpose, Reference, References};
 use super::referrer::{Edits, Referrer};
 use super::remote_reference;
@@ -54,6 +55,8 @@ pub struct Closure {
     pub remotes: Vec<RemoteUse>,
     /// The downloads that are not in the cache. The entries that need them are left out.
     pub left_out: Vec<Remote>,
+    /// The kinds of the plugins that are left out.
+    pub plugins: BTreeSet<String>,
     /// The first reason why it must not be built, or cannot be.
     pub obstacle: Option<Unread>,
     /// The first path that does not exist. Some fields only look like paths, so it may be no fault.
@@ -79,6 +82,10 @@ struct Follower<'a> {
     /// By the root and the folder of a git base, so that one which includes itself comes to an end.
     bases: BTreeMap<(PathBuf, String), Arc<Home>>,
     pending: Vec<(Arc<Home>, Kustomization)>,
+    /// What the kustomization at hand gains in place of its plugins, by field.
+    additions: Vec<(&'static str, Value)>,
+    /// A file that is made before the build, with its text.
+    made_file: Option<&'a (PathBuf, String)>,
 }
 
 impl Closure {
@@ -89,6 +96,17 @@ impl Closure {
         context: &Context,
         aim: Aim,
     ) -> Self {
+        Self::with_file(kustomization, repository, context, aim, None)
+    }
+
+    /// The same where a plugin writes a file before it calls kustomize.
+    pub fn with_file(
+        kustomization: Kustomization,
+        repository: &Path,
+        context: &Context,
+        aim: Aim,
+        made_file: Option<&(PathBuf, String)>,
+    ) -> Self {
         let mut follower = Follower {
             context,
             aim,
@@ -97,6 +115,8 @@ impl Closure {
             seen_plugins: BTreeSet::new(),
             bases: BTreeMap::new(),
             pending: Vec::new(),
+            additions: Vec::new(),
+            made_file,
         };
         follower.enqueue(&Home::of_repository(repository), kustomization);
         while let Some((home, mut next)) = follower.pending.pop() {
@@ -107,6 +127,9 @@ impl Closure {
             };
             let edits = follower.follow_all(References::of_kustomization(&next.content), referrer);
             edits.apply(&mut next.content);
+            for (field, item) in follower.additions.drain(..) {
+                add_items(&mut next.content, field, vec![item]);
+            }
             follower.closure.kustomizations.push(Followed {
                 home,
                 folder: next.folder,
@@ -166,9 +189,6 @@ impl Follower<'_> {
                     .into(),
             );
         }
-        if references.has_external_plugin {
-            self.note(Unread::skipped(SkipReason::Plugin, "a kustomize plugin"));
-        }
         let mut edits = Edits::default();
         for reference in &references.paths {
             if let Err(obstacle) = self.follow(reference, referrer, &mut edits) {
@@ -222,8 +242,10 @@ impl Follower<'_> {
                     .into());
             }
             let source = SourceText::from_text(&*referrer.document.source.name, &*reference.text);
-            if let Some(text) = self.follow_plugin_text(&Arc::new(source), referrer)? {
-                edits.replace(reference, &text);
+            match self.follow_plugin_text(&Arc::new(source), referrer)? {
+                Some(text) if text.is_empty() => edits.leave_out(&reference.pointer),
+                Some(text) => edits.replace(reference, &text),
+                None => {}
             }
             return Ok(());
         }
@@ -260,6 +282,12 @@ impl Follower<'_> {
         let text = &reference.text;
         let tree = referrer.home.tree(self.context);
         let path = normalized(&referrer.folder.join(text));
+        if let Some((file, text)) = self.made_file.filter(|(file, _)| *file == path) {
+            self.closure
+                .layout
+                .add_rewritten(referrer.home, file.clone(), text.clone());
+            return Ok(None);
+        }
         // What is meant as a patch or as the value of a Secret can end up in the place of a path.
         let may_be_secret = is_inline(text)
             || reference.pointer.to_lowercase().starts_with("/secret")
@@ -578,8 +606,14 @@ impl Follower<'_> {
         let mut is_edited = false;
         for document in yaml::parse(source, Schemas::Keep)? {
             let mut content = document.root().to_json();
+            let references = References::of_plugin_configuration(&content);
+            if references.has_external_plugin {
+                self.replace_plugin(&content, user);
+                is_edited = true;
+                continue;
+            }
             let edits = self.follow_all(
-                References::of_plugin_configuration(&content),
+                references,
                 Referrer {
                     document: &document,
                     ..user
@@ -592,6 +626,40 @@ impl Follower<'_> {
             }
         }
         Ok(is_edited.then_some(text))
+    }
+
+    /// No plugin is run. One that only decrypts has its files read in its place, and any other is left out.
+    fn replace_plugin(&mut self, configuration: &Value, user: Referrer) {
+        let tree = user.home.tree(self.context);
+        let Some(replacements) = generators::replacements(
+            configuration,
+            tree,
+            user.folder,
+            &self.context.setup.secret_tools,
+        ) else {
+            self.closure
+                .plugins
+                .insert(configuration["kind"].as_str().unwrap_or("").into());
+            return;
+        };
+        for replacement in replacements {
+            self.additions.push(match replacement {
+                Replacement::Secret(item) => ("secretGenerator", item),
+                Replacement::Manifests(path, text) => {
+                    let name = format!("{}.yaml", self.closure.layout.new_name());
+                    let home = Home {
+                        root: user.home.root.clone(),
+                        path: path.clone(),
+                        place: user.place().join(&name),
+                        anchor: user.home.anchor.clone(),
+                    };
+                    self.closure
+                        .layout
+                        .add_rewritten(&Arc::new(home), path, text);
+                    ("resources", name.into())
+                }
+            });
+        }
     }
 }
 

@@ -178,7 +178,7 @@ impl Kustomization {
 }
 
 /// Adds items to a list, where each replaces an equal one or one of the same name.
-fn add_items(content: &mut Value, field: &str, added: Vec<Value>) {
+pub(super) fn add_items(content: &mut Value, field: &str, added: Vec<Value>) {
     if added.is_empty() {
         return;
     }

@@ -2,6 +2,7 @@
 
 mod closure;
 mod file;
+mod generators;
 mod references;
 mod referrer;
 mod remote_reference;

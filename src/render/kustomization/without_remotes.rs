@@ -49,6 +49,9 @@ impl Files<'_> {
 
     fn parse(self, text: &str) -> Option<Vec<Arc<Document>>> {
         match self.part(text) {
+            Some(Part {
+                text: Some(text), ..
+            }) => yaml::parse_text(text, Schemas::Skip).ok(),
             Some(part) => part
                 .home
                 .tree(self.context)

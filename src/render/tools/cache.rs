@@ -17,7 +17,7 @@ use crate::yaml::StoredDocument;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// It changes whenever entries come to hold more or the parser reads a text differently, so that older ones are not used.
-const FORMAT: u8 = 5;
+const FORMAT: u8 = 6;
 const EXTENSION: &str = "render";
 
 /// What a tool printed, or why it failed.
@@ -32,6 +32,19 @@ pub struct Rendered {
     /// Parsing would be a quarter of a warm run. None if the text cannot be parsed.
     pub documents: Option<Vec<StoredDocument>>,
     pub changing_keys: Vec<ChangingKeys>,
+    /// The releases of helm, and of a kustomize that called it, by name.
+    pub releases: Vec<(String, String)>,
+}
+
+impl Rendered {
+    pub fn of(yaml: Vec<u8>) -> Self {
+        Self {
+            yaml,
+            documents: None,
+            changing_keys: Vec::new(),
+            releases: Vec::new(),
+        }
+    }
 }
 
 /// Everything that decides a tool's output.

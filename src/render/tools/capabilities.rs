@@ -29,7 +29,7 @@ pub fn render_with(
         .unwrap_or(&setup.kube_version);
     let mut flags = vec![format!("--kube-version={version}")];
     let api_flag = |api: &String| format!("--api-versions={api}");
-    if !wanted.api_versions.is_empty() {
+    if wanted.is_untold || !wanted.api_versions.is_empty() {
         flags.extend(wanted.api_versions.iter().map(api_flag));
         return render(&flags);
     }

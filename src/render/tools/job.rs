@@ -1,9 +1,10 @@
 //! One run of kustomize or helm: its temporary folder, and what its result means.
 
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::{fs, io};
 
 use super::cache::{RenderKey, Rendered, ToolOutput};
 use super::complaint::{Complaint, ComplaintKind};
@@ -56,6 +57,12 @@ impl RenderJob<'_> {
             first.changing_keys = variance::between(&first.yaml, &second.yaml);
         }
         if let Ok(rendered) = &mut output {
+            rendered.releases = self
+                .tools
+                .iter()
+                .filter(|_| self.uses_helm)
+                .filter_map(Tool::release)
+                .collect();
             let parsed = self
                 .text_of(rendered)
                 .and_then(|source| yaml::parse(&source, Schemas::Skip));
@@ -95,11 +102,7 @@ impl RenderJob<'_> {
             command.env(temporary_folder, scratch);
         }
         match process::render(command, rendering.timeout) {
-            Ok(Exit::Succeeded(yaml)) => Ok(Ok(Rendered {
-                yaml,
-                documents: None,
-                changing_keys: Vec::new(),
-            })),
+            Ok(Exit::Succeeded(yaml)) => Ok(Ok(Rendered::of(yaml))),
             Ok(Exit::Failed(printed)) => Ok(Err(Complaint::of(
                 &printed.replace(&format!("{}/", scratch.display()), "/"),
                 self.materials,

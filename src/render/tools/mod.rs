@@ -13,6 +13,9 @@ mod renderer;
 mod tool;
 mod variance;
 
+pub use cache::{Rendered, ToolOutput};
+pub use complaint::{Complaint, ComplaintKind};
 pub use helm_guard::act_as_helm;
+pub use job::RenderJob;
 pub use kustomize::KustomizeBuild;
 pub use renderer::Renderer;

@@ -1,6 +1,6 @@
 //! What the renders of one run share: the tools, the cache and the progress bar.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -10,6 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::cache::{CacheEntry, ToolOutput};
 use super::job::RenderJob;
 use super::tool::Tool;
+use crate::argo::Version;
+use crate::argo::remote::is_at_least;
 use crate::memo::{Memo, locked};
 use crate::options::Options;
 use crate::render::unread::{SkipReason, Unread};
@@ -22,6 +24,8 @@ pub struct Renderer {
     tools: Mutex<BTreeMap<&'static str, Result<Tool, InputError>>>,
     /// By the key of a job, so that a tool is called only once for the same input.
     slots: Memo<blake3::Hash, Slot>,
+    /// The name and the release of each tool that has rendered a chart.
+    releases: Mutex<BTreeSet<(String, String)>>,
 }
 
 /// Whoever renders holds its lock. It is filled only with what the cache on disk has not taken.
@@ -44,6 +48,7 @@ impl Renderer {
             progress,
             tools: Mutex::default(),
             slots: Memo::default(),
+            releases: Mutex::default(),
         }
     }
 
@@ -61,6 +66,25 @@ impl Renderer {
             .collect()
     }
 
+    /// Says of each tool that renders charts otherwise than the one in this release of Argo CD.
+    pub fn mismatches(&self, argo: Version) -> Vec<String> {
+        let mismatch = |(name, release): &(String, String)| {
+            let (first, theirs_is_new, new, old) = match name.as_str() {
+                "helm" => ("4.0.0", argo.has_helm_4(), "Helm 4", "Helm 3"),
+                "kustomize" => (
+                    "5.8.0",
+                    argo.has_kustomize_5_8(),
+                    "kustomize 5.8 or later",
+                    "a kustomize before 5.8",
+                ),
+                _ => return None,
+            };
+            let theirs = if theirs_is_new { new } else { old };
+            (is_at_least(release, first)? != theirs_is_new).then(|| format!("Argo CD {argo} renders charts with {theirs}, so the {name} {release} on your PATH may give other manifests"))
+        };
+        locked(&self.releases).iter().filter_map(mismatch).collect()
+    }
+
     /// The first of `names` that is on PATH.
     pub(super) fn find_tool(&self, names: &[&'static str]) -> Result<Tool, Unread> {
         let found = locked(&self.tools)
@@ -72,7 +96,7 @@ impl Renderer {
     }
 
     /// The job's output from the cache, or else from `run`, which is given a folder that holds the materials.
-    pub(super) fn output(
+    pub fn output(
         &self,
         job: &RenderJob,
         run: impl Fn(&Path) -> io::Result<ToolOutput>,
@@ -106,6 +130,9 @@ impl Renderer {
             attempt
         });
         self.progress.inc(1);
+        if let Ok(Ok(rendered)) = &attempt {
+            locked(&self.releases).extend(rendered.releases.iter().cloned());
+        }
         attempt.map_err(|error| InputError::new(&job.name, error))
     }
 }

@@ -3,7 +3,10 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+
+use regex_lite::Regex;
 
 use crate::programs::process::{self, Exit};
 use crate::programs::scratch::Scratch;
@@ -16,6 +19,7 @@ pub struct Tool {
     pub path: PathBuf,
     /// A text that changes with its version.
     pub version: String,
+    release: Arc<OnceLock<Option<String>>>,
 }
 
 impl Tool {
@@ -35,7 +39,28 @@ impl Tool {
             )));
         };
         let version = version_of(&path).map_err(|cause| error(cause.to_string()))?;
-        Ok(Self { path, version })
+        Ok(Self {
+            path,
+            version,
+            release: Arc::default(),
+        })
+    }
+
+    /// Its name, and its release as in `3.19.4`. It has to be started for that, so a warm run takes this from the cache.
+    pub fn release(&self) -> Option<(String, String)> {
+        let release = self.release.get_or_init(|| {
+            let printed = printed_version(&self.path).ok()??;
+            Some(
+                Regex::new(r"v(\d+\.\d+\.\d+)")
+                    .ok()?
+                    .captures(&String::from_utf8_lossy(&printed))?[1]
+                    .into(),
+            )
+        });
+        Some((
+            self.path.file_stem()?.to_string_lossy().into(),
+            release.clone()?,
+        ))
     }
 }
 
@@ -53,6 +78,13 @@ fn version_of(path: &Path) -> io::Result<String> {
         return Ok(of_file);
     }
 
+    // If it cannot say, the render fails too, and says why.
+    Ok(printed_version(path)?.map_or(of_file.clone(), |printed| {
+        format!("{of_file} {}", blake3::hash(&printed))
+    }))
+}
+
+fn printed_version(path: &Path) -> io::Result<Option<Vec<u8>>> {
     // It runs where a render does. In the repository, a file could choose the program behind the shim.
     let scratch = Scratch::new()?;
     let mut command = Command::new(path);
@@ -60,9 +92,8 @@ fn version_of(path: &Path) -> io::Result<String> {
     if path.file_stem().is_some_and(|name| name == "kubectl") {
         command.arg("--client");
     }
-    match process::render(command, VERSION_TIMEOUT)? {
-        Exit::Succeeded(printed) => Ok(format!("{of_file} {}", blake3::hash(&printed))),
-        // The render fails too then, and says why.
-        Exit::Failed(_) => Ok(of_file),
-    }
+    Ok(match process::render(command, VERSION_TIMEOUT)? {
+        Exit::Succeeded(printed) => Some(printed),
+        Exit::Failed(_) => None,
+    })
 }

@@ -57,15 +57,6 @@ fn any_file_of_a_plugin_is_part_of_its_source() {
 }
 
 #[test]
-fn a_file_that_was_read_may_change_beside_one_that_was_not() {
-    let project = committed(&[("shop/main.jsonnet", "{}")]);
-    project.write("shop/mark.yaml", core("ConfigMap/shop", "1"));
-    assert_eq!(changed_skips(&project), [""; 0]);
-    project.write("shop/main.jsonnet", "[]");
-    assert_eq!(changed_skips(&project), ["shop"]);
-}
-
-#[test]
 fn a_submodule_that_is_not_checked_out_changes_with_its_commit() {
     let project = committed(&[("far.yaml", &application("far", "", "vendor/far", ""))]);
     let point_at = |digit: &str| {

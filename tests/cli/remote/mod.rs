@@ -1,6 +1,7 @@
 //! Remote sources: fetching them, reading them from the cache, and what is done without them.
 #![cfg(unix)]
 
+mod artifacts;
 mod downloads;
 mod gate;
 mod layouts;

@@ -30,12 +30,22 @@ fn units_with_findings(project: &Project, flags: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_set_whose_clusters_are_unknown_is_skipped_until_a_secret_or_the_config_shows_them() {
+fn a_set_whose_clusters_are_unknown_is_guessed_until_a_secret_or_the_config_shows_them() {
     let project = repository(&[
         ("set.yaml", &on_prod("shop")),
         ("shop/all.yaml", &web_with_secret_in("1")),
     ]);
-    assert_eq!(skipped(&project), ["not-expandable ApplicationSet/all"]);
+    assert_eq!(
+        skipped(&project),
+        [
+            "not-expandable ApplicationSet/all",
+            "guessed shop-wavelint-guess-1368"
+        ]
+    );
+    assert_eq!(
+        project.alarms(""),
+        ["warning need-in-later-wave Deployment/web"]
+    );
     assert!(
         project
             .run("lint")
@@ -43,7 +53,7 @@ fn a_set_whose_clusters_are_unknown_is_skipped_until_a_secret_or_the_config_show
             .contains("under `clusters` in .wavelint.yaml")
     );
     project.write("clusters/west.yaml", cluster_secret("west", "dev"));
-    assert_eq!(skipped(&project), ["not-expandable ApplicationSet/all"]);
+    assert_eq!(skipped(&project)[0], "not-expandable ApplicationSet/all");
 
     project.write("clusters/east.yaml", cluster_secret("east", "prod"));
     assert_eq!(units_with_findings(&project, ""), ["shop-east"]);

@@ -3,6 +3,8 @@
 
 mod capabilities;
 mod clusters;
+mod jsonnet;
+mod opaque;
 mod plugins;
 mod refusals;
 mod settings;

@@ -143,12 +143,12 @@ fn a_mapping_with_a_flag_that_would_be_dropped_is_refused() {
         ("shop.yaml", &shop("")),
         (
             ".wavelint.yaml",
-            "plugins: {own: helm template . -n a --api-versions b/v1}",
+            "plugins: {own: helm template . -n a --post-renderer b}",
         ),
     ]);
     let run = project.run("lint");
     assert!(
-        run.code == 2 && run.screen().contains("`--api-versions`"),
+        run.code == 2 && run.screen().contains("`--post-renderer`"),
         "{}",
         run.screen()
     );

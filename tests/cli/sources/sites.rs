@@ -59,9 +59,9 @@ fn what_is_live_at_one_site_is_not_at_another() {
 
 #[test]
 #[ignore = "needs helm"]
-fn a_chart_that_lacks_its_values_is_skipped_until_the_config_gives_them() {
+fn a_chart_that_lacks_its_values_is_guessed_until_the_config_gives_them() {
     let project = with_root("{}");
-    assert_eq!(skipped(&project), ["unknown-values root"]);
+    assert_eq!(skipped(&project), ["guessed shop", "guessed root"]);
     let run = project.run("lint --render");
     assert!(
         run.code == 0 && run.out.contains("under `charts`"),
@@ -205,7 +205,7 @@ fn a_site_that_does_not_build_is_a_skip_also_in_the_linted_folder() {
         &project,
         ".",
         "{}",
-        &web_with_secret_in("{{ required `it` .Values.wave }}"),
+        &web_with_secret_in("{{ if hasKey .Values `wave` }}0{{ else }}{{ fail `it` }}{{ end }}"),
     );
     assert_eq!(skipped(&project).len(), 1);
     assert_eq!(project.run("lint --render").code, 0);
