@@ -97,13 +97,13 @@ kinds:
   - {group: scheduling.k8s.io, kinds: [PriorityClass], cluster-scoped: true, immutable: [value, preemptionPolicy=PreemptLowerPriority]}
   - {group: node.k8s.io, kinds: [RuntimeClass], cluster-scoped: true, immutable: [handler]}
   - {group: networking.k8s.io, kinds: [IngressClass], cluster-scoped: true, immutable: [spec.controller]}
-  - {group: storage.k8s.io, kinds: [CSIDriver], cluster-scoped: true, immutable: [spec.attachRequired=true]}
+  - {group: storage.k8s.io, kinds: [CSIDriver], cluster-scoped: true, immutable: [spec.attachRequired=true, spec.volumeLifecycleModes]}
   - {group: storage.k8s.io, kinds: [VolumeAttributesClass], cluster-scoped: true, immutable: [driverName, parameters]}
   - {group: discovery.k8s.io, kinds: [EndpointSlice], immutable: [addressType]}
   - {kinds: [ResourceQuota], immutable: [spec.scopes]}
   - kinds: [PersistentVolume]
-    immutable: [spec.volumeMode=Filesystem, spec.csi.driver, spec.csi.volumeHandle, spec.csi.volumeAttributes, spec.nfs,
-      spec.hostPath.path, spec.local, spec.iscsi.targetPortal, spec.iscsi.iqn]
+    immutable: [spec.volumeMode=Filesystem, spec.csi, spec.nfs, spec.hostPath, spec.local, spec.iscsi]
+    mutable: [spec.csi.controllerExpandSecretRef]
   - {group: policy, kinds: [PodSecurityPolicy], cluster-scoped: true}
   - group: storage.k8s.io
     kinds: [StorageClass]
@@ -136,21 +136,10 @@ kinds:
   - {kinds: [PersistentVolumeClaim], when: [spec.dataSourceRef], immutable: [spec.dataSourceRef]}
   # k8s-wait-for adds -wr ("with retries") or -we ("with errors") to a Pod or a Job.
   - {kinds: [Pod], short-names: {po: Pod, pod-wr: Pod, pod-we: Pod}, pod: "", health: {}}
-  - group: "*"
-    kinds: [Pod, Deployment, StatefulSet, DaemonSet, ReplicaSet, Job, CronJob]
-    when: [apiVersion=v1|apps/*|batch/*]
-    keyed-lists:
-      - {path: .spec.containers, keys: [name]}
-      - {path: .spec.initContainers, keys: [name]}
-      - {path: .spec.volumes, keys: [name]}
-      - {path: .spec.imagePullSecrets, keys: [name]}
-      - {path: .spec.hostAliases, keys: [ip]}
-      - {path: .spec.topologySpreadConstraints, keys: [topologyKey, whenUnsatisfiable]}
-      - {path: ".spec.*[].env", keys: [name]}
-      - {path: ".spec.*[].ports", keys: [containerPort, protocol=TCP]}
-      - {path: ".spec.*[].volumeMounts", keys: [mountPath]}
-  - {kinds: [Service], keyed-lists: [{path: spec.ports, keys: [port, protocol=TCP]}]}
-  - {kinds: [ServiceAccount], keyed-lists: [{path: secrets, keys: [name]}]}
+  - kinds: [Pod]
+    immutable: [spec]
+    mutable: ["spec.*[].image", spec.activeDeadlineSeconds, spec.terminationGracePeriodSeconds, spec.tolerations, spec.schedulingGates]
+  - {group: rbac.authorization.k8s.io, kinds: [RoleBinding, ClusterRoleBinding], immutable: [roleRef]}
   - {kinds: [ReplicationController], pod: spec.template}
   - group: apps
     kinds: [Deployment]
@@ -181,6 +170,11 @@ kinds:
     never-healthy: [{when: spec.suspend, since: v2.6.0, is: suspended}]
     immutable: [spec.template, spec.selector, spec.completionMode=NonIndexed, spec.podFailurePolicy,
       spec.successPolicy, spec.backoffLimitPerIndex, spec.managedBy]
+  - group: batch
+    kinds: [Job]
+    when: [spec.suspend]
+    mutable: [spec.template.metadata, spec.template.spec.nodeSelector, spec.template.spec.affinity, spec.template.spec.tolerations,
+      spec.template.spec.schedulingGates, "spec.template.spec.*[].resources"]
   - {group: batch, kinds: [Job], unless: [spec.completionMode=Indexed], immutable: [spec.completions=1]}
   - {group: batch, kinds: [CronJob], pod: spec.jobTemplate.spec.template, health: {since: v3.2.0}}
   - {group: policy, kinds: [PodDisruptionBudget], health: {since: v2.13.0}}

@@ -31,6 +31,7 @@ mod report;
 mod shell;
 mod sync;
 mod text;
+mod validation;
 mod world;
 mod yaml;
 

@@ -182,6 +182,11 @@ pub fn is_templated(text: &str) -> bool {
     text.contains(['<', '$']) || text.contains("{{") || crate::opaque::is_opaque(text)
 }
 
+/// Whether something other than Argo CD still has to fill in a part of it.
+pub fn has_placeholder(text: &str) -> bool {
+    text.contains(['<', '$']) || text.contains("{{")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,6 +11,7 @@ pub mod annotation {
     pub const HOOK: &str = "argocd.argoproj.io/hook";
     pub const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
     pub const OPTIONS: &str = "argocd.argoproj.io/sync-options";
+    pub const COMPARE_OPTIONS: &str = "argocd.argoproj.io/compare-options";
     pub const IGNORE_HEALTH: &str = "argocd.argoproj.io/ignore-healthcheck";
     pub const HELM_HOOK: &str = "helm.sh/hook";
     pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
@@ -166,6 +167,8 @@ pub struct SyncOptions {
     pub fail_on_shared: bool,
     /// Server-side apply does not first take over the fields that kubectl once applied.
     pub skips_migration: bool,
+    /// With server-side apply, it marks a manifest that only patches an object.
+    pub skips_validation: bool,
 }
 
 impl SyncOptions {
@@ -180,6 +183,7 @@ impl SyncOptions {
                 "ServerSideApply=true" => read.server_side = Some(true),
                 "ServerSideApply=false" => read.server_side = Some(false),
                 "ClientSideApplyMigration=false" => read.skips_migration = true,
+                "Validate=false" => read.skips_validation = true,
                 "PruneLast=true" => read.prune_last = true,
                 "Prune=true" => read.prune = Some(Prune::Yes),
                 "Prune=false" => read.prune = Some(Prune::No),
@@ -227,6 +231,7 @@ impl SyncOptions {
             force: (self.force || live.force) && version.has_force_option(),
             server_side: self.server_side.or(application.server_side),
             prune_last: self.prune_last || application.prune_last,
+            skips_validation: self.skips_validation || application.skips_validation,
             prune: self.prune.or(default_prune),
             ..self
         }

@@ -133,6 +133,8 @@ pub struct Unit {
     pub is_partial: bool,
     /// It was built with a made-up cluster or value.
     pub is_guessed: bool,
+    /// It comes from a chart that nothing installs, so its real values may be other ones.
+    pub has_assumed_values: bool,
     /// For a unit that is one file of a folder, that folder.
     pub file_in: Option<PathBuf>,
     /// The position of its counterpart among the environment's earlier units.

@@ -89,6 +89,20 @@ impl Version {
         self >= Self(3, 5, 0)
     }
 
+    pub fn tracks_by_annotation(self) -> bool {
+        self >= Self(3, 0, 0)
+    }
+
+    /// It refuses `Force=true` under server-side apply, where earlier releases ignore it.
+    pub fn validates_apply_options(self) -> bool {
+        self >= Self(3, 1, 0)
+    }
+
+    /// Under server-side apply, it no longer recreates a binding whose role changes.
+    pub fn skips_auth_reconcile(self) -> bool {
+        self >= Self(3, 4, 5) || (Self(3, 3, 13)..Self(3, 4, 0)).contains(&self)
+    }
+
     /// That release sets the namespace of what `helmCharts` gives differently.
     pub fn has_kustomize_5_8(self) -> bool {
         self >= Self(3, 3, 0)

@@ -17,6 +17,7 @@ mod registry;
 mod rule;
 mod rules;
 mod run;
+mod schemas;
 mod size;
 mod stalls;
 mod unprovided;

@@ -49,6 +49,8 @@ macro_rules! with_each_rule {
             MissingSourcePath        "missing-source-path"        StopsSync     Likely    [World(missing_source_path::check)];
             InvalidSource            "invalid-source"             StopsSync     Certain   [World(invalid_source::check)];
             InvalidApplicationSet    "invalid-application-set"    StopsSync     Certain   [World(invalid_application_set::check)];
+            InvalidApplication       "invalid-application"        StopsSync     Certain   [Content(invalid_application::check)];
+            InvalidResource          "invalid-resource"           StopsSync     Certain   [Content(invalid_resource::check)];
             ProjectRefuses           "project-refuses"            StopsSync     Certain   [World(project_refuses::check)];
             PodRefused               "pod-refused"                StopsSync     Certain   [Content(pod_refused::check)];
             ExcludedKind             "excluded-kind"              Ignored       Certain   [World(excluded_kind::check)];

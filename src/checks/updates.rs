@@ -7,23 +7,15 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::finding::{Finding, Mention};
 use super::grade::When;
 use super::rule::Rule;
+use crate::argo::application::Application;
+use crate::checks::schemas;
+use crate::confidence::Confidence;
 use crate::graph::{Member, Members};
+use crate::knowledge::api::{Assigned, Schema};
 use crate::knowledge::template::{Condition, ObjectScope, applies};
 use crate::kube::{Resource, quantity};
+use crate::validation::{Comparison, Difference, Problem};
 use crate::yaml::Node;
-
-/// The server fills these in or rewrites them, so a difference in them is none.
-const NORMALISED: [&str; 6] = [
-    "apiVersion",
-    "kind",
-    "status",
-    "creationTimestamp",
-    "volumeMode",
-    "defaultMode",
-];
-
-/// The server compares these by their amount.
-const QUANTITIES: [&str; 5] = ["cpu", "memory", "storage", "ephemeral-storage", "sizeLimit"];
 
 /// A member that the sync applies over a live object.
 #[derive(Clone, Copy)]
@@ -31,6 +23,8 @@ pub struct Update<'a> {
     pub member: &'a Member<'a>,
     pub old: &'a Resource,
     members: &'a Members<'a>,
+    /// Less than certain if the live object may be gone by then.
+    confidence: Confidence,
 }
 
 /// An immutable field that changes.
@@ -38,13 +32,6 @@ pub struct Update<'a> {
 pub struct RefusedChange<'a> {
     pub path: &'a str,
     difference: Difference<'a>,
-}
-
-/// The first place at which two values differ.
-#[derive(Clone, Copy)]
-struct Difference<'a> {
-    new: Node<'a>,
-    old: Node<'a>,
 }
 
 /// The hooks, and the members that may have changed, whose live object is still there when they are applied.
@@ -57,15 +44,22 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
         if old.is_copy_of(member.resource) && !member.directives.is_hook {
             continue;
         }
-        let has_expired = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
+        let expires = old.at("spec.ttlSecondsAfterFinished").exists() && !old.is_dumped();
+        // Self-heal creates a Job again as soon as its TTL has removed it.
+        let comes_back = !member.directives.is_hook
+            && members
+                .unit
+                .application()
+                .is_some_and(Application::heals_itself);
         let is_created_anew = member.directives.delete.before_creation
             || member.resource.has_generated_name()
             || members.options(member.id).recreates();
-        if !has_expired && !is_created_anew {
+        if (!expires || comes_back) && !is_created_anew {
             updates.push(Update {
                 member,
                 old,
                 members,
+                confidence: Confidence::certain_if(!expires),
             });
         }
     }
@@ -74,28 +68,83 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
 
 impl<'a> Update<'a> {
     pub fn refused_change(self) -> Option<RefusedChange<'a>> {
-        let scope = ObjectScope::of(self.member.resource.root());
-        let entries = self
-            .member
-            .facts
-            .kind
-            .entries()
-            .filter(|entry| applies(&entry.when, &entry.unless, &scope));
+        // `kubectl auth reconcile` deletes a binding whose role changes, and creates it anew.
+        let is_reconciled = !self.members.options(self.member.id).is_server_side()
+            || !self.members.version.skips_auth_reconcile();
+        if self.old.key.group == "rbac.authorization.k8s.io" && is_reconciled {
+            return None;
+        }
+        let roots = [self.member.resource.root(), self.old.root()];
+        let entries_for =
+            |root| {
+                self.member.facts.kind.entries().filter(move |entry| {
+                    applies(&entry.when, &entry.unless, &ObjectScope::of(root))
+                })
+            };
+        let mutable = entries_for(roots[1]).flat_map(|entry| &entry.mutable);
+        let passed_over: Vec<Node> = mutable
+            .flat_map(|path| roots.into_iter().flat_map(|root| path.select(root)))
+            .collect();
+        let comparison = Comparison {
+            is_dump: self.old.is_dumped(),
+            passed_over: &passed_over,
+        };
         let application = self.members.unit.application();
         let is_kept =
             |path| application.is_some_and(|own| own.keeps_live_value(&self.old.key, path));
-        entries
+        entries_for(roots[0])
             .flat_map(|entry| &entry.immutable)
             .filter(|field| !is_kept(&field.path.text))
-            .find_map(|field| self.change_of(field))
+            .find_map(|field| self.change_of(field, &comparison))
             .or_else(|| self.shrunk_claim())
             .or_else(|| self.changed_immutable_data())
+    }
+
+    /// The finding for a rule of its CRD that compares a field with the live one, such as `self == oldSelf`.
+    pub fn broken_transition(self) -> Option<Finding> {
+        let application = self.members.unit.application();
+        Schema::built_in(self.old).is_none().then_some(())?;
+        schemas::judge(self.members, self.member)
+            .0
+            .into_iter()
+            .find_map(|fault| {
+                let Problem::Transition { message, old } = fault.problem else {
+                    return None;
+                };
+                // A dump has values that a controller has filled in, which an apply leaves alone.
+                let is_known = !self.old.is_dumped() || old.text().is_some();
+                let is_kept =
+                    application.is_some_and(|own| own.keeps_live_value(&self.old.key, &fault.path));
+                let change = RefusedChange {
+                    path: "",
+                    difference: Difference {
+                        new: fault.node,
+                        old,
+                    },
+                };
+                let message = format!(
+                    "`{}` of {} changes in a way that its CRD forbids: {message}",
+                    fault.path, self.old.key
+                );
+                (is_known && !is_kept && !fault.is_unchanged)
+                    .then(|| self.finding(Rule::ImmutableFieldChanged, change, message))
+            })
     }
 
     /// Whether new pods take the place of the old ones.
     pub fn changes_pods(self) -> bool {
         let template = self.values_at("spec.template");
-        first_difference(template.new, template.old, self.old.is_dumped()).is_some()
+        let comparison = Comparison {
+            is_dump: self.old.is_dumped(),
+            passed_over: &[],
+        };
+        comparison
+            .first_difference(
+                template.new,
+                template.old,
+                Schema::named("core.PodTemplateSpec").unwrap_or(Schema::any()),
+            )
+            .is_some()
     }
 
     /// Server-side apply removes only the fields that Argo CD wrote, and `Recreate` allows none under `rollingUpdate`.
@@ -117,6 +166,7 @@ impl<'a> Update<'a> {
         let subject = Mention::at(self.member.resource, change.difference.new, "the new value");
         Finding::new(rule, subject, message)
             .when(When::OnUpdate)
+            .confidence(self.confidence)
             .effect("The API server refuses the update, so the sync fails on every attempt.")
             .related([Mention::at(
                 self.old,
@@ -133,16 +183,31 @@ impl<'a> Update<'a> {
     }
 
     /// `field` is a path, with its default as its value.
-    fn change_of(self, field: &'a Condition) -> Option<RefusedChange<'a>> {
+    fn change_of(self, field: &'a Condition, comparison: &Comparison) -> Option<RefusedChange<'a>> {
         let path = field.path.text.as_str();
-        let default = field.values.first().map(String::as_str);
         let values = self.values_at(path);
-        let difference = match (values.new.text().or(default), values.old.text().or(default)) {
-            (None, None) => first_difference(values.new, values.old, self.old.is_dumped())?,
-            (Some(new), Some(old)) if new != old => values,
-            // The server picks a value for a missing one. Which is not known, but a Service never gets `None`.
-            (Some("None"), None) => values,
-            _ => return None,
+        let kind = Schema::built_in(self.member.resource);
+        let schema = kind.map_or(Schema::any(), |kind| kind.at(path));
+        // Of another kind, it is not known which values the server picks.
+        let assigned = if kind.is_some() || values.new.is_map() || values.old.is_map() {
+            schema.assigned
+        } else {
+            Some(Assigned::Always)
+        };
+        let difference = match (field.values.first(), assigned) {
+            (Some(default), _) => {
+                let [new, old] =
+                    [values.new, values.old].map(|node| node.filled().unwrap_or(default));
+                (new != old && !values.new.is_opaque()).then_some(values)?
+            }
+            // What the server has picked is not known, but a Service never gets `None`.
+            (_, Some(_))
+                if values.old.is_empty() && !values.old.is("") && !values.new.is("None") =>
+            {
+                return None;
+            }
+            (_, Some(Assigned::Always)) if values.new.is_empty() => return None,
+            _ => comparison.first_difference(values.new, values.old, schema)?,
         };
         Some(RefusedChange { path, difference })
     }
@@ -189,40 +254,4 @@ fn stored_data(resource: &Resource) -> BTreeMap<&str, String> {
         stored.insert(key.str(), BASE64_STANDARD.encode(value.str()));
     }
     stored
-}
-
-fn first_difference<'a>(new: Node<'a>, old: Node<'a>, is_dump: bool) -> Option<Difference<'a>> {
-    if new.is_map() || old.is_map() {
-        let mut keys = compared_keys(new, old, is_dump).into_iter();
-        return keys.find_map(|key| first_difference(new.get(key), old.get(key), is_dump));
-    }
-    if new.items().count() != old.items().count() || stored_text(new) != stored_text(old) {
-        return Some(Difference { new, old });
-    }
-    let mut items = new.items().zip(old.items());
-    items.find_map(|(new, old)| first_difference(new, old, is_dump))
-}
-
-fn compared_keys<'a>(new: Node<'a>, old: Node<'a>, is_dump: bool) -> Vec<&'a str> {
-    let mut keys: Vec<&str> = new.entries().map(|(key, _)| key.str()).collect();
-    // A dump holds defaults that no manifest does, so against one, only what the manifest says is compared.
-    if !is_dump {
-        let old_keys = old.entries().map(|(key, _)| key.str());
-        keys.extend(old_keys.filter(|key| new.entry(key).is_none()));
-    }
-    let is_same_amount = |key: &str| {
-        let amount = quantity(new.get(key).str());
-        QUANTITIES.contains(&key) && amount.is_some() && amount == quantity(old.get(key).str())
-    };
-    keys.retain(|key| !NORMALISED.contains(key) && !is_same_amount(key));
-    keys
-}
-
-/// The server stores `false` as it does a missing field.
-fn stored_text(node: Node<'_>) -> &str {
-    match node.bool() {
-        Some(true) => "true",
-        Some(false) => "",
-        None => node.str(),
-    }
 }

@@ -74,6 +74,7 @@ pub struct UnplacedUnit {
     pub standing: Standing,
     /// What had to be made up to build it.
     pub made_up: Option<&'static str>,
+    pub has_assumed_values: bool,
 }
 
 impl UnplacedUnit {
@@ -96,6 +97,7 @@ impl UnplacedUnit {
             unread: UnreadInputs::default(),
             standing: Standing::Synced,
             made_up: None,
+            has_assumed_values: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Facts about kinds, commands and Argo CD releases, loaded from `rules/` and from the user's own rule files.
 
+pub mod api;
 mod mistakes;
 mod named;
 mod packages;
@@ -21,6 +22,7 @@ use schema::{
 };
 use template::{ObjectScope, applies};
 
+pub use api::Schema;
 pub use mistakes::mistakes;
 pub use named::{FiledEntry, NamedController, NamedKind, plural};
 
@@ -57,6 +59,7 @@ pub struct Knowledge {
     kinds_by_word: HashMap<String, Vec<NamedKind>>,
     /// The answers of [`Self::kind`], by group and kind.
     kinds: Memo<(Name, Name), Arc<KindFacts>>,
+    pub crd_schemas: api::CrdSchemas,
 }
 
 /// All files in `rules/`, as `build.rs` embeds them.
@@ -85,6 +88,7 @@ impl Knowledge {
             controllers,
             kinds_by_word,
             kinds: Memo::default(),
+            crd_schemas: Default::default(),
         })
     }
 

@@ -261,7 +261,9 @@ pub struct KindEntry {
     pub never_healthy: Vec<NeverHealthy>,
     /// The paths of immutable fields, each followed by `=default` if the field has a default.
     pub immutable: Vec<Condition>,
-    /// Lists in which server-side apply refuses two items with the same key.
+    /// The paths below immutable fields that may change all the same.
+    pub mutable: Vec<FieldPath>,
+    /// Lists in which server-side apply refuses two items with the same key, for a kind whose CRD is not read.
     pub keyed_lists: Vec<KeyedList>,
     /// The entry applies only if all of these conditions hold.
     pub when: Vec<Condition>,

@@ -13,7 +13,6 @@ pub mod quota;
 pub mod rbac;
 mod redaction;
 mod selector;
-mod shape;
 pub mod webhook;
 
 pub use difference::{FieldDifference, Segment, differences};
@@ -23,4 +22,3 @@ pub use object::{ORIGIN_ANNOTATION, Object, Origin, Resource, Spot, objects_of};
 pub use quantity::quantity;
 pub use redaction::{HIDDEN, Redaction, secret_data};
 pub use selector::{Labels, Selector, expression_matches};
-pub use shape::check_shape;

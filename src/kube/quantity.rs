@@ -7,7 +7,7 @@ const BINARY_SUFFIXES: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
 /// The value of a quantity in millionths, so that `500m` and `0.5`, or `1Gi` and `1024Mi`, come out equal.
 pub fn quantity(text: &str) -> Option<i128> {
-    let suffix_start = text.find(|c: char| !c.is_ascii_digit() && c != '.');
+    let suffix_start = text.find(|c: char| !c.is_ascii_digit() && !".+-".contains(c));
     let (number, suffix) = text.split_at(suffix_start.unwrap_or(text.len()));
     let number: f64 = number.parse().ok()?;
     let millionths = number * factor_of(suffix)? * 1e6;
@@ -18,6 +18,8 @@ fn factor_of(suffix: &str) -> Option<f64> {
     match suffix {
         "" => return Some(1.0),
         "m" => return Some(1e-3),
+        "u" => return Some(1e-6),
+        "n" => return Some(1e-9),
         _ => {}
     }
     for (base, suffixes) in [(1000_f64, DECIMAL_SUFFIXES), (1024_f64, BINARY_SUFFIXES)] {
@@ -25,7 +27,7 @@ fn factor_of(suffix: &str) -> Option<f64> {
             return Some(base.powi(position as i32 + 1));
         }
     }
-    None
+    Some(10_f64.powi(suffix.strip_prefix(['e', 'E'])?.parse().ok()?))
 }
 
 #[cfg(test)]

@@ -77,6 +77,14 @@ impl<'d> Node<'d> {
         self.is_aliased || self.cell().is_some_and(|cell| cell.has_anchor)
     }
 
+    /// Whether both are one node of one document.
+    pub fn is_same_as(self, other: Node) -> bool {
+        std::ptr::eq(self.document, other.document)
+            && self.index == other.index
+            && self.is_present
+            && other.is_present
+    }
+
     pub fn is_map(self) -> bool {
         self.kind() == Some(CellKind::Map)
     }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::diff::{self, Side};
-use crate::support::{Project, alarms, findings, finish, repository_file, rule_of};
+use crate::support::{Project, all_findings, finish, repository_file, rule_of};
 
 /// The diff in a rule's explanation.
 fn example_in(explanation: &str) -> &str {
@@ -39,17 +39,20 @@ fn check_examples(is_chosen: fn(&str) -> bool) {
         }
         let is_of_this_rule = |finding: &String| rule_of(finding) == id;
 
-        let bad = diff::report(example, Side::Bad);
-        if !findings(&bad).iter().any(is_of_this_rule) || !alarms(&bad).iter().all(is_of_this_rule)
-        {
-            faults.push(format!("{id}: the bad example gives {:?}", findings(&bad)));
+        // Users copy these examples, so they must be valid manifests too.
+        let is_fault = |finding: &&String| {
+            !finding.starts_with("note") || rule_of(finding) == "invalid-resource"
+        };
+        let bad = all_findings(&diff::report(example, Side::Bad));
+        if !bad.iter().any(is_of_this_rule) || !bad.iter().filter(is_fault).all(is_of_this_rule) {
+            faults.push(format!("{id}: the bad example gives {bad:?}"));
         }
-        let good = diff::report(example, Side::Good);
-        if findings(&good).iter().any(is_of_this_rule) || !alarms(&good).is_empty() {
-            faults.push(format!(
-                "{id}: the good example gives {:?}",
-                findings(&good)
-            ));
+        let good = all_findings(&diff::report(example, Side::Good));
+        if good
+            .iter()
+            .any(|finding| is_of_this_rule(finding) || is_fault(&finding))
+        {
+            faults.push(format!("{id}: the good example gives {good:?}"));
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");

@@ -13,7 +13,12 @@ use crate::support::{Project, findings, items, repository_file, string};
 const FOLDER: &str = "stored-v1/fingerprints";
 
 /// These rules came after the cases were stored, and find something true in them.
-const YOUNGER_RULES: [&str; 2] = ["argocd-settings-hidden", "data-deleted"];
+const YOUNGER_RULES: [&str; 4] = [
+    "argocd-settings-hidden",
+    "data-deleted",
+    "invalid-resource",
+    "invalid-application",
+];
 
 struct Case {
     name: String,

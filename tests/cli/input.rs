@@ -152,7 +152,6 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         format!("```yaml\n{}```\n", hazard()).into(),
         hazard().replace("kind: ", "kind:\u{a0}").into(),
         hazard().replace("Deployment", "Deployment.").into(),
-        object("  name: a\n  annotations:\n    sync-wave\"0\""),
         hazard()
             .replace("kind: Deployment", "kind: deployment")
             .replace("Secret", "secret")
@@ -165,18 +164,6 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
         utf16_le(&hazard()),
         b"\x1f\x8b\x08\x00".into(),
         br#"{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"#.into(),
-        workload(
-            "Deployment/web",
-            "",
-            "containers: [{envFrom: {secretRef: {name: db}}}]",
-        )
-        .into(),
-        workload(
-            "Deployment/web",
-            "",
-            "containers: [{envFrom: [{secretRef: {name: db, optional: 'true'}}]}]",
-        )
-        .into(),
     ];
     let mut messages = String::new();
     for input in inputs {

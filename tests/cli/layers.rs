@@ -6,9 +6,9 @@ use crate::support::repository_file;
 
 /// Each module may import only those before it.
 #[rustfmt::skip]
-const LAYERS: [&str; 32] = [
+const LAYERS: [&str; 33] = [
     "ids", "memo", "parallel", "globs", "opaque", "text", "paths", "confidence", "yaml", "shell", "go_template",
-    "kube", "argo", "knowledge", "options", "programs", "downloads", "files", "render", "discover", "facts",
+    "kube", "argo", "knowledge", "validation", "options", "programs", "downloads", "files", "render", "discover", "facts",
     "changes", "world", "graph", "sync", "preview", "checks", "rebuild", "fix", "lint", "report", "cli",
 ];
 const LAYERS_WITH_IO: [&str; 7] = [

@@ -27,5 +27,6 @@ mod sources;
 mod stored;
 mod support;
 mod triage;
+mod validation;
 mod verdicts;
 mod views;

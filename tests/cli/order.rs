@@ -757,10 +757,7 @@ fn what_is_live_bites_only_on_a_rebuild_unless_a_key_is_new() {
 fn immutable_fields() {
     let set = workload("StatefulSet/it", "", IDLE);
     let changes = [
-        (
-            with_spec(&set, "selector: {matchLabels: {a: b}}"),
-            with_spec(&set, "selector: {matchLabels: {a: b, c: d}}"),
-        ),
+        (set.clone(), set.replace("app: it", "app: it, tier: db")),
         (
             set.clone(),
             with_spec(&set, "podManagementPolicy: Parallel"),

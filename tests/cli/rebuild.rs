@@ -14,8 +14,7 @@ fn with_retry(limit: i32) -> String {
 }
 
 fn widget_crd(at: &str) -> String {
-    let spec =
-        "spec: {group: example.com, names: {kind: Widget, plural: widgets}, scope: Namespaced}";
+    let spec = "spec: {group: example.com, names: {kind: Widget, plural: widgets}, scope: Namespaced, versions: [{name: v1, served: true, storage: true}]}";
     object(
         "apiextensions.k8s.io/v1",
         "CustomResourceDefinition/widgets.example.com",
@@ -208,7 +207,7 @@ fn what_was_not_read_leaves_the_verdict_open() {
         "argoproj.io/v1alpha1",
         "ApplicationSet/previews",
         "",
-        "spec: {generators: [{pullRequest: {}}], template: {metadata: {name: x}}}",
+        "spec: {generators: [{pullRequest: {}}], template: {metadata: {name: x}, spec: {project: default, destination: {}}}}",
     );
     let far = application("far", "", "far, targetRevision: v1", AUTOMATED);
     let project = repository(
@@ -221,14 +220,14 @@ fn what_was_not_read_leaves_the_verdict_open() {
 #[test]
 fn each_cluster_has_its_own_seeds_and_verdict() {
     let edge = application("edge", "", "edge", "syncPolicy: {automated: {}}").replace(
-        "destination: {",
+        "destination: {name: in-cluster, ",
         "destination: {server: 'https://user:hunter2@edge.example.com', ",
     );
     let claim = object(
         "v1",
         "PersistentVolumeClaim/data",
         "",
-        "spec: {storageClassName: fast}",
+        "spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
     );
     let project = repository(
         &[automated("secrets", ""), edge],
@@ -354,8 +353,12 @@ fn a_project_that_only_its_own_application_brings_must_be_there_first() {
 
 #[test]
 fn an_application_waits_for_the_registration_of_its_cluster() {
-    let to_edge =
-        |manifest: String| manifest.replace("destination: {", "destination: {name: edge, ");
+    let to_edge = |manifest: String| {
+        manifest.replace(
+            "destination: {name: in-cluster, ",
+            "destination: {name: edge, ",
+        )
+    };
     for (wave, verdict) in [("-1", "converges"), ("1", "stalls")] {
         let registration = object(
             "v1",
@@ -400,14 +403,15 @@ fn rolling_sync(progressive_syncs: bool) -> Project {
   template:
     metadata: {{name: '{{{{app}}}}', labels: {{app: '{{{{app}}}}'}}}}
     spec:
+      project: default
       source: {{repoURL: https://git.example.com/ops.git, path: '{{{{app}}}}'}}
-      destination: {{namespace: shop}}
+      destination: {{name: in-cluster, namespace: shop}}
       {AUTOMATED}",
         step("first"),
         step("second")
     );
     let pod = format!(
-        "containers: [{{image: argocd:v3.0.0, args: [argocd-applicationset-controller, \
+        "containers: [{{name: main, image: argocd:v3.0.0, args: [argocd-applicationset-controller, \
          --enable-progressive-syncs={progressive_syncs}]}}]"
     );
     repository(

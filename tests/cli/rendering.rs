@@ -157,7 +157,7 @@ fn nothing_remote_is_rendered_and_no_value_becomes_a_flag() {
             "releaseName: --post-renderer=x",
         );
         let out = render(&project, "").out;
-        assert!(out.contains("skipped 2, remote base or chart"), "{remote}");
+        assert!(out.contains("skipped 3, remote base or chart"), "{remote}");
         let calls = project.log();
         assert_eq!(calls.lines().count(), 1, "{calls}");
         assert!(

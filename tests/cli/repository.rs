@@ -139,7 +139,7 @@ fn clusters_are_apart() {
     );
     project.edit(
         "apps/all.yaml",
-        "path: base}, destination: {",
+        "path: base}, destination: {name: in-cluster, ",
         "path: base}, destination: {name: edge, ",
     );
     expect(project.report(""), &[]);
@@ -252,7 +252,7 @@ const URL: &str = "repoURL: https://git.example.com/ops.git";
 /// `name` and `path` are the templates for each Application's name and source path.
 fn generated(generator: &str, name: &str, path: &str) -> Vec<String> {
     let template = format!(
-        "{{metadata: {{name: '{name}'}}, spec: {{source: {{{URL}, path: '{path}'}}, destination: {{namespace: '{name}'}}}}}}"
+        "{{metadata: {{name: '{name}'}}, spec: {{project: default, source: {{{URL}, path: '{path}'}}, destination: {{name: in-cluster, namespace: '{name}'}}}}}}"
     );
     let is_go_template = name.contains("index");
     let fields = format!(
@@ -319,7 +319,7 @@ fn application_sets_are_expanded() {
 #[test]
 fn an_early_rolling_step_that_needs_a_later_one() {
     let with = |first: &str| {
-        let template = "{metadata: {name: '{{id}}', labels: {id: '{{id}}'}}, spec: {source: {repoURL: r, path: '{{id}}'}, destination: {namespace: shop}}}";
+        let template = "{metadata: {name: '{{id}}', labels: {id: '{{id}}'}}, spec: {source: {repoURL: r, path: '{{id}}'}, destination: {name: in-cluster, namespace: shop}}}";
         let strategy = format!(
             "{{type: RollingSync, rollingSync: {{steps: [{{matchExpressions: [{{key: id, operator: In, values: [{first}]}}]}}, {{}}]}}}}"
         );
@@ -439,7 +439,7 @@ fn one_pattern_that_fits_shows_that_a_generator_reads_this_repository() {
     let url = "http://git.internal.example.com/ops";
     let spec = format!(
         "spec:\n  generators: [{{git: {{repoURL: '{url}', directories: [{{path: 'absent/*'}}, {{path: 'apps/*'}}]}}}}]\n  \
-         template: {{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{source: {{repoURL: '{url}', path: '{{{{path}}}}'}}}}}}"
+         template: {{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{project: default, destination: {{name: in-cluster, namespace: default}}, source: {{repoURL: '{url}', path: '{{{{path}}}}'}}}}}}"
     );
     let project = Project::with(&[
         (

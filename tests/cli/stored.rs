@@ -10,7 +10,7 @@ use crate::support::{Project, expect, findings, items, string};
 /// The first finding about the resource with this name.
 fn finding_on<'r>(report: &'r Value, name: &str) -> &'r Value {
     let mut all = items(&report["findings"]).iter();
-    all.find(|finding| finding["resource"]["name"] == name)
+    all.find(|finding| finding["resource"]["name"] == name && finding["rule"] != "invalid-resource")
         .unwrap()
 }
 

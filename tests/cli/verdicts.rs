@@ -25,7 +25,7 @@ fn a_misspelt_key_of_a_plain_secret_must_be_there_first() {
         ("pasword", "converges, Secret/login"),
     ] {
         let pod = format!(
-            "containers: [{{env: [{{name: P, valueFrom: {{secretKeyRef: {{name: login, key: {key}}}}}}}]}}]"
+            "containers: [{{name: main, image: app, env: [{{name: P, valueFrom: {{secretKeyRef: {{name: login, key: {key}}}}}}}]}}]"
         );
         let secret = object("v1", "Secret/login", "", "stringData: {password: x}");
         assert_eq!(
@@ -41,7 +41,7 @@ fn a_crd_without_its_controller_explains_nothing() {
         "apiextensions.k8s.io/v1",
         "CustomResourceDefinition/sealedsecrets.bitnami.com",
         "-1",
-        "spec: {group: bitnami.com, names: {kind: SealedSecret, plural: sealedsecrets}, scope: Namespaced}",
+        "spec: {group: bitnami.com, names: {kind: SealedSecret, plural: sealedsecrets}, scope: Namespaced, versions: [{name: v1alpha1, served: true, storage: true}]}",
     );
     let sealed = object("bitnami.com/v1alpha1", "SealedSecret/login", "", "");
     let mut manifests = vec![
@@ -50,15 +50,15 @@ fn a_crd_without_its_controller_explains_nothing() {
         workload("Deployment/web", "", &reading("login")),
     ];
     assert!(verdict(&shop(manifests.clone())).starts_with("converges, controller/"));
-    let pod = "containers: [{image: bitnami/sealed-secrets-controller:0.27.0}]";
+    let pod = "containers: [{name: main, image: bitnami/sealed-secrets-controller:0.27.0}]";
     manifests.push(workload("Deployment/sealer", "", pod));
     assert_eq!(verdict(&shop(manifests)), "converges");
 }
 
 #[test]
 fn the_service_of_a_webhook_must_be_there_first() {
-    let hooks = "webhooks: [{name: a.example.com, clientConfig: {service: {name: guard, namespace: shop}}, \
-         rules: [{apiGroups: [apps], operations: [CREATE], resources: [statefulsets]}]}]";
+    let hooks = "webhooks: [{name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: guard, namespace: shop}}, \
+         rules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [statefulsets]}]}]";
     let webhook = object(
         "admissionregistration.k8s.io/v1",
         "ValidatingWebhookConfiguration/guard",
@@ -86,7 +86,7 @@ fn the_driver_of_a_storage_class_must_be_there_first() {
         "v1",
         "PersistentVolumeClaim/files",
         "",
-        "spec: {storageClassName: fast}",
+        "spec: {storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
     );
     let mut manifests = vec![class, claim];
     assert_eq!(

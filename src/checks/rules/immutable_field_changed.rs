@@ -34,6 +34,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             );
         }
         let Some(change) = update.refused_change() else {
+            findings.extend(update.broken_transition().map(|finding| {
+                finding.help("Undo the change, or create the resource under a new name.")
+            }));
             continue;
         };
         let message = format!("`{}` of {key} changes, but is immutable", change.path);

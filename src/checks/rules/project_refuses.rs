@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use crate::argo::UnitId;
-use crate::argo::application::{Application, GROUP, identity, is_application};
+use crate::argo::application::{Application, identity, is_application};
 use crate::argo::project::Destination;
 use crate::argo::url::Url;
 use crate::checks::exclusions::KindFilters;
@@ -12,7 +12,8 @@ use crate::checks::projects::{KnownProject, Projects};
 use crate::checks::{Finding, Mention, Rule};
 use crate::confidence::Confidence;
 use crate::facts::Entry;
-use crate::kube::{Key, Object, crd};
+use crate::kube::{Key, Object};
+use crate::text::wildcard;
 use crate::world::World;
 use crate::yaml::Node;
 
@@ -66,6 +67,7 @@ pub fn check(world: &World) -> Vec<Finding> {
             continue;
         }
         let first = findings.len();
+        findings.extend(subject.check_own_namespace());
         findings.extend(subject.check_sources());
         match subject.check_destination() {
             Some(finding) => findings.push(finding),
@@ -95,8 +97,7 @@ fn is_in_fragment(world: &World, application: &Object) -> bool {
 
 /// Whether something other than Argo CD still has to fill in a value.
 fn has_placeholder(node: Node) -> bool {
-    let is_placeholder = |text: &str| text.contains(['<', '$']) || text.contains("{{");
-    is_placeholder(node.str())
+    crate::text::has_placeholder(node.str())
         || node.entries().any(|(_, value)| has_placeholder(value))
         || node.items().any(has_placeholder)
 }
@@ -149,6 +150,42 @@ impl<'w> Subject<'_, 'w> {
                 .project
                 .permits_destination(self.destination, namespace)
         })
+    }
+
+    /// A project lies in Argo CD's namespace, and must list any other from which an Application may use it.
+    fn check_own_namespace(&self) -> Option<Finding> {
+        let namespace = self.application.written.namespace;
+        let permits = |known: &KnownProject| {
+            let project = known.project.object();
+            let mut patterns = project.at("spec.sourceNamespaces").texts();
+            project.written.namespace.is_empty()
+                || project.written.namespace == namespace
+                || patterns.any(|pattern| {
+                    pattern.contains(['/', '[', '{', '?']) || wildcard(pattern, &namespace)
+                })
+        };
+        // Where another Argo CD may run there, it has projects of its own.
+        let is_outside = self.world.argo.may_watch(&namespace)
+            && self.world.argo.runs_in(&self.application.written.home()) != Some(true);
+        if namespace.is_empty() || !is_outside || self.projects.iter().any(|known| permits(known)) {
+            return None;
+        }
+        let subject = Mention::object(
+            self.application,
+            self.application.at("metadata.namespace").offset(),
+            "outside Argo CD's namespace",
+        );
+        Some(
+            self.finding(
+                subject,
+                format!(
+                    "{} lies in the namespace {namespace}",
+                    self.application.written
+                ),
+                "sourceNamespaces",
+            )
+            .effect(NEVER_SYNCS),
+        )
     }
 
     fn check_sources(&self) -> Option<Finding> {
@@ -209,7 +246,7 @@ impl<'w> Subject<'_, 'w> {
                 .or(is_elsewhere.then_some("destinations"))
         };
         let as_cluster_scoped = || self.list_refusing_kind(&key, false);
-        match is_namespaced(self.world, entry) {
+        match crate::checks::schemas::is_namespaced(self.world, entry.resource) {
             Some(true) => as_namespaced(),
             Some(false) => as_cluster_scoped(),
             None => as_cluster_scoped().and(as_namespaced()),
@@ -318,23 +355,6 @@ impl<'w> Subject<'_, 'w> {
                 ),
         )
     }
-}
-
-/// None for a custom kind whose CRD is not in the input.
-fn is_namespaced(world: &World, entry: Entry<UnitId>) -> Option<bool> {
-    let key = entry.key();
-    if let Some(definition) = world.all.definitions(key.kind_key()).next() {
-        return Some(!crd::is_cluster_scoped(definition.resource));
-    }
-    if entry.facts.kind.is_cluster_scoped {
-        return Some(false);
-    }
-    let is_of_kubernetes = !world
-        .knowledge
-        .apis(entry.resource.at("apiVersion").str(), &key.kind)
-        .is_empty();
-    let is_argo = key.group == GROUP && world.given.has_kind(key.kind_key());
-    (is_of_kubernetes || is_argo).then_some(true)
 }
 
 /// Argo CD drops an object of an excluded kind before the project is asked.

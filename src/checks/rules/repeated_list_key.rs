@@ -41,7 +41,8 @@ fn check_list(member: &Member, list: &KeyedList) -> Option<Finding> {
                 .map(|field| value_of(item, field))
                 .collect();
             if let Some(earlier) = seen.insert(key.clone(), item) {
-                return Some(describe(member, list, [earlier, item], &key.join("/")));
+                let items = [earlier, item].map(|item| item.get(&list.keys[0].path.text));
+                return Some(describe(member, &list.path.text, items, &key.join("/")));
             }
         }
     }
@@ -53,9 +54,8 @@ fn value_of<'d>(item: Node<'d>, field: &'d Condition) -> &'d str {
     item.get(&field.path.text).text().unwrap_or(default)
 }
 
-fn describe(member: &Member, list: &KeyedList, items: [Node; 2], key: &str) -> Finding {
-    let [first, second] = items.map(|item| item.get(&list.keys[0].path.text));
-    let name = list.path.text.rsplit('.').next().unwrap_or("");
+pub fn describe(member: &Member, path: &str, [first, second]: [Node; 2], key: &str) -> Finding {
+    let name = path.rsplit('.').next().unwrap_or("");
     let subject = Mention::at(member.resource, second, "repeated");
     let message = format!(
         "{} has `{}` twice in `{name}`, which server-side apply refuses",

@@ -12,7 +12,9 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             findings.extend(check_template(member));
         }
         for (key, value) in member.resource.annotations().entries() {
-            if value.is_null() || value.is_string() {
+            // Argo CD reads the annotations strictly only to add its own, which a CRD does not get.
+            let is_tracked = unit.members.version.tracks_by_annotation() && !member.key().is_crd();
+            if value.is_string() || (value.is_null() && !is_tracked) {
                 continue;
             }
             let subject = Mention::at(member.resource, value, value.type_name());

@@ -47,6 +47,7 @@ pub fn read(
             cluster: application.cluster(),
             namespace: application.namespace().map(Name::new),
             made_up: guess.and_then(Guess::made_up),
+            has_assumed_values: guess == Some(Guess::Values),
             ..UnplacedUnit::new(
                 owner.written.name.to_string(),
                 UnitKind::Application(owner.clone()),

@@ -263,6 +263,7 @@ fn add_unit(search: &mut Search, tree: Tree, root: Root, linted_folder: &Path) {
     }
     let unit = UnplacedUnit {
         made_up: root.guess.and_then(Guess::made_up).or(traits.made_up),
+        has_assumed_values: root.guess == Some(Guess::Values),
         unread,
         standing,
         environment: root.environment,

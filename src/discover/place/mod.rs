@@ -15,9 +15,9 @@ use super::discovery::{Discovery, OutlinedUnit, UnplacedUnit};
 use super::inventory::{Extent, Inventory, Skipped, SkippedArgo};
 use crate::argo::{Standing, Unit};
 use crate::knowledge::Knowledge;
-use crate::kube::{Key, Name, Object, Resource, check_shape};
+use crate::kube::{Key, Name, Object, Resource};
 use crate::render::{Context, SkipReason};
-use crate::yaml::InputError;
+use crate::yaml::{InputError, Node};
 use namespaces::Scopes;
 
 pub use stand_ins::of as stand_ins;
@@ -163,7 +163,22 @@ fn check_object(object: &Object, knowledge: &Knowledge) -> Result<(), InputError
         );
         return Err(object.error_at(object.at("kind"), cause));
     }
-    check_shape(object, knowledge.kind(&object.written).pod_path)
+    // Text that is pasted from a web page may be indented with these, which moves its fields elsewhere.
+    const NO_BREAK_SPACE: char = '\u{a0}';
+    if object.document.text().contains(NO_BREAK_SPACE)
+        && let Some((key, _)) = object
+            .document
+            .nodes()
+            .flat_map(Node::pairs)
+            .find(|(key, _)| key.str().starts_with(NO_BREAK_SPACE))
+    {
+        let cause = format!(
+            "{}: a no-break space is used in place of a space; replace it with a normal space",
+            object.written
+        );
+        return Err(object.error_at(key, cause));
+    }
+    Ok(())
 }
 
 fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
@@ -210,6 +225,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
         file_in: unit.file_in,
         standing: unit.standing,
         is_guessed: unit.made_up.is_some(),
+        has_assumed_values: unit.has_assumed_values,
         earlier: None,
     }
 }

@@ -45,7 +45,7 @@ const OBJECT: &str = r"([A-Z]\w*)\.[\w.\[\]-]+(/[\w.:-]+?)\.(?:\[noNs\]|[a-z0-9-
 /// It replaces `{template}` only if a template file has that text, and `{field}` only if it resembles a known field.
 /// The first row that matches counts.
 #[rustfmt::skip]
-const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
+const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 34] = {
     use ComplaintKind::{InvalidYaml, MissingFile, MissingTarget, Other, OutsideRoot};
     [
         (r"execution error at \(", "a template stops with `fail` or `required`", Other),
@@ -75,7 +75,8 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 33] = {
         (r#"unknown field "([\w.-]+)""#, "a kustomization has no field `{field}`", Other),
         (r"MalformedYAMLError|error converting YAML to JSON|yaml: (?:line|unmarshal)|cannot load values", "a file is not valid YAML", InvalidYaml),
         (r"cannot unmarshal", "a field has a value of the wrong type", Other),
-        (r"missing Resource metadata|missing (?:kind|metadata\.name) in object", "a document is not a Kubernetes object", Other),
+        (r"missing metadata\.name in object", "a resource has no name, and kustomize does not take `generateName` in its place", Other),
+        (r"missing Resource metadata|missing kind in object", "a document is not a Kubernetes object", Other),
         (r"invalid utf8 bytes|invalid literal source|illegally repeats the key|not a valid key name", "an entry of a generator is not valid", Other),
         (r"security; file", "a file is outside its kustomization's folder", OutsideRoot),
         (r"kustomization.yaml is empty", "a kustomization is empty", Other),

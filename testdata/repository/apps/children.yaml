@@ -5,6 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "1"
 spec:
+  project: default
   source: {repoURL: https://charts.example.com, chart: ingress, targetRevision: 1.0.0}
   destination: {name: in-cluster, namespace: ingress}
 ---
@@ -15,6 +16,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
 spec:
+  project: default
   source:
     repoURL: https://git.example.com/ops.git
     path: shop/prod
@@ -29,6 +31,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
 spec:
+  project: default
   sources:
     - repoURL: https://git.example.com/ops.git
       path: charts/wiki
@@ -48,3 +51,7 @@ spec:
   generators: [{clusters: {selector: {matchLabels: {role: edge}}}}]
   template:
     metadata: {name: "agent-{{name}}"}
+    spec:
+      project: default
+      source: {repoURL: https://charts.example.com, chart: agent, targetRevision: 1.0.0}
+      destination: {server: "{{server}}", namespace: agent}

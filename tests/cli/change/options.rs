@@ -10,7 +10,7 @@ metadata:
   name: one
 spec:
   source: {repoURL: https://git.example.com/ops.git, path: one}
-  destination: {namespace: shop}
+  destination: {name: in-cluster, namespace: shop}
   syncPolicy:
     syncOptions:
       - PruneLast=true # Kept.
@@ -133,7 +133,7 @@ fn an_object_is_created_anew_only_on_request_and_a_claim_never() {
 
 #[test]
 fn one_application_moves_rather_than_a_whole_set() {
-    let spec = "spec: {generators: [{list: {elements: [{}]}}], template: {metadata: {name: two}, spec: {source: {repoURL: https://git.example.com/ops.git, path: two}, destination: {namespace: shop}}}}";
+    let spec = "spec: {generators: [{list: {elements: [{}]}}], template: {metadata: {name: two}, spec: {source: {repoURL: https://git.example.com/ops.git, path: two}, destination: {name: in-cluster, namespace: shop}}}}";
     let set = object("argoproj.io/v1alpha1", "ApplicationSet/all", "1", spec);
     let project = Project::with(&[
         ("apps/set.yaml", &set),

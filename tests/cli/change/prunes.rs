@@ -83,7 +83,7 @@ fn a_dropped_set_or_generator_match_deletes_what_its_applications_held() {
   generators: [{list: {elements: [{name: one}]}}]
   template:
     metadata: {name: '{{name}}'}
-    spec: {source: {repoURL: https://git.example.com/ops.git, path: '{{name}}'}, destination: {namespace: shop}}";
+    spec: {source: {repoURL: https://git.example.com/ops.git, path: '{{name}}'}, destination: {name: in-cluster, namespace: shop}}";
     let set = object("argoproj.io/v1alpha1", "ApplicationSet/all", "", spec);
     let preserving = format!("{set}  syncPolicy: {{preserveResourcesOnDeletion: true}}\n");
     for (before, after, is_lost) in [
@@ -255,7 +255,7 @@ fn so_does_one_that_a_set_no_longer_generates() {
     ] {
         let url = "https://git.example.com/ops.git";
         let template = format!(
-            "{{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{source: {{repoURL: '{url}', path: '{{{{path}}}}'}}, destination: {{namespace: shop}}}}}}"
+            "{{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{source: {{repoURL: '{url}', path: '{{{{path}}}}'}}, destination: {{name: in-cluster, namespace: shop}}}}}}"
         );
         let spec = format!(
             "spec: {{syncPolicy: {{{policy}}}, generators: [{{git: {{repoURL: '{url}', directories: [{{path: apps/*}}]}}}}], template: {template}}}"

@@ -27,7 +27,7 @@ fn add_chart(project: &Project, folder: &str, key: &str) {
 
 fn installing(path: &str, helm: &str) -> String {
     let spec = format!(
-        "spec:\n  source:\n    repoURL: https://git.example.com/ops.git\n    path: {path}\n{helm}  destination: {{namespace: shop}}"
+        "spec:\n  source:\n    repoURL: https://git.example.com/ops.git\n    path: {path}\n{helm}  destination: {{name: in-cluster, namespace: shop}}"
     );
     object("argoproj.io/v1alpha1", "Application/shop", "", &spec)
 }

@@ -57,6 +57,8 @@ fn ledger(version: &str, values: &str) -> String {
         "argoproj.io/v1alpha1",
         "Application/ledger",
         "",
-        &format!("spec: {{sources: [{{{source}}}, {{{own}}}]}}"),
+        &format!(
+            "spec: {{project: default, destination: {{name: in-cluster}}, sources: [{{{source}}}, {{{own}}}]}}"
+        ),
     )
 }

@@ -48,10 +48,7 @@ fn a_workflow_command_in_a_name_stays_text_on_standard_error() {
 #[test]
 fn one_line_that_many_applications_sync_is_one_finding_with_an_entry_for_each_in_the_baseline() {
     let project = committed(&[("shop/all.yaml", &deadlock())]);
-    let in_cluster = |name| {
-        application(name, "", "shop", PRUNING)
-            .replace("destination: {", &format!("destination: {{name: {name}, "))
-    };
+    let in_cluster = |name| application(name, "", "shop", PRUNING).replace("in-cluster", name);
     project.write("more.yaml", ["east", "west"].map(in_cluster).join("---\n"));
     let report = project.report("");
     assert_eq!(crate::support::alarms(&report), BLOCKED);

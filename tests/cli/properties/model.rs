@@ -110,12 +110,14 @@ impl Item {
         match self.kind {
             Kind::Secret => core(&format!("Secret/n{n}"), &at),
             Kind::Deployment => {
-                let pod = format!("containers: [{{envFrom: [{needs}]}}]");
+                let pod = format!("containers: [{{name: main, image: app, envFrom: [{needs}]}}]");
                 workload(&format!("Deployment/n{n}"), &at, &pod)
             }
             Kind::Job => {
                 let command = format!("[kubectl, create, secret, generic, n{n}]");
-                let pod = format!("containers: [{{envFrom: [{needs}], command: {command}}}]");
+                let pod = format!(
+                    "containers: [{{name: main, image: app, envFrom: [{needs}], command: {command}}}]"
+                );
                 workload(&format!("Job/n{n}"), &at, &pod)
             }
         }

@@ -34,7 +34,7 @@ fn the_json_says_whether_argo_cd_was_checked() {
     let by_name = with_remote_argo();
     by_name.edit(
         "apps/argocd.yaml",
-        "destination: {",
+        "destination: {name: in-cluster, ",
         "destination: {name: hub, ",
     );
     assert_eq!(checked(&by_name), false);

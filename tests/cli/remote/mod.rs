@@ -16,8 +16,9 @@ const OWN_REPOSITORY: &str = "https://git.example.com/ops.git";
 
 /// An Application in the namespace `argocd`. `sources` and `spec` are flow YAML.
 fn application(name: &str, at: &str, sources: &str, spec: &str) -> String {
-    let spec =
-        format!("spec:\n  destination: {{namespace: {name}}}\n  sources: [{sources}]\n  {spec}");
+    let spec = format!(
+        "spec:\n  project: default\n  destination: {{name: in-cluster, namespace: {name}}}\n  sources: [{sources}]\n  {spec}"
+    );
     object(
         "argoproj.io/v1alpha1",
         &format!("Application/{name}"),

@@ -13,7 +13,7 @@ fn syncing(name: &str, paths: &[&str]) -> String {
         .map(|path| format!("{{repoURL: https://git.example.com/ops.git, path: {path}}}"))
         .collect();
     let spec = format!(
-        "spec: {{sources: [{}], destination: {{namespace: {name}}}}}",
+        "spec: {{project: default, sources: [{}], destination: {{name: in-cluster, namespace: {name}}}}}",
         sources.join(", ")
     );
     object(

@@ -17,7 +17,7 @@ fn on_prod(path: &str) -> String {
     let source = format!("source: {{repoURL: '{URL}', path: '{path}', helm: {{}}}}");
     set(&format!(
         "generators: [{{clusters: {{selector: {{matchLabels: {{stage: prod}}}}}}}}], \
-         template: {{metadata: {{name: 'shop-{{{{name}}}}'}}, spec: {{{source}, destination: {{server: '{{{{server}}}}'}}}}}}"
+         template: {{metadata: {{name: 'shop-{{{{name}}}}'}}, spec: {{project: default, {source}, destination: {{server: '{{{{server}}}}', namespace: default}}}}}}"
     ))
 }
 

@@ -28,7 +28,7 @@ fn repository(files: &[(&str, &str)]) -> Project {
 /// The Application `shop`, for the folder `shop`. `source` holds further fields of its source.
 fn shop(source: &str) -> String {
     let spec = format!(
-        "spec:\n  source: {{repoURL: '{URL}', path: shop, {source}}}\n  destination: {{namespace: store}}"
+        "spec:\n  project: default\n  source: {{repoURL: '{URL}', path: shop, {source}}}\n  destination: {{name: in-cluster, namespace: store}}"
     );
     object("argoproj.io/v1alpha1", "Application/shop", "", &spec)
 }

@@ -64,7 +64,7 @@ fn a_chart_that_lacks_its_values_is_guessed_until_the_config_gives_them() {
     assert_eq!(skipped(&project), ["guessed shop", "guessed root"]);
     let run = project.run("lint --render");
     assert!(
-        run.code == 0 && run.out.contains("under `charts`"),
+        run.code == 0 && run.out.contains("`charts`"),
         "{}",
         run.screen()
     );

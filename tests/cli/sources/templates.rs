@@ -95,5 +95,5 @@ fn a_function_that_wavelint_lacks_skips_the_set_and_is_named() {
         report["summary"]["skipped"][0]["detail"],
         "its template uses the function `randAlpha`, which wavelint does not support"
     );
-    assert!(items(&report["findings"]).is_empty());
+    assert_eq!(crate::support::findings(&report), [""; 0]);
 }

@@ -32,8 +32,18 @@ pub fn core(id: &str, at: &str) -> String {
 /// A workload whose pods have the label `app: NAME`.
 pub fn workload(id: &str, at: &str, pod: &str) -> String {
     let (kind, name) = id.split_once('/').unwrap();
+    let selector = if kind == "Job" {
+        String::new()
+    } else {
+        format!("  selector: {{matchLabels: {{app: {name}}}}}\n")
+    };
+    let restart = if kind == "Job" && !pod.contains("restartPolicy") {
+        "restartPolicy: Never, "
+    } else {
+        ""
+    };
     let template = format!(
-        "spec:\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec: {{{pod}}}"
+        "spec:\n{selector}  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec: {{{restart}{pod}}}"
     );
     let api_version = if kind == "Job" { "batch/v1" } else { "apps/v1" };
     object(api_version, id, at, &template)
@@ -63,7 +73,7 @@ pub fn service(name: &str, at: &str) -> String {
         "v1",
         &format!("Service/{name}"),
         at,
-        &format!("spec: {{selector: {{app: {name}}}}}"),
+        &format!("spec: {{selector: {{app: {name}}}, ports: [{{port: 80}}]}}"),
     )
 }
 
@@ -74,7 +84,9 @@ pub fn application(name: &str, at: &str, path: &str, spec: &str) -> String {
         "argoproj.io/v1alpha1",
         &format!("Application/{name}"),
         at,
-        &format!("spec: {{{source}, destination: {{namespace: shop}}, {spec}}}"),
+        &format!(
+            "spec: {{project: default, {source}, destination: {{name: in-cluster, namespace: shop}}, {spec}}}"
+        ),
     )
 }
 
@@ -91,7 +103,7 @@ pub fn application_health() -> String {
 /// Argo CD's application controller. `more` holds any further fields of its container.
 pub fn controller(kind: &str, at: &str, version: &str, more: &str) -> String {
     let pod = format!(
-        "containers: [{{image: argocd:{version}, args: [argocd-application-controller], {more}}}]"
+        "containers: [{{name: main, image: argocd:{version}, args: [argocd-application-controller], {more}}}]"
     );
     workload(&format!("{kind}/argocd-application-controller"), at, &pod)
 }

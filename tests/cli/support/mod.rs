@@ -242,9 +242,16 @@ fn describe(finding: &Value) -> String {
 }
 
 /// Each finding as "severity rule Kind/name", sorted.
-pub fn findings(report: &Value) -> Vec<String> {
+pub fn all_findings(report: &Value) -> Vec<String> {
     let mut all: Vec<_> = items(&report["findings"]).iter().map(describe).collect();
     all.sort();
+    all
+}
+
+/// The same without those of validation, since most fixtures leave out the fields that do not bear on their test.
+pub fn findings(report: &Value) -> Vec<String> {
+    let mut all = all_findings(report);
+    all.retain(|finding| !matches!(rule_of(finding), "invalid-resource" | "invalid-application"));
     all
 }
 

@@ -1,0 +1,147 @@
+//! What Kubernetes checks between distant fields of its own kinds, which no schema of one type can say.
+
+use foldhash::HashSet;
+
+use super::fault::{Fault, Problem};
+use super::formats;
+use crate::knowledge::api::Format;
+use crate::kube::{Labels, Object, Selector, quantity};
+use crate::yaml::Node;
+
+pub fn faults(object: &Object) -> Vec<Fault<'_>> {
+    let mut faults = Vec::new();
+    let key = object.written;
+    match (key.group.as_str(), key.kind.as_str()) {
+        ("apps", _) => {
+            faults.extend(unselected_template(object));
+            check_pod(object, "spec.template.spec", &mut faults);
+        }
+        ("batch", "Job") => check_pod(object, "spec.template.spec", &mut faults),
+        ("batch", "CronJob") => {
+            check_pod(object, "spec.jobTemplate.spec.template.spec", &mut faults)
+        }
+        ("", "Pod") => check_pod(object, "spec", &mut faults),
+        ("", "Service") => faults.extend(unnamed_port(object)),
+        ("rbac.authorization.k8s.io", _) => faults.extend(misnamed_account(object)),
+        _ => {}
+    }
+    faults
+}
+
+fn unselected_template(object: &Object) -> Option<Fault<'_>> {
+    let (selector, labels) = (
+        object.at("spec.selector"),
+        object.at("spec.template.metadata.labels"),
+    );
+    let is_known = selector.is_map()
+        && object.at("spec.template").is_map()
+        && !crate::opaque::is_opaque(&format!("{}{}", selector.to_json(), labels.to_json()));
+    let wanted = Selector::of(selector);
+    let text = if wanted.is_empty() {
+        "must not be empty"
+    } else {
+        "must match the labels in `spec.template.metadata`"
+    };
+    (is_known && (wanted.is_empty() || !wanted.matches(&Labels::of(labels))))
+        .then(|| Fault::new("spec.selector", selector, Problem::Missing(text.into())))
+}
+
+fn check_pod<'d>(object: &'d Object, path: &str, faults: &mut Vec<Fault<'d>>) {
+    let pod = object.at(path);
+    let claims = object
+        .at("spec.volumeClaimTemplates")
+        .items()
+        .map(|claim| claim.at("metadata.name"));
+    let volumes: Vec<Node> = pod
+        .get("volumes")
+        .items()
+        .map(|volume| volume.get("name"))
+        .chain(claims)
+        .collect();
+    let mut earlier_names = HashSet::default();
+    for list in ["containers", "initContainers"] {
+        for (position, container) in pod.get(list).items().enumerate() {
+            let mut add = |field: &str, node, problem| {
+                faults.push(Fault::new(
+                    format!("{path}.{list}[{position}].{field}"),
+                    node,
+                    problem,
+                ))
+            };
+            let name = container.get("name");
+            if name
+                .filled()
+                .is_some_and(|name| earlier_names.contains(name))
+            {
+                add(
+                    "name",
+                    name,
+                    Problem::Value("is the name of a container too".into()),
+                );
+            }
+            for (position, mount) in container.get("volumeMounts").items().enumerate() {
+                let name = mount.get("name");
+                if name.filled().is_some()
+                    && !name.is_opaque()
+                    && !volumes
+                        .iter()
+                        .any(|volume| volume.is(name.str()) || volume.is_opaque())
+                {
+                    add(
+                        &format!("volumeMounts[{position}].name"),
+                        name,
+                        Problem::Missing("names no volume of the pod".into()),
+                    );
+                }
+            }
+            for (resource, request) in container.at("resources.requests").entries() {
+                let limit = container.at("resources.limits").get(resource.str());
+                if quantity(request.str())
+                    .zip(quantity(limit.str()))
+                    .is_some_and(|(request, limit)| request > limit)
+                {
+                    add(
+                        &format!("resources.requests.{}", resource.str()),
+                        request,
+                        Problem::Value("must not be above its limit".into()),
+                    );
+                }
+            }
+        }
+        earlier_names.extend(
+            pod.get(list)
+                .items()
+                .filter_map(|container| container.get("name").filled()),
+        );
+    }
+}
+
+fn unnamed_port(service: &Object) -> Option<Fault<'_>> {
+    let ports = service.at("spec.ports");
+    ports.items().nth(1)?;
+    let (position, port) = ports
+        .items()
+        .enumerate()
+        .find(|(_, port)| port.get("name").is_empty())?;
+    Some(Fault::new(
+        format!("spec.ports[{position}].name"),
+        port,
+        Problem::Missing("is required where there are several ports".into()),
+    ))
+}
+
+fn misnamed_account(binding: &Object) -> Option<Fault<'_>> {
+    let mut accounts = binding
+        .at("subjects")
+        .items()
+        .enumerate()
+        .filter(|(_, subject)| subject.get("kind").is("ServiceAccount"));
+    accounts.find_map(|(position, account)| {
+        let name = account.get("name");
+        Some(Fault::new(
+            format!("subjects[{position}].name"),
+            name,
+            Problem::Value(formats::mismatch(Format::Subdomain, name)?),
+        ))
+    })
+}

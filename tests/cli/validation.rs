@@ -1,0 +1,349 @@
+//! What the API server and Argo CD refuse.
+
+use serde_json::Value;
+
+use crate::support::manifests::{IDLE, application, object, workload};
+use crate::support::{Project, items, lint, string, upgrade};
+
+const SERVER_SIDE: &str = "sync-options=ServerSideApply=true";
+
+/// Each error and warning with its message and help.
+fn said(report: Value) -> String {
+    let alarms = items(&report["findings"])
+        .iter()
+        .filter(|finding| finding["severity"] != "note");
+    let line = |finding: &Value| {
+        ["severity", "message", "help"]
+            .map(|field| string(&finding[field]))
+            .join(" ")
+    };
+    alarms.map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// `wanted` is a level and a part of the text, or empty for no finding.
+#[track_caller]
+fn check(report: Value, wanted: &str) {
+    let text = said(report);
+    let (level, part) = wanted.split_once(' ').unwrap_or_default();
+    assert!(
+        text.starts_with(level)
+            && text.contains(part)
+            && text.lines().count() == usize::from(!wanted.is_empty()),
+        "wanted: {wanted}\n{text}"
+    );
+}
+
+fn web(at: &str, container: &str) -> String {
+    workload(
+        "Deployment/web",
+        at,
+        &format!("containers: [{{name: main, image: app, {container}}}]"),
+    )
+}
+
+#[test]
+fn a_built_in_kind_is_checked_beyond_its_schema() {
+    #[rustfmt::skip]
+    let table = [
+        ("env: [{name: A, value: 1}]", "error Put the value in quotes"),
+        ("env: [{name: A, value: '1'}, {name: B, value: null}]", ""),
+        ("envFrom: {secretRef: {name: a}}", "error must be a list, but is a map"),
+        ("ports: [{containerPort: 70000}]", "error from 1 to 65535"),
+        ("ports: [{containerPort: 80, name: a}, {containerPort: 81, name: a}]", "error has `a` twice"),
+        ("ports: [{containerPort: 80}, {containerPort: 80, protocol: UDP}]", ""),
+        ("resources: {limits: {memory: 1GB}}", "error must be a quantity"),
+        ("resources: {limits: {memory: 1Gi}, requests: {memory: 2e9}}", "error above its limit"),
+        ("resources: {limits: {cpu: 1}, requests: {cpu: 1000m}}", ""),
+        ("volumeMounts: [{name: data, mountPath: /data}]", "error names no volume"),
+        ("livenessProbe: {periodSeconds: 1}", "error needs one of"),
+        ("securityContext: {privileged: true, allowPrivilegeEscalation: false}", "error is not allowed with"),
+        ("securityContext: {privileged: false, allowPrivilegeEscalation: false}", ""),
+        ("imagePullPolicy: always", "error must be one of"),
+        ("imagePullPolicy: Weekly", "warning newer than wavelint"),
+        ("resources: {limits: {memory: <path:vault#limit>}}", ""),
+    ];
+    for (container, wanted) in table {
+        check(lint(&[&web("", container)], ""), wanted);
+    }
+    check(
+        lint(&[&web("", "").replacen("app: web", "app: shop", 1)], ""),
+        "error must match the labels",
+    );
+    check(
+        lint(&[&web("", "").replace("name: web", "name: Web")], ""),
+        "error `metadata.name`",
+    );
+}
+
+#[test]
+fn an_unknown_field_fails_only_on_the_server_side_and_only_if_it_cannot_be_new() {
+    let table = [
+        ("", "comand: [a]", "warning Did you mean `command`?"),
+        ("", "nodeSelector: {a: b}", "warning one level up"),
+        (
+            "",
+            "resources: {requests: {cpu: 1}}, limits: {cpu: 1}",
+            "warning under `resources`",
+        ),
+        ("", "hibernation: deep", ""),
+        (SERVER_SIDE, "comand: [a]", "error Did you mean `command`?"),
+        (
+            SERVER_SIDE,
+            "hibernation: deep",
+            "warning newer than wavelint",
+        ),
+    ];
+    for (at, container, wanted) in table {
+        check(lint(&[&web(at, container)], ""), wanted);
+    }
+}
+
+#[test]
+fn a_manifest_that_may_only_patch_an_object_need_not_be_whole() {
+    let partial = |at| {
+        object(
+            "apps/v1",
+            "Deployment/dns",
+            at,
+            "spec: {replicas: 3, selector: {matchLabels: {a: b}}}",
+        )
+    };
+    check(
+        lint(&[&partial("")], ""),
+        "error `spec.template` of Deployment/dns is required",
+    );
+    check(
+        lint(
+            &[&partial("sync-options=ServerSideApply=true+Validate=false")],
+            "",
+        ),
+        "",
+    );
+}
+
+fn definition(spec: &str) -> String {
+    let version = format!(
+        "{{name: v1, served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {{type: object, {spec}}}}}}}}}}}"
+    );
+    let fields = format!(
+        "spec: {{group: example.com, scope: Namespaced, names: {{kind: Shelf, plural: shelves}}, versions: [{version}]}}"
+    );
+    object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition/shelves.example.com",
+        "",
+        &fields,
+    )
+}
+
+fn shelf(at: &str, spec: &str) -> String {
+    object(
+        "example.com/v1",
+        "Shelf/fruit",
+        at,
+        &format!("spec: {{{spec}}}"),
+    )
+}
+
+fn with_rule(rule: &str) -> String {
+    definition(&format!(
+        "properties: {{low: {{type: integer, default: 1}}, high: {{type: integer}}, namespace: {{type: string}}}}, x-kubernetes-validations: [{{rule: \"{rule}\", message: out of order}}]"
+    ))
+}
+
+#[test]
+fn a_custom_resource_is_checked_against_its_crd() {
+    let keyed = "properties: {a: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id], items: {type: object, properties: {id: {type: string}}}}}";
+    let either = "properties: {a: {type: string}, b: {type: string}}, oneOf: [{required: [a]}, {required: [b]}]";
+    #[rustfmt::skip]
+    let table = [
+        (definition("required: [size], properties: {size: {type: integer}}"), "sise: 1", "error `sise` is not how it is spelt"),
+        (definition("required: [size], properties: {size: {type: integer, default: 1}}"), "", ""),
+        (definition("properties: {a: {type: string, pattern: '^x+$'}}"), "a: xz", "error must match"),
+        (definition("properties: {a: {type: number, maximum: 2, exclusiveMaximum: true}}"), "a: 2", "error must be below 2"),
+        (definition("properties: {a: {type: array, minItems: 1, items: {type: string}}}"), "a: []", "error at least 1"),
+        (definition(keyed), "a: [{id: x}, {id: x}]", "error has `x` twice"),
+        (definition(either), "a: x, b: z", "error one of the forms"),
+        (definition(either), "b: z", ""),
+        (with_rule("self.low <= self.high"), "high: 0", "error out of order"),
+        (with_rule("self.low <= self.high"), "high: 1", ""),
+        (with_rule("has(self.__namespace__) && self.__namespace__.matches('^a')"), "namespace: a", ""),
+        (with_rule("self.__namespace__.matches('^a')"), "namespace: b", "error out of order"),
+        (with_rule("noSuchFunction(self)"), "high: 1", ""),
+    ];
+    for (crd, spec, wanted) in table {
+        check(lint(&[&crd, &shelf("", spec)], ""), wanted);
+    }
+}
+
+#[test]
+fn a_rule_that_would_take_too_much_is_passed_over() {
+    let doubling = format!("size(['x']{}) == 0", ".map(a, a + a)".repeat(60));
+    let nested = format!(
+        "!{}true{}",
+        "[0,1,2,3,4,5,6,7,8,9].all(a, ".repeat(12),
+        ")".repeat(12)
+    );
+    for rule in [
+        doubling,
+        nested,
+        format!("{}false{}", "(".repeat(1_500), ")".repeat(1_500)),
+        format!("false{}", "||false".repeat(5_000)),
+    ] {
+        check(lint(&[&with_rule(&rule), &shelf("", "")], ""), "");
+    }
+}
+
+#[test]
+fn an_update_is_judged_by_the_crd_of_its_step() {
+    let frozen = with_rule("self.low == oldSelf.low");
+    check(
+        upgrade(&[&frozen, &shelf("", "")], &[&frozen, &shelf("", "low: 2")]),
+        "error its CRD forbids",
+    );
+    check(
+        upgrade(&[&frozen, &shelf("", "")], &[&frozen, &shelf("", "low: 1")]),
+        "",
+    );
+
+    let [narrow, wide] = ["", ", b: {type: string}"]
+        .map(|more| definition(&format!("properties: {{a: {{type: string}}{more}}}")));
+    let [plain, using] = ["a: x", "b: x"].map(|spec| shelf(SERVER_SIDE, spec));
+    check(
+        upgrade(&[&narrow, &plain], &[&wide, &using]),
+        "warning the same sync adds to its CRD",
+    );
+    check(upgrade(&[&wide, &plain], &[&wide, &using]), "");
+
+    let project = Project::with(&[("crd.yaml", &wide), ("shelf.yaml", &using)]);
+    project.commit();
+    project.write("crd.yaml", narrow);
+    check(
+        project.report("--from-git HEAD"),
+        "error `spec.b` of Shelf/fruit is not a field",
+    );
+}
+
+#[test]
+fn an_update_is_compared_after_defaulting() {
+    let job = |pod: &str| workload("Job/seed", "", pod);
+    let suspended =
+        |pod: &str| job(pod).replace("spec:\n  template", "spec:\n  suspend: true\n  template");
+    let claim = |more: &str| {
+        object(
+            "v1",
+            "PersistentVolumeClaim/data",
+            "",
+            &format!(
+                "spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}, {more}}}"
+            ),
+        )
+    };
+    let set = workload("StatefulSet/db", "", IDLE);
+    let placed = format!("nodeSelector: {{a: b}}, {IDLE}");
+    let table = [
+        (
+            job(IDLE),
+            job(
+                "dnsPolicy: ClusterFirst, containers: [{name: main, image: app, imagePullPolicy: Always}]",
+            ),
+            "",
+        ),
+        (job(IDLE), job(&placed), "error `spec.template`"),
+        (suspended(IDLE), suspended(&placed), ""),
+        (
+            claim("storageClassName: fast"),
+            claim(""),
+            "error `spec.storageClassName`",
+        ),
+        (
+            claim(""),
+            claim("volumeName: pv-1, volumeMode: Filesystem"),
+            "",
+        ),
+        (
+            set.clone(),
+            set.replace("spec:\n  selector", "spec:\n  serviceName: db\n  selector"),
+            "error `spec.serviceName`",
+        ),
+    ];
+    for (old, new, wanted) in table {
+        check(upgrade(&[&old], &[&new]), wanted);
+    }
+}
+
+#[test]
+fn argo_cd_refuses_an_application_before_any_download() {
+    let chart = |file: &str| {
+        format!(
+            "{{repoURL: 'https://charts.example.com', chart: a, targetRevision: 1.0.0, helm: {{valueFiles: [{file}]}}}}"
+        )
+    };
+    let lender = |more: &str| format!("{{repoURL: 'https://git.example.com/values.git', {more}}}");
+    let table = [
+        (
+            format!("{}, {}", chart("$values/a.yaml"), lender("ref: values")),
+            "",
+        ),
+        (
+            format!("{}, {}", chart("$value/a.yaml"), lender("ref: values")),
+            "error no source has that `ref`",
+        ),
+        (
+            format!("{0}, {0}", lender("ref: values")),
+            "error the same `ref`",
+        ),
+        (lender("ref: my.values"), "error other characters"),
+        (
+            lender("targetRevision: main"),
+            "error neither `path` nor `chart`",
+        ),
+        (lender("path: /shop"), "error is absolute"),
+        (
+            format!(
+                "{}, {}",
+                lender("path: a, targetRevision: v1, helm: {valueFiles: [$v/a.yaml]}"),
+                lender("ref: v")
+            ),
+            "warning two revisions",
+        ),
+    ];
+    for (sources, wanted) in table {
+        check(
+            lint(
+                &[&application(
+                    "shop",
+                    "",
+                    "shop",
+                    &format!("sources: [{sources}]"),
+                )],
+                "",
+            ),
+            wanted,
+        );
+    }
+    let plain = application("shop", "", "shop", "");
+    check(
+        lint(
+            &[&plain.replace("name: in-cluster", "name: a, server: b")],
+            "",
+        ),
+        "error both by `name` and by `server`",
+    );
+    check(
+        lint(&[&plain.replace("name: in-cluster, ", "")], ""),
+        "error neither by `name`",
+    );
+    check(
+        lint(
+            &[&application(
+                "shop",
+                "",
+                "shop",
+                "retry: {limit: 3}, syncPolicy: {automated: {}}",
+            )],
+            "",
+        ),
+        "warning under `syncPolicy`",
+    );
+}
