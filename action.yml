@@ -28,12 +28,28 @@ inputs:
   fail-on:
     description: error, warning or never. By default the config decides.
     default: ""
+  program:
+    description: A wheel or a binary of wavelint to use, so that nothing is compiled.
+    default: ""
 runs:
   using: composite
   steps:
-    - name: Build wavelint
+    - name: Look for wavelint
+      id: look
       shell: bash
-      run: command -v wavelint || cargo install --locked --path "$GITHUB_ACTION_PATH"
+      env:
+        PROGRAM: ${{ inputs.program }}
+      run: bash "$GITHUB_ACTION_PATH/.ci/action-install" look
+    - name: Keep the build between runs
+      if: steps.look.outputs.sources != ''
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/wavelint-program
+        key: wavelint-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.look.outputs.sources }}
+    - name: Build wavelint
+      if: steps.look.outputs.sources != ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.ci/action-install" build
     - name: Keep downloads between runs
       if: inputs.render != 'false' && inputs.fetch == 'true'
       uses: actions/cache@v4

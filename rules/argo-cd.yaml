@@ -7,7 +7,10 @@ kinds:
     kinds: [Application]
     short-names: {app: Application}
     needs: [{group: argoproj.io, kind: AppProject, name: "{spec.project}"}]
-  - {group: argoproj.io, kinds: [ApplicationSet], health: {since: v2.3.0}}
+  - group: argoproj.io
+    kinds: [ApplicationSet]
+    health: {since: v2.3.0, degrades: true}
+    needs: [{group: argoproj.io, kind: AppProject, name: "{spec.template.spec.project}", unless: ["spec.template.spec.project=*{{*"]}]
 tools:
   - programs: [argocd-application-controller]
     component: application-controller

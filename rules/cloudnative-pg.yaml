@@ -10,6 +10,11 @@ kinds:
       - {kind: Secret, name: "{spec.bootstrap.*.secret.name}"}
       - {kind: Secret, name: "{spec.superuserSecret.name}", when: [spec.enableSuperuserAccess]}
       - {kind: Secret, name: "{spec.certificates.*}"}
+      - {kind: Secret, name: "{spec.externalClusters[].barmanObjectStore.*.*.name}", when: [spec.bootstrap.recovery]}
+      - {group: barmancloud.cnpg.io, kind: ObjectStore, name: "{spec.externalClusters[].plugin.parameters.barmanObjectName}",
+        when: [spec.bootstrap.recovery], state: ready}
+      - {group: barmancloud.cnpg.io, kind: ObjectStore, name: "{spec.plugins[].parameters.barmanObjectName}", likely: true}
+      - {group: postgresql.cnpg.io, kind: "{spec.imageCatalogRef.kind}", name: "{spec.imageCatalogRef.name}"}
       - {group: storage.k8s.io, kind: StorageClass, name: "{spec.storage.storageClass}"}
     makes:
       - {kind: Secret, name: "{metadata.name}-app", unless: [spec.bootstrap.*.secret.name]}
@@ -21,6 +26,7 @@ kinds:
       - {kind: Service, name: "{metadata.name}-ro", state: serving}
       - {kind: Service, name: "{metadata.name}-r", state: serving}
   - {group: postgresql.cnpg.io, kinds: [ClusterImageCatalog], cluster-scoped: true}
+  - {group: barmancloud.cnpg.io, kinds: [ObjectStore], needs: [{kind: Secret, name: "{spec.configuration.*.*.name}"}]}
 tools:
   - images: [cloudnative-pg]
     commands: [{background: true, makes: [{kind: Secret, name: cnpg-webhook-cert}, {kind: Secret, name: cnpg-ca-secret}]}]

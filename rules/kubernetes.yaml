@@ -78,6 +78,8 @@ built-in:
     "*open-cluster-management.io", "*.gke.io", rabbitmq.com, trust.cert-manager.io, policy.cert-manager.io]
   unattached-storage: ["*local*", "*hostpath*", "*host-path*", "*lvm*", "*zfs.csi.openebs.io", openebs-zfs*, "*directpv*",
     "*nfs*", "*smb*", "*cephfs*", "*efs*", "*azurefile*", file.csi.azure.com, kubernetes.io/no-provisioner]
+  late-binding-storage: [standard, standard-rwo, premium-rwo, gp2, gp3, gp2-csi, gp3-csi, managed-csi, managed-csi-premium, thin-csi,
+    local-path, local-storage, openebs-hostpath, microk8s-hostpath, hcloud-volumes, topolvm-provisioner]
   objects:
     - ServiceAccount/default
     - ConfigMap/kube-root-ca.crt
@@ -194,6 +196,38 @@ kinds:
         kind: IngressClass
         name: "{spec.ingressClassName|metadata.annotations[kubernetes.io/ingress.class]|'(default)'}"
         state: ready
+  # These controllers give no address until a backend exists.
+  - group: networking.k8s.io
+    kinds: [Ingress]
+    when: ["spec.ingressClassName=tailscale|cloudflare-tunnel"]
+    health: {}
+    needs: &backends [{kind: Service, name: "{spec.**.service.name}", likely: true}]
+  - {group: networking.k8s.io, kinds: [Ingress], when: ["metadata.annotations[kubernetes.io/ingress.class]=gce|gce-internal"],
+    health: {}, needs: *backends}
+  - group: admissionregistration.k8s.io
+    kinds: [MutatingWebhookConfiguration, ValidatingWebhookConfiguration]
+    drifts:
+      - when: "webhooks[].clientConfig.caBundle=Cg=="
+        problem: has a blank `caBundle`, which a controller fills in
+        advice: Remove the `caBundle`, or list it under the Application's `ignoreDifferences`.
+  - group: apiextensions.k8s.io
+    kinds: [CustomResourceDefinition]
+    drifts:
+      - when: spec.conversion.webhook.clientConfig.caBundle=Cg==
+        problem: has a blank `caBundle`, which a controller fills in
+        advice: Remove the `caBundle`, or list it under the Application's `ignoreDifferences`.
+      - when: spec.preserveUnknownFields=false
+        since: v3.0.0
+        is-default: true
+        problem: "has `preserveUnknownFields: false`, which the API server drops"
+        advice: Remove the field, or list `/spec/preserveUnknownFields` under the Application's `ignoreDifferences`.
+  - group: batch
+    kinds: [Job]
+    drifts:
+      - when: spec.ttlSecondsAfterFinished
+        removes: true
+        problem: is no hook, and is deleted by its TTL
+        advice: Remove `ttlSecondsAfterFinished`, or make the Job a hook.
   - group: apiregistration.k8s.io
     kinds: [APIService]
     cluster-scoped: true

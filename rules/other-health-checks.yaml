@@ -12,11 +12,6 @@ kinds:
   - {group: apps.kruise.io, kinds: [CloneSet, DaemonSet, StatefulSet], pod: spec.template}
   # Nothing reconciles an OCI repository, and current releases take it for Healthy.
   - {group: source.toolkit.fluxcd.io, kinds: [HelmRepository], unless: [spec.type=oci], health: {since: v2.13.0}}
-  - group: "*.toolkit.fluxcd.io"
-    kinds: [Bucket, GitRepository, HelmChart, HelmRelease, HelmRepository, ImageRepository, ImageUpdateAutomation,
-      Kustomization, OCIRepository, Receiver]
-    never-healthy: [{when: spec.suspend, is: suspended}]
-  - {group: cluster.x-k8s.io, kinds: [Cluster, MachineDeployment], never-healthy: [{when: spec.paused, is: paused}]}
   - group: kubevirt.io
     kinds: [VirtualMachine]
     never-healthy: [{when: spec.running=false, is: stopped}, {when: spec.runStrategy=Halted, is: stopped}]

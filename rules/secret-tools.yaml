@@ -5,6 +5,7 @@ secret-tools:
     - words: [argocd-vault-plugin, generate]
       flags: [-s, --secret-name, -c, --config-path]
       placeholder: '<(?:path:[^<>]+|[\w.-]+(?: *\|[^<>]*)?)>'
+    - {words: [argocd-secret-replacer], placeholder: '<secret:[^<>]+>'}
     - {words: [envsubst], placeholder: '\$\{\w+[^{}]*\}|\$[A-Za-z_]\w*'}
   generators:
     - {kind: ksops, manifests: files, secrets: secretFrom}

@@ -43,3 +43,22 @@ tools:
     images: [wait4x]
     flags: [-t, -i, --timeout, --interval]
     commands: [{insists: true, connects: ["{2}"]}]
+  - programs: [kubernetes-entrypoint]
+    images: [kubernetes-entrypoint]
+    commands:
+      - insists: true
+        needs:
+          - {group: batch, kind: Job, name: "{$DEPENDENCY_JOBS[]:after-colon}", namespace: "{$DEPENDENCY_JOBS[]:before-colon}", state: ready}
+          - {kind: Service, name: "{$DEPENDENCY_SERVICE[]:after-colon}", namespace: "{$DEPENDENCY_SERVICE[]:before-colon}", state: serving}
+          - {group: apps, kind: DaemonSet, name: "{$DEPENDENCY_DAEMONSET[]:after-colon}",
+            namespace: "{$DEPENDENCY_DAEMONSET[]:before-colon}", state: ready}
+  - images: [docker-compose-wait]
+    commands: [{insists: true, connects: ["{$WAIT_HOSTS[]}"]}]
+  - programs: [etcdctl]
+    flags: [--endpoints]
+    commands: [{connects: ["{--endpoints|$ETCDCTL_ENDPOINTS}"]}]
+  - programs: [cqlsh]
+    flags: [-u, -p, -e, -f, -k]
+    commands: [{connects: ["{1|$CQLSH_HOST}"]}]
+  - programs: [mc]
+    commands: [{words: [alias, set], connects: ["{2}"]}]

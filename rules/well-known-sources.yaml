@@ -117,6 +117,8 @@ sources:
     controller: CloudNativePG
     crd-folder: true
   - charts: [cloudnative-pg]
+    large-crds: {since: 0.20.0, address: "*cloudnative-pg*/cloudnative-pg",
+      names: [poolers.postgresql.cnpg.io]}
     urls: ["github.com/cloudnative-pg/cloudnative-pg/releases/*/cnpg-*.yaml",
            "raw.githubusercontent.com/cloudnative-pg/cloudnative-pg/*/releases/cnpg-*.yaml",
            "github.com/cloudnative-pg/cloudnative-pg/raw/*/releases/cnpg-*.yaml"]
@@ -187,6 +189,8 @@ sources:
 
   # external-secrets/external-secrets: deploy
   - charts: [external-secrets]
+    large-crds: {since: 0.19.0, address: "*external-secrets*/external-secrets",
+      names: [secretstores.external-secrets.io, clustersecretstores.external-secrets.io]}
     urls: ["github.com/external-secrets/external-secrets/releases/*/external-secrets.yaml"]
     groups: [external-secrets.io, generators.external-secrets.io]
     controller: External Secrets
@@ -263,6 +267,8 @@ sources:
   - urls: ["github.com/kedacore/keda/releases/*/keda-*-crds.yaml"]
     groups: [keda.sh, eventing.keda.sh]
   - charts: [keda]
+    large-crds: {since: 2.17.0, address: "*kedacore*/keda",
+      names: [scaledjobs.keda.sh]}
     urls: ["github.com/kedacore/keda/releases/*/keda-*.yaml"]
     groups: [keda.sh, eventing.keda.sh]
     controller: KEDA
@@ -303,6 +309,8 @@ sources:
 
   # kyverno/kyverno: charts/kyverno
   - charts: [kyverno]
+    large-crds: {since: 3.0.0, address: "*kyverno*/kyverno",
+      names: [policies.kyverno.io, clusterpolicies.kyverno.io]}
     urls: ["github.com/kyverno/kyverno/releases/*/install.yaml"]
     groups: [kyverno.io, policies.kyverno.io, reports.kyverno.io, wgpolicyk8s.io]
     controller: Kyverno
@@ -386,6 +394,8 @@ sources:
 
   # prometheus-community/helm-charts: charts; prometheus-operator/prometheus-operator: bundle.yaml
   - charts: [kube-prometheus-stack]
+    large-crds: {since: 30.0.0, address: "*prometheus-community*/kube-prometheus-stack",
+      names: [prometheuses.monitoring.coreos.com]}
     controller: Prometheus operator
     groups: [monitoring.coreos.com]
     crd-switches: {crds.enabled: true}

@@ -18,6 +18,7 @@ mod ids;
 mod knowledge;
 mod kube;
 mod lint;
+mod lua;
 mod memo;
 mod opaque;
 mod options;

@@ -4,6 +4,8 @@
 It asks the cluster of kubectl's current context, which must have Argo CD's CRDs and no others.
 """
 
+from __future__ import annotations
+
 import json
 import subprocess
 from typing import Any

@@ -9,8 +9,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - {os: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          - {os: ubuntu-22.04, target: x86_64-unknown-linux-musl}
+          - {os: ubuntu-22.04-arm, target: aarch64-unknown-linux-musl}
           - {os: macos-latest, target: aarch64-apple-darwin}
           - {os: macos-latest, target: x86_64-apple-darwin}
           - {os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe}
@@ -24,9 +24,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --target "$TARGET" && rustup default stable
-      - run: pipx run maturin build --release --locked --target "$TARGET" --out dist
-      - run: cargo build --release --locked --target "$TARGET"
-      - run: tar -czf "dist/wavelint-$TARGET.tar.gz" LICENSE -C "target/$TARGET/release" "$BINARY"
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y musl-tools && echo CC=musl-gcc >>"$GITHUB_ENV"
+      - run: pipx run maturin build --profile dist --locked --target "$TARGET" --out dist
+      - run: cargo build --profile dist --locked --target "$TARGET"
+      - run: tar -czf "dist/wavelint-$TARGET.tar.gz" LICENSE -C "target/$TARGET/dist" "$BINARY"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -51,12 +51,12 @@ core.Container:
     terminationMessagePath: {default: /dev/termination-log}
     terminationMessagePolicy: {default: File}
   refuses:
-    - {with: livenessProbe.successThreshold, unless: [livenessProbe.successThreshold=1], why: unless it is 1}
-    - {with: startupProbe.successThreshold, unless: [startupProbe.successThreshold=1], why: unless it is 1}
+    - {with: livenessProbe.successThreshold, unless: [livenessProbe.successThreshold=1|0], why: unless it is 1}
+    - {with: startupProbe.successThreshold, unless: [startupProbe.successThreshold=1|0], why: unless it is 1}
     - {without: securityContext.privileged, when: ["volumeMounts[].mountPropagation=Bidirectional"], why: with a `Bidirectional` mount}
 core.ContainerPort:
   needs: [containerPort]
-  properties: {name: &port {is: port}, containerPort: *port, hostPort: &port-or-none {minimum: 0, maximum: 65535}}
+  properties: {name: &port {is: port}, containerPort: &port-number {minimum: 0, maximum: 65535}, hostPort: *port-number}
 core.EnvVar:
   needs: [name]
   settled: true
@@ -256,7 +256,7 @@ core.ServiceSpec:
     - {with: allocateLoadBalancerNodePorts, unless: [type=LoadBalancer], why: unless `type` is LoadBalancer}
 core.ServicePort:
   needs: [port]
-  properties: {name: *label, port: *port, targetPort: *port, nodePort: *port-or-none, appProtocol: *qualified}
+  properties: {name: *label, port: *port-number, targetPort: *port, nodePort: {usualRange: [30000, 32767]}, appProtocol: *qualified}
 core.EndpointAddress: {needs: [ip], properties: {ip: {is: ip}}}
 core.EndpointPort: {needs: [port], properties: {name: *label, port: *port}}
 discovery.EndpointSlice: {needs: [addressType]}

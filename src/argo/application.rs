@@ -95,6 +95,10 @@ impl<'d> Application<'d> {
         Some(Key::namespace_named(self.cluster(), self.namespace()?))
     }
 
+    pub fn manages_namespace(self) -> bool {
+        self.spec.at("syncPolicy.managedNamespaceMetadata").exists()
+    }
+
     pub fn options(self) -> SyncOptions {
         SyncOptions::read(self.spec.at("syncPolicy.syncOptions").texts())
     }

@@ -26,7 +26,7 @@ pub use directives::{Directives, Phase, Prune, SyncOptions, annotation, values};
 pub use plugin::Plugin;
 pub use refusal::{BuildOption, Fault, Refusal, SetFault, SourceFault};
 pub use remote::{Remote, RemoteUse};
-pub use retry::{Retry, Seconds};
+pub use retry::{Retry, Seconds, seconds};
 pub use source_settings::{
     DirectorySettings, HelmParameter, HelmSettings, JsonnetSettings, JsonnetValue,
     KustomizeSettings, PluginSettings, SourceSettings, Tool, WantedCapabilities,

@@ -63,6 +63,19 @@ impl Retry {
         }
     }
 
+    /// With only the retries that start before the controller's time-out ends the operation.
+    pub fn within(self, timeout: Seconds) -> Self {
+        let mut elapsed: Seconds = 0;
+        let in_time = (1..=self.limit.unwrap_or(AS_GOOD_AS_ENDLESS)).take_while(|&retry| {
+            elapsed = elapsed.saturating_add(self.pause_before(retry));
+            elapsed <= timeout
+        });
+        Self {
+            limit: Some(in_time.count() as u32),
+            ..self
+        }
+    }
+
     /// How long it goes on trying after so many retries. None if it never gives up.
     pub fn time_left(self, used: u32) -> Option<Seconds> {
         let pauses = (used..self.limit?).map(|earlier| self.pause_before(earlier + 1));
@@ -71,7 +84,7 @@ impl Retry {
 }
 
 /// A number of seconds, or a duration such as `1m30s`.
-fn seconds(field: Node) -> Option<Seconds> {
+pub fn seconds(field: Node) -> Option<Seconds> {
     let text = field.filled()?;
     let of_duration = || u64::try_from(text.parse::<SignedDuration>().ok()?.as_secs()).ok();
     text.parse().ok().or_else(of_duration)

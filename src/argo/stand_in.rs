@@ -86,6 +86,10 @@ pub struct StandIn {
     pub may_have_native_sidecars: bool,
     /// Its CRDs are in no manifest, so Argo CD does not expect their kinds.
     pub registers_crds: bool,
+    /// Its CRDs that are too large for client-side apply, unless it may ask for another itself.
+    pub large_crds: Vec<Name>,
+    /// The API groups whose CRDs its values or options leave out.
+    pub withheld_groups: Vec<Name>,
     /// The kinds of other operators that it has objects of.
     pub ships: Vec<KindKey>,
     /// The API versions that it no longer serves.

@@ -55,10 +55,13 @@ macro_rules! with_each_rule {
             PodRefused               "pod-refused"                StopsSync     Certain   [Content(pod_refused::check)];
             ExcludedKind             "excluded-kind"              Ignored       Certain   [World(excluded_kind::check)];
             MissingNamespace         "missing-namespace"          StopsSync     Possible  [World(missing_namespace::check)];
-            CrdTooLarge              "crd-too-large"              StopsSync     Certain   [Objects(crd_too_large::check)];
+            CrdTooLarge              "crd-too-large"              StopsSync     Certain   [Objects(crd_too_large::check), World(crd_too_large::check_known_charts)];
             RepeatedListKey          "repeated-list-key"          StopsSync     Certain   [Content(repeated_list_key::check)];
             ObjectTooLarge           "object-too-large"           StopsSync     Certain   [Objects(crd_too_large::check_other_kinds)];
             ReplicasContested        "replicas-contested"         NeverSettles  Certain   [Content(replicas_contested::check)];
+            SelfHealLoop             "self-heal-loop"             NeverSettles  Certain   [Content(self_heal_loop::check)];
+            SyncNeverStarts          "sync-never-starts"          Ignored       Certain   [Content(sync_never_starts::check_hooks), World(sync_never_starts::check_windows)];
+            BrokenHealthCheck        "broken-health-check"        StopsSync     Likely    [World(broken_health_check::check), Content(broken_health_check::check_gates)];
             SecretRegenerated        "secret-regenerated"         Disrupts      Certain   [Content(secret_regenerated::check)];
             RestartDuringSync        "restart-during-sync"        Disrupts      Certain   [Content(restart_during_sync::check)];
             ControllerPruned         "controller-pruned"          LocksOut      Certain   [Order(controller_pruned::check), Content(controller_pruned::check_deletions)];
@@ -81,6 +84,7 @@ macro_rules! with_each_rule {
             ShardUnclaimed           "shard-unclaimed"            StopsSync     Certain   [Dump(shard_unclaimed::check)];
             RolloutStuckPending      "rollout-stuck-pending"      StopsSync     Certain   [Dump(rollout_stuck_pending::check)];
             WaitingOnLaterWave       "waiting-on-later-wave"      StopsSync     Certain   [Dump(waiting_on_later_wave::check)];
+            StuckApplication         "stuck-application"          StopsSync     Certain   [Dump(stuck_application::check)];
         }
     };
 }

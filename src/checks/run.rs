@@ -105,5 +105,16 @@ pub fn of_dump(world: &World) -> Vec<Finding> {
             findings.extend(check(world));
         }
     }
+    // Another rule knows more of such an Application.
+    let others = findings
+        .iter()
+        .filter(|finding| finding.rule != Rule::StuckApplication);
+    let explained: foldhash::HashSet<_> = others
+        .flat_map(Finding::mentions)
+        .map(|mention| mention.key)
+        .collect();
+    findings.retain(|finding| {
+        finding.rule != Rule::StuckApplication || !explained.contains(&finding.subject.key)
+    });
     findings
 }

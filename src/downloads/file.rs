@@ -85,8 +85,14 @@ fn header<'r>(response: &'r Response, name: &str) -> Option<&'r str> {
 }
 
 /// It uses the proxy that the environment names, and the system's certificates.
+#[expect(
+    deprecated,
+    reason = "the default provider takes minutes to compile, for post-quantum algorithms that no download needs"
+)]
 fn agent(attempt: &Attempt) -> ureq::Agent {
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     let config = ureq::Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("wavelint/", env!("CARGO_PKG_VERSION")))

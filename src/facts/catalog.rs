@@ -285,8 +285,20 @@ impl<'w, Id: Copy> Catalog<'w, Id> {
         let resource = "customresourcedefinitions";
         let create = Access::new("create", "apiextensions.k8s.io", resource, Name::default());
         let creators = self.permitted(object.cluster, &[create]);
-        let mut operators = self.operators_of(object, &plural(&object.kind)).into_iter();
-        operators.find(|operator| creators.iter().any(|other| other.key() == operator.key()))
+        let plural = plural(&object.kind);
+        let request =
+            |verb, resource: &str| Access::new(verb, &object.group, resource, object.namespace);
+        let status = format!("{plural}/status");
+        let requests = [
+            request("update", &plural),
+            request("patch", &plural),
+            request("watch", &plural),
+            request("update", &status),
+            request("patch", &status),
+        ];
+        self.permitted(object.cluster, &requests)
+            .into_iter()
+            .find(|operator| creators.iter().any(|other| other.key() == operator.key()))
     }
 
     /// The plural of a kind, as its CRD has it or else by the usual rule.

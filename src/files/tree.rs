@@ -166,6 +166,13 @@ impl Tree<'_> {
             .map(PathBuf::from)
     }
 
+    /// Whether it lies in another repository that is checked out inside this one.
+    pub fn is_in_submodule(self, path: &Path) -> bool {
+        path.ancestors()
+            .take_while(|folder| folder.starts_with(self.root) && *folder != self.root)
+            .any(|folder| folder.join(".git").exists())
+    }
+
     /// The commit of each submodule at, above or below a path that is not checked out.
     pub fn absent_commits(self, path: &Path) -> Vec<String> {
         let tracked = self.tracked(self.root).unwrap_or_default();

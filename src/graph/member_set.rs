@@ -8,9 +8,10 @@ use typed_index_collections::TiVec;
 use crate::argo::application::is_application;
 use crate::argo::{Directives, ResourceId, UnitId, Version};
 use crate::confidence::Confidence;
-use crate::facts::{Catalog, Entry, Fact, ResourceFacts};
+use crate::facts::{Catalog, Entry, Fact, Need, ResourceFacts, Via};
 use crate::ids::define_id;
 use crate::kube::{Key, KindKey, Object, Resource};
+use crate::world::health::Behaviour;
 use crate::world::{Supply, Way, World};
 
 define_id! {
@@ -164,7 +165,11 @@ impl<'w> MemberSet<'w> {
         let is_assumed = settings.is_some_and(|settings| settings.is_assumed);
         let health = member.facts.health;
         match self.world.argo.has_custom_health(&key) {
-            Some(true) => Some(Confidence::certain_if(has_own_check || !is_assumed)),
+            Some(true) => match self.world.argo.custom_health(member.resource)? {
+                Behaviour::Open => is_application(&key).then_some(Confidence::Possible),
+                Behaviour::HealthyAtFirst => Some(Confidence::Likely),
+                _ => Some(Confidence::certain_if(has_own_check || !is_assumed)),
+            },
             Some(false) if is_application(&key) => Some(Confidence::Possible),
             None if is_application(&key) => Some(Confidence::Likely),
             _ if has_own_check => Some(Confidence::certain_if(!health?.healthy_at_first)),
@@ -175,6 +180,21 @@ impl<'w> MemberSet<'w> {
     /// Whether Argo CD surely or probably checks the member's health.
     pub fn is_checked(&self, id: MemberId) -> bool {
         self.health_check(id) >= Some(Confidence::Likely)
+    }
+
+    /// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
+    pub fn degrades(&self, id: MemberId, need: &Need) -> bool {
+        let member = &self[id];
+        // Without its controller, nothing sets the status that would make it Degraded.
+        let is_seen_by_controller =
+            need.via == Via::Field && !matches!(need.fact, Fact::ControllerRunning(_));
+        let by_default = || member.facts.health.is_some_and(|health| health.degrades);
+        is_seen_by_controller
+            && self
+                .world
+                .argo
+                .custom_health(member.resource)
+                .map_or_else(by_default, |own| own == Behaviour::Degrades)
     }
 
     /// Whether some source of the unit that holds the member was not read.

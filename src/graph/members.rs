@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use typed_index_collections::TiVec;
 
 use super::member_set::{Member, MemberId, MemberSet, with_descendants};
-use crate::argo::{Directives, SyncOptions, Unit, UnitId, rolling};
+use crate::argo::{Directives, SyncOptions, Unit, UnitId, annotation, rolling, values};
 use crate::changes::Fate;
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
@@ -99,6 +99,15 @@ impl<'w> Members<'w> {
 
     pub fn live_copy(&self, key: &Key) -> Option<&'w Resource> {
         self.world.live_copy(self.unit_id, key)
+    }
+
+    /// Whether Argo CD has the API server work out what an apply would change.
+    pub fn has_server_diff(&self) -> bool {
+        let written = self.unit.kind.owner().map_or("", |owner| {
+            owner.annotations().get(annotation::COMPARE_OPTIONS).str()
+        });
+        let own = values(written).find_map(|option| option.strip_prefix("ServerSideDiff="));
+        own.or(self.world.argo.parameter("controller.diff.server.side")) == Some("true")
     }
 
     /// Whether the member is this part of the very Argo CD that runs the sync.

@@ -225,6 +225,22 @@ impl Knowledge {
         patterns.any(|pattern| wildcard(pattern, name))
     }
 
+    pub fn usually_binds_late(&self, class: &str) -> bool {
+        self.files()
+            .flat_map(|file| &file.built_in.late_binding_storage)
+            .any(|known| known == class)
+    }
+
+    pub fn symptom_in(&self, text: &str) -> Option<&schema::Symptom> {
+        let mut symptoms = self.files().flat_map(|file| &file.symptoms);
+        symptoms.find(|symptom| {
+            symptom
+                .messages
+                .iter()
+                .any(|part| wildcard(&format!("*{part}*"), text))
+        })
+    }
+
     /// Whether a package is known to install the kind, or its name suggests so.
     pub fn package_fits(&self, package: &str, group: &str, kind: &str) -> bool {
         let kind = Some(kind).filter(|_| !self.is_widespread_group(group));

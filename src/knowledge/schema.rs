@@ -58,6 +58,8 @@ pub struct KnowledgeFile {
     pub packages: Packages,
     #[serde(default)]
     pub recoveries: Vec<Recovery>,
+    #[serde(default)]
+    pub symptoms: Vec<Symptom>,
     /// Known bugs in particular Argo CD releases.
     #[serde(default)]
     pub defects: Vec<Defect>,
@@ -115,6 +117,7 @@ pub struct KnownSource {
     pub crd_switches: BTreeMap<String, bool>,
     /// The chart keeps its CRDs in a `crds` folder, so `skipCrds` and `includeCRDs` apply.
     pub crd_folder: bool,
+    pub large_crds: Option<LargeCrds>,
     /// The source has no CRD manifests. Its controller creates the CRDs when it starts.
     pub registers_crds: bool,
     /// Other operators' kinds that it contains resources of, whether or not the cluster has their CRDs.
@@ -123,6 +126,17 @@ pub struct KnownSource {
     pub dropped: Vec<DroppedApi>,
     /// Set if the source installs Argo CD itself.
     pub argo_cd: Option<ArgoSource>,
+}
+
+/// A chart has a CRD that is too large for client-side apply.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LargeCrds {
+    pub names: Vec<String>,
+    /// The first version with such a CRD.
+    pub since: String,
+    /// The `host/path/name` of upstream's chart, with `*` as a wildcard. Another chart of that name has other versions.
+    pub address: String,
 }
 
 /// A kind that a source contains resources of.
@@ -217,6 +231,8 @@ pub struct BuiltIn {
     pub network_plugins: Vec<String>,
     /// Provisioners and names of StorageClasses, with wildcards, whose volumes are local or never attached to a node.
     pub unattached_storage: Vec<String>,
+    /// The usual names of StorageClasses that bind a claim only once a pod mounts it.
+    pub late_binding_storage: Vec<String>,
     /// The Kubernetes version that is passed to helm, unless the user gives one.
     pub kubernetes_version: Option<String>,
     /// The built-in APIs that are passed to helm.
@@ -259,6 +275,10 @@ pub struct KindEntry {
     pub health: Option<Health>,
     /// Settings, such as `paused`, with which the resource never becomes Healthy.
     pub never_healthy: Vec<NeverHealthy>,
+    /// Fields that the cluster changes, so that self-heal never comes to rest.
+    pub drifts: Vec<Drift>,
+    /// What Argo CD's own health script for the kind does. It adds to the `health` of any other entry.
+    pub health_script: Option<HealthScript>,
     /// The paths of immutable fields, each followed by `=default` if the field has a default.
     pub immutable: Vec<Condition>,
     /// The paths below immutable fields that may change all the same.
@@ -332,6 +352,34 @@ pub struct NeverHealthy {
     pub since: Option<Version>,
     /// The name of the state, as shown in messages, such as `paused`.
     pub is: String,
+}
+
+/// What running a health script on made-up resources has shown.
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct HealthScript {
+    /// It answers Degraded for `Ready=False`.
+    pub degrades: bool,
+    /// It answers Healthy for a resource without a status.
+    pub healthy_at_first: bool,
+}
+
+/// A value in Git that the cluster does not keep.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Drift {
+    pub when: Condition,
+    /// The first Argo CD release that sees the difference.
+    pub since: Option<Version>,
+    /// The API server itself drops the value, which server-side diff knows.
+    #[serde(default)]
+    pub is_default: bool,
+    /// The whole resource goes, so `ignoreDifferences` does not help.
+    #[serde(default)]
+    pub removes: bool,
+    /// The finding's message, worded to follow the resource's name.
+    pub problem: String,
+    pub advice: String,
 }
 
 /// A resource that is needed (under `needs`) or created (under `makes`).
@@ -583,6 +631,22 @@ pub struct Recovery {
     /// The Secret's name.
     pub secret: String,
     pub advice: String,
+}
+
+/// What `wavelint triage` advises for a message of Argo CD or of a pod.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Symptom {
+    /// What a person sees, for the docs.
+    #[serde(rename = "see")]
+    _see: String,
+    /// Parts of messages, with `*` as a wildcard.
+    #[serde(default)]
+    pub messages: Vec<String>,
+    /// The rules that find its cause.
+    #[serde(default)]
+    pub rules: Vec<String>,
+    pub step: String,
 }
 
 /// A known bug in some Argo CD releases.

@@ -19,7 +19,10 @@ pub const HIDDEN: &str = "<hidden>";
 const SHORTEST_SOUGHT_VALUE: usize = 6;
 
 /// In any kind, a field whose name ends in one of these holds a credential.
-const CREDENTIAL_FIELDS: [&str; 6] = [
+const CREDENTIAL_FIELDS: [&str; 9] = [
+    "pass",
+    "pwd",
+    "webhookurl",
     "password",
     "passwd",
     "token",
@@ -30,8 +33,39 @@ const CREDENTIAL_FIELDS: [&str; 6] = [
 
 /// A setting in a file, a script or an argument, up to where its value starts.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?im)^(.*?(?:passw\w*|token|secret|credentials?|[_.-]key|apikey|authorization)["']?[ \t]*[:=][ \t]*)\S.*$"#).expect("the pattern is valid")
+    let name = r"(?:passw\w*|pass|pwd|tokens?|secret|credentials?|[_.-]key|apikey|authorization|webhook_?url)";
+    Regex::new(&format!(r#"(?i)^(.*?{name}["']?[ \t]*[:=][ \t]*|.*?<\w*{name}>|\s*\w*(?:password|requirepass|masterauth)[ \t]+)(.*)$"#)).expect("the pattern is valid")
 });
+
+/// The text without the value of each setting that is named like a credential, which may be on the lines below it.
+fn without_credentials(text: &str) -> String {
+    let mut hidden_below = None;
+    let mut hide_line = |line: &str| {
+        let content = line.trim_start();
+        let indent = line.len() - content.len();
+        if hidden_below
+            .is_some_and(|depth| indent > depth || (indent == depth && content.starts_with("- ")))
+            && !content.is_empty()
+        {
+            return format!("{}{HIDDEN}", &line[..indent]);
+        }
+        let setting = ASSIGNMENT.captures(line);
+        let starts_block = |value: &str| value.trim().is_empty() || value.starts_with(['|', '>']);
+        if !content.is_empty() {
+            hidden_below = setting
+                .as_ref()
+                .is_some_and(|found| starts_block(&found[2]))
+                .then_some(indent);
+        }
+        setting
+            .filter(|found| !found[2].trim().is_empty())
+            .map_or(line.into(), |found| format!("{}{HIDDEN}", &found[1]))
+    };
+    text.split('\n')
+        .map(&mut hide_line)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
 
 /// Hides Secret values and credentials, also where a chart has copied one into another object.
 pub struct Redaction {
@@ -91,9 +125,15 @@ struct Hider<'a> {
 impl Hider<'_> {
     fn copy(&self, name: &str, node: Node) -> Value {
         if node.is_map() {
+            // A slip of the pen can make a Secret's value part of a key.
+            let shown = |key: &str| {
+                key.split_once([':', '=', ' '])
+                    .filter(|_| self.secret_nodes.contains(&node.index()))
+                    .map_or(key.into(), |(start, _)| format!("{start}{HIDDEN}"))
+            };
             return node
                 .entries()
-                .map(|(key, value)| (key.str(), self.copy(key.str(), value)))
+                .map(|(key, value)| (shown(key.str()), self.copy(key.str(), value)))
                 .collect();
         }
         if node.is_list() {
@@ -118,9 +158,7 @@ impl Hider<'_> {
                 HIDDEN.into()
             }
             Value::String(text) => {
-                let text = ASSIGNMENT
-                    .replace_all(&text, format!("${{1}}{HIDDEN}"))
-                    .into_owned();
+                let text = without_credentials(&text);
                 self.values
                     .iter()
                     .fold(text, |text, value| text.replace(value, HIDDEN))

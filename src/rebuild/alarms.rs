@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::app::AppId;
 use super::app_tree::AppTree;
 use crate::argo::UnitId;
-use crate::checks::Finding;
+use crate::argo::application::is_application;
+use crate::checks::{Finding, Rule};
 use crate::kube::Key;
 
 /// A finding that the user has not suppressed.
@@ -49,7 +50,10 @@ pub fn of<'o>(tree: &AppTree, findings: &[KnownFinding<'o>]) -> Vec<Alarm<'o>> {
             continue;
         }
         let app = app_of(&finding.subject.key, unit).or_else(|| tree.app_of(unit?));
-        let pointed_at = finding.related.iter().filter(|other| other.label.is_some());
+        let pointed_at = finding.related.iter().filter(|other| {
+            other.label.is_some()
+                || (finding.rule == Rule::SharedResource && is_application(&other.key))
+        });
         let others = pointed_at.filter_map(|other| app_of(&other.key, unit));
         alarms.extend(app.map(|app| Alarm {
             finding,

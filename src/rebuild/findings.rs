@@ -29,9 +29,10 @@ pub fn findings(world: &World, inventory: &Inventory) -> Vec<(Finding, Vec<Key>)
         if unlucky.unfinished().next().is_none() {
             return Vec::new();
         }
-        let mut outlooks = vec![Outlook::LUCKY, Outlook::UNLUCKY];
+        let surest_first = [Outlook::LUCKY, Outlook::QUICK, Outlook::UNLUCKY];
+        let mut outlooks = surest_first.to_vec();
         if world.has_live() {
-            let with_live = [Outlook::LUCKY, Outlook::UNLUCKY].map(Outlook::with_live);
+            let with_live = surest_first.map(Outlook::with_live);
             outlooks.splice(..0, with_live);
         }
         let mut findings = Vec::new();
@@ -67,7 +68,6 @@ pub fn describe(timeline: &Timeline, stall: &Stall) -> Finding {
         let message = format!("{key} {}, {obstacle}", wanted(victim.need));
         Finding::new(rule, needing(victim), message)
     };
-    let is_sure = stall.mode.weakest == Confidence::Certain;
     let finding = match stall.cause {
         Cause::Late(_) => {
             let met = provider.and_then(|vertex| timeline.time(vertex));
@@ -77,8 +77,7 @@ pub fn describe(timeline: &Timeline, stall: &Stall) -> Finding {
                 too_late(timeline, holder, met)
             );
             start(Rule::RetriesRunOut, obstacle)
-                .confidence(Confidence::likely_if(is_sure))
-                .effect("Its sync stays failed until the next commit, or until someone starts it again.")
+                .confidence(Confidence::likely_if(timeline.outlook.pod_start == Outlook::LUCKY.pod_start)) .effect("Its sync stays failed until the next commit, or until someone starts it again.")
                 .help(format!("Raise `syncPolicy.retry.limit` of {}, or have it wait for {supplier} with a later sync wave.", name_of(holder)))
         }
         Cause::Cycle(_) => start(

@@ -40,7 +40,14 @@ pub fn find(timeline: &Timeline, alarms: &[Alarm]) -> Vec<Link> {
     for member in timeline.graph.members.iter() {
         for mut link in of_member(timeline, member) {
             link.is_hazard |= hazards.contains(&(link.user, link.to));
-            let rank = |link: &Link| (link.is_hazard, link.wait_ends);
+            // Nearly everything needs a Namespace too, which is seldom what a finding is about.
+            let rank = |link: &Link| {
+                (
+                    link.is_hazard,
+                    link.is_hazard && !link.subject.starts_with("Namespace/"),
+                    link.wait_ends,
+                )
+            };
             let pair = (link.from, link.to);
             if links.get(&pair).is_none_or(|old| rank(&link) > rank(old)) {
                 links.insert(pair, link);

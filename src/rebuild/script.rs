@@ -14,7 +14,6 @@ use crate::facts::{Fact, Need, Via};
 use crate::graph::{
     self, Graph, LinkedNeed, MemberId, MemberSet, Members, Schedule, Step, Vertex, VertexId,
 };
-use crate::sync::degrades;
 use crate::world::World;
 
 /// What one app's sync does, in order.
@@ -88,7 +87,17 @@ fn scripts(graph: &Graph, tree: &AppTree, prerequisites: &Prerequisites) -> TiVe
             let writer = Writer { graph, tree, own };
             actions.extend(writer.actions(beginnings.get(&unit).copied()));
             if let Some(application) = own.unit.application().filter(|_| !app.is_manual) {
-                retry = application.retry();
+                let timeout = graph
+                    .members
+                    .world
+                    .argo
+                    .parameter("controller.sync.timeout.seconds")
+                    .and_then(|text| text.parse().ok());
+                retry = timeout
+                    .filter(|&seconds| seconds > 0)
+                    .map_or(application.retry(), |seconds| {
+                        application.retry().within(seconds)
+                    });
             }
         }
         scripts.push(Script { actions, retry });
@@ -195,7 +204,7 @@ impl Writer<'_> {
         for linked in self.graph.needs_of(self.member(id)) {
             if matches!(linked.need.fact, Fact::ControllerRunning(_)) {
                 waits.push(Action::Await(linked.provider, linked.need.confidence));
-            } else if degrades(&self.own[id], linked.need) {
+            } else if self.own.degrades(id, linked.need) {
                 failures.push(Action::Require(self.requirement(id, linked)));
             }
         }

@@ -66,7 +66,13 @@ impl Rebuild {
             }
         }
         for alarm in alarms {
-            apps[alarm.app].findings.extend(alarm.position);
+            // Those who share a resource are all at fault.
+            let accomplices = alarm.others.iter().filter(|&&other| {
+                alarm.finding.rule == crate::checks::Rule::SharedResource && other != alarm.app
+            });
+            for &app in accomplices.chain([&alarm.app]).collect::<BTreeSet<_>>() {
+                apps[app].findings.extend(alarm.position);
+            }
         }
         for obstacle in &obstacles {
             let app = &mut apps[obstacle.app];

@@ -12,7 +12,7 @@ use super::app_tree::AppTree;
 use super::script::{Action, Requirement, Script, Setting};
 use crate::argo::Seconds;
 use crate::confidence::Confidence;
-use crate::facts::{MultiMap, Via};
+use crate::facts::{Fact, MultiMap, Via};
 use crate::graph::{Graph, MemberId, Vertex, VertexId};
 use crate::sync::{Propagation, SimulationMode};
 
@@ -45,6 +45,12 @@ impl Outlook {
         mode: SimulationMode::of_rebuild(Confidence::Likely),
         pod_start: 60,
         slack: 0,
+    };
+
+    /// Whose retries run out even so is likely to fail.
+    pub const QUICK: Self = Self {
+        mode: Self::UNLUCKY.mode,
+        ..Self::LUCKY
     };
 
     /// The same, for a cluster that holds what `--from` shows.
@@ -183,7 +189,17 @@ impl<'a> Timeline<'a> {
         match self.graph.vertices[vertex] {
             Vertex::Applied(_) | Vertex::Begun(_) => APPLY,
             Vertex::Milestone(member, milestone) => {
-                let starts_pods = self.graph.members[member].facts.pod_creation == Some(milestone);
+                let facts = self.graph.members[member].facts;
+                let starts_pods = facts.pod_creation == Some(milestone);
+                // One pod unpacks a package, and another runs its operator.
+                if facts.milestones[milestone]
+                    .makes
+                    .iter()
+                    .any(|product| matches!(product.fact, Fact::PackageInstalled(_)))
+                    && self.tree.defined_by(member).is_none()
+                {
+                    return 2 * self.outlook.pod_start;
+                }
                 // The milestone of an Application stands for a whole source that was not read.
                 if starts_pods || self.tree.defined_by(member).is_some() {
                     self.outlook.pod_start

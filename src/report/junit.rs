@@ -97,6 +97,17 @@ fn test_cases(report: &Report) -> Vec<TestCase> {
         };
         cases.push(TestCase::without_location(&remark.file, name, body));
     }
+    // Viewers show only one of the cases that share a name.
+    let mut counts = foldhash::HashMap::<_, usize>::default();
+    for case in &mut cases {
+        let count = counts
+            .entry((case.class.clone(), case.name.clone()))
+            .or_default();
+        *count += 1;
+        if *count > 1 {
+            case.name += &format!(" ({count})");
+        }
+    }
     cases
 }
 

@@ -56,6 +56,20 @@ impl Location {
             .or(reported.finding.subject.spot.as_ref())
             .map(Self::of)
     }
+
+    /// The file and the line, as far as that is known.
+    pub fn in_words(spot: &Spot) -> String {
+        let Self { file, line, .. } = Self::of(spot);
+        let is_rendered = matches!(
+            spot.anchor().unwrap_or(spot).origin.as_deref(),
+            Some(Origin::File(_))
+        );
+        if is_rendered {
+            format!("rendered from {file}")
+        } else {
+            format!("{file}:{line}")
+        }
+    }
 }
 
 /// How many bytes to mark: up to a comment, or to where a value in a flow collection ends. It is never 0.

@@ -24,6 +24,8 @@ pub struct UnitPlan {
     pub steps: Vec<PlannedStep>,
     /// The steps once the fix is applied, if there is one.
     pub fixed_steps: Option<Vec<PlannedStep>>,
+    /// Each annotation that the fix sets, as a sentence without its full stop.
+    pub fix_edits: Vec<String>,
     /// The SyncFail hooks.
     pub on_failure: Vec<MemberId>,
     pub never_applied: Vec<MemberId>,
@@ -37,6 +39,10 @@ pub struct UnitPlan {
 pub struct PlannedObject {
     pub key: Key,
     pub location: Location,
+    /// The location for a person.
+    pub place: String,
+    /// The change creates, updates or prunes it.
+    pub is_changed: bool,
 }
 
 /// One wave of one phase, or one step of a RollingSync.
@@ -77,6 +83,9 @@ pub struct Hazard {
     pub heading: String,
     pub message: String,
     pub effect: String,
+    pub help: String,
+    /// None for an object with no manifest.
+    pub place: Option<String>,
     /// The members that it involves. The first is the one at which the sync stops.
     pub chain: Vec<MemberId>,
     /// The planned fix removes it.
@@ -92,6 +101,16 @@ impl UnitPlan {
             objects: objects(members),
             steps: steps(members, unit.schedule),
             fixed_steps: fixed_steps(unit, linted.fix),
+            fix_edits: linted
+                .fix
+                .changes
+                .iter()
+                .flat_map(|change| {
+                    change.set.iter().map(|(name, value)| {
+                        format!("{} gets `{name}: {value}`", change.resource.key)
+                    })
+                })
+                .collect(),
             on_failure: unit.schedule.on_failure.clone(),
             never_applied: never_applied(members),
             arrows: arrows(unit),
@@ -102,6 +121,10 @@ impl UnitPlan {
 
     pub fn key(&self, member: MemberId) -> Key {
         self.objects[&member].key
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.objects.values().any(|object| object.is_changed)
     }
 
     /// The members that each member's arrows lead to.
@@ -133,6 +156,8 @@ impl Hazard {
             heading: format!("{}[{}]", finding.severity(), finding.rule),
             message: finding.message.clone(),
             effect: finding.effect.clone(),
+            help: finding.help.clone(),
+            place: finding.subject.spot.as_ref().map(Location::in_words),
             chain: Vec::new(),
             is_fixable: false,
         }
@@ -200,6 +225,13 @@ fn objects(members: &Members) -> HashMap<MemberId, PlannedObject> {
         let object = PlannedObject {
             key: member.key(),
             location: Location::of(&member.resource.spot()),
+            place: Location::in_words(&member.resource.spot()),
+            is_changed: members.world.changes.commit.is_some()
+                && (member.is_pruned
+                    || members.live_copy(&member.key()).is_none_or(|old| {
+                        !old.is_copy_of(member.resource)
+                            && old.root().to_json() != member.resource.root().to_json()
+                    })),
         };
         objects.insert(member.id, object);
     }

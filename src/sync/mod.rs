@@ -12,6 +12,6 @@ mod stalls;
 pub use causes::{Cause, CauseSearch, LateInput, Playback, Stall};
 pub use propagation::{Moment, Propagation, SimulationMode};
 pub use race::{Loss, Race, races};
-pub use scheduled_unit::{MemberNeed, ScheduledUnit, degrades};
+pub use scheduled_unit::{MemberNeed, ScheduledUnit};
 pub use simulation::simulate;
 pub use stalls::stalls;

@@ -1,8 +1,8 @@
 //! A unit's graph together with one order of its steps.
 
 use crate::argo::Phase;
-use crate::facts::{Fact, Need, Via};
-use crate::graph::{self, Graph, Member, MemberId, Members, Schedule, Step};
+use crate::facts::Need;
+use crate::graph::{self, Graph, MemberId, Members, Schedule, Step};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::{Key, Resource};
 use crate::world::World;
@@ -84,14 +84,6 @@ impl<'a> ScheduledUnit<'a> {
     }
 
     pub fn degrades(self, MemberNeed { member, need }: MemberNeed) -> bool {
-        degrades(&self.members[member], need)
+        self.members.degrades(member, need)
     }
-}
-
-/// Whether the member turns Degraded while this need is unmet. One moment of that fails an attempt.
-pub fn degrades(member: &Member, need: &Need) -> bool {
-    // Without its controller, nothing sets the status that would make it Degraded.
-    let is_seen_by_controller =
-        need.via == Via::Field && !matches!(need.fact, Fact::ControllerRunning(_));
-    is_seen_by_controller && member.facts.health.is_some_and(|health| health.degrades)
 }

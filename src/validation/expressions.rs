@@ -49,7 +49,7 @@ pub fn broken<'d>(node: Node<'d>, old: Node<'d>, schema: &Schema) -> Vec<Problem
     }
     let values = [node, old].map(|node| stored::value(node, schema));
     let text = format!("{}{}", values[0], values[1]);
-    if opaque::is_opaque(&text) {
+    if opaque::is_opaque(&text) || has_typed_text(node, schema) {
         return Vec::new();
     }
     let mut context = Context::with_env(ENVIRONMENT.clone());
@@ -100,6 +100,21 @@ fn is_affordable(rule: &str, value_bytes: usize) -> bool {
     rule.len() <= MAX_RULE_BYTES && !EXPANSION.is_match(&code) && bytes <= MAX_VALUE_BYTES
 }
 
+/// The server gives a rule such a text as a time, a duration or bytes, which compare otherwise.
+fn has_typed_text(node: Node, schema: &Schema) -> bool {
+    (node.is_string()
+        && matches!(
+            schema.format.as_deref(),
+            Some("date" | "date-time" | "duration" | "byte")
+        ))
+        || node.items().any(|item| has_typed_text(item, schema.item()))
+        || node.entries().any(|(key, value)| {
+            schema
+                .field(key.str())
+                .is_some_and(|field| has_typed_text(value, field))
+        })
+}
+
 fn matches(
     This(text): This<Arc<String>>,
     pattern: Arc<String>,
@@ -138,7 +153,7 @@ fn converted(value: &Value, schema: &Schema) -> cel::Value {
         }
         Value::Object(fields) => {
             let mut map = HashMap::new();
-            for (key, field) in fields {
+            for (key, field) in fields.iter().filter(|(_, field)| !field.is_null()) {
                 let field = converted(field, schema.field(key).unwrap_or(Schema::any()));
                 // Newer servers take a reserved word as it is, too.
                 if schema.properties.contains_key(key) {

@@ -16,6 +16,8 @@ pub struct Fault<'d> {
 pub enum Problem<'d> {
     Type(String),
     Value(String),
+    /// A flag of the API server can allow it.
+    Unusual(String),
     /// The value may be newer than the table.
     UnlistedValue(String),
     /// A patch of an object that is there already need not have it, and a webhook may add it.

@@ -22,8 +22,20 @@ const POD_FIELDS: &str = "metadata.name metadata.namespace metadata.uid metadata
 /// What the value must be, if it is not that.
 pub fn mismatch(format: Format, node: Node) -> Option<String> {
     let is_unset = format != Format::Quantity && (node.str().is_empty() || node.int() == Some(0));
-    (!is_unset && !node.is_opaque() && !fits(format, node.str(), node.int()))
+    (!is_unset && !node.is_opaque() && !fits(format, node.str(), whole_number(node)))
         .then(|| format!("must be {}", in_words(format)))
+}
+
+/// On its way to JSON, `80.0` becomes `80`.
+fn whole_number(node: Node) -> Option<i64> {
+    let of_float = || {
+        node.str()
+            .strip_suffix(".0")
+            .filter(|_| !node.is_string())?
+            .parse()
+            .ok()
+    };
+    node.int().or_else(of_float)
 }
 
 /// `number` is set if the text is an integer that is not in quotes.
@@ -73,6 +85,7 @@ fn fits(format: Format, text: &str, number: Option<i64>) -> bool {
         Format::Quantity => number
             .map(i128::from)
             .or(quantity(text.trim()))
+            .or(quantity(&format!("0{text}")).filter(|_| text.starts_with(char::is_alphabetic)))
             .is_some_and(|amount| amount >= 0),
         Format::Base64 => BASE64.decode(text.replace(['\r', '\n'], "")).is_ok(),
         Format::Schedule => schedule::is_valid(text),
@@ -175,7 +188,7 @@ mod tests {
             (Format::RelativePath, "a/..b", "/a a/../b"),
             (Format::Port, "http h2", "8080 metrics-of-the-app a--b"),
             (Format::Share, "25%", "1 a%"),
-            (Format::Quantity, "2e9 .5 +1Gi 100n 1E", "1GB 1gi 1K -1 Mi"),
+            (Format::Quantity, "2e9 .5 +1Gi 100n 1E Mi", "1GB 1gi 1K -1"),
             (Format::Base64, "YQ== YR==", "YQ a_b="),
             (Format::Cidr, "10.0.0.0/8 ::/0", "10.0.0.1 10.0.0.0/33"),
         ];

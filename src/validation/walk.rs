@@ -63,6 +63,18 @@ impl<'d, 's> Walk<'d, 's> {
         {
             self.add("", node, old, problem);
         }
+        if let Some([least, most]) = schema.usual_range
+            && node
+                .int()
+                .is_some_and(|number| number != 0 && !(least..=most).contains(&number))
+        {
+            self.add(
+                "",
+                node,
+                old,
+                Problem::Unusual(format!("must be from {least} to {most}")),
+            );
+        }
         if !fits_alternatives(node, schema) {
             self.add(
                 "",

@@ -3,12 +3,14 @@
 use foldhash::HashSet;
 
 use super::given::Assumptions;
+use super::health::Behaviour;
 use super::settings::ArgoSettings;
 use crate::argo::install::{self, PARAMETERS};
 use crate::argo::{UnitId, Version, application, rolling, values};
 use crate::facts::{ContainerView, Entry, EnvironmentFacts};
 use crate::knowledge::schema::ArgoProgram;
-use crate::kube::Key;
+use crate::kube::{Key, Resource};
+use crate::memo::Memo;
 use crate::text::wildcard;
 use crate::yaml::Node;
 
@@ -26,6 +28,10 @@ pub struct ArgoCd<'w> {
     further_namespaces: Vec<String>,
     /// None where nothing shows `argocd-cm`.
     pub settings: Option<ArgoSettings<'w>>,
+    /// The data of each `argocd-cmd-params-cm` that was read.
+    parameters: Vec<Node<'w>>,
+    /// By the address of the resource.
+    behaviours: Memo<usize, Option<Behaviour>>,
 }
 
 impl<'w> ArgoCd<'w> {
@@ -38,6 +44,8 @@ impl<'w> ArgoCd<'w> {
             workloads: Vec::new(),
             homes: HashSet::default(),
             further_namespaces: Vec::new(),
+            parameters: Vec::new(),
+            behaviours: Memo::default(),
             settings: ArgoSettings::find(resources, &environment.live, &environment.stand_ins),
         };
         for entry in facts.entries() {
@@ -77,6 +85,9 @@ impl<'w> ArgoCd<'w> {
             || key.is(application::GROUP, "ArgoCD")
         {
             self.homes.insert(key.home());
+        }
+        if is_settings && key.name == PARAMETERS {
+            self.parameters.push(entry.resource.at("data"));
         }
         if is_settings || key.group == application::GROUP {
             let listed = values(
@@ -212,6 +223,39 @@ impl<'w> ArgoCd<'w> {
     /// Whether `argocd-cm` gives the key's kind a health check. None where that ConfigMap is not in the input.
     pub fn has_custom_health(&self, key: &Key) -> Option<bool> {
         Some(self.settings.as_ref()?.has_check_for(key))
+    }
+
+    /// What the user's own health check makes of the resource. None if its kind has none.
+    pub fn custom_health(&self, resource: &'w Resource) -> Option<Behaviour> {
+        let settings = self
+            .settings
+            .as_ref()
+            .filter(|settings| settings.has_check_for(&resource.key))?;
+        let mildest = || {
+            settings
+                .checks_for(&resource.key)
+                .map(|check| check.behaviour(resource))
+                .min()
+        };
+        self.behaviours
+            .get_or(&std::ptr::from_ref(resource).addr(), mildest)
+    }
+
+    /// A key of `argocd-cmd-params-cm`, if all installs agree on it.
+    pub fn parameter(&self, key: &str) -> Option<&'w str> {
+        let unread = self
+            .facts
+            .environment
+            .stand_ins
+            .unread_argo()
+            .map(|install| Some(install.parameters.as_ref()?.0.get(key)?.as_str()));
+        let mut values = self
+            .parameters
+            .iter()
+            .map(|data| data.get(key).text())
+            .chain(unread);
+        let first = values.next()??;
+        values.all(|other| other == Some(first)).then_some(first)
     }
 
     /// Whether the manifest of an application controller was read.

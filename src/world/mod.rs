@@ -2,6 +2,7 @@
 
 mod argo_cd;
 mod given;
+pub mod health;
 mod namespaces;
 mod settings;
 mod state;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::health::{HealthCheck, data_path};
 use crate::argo::StandIns;
+use crate::argo::application::GROUP;
 use crate::kube::{Key, Resource};
 use crate::text::wildcard;
 use crate::yaml::{self, Document, Schemas};
@@ -13,8 +15,8 @@ pub struct ArgoSettings<'r> {
     copies: Vec<BTreeMap<&'r str, &'r str>>,
     /// The first copy, unless the settings are assumed.
     pub config_map: Option<&'r Resource>,
-    /// The kinds with a health check of the user's, as `group/Kind` with wildcards.
-    checked_kinds: Vec<String>,
+    /// Those of each copy.
+    health_checks: Vec<Vec<HealthCheck<'r>>>,
     /// They come from the values or patches of an install that was not read.
     pub is_assumed: bool,
 }
@@ -27,7 +29,8 @@ impl<'r> ArgoSettings<'r> {
         stand_ins: &'r StandIns,
     ) -> Option<Self> {
         let is_settings = |resource: &&Resource| {
-            resource.key.name == "argocd-cm" && resource.key.is("", "ConfigMap")
+            (resource.key.name == "argocd-cm" && resource.key.is("", "ConfigMap"))
+                || resource.key.is(GROUP, "ArgoCD")
         };
         let mut config_maps: Vec<_> = resources.filter(is_settings).collect();
         if config_maps.is_empty() {
@@ -35,7 +38,7 @@ impl<'r> ArgoSettings<'r> {
         }
         let mut copies: Vec<BTreeMap<&str, &str>> = Vec::new();
         for config_map in &config_maps {
-            let entries = config_map.at("data").entries();
+            let entries = config_map.at(data_path(config_map)).entries();
             copies.push(
                 entries
                     .map(|(key, value)| (key.str(), value.str()))
@@ -53,24 +56,32 @@ impl<'r> ArgoSettings<'r> {
             }
         }
         (!copies.is_empty()).then(|| Self {
-            checked_kinds: copies.iter().flat_map(checked_kinds).collect(),
+            health_checks: copies
+                .iter()
+                .enumerate()
+                .map(|(position, copy)| {
+                    HealthCheck::all_in(copy, config_maps.get(position).copied())
+                })
+                .collect(),
             copies,
             config_map: config_maps.first().copied(),
             is_assumed: config_maps.is_empty(),
         })
     }
 
-    pub fn has_check_for(&self, key: &Key) -> bool {
-        if self.checked_kinds.is_empty() {
-            return false;
-        }
-        let name = match key.group.as_str() {
-            "" => key.kind.to_string(),
-            group => format!("{group}/{}", key.kind),
-        };
-        self.checked_kinds
+    pub fn health_checks(&self) -> impl Iterator<Item = &HealthCheck<'r>> {
+        self.health_checks.iter().flatten()
+    }
+
+    /// The check for the key's kind in each copy that has one.
+    pub fn checks_for(&self, key: &Key) -> impl Iterator<Item = &HealthCheck<'r>> {
+        self.health_checks
             .iter()
-            .any(|pattern| wildcard(pattern, &name))
+            .filter_map(|checks| checks.iter().find(|check| check.is_for(key)))
+    }
+
+    pub fn has_check_for(&self, key: &Key) -> bool {
+        self.checks_for(key).next().is_some()
     }
 
     /// Whether some customization that may ignore differences in the object holds one of the words.
@@ -126,23 +137,4 @@ pub fn parsed_setting(value: &str) -> Option<Arc<Document>> {
         .ok()?
         .into_iter()
         .next()
-}
-
-/// Argo CD takes health checks from keys of their own, and from one key that holds them all as YAML.
-fn checked_kinds(data: &BTreeMap<&str, &str>) -> Vec<String> {
-    let names = data
-        .keys()
-        .filter_map(|key| key.strip_prefix("resource.customizations.health."));
-    let mut patterns: Vec<String> = names.map(|name| name.replacen('_', "/", 1)).collect();
-    if let Some(document) = data
-        .get("resource.customizations")
-        .and_then(|value| parsed_setting(value))
-    {
-        for (kind, overrides) in document.root().entries() {
-            if overrides.get("health.lua").filled().is_some() {
-                patterns.push(kind.str().into());
-            }
-        }
-    }
-    patterns
 }

@@ -20,7 +20,17 @@ const LITERAL_OPTION: &str = "--from-literal";
 const HELM_KEYS: [&str; 3] = ["helm", "valuesInline", "plugin"];
 
 /// A Helm value is taken to be secret if its name has one of these, in any case.
-const CREDENTIAL_WORDS: [&str; 6] = ["passw", "token", "secret", "credential", "key", "auth"];
+const CREDENTIAL_WORDS: [&str; 9] = [
+    "pass",
+    "pwd",
+    "webhook_url",
+    "webhookurl",
+    "token",
+    "secret",
+    "credential",
+    "key",
+    "auth",
+];
 
 impl Document {
     /// Source ranges that hold Secret values, in order of their start.
@@ -106,6 +116,19 @@ fn find_secrets_below<'d>(node: Node<'d>, secrets: &mut Vec<Node<'d>>) {
     if node.get("value").exists() && names_credential(node.get("name").str()) {
         hide(node.get("value"), secrets);
     }
+    // As in an `env` that is written as for Docker.
+    let env = node.get("env");
+    secrets.extend(env.items().filter(|item| {
+        item.str()
+            .split_once('=')
+            .is_some_and(|(name, _)| names_credential(name))
+    }));
+    for (_, value) in env
+        .pairs()
+        .filter(|(name, value)| value.text().is_some() && names_credential(name.str()))
+    {
+        hide(value, secrets);
+    }
     let kind = node.get("kind").str();
     // The entries are read as written, because a repeated key that loses is still in the text.
     for (key, value) in node.pairs() {
@@ -127,7 +150,8 @@ fn find_secrets_below<'d>(node: Node<'d>, secrets: &mut Vec<Node<'d>>) {
 
 /// Hides what is secret in one entry of a map whose `kind` field is `kind`.
 fn hide_if_secret<'d>(kind: &str, key: Node, value: Node<'d>, secrets: &mut Vec<Node<'d>>) {
-    if SECRET_KEYS.contains(&key.str()) || (kind == "Secret" && key.is("data")) {
+    if SECRET_KEYS.contains(&key.str()) || (kind == "Secret" && (key.is("data") || key.is("spec")))
+    {
         hide(value, secrets);
     } else if HELM_KEYS.contains(&key.str()) {
         hide_credentials_in_values("", value, secrets);

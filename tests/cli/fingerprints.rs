@@ -13,7 +13,11 @@ use crate::support::{Project, findings, items, repository_file, string};
 const FOLDER: &str = "stored-v1/fingerprints";
 
 /// These rules came after the cases were stored, and find something true in them.
-const YOUNGER_RULES: [&str; 4] = [
+const YOUNGER_RULES: [&str; 8] = [
+    "stuck-application",
+    "self-heal-loop",
+    "sync-never-starts",
+    "broken-health-check",
     "argocd-settings-hidden",
     "data-deleted",
     "invalid-resource",

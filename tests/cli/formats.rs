@@ -64,7 +64,12 @@ fn names_stay_text() {
         assert!(!out.contains('\x1b'), "{line}: {out}");
         assert!(!out.contains("\n::error::y"), "{line}: {out}");
         if markup_outputs.contains(&line) {
-            assert!(!out.contains("<script>"), "{line}: {out}");
+            // The page has one script of its own.
+            assert_eq!(
+                out.matches("<script>").count(),
+                usize::from(line.ends_with("html")),
+                "{line}: {out}"
+            );
         }
     }
     let dot = Project::new().pipe(&manifests, "graph -").out;
@@ -104,4 +109,15 @@ fn no_output_shows_a_secret_value() {
             }
         }
     }
+}
+
+#[test]
+fn no_two_junit_cases_share_a_name() {
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {type: nodeport, ports: [{port: -1}]}\n";
+    let xml = Project::new().pipe(service, "lint - --format junit").out;
+    assert!(
+        xml.contains("name=\"invalid-resource Service/web\"")
+            && xml.contains("name=\"invalid-resource Service/web (2)\""),
+        "{xml}"
+    );
 }

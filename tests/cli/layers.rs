@@ -6,8 +6,8 @@ use crate::support::repository_file;
 
 /// Each module may import only those before it.
 #[rustfmt::skip]
-const LAYERS: [&str; 33] = [
-    "ids", "memo", "parallel", "globs", "opaque", "text", "paths", "confidence", "yaml", "shell", "go_template",
+const LAYERS: [&str; 34] = [
+    "ids", "memo", "parallel", "globs", "opaque", "text", "paths", "confidence", "yaml", "shell", "lua", "go_template",
     "kube", "argo", "knowledge", "validation", "options", "programs", "downloads", "files", "render", "discover", "facts",
     "changes", "world", "graph", "sync", "preview", "checks", "rebuild", "fix", "lint", "report", "cli",
 ];

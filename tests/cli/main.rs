@@ -30,3 +30,4 @@ mod triage;
 mod validation;
 mod verdicts;
 mod views;
+mod waits;

@@ -143,6 +143,11 @@ const steps = {
   "tab stops": () => visible(".map .object").filter((it) => it.tabIndex === 0).length,
   "lit by blog": () => (box("blog").dispatchEvent(new Event("focus")), names(".object.lit")),
   "click on shop": () => click(box("shop")),
+  "its finding": () => visible(".finding")[0].innerText.replaceAll("\n", " "),
+  "to the fix": () => click(visible(".finding a")[0]),
+  "the fix": () => location.hash + " " + visible(".fixed li")[0].textContent,
+  "another Application": () => void (location.hash = "app/shop"),
+  "findings in view": () => visible(".finding").length,
   "click on a resource": () => click(visible(".object")[0]),
   "Escape": () => press("Escape"),
   "Escape again": () => press("Escape"),
@@ -177,6 +182,73 @@ fn touring_the_map() {
         &["--blink-settings=preferredColorScheme=0"],
     );
     assert!(dark.contains("page colour: rgb(17, 21, 27)"), "{dark}");
+}
+
+const SEARCH: &str = r#"<script nonce="tour">
+addEventListener("load", () => {
+  const search = document.getElementById("search");
+  const isOnScreen = (it) => ((place) => place.left >= 0 && place.right <= innerWidth && place.top >= 0 && place.bottom <= innerHeight)(it.getBoundingClientRect());
+  const notes = [];
+  for (const name of ["app-59", "app-5"]) {
+    search.value = name;
+    search.dispatchEvent(new Event("input"));
+    notes.push(isOnScreen(document.querySelector(`.map [href='#app/${name}']`)), isOnScreen(search));
+  }
+  search.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  document.title = notes.join(" ") + " " + location.hash;
+});
+</script>"#;
+
+#[test]
+#[ignore = "needs chromium"]
+fn touring_a_wide_map_by_search() {
+    let names: Vec<String> = (0..60).rev().map(|n| format!("app-{n}")).collect();
+    let apps: Vec<_> = names
+        .iter()
+        .enumerate()
+        .map(|(wave, name)| automated(name, &wave.to_string()))
+        .collect();
+    let folders: Vec<_> = names
+        .iter()
+        .map(|name| (name.as_str(), vec![core(&format!("ConfigMap/{name}"), "")]))
+        .collect();
+    let project = repository(&apps, &folders);
+    let page = project
+        .run("graph --format html")
+        .out
+        .replace("script-src ", "script-src 'nonce-tour' ")
+        + SEARCH;
+    assert_eq!(
+        browser::title_after_load(&project, &page, &[]),
+        "true true true true #app/app-5"
+    );
+}
+
+#[test]
+fn the_page_lists_all_who_need_a_seed_and_marks_what_a_change_touches() {
+    let page = shops_behind_one_token(60).run("graph --format html").out;
+    let (_, all) = page.split_once("All of them</summary>").unwrap();
+    assert!(all.split("</details>").next().unwrap().contains("shop-59"));
+    assert!(!page.split("<script").next().unwrap().contains('`'));
+
+    let project = example();
+    project.commit();
+    project.write("base/more.yaml", core("ConfigMap/more", ""));
+    let page = project.run("graph --format html --from-git HEAD").out;
+    assert_eq!(
+        page.matches("class=\"object changed\"").count(),
+        2,
+        "the Application and its resource"
+    );
+}
+
+#[test]
+fn both_applications_that_share_a_resource_are_red() {
+    let folders = ["a", "b"].map(|name| (name, vec![core("ConfigMap/it", "")]));
+    let diagram = repository(&[automated("a", ""), automated("b", "")], &folders)
+        .run("graph --map --format mermaid")
+        .out;
+    assert_eq!(diagram.matches(":::hazard").count(), 2, "{diagram}");
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn the_parent_waits_only_with_a_health_check_in_either_form() {
         "v1",
         "ConfigMap/argocd-cm",
         "",
-        "data:\n  resource.customizations: |\n    argoproj.io/*:\n      health.lua: return {}",
+        "data:\n  resource.customizations: |\n    argoproj.io/*:\n      health.lua: return obj.status.health",
     );
     expect(
         with(&legacy),
@@ -449,4 +449,30 @@ fn one_pattern_that_fits_shows_that_a_generator_reads_this_repository() {
         ("apps/shop/it.yaml", &core("ConfigMap/it", "")),
     ]);
     assert_eq!(project.run("lint --fail-on-skip").code, 0);
+}
+
+#[test]
+fn a_submodule_in_a_hidden_folder_is_a_tool_and_not_the_user_s_manifests() {
+    let project = Project::with(&[
+        ("it.yaml", &core("ConfigMap/it", "")),
+        (
+            ".github/tool/testdata/it.yaml",
+            &application("demo", "", "demo", ""),
+        ),
+    ]);
+    assert_eq!(
+        project.report("")["summary"]["skipped"][0]["reason"],
+        "hidden"
+    );
+    project.tool("git -C .github/tool init -q");
+    project.tool("git -C .github/tool add .");
+    project.tool(
+        "git -C .github/tool -c user.name=test -c user.email=test@example.com commit -q -m first",
+    );
+    project.commit();
+    let summary = &project.report("")["summary"];
+    assert_eq!(
+        (&summary["units"], &summary["skipped"]),
+        (&1.into(), &serde_json::json!([]))
+    );
 }

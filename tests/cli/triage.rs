@@ -43,6 +43,80 @@ fn the_report() {
 }
 
 #[test]
+fn a_dump_of_a_real_control_plane_is_accounted_for() {
+    insta::assert_snapshot!(
+        Project::from_testdata("dumps")
+            .run("triage control-plane.yaml")
+            .screen()
+    );
+}
+
+#[test]
+fn each_state_of_an_application_is_told_with_its_next_step_and_no_value() {
+    let running = |start: &str| {
+        format!(
+            "reconciledAt: '2026-01-01T12:00:00Z', operationState: {{phase: Running, startedAt: '2026-01-01T{start}:00Z', message: waiting for healthy state of apps/Deployment/web}}"
+        )
+    };
+    let failed = |message: &str| format!("operationState: {{phase: Failed, message: '{message}'}}");
+    let table = [
+        (running("10:00"), 1, "Terminate the sync"),
+        (running("11:58"), 0, "warning[stuck-application]"),
+        (failed("metadata.annotations: Too long"), 1, "ServerSideApply=true"),
+        (failed("error when patching {\"data\":{\"a\":\"hunter2\"}}: out of widgets"), 1, "does not know this cause"),
+        ("conditions: [{type: ComparisonError, message: 'cannot reach https://me:hunter2@git.example.com'}]".into(), 1, "cannot be synced"),
+        ("health: {status: Degraded}".into(), 1, "is Degraded"),
+        (failed("old") + ", sync: {status: Synced}, health: {status: Healthy}", 0, "0 errors, 0 warnings"),
+    ];
+    for (status, code, words) in table {
+        let dump = crate::support::manifests::object(
+            "argoproj.io/v1alpha1",
+            "Application/shop",
+            "",
+            &format!("status: {{{status}}}"),
+        );
+        let run = Project::with(&[("dump.yaml", &dump)]).run("triage dump.yaml");
+        let text = run.out.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(
+            run.code == code && text.contains(words) && !text.contains("hunter2"),
+            "{}",
+            run.screen()
+        );
+    }
+}
+
+#[test]
+fn the_table_in_the_docs_is_the_data_that_triage_uses() {
+    let read = |file| std::fs::read_to_string(crate::support::repository_file(file)).unwrap();
+    let data: serde_json::Value = serde_yaml::from_str(&read("rules/symptoms.yaml")).unwrap();
+    let known = Project::new().run("rules").out;
+    let mut table = String::new();
+    for symptom in data["symptoms"].as_array().unwrap() {
+        let rules: Vec<&str> = symptom["rules"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|rule| rule.as_str())
+            .collect();
+        assert!(
+            rules.iter().all(|rule| known.contains(&format!("{rule} "))),
+            "{rules:?}"
+        );
+        let rules: Vec<String> = rules.iter().map(|rule| format!("`{rule}`")).collect();
+        table += &format!(
+            "| {} | {} | {} |\n",
+            symptom["see"].as_str().unwrap(),
+            symptom["step"].as_str().unwrap(),
+            rules.join(", ")
+        );
+    }
+    assert!(
+        read("docs/stuck-sync.md").contains(&format!("--- |\n{table}\n")),
+        "{table}"
+    );
+}
+
+#[test]
 fn health_is_stale_only_if_the_workload_is_healthy() {
     assert_eq!(
         effect_of(&[("availableReplicas: 2", "availableReplicas: 1")]),

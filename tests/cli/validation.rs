@@ -48,7 +48,7 @@ fn a_built_in_kind_is_checked_beyond_its_schema() {
         ("env: [{name: A, value: 1}]", "error Put the value in quotes"),
         ("env: [{name: A, value: '1'}, {name: B, value: null}]", ""),
         ("envFrom: {secretRef: {name: a}}", "error must be a list, but is a map"),
-        ("ports: [{containerPort: 70000}]", "error from 1 to 65535"),
+        ("ports: [{containerPort: 70000}]", "error at most 65535"),
         ("ports: [{containerPort: 80, name: a}, {containerPort: 81, name: a}]", "error has `a` twice"),
         ("ports: [{containerPort: 80}, {containerPort: 80, protocol: UDP}]", ""),
         ("resources: {limits: {memory: 1GB}}", "error must be a quantity"),
@@ -58,7 +58,8 @@ fn a_built_in_kind_is_checked_beyond_its_schema() {
         ("livenessProbe: {periodSeconds: 1}", "error needs one of"),
         ("securityContext: {privileged: true, allowPrivilegeEscalation: false}", "error is not allowed with"),
         ("securityContext: {privileged: false, allowPrivilegeEscalation: false}", ""),
-        ("imagePullPolicy: always", "error must be one of"),
+        ("livenessProbe: {successThreshold: 0, httpGet: {port: 80.0}}", ""),
+("imagePullPolicy: always", "error must be one of"),
         ("imagePullPolicy: Weekly", "warning newer than wavelint"),
         ("resources: {limits: {memory: <path:vault#limit>}}", ""),
     ];
@@ -169,7 +170,9 @@ fn a_custom_resource_is_checked_against_its_crd() {
         (with_rule("self.low <= self.high"), "high: 1", ""),
         (with_rule("has(self.__namespace__) && self.__namespace__.matches('^a')"), "namespace: a", ""),
         (with_rule("self.__namespace__.matches('^a')"), "namespace: b", "error out of order"),
-        (with_rule("noSuchFunction(self)"), "high: 1", ""),
+        (definition("properties: {a: {type: string, nullable: true}}, x-kubernetes-validations: [{rule: '!has(self.a)'}]"), "a: null", ""),
+(definition("properties: {a: {type: string, format: byte, x-kubernetes-validations: [{rule: size(self) == 3}]}}"), "a: YWJj", ""),
+(with_rule("noSuchFunction(self)"), "high: 1", ""),
     ];
     for (crd, spec, wanted) in table {
         check(lint(&[&crd, &shelf("", spec)], ""), wanted);

@@ -58,16 +58,19 @@ fn diagrams() {
 const CLICKS: &str = r#"<script>
 const visible = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.getClientRects().length);
 const click = (element) => {
+  element.scrollIntoView({ block: "center" });
   const box = element.getBoundingClientRect();
   document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)
     .dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
 };
 const state = () => [".step", ".arrow.hazard", ".object.moved"].map((it) => visible(it).length).join(" ")
-  + " [" + visible("aside code").map((it) => it.textContent) + "]";
+  + " [" + visible("aside code").map((it) => it.textContent) + "] marked " + visible(".open").length
+  + ", focus on " + document.activeElement.tagName + ", at " + location.hash;
 addEventListener("load", async () => {
   const states = [state()];
-  for (const target of [".object.hazard", "aside .close", "label:has(#after)", ".object.moved", "label:has(#before)"]) {
-    click(visible(target)[0]);
+  for (const target of [".object.hazard", "aside .close", ".switch .mended", ".object.moved", "Escape", ".switch .written"]) {
+    if (target === "Escape") document.dispatchEvent(new KeyboardEvent("keydown", { key: target }));
+    else click(visible(target)[0]);
     await new Promise((done) => setTimeout(done, 50));
     states.push(state());
   }
@@ -80,9 +83,9 @@ addEventListener("load", async () => {
 fn clicking_through_the_page() {
     let project = Project::from_testdata("self-managed");
     let page = project.run("graph argocd.yaml --format html").out;
-    assert!(!page.contains("<script"));
     assert!(!page.contains("://"));
-    // The page forbids scripts, so the copy that is clicked must allow this one.
-    let page = page.replace("default-src 'none';", "") + CLICKS;
+    // The page allows only its own script.
+    let page = page.replace("script-src ", "script-src 'nonce-clicks' ")
+        + &CLICKS.replace("<script>", "<script nonce=\"clicks\">");
     insta::assert_snapshot!(browser::title_after_load(&project, &page, &[]));
 }

@@ -111,7 +111,7 @@ pub fn helm(arguments: &[&str], environment: &BuildEnvironment) -> Option<Tool> 
         match flag {
             "--include-crds" => settings.skip_crds = false,
             "--skip-tests" => settings.skip_tests = true,
-            "--dependency-update" | "--create-namespace" => {}
+            "--dependency-update" | "--release-name" | "--create-namespace" => {}
             "--name-template" => settings.release_name = Some(value()?.into()),
             "-n" | "--namespace" => settings.namespace = Some(value()?.into()),
             "--kube-version" => {

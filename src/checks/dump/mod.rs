@@ -1,8 +1,10 @@
 //! Reading a dump of a cluster, for the rules of `wavelint triage`.
 
 mod health;
+mod pods;
 
 pub use health::{WorkloadHealth, unhealthy_reports};
+pub use pods::{PodFault, faults as pod_faults};
 
 use crate::argo::UnitId;
 use crate::argo::application::{self, Application};
@@ -46,4 +48,16 @@ pub fn listed_key(item: Node) -> Key {
         name: item.get("name").str().into(),
         ..Key::default()
     }
+}
+
+/// A dump has no clock of its own, so its newest time stands for the present.
+pub fn newest_time(world: &World) -> Option<i64> {
+    let applications = all_of(world, application::GROUP, "Application");
+    applications
+        .filter_map(|entry| seconds(entry.resource.at("status.reconciledAt").str()))
+        .max()
+}
+
+pub fn seconds(time: &str) -> Option<i64> {
+    Some(time.parse::<jiff::Timestamp>().ok()?.as_second())
 }

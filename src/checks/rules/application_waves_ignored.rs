@@ -99,6 +99,7 @@ fn reason(unit: ScheduledUnit, applications: &[&Member]) -> Option<Reason> {
     }
     match &unit.world.argo.settings {
         None => Some(Reason::MaybeNoHealthCheck),
+        // A check that answers Healthy at once is there to switch the waiting off.
         Some(settings) if settings.has_check_for(&first.key()) => None,
         Some(settings) if settings.is_assumed => Some(Reason::NoHealthCheckAdded),
         Some(_) => Some(Reason::NoHealthCheck),

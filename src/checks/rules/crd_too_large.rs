@@ -1,8 +1,12 @@
 //! CRDs, and other objects, that do not fit into the annotation in which client-side apply keeps a copy of them.
 
+use crate::argo::StandIn;
+use crate::argo::application::Application;
 use crate::checks::applied::{AppliedObject, AppliedObjects, ObjectsOrigin};
 use crate::checks::{Finding, Mention, Repair, Rule};
 use crate::confidence::Confidence;
+use crate::kube::{KindKey, Name};
+use crate::world::World;
 
 const SERVER_SIDE: &str = "ServerSideApply=true";
 
@@ -14,6 +18,48 @@ pub fn check(applied: &AppliedObjects) -> Vec<Finding> {
 
 pub fn check_other_kinds(applied: &AppliedObjects) -> Vec<Finding> {
     check_as(applied, Rule::ObjectTooLarge)
+}
+
+/// The same for a well-known chart that was not read.
+pub fn check_known_charts(world: &World) -> Vec<Finding> {
+    let is_at_risk = |stand_in: &&StandIn| {
+        !stand_in.large_crds.is_empty()
+            && stand_in
+                .owner
+                .as_ref()
+                .is_some_and(|owner| Application::of(owner).options().is_client_side())
+    };
+    let describe = |stand_in: &StandIn| {
+        let owner = stand_in.owner.as_ref()?;
+        let subject = Mention::object(owner, owner.name_offset(), "has no ServerSideApply=true");
+        let message = format!(
+            "{} installs {}, whose CRDs are too large for client-side apply",
+            owner.written, stand_in.source
+        );
+        Some(
+            Finding::new(Rule::CrdTooLarge, subject, message)
+                .confidence(Confidence::Likely)
+                .effect(EFFECT)
+                .help("Add `ServerSideApply=true` to its syncOptions.")
+                .related(stand_in.large_crds.iter().map(|&name| {
+                    Mention::absent(
+                        KindKey::new(
+                            stand_in.cluster,
+                            "apiextensions.k8s.io",
+                            "CustomResourceDefinition",
+                        )
+                        .object(Name::default(), name),
+                    )
+                })),
+        )
+    };
+    world
+        .stand_ins
+        .sources
+        .iter()
+        .filter(is_at_risk)
+        .filter_map(describe)
+        .collect()
 }
 
 fn check_as(applied: &AppliedObjects, rule: Rule) -> Vec<Finding> {

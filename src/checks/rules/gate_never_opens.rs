@@ -2,10 +2,12 @@
 
 use crate::checks::phrases::when;
 use crate::checks::{Finding, Mention, Rule};
+use crate::confidence::Confidence;
 use crate::graph::Member;
 use crate::knowledge::schema::NeverHealthy;
 use crate::knowledge::template::ObjectScope;
 use crate::sync::ScheduledUnit;
+use crate::world::health::Behaviour;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let members = unit.members.own();
@@ -16,6 +18,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 
 fn check_member(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
     let root = member.resource.root();
+    if let Some(behaviour) = unit.world.argo.custom_health(member.resource) {
+        return (behaviour == Behaviour::NeverHealthy && unit.is_gate(member.id))
+            .then(|| by_own_check(unit, member));
+    }
     let applies = |state: &&NeverHealthy| {
         state
             .since
@@ -28,8 +34,7 @@ fn check_member(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
         .entries()
         .flat_map(|entry| &entry.never_healthy)
         .find(applies)?;
-    // A health check of the user's own may see the state differently.
-    if !unit.is_gate(member.id) || unit.world.argo.has_custom_health(&member.key()) == Some(true) {
+    if !unit.is_gate(member.id) {
         return None;
     }
     let field = state.when.path.select(root).pop()?;
@@ -51,4 +56,20 @@ fn check_member(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
             state.when.path.text
         ));
     Some(finding)
+}
+
+fn by_own_check(unit: ScheduledUnit, member: &Member) -> Finding {
+    let when = when(unit, member.id);
+    let message = format!(
+        "your health check never answers Healthy for {}, and the sync waits for it",
+        member.key()
+    );
+    Finding::new(
+        Rule::GateNeverOpens,
+        Mention::whole(member.resource, format!("{when}: never Healthy")),
+        message,
+    )
+    .confidence(Confidence::Likely)
+    .effect(format!("The sync does not get past {when}."))
+    .help("Change the manifest or the health check, or move the resource to the last sync wave.")
 }

@@ -1,8 +1,8 @@
 //! A resource that the API server refuses, or of which it drops a field.
 
 use super::repeated_list_key;
+use crate::argo::Standing;
 use crate::argo::application::is_set;
-use crate::argo::{annotation, values};
 use crate::checks::finding::{Finding, Mention};
 use crate::checks::grade::{Impact, When};
 use crate::checks::rule::Rule;
@@ -74,14 +74,17 @@ impl Subject<'_, '_> {
                 };
                 self.finding(fault, text).help(help)
             }
-            Problem::Value(text) => {
-                self.finding(fault, text)
-                    .confidence(if has_placeholder(fault.node.str()) {
-                        Confidence::Possible
-                    } else {
-                        Confidence::Certain
-                    })
-            }
+            Problem::Value(text) => self.finding(fault, text).confidence(
+                if has_placeholder(fault.node.str()) || self.members.unit.has_assumed_values {
+                    Confidence::Possible
+                } else {
+                    Confidence::Certain
+                },
+            ),
+            Problem::Unusual(text) => self
+                .finding(fault, text)
+                .confidence(Confidence::Likely)
+                .help("Correct it, unless your API server is set to allow this value."),
             Problem::UnlistedValue(text) => self
                 .finding(fault, text)
                 .confidence(Confidence::Likely)
@@ -138,10 +141,16 @@ impl Subject<'_, '_> {
 
     fn finding(&self, fault: &Fault, problem: &str) -> Finding {
         let key = self.member.key();
-        let what = if fault.path.is_empty() {
+        // A slip of the pen can make a Secret's value part of a key.
+        let path = fault
+            .path
+            .split_once([':', '=', ' '])
+            .filter(|_| key.is_secret())
+            .map_or(fault.path.as_str(), |(start, _)| start);
+        let what = if path.is_empty() {
             key.to_string()
         } else {
-            format!("`{}` of {key}", fault.path)
+            format!("`{path}` of {key}")
         };
         let label = if matches!(fault.problem, Problem::Missing(_)) {
             "incomplete"
@@ -194,13 +203,8 @@ impl Subject<'_, '_> {
 
     /// Server-side diff is used only for a resource that is live.
     fn is_judged_on_server(&self) -> bool {
-        let owner = self.members.unit.kind.owner();
-        let has_server_diff = owner.is_some_and(|owner| {
-            values(owner.annotations().get(annotation::COMPARE_OPTIONS).str())
-                .any(|option| option == "ServerSideDiff=true")
-        });
         self.members.options(self.member.id).is_server_side()
-            || (has_server_diff
+            || (self.members.has_server_diff()
                 && !self.member.directives.is_hook
                 && self.members.live_copy(&self.member.key()).is_some())
     }
@@ -231,7 +235,7 @@ impl Subject<'_, '_> {
             || key.namespace.starts_with("kube-")
             || key.namespace.starts_with("openshift")
             || world.given.has_topic(Fact::Exists(key).topic());
-        if is_patch || unit.has_assumed_values {
+        if is_patch || unit.has_assumed_values || unit.standing != Standing::Synced {
             return Confidence::Possible;
         }
         let may_be_patch =

@@ -9,7 +9,7 @@ use crate::checks::phrases::providing;
 use crate::checks::{Finding, Mention, Order, Repair, Rule, new_hazards};
 use crate::confidence::Confidence;
 use crate::facts::{Fact, Topic};
-use crate::graph::{MemberId, Members};
+use crate::graph::{Member, MemberId, Members};
 use crate::knowledge::schema::ArgoProgram;
 use crate::kube::KindKey;
 use crate::sync::ScheduledUnit;
@@ -152,9 +152,12 @@ fn likeliest_installer(
         .packages(kind.cluster)
         .filter(|made| !made.product.is_assumed)
         .map(|made| made.maker.id);
-    let member = registrar(unit, user).or_else(|| {
-        packages.find(|&package| is_earlier(package) && may_install(unit.members, package, kind))
-    })?;
+    let member = registrar(unit, user)
+        .or_else(|| {
+            packages
+                .find(|&package| is_earlier(package) && may_install(unit.members, package, kind))
+        })
+        .or_else(|| activator(unit, user))?;
     Some((member, Confidence::Likely))
 }
 
@@ -169,6 +172,48 @@ fn registrar(unit: ScheduledUnit, user: MemberId) -> Option<MemberId> {
         return None;
     }
     Some(catalog.registrar(&key)?.id)
+}
+
+/// An earlier resource of the same product, if the author takes the product's other kinds to appear only after it.
+fn activator(unit: ScheduledUnit, user: MemberId) -> Option<MemberId> {
+    let (world, key) = (unit.world, unit.key(user));
+    let domain = |group: &'static str| {
+        group
+            .split_once('.')
+            .map(|(_, rest)| rest)
+            .filter(|rest| rest.contains('.'))
+            .unwrap_or(group)
+    };
+    let product = domain(key.group.as_str());
+    // Those have the kinds of many products.
+    if matches!(
+        product,
+        "k8s.io" | "x-k8s.io" | "openshift.io" | "coreos.com"
+    ) || world.knowledge.is_widespread_group(&key.group)
+    {
+        return None;
+    }
+    let is_unsupplied = |member: &&Member| {
+        !world
+            .supply(Fact::KindServed(member.key().kind_key()))
+            .is_known()
+    };
+    let relatives: Vec<&Member> = unit
+        .members
+        .own()
+        .filter(|member| domain(member.key().group.as_str()) == product)
+        .collect();
+    let first = relatives.iter().find(|member| {
+        member.key().group != key.group && unit.schedule.is_in_earlier_step(member.id, user)
+    })?;
+    let later = relatives
+        .iter()
+        .copied()
+        .filter(|member| unit.schedule.is_in_earlier_step(first.id, member.id))
+        .filter(is_unsupplied);
+    let (skipping, validated): (Vec<_>, Vec<_>) =
+        later.partition(|member| unit.members.skips_dry_run(member.id));
+    (!skipping.is_empty() && matches!(validated[..], [only] if only.id == user)).then_some(first.id)
 }
 
 /// Whether a package whose name does not fit the kind may still be there for it.

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::argo::UnitId;
+use crate::argo::{StandIn, UnitId};
 use crate::checks::{Finding, Mention, Rule};
 use crate::facts::{Entry, Fact};
 use crate::kube::{KindKey, crd};
@@ -41,6 +41,10 @@ pub fn check(world: &World) -> Vec<Finding> {
             && !may_come_from_elsewhere(world, kind, crds[0].id, users[0].id)
         {
             findings.push(describe(&users, &crds));
+        } else if let Some(chart) = withholder(world, kind, users[0].id) {
+            findings.push(describe_withheld(&users, chart));
+        } else if is_first_use(world, kind, users[0].id) {
+            findings.push(describe_first_use(&users));
         }
     }
     findings
@@ -69,6 +73,62 @@ fn may_come_from_elsewhere(world: &World, kind: KindKey, holder: UnitId, user: U
         || [holder, user]
             .iter()
             .any(|&unit| world.may_define_unread(unit, kind))
+}
+
+/// The well-known chart that would install the kind, if its CRDs are turned off and nothing takes their place.
+fn withholder<'w>(world: &World<'w>, kind: KindKey, user: UnitId) -> Option<&'w StandIn> {
+    let chart = world.stand_ins.sources.iter().find(|chart| {
+        chart.cluster == kind.cluster
+            && chart.owner.is_some()
+            && chart.withheld_groups.contains(&kind.group)
+    })?;
+    let may_replace = |supply| match supply {
+        Supply::MaybeUnread(unit) => unit.name != chart.unit,
+        _ => true,
+    };
+    let is_synced = world.units[user].kind.owner().is_some();
+    (is_synced
+        && !world.supplies(Fact::KindServed(kind)).any(may_replace)
+        && world.live.definitions(kind).next().is_none())
+    .then_some(chart)
+}
+
+fn describe_withheld(users: &Entries, chart: &StandIn) -> Finding {
+    let first = users[0].resource;
+    let message = format!(
+        "{} needs a CRD that {} leaves out with these values",
+        first.key, chart.source
+    );
+    Finding::new(Rule::MissingCrd, Mention::at(first, first.at("kind"), "no CRD defines this kind"), message)
+        .effect("Unless something outside the repository installs that CRD, the sync fails on every attempt.")
+        .help("Turn the chart's CRDs on, or list the group under provided.api-groups in .wavelint.yaml.")
+        .related(chart.owner.iter().map(|owner| Mention::object(owner, owner.name_offset(), "installs no CRDs")))
+        .related(users[1..].iter().map(|other| Mention::listed(other.resource)))
+}
+
+/// Whether the commit starts to use an API group that nothing installs, and that nothing in the cluster is known to use.
+fn is_first_use(world: &World, kind: KindKey, user: UnitId) -> bool {
+    world.changes.commit.is_some()
+        && world.units[user].kind.owner().is_some()
+        && !world.is_openshift
+        && matches!(world.supply(Fact::KindServed(kind)), Supply::Nothing)
+        && world.all.packages(kind.cluster).next().is_none()
+        && !world
+            .live
+            .entries()
+            .any(|old| old.key().group == kind.group)
+}
+
+fn describe_first_use(users: &Entries) -> Finding {
+    let first = users[0].resource;
+    let message = format!(
+        "{} is the first use of `{}`, and nothing in the repository installs that API",
+        first.key, first.key.group
+    );
+    Finding::new(Rule::MissingCrd, Mention::at(first, first.at("kind"), "no CRD defines this kind"), message)
+        .effect("Unless the cluster has that CRD from elsewhere, the sync fails on every attempt.")
+        .help("Install its operator first, or list the group under provided.api-groups in .wavelint.yaml.")
+        .related(users[1..].iter().map(|other| Mention::listed(other.resource)))
 }
 
 fn describe(users: &Entries, crds: &Entries) -> Finding {

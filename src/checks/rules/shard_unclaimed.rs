@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::argo::{UnitId, application};
-use crate::checks::dump::{all_of, controllers};
+use crate::argo::UnitId;
+use crate::checks::dump::{all_of, controllers, seconds};
 use crate::checks::{Finding, Mention, Rule};
 use crate::facts::{Entry, Sharding};
 use crate::kube::Name;
@@ -92,7 +92,12 @@ fn faults(
         .filter(|pod| pod.namespace == namespace)
         .map(|pod| pod.name)
         .collect();
-    let now = newest_time(world, claims);
+    let now = claims
+        .iter()
+        .filter_map(|claim| claim.heartbeat)
+        .chain(crate::checks::dump::newest_time(world))
+        .max()
+        .unwrap_or(0);
     let mut faults = Vec::new();
     for shard in 0..sharding.pods.min(MAX_SHARDS) {
         let claim = claims.iter().find(|claim| claim.shard == Some(shard));
@@ -113,18 +118,4 @@ fn faults(
         }
     }
     faults
-}
-
-/// A dump has no clock of its own, so its newest time stands for the present.
-fn newest_time(world: &World, claims: &[ShardClaim]) -> i64 {
-    let applications = all_of(world, application::GROUP, "Application");
-    let reconciled =
-        applications.filter_map(|entry| seconds(entry.resource.at("status.reconciledAt").str()));
-    let heartbeats = claims.iter().filter_map(|claim| claim.heartbeat);
-    heartbeats.chain(reconciled).max().unwrap_or(0)
-}
-
-fn seconds(time: &str) -> Option<i64> {
-    let timestamp: jiff::Timestamp = time.parse().ok()?;
-    Some(timestamp.as_second())
 }

@@ -62,6 +62,9 @@ pub fn add_rest(
         }
     }
     candidates.retain(|(_, file)| may_be_yaml(file) && !search.claims.accounts_for(file));
+    // A submodule in a hidden folder is a tool, such as wavelint itself, and its files are not the user's.
+    candidates
+        .retain(|(reason, file)| *reason != SkipReason::Hidden || !tree.is_in_submodule(file));
     let contents: Vec<FileContent> = candidates
         .par_iter()
         .map(|(_, file)| read_found(tree, file))

@@ -2,7 +2,7 @@
 
 use super::argo_install;
 use crate::argo::remote::is_at_least;
-use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadUnit};
+use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadUnit, annotation};
 use crate::discover::discovery::OutlinedUnit;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::{DroppedApi, KnownSource, ShippedKind};
@@ -71,6 +71,8 @@ fn plain(unit: &OutlinedUnit, groups: &[String], controller: &Option<String>) ->
         version: None,
         may_have_native_sidecars: false,
         registers_crds: false,
+        large_crds: Vec::new(),
+        withheld_groups: Vec::new(),
         ships: Vec::new(),
         dropped: Vec::new(),
     }
@@ -116,6 +118,17 @@ fn of_known(
                 .is_none_or(|values| injector.is_made_native_by(&values.to_string()))
         }),
         registers_crds: known.registers_crds,
+        large_crds: known
+            .large_crds
+            .iter()
+            .filter(|_| !groups.is_empty() && has_large_crd(unit, used, known))
+            .flat_map(|large| names(&large.names))
+            .collect(),
+        withheld_groups: if groups.is_empty() && used.values.is_some() {
+            names(&known.groups)
+        } else {
+            Vec::new()
+        },
         ships: shipped
             .map(|shipped| KindKey::new(unit.cluster, &shipped.group, &shipped.kind))
             .collect(),
@@ -134,6 +147,27 @@ fn is_dropped(dropped: &DroppedApi, used: &RemoteUse) -> bool {
         .as_ref()
         .is_some_and(|path| used.values.is_none() || is_on(used, path, false));
     is_new_enough == Some(true) && !may_be_back
+}
+
+fn has_large_crd(unit: &OutlinedUnit, used: &RemoteUse, known: &KnownSource) -> bool {
+    let since = known
+        .large_crds
+        .as_ref()
+        .filter(|large| wildcard(&large.address, &used.address()))
+        .map(|large| &large.since);
+    let versions = used.remote.version().zip(since);
+    let may_set_options = used
+        .values
+        .as_ref()
+        .is_none_or(|values| values.to_string().contains(annotation::OPTIONS))
+        || unit
+            .outline
+            .patches
+            .iter()
+            .any(|patch| patch.mentions("sync-options"));
+    is_chart(used)
+        && !may_set_options
+        && versions.is_some_and(|(version, since)| is_at_least(version, since) == Some(true))
 }
 
 fn unread_groups(unit: &OutlinedUnit, knowledge: &Knowledge) -> Option<Vec<Name>> {

@@ -5,7 +5,7 @@ use crate::knowledge::template::{FieldPath, Found, Scope};
 
 /// The operands and flags of one call of a program.
 ///
-/// As a scope, it answers to `--flag`, `1`, `@` and `$VARIABLE`.
+/// As a scope, it answers to `--flag`, `1`, `@`, `$VARIABLE` and, for a list with commas, `$VARIABLE[]`.
 #[derive(Clone)]
 pub struct Arguments<'a> {
     pub operands: Vec<&'a str>,
@@ -69,6 +69,15 @@ impl<'a> Arguments<'a> {
             Vec::from_iter(operand.copied())
         } else if path == "@" {
             self.operands.clone()
+        } else if let Some(variable) = path
+            .strip_prefix('$')
+            .and_then(|rest| rest.strip_suffix("[]"))
+        {
+            self.container
+                .value(variable)
+                .into_iter()
+                .flat_map(crate::argo::values)
+                .collect()
         } else if let Some(variable) = path.strip_prefix('$') {
             Vec::from_iter(self.container.value(variable))
         } else {

@@ -16,6 +16,7 @@ use super::fact::{ControllerKey, Fact, Need, Via};
 use super::resource_facts::{Milestone, ResourceFacts};
 use crate::argo::Directives;
 use crate::knowledge::FiledEntry;
+use crate::knowledge::schema::Health;
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::kube::pod::Pod;
 
@@ -37,7 +38,7 @@ pub fn facts_of(context: ResourceContext) -> ResourceFacts {
     let mut facts = ResourceFacts {
         kind: kind.clone(),
         directives: Directives::of(resource.annotations()),
-        health: applying.iter().find_map(|filed| filed.entry.health),
+        health: health_of(&applying),
         milestones: TiVec::new(),
         pod_creation: None,
         runs_to_completion: false,
@@ -60,6 +61,15 @@ pub fn facts_of(context: ResourceContext) -> ResourceFacts {
         milestone.makes.shrink_to_fit();
     }
     facts
+}
+
+fn health_of(entries: &[&FiledEntry]) -> Option<Health> {
+    let mut health = entries.iter().find_map(|filed| filed.entry.health)?;
+    if let Some(script) = entries.iter().find_map(|filed| filed.entry.health_script) {
+        health.degrades |= script.degrades;
+        health.healthy_at_first |= script.healthy_at_first;
+    }
+    Some(health)
 }
 
 /// Adds a milestone for each entry of the rule files. Those of entries with a health check follow one another.

@@ -9,15 +9,16 @@ use crate::kube::{KindKey, Resource};
 
 pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
     let members = linker.members;
-    if !waits_for_consumer(members, claim.resource) {
+    let Some(confidence) = waits_for_consumer(members, claim.resource) else {
         return;
-    }
+    };
     let offset = claim.resource.at("spec.storageClassName").offset();
-    let need = Need::new(Fact::Consumed(claim.key()), Via::Field, offset);
+    let need = Need::new(Fact::Consumed(claim.key()), Via::Field, offset).at_most(confidence);
     let bound = linker.graph.ready(claim.id);
     if let Some(consumer) = linker.resolve(need.fact) {
         linker.graph.add_derived_need(bound, consumer, need);
-    } else if !members.has_unread_siblings(claim.id)
+    } else if confidence == Confidence::Certain
+        && !members.has_unread_siblings(claim.id)
         && !may_have_unseen_consumer(members, claim.resource)
     {
         linker
@@ -26,15 +27,21 @@ pub fn link_first_consumer(linker: &mut Linker, claim: Entry<MemberId>) {
     }
 }
 
-fn waits_for_consumer(members: &MemberSet, claim: &Resource) -> bool {
+fn waits_for_consumer(members: &MemberSet, claim: &Resource) -> Option<Confidence> {
     let class = members
         .catalog
         .storage_class_of(claim)
         .or_else(|| members.world.all.storage_class_of(claim))
         .or_else(|| members.world.live.storage_class_of(claim));
-    let binds_late =
-        class.is_some_and(|class| class.at("volumeBindingMode").is("WaitForFirstConsumer"));
-    binds_late && !has_reserved_volume(members, claim)
+    let binds_late = match class {
+        Some(class) => class.at("volumeBindingMode").is("WaitForFirstConsumer"),
+        None => members
+            .world
+            .knowledge
+            .usually_binds_late(claim.at("spec.storageClassName").str()),
+    };
+    (binds_late && !has_reserved_volume(members, claim))
+        .then_some(Confidence::certain_if(class.is_some()))
 }
 
 fn has_reserved_volume(members: &MemberSet, claim: &Resource) -> bool {

@@ -18,6 +18,7 @@ pub struct Schema {
     #[serde(rename = "type")]
     pub sort: Option<Sort>,
     pub nullable: bool,
+    pub format: Option<String>,
     pub default: Option<Value>,
     #[serde(rename = "enum")]
     pub allowed: Vec<Value>,
@@ -54,6 +55,8 @@ pub struct Schema {
     /// The format of a value that is not empty.
     pub is: Option<Format>,
     pub keys_are: Option<Format>,
+    /// The bounds that hold unless a flag of the API server sets others.
+    pub usual_range: Option<[i64; 2]>,
     /// Paths that must not be missing, empty or 0, which Go does not tell apart.
     pub needs: Vec<String>,
     /// How many of the fields that are maps may be set.

@@ -32,6 +32,8 @@ fn filter_named(name: &str) -> Result<ValueFilter, String> {
         "dashed" => |value| value.replace('_', "-"),
         "before-slash" => |value| value[..value.rfind('/').unwrap_or(0)].into(),
         "after-slash" => |value| value.rsplit('/').next().unwrap_or(value).into(),
+        "before-colon" => |value| value[..value.find(':').unwrap_or(0)].into(),
+        "after-colon" => |value| value.rsplit(':').next().unwrap_or(value).into(),
         "before-equals" => |value| value.split('=').next().unwrap_or(value).into(),
         "url-path" => |value| url_path(value).unwrap_or("").into(),
         "address" => |value| address(value).unwrap_or("").into(),

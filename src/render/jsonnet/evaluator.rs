@@ -205,6 +205,9 @@ impl<'p> Importer<'_, 'p> {
                 None,
                 format!("the Application has no `extVars` entry `{name}`"),
             ),
+            EvalErrorKind::Other { span, .. } => {
+                (*span, "a function of `std` cannot take its argument".into())
+            }
             EvalErrorKind::UnknownCallParam { span, param_name } => (
                 *span,
                 format!("the function has no parameter `{param_name}`"),

@@ -1,5 +1,6 @@
 //! What a click on a box of the map opens.
 
+use super::address::UnitIds;
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
@@ -27,17 +28,17 @@ pub fn box_id(position: usize, app: AppId) -> String {
     format!("m{position}a{app}")
 }
 
-pub fn section_id(position: usize, map: &AppMap, app: AppId) -> String {
-    match map.app(app).unit {
-        Some(unit) => format!("u{unit}"),
-        None => format!("m{position}s{app}"),
+pub fn section_id(position: usize, app: &App, ids: &UnitIds) -> String {
+    match app.unit {
+        Some(unit) => ids[unit].clone(),
+        None => format!("unread{position}/{}", super::address::slug(&app.name)),
     }
 }
 
-pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
+pub fn all(overview: &Overview, maps: &[AppMap], ids: &UnitIds) -> String {
     let mut sections: IndexMap<String, Section> = IndexMap::new();
     for (position, map) in maps.iter().enumerate() {
-        let id_of = |app: AppId| section_id(position, map, app);
+        let id_of = |app: AppId| section_id(position, map.app(app), ids);
         let link_to = |app: AppId| {
             format!(
                 "<a href=\"#{}\">{}</a>",
@@ -70,7 +71,7 @@ pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
             .iter()
             .filter(|arrow| arrow.kind != ArrowKind::Parent)
         {
-            let sentence = markup(&arrow.sentence);
+            let sentence = unit::prose(&arrow.sentence);
             let item = |other| format!("{}: {sentence}", link_to(other));
             sections[&id_of(arrow.from)].needs.insert(item(arrow.to));
             sections[&id_of(arrow.to)]
@@ -80,32 +81,35 @@ pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
     }
     let sections = sections.into_iter();
     sections
-        .map(|(id, section)| section.html(&id, overview))
+        .map(|(id, section)| section.html(&id, overview, ids))
         .collect()
 }
 
 impl Section<'_> {
-    fn html(self, id: &str, overview: &Overview) -> String {
+    fn html(self, id: &str, overview: &Overview, ids: &UnitIds) -> String {
         let way_back = &self.way_back;
         let name = markup(&self.app.name);
         let facts = self.facts(overview);
         let mut html = format!(
-            "<section class=\"app\" id=\"{id}\"><a class=\"back\" href=\"#{way_back}\">← Back to the map</a>\n\
+            "<section class=\"app unit\" id=\"{id}\"><a class=\"back\" href=\"#{way_back}\">← Back to the map</a>\n\
              <h2>{name} <small>{facts}</small></h2>\n"
         );
         html += &self.why_unread();
-        html += &self.hazards(overview);
+        if let Some(unit) = self.app.unit {
+            html += &unit::fix_switch(id, &overview.plans[unit]);
+        }
+        html += &self.hazards(overview, ids);
         for obstacle in &self.obstacles {
             html += &format!(
                 "<p class=\"finding\">In a rebuild, {}</p>\n",
-                markup(obstacle)
+                unit::prose(obstacle)
             );
         }
         html += &list("Needs", self.needs.into_iter().collect());
         html += &list("Needed by", self.needed_by.into_iter().collect());
         if let Some(unit) = self.app.unit {
             html += &format!("<p class=\"legend\">{}</p>\n", unit::HOW_TO_READ);
-            html += &unit::drawings(unit, &overview.plans[unit]);
+            html += &unit::drawings(id, &overview.plans[unit]);
         }
         html + "</section>\n"
     }
@@ -134,19 +138,31 @@ impl Section<'_> {
             Some(reason) => format!("{}. To include: {}", reason.meaning(), reason.remedy()),
             None => "the config excludes it".into(),
         };
-        format!("<p class=\"verdict\">{extent}: {}.</p>\n", markup(&reason))
+        format!(
+            "<p class=\"verdict\">{extent}: {}.</p>\n",
+            unit::prose(&reason)
+        )
     }
 
     /// The findings of its own sync, and then those that another sync has about it.
-    fn hazards(&self, overview: &Overview) -> String {
+    fn hazards(&self, overview: &Overview, ids: &UnitIds) -> String {
         let plan = self.app.unit.map(|unit| &overview.plans[unit]);
         let own = plan.into_iter().flat_map(|plan| &plan.hazards);
         let own_messages: HashSet<&str> = own.map(|hazard| hazard.message.as_str()).collect();
         let mut html = plan.map(unit::hazards).unwrap_or_default();
         for &position in &self.findings {
-            let finding = &overview.outcome.findings[position].finding;
+            let reported = &overview.outcome.findings[position];
+            let finding = &reported.finding;
+            let link = reported.unit.map(|unit| {
+                let (id, name) = (&ids[unit], markup(&overview.plans[unit].name));
+                if reported.moves.is_some() {
+                    format!("<a href=\"#{id}~fixed\">See {name} after the fix</a>")
+                } else {
+                    format!("<a href=\"#{id}\">See {name}</a>")
+                }
+            });
             if !own_messages.contains(finding.message.as_str()) {
-                html += &unit::hazard_paragraph(&Hazard::of(finding));
+                html += &unit::hazard_paragraph(&Hazard::of(finding), &link.unwrap_or_default());
             }
         }
         html

@@ -70,7 +70,7 @@ impl<'p> Drawing<'p> {
         let panels = self.panels(&arrows);
         // A link to the empty element closes a panel, and stays within the drawing without scrolling.
         format!(
-            "<div class=\"drawing {class}\">{svg}</svg>\n{panels}<i class=\"closed\" id=\"{id}closed\"></i></div>\n"
+            "<div class=\"drawing {class}\">{svg}</svg>\n{panels}<i class=\"closed\" id=\"{id}~closed\"></i></div>\n"
         )
     }
 
@@ -128,6 +128,8 @@ impl<'p> Drawing<'p> {
                 "hazard"
             } else if grid_box.tasks.iter().any(|task| is_moved(task.member)) {
                 "moved"
+            } else if self.is_changed(grid_box) {
+                "changed"
             } else {
                 "plain"
             };
@@ -143,6 +145,9 @@ impl<'p> Drawing<'p> {
         let mut caption = shapes::shortened(&key.kind, METRICS.line_length);
         for mark in task.marks() {
             caption += &format!(" · {mark}");
+        }
+        if self.is_changed(grid_box) {
+            caption += " · changed";
         }
         let is_folded = grid_box.tasks.len() > 1;
         let folded = if is_folded { " folded" } else { "" };
@@ -185,21 +190,34 @@ impl<'p> Drawing<'p> {
         let mut objects = String::new();
         for task in &grid_box.tasks {
             let key = self.escaped_key(task.member);
-            let location = &self.plan.objects[&task.member].location;
-            let file = markup(&location.file);
-            let line = location.line;
-            objects += &format!("<p><b>{key}</b><br><code>{file}:{line}</code></p>");
+            let place = markup(&self.plan.objects[&task.member].place);
+            objects += &format!("<p><b>{key}</b><br><code>{place}</code></p>");
         }
         let id = self.panel_id(grid_box.first_member());
         let drawing = &self.id;
         format!(
-            "<aside id=\"{id}\"><a class=\"close\" href=\"#{drawing}closed\">Close</a>\
+            "<aside id=\"{id}\"><a class=\"close\" href=\"#{drawing}~closed\">Close</a>\
              {objects}<ul>{list_items}</ul></aside>\n"
         )
     }
 
     fn panel_id(&self, member: MemberId) -> String {
-        format!("{}n{member}", self.id)
+        let key = self.plan.key(member);
+        format!(
+            "{}~{}",
+            self.id,
+            super::address::slug(
+                &format!("{}.{}/{}/{}", key.kind, key.group, key.namespace, key.name)
+                    .replace("./", "/")
+            )
+        )
+    }
+
+    fn is_changed(&self, grid_box: &GridBox) -> bool {
+        grid_box
+            .tasks
+            .iter()
+            .any(|task| self.plan.objects[&task.member].is_changed)
     }
 
     fn panel_link(&self, member: MemberId) -> String {

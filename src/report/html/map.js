@@ -1,5 +1,5 @@
 // @ts-check
-// The search, the filter and the highlighting of the map. Everything else on the page works without this script.
+// The search, the filter, the keys and the highlighting. Everything else on the page works without this script.
 "use strict";
 
 const search = /** @type {HTMLInputElement} */ (document.getElementById("search"));
@@ -8,14 +8,33 @@ const matchCount = /** @type {HTMLOutputElement} */ (document.getElementById("ma
 const boxes = /** @type {SVGAElement[]} */ ([...document.querySelectorAll(".map .object")]);
 const arrows = /** @type {SVGElement[]} */ ([...document.querySelectorAll(".map .arrow")]);
 
-/**
- * @param {SVGAElement} box
- * @returns {boolean}
- */
+/** @param {SVGAElement} box */
+const nameOf = (box) => (box.querySelector("title")?.textContent ?? "").toLowerCase();
+const wanted = () => search.value.trim().toLowerCase();
+
+/** @param {SVGAElement} box */
 function isMatch(box) {
-  const name = box.querySelector("title")?.textContent ?? "";
-  const hasName = name.toLowerCase().includes(search.value.trim().toLowerCase());
-  return hasName && (!onlyFindings.checked || box.classList.contains("hazard"));
+  return nameOf(box).includes(wanted()) && (!onlyFindings.checked || box.classList.contains("hazard"));
+}
+
+function bestMatch() {
+  const matches = boxes.filter(isMatch);
+  return matches.find((box) => nameOf(box) === wanted()) ?? matches[0];
+}
+
+/** Marks the box whose panel is open and shows it. A panel that closes gives the keyboard back to its box. */
+function followPanel() {
+  const closed = document.querySelector(".object.open");
+  closed?.classList.remove("open");
+  const panel = document.querySelector("aside:target");
+  const box = panel?.parentElement?.querySelector(`.object[href="#${panel.id}"]`);
+  box?.classList.add("open");
+  if (box && panel) {
+    box.scrollIntoView({ block: "nearest", inline: "center" });
+    scrollBy(0, Math.max(0, box.getBoundingClientRect().bottom + 20 - panel.getBoundingClientRect().top));
+  } else if (closed instanceof SVGElement && document.querySelector(".closed:target")) {
+    closed.focus();
+  }
 }
 
 /** Fades what does not match, and takes it out of the tab order. */
@@ -32,7 +51,7 @@ function applyFilter() {
   const isFiltered = search.value !== "" || onlyFindings.checked;
   matchCount.value = isFiltered ? `${matches.length} of ${boxes.length}` : "";
   if (isFiltered) {
-    matches[0]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    bestMatch()?.scrollIntoView({ block: "center", inline: "center" });
   }
 }
 
@@ -57,11 +76,11 @@ function light(box) {
 
 /** @param {KeyboardEvent} event */
 function handleKey(event) {
-  if (event.key === "/" && event.target !== search) {
+  if (event.key === "/" && search && event.target !== search) {
     event.preventDefault();
     search.focus();
   } else if (event.key === "Enter" && event.target === search) {
-    location.hash = boxes.find(isMatch)?.href.baseVal ?? location.hash;
+    location.hash = bestMatch()?.href.baseVal ?? location.hash;
   } else if (event.key === "Escape") {
     const closePanel = document.querySelector("aside:target .close");
     const backToMap = document.querySelector(".app:is(:target, :has(:target)) .back");
@@ -78,7 +97,10 @@ for (const box of boxes) {
   box.addEventListener("focus", () => light(box));
   box.addEventListener("blur", () => light(null));
 }
-search.addEventListener("input", applyFilter);
-onlyFindings.addEventListener("change", applyFilter);
+// The page of a single sync has no search.
+search?.addEventListener("input", applyFilter);
+onlyFindings?.addEventListener("change", applyFilter);
+addEventListener("hashchange", followPanel);
+addEventListener("load", followPanel);
 document.addEventListener("keydown", handleKey);
 document.querySelector(".tools")?.removeAttribute("hidden");

@@ -1,13 +1,17 @@
 //! The map of one cluster as SVG.
 
 use foldhash::HashMap;
+use typed_index_collections::TiSlice;
 
+use super::address::UnitIds;
 use super::app_sections::{box_id, section_id};
 use super::geometry::{Metrics, Point};
 use super::{map_layout, shapes};
+use crate::argo::UnitId;
 use crate::rebuild::{App, AppId, AppKind, Stage};
 use crate::report::app_map::{AppMap, ArrowKind, MapArrow, Status};
 use crate::report::rebuild::verdict;
+use crate::report::unit_plan::UnitPlan;
 use crate::text::{counted, markup};
 
 const METRICS: Metrics = Metrics::APPLICATIONS;
@@ -15,7 +19,12 @@ const METRICS: Metrics = Metrics::APPLICATIONS;
 const SMALLEST_PERCENT: usize = 85;
 
 /// `position` is that of the map in the page.
-pub fn draw(position: usize, map: &AppMap) -> String {
+pub fn draw(
+    position: usize,
+    map: &AppMap,
+    ids: &UnitIds,
+    plans: &TiSlice<UnitId, UnitPlan>,
+) -> String {
     let lanes_by_column = map_layout::lanes(map);
     let rows = lanes_by_column.iter().flatten().map(Vec::len).max();
     let height = METRICS.height(rows.unwrap_or(0));
@@ -42,7 +51,11 @@ pub fn draw(position: usize, map: &AppMap) -> String {
         svg += &one_arrow(position, arrow, &corners);
     }
     for app in map.apps() {
-        svg += &one_box(position, map, app, corners[&app]);
+        let is_changed = map
+            .app(app)
+            .unit
+            .is_some_and(|unit| plans[unit].is_changed());
+        svg += &one_box(position, map, app, corners[&app], ids, is_changed);
     }
     let hazards = map.arrows.iter().filter(|it| it.kind == ArrowKind::Hazard);
     let subjects = hazards.map(|arrow| (corners[&arrow.from], arrow.subject.as_str()));
@@ -80,26 +93,34 @@ fn one_arrow(position: usize, arrow: &MapArrow, corners: &HashMap<AppId, Point>)
     )
 }
 
-fn one_box(position: usize, map: &AppMap, id: AppId, corner: Point) -> String {
+fn one_box(
+    position: usize,
+    map: &AppMap,
+    id: AppId,
+    corner: Point,
+    ids: &UnitIds,
+    is_changed: bool,
+) -> String {
     let app = map.app(id);
     let class = match Status::of(app) {
         Status::Hazard => "hazard",
+        Status::Plain if is_changed => "changed",
         Status::Plain => "plain",
         Status::Unread => "unread",
     };
     let own_id = box_id(position, id);
-    let section = section_id(position, map, id);
+    let section = section_id(position, app, ids);
     let name = markup(&app.name);
     let shown_name = app.name.trim_start_matches("ApplicationSet/");
-    let shape = shapes::tagged_box(METRICS, corner, &tag(map, app), shown_name);
+    let shape = shapes::tagged_box(METRICS, corner, &tag(map, app, is_changed), shown_name);
     format!(
         "<a class=\"object {class}\" id=\"{own_id}\" href=\"#{section}\"><title>{name}</title>{shape}</a>\n"
     )
 }
 
 /// Says in words what the colour says, and the kind of what is no Application.
-fn tag(map: &AppMap, app: &App) -> String {
-    let mut words = Vec::new();
+fn tag(map: &AppMap, app: &App, is_changed: bool) -> String {
+    let mut words = Vec::from_iter(is_changed.then(|| "changed".into()));
     if app.cluster != map.rebuild.cluster {
         words.push("other cluster".into());
     }

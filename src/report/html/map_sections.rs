@@ -1,5 +1,6 @@
 //! What the page for a repository opens on: each cluster's verdict, map and seeds, and what was not checked.
 
+use super::address::UnitIds;
 use foldhash::HashSet;
 
 use super::app_sections::list;
@@ -15,13 +16,17 @@ const LEGEND: &str = "<p class=\"legend\">Waves run from left to right. An arrow
     it is <span class=\"wait\">dashed</span> if the sync has to wait for it, and <span class=\"hazard\">red</span> \
     if a finding is about it. Grey boxes were not checked. Point at a box for its arrows, and click it for its own graph.</p>\n";
 
-pub fn all(overview: &Overview, maps: &[AppMap]) -> String {
+pub fn all(overview: &Overview, maps: &[AppMap], ids: &UnitIds) -> String {
     let mut html = String::from(LEGEND);
     if maps.len() > 1 {
         html += &index(maps);
     }
     for (position, map) in maps.iter().enumerate() {
-        html += &cluster(position, map);
+        html += &cluster(
+            position,
+            map,
+            &map_drawing::draw(position, map, ids, &overview.plans),
+        );
     }
     html + &other_findings(overview) + &skipped(overview)
 }
@@ -36,7 +41,7 @@ fn index(maps: &[AppMap]) -> String {
     format!("<nav class=\"index\">{links}</nav>\n")
 }
 
-fn cluster(position: usize, map: &AppMap) -> String {
+fn cluster(position: usize, map: &AppMap, drawing: &str) -> String {
     let rebuild = map.rebuild;
     let title = markup(&rebuild::title(rebuild));
     let class = rebuild.verdict();
@@ -44,10 +49,9 @@ fn cluster(position: usize, map: &AppMap) -> String {
     let reasons = verdict::obstacles(rebuild)
         .into_iter()
         .chain(verdict::doubts(rebuild));
-    let reasons = list("Why", reasons.map(|reason| markup(&reason)).collect());
+    let reasons = list("Why", reasons.map(|reason| unit::prose(&reason)).collect());
     let (sure, unsure) = seeds::sure_and_unsure(rebuild);
     let seeds = seed_list(seeds::HEADING, sure) + &seed_list(seeds::UNSURE_HEADING, unsure);
-    let drawing = map_drawing::draw(position, map);
     format!(
         "<section id=\"m{position}\"><h2>{title}</h2>\n\
          <div class=\"verdict {class}\"><b>Rebuild from nothing: {headline}</b>{reasons}{seeds}</div>\n\
@@ -56,7 +60,20 @@ fn cluster(position: usize, map: &AppMap) -> String {
 }
 
 fn seed_list(heading: &str, lines: Vec<SeedLine>) -> String {
-    let item = |line: &SeedLine| format!("<b>{}</b>, {}", markup(&line.what), markup(&line.why));
+    let item = |line: &SeedLine| {
+        let text = format!(
+            "<b>{}</b>, {}",
+            unit::prose(&line.what),
+            unit::prose(&line.why)
+        );
+        if !text.contains(" more") {
+            return text;
+        }
+        format!(
+            "{text}<details><summary>All of them</summary>{}</details>",
+            markup(&line.in_full)
+        )
+    };
     list(heading, lines.iter().map(item).collect())
 }
 
@@ -67,7 +84,7 @@ fn other_findings(overview: &Overview) -> String {
     let mut html = String::new();
     for (position, reported) in overview.outcome.findings.iter().enumerate() {
         if reported.finding.is_alarm() && !placed.contains(&position) {
-            html += &unit::hazard_paragraph(&Hazard::of(&reported.finding));
+            html += &unit::hazard_paragraph(&Hazard::of(&reported.finding), "");
         }
     }
     if html.is_empty() {
@@ -82,7 +99,7 @@ fn skipped(overview: &Overview) -> String {
     for skipped in &inventory.skipped {
         let name = markup(&skipped.label());
         let meaning = markup(skipped.reason.meaning());
-        let remedy = markup(skipped.reason.remedy());
+        let remedy = unit::prose(skipped.reason.remedy());
         items.push(format!(
             "<b>{name}</b>: {meaning}. <small>To include: {remedy}.</small>"
         ));
@@ -91,7 +108,7 @@ fn skipped(overview: &Overview) -> String {
         inventory
             .errors
             .iter()
-            .map(|error| markup(&error.to_string())),
+            .map(|error| unit::prose(&error.to_string())),
     );
     list("Not checked", items)
 }

@@ -1,5 +1,6 @@
-//! One page that loads nothing. Links and radio buttons drive it through CSS, so it works without its script.
+//! One page that loads nothing. Links drive it through CSS, so it works without its script.
 
+mod address;
 mod app_sections;
 mod drawing;
 mod geometry;
@@ -29,12 +30,13 @@ const MAP_TOOLS: &str = "<nav class=\"tools\" hidden>\
     <label><input type=\"checkbox\" id=\"findings\"> Only with findings</label>\
     <output id=\"matches\"></output></nav>";
 
-/// The page for one sync, or for the few that `--focus` leaves. It has no script.
+/// The page for one sync, or for the few that `--focus` leaves.
 pub fn resource_page(plans: &TiSlice<UnitId, UnitPlan>) -> String {
-    let switch = unit::fix_switch(plans);
+    let ids = address::of_units(plans);
     let how_to_read = unit::HOW_TO_READ;
-    let mut body = format!("<header><h1>Sync order</h1>{switch}<p>{how_to_read}</p></header>\n");
-    for (id, plan) in plans.iter_enumerated() {
+    let mut body = format!("<header><h1>Sync order</h1><p>{how_to_read}</p></header>\n");
+    for (id, plan) in ids.iter().zip(plans) {
+        let switch = unit::fix_switch(id, plan);
         let is_open = plans.len() == 1 || !plan.hazards.is_empty();
         let open = if is_open { " open" } else { "" };
         let name = markup(&plan.name);
@@ -42,37 +44,35 @@ pub fn resource_page(plans: &TiSlice<UnitId, UnitPlan>) -> String {
         let hazards = unit::hazards(plan);
         let drawings = unit::drawings(id, plan);
         body += &format!(
-            "<details{open}><summary>{name} <small>{resources}</small></summary>\n\
-             {hazards}{drawings}</details>\n"
+            "<details class=\"unit\" id=\"{id}\"{open}><summary>{name} <small>{resources}</small></summary>\n\
+             {switch}{hazards}{drawings}</details>\n"
         );
     }
-    document("", &body)
+    document(&body)
 }
 
 /// The page for a repository: the maps, and behind each box the section of its app.
 pub fn map_page(overview: &Overview, maps: &[AppMap]) -> String {
-    let switch = unit::fix_switch(&overview.plans);
-    let main = map_sections::all(overview, maps);
-    let apps = app_sections::all(overview, maps);
-    let body = format!(
-        "<header><h1>Sync order</h1>{MAP_TOOLS}{switch}</header>\n\
-         <main>\n{main}</main>\n{apps}<script>{MAP_SCRIPT}</script>\n"
-    );
-    // The hash lets this one script run, and no other.
-    let hash = STANDARD.encode(Sha256::digest(MAP_SCRIPT));
-    document(&format!("; script-src 'sha256-{hash}'"), &body)
+    let ids = address::of_units(&overview.plans);
+    let main = map_sections::all(overview, maps, &ids);
+    let apps = app_sections::all(overview, maps, &ids);
+    document(&format!(
+        "<header><h1>Sync order</h1>{MAP_TOOLS}</header>\n<main>\n{main}</main>\n{apps}"
+    ))
 }
 
-fn document(further_policy: &str, body: &str) -> String {
+fn document(body: &str) -> String {
+    // The hash lets this one script run, and no other.
+    let hash = STANDARD.encode(Sha256::digest(MAP_SCRIPT));
     format!(
         "<!doctype html>\n\
          <html lang=\"en\">\n\
          <meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" \
-         content=\"default-src 'none'; style-src 'unsafe-inline'{further_policy}\">\n\
+         content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{hash}'\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n\
          <title>Sync order</title>\n\
          <style>\n{STYLE_SHEET}</style>\n\
-         {body}</html>\n"
+         {body}<script>{MAP_SCRIPT}</script>\n</html>\n"
     )
 }

@@ -18,6 +18,8 @@ pub struct SeedLine {
     pub what: String,
     /// Who needs it, and where it may come from.
     pub why: String,
+    /// All that is missing and all who need it, where the two above give only some.
+    pub in_full: String,
     /// A source that was not read may provide it after all.
     pub may_be_unread: bool,
 }
@@ -46,11 +48,13 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
         .map(|((group, may_be_unread), seeds)| SeedLine {
             what: what(group, &seeds),
             why: why(rebuild.whole, &seeds),
+            in_full: in_full(rebuild.whole, &seeds),
             may_be_unread,
         });
     let registration = (!rebuild.is_registered()).then(|| SeedLine {
         what: "The cluster's registration in Argo CD".into(),
         why: "because no cluster Secret in the repository is for it".into(),
+        in_full: String::new(),
         may_be_unread: false,
     });
     registration.into_iter().chain(lines).collect()
@@ -62,12 +66,7 @@ pub fn sure_and_unsure(rebuild: ClusterRebuild) -> (Vec<SeedLine>, Vec<SeedLine>
 }
 
 fn what(group: Group, seeds: &[&Seed]) -> String {
-    let names = seeds.iter().map(|seed| match seed.missing {
-        Missing::Kind(kind) => kind.kind,
-        Missing::Object(key) | Missing::Key(key, _) => key.name,
-        Missing::Controller(controller) => controller.name,
-    });
-    let names = listed(names, MOST_NAMES);
+    let names = listed(seeds.iter().map(|seed| name_of(seed)), MOST_NAMES);
     let plural = if seeds.len() > 1 { "s" } else { "" };
     match group {
         Group::KindsOf(api_group) => format!("CRD{plural} for {names} ({api_group})"),
@@ -78,6 +77,26 @@ fn what(group: Group, seeds: &[&Seed]) -> String {
         }
         Group::Alone(_) => format!("A running controller: {names}"),
     }
+}
+
+fn name_of(seed: &Seed) -> Name {
+    match seed.missing {
+        Missing::Kind(kind) => kind.kind,
+        Missing::Object(key) | Missing::Key(key, _) => key.name,
+        Missing::Controller(controller) => controller.name,
+    }
+}
+
+fn in_full(whole: &Rebuild, seeds: &[&Seed]) -> String {
+    let apps = seeds
+        .iter()
+        .flat_map(|seed| seed.apps.iter().chain(&seed.further_apps));
+    let apps: IndexSet<&str> = apps.map(|&app| whole.apps[app].name.as_str()).collect();
+    format!(
+        "{}, for {}",
+        listed(seeds.iter().map(|seed| name_of(seed)), usize::MAX),
+        listed(apps, usize::MAX)
+    )
 }
 
 fn with_namespace(key: &Key) -> String {

@@ -283,6 +283,6 @@ fn an_unknown_kind_that_names_the_secret_may_make_it() {
     );
     expect(
         commit(&[&core("Secret/db-login", ""), &user], &[&maker, &user]),
-        &[],
+        &["warning missing-crd VaultCopy/db"],
     );
 }

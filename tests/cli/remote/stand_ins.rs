@@ -117,7 +117,18 @@ fn a_chart_whose_crds_are_off_or_come_from_elsewhere_is_not_waited_for() {
                 "",
             ),
         );
-        assert!(project.alarms("").is_empty(), "{helm}");
+        // Values that cannot be read may leave the CRDs on.
+        let alarms = project.alarms("");
+        assert_eq!(
+            alarms.len(),
+            usize::from(!helm.starts_with("valueFiles")),
+            "{helm}: {alarms:?}"
+        );
+        assert!(
+            alarms
+                .iter()
+                .all(|alarm| alarm.starts_with("warning missing-crd"))
+        );
     }
 }
 
@@ -163,13 +174,16 @@ fn the_config_and_a_rule_file_can_say_what_a_source_installs() {
 #[test]
 fn argo_cd_s_settings_are_taken_from_values_and_patches() {
     let resources = format!("resources: ['{}']", install_url("v3.1.0"));
-    let json_patch = format!("- {{op: add, path: /data/{HEALTH_KEY}, value: script}}");
+    let json_patch =
+        format!("- {{op: add, path: /data/{HEALTH_KEY}, value: return obj.status.health}}");
     let ways = [
         (
             chart(
                 "argo-cd",
                 "8.0.0",
-                &format!("valuesObject: {{configs: {{cm: {{{HEALTH_KEY}: script}}}}}}"),
+                &format!(
+                    "valuesObject: {{configs: {{cm: {{{HEALTH_KEY}: return obj.status.health}}}}}}"
+                ),
             ),
             String::new(),
         ),
@@ -187,7 +201,7 @@ fn argo_cd_s_settings_are_taken_from_values_and_patches() {
             local("argocd"),
             format!(
                 "{resources}\nconfigMapGenerator: [{{name: argocd-cm, behavior: merge, literals: \
-                 [{HEALTH_KEY}=script]}}]"
+                 [{HEALTH_KEY}=return obj.status.health]}}]"
             ),
         ),
     ];

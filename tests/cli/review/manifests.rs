@@ -87,3 +87,49 @@ fn it_adds_nothing_to_a_build_and_shows_a_full_error_only_on_request() {
     assert!(project.run("render --show-secrets").err.contains(PASSWORD));
     assert!(!project.run("render").screen().contains(PASSWORD));
 }
+
+#[test]
+fn a_credential_is_hidden_in_each_way_that_people_write_one() {
+    let files = [
+        "password: >-\\n  hunter2\\nshown: it",
+        "tokens:\\n- hunter2\\nshown: it",
+        "<password>hunter2</password>\\nshown",
+        "requirepass hunter2\\nshown",
+        "DB_PASS=hunter2\\nshown",
+    ];
+    let mut manifests = files
+        .map(|text| {
+            object(
+                "v1",
+                "ConfigMap/it",
+                "",
+                &format!("data: {{file: \"{text}\"}}"),
+            )
+        })
+        .to_vec();
+    for env in [
+        "{DB_PASSWORD: hunter2}",
+        "[DB_PASSWORD=hunter2]",
+        "[{name: MYSQL_PWD, value: hunter2}]",
+    ] {
+        manifests.push(workload(
+            "Deployment/shown",
+            "",
+            &format!("containers: [{{name: main, image: app, env: {env}}}]"),
+        ));
+    }
+    manifests.push(object(
+        "v1",
+        "Secret/shown",
+        "",
+        "stringData: {password:hunter2}\nspec: {data: {a: hunter2}}",
+    ));
+    for manifest in manifests {
+        let project = Project::with(&[("it.yaml", &manifest)]);
+        let screen = project.run("render").screen() + &project.run("lint").screen();
+        assert!(
+            screen.contains("shown") && !screen.contains("hunter2"),
+            "{screen}"
+        );
+    }
+}
