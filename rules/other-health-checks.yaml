@@ -64,7 +64,6 @@ kinds:
   - {group: install.istio.io, kinds: [IstioOperator], health: {since: v1.8.0}}
   - {group: jaegertracing.io, kinds: [Jaeger], health: {since: v1.8.0}}
   - {group: k8s.keycloak.org, kinds: [Keycloak], health: {since: v2.14.0}}
-  - {group: k8s.mariadb.com, kinds: [Backup, Database, Grant, MariaDB, SqlJob, User], health: {since: v2.12.0}}
   - {group: kafka.banzaicloud.io, kinds: [KafkaCluster], health: {since: v1.8.0}}
   - {group: karpenter.k8s.aws, kinds: [EC2NodeClass], health: {since: v3.1.0}}
   - {group: karpenter.sh, kinds: [NodeClaim], health: {since: v3.5.0}}

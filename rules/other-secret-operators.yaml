@@ -13,7 +13,6 @@ kinds:
     kinds: [DopplerSecret]
     makes: [{kind: Secret, name: "{spec.managedSecret.name}", namespace: "{spec.managedSecret.namespace}"}]
   - {group: k8s.bitwarden.com, kinds: [BitwardenSecret], makes: [{kind: Secret, name: "{spec.secretName}"}]}
-  - {group: k8s.mariadb.com, kinds: [Connection], makes: [{kind: Secret, name: "{spec.secretName|metadata.name}"}]}
   - {group: redhatcop.redhat.io, kinds: [VaultSecret], makes: [{kind: Secret, name: "{spec.output.name}"}]}
   - {group: spv.no, kinds: [AzureKeyVaultSecret], makes: [{kind: Secret, name: "{spec.output.secret.name}"}]}
   - {group: ricoberger.de, kinds: [VaultSecret], makes: &namesake [{kind: Secret, name: "{metadata.name}"}]}

@@ -107,13 +107,11 @@ impl Registry<'_> {
         };
         self.authorization = stored_login(authority).map(|login| format!("Basic {login}"));
         let field = |name: &str| {
-            Some(
-                challenge
-                    .split_once(&format!("{name}=\""))?
-                    .1
-                    .split('"')
-                    .next()?,
-            )
+            challenge
+                .split_once(&format!("{name}=\""))?
+                .1
+                .split('"')
+                .next()
         };
         if let Some(realm) = field("realm").filter(|_| challenge.starts_with("Bearer")) {
             let address = format!(

@@ -1,5 +1,6 @@
 //! The user's own health checks, and what each makes of a resource that has just been applied.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
@@ -10,7 +11,6 @@ use crate::kube::{Key, Resource};
 use crate::lua::{self, Answer};
 use crate::text::wildcard;
 use crate::yaml::{self, Schemas};
-use std::collections::BTreeMap;
 
 const SCRIPT_KEY: &str = "resource.customizations.health.";
 pub const OPEN_LIBS_KEY: &str = "resource.customizations.useOpenLibs.";

@@ -6,7 +6,7 @@ use std::time::Duration;
 use indexmap::{IndexMap, IndexSet};
 use similar::{ChangeTag, TextDiff};
 
-use crate::argo::application::is_application_or_set;
+use crate::argo::application::{is_application, is_application_or_set};
 use crate::argo::{cluster, with_environments};
 use crate::kube::{Key, Name};
 use crate::preview::{Action, AppPreview, FieldChange, Presence, ResourceChange, VersionChange};
@@ -115,7 +115,13 @@ impl<'p> Section<'p> {
             Presence::Removed => traits.push("removed".into()),
             Presence::Stays => {}
         }
-        traits.extend(preview.sources.iter().take(MOST_NAMES).map(version));
+        traits.extend(
+            preview
+                .sources
+                .iter()
+                .take(MOST_NAMES)
+                .map(|source| version(source, false)),
+        );
         if preview.syncs_by_hand {
             traits.push("syncs only by hand".into());
         }
@@ -174,7 +180,13 @@ fn line(change: &ResourceChange) -> Line<'_> {
                 .map_or("holds data".into(), |size| format!("holds {size} of data")),
         );
     }
-    details.extend(change.versions.iter().take(MOST_NAMES).map(version));
+    details.extend(
+        change
+            .versions
+            .iter()
+            .take(MOST_NAMES)
+            .map(|own| version(own, !is_application(&change.key))),
+    );
     let fields: Vec<&FieldChange> = change
         .fields
         .iter()
@@ -249,7 +261,8 @@ fn folded<'p>(first: &ResourceChange, keys: &[Key]) -> Line<'p> {
     }
 }
 
-fn version(change: &VersionChange) -> String {
+fn version(change: &VersionChange, is_image: bool) -> String {
+    let name = change.name.rsplit('/').next().unwrap_or("");
     // A digest says nothing to a reader once the tag differs.
     let tags = [&change.from, &change.to]
         .map(|version| version.as_deref().and_then(|text| text.split('@').next()));
@@ -264,10 +277,8 @@ fn version(change: &VersionChange) -> String {
             .to_string()
     };
     match versions.map(|version| version.map(|text| clipped(text, LONGEST_VERSION))) {
-        [Some(from), Some(to)] => format!(
-            "`{}` `{from}` → `{to}`",
-            change.name.rsplit('/').next().unwrap_or("")
-        ),
+        [Some(from), Some(to)] if is_image => format!("`{name}:{from}` → `{name}:{to}`"),
+        [Some(from), Some(to)] => format!("`{name}` `{from}` → `{to}`"),
         [Some(from), None] => format!("without `{}`", whole(&from)),
         [None, to] => format!("`{}`", whole(&to.unwrap_or_default())),
     }

@@ -1,9 +1,9 @@
 //! What a click on a box of the map opens.
 
-use super::address::UnitIds;
 use foldhash::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
+use super::address::UnitIds;
 use super::unit;
 use crate::rebuild::{App, AppId};
 use crate::report::app_map::{AppMap, ArrowKind};

@@ -1,8 +1,8 @@
 //! What the page for a repository opens on: each cluster's verdict, map and seeds, and what was not checked.
 
-use super::address::UnitIds;
 use foldhash::HashSet;
 
+use super::address::UnitIds;
 use super::app_sections::list;
 use super::{map_drawing, unit};
 use crate::report::app_map::AppMap;

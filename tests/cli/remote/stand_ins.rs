@@ -206,7 +206,11 @@ fn argo_cd_s_settings_are_taken_from_values_and_patches() {
         ),
     ];
     for (source, kustomization) in ways {
-        let project = with_late_operator(&chart("cert-manager", "1.0.0", ""));
+        let project = with_late_operator(&chart(
+            "cert-manager",
+            "1.0.0",
+            "valuesObject: {crds: {enabled: true}}",
+        ));
         project.write("settings/it.yaml", "");
         project.write("argocd.yaml", application("argocd", "", &source, ""));
         project.write("argocd/kustomization.yaml", &kustomization);
