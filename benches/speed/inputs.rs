@@ -210,6 +210,8 @@ kind: Application
 metadata:
   name: app-{n}
 spec:
+  project: default
+  destination: {{name: in-cluster, namespace: default}}
   source: {source}
 "
     )

@@ -24,12 +24,21 @@ pub fn judge<'w>(
     member: &Member<'w>,
 ) -> (Vec<Fault<'w>>, Option<Definition<'w>>) {
     let resource = member.resource;
-    let old = members
-        .live_copy(&member.key())
-        .map_or(resource.root().absent(), |old| old.root());
+    let live = members.live_copy(&member.key());
+    let root_of =
+        |live: Option<&'w Resource>| live.map_or(resource.root().absent(), |old| old.root());
+    let old = root_of(live);
     let built_in = Schema::built_in(resource);
     if let Some(schema) = built_in.filter(|_| resource.key.group != GROUP) {
-        return (validation::faults(resource, old, schema, Dialect::Go), None);
+        return (
+            validation::faults(
+                resource,
+                root_of(live.filter(|old| !old.is_copy_of(resource))),
+                schema,
+                Dialect::Go,
+            ),
+            None,
+        );
     }
     let by_crds = definitions(members.world, member)
         .into_iter()

@@ -101,6 +101,12 @@ impl Comparison<'_> {
                 .map(|(key, _)| key.str());
             return keys.find_map(|key| match key {
                 "status" | "creationTimestamp" => None,
+                // The server brings it back from its old name `serviceAccount`, which no manifest owns.
+                "serviceAccountName"
+                    if new.get(key).is_null() && old.get("serviceAccount").is_null() =>
+                {
+                    None
+                }
                 "imagePullPolicy" if pull_policy(new) == pull_policy(old) => None,
                 _ => self.first_difference(new.get(key), old.get(key), schema.field(key)?),
             });

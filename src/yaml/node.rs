@@ -371,6 +371,16 @@ impl<'d> Iterator for ChildNodes<'d> {
 
 /// Writes out merges and keeps the last value of each key, at the place where the key first appears.
 fn resolve_entries<'d>(written: Vec<(Node<'d>, Node<'d>)>) -> Vec<(Node<'d>, Node<'d>)> {
+    // Nearly every map is small, and has neither.
+    let is_plain = |(position, (key, _)): (usize, &(Node, Node))| {
+        !key.is(MERGE_KEY)
+            && written[..position]
+                .iter()
+                .all(|(earlier, _)| !earlier.is_spelled(key.str()))
+    };
+    if written.len() <= 12 && written.iter().enumerate().all(is_plain) {
+        return written;
+    }
     let mut resolved = IndexMap::with_hasher(foldhash::fast::RandomState::default());
     for (key, value) in written {
         if !key.is(MERGE_KEY) {

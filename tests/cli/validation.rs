@@ -253,6 +253,16 @@ fn an_update_is_compared_after_defaulting() {
             "",
         ),
         (job(IDLE), job(&placed), "error `spec.template`"),
+        (
+            job(&format!("serviceAccountName: default, {IDLE}")),
+            job(IDLE),
+            "",
+        ),
+        (
+            object("v1", "Service/db", "", "spec: {clusterIP: None}"),
+            object("v1", "Service/db", "", "spec: {selector: {a: b}}"),
+            "",
+        ),
         (suspended(IDLE), suspended(&placed), ""),
         (
             claim("storageClassName: fast"),

@@ -235,7 +235,14 @@ impl Subject<'_, '_> {
             || key.namespace.starts_with("kube-")
             || key.namespace.starts_with("openshift")
             || world.given.has_topic(Fact::Exists(key).topic());
-        if is_patch || unit.has_assumed_values || unit.standing != Standing::Synced {
+        // A Service stays headless, whatever an update leaves out.
+        let stays_headless = old.is_some_and(|old| old.at("spec.clusterIP").is("None"))
+            && matches!(&*fault.path, "spec" | "spec.ports");
+        if is_patch
+            || stays_headless
+            || unit.has_assumed_values
+            || unit.standing != Standing::Synced
+        {
             return Confidence::Possible;
         }
         let may_be_patch =

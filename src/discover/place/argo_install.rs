@@ -57,11 +57,12 @@ pub fn of(
         selects_either && (patch.mentions(wave) || patch.mentions("$patch"))
     };
 
-    // Another source that was not read may be a Component that patches the settings.
+    // Another source that was not read may be a Component that patches the settings. A chart cannot patch.
     let is_alone = unit
         .outline
         .remotes
         .iter()
+        .filter(|other| !matches!(other.remote, Remote::Chart { .. }))
         .all(|other| other.is_read || other.remote == used.remote);
     let data_of = |name: &str, value_paths: &[String]| {
         config_data(name, value_paths, used, patches).filter(|_| is_alone)
