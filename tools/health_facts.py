@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from lupa import luajit21  # type: ignore[import-not-found, import-untyped, attr-defined, unused-ignore]
+from lupa import luajit21  # type: ignore
 
 CONDITION = {"type": "Ready", "status": "False", "reason": "Failed", "message": "", "observedGeneration": 1}
 NOT_READY = {"observedGeneration": 1, "conditions": [CONDITION]}
