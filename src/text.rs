@@ -179,7 +179,7 @@ pub fn shell_word(text: &str) -> String {
 
 /// Whether the text holds a placeholder that something else fills in.
 pub fn is_templated(text: &str) -> bool {
-    text.contains(['<', '$']) || text.contains("{{") || crate::opaque::is_opaque(text)
+    has_placeholder(text) || crate::opaque::is_opaque(text)
 }
 
 /// Whether something other than Argo CD still has to fill in a part of it.

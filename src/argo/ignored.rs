@@ -52,7 +52,9 @@ fn jq_leads_along(expression: &str, path: &[Segment]) -> Option<()> {
                 _ => false,
             }
         };
-        fits.then_some(())?;
+        if !fits {
+            return None;
+        }
         rest = &rest[step[0].len()..];
     }
     (depth > 0).then_some(())

@@ -211,6 +211,13 @@ impl<'w> ChangeSet<'w> {
         self.of_units[unit].earlier?.find(key)
     }
 
+    pub fn may_delete_namespace_of(&self, key: &Key) -> bool {
+        matches!(
+            self.fate(&key.home()),
+            Some(Fate::Contested | Fate::Deleted)
+        )
+    }
+
     /// Whether the unit creates an object again that the change deletes. A copy that it had all along may be in another cluster.
     pub fn brings_back(&self, unit: UnitId, key: &Key) -> bool {
         let is_own = |removal: &Removal| {

@@ -102,8 +102,10 @@ impl<'a> Update<'a> {
 
     /// The finding for a rule of its CRD that compares a field with the live one, such as `self == oldSelf`.
     pub fn broken_transition(self) -> Option<Finding> {
+        if Schema::built_in(self.old).is_some() {
+            return None;
+        }
         let application = self.members.unit.application();
-        Schema::built_in(self.old).is_none().then_some(())?;
         schemas::judge(self.members, self.member)
             .0
             .into_iter()

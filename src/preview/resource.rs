@@ -1,7 +1,5 @@
 //! What the sync does to one resource.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 
 use super::fields;
@@ -56,7 +54,7 @@ fn remark_on(removal: &Removal) -> Option<String> {
 
 fn with_data(world: &World, resource: &Resource, action: Action) -> ResourceChange {
     let mut change = ResourceChange::new(resource.key, action);
-    let with_namespace = world.changes.fate(&resource.key.home()) > Some(Fate::Kept);
+    let with_namespace = world.changes.may_delete_namespace_of(&resource.key);
     if let Some(data) = data_in(resource, with_namespace, &world.live, world.knowledge) {
         change.holds_data = !(data.is_retained && action.deletes());
         change.size = data.size;
@@ -100,24 +98,18 @@ pub fn of_member(
         Some(old) if replaces_pods(member, old, &fields) => Action::Restart,
         Some(_) => Action::Update,
     };
-    let versions = old.map(|old| {
-        VersionChange::between(
-            &fields::versions(old, world.knowledge),
-            &fields::versions(member.resource, world.knowledge),
-        )
-    });
+    let versions_of = |resource| fields::versions(resource, world.knowledge);
+    let versions = VersionChange::between(
+        &old.map(versions_of).unwrap_or_default(),
+        &versions_of(member.resource),
+    );
     let change = with_data(
         world,
         old.filter(|_| action.deletes()).unwrap_or(member.resource),
         action,
     );
     Some(ResourceChange {
-        versions: versions.unwrap_or_else(|| {
-            VersionChange::between(
-                &BTreeMap::new(),
-                &fields::versions(member.resource, world.knowledge),
-            )
-        }),
+        versions,
         is_routine: (action == Action::Update
             || (action == Action::Run && member.facts.kind.pod_path.is_none()))
             && fields.iter().all(|field| field.is_routine),

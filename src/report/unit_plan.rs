@@ -228,10 +228,9 @@ fn objects(members: &Members) -> HashMap<MemberId, PlannedObject> {
             place: Location::in_words(&member.resource.spot()),
             is_changed: members.world.changes.commit.is_some()
                 && (member.is_pruned
-                    || members.live_copy(&member.key()).is_none_or(|old| {
-                        !old.is_copy_of(member.resource)
-                            && old.root().to_json() != member.resource.root().to_json()
-                    })),
+                    || members
+                        .live_copy(&member.key())
+                        .is_none_or(|old| old.differs_from(member.resource))),
         };
         objects.insert(member.id, object);
     }

@@ -62,12 +62,16 @@ pub fn cluster(set: &Object, selector: Node, name: Option<&str>) -> Cluster {
     for expression in selector.get("matchExpressions").items() {
         let key = expression.get("key").str().to_string();
         match expression.get("operator").str() {
-            "In" => drop(cluster.labels.insert(
-                key,
-                expression.get("values").texts().next().unwrap_or("").into(),
-            )),
-            "Exists" => drop(cluster.labels.entry(key).or_insert(MADE_UP.into())),
-            "DoesNotExist" => drop(cluster.labels.remove(&key)),
+            "In" => {
+                let first = expression.get("values").texts().next().unwrap_or("");
+                cluster.labels.insert(key, first.into());
+            }
+            "Exists" => {
+                cluster.labels.entry(key).or_insert(MADE_UP.into());
+            }
+            "DoesNotExist" => {
+                cluster.labels.remove(&key);
+            }
             _ => {}
         }
     }

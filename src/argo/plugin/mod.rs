@@ -256,7 +256,7 @@ impl Plugin {
     }
 }
 
-/// The words of each command of `init` or `generate`. None if a script does more than run some in turn.
+/// What one pipe amounts to. None unless its first command gives manifests, and the others only fill in values.
 fn build_of(pipe: &Pipe, environment: &BuildEnvironment, fillers: &[Filler]) -> Option<Build> {
     let filler_of = |words: &[String]| {
         let line = std::iter::once(words[0].rsplit('/').next().unwrap_or(""))

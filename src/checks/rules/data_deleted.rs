@@ -2,7 +2,7 @@
 
 use crate::argo::application::{is_application, is_set};
 use crate::argo::{Directives, annotation};
-use crate::changes::{Data, Fate, data_in, has_finalizer};
+use crate::changes::{Data, data_in, has_finalizer};
 use crate::checks::deletions::{Deletion, deletions};
 use crate::checks::finding::{Finding, Mention};
 use crate::checks::grade::{Impact, When};
@@ -17,7 +17,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let world = unit.world;
     let mut findings = Vec::new();
     for deletion in deletions(world, unit.members.unit_id) {
-        let with_namespace = world.changes.fate(&deletion.old.key.home()) > Some(Fate::Kept);
+        let with_namespace = world.changes.may_delete_namespace_of(&deletion.old.key);
         if let Some(data) = data_in(deletion.old, with_namespace, &world.live, world.knowledge) {
             findings.push(describe(deletion, &data));
         } else {
@@ -33,11 +33,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 }
 
 fn describe(deletion: Deletion, data: &Data) -> Finding {
-    let size = data
-        .size
-        .as_ref()
-        .map(|size| format!(", {size}"))
-        .unwrap_or_default();
+    let size = size_remark(data);
     let sign = deletion.sign_of_accident();
     let (impact, outcome) = match &sign {
         _ if data.is_retained => (
@@ -62,6 +58,14 @@ fn describe(deletion: Deletion, data: &Data) -> Finding {
                 .remaining_user()
                 .map(|user| Mention::listed(user.resource)),
         )
+}
+
+/// What follows the name of a resource, as in `, 10Gi`.
+fn size_remark(data: &Data) -> String {
+    data.size
+        .as_ref()
+        .map(|size| format!(", {size}"))
+        .unwrap_or_default()
 }
 
 /// What the first of two commits must do, so that the second deletes nothing.
@@ -139,7 +143,7 @@ fn of_update(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
     let options = unit.members.options(member.id);
     let was = Directives::of(old.annotations());
     let (subject, message, help) =
-        if options.replace && options.recreates() && old.root().to_json() != new.root().to_json() {
+        if options.replace && options.recreates() && old.differs_from(new) {
             (
                 Mention::whole(new, "is deleted and created again"),
                 format!("`Force=true,Replace=true` deletes {key} and creates it again"),
@@ -160,10 +164,7 @@ fn of_update(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
         } else {
             return None;
         };
-    let size = data
-        .size
-        .map(|size| format!(", {size}"))
-        .unwrap_or_default();
+    let size = size_remark(&data);
     Some(
         Finding::new(Rule::DataDeleted, subject, message + &size)
             .when(When::OnUpdate)

@@ -333,7 +333,7 @@ fn check_updates(unit: ScheduledUnit) -> Option<Finding> {
         Application::of(owner)
             .ignore_rules(&update.old.key)
             .any(|other| other.is_same_as(rule))
-            && update.old.root().to_json() != update.member.resource.root().to_json()
+            && update.old.differs_from(update.member.resource)
     })?;
     Some(finding.related([Mention::whole(update.member.resource, "is updated")]))
 }

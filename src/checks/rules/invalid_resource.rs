@@ -100,9 +100,13 @@ impl Subject<'_, '_> {
             Problem::Unknown { hint, may_be_newer } => {
                 self.unknown(fault, hint.as_ref(), *may_be_newer)?
             }
-            Problem::Repeated { first, key, .. } if is_server_side => {
-                repeated_list_key::describe(self.member, &fault.path, [*first, fault.node], key)
-            }
+            Problem::Repeated { first, key, .. } if is_server_side => repeated_list_key::describe(
+                self.member,
+                &fault.path,
+                [*first, fault.node],
+                key,
+                repeated_list_key::Apply::ServerSide,
+            ),
             Problem::Repeated {
                 key,
                 is_always_refused: true,
@@ -115,19 +119,15 @@ impl Subject<'_, '_> {
                 key,
                 breaks_patch: true,
                 ..
-            } => {
-                let mut finding = repeated_list_key::describe(
-                    self.member,
-                    &fault.path,
-                    [*first, fault.node],
-                    key,
-                );
-                finding.message = finding.message.replace(
-                    "server-side apply refuses",
-                    "client-side apply cannot patch",
-                );
-                finding.confidence(Confidence::Likely).when(When::OnUpdate).effect("The comparison and the sync fail with `doesn't match $setElementOrder list`.")
-            }
+            } => repeated_list_key::describe(
+                self.member,
+                &fault.path,
+                [*first, fault.node],
+                key,
+                repeated_list_key::Apply::ClientSide,
+            )
+            .confidence(Confidence::Likely)
+            .when(When::OnUpdate),
             Problem::Repeated { .. } | Problem::Transition { .. } => return None,
         };
         // The server lets a custom resource keep a value that it has already.

@@ -42,7 +42,13 @@ fn check_list(member: &Member, list: &KeyedList) -> Option<Finding> {
                 .collect();
             if let Some(earlier) = seen.insert(key.clone(), item) {
                 let items = [earlier, item].map(|item| item.get(&list.keys[0].path.text));
-                return Some(describe(member, &list.path.text, items, &key.join("/")));
+                return Some(describe(
+                    member,
+                    &list.path.text,
+                    items,
+                    &key.join("/"),
+                    Apply::ServerSide,
+                ));
             }
         }
     }
@@ -54,16 +60,38 @@ fn value_of<'d>(item: Node<'d>, field: &'d Condition) -> &'d str {
     item.get(&field.path.text).text().unwrap_or(default)
 }
 
-pub fn describe(member: &Member, path: &str, [first, second]: [Node; 2], key: &str) -> Finding {
+/// Which way of applying a list fails on a repeated key.
+pub enum Apply {
+    ServerSide,
+    ClientSide,
+}
+
+pub fn describe(
+    member: &Member,
+    path: &str,
+    [first, second]: [Node; 2],
+    key: &str,
+    apply: Apply,
+) -> Finding {
+    let (failure, effect) = match apply {
+        Apply::ServerSide => (
+            "server-side apply refuses",
+            "Every sync fails with `duplicate entries for key`.",
+        ),
+        Apply::ClientSide => (
+            "client-side apply cannot patch",
+            "The comparison and the sync fail with `doesn't match $setElementOrder list`.",
+        ),
+    };
     let name = path.rsplit('.').next().unwrap_or("");
     let subject = Mention::at(member.resource, second, "repeated");
     let message = format!(
-        "{} has `{}` twice in `{name}`, which server-side apply refuses",
+        "{} has `{}` twice in `{name}`, which {failure}",
         member.key(),
         clipped(key, 60)
     );
     Finding::new(Rule::RepeatedListKey, subject, message)
-        .effect("Every sync fails with `duplicate entries for key`.")
+        .effect(effect)
         .help(
             "Remove one of the two. If a chart adds one itself, remove the other from your values.",
         )

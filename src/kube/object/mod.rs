@@ -109,6 +109,11 @@ impl Object {
         Arc::ptr_eq(&self.document, &other.document) && self.root == other.root
     }
 
+    /// Whether any value differs, however the two are written.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        !self.is_copy_of(other) && self.root().to_json() != other.root().to_json()
+    }
+
     /// The same object with a stand-in for each match of the pattern.
     pub fn with_opaque(&self, placeholder: &Regex) -> Self {
         let replaced = |node: Node| {
