@@ -18,11 +18,18 @@ pub fn large_crd(name: &str) -> String {
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: {name}
+  name: things.{name}.example.com
 spec:
+  group: {name}.example.com
+  names: {{kind: Thing, plural: things}}
+  scope: Namespaced
   versions:
-  - schema:
+  - name: v1
+    served: true
+    storage: true
+    schema:
       openAPIV3Schema:
+        type: object
         properties:
 "
     );

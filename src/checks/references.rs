@@ -232,19 +232,23 @@ fn replaced_need<'w>(
 
 /// Whether the entry has this need, apart from the hash in the name of a generated object.
 pub fn has_like<Id>(entry: Entry<Id>, need: &Need) -> bool {
-    let without_hash = |key: Key| Key {
-        name: key.name_without_hash().into(),
-        ..key
-    };
-    let lasting = |fact: Fact| match fact {
-        Fact::Exists(key) => Fact::Exists(without_hash(key)),
-        Fact::HasKey(object, key) => Fact::HasKey(without_hash(object), key),
-        other => other,
+    let is_like = |one: Key, other: Key| {
+        Key {
+            name: other.name,
+            ..one
+        } == other
+            && one.name_without_hash() == other.name_without_hash()
     };
     entry
         .facts
         .needs()
-        .any(|other| lasting(other.fact) == lasting(need.fact))
+        .any(|other| match (other.fact, need.fact) {
+            (Fact::Exists(one), Fact::Exists(other)) => is_like(one, other),
+            (Fact::HasKey(one, one_key), Fact::HasKey(other, other_key)) => {
+                one_key == other_key && is_like(one, other)
+            }
+            (one, other) => one == other,
+        })
 }
 
 /// The name of the object in the input that a missing one is probably a misspelling of, or was renamed to.

@@ -32,17 +32,15 @@ fn size_of_crd(crd: &Resource) -> Option<usize> {
 
 /// How large YAML without aliases gets as JSON at most. Half of a schema is indentation, so few have to be parsed.
 fn most_as_json(yaml: &str) -> usize {
-    let of_byte = |byte: u8| match byte {
-        b'<' | b'>' | b'&' => ESCAPE_BYTES,
-        // In flow style, each comes with a word that needs quotes.
-        b'[' | b'{' | b',' => 3,
-        b'"' | b'\\' | b'\t' => 2,
-        _ => 1,
-    };
-    let of_line = |line: &str| {
-        PUNCTUATION_BYTES + line.trim_ascii_start().bytes().map(of_byte).sum::<usize>()
-    };
-    yaml.lines().map(of_line).sum()
+    let count = |[a, b, c]: [u8; 3]| memchr::memchr3_iter(a, b, c, yaml.as_bytes()).count();
+    let lines = yaml
+        .lines()
+        .map(|line| PUNCTUATION_BYTES + line.trim_ascii_start().len());
+    // In flow style, each bracket or comma comes with a word that needs quotes.
+    lines.sum::<usize>()
+        + (ESCAPE_BYTES - 1) * count(*b"<>&")
+        + 2 * count(*b"[{,")
+        + count(*b"\"\\\t")
 }
 
 fn size_of_other(resource: &Resource) -> Option<usize> {

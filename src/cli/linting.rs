@@ -27,6 +27,7 @@ pub fn lint(flags: LintFlags, colour: ColorChoice) -> Result<Status, InputError>
     let loaded = Settings::for_lint(&flags, Trust::Base)
         .and_then(|mut settings| Ok((settings.load()?, settings)));
     let (inventory, settings) = loaded.map_err(|error| reported(error, &flags.output, colour))?;
+    let settings = ManuallyDrop::new(settings);
     lint_inventory(
         &settings,
         &inventory,
@@ -64,6 +65,7 @@ pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Status, InputEr
     });
     let (inventory, settings) = loaded.map_err(|error| reported(error, &flags.output, colour))?;
 
+    let settings = ManuallyDrop::new(settings);
     let is_brief = change.is_some() && inventory.base.is_some();
     if is_brief {
         console::say_each("error", &inventory.errors);

@@ -22,7 +22,7 @@ const POD_FIELDS: &str = "metadata.name metadata.namespace metadata.uid metadata
 /// What the value must be, if it is not that.
 pub fn mismatch(format: Format, node: Node) -> Option<String> {
     let is_unset = format != Format::Quantity && (node.str().is_empty() || node.int() == Some(0));
-    (!is_unset && !node.is_opaque() && !fits(format, node.str(), whole_number(node)))
+    (!is_unset && !fits(format, node.str(), whole_number(node)) && !node.is_opaque())
         .then(|| format!("must be {}", in_words(format)))
 }
 
@@ -152,7 +152,7 @@ fn is_word(text: &str) -> bool {
 }
 
 fn is_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_word)
+    text.len() <= 253 && text.split(['.']).all(is_word)
 }
 
 fn is_label_value(text: &str) -> bool {

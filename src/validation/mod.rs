@@ -1,5 +1,6 @@
 //! What the API server makes of one object, given the schema of its kind: what it refuses, and what it stores.
 
+mod bounds;
 mod expressions;
 mod fault;
 mod formats;

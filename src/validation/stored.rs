@@ -1,5 +1,7 @@
 //! A value as the API server stores it: with defaults, and without what its schema lacks.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use crate::knowledge::api::{Format, Schema, Sort};
@@ -45,22 +47,21 @@ fn with_defaults(written: Value, schema: &Schema) -> Value {
 }
 
 /// The values of these fields of a list's item, or the item itself without any. None if the first is empty.
-pub fn key_of(item: Node, keys: &[String], schema: &Schema) -> Option<String> {
-    let text = |value: Value| value.as_str().map_or(value.to_string(), String::from);
+pub fn key_of<'d>(item: Node<'d>, keys: &[String], schema: &Schema) -> Option<Cow<'d, str>> {
+    let text = |node: Node<'d>, schema: &Schema| {
+        if node.is_string() {
+            return Cow::Borrowed(node.str());
+        }
+        let stored = value(node, schema);
+        Cow::Owned(stored.as_str().map_or(stored.to_string(), String::from))
+    };
     let Some(first) = keys.first() else {
-        return Some(text(value(item, schema)));
+        return Some(text(item, schema));
     };
     item.get(first).filled()?;
-    let parts: Vec<_> = keys
-        .iter()
-        .map(|key| {
-            text(value(
-                item.get(key),
-                schema.field(key).unwrap_or(Schema::any()),
-            ))
-        })
-        .collect();
-    Some(parts.join("/"))
+    keys.iter()
+        .map(|key| text(item.get(key), schema.at(key)))
+        .reduce(|start, part| format!("{start}/{part}").into())
 }
 
 /// The first place at which two values differ.

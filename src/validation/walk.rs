@@ -1,12 +1,12 @@
 //! Walks an object beside its schema and its live copy.
 
 use foldhash::HashMap;
-use regex_lite::Regex;
 use serde_json::Value;
 
+use super::bounds::{other_type, out_of_bounds};
 use super::fault::{Fault, Hint, Problem};
 use super::{Dialect, expressions, formats, stored};
-use crate::knowledge::api::{Choice, Combination, Schema, Sort};
+use crate::knowledge::api::{Choice, Combination, Schema};
 use crate::knowledge::template::{ObjectScope, applies};
 use crate::opaque;
 use crate::text::{clipped, listed, nearest};
@@ -237,44 +237,34 @@ impl<'d, 's> Walk<'d, 's> {
     }
 
     fn combination(&mut self, node: Node<'d>, rule: &Combination) {
-        if !applies(&rule.when, &rule.unless, &ObjectScope::of(node)) {
-            return;
-        }
-        let is_known = || {
-            !rule
-                .when
-                .iter()
-                .chain(&rule.unless)
-                .flat_map(|condition| condition.path.select(node))
-                .any(Node::is_opaque)
-        };
         let is_written = |path: &&String| node.at(path).is_map() || !node.at(path).is_empty();
-        if let Some(path) = rule.with.as_ref().filter(is_written).filter(|_| is_known()) {
-            self.add(
+        let is_lacking = |path: &&String| is_unset(node, path);
+        let (path, place, problem) = if let Some(path) = rule.with.as_ref().filter(is_written) {
+            (
                 path,
                 node.at(path),
-                node.absent(),
                 Problem::Value(format!("is not allowed {}", rule.why)),
-            );
-        } else if let Some(path) = rule
-            .without
-            .as_ref()
-            .filter(|path| is_unset(node, path))
-            .filter(|_| is_known())
-        {
-            self.add(
+            )
+        } else if let Some(path) = rule.without.as_ref().filter(is_lacking) {
+            (
                 path,
                 node,
-                node.absent(),
                 Problem::Missing(format!("is required {}", rule.why)),
-            );
-        } else if let Some(path) = rule.lacking.as_ref().filter(|_| is_known()) {
-            self.add(
+            )
+        } else if let Some(path) = &rule.lacking {
+            (
                 path,
                 node.at(path),
-                node.absent(),
                 Problem::Missing(format!("needs {}", rule.why)),
-            );
+            )
+        } else {
+            return;
+        };
+        let conditions = rule.when.iter().chain(&rule.unless);
+        let mut tested = conditions.flat_map(|condition| condition.path.select(node));
+        if applies(&rule.when, &rule.unless, &ObjectScope::of(node)) && !tested.any(Node::is_opaque)
+        {
+            self.add(path, place, node.absent(), problem);
         }
     }
 
@@ -409,91 +399,13 @@ fn fields_of(field: &Schema) -> &Schema {
 /// Whether Go sees the zero value there. What lies below a value of the wrong type is not known.
 fn is_unset(map: Node, path: &str) -> bool {
     let mut node = map;
-    for key in path.split('.') {
+    for key in path.split(['.']) {
         if node.exists() && !node.is_map() {
             return false;
         }
         node = node.get(key);
     }
     !node.is_map() && (node.is_empty() || node.int() == Some(0) || node.bool() == Some(false))
-}
-
-/// What the value must be, if it is something else.
-fn other_type(node: Node, schema: &Schema) -> Option<&'static str> {
-    let is_whole = || number(node).is_some_and(|number| number.fract() == 0.0);
-    let (fits, expected) = match schema.sort {
-        _ if schema.is_int_or_string => {
-            (node.is_string() || is_whole(), "a whole number or a string")
-        }
-        None => return None,
-        Some(Sort::Object) => (node.is_map(), "a map"),
-        Some(Sort::Array) => (node.is_list(), "a list"),
-        Some(Sort::String) => (node.is_string(), "a string"),
-        Some(Sort::Integer) => (is_whole(), "a whole number"),
-        Some(Sort::Number) => (number(node).is_some(), "a number"),
-        Some(Sort::Boolean) => (node.bool().is_some(), "true or false"),
-    };
-    (!fits).then_some(expected)
-}
-
-fn number(node: Node) -> Option<f64> {
-    node.text()
-        .filter(|_| !node.is_string())
-        .and_then(|_| node.to_json().as_f64())
-}
-
-fn out_of_bounds(node: Node, schema: &Schema) -> Option<String> {
-    if let Some(text) = schema.is.and_then(|format| formats::mismatch(format, node)) {
-        return Some(text);
-    }
-    if let Some(pattern) = schema.pattern.as_ref().filter(|_| node.is_string())
-        && pattern
-            .get(|text| Regex::new(text).ok())
-            .is_some_and(|regex| !regex.is_match(node.str()))
-    {
-        return Some(format!("must match `{}`", clipped(&pattern.text, 100)));
-    }
-    if let Some(least) = schema.minimum.filter(|&least| {
-        number(node)
-            .is_some_and(|value| value < least || (value == least && schema.exclusive_minimum))
-    }) {
-        return Some(format!(
-            "must be {} {least}",
-            if schema.exclusive_minimum {
-                "above"
-            } else {
-                "at least"
-            }
-        ));
-    }
-    if let Some(most) = schema.maximum.filter(|&most| {
-        number(node)
-            .is_some_and(|value| value > most || (value == most && schema.exclusive_maximum))
-    }) {
-        return Some(format!(
-            "must be {} {most}",
-            if schema.exclusive_maximum {
-                "below"
-            } else {
-                "at most"
-            }
-        ));
-    }
-    schema.min_size.or(schema.max_size)?;
-    let (size, unit) = match stored::value(node, schema) {
-        Value::String(text) => (text.chars().count(), "characters"),
-        Value::Array(items) => (items.len(), "items"),
-        Value::Object(fields) => (fields.len(), "fields"),
-        _ => return None,
-    };
-    let too_few = schema
-        .min_size
-        .filter(|&least| size < least)
-        .map(|least| format!("must have at least {least} {unit}"));
-    too_few.or(schema
-        .max_size
-        .filter(|&most| size > most)
-        .map(|most| format!("must have at most {most} {unit}")))
 }
 
 /// Whether the value meets `allOf`, `anyOf`, `oneOf` and `not`.
@@ -541,7 +453,7 @@ fn repeated<'d>(
         Some((
             seen.insert(key.clone(), (position, item))?,
             (position, item),
-            key,
+            key.into(),
         ))
     })
 }

@@ -180,11 +180,7 @@ impl<'d> Node<'d> {
 
     /// Follows a path of keys joined by dots.
     pub fn at(self, path: &str) -> Self {
-        let mut node = self;
-        for key in path.split('.') {
-            node = node.get(key);
-        }
-        node
+        path.split(['.']).fold(self, Self::get)
     }
 
     /// The key and value nodes for `key`. As in kubectl the last one wins, whether it is written or merged in.
@@ -290,16 +286,14 @@ impl<'d> Node<'d> {
         self.cell().map(|cell| cell.kind)
     }
 
-    /// Whether it is a scalar whose text is `text`, even if that text means null.
+    #[inline(always)]
     fn is_spelled(self, text: &str) -> bool {
-        let Some(cell) = self.cell() else {
-            return false;
-        };
         // Most keys differ in length, which the cell tells without a look at the source.
-        if !cell.is_in_strings && cell.data as usize != text.len() {
-            return false;
-        }
-        cell.kind.is_scalar() && self.scalar_text(cell) == text
+        self.cell().is_some_and(|cell| {
+            (cell.is_in_strings || cell.data as usize == text.len())
+                && cell.kind.is_scalar()
+                && self.scalar_text(cell) == text
+        })
     }
 
     /// The index of the first cell after this node and its descendants.

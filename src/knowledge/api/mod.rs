@@ -44,7 +44,7 @@ impl Schema {
     }
 
     pub fn referred(&self) -> Option<&'static Self> {
-        Self::named(self.reference.as_ref()?)
+        self.reference.as_ref()?.get(Self::named).copied()
     }
 
     pub fn resolved(&self) -> &Self {

@@ -14,7 +14,7 @@ use crate::knowledge::template::Condition;
 pub struct Schema {
     /// A type of the built-in table, which applies too.
     #[serde(rename = "$ref")]
-    pub reference: Option<String>,
+    pub reference: Option<Compiled<&'static Schema>>,
     #[serde(rename = "type")]
     pub sort: Option<Sort>,
     pub nullable: bool,
@@ -31,7 +31,7 @@ pub struct Schema {
     pub min_size: Option<usize>,
     #[serde(alias = "maxLength", alias = "maxItems", alias = "maxProperties")]
     pub max_size: Option<usize>,
-    pub properties: IndexMap<String, Schema>,
+    pub properties: IndexMap<String, Schema, foldhash::fast::RandomState>,
     pub additional_properties: Option<OtherFields>,
     pub required: Vec<String>,
     pub items: Option<Box<Schema>>,
