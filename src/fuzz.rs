@@ -2,7 +2,15 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::argo::url::{self, Url};
+use crate::argo::{Plugin, Version, constraint};
+use crate::go_template::Engine;
+use crate::knowledge::api::{CrdSchemas, Schema};
+use crate::kube::{Selector, quantity};
+use crate::validation::{self, Dialect};
+use crate::{globs, opaque};
 
 use crate::checks::Place;
 use crate::fix::{Change, Removal, edit};
@@ -71,6 +79,52 @@ pub fn shell(script: &str) {
     let command = vec!["sh".into(), "-c".into(), script.into()];
     let calls = shell::calls(command, &ScriptEverywhere(script));
     assert!(calls.iter().all(|call| !call.words.is_empty()));
+}
+
+/// Checks that each reader of a short text ends without a panic.
+pub fn text(text: &str) {
+    let url = Url::parse(text);
+    url.host();
+    url.shown();
+    url.query_value("ref");
+    url::join("https://example.com/charts/index.yaml", text);
+    constraint::newest_fitting(["1.2.3", "v2.0.0-rc.1", text].into_iter(), text);
+    text.parse::<Version>().ok();
+    quantity(text);
+    Selector::parse(text);
+    validation::is_schedule(text);
+    opaque::without_placeholders(text);
+    globs::folder_before_wildcards(text);
+    use globs::Dialect::{Directory, DoubleStar, GitPathspec, GoPath, Repository};
+    for dialect in [GoPath, GitPathspec, Directory, DoubleStar, Repository] {
+        globs::matches(text, dialect, "apps/shop/values.yaml");
+    }
+    Plugin::mapped("plugin", text).unknown_helm_flag();
+    let parameters = json!({"name": "shop", "list": [1, "a"], "map": {"key": {"number": 2.5}}});
+    Engine::new(std::iter::empty())
+        .render(text, &parameters)
+        .ok();
+}
+
+/// Validates each object against its built-in schema and against each CRD, with the first object as its live copy.
+pub fn validate(bytes: &[u8]) {
+    let Some(Ok(objects)) = decode(bytes).map(|source| all_objects(&source)) else {
+        return;
+    };
+    let schemas = CrdSchemas::default();
+    let of_crds: Vec<_> = objects
+        .iter()
+        .filter_map(|crd| schemas.get(crd, "v1"))
+        .collect();
+    for object in &objects {
+        let old = objects[0].root();
+        if let Some(schema) = Schema::built_in(object) {
+            validation::faults(object, old, schema, Dialect::Go);
+        }
+        for schema in &of_crds {
+            validation::faults(object, old, schema, Dialect::Crd);
+        }
+    }
 }
 
 /// A container in which every absolute path holds the same script, and every one-letter variable is set.
