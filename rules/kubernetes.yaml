@@ -73,6 +73,7 @@ built-in:
     - {version: storage.k8s.io/v1beta1, kinds: [CSIDriver, CSINode, StorageClass, VolumeAttachment], until: 22}
   widespread: [monitoring.coreos.com, cert-manager.io, external-secrets.io, bitnami.com, gateway.networking.k8s.io]
   network-plugins: [cilium.io, crd.projectcalico.org, "*.antrea.io", kubeovn.io]
+  system-namespaces: [kube-system, kube-public, kube-node-lease]
   shared-groups: [argoproj.io, "*.crossplane.io", "*.upbound.io", "*gatekeeper.sh", cilium.io, "*.cattle.io", "*.openshift.io",
     redhatcop.redhat.io, "*kubevirt.io", "*cluster.x-k8s.io", "*projectcalico.org", "*knative.dev", "*tekton.dev",
     "*open-cluster-management.io", "*.gke.io", rabbitmq.com, trust.cert-manager.io, policy.cert-manager.io]

@@ -1,6 +1,7 @@
 version: 1
 name: OpenShift and OLM
 built-in:
+  system-namespaces: [openshift, "openshift-*"]
   groups: [apps.openshift.io, authorization.openshift.io, build.openshift.io, config.openshift.io, console.openshift.io,
     image.openshift.io, machine.openshift.io, machineconfiguration.openshift.io, operator.openshift.io,
     project.openshift.io, quota.openshift.io, route.openshift.io, security.openshift.io, template.openshift.io,

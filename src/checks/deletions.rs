@@ -96,13 +96,15 @@ impl<'w> Deletion<'w> {
         let chain = self.chain();
         let (source, unit) = (chain[0], &self.unit().name);
         let is_alone = chain.len() == 1;
-        let mut story = match (self.successor_of(source), self.unit().application_set()) {
-            (Some(new), _) if new.key() == source && is_alone => format!(
+        let successor = self.successor_of(source);
+        let is_moved = successor.is_some_and(|new| new.key() == source);
+        let mut story = match (successor, self.unit().application_set()) {
+            (Some(new), _) if is_moved && is_alone => format!(
                 "moving it from {unit} to {} {} {source}",
                 self.world.units[new.id].name,
                 self.verb()
             ),
-            (Some(new), _) if new.key() == source => format!(
+            (Some(new), _) if is_moved => format!(
                 "moving {source} from {unit} to {} {} it",
                 self.world.units[new.id].name,
                 self.verb()
@@ -125,10 +127,10 @@ impl<'w> Deletion<'w> {
         };
         for (position, pair) in chain.windows(2).enumerate() {
             let (parent, child) = (pair[0], pair[1]);
-            let is_subject = position == 0 && !story.ends_with(" it") && is_set(&parent);
+            let is_subject = position == 0 && !is_moved && is_set(&parent);
             story += &match parent {
                 _ if is_subject => format!(" deletes {child}"),
-                _ if is_application(&parent) && story.ends_with(" it") => {
+                _ if is_application(&parent) && position == 0 && is_moved => {
                     format!(", and its finalizer deletes {child}")
                 }
                 _ if is_application(&parent) => format!(", whose finalizer deletes {child}"),

@@ -300,13 +300,14 @@ fn write_baseline(
     file: &Path,
 ) -> Result<(), InputError> {
     let old = file.exists().then(|| settings.read(file)).transpose()?;
-    let text = baseline::write(&outcome.findings, inventory, old.as_deref()).map_err(|error| {
-        InputError::new(
-            error.file,
-            "is not a baseline file, so it was not overwritten",
-        )
-    })?;
-    let count = counted(text.matches("\"fingerprint\":").count(), "finding");
+    let (text, count) =
+        baseline::write(&outcome.findings, inventory, old.as_deref()).map_err(|error| {
+            InputError::new(
+                error.file,
+                "is not a baseline file, so it was not overwritten",
+            )
+        })?;
+    let count = counted(count, "finding");
     let bytes = text.into_bytes();
     Writer::of(&settings.pipeline).write_all(&[NewContent {
         path: file,

@@ -8,7 +8,7 @@ use crate::argo::remote::{Remote, RemoteUse};
 use crate::argo::{ChartValues, Refusal, Standing, Storage, UnitKind};
 use crate::kube::{Name, Object};
 use crate::paths::has_extension;
-use crate::render::{Learnt, Outline, SkipReason, SourceResult, SourceTraits, Unread};
+use crate::render::{Learnt, MadeUp, Outline, SkipReason, SourceResult, SourceTraits, Unread};
 
 /// What had to be made up to come by an Application. A failure to build it may then be no fault of the user's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,15 +17,11 @@ pub enum Guess {
     Values,
     /// The local cluster, of which no Secret is in the input.
     Cluster,
-    /// A cluster or a value, so that its findings are only guesses too. With what that is.
-    MadeUp(&'static str),
+    MadeUp(MadeUp),
 }
 
-pub const MADE_UP_CLUSTER: &str = "its cluster";
-pub const MADE_UP_PLACEHOLDERS: &str = "the values of placeholders";
-
 impl Guess {
-    pub fn made_up(self) -> Option<&'static str> {
+    pub fn made_up(self) -> Option<MadeUp> {
         match self {
             Self::MadeUp(what) => Some(what),
             _ => None,
@@ -34,8 +30,8 @@ impl Guess {
     pub fn skip_reason(self) -> SkipReason {
         match self {
             Self::Values => SkipReason::UnknownValues,
-            Self::Cluster | Self::MadeUp(MADE_UP_CLUSTER) => SkipReason::UnknownClusters,
-            Self::MadeUp(MADE_UP_PLACEHOLDERS) => SkipReason::Template,
+            Self::Cluster | Self::MadeUp(MadeUp::Cluster) => SkipReason::UnknownClusters,
+            Self::MadeUp(MadeUp::Placeholders) => SkipReason::Template,
             Self::MadeUp(_) => SkipReason::UnknownValues,
         }
     }
@@ -73,7 +69,7 @@ pub struct UnplacedUnit {
     pub unread: UnreadInputs,
     pub standing: Standing,
     /// What had to be made up to build it.
-    pub made_up: Option<&'static str>,
+    pub made_up: Option<MadeUp>,
     pub has_assumed_values: bool,
 }
 
@@ -265,7 +261,7 @@ impl Discovery {
                 ..Skipped::new(
                     unit.name.clone(),
                     SkipReason::Guessed,
-                    what.into(),
+                    what.in_words().into(),
                     Extent::PartOfUnit,
                 )
             });

@@ -259,6 +259,13 @@ impl Knowledge {
         kind.cluster.is_empty() && of_plugins.any(|pattern| wildcard(pattern, &kind.group))
     }
 
+    pub fn is_system_namespace(&self, namespace: &str) -> bool {
+        let mut patterns = self
+            .files()
+            .flat_map(|file| &file.built_in.system_namespaces);
+        patterns.any(|pattern| wildcard(pattern, namespace))
+    }
+
     /// The built-in APIs that have or had this kind in this version.
     pub fn apis(&self, version: &str, kind: &str) -> Vec<&Api> {
         let apis = self.files().flat_map(|file| &file.built_in.apis);

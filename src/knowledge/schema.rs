@@ -229,6 +229,8 @@ pub struct BuiltIn {
     pub shared_groups: Vec<String>,
     /// The API groups, with wildcards, of network plugins. Argo CD cannot run before the plugin does.
     pub network_plugins: Vec<String>,
+    /// The namespaces, with wildcards, whose objects come with the cluster, so that a manifest there may only patch one.
+    pub system_namespaces: Vec<String>,
     /// Provisioners and names of StorageClasses, with wildcards, whose volumes are local or never attached to a node.
     pub unattached_storage: Vec<String>,
     /// The usual names of StorageClasses that bind a claim only once a pod mounts it.

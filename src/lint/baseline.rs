@@ -38,12 +38,13 @@ pub fn read(source: &SourceText) -> Result<HashSet<String>, InputError> {
         .collect())
 }
 
-/// The text of a baseline that takes the place of `old`. Notes fail nothing, so they are left out.
+/// The text of a baseline that takes the place of `old`, and how many entries it has.
+/// Notes fail nothing, so they are left out.
 pub fn write(
     findings: &[Reported],
     inventory: &Inventory,
     old: Option<&SourceText>,
-) -> Result<String, InputError> {
+) -> Result<(String, usize), InputError> {
     let mut stored = Vec::new();
     for Reported {
         finding,
@@ -80,5 +81,8 @@ pub fn write(
     }
     stored.sort();
     stored.dedup();
-    Ok(format!("{:#}\n", json!({"version": 1, "findings": stored})))
+    Ok((
+        format!("{:#}\n", json!({"version": 1, "findings": stored})),
+        stored.len(),
+    ))
 }

@@ -34,5 +34,4 @@ pub use sources::{
     UnbuiltSource, merged_values,
 };
 pub use tools::{Renderer, act_as_helm};
-pub use unread::Outline;
-pub use unread::{SkipReason, SourceResult, Unread};
+pub use unread::{MadeUp, Outline, SkipReason, SourceResult, Unread};

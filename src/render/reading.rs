@@ -13,7 +13,7 @@ use super::kustomization::{Aim, Closure, Kustomization};
 use super::materials::{Materials, permission};
 use super::sources::{HelmSource, KustomizeSource, ResolvedSource, UnbuiltSource};
 use super::tools::{KustomizeBuild, Renderer};
-use super::unread::{Outline, SkipReason, SourceResult, Unread};
+use super::unread::{MadeUp, Outline, SkipReason, SourceResult, Unread};
 use super::{annotation_values, directory};
 use crate::argo::plugin::Plugin;
 use crate::argo::remote::Remote;
@@ -74,7 +74,7 @@ pub struct SourceTraits {
     /// The files that were read for it.
     pub files: Arc<[PathBuf]>,
     /// What had to be made up to build it.
-    pub made_up: Option<&'static str>,
+    pub made_up: Option<MadeUp>,
 }
 
 impl Builder<'_> {
@@ -266,7 +266,7 @@ impl Builder<'_> {
         if closure.kustomizations.iter().any(|followed| {
             !closure.plugins.is_empty() && followed.content["transformers"].is_array()
         }) {
-            traits.made_up = Some("what a kustomize plugin changes");
+            traits.made_up = Some(MadeUp::PluginOutput);
         }
         // A Component may patch or copy from objects that only a kustomization which includes it has.
         if !gaps.is_empty() || is_component {
@@ -381,9 +381,7 @@ impl Builder<'_> {
         {
             return Err(gap);
         }
-        traits.made_up = obtained
-            .is_guessed
-            .then_some("an encrypted number or switch");
+        traits.made_up = obtained.is_guessed.then_some(MadeUp::EncryptedSwitch);
         match self.renderer.helm(source, &obtained) {
             // A template may check or decode a value.
             Err(Unread::Failed(error))

@@ -28,6 +28,30 @@ pub enum SkipReason {
     Hidden,
 }
 
+/// What had to be made up to read a source, so that its findings are only guesses too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MadeUp {
+    Cluster,
+    Placeholders,
+    RequiredValue,
+    EncryptedSwitch,
+    Plugin,
+    PluginOutput,
+}
+
+impl MadeUp {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Cluster => "its cluster",
+            Self::Placeholders => "the values of placeholders",
+            Self::RequiredValue => "a value that its chart requires",
+            Self::EncryptedSwitch => "an encrypted number or switch",
+            Self::Plugin => "which plugin discovers it",
+            Self::PluginOutput => "what a kustomize plugin changes",
+        }
+    }
+}
+
 impl SkipReason {
     pub fn of_error(error: &InputError) -> Self {
         if error.kind == ErrorKind::UnrenderedTemplate {

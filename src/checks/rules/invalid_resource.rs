@@ -232,8 +232,7 @@ impl Subject<'_, '_> {
             && old.is_none_or(|old| old.is_dumped() || has_only_metadata(old)))
             || (options.is_server_side()
                 && (options.skips_validation || world.all.is_ambiguous(&key)))
-            || key.namespace.starts_with("kube-")
-            || key.namespace.starts_with("openshift")
+            || world.knowledge.is_system_namespace(&key.namespace)
             || world.given.has_topic(Fact::Exists(key).topic());
         // A Service stays headless, whatever an update leaves out.
         let stays_headless = old.is_some_and(|old| old.at("spec.clusterIP").is("None"))

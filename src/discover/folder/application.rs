@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::sites;
 use crate::argo::application::{Application, ApplicationSource};
 use crate::argo::{ChartValues, Fault, Refusal, RemoteUse, SourceFault, Storage, UnitKind};
-use crate::discover::discovery::{Guess, MADE_UP_PLACEHOLDERS, UnplacedUnit};
+use crate::discover::discovery::{Guess, UnplacedUnit};
 use crate::discover::resolve::{Remarks, Resolution, Resolver, Unresolved};
 use crate::files::FoundPath;
 use crate::kube::{Name, Object, Origin};
 use crate::opaque;
 use crate::render::{
-    Claims, Reading, ResolvedSource, SkipReason, SourceReader, SourceResult, annotation_values,
+    Claims, MadeUp, Reading, ResolvedSource, SkipReason, SourceReader, SourceResult,
+    annotation_values,
 };
 use crate::yaml::ErrorKind;
 
@@ -97,7 +98,7 @@ pub fn read(
         let has_placeholders = [source.repository(), source.path(), source.revision()]
             .iter()
             .any(|text| opaque::without_placeholders(text).is_some());
-        let guess = guess.or(has_placeholders.then_some(Guess::MadeUp(MADE_UP_PLACEHOLDERS)));
+        let guess = guess.or(has_placeholders.then_some(Guess::MadeUp(MadeUp::Placeholders)));
         if guess.is_some_and(|guess| outcome.blame(guess))
             && site_files.is_some_and(|files| !files.is_empty())
         {
@@ -265,7 +266,7 @@ fn read_through_placeholders(
         *text = opaque::without_placeholders(text).unwrap_or(std::mem::take(text));
     }
     let mut second = reader.read(&ResolvedSource::Chart(filled), resolver.context);
-    second.traits.made_up = Some(MADE_UP_PLACEHOLDERS);
+    second.traits.made_up = Some(MadeUp::Placeholders);
     if second.result.is_read() {
         second
     } else {

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::discovery::{Discovery, Guess, MADE_UP_PLACEHOLDERS, UnplacedUnit};
+use super::discovery::{Discovery, Guess, UnplacedUnit};
 use super::inventory::Extent;
 use super::repository::Repository;
 use crate::argo::UnitKind;
@@ -26,7 +26,7 @@ use crate::kube::{Name, Object};
 use crate::opaque;
 use crate::options::Grouping;
 use crate::paths::is_standard_input;
-use crate::render::{Context, ResolvedSource, SkipReason, SourceReader, SourceResult};
+use crate::render::{Context, MadeUp, ResolvedSource, SkipReason, SourceReader, SourceResult};
 use crate::yaml::{ErrorKind, SourceText};
 use search::Search;
 
@@ -128,7 +128,7 @@ fn discover_folder(
             search.follow(
                 applications,
                 Name::default(),
-                Some(Guess::MadeUp(MADE_UP_PLACEHOLDERS)),
+                Some(Guess::MadeUp(MadeUp::Placeholders)),
             );
         }
     }

@@ -12,7 +12,7 @@ use crate::discover::discovery::{Guess, UnplacedUnit};
 use crate::discover::inventory::UnreadInputs;
 use crate::files::{Tree, may_hold_applications};
 use crate::kube::{Name, Object};
-use crate::render::{Kustomization, Reading, ResolvedSource, SkipReason, SourceResult};
+use crate::render::{Kustomization, MadeUp, Reading, ResolvedSource, SkipReason, SourceResult};
 use crate::yaml::ErrorKind;
 
 /// One way to build a kustomization or a chart, and what came of it.
@@ -105,7 +105,7 @@ fn read_one(search: &Search, folder: &Path, install: Install) -> Root {
     {
         root = Root {
             reading,
-            guess: Some(Guess::MadeUp("a value that its chart requires")),
+            guess: Some(Guess::MadeUp(MadeUp::RequiredValue)),
             ..root
         };
     }

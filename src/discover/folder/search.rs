@@ -11,14 +11,15 @@ use super::application::{self as sources, ApplicationResult};
 use crate::argo::application::{self, Application, is_application_or_set, is_set};
 use crate::argo::appset::{self, Obstacle};
 use crate::argo::{Clusters, Standing, UnitKind, install};
-use crate::discover::discovery::{Discovery, Guess, MADE_UP_CLUSTER, UnplacedUnit};
+use crate::discover::discovery::{Discovery, Guess, UnplacedUnit};
 use crate::discover::git_generator::GeneratorView;
 use crate::discover::inventory::UnreadInputs;
 use crate::discover::repository::Repository;
 use crate::discover::resolve::Resolver;
 use crate::kube::{Key, Name, Object};
 use crate::render::{
-    Claims, Context, Reading, ResolvedSource, SkipReason, SourceReader, SourceResult, Unread,
+    Claims, Context, MadeUp, Reading, ResolvedSource, SkipReason, SourceReader, SourceResult,
+    Unread,
 };
 
 /// The search that starts at one of the paths that the user gave.
@@ -240,7 +241,7 @@ impl<'a> Search<'a> {
         let generated: Vec<Lead> = expansion.applications.into_iter().map(lead).collect();
         let made_up = expansion.guesses.into_iter().map(|owner| Lead {
             owner,
-            guess: Some(Guess::MadeUp(MADE_UP_CLUSTER)),
+            guess: Some(Guess::MadeUp(MadeUp::Cluster)),
         });
         let applications = generated.iter().map(|lead| lead.owner.clone()).collect();
         let result = match gap {

@@ -17,8 +17,8 @@ use crate::files::FoundPath;
 use crate::kube::Object;
 use crate::opaque;
 use crate::render::{
-    Context, DirectorySource, HelmFile, HelmFiles, HelmSource, KustomizeSource, ResolvedSource,
-    SkipReason, UnbuiltSource, Unread, kustomization, merged_values,
+    Context, DirectorySource, HelmFile, HelmFiles, HelmSource, KustomizeSource, MadeUp,
+    ResolvedSource, SkipReason, UnbuiltSource, Unread, kustomization, merged_values,
 };
 use crate::text::is_templated;
 use crate::yaml::InputError;
@@ -36,7 +36,7 @@ pub struct Remarks {
     /// Why Argo CD would not build it.
     pub faults: Vec<Fault>,
     /// What had to be made up.
-    pub made_up: Option<&'static str>,
+    pub made_up: Option<MadeUp>,
 }
 
 /// Why a source resolves to nothing.
@@ -376,7 +376,7 @@ impl Resolver<'_> {
             SourceSettings::Plugin(plugin) => {
                 match plugins::build_of(&plugin, environment, folder, self.context) {
                     Some((build, is_guess)) => {
-                        remarks.made_up = is_guess.then_some("which plugin discovers it");
+                        remarks.made_up = is_guess.then_some(MadeUp::Plugin);
                         Ok(Some(build))
                     }
                     None if plugin.name.is_empty() => Err(Unread::skipped(

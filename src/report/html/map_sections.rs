@@ -66,12 +66,12 @@ fn seed_list(heading: &str, lines: Vec<SeedLine>) -> String {
             unit::prose(&line.what),
             unit::prose(&line.why)
         );
-        if !text.contains(" more") {
+        let Some(in_full) = &line.in_full else {
             return text;
-        }
+        };
         format!(
             "{text}<details><summary>All of them</summary>{}</details>",
-            markup(&line.in_full)
+            markup(in_full)
         )
     };
     list(heading, lines.iter().map(item).collect())

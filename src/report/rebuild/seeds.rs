@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::MOST_NAMED_APPS;
 use super::app_names;
 use crate::kube::{Key, Name};
 use crate::rebuild::{AppId, ClusterRebuild, Missing, Rebuild, Seed};
@@ -18,8 +19,8 @@ pub struct SeedLine {
     pub what: String,
     /// Who needs it, and where it may come from.
     pub why: String,
-    /// All that is missing and all who need it, where the two above give only some.
-    pub in_full: String,
+    /// All that is missing and all who need it. None if the two above say it all.
+    pub in_full: Option<String>,
     /// A source that was not read may provide it after all.
     pub may_be_unread: bool,
 }
@@ -54,7 +55,7 @@ pub fn lines(rebuild: ClusterRebuild) -> Vec<SeedLine> {
     let registration = (!rebuild.is_registered()).then(|| SeedLine {
         what: "The cluster's registration in Argo CD".into(),
         why: "because no cluster Secret in the repository is for it".into(),
-        in_full: String::new(),
+        in_full: None,
         may_be_unread: false,
     });
     registration.into_iter().chain(lines).collect()
@@ -87,16 +88,14 @@ fn name_of(seed: &Seed) -> Name {
     }
 }
 
-fn in_full(whole: &Rebuild, seeds: &[&Seed]) -> String {
+fn in_full(whole: &Rebuild, seeds: &[&Seed]) -> Option<String> {
     let apps = seeds
         .iter()
         .flat_map(|seed| seed.apps.iter().chain(&seed.further_apps));
     let apps: IndexSet<&str> = apps.map(|&app| whole.apps[app].name.as_str()).collect();
-    format!(
-        "{}, for {}",
-        listed(seeds.iter().map(|seed| name_of(seed)), usize::MAX),
-        listed(apps, usize::MAX)
-    )
+    let is_cut = seeds.len() > MOST_NAMES || apps.len() > MOST_NAMED_APPS;
+    let names = listed(seeds.iter().map(|seed| name_of(seed)), usize::MAX);
+    is_cut.then(|| format!("{names}, for {}", listed(apps, usize::MAX)))
 }
 
 fn with_namespace(key: &Key) -> String {
