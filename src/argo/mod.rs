@@ -31,7 +31,9 @@ pub use source_settings::{
     DirectorySettings, HelmParameter, HelmSettings, JsonnetSettings, JsonnetValue,
     KustomizeSettings, PluginSettings, SourceSettings, Tool, WantedCapabilities,
 };
-pub use stand_in::{ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadUnit};
+pub use stand_in::{
+    AnnotationsInValues, ArgoInstall, ConfigData, Patch, StandIn, StandIns, UnreadUnit,
+};
 pub use unit::{
     Affixes, ChartValues, Child, ResourceId, Standing, Storage, Unit, UnitId, UnitKind,
     with_environments,

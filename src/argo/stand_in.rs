@@ -16,6 +16,7 @@ pub struct StandIns {
     /// Also those that were read, so that two revisions can be compared whichever of them was fetched.
     pub argo_installs: Vec<ArgoInstall>,
     pub unread: Vec<UnreadUnit>,
+    pub annotations: Vec<AnnotationsInValues>,
 }
 
 pub struct UnreadUnit {
@@ -24,6 +25,17 @@ pub struct UnreadUnit {
     pub destination: Option<Key>,
     /// If all that was not read is well-known sources, the only API groups that it has CRDs of.
     pub groups: Option<Vec<Name>>,
+}
+
+/// A map with annotations for Argo CD in the values of a chart that was not read. Some resource probably gets them.
+pub struct AnnotationsInValues {
+    /// The Application whose source the chart is.
+    pub owner: Object,
+    /// What messages call the chart.
+    pub source: String,
+    /// Where the map is in the values, as keys joined by dots.
+    pub path: String,
+    pub entries: BTreeMap<String, String>,
 }
 
 impl UnreadUnit {

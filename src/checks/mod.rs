@@ -21,6 +21,7 @@ mod schemas;
 mod size;
 mod stalls;
 mod unprovided;
+mod unread_values;
 mod updates;
 
 pub use finding::{ApplicationOption, Finding, Mention, MentionRole, Order, Place, Repair, Risk};

@@ -11,6 +11,7 @@ use super::fingerprint::fingerprint;
 use super::old_faults::OldFaults;
 use super::outcome::Tally;
 use super::policy::{Policy, Suppression};
+use crate::argo::application::is_application;
 use crate::argo::{Standing, Unit, UnitId, values};
 use crate::checks::{Finding, Grade, Mention, Rule, Severity, When};
 use crate::confidence::Confidence;
@@ -182,7 +183,7 @@ impl<'a> PolicyFilter<'a> {
             Some(unit) if unit.is_guessed => Confidence::Likely,
             Some(_) if is_guessed() => Confidence::Likely,
             None if is_guessed() || finding.message.contains(opaque::MADE_UP) => {
-                Confidence::Possible
+                Confidence::likely_if(is_about_one_application(finding))
             }
             _ => Confidence::Certain,
         }
@@ -355,4 +356,11 @@ pub fn ignored_rules(resource: &Resource) -> Result<Vec<Rule>, InputError> {
         }
         _ => Err(error("needs a reason, as in \"rule-id: why\"".into())),
     }
+}
+
+/// Such as one about what a chart that was not read is known to install. No other unit has a part in it.
+fn is_about_one_application(finding: &Finding) -> bool {
+    let subject = finding.subject.key;
+    let mut written = finding.mentions().filter(|mention| mention.spot.is_some());
+    is_application(&subject) && written.all(|mention| mention.key == subject)
 }

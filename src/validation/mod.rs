@@ -15,6 +15,7 @@ use crate::yaml::Node;
 use walk::Walk;
 
 pub use fault::{Fault, Hint, Problem};
+pub use schedule::is_valid as is_schedule;
 pub use stored::{Comparison, Difference};
 
 /// Whose rules decide what an empty value means, and whether the schema is the cluster's own.

@@ -184,3 +184,53 @@ fn a_deny_window_that_starts_again_before_it_ends_is_noted() {
         );
     }
 }
+
+#[test]
+fn a_window_that_argo_cd_cannot_read_is_one_warning() {
+    for (schedule, duration, selected, is_blocked) in [
+        ("0 3 * * *", "1d", "*", true),
+        ("0 3 * * *", "60", "*", true),
+        ("@daily", "1h", "*", true),
+        ("0 0 3 * * *", "1h", "*", true),
+        ("0 3 * * *", "1d", "other", false),
+        ("0 3 * * MON-FRI", "1h30m", "*", false),
+    ] {
+        let spec = format!(
+            "spec: {{sourceRepos: ['*'], destinations: [{{name: '*', namespace: '*'}}], syncWindows: [{{kind: allow, schedule: '{schedule}', duration: '{duration}', applications: ['{selected}']}}]}}"
+        );
+        let apps = [
+            object("argoproj.io/v1alpha1", "AppProject/default", "", &spec),
+            automated("shop", ""),
+            automated("till", ""),
+        ];
+        let sources =
+            ["shop", "till"].map(|name| (name, vec![core(&format!("ConfigMap/{name}"), "")]));
+        let expected = &["warning sync-never-starts AppProject/default"][..usize::from(is_blocked)];
+        assert_eq!(
+            repository(&apps, &sources).alarms(""),
+            expected,
+            "{schedule} {duration}"
+        );
+    }
+}
+
+#[test]
+fn replace_overrides_server_side_apply() {
+    for (options, expected) in [
+        (
+            "ServerSideApply=true, Replace=true",
+            &["warning misplaced-sync-option Application/shop"][..],
+        ),
+        ("ServerSideApply=true, Replace=false", &[]),
+        ("Replace=true", &[]),
+    ] {
+        let apps = [application(
+            "shop",
+            "",
+            "shop",
+            &format!("syncPolicy: {{syncOptions: [{options}]}}"),
+        )];
+        let project = repository(&apps, &[("shop", vec![core("ConfigMap/it", "")])]);
+        assert_eq!(project.alarms(""), expected, "{options}");
+    }
+}

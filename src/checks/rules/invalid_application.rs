@@ -3,20 +3,22 @@
 use foldhash::HashMap;
 
 use super::invalid_source::NEVER_SYNCS;
-use crate::argo::annotation;
 use crate::argo::application::{
     Application, ApplicationSource, is_application, is_default_branch, repository_id,
 };
+use crate::argo::{Directives, SyncOptions, Version, annotation};
 use crate::checks::finding::{Finding, Mention};
 use crate::checks::grade::When;
 use crate::checks::rule::Rule;
 use crate::checks::schemas;
+use crate::checks::unread_values::{self, Fault};
 use crate::checks::updates::updates;
 use crate::confidence::Confidence;
 use crate::graph::Member;
 use crate::kube::{Object, Resource};
 use crate::sync::ScheduledUnit;
 use crate::text::{clipped, has_placeholder, suggestion};
+use crate::world::World;
 use crate::yaml::Node;
 
 const INVALID_SPEC: &str =
@@ -264,23 +266,46 @@ impl Subject<'_> {
 }
 
 fn check_force(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
-    let options = unit.members.options(member.id);
-    if !options.force
-        || !options.is_server_side()
-        || !unit.members.version.validates_apply_options()
-    {
-        return None;
-    }
+    let fault = forced_on_server(unit.members.options(member.id), unit.members.version)?;
     let subject = Mention::at(
         member.resource,
         member.resource.annotations().get(annotation::OPTIONS),
         "Force=true",
     );
-    let message = format!("{} has `Force=true` under server-side apply", member.key());
-    Some(Finding::new(Rule::InvalidApplication, subject, message)
-        .confidence(Confidence::Likely)
-        .effect("The sync fails with `--force cannot be used with --server-side`.")
-        .help("Add `Replace=true` to have it deleted and created anew in each sync, or remove `Force=true`."))
+    let finding = Finding::new(
+        Rule::InvalidApplication,
+        subject,
+        format!("{} has {}", member.key(), fault.what),
+    );
+    Some(
+        finding
+            .confidence(Confidence::Likely)
+            .effect(fault.effect)
+            .help(fault.help),
+    )
+}
+
+pub fn check_values(world: &World) -> Vec<Finding> {
+    let version = world.argo.common_version();
+    unread_values::findings(world, Rule::InvalidApplication, |map| {
+        let own = Directives::read(|key| map.entries.get(key).map(String::as_str)).options;
+        forced_on_server(
+            own.in_force(
+                SyncOptions::default(),
+                Application::of(&map.owner).options(),
+                version,
+            ),
+            version,
+        )
+    })
+}
+
+fn forced_on_server(options: SyncOptions, version: Version) -> Option<Fault> {
+    (options.force && options.is_server_side() && version.validates_apply_options()).then(|| Fault {
+        what: "`Force=true` under server-side apply".into(),
+        effect: "The sync fails with `--force cannot be used with --server-side`.",
+        help: "Add `Replace=true` to have it deleted and created anew in each sync, or remove `Force=true`.".into(),
+    })
 }
 
 /// The finding for an entry of `ignoreDifferences` that names `managedFields`, with that entry.

@@ -26,9 +26,11 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
         findings.extend(check_resources(unit, option));
     }
     for member in unit.members.annotated() {
-        for option in written_options(member.resource) {
+        let options = written_options(member.resource);
+        for &option in &options {
             findings.extend(check_application(member, option, unit.members.version));
         }
+        findings.extend(check_overridden(member, &options));
     }
     findings
 }
@@ -124,5 +126,19 @@ fn check_application(member: &Member, option: Node, version: Version) -> Option<
             "Put it on the resources that need it, in the annotation `{}`.",
             annotation::OPTIONS
         ));
+    Some(finding)
+}
+
+fn check_overridden(member: &Member, options: &[Node]) -> Option<Finding> {
+    let find = |text| options.iter().copied().find(|option| option.is(text));
+    let (server_side, _) = find("ServerSideApply=true").zip(find("Replace=true"))?;
+    let subject = Mention::at(member.resource, server_side, "ignored");
+    let message = format!(
+        "{} has `ServerSideApply=true`, which `Replace=true` overrides",
+        member.key()
+    );
+    let finding = Finding::new(Rule::MisplacedSyncOption, subject, message)
+        .effect("Each sync replaces whole resources. That drops what controllers have set, and fails where such a field is immutable.")
+        .help("Remove `Replace=true`. Server-side apply alone is enough for large CRDs.");
     Some(finding)
 }

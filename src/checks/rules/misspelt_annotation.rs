@@ -4,14 +4,18 @@ use crate::argo::annotation::{
     self, DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HELM_WEIGHT, HOOK, OPTIONS, WAVE,
 };
 use crate::checks::grade::Impact;
+use crate::checks::unread_values::{self, Fault};
 use crate::checks::{Finding, Mention, Place, Repair, Rule};
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
-use crate::text::nearest;
+use crate::text::{clipped, nearest};
+use crate::world::World;
 use crate::yaml::Node;
 
 /// A key with none of these is no attempt at one of Argo CD's, which spares most keys the comparisons.
 const TELLING_WORDS: [&str; 5] = ["wave", "hook", "sync", "argo", "helm"];
+
+const IGNORED: &str = "The annotation is silently ignored.";
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -25,6 +29,23 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     findings
 }
 
+pub fn check_values(world: &World) -> Vec<Finding> {
+    unread_values::findings(world, Rule::MisspeltAnnotation, |map| {
+        let (key, meant) = map
+            .entries
+            .keys()
+            .find_map(|key| Some((key, meant_key(key)?)))?;
+        (!map.entries.contains_key(meant)).then(|| Fault {
+            what: format!(
+                "`{}`, which looks like a misspelling of `{meant}`",
+                clipped(key, 80)
+            ),
+            effect: IGNORED,
+            help: format!("Rename it to `{meant}`."),
+        })
+    })
+}
+
 fn describe(member: &Member, key: Node, value: Node, meant: &str) -> Finding {
     let subject = Mention::at(member.resource, key, "not an annotation that Argo CD reads");
     let message = format!(
@@ -32,8 +53,7 @@ fn describe(member: &Member, key: Node, value: Node, meant: &str) -> Finding {
         member.key(),
         key.str()
     );
-    let finding = Finding::new(Rule::MisspeltAnnotation, subject, message)
-        .effect("The annotation is silently ignored.");
+    let finding = Finding::new(Rule::MisspeltAnnotation, subject, message).effect(IGNORED);
     if member.resource.annotations().get(meant).exists() {
         return finding
             .impact(Impact::Harmless)

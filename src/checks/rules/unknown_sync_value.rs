@@ -6,10 +6,12 @@ use crate::argo::annotation::{DELETE_POLICY, HELM_DELETE_POLICY, HELM_HOOK, HOOK
 use crate::argo::application::written_options;
 use crate::argo::values;
 use crate::checks::grade::Impact;
+use crate::checks::unread_values::{self, Fault};
 use crate::checks::{Finding, Mention, Repair, Rule};
 use crate::graph::Member;
 use crate::sync::ScheduledUnit;
 use crate::text::{clipped, listed, nearest};
+use crate::world::World;
 use crate::yaml::Node;
 
 const HOOKS: [&str; 7] = [
@@ -22,6 +24,8 @@ const HOOKS: [&str; 7] = [
     "PreDelete",
 ];
 
+const IGNORED: &str =
+    "Values are compared exactly, case included, and an unknown one is silently ignored.";
 const SYNC_OPTION: &str = "sync option";
 
 const POLICIES: [&str; 3] = ["BeforeHookCreation", "HookSucceeded", "HookFailed"];
@@ -58,13 +62,11 @@ struct Vocabulary {
 }
 
 impl Vocabulary {
-    fn of(annotation: &str, member: &Member) -> Option<Self> {
+    fn of(annotation: &str, has_own_hook: bool) -> Option<Self> {
         let (noun, words) = match annotation {
             HOOK => ("hook type", HOOKS.to_vec()),
             // Argo CD's own annotation wins over Helm's.
-            HELM_HOOK if member.resource.annotations().get(HOOK).is_null() => {
-                ("Helm hook type", HELM_HOOKS.to_vec())
-            }
+            HELM_HOOK if !has_own_hook => ("Helm hook type", HELM_HOOKS.to_vec()),
             DELETE_POLICY => ("delete policy", POLICIES.to_vec()),
             HELM_DELETE_POLICY => ("Helm delete policy", HELM_POLICIES.to_vec()),
             OPTIONS => return Some(Self::of_sync_options()),
@@ -119,8 +121,24 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     findings
 }
 
+/// The chart may fill in a template, so only a near miss counts.
+pub fn check_values(world: &World) -> Vec<Finding> {
+    unread_values::findings(world, Rule::UnknownSyncValue, |map| {
+        map.entries.iter().find_map(|(name, text)| {
+            let known = Vocabulary::of(name, map.entries.contains_key(HOOK))?;
+            let (word, meant) = values(text)
+                .find_map(|word| Some((word, known.meant(word).filter(|&meant| meant != word)?)))?;
+            Some(Fault {
+                what: format!("the unknown {} `{}`", known.noun, clipped(word, 60)),
+                effect: IGNORED,
+                help: format!("Write `{meant}`."),
+            })
+        })
+    })
+}
+
 fn check_annotation(member: &Member, name: &str, value: Node) -> Option<Finding> {
-    let known = Vocabulary::of(name, member)?;
+    let known = Vocabulary::of(name, member.resource.annotations().get(HOOK).exists())?;
     let written: Vec<&str> = values(value.str()).collect();
     let is_hook_type = name == HOOK || name == HELM_HOOK;
     let unknown = match written.iter().find(|word| !known.words.contains(word)) {
@@ -131,7 +149,7 @@ fn check_annotation(member: &Member, name: &str, value: Node) -> Option<Finding>
     let effect = if is_hook_type && member.directives.phases().next().is_none() {
         "A hook with no known type is never applied, not even as a regular resource."
     } else {
-        "Values are compared exactly, case included, and an unknown one is silently ignored."
+        IGNORED
     };
     let help = match known.meant(unknown) {
         Some(meant) => format!("Write `{meant}`."),

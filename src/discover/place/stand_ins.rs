@@ -1,8 +1,12 @@
 //! Recognises well-known remote sources, and works out what each is taken to install.
 
+use std::collections::BTreeMap;
+
 use super::argo_install;
 use crate::argo::remote::is_at_least;
-use crate::argo::{Remote, RemoteUse, StandIn, StandIns, UnreadUnit, annotation};
+use crate::argo::{
+    AnnotationsInValues, Remote, RemoteUse, StandIn, StandIns, UnreadUnit, annotation,
+};
 use crate::discover::discovery::OutlinedUnit;
 use crate::knowledge::Knowledge;
 use crate::knowledge::schema::{DroppedApi, KnownSource, ShippedKind};
@@ -34,6 +38,9 @@ pub fn of<'u>(
             });
         }
         for used in &unit.outline.remotes {
+            stand_ins
+                .annotations
+                .extend(annotations_in_values(unit, used));
             let Some(known) = recognise(used, knowledge) else {
                 continue;
             };
@@ -51,6 +58,40 @@ pub fn of<'u>(
         }
     }
     stand_ins
+}
+
+fn annotations_in_values(unit: &OutlinedUnit, used: &RemoteUse) -> Vec<AnnotationsInValues> {
+    let (Some(owner), Some(values), false) = (&unit.owner, &used.values, used.is_read) else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    let mut pending = vec![(String::new(), values)];
+    while let Some((path, value)) = pending.pop() {
+        // Most charts leave out a part that is not enabled.
+        let Some(map) = value.as_object().filter(|_| value["enabled"] != false) else {
+            continue;
+        };
+        let texts = map
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_string())));
+        let entries: BTreeMap<_, _> = texts
+            .filter(|(key, _)| key.contains("argoproj.io/"))
+            .collect();
+        pending.extend(
+            map.iter()
+                .rev()
+                .map(|(key, value)| (format!("{path}.{key}"), value)),
+        );
+        if !entries.is_empty() {
+            found.push(AnnotationsInValues {
+                owner: owner.clone(),
+                source: used.remote.to_string(),
+                path: path.trim_start_matches('.').into(),
+                entries,
+            });
+        }
+    }
+    found
 }
 
 fn names(texts: &[String]) -> Vec<Name> {

@@ -2,7 +2,7 @@
 
 use super::{application, local, repository};
 use crate::support::manifests::{application_health, object};
-use crate::support::{Project, alarms, findings};
+use crate::support::{Project, alarms, all_findings, findings};
 
 const HEALTH_KEY: &str = "resource.customizations.health.argoproj.io_Application";
 const LATE_KIND: [&str; 1] = ["warning need-in-later-application Certificate/shop"];
@@ -229,6 +229,85 @@ fn argo_cd_s_settings_are_taken_from_values_and_patches() {
         }
         assert!(project.alarms("").is_empty(), "{kustomization}");
         assert!(findings(&project.report("")).contains(&waves_note));
+    }
+}
+
+#[test]
+fn argo_cd_s_settings_are_read_beside_other_charts() {
+    let project = with_late_operator(&chart(
+        "cert-manager",
+        "1.0.0",
+        "valuesObject: {crds: {enabled: true}}",
+    ));
+    project.write("settings/it.yaml", "");
+    project.write(
+        "argocd.yaml",
+        application("argocd", "", &local("argocd"), ""),
+    );
+    let dependencies = ["argo-cd", "redis"]
+        .map(|name| format!("{{name: {name}, version: 8.0.0, repository: 'https://example.com'}}"));
+    project.write(
+        "argocd/Chart.yaml",
+        format!(
+            "{{apiVersion: v2, name: argocd, version: 1.0.0, dependencies: [{}]}}",
+            dependencies.join(", ")
+        ),
+    );
+    let waves_note = "note application-waves-ignored Application/shop".to_string();
+    assert!(findings(&project.report("--no-render")).contains(&waves_note));
+    project.write(
+        "argocd/values.yaml",
+        format!("argo-cd: {{configs: {{cm: {{{HEALTH_KEY}: return obj.status.health}}}}}}"),
+    );
+    assert_eq!(project.alarms("--no-render"), LATE_KIND);
+}
+
+#[test]
+fn annotations_in_the_values_of_an_unread_chart_are_judged() {
+    let server_side = "syncPolicy: {syncOptions: [ServerSideApply=true]}";
+    for (job, spec, rule) in [
+        (
+            "annotations: {ARGO/sync-options: Force=true}",
+            server_side,
+            "invalid-application",
+        ),
+        ("annotations: {ARGO/sync-options: Force=true}", "", ""),
+        (
+            "annotations: {ARGO/sync-options: 'Force=true,Replace=true'}",
+            server_side,
+            "",
+        ),
+        (
+            "annotations: {ARGO/sync-options: Force=true}, enabled: false",
+            server_side,
+            "",
+        ),
+        (
+            "annotations: {ARGO/sync-waves: '1'}",
+            "",
+            "misspelt-annotation",
+        ),
+        ("annotations: {ARGO/sync-wave: '1'}", "", ""),
+        (
+            "annotations: {ARGO/hook: Presync}",
+            "",
+            "unknown-sync-value",
+        ),
+        ("annotations: {ARGO/hook: '{{ .Values.phase }}'}", "", ""),
+    ] {
+        let job = job.replace("ARGO", "argocd.argoproj.io");
+        let source = chart(
+            "shop",
+            "1.0.0",
+            &format!("valuesObject: {{seed: {{{job}}}, migrate: {{{job}}}}}"),
+        );
+        let project = repository(&[("shop.yaml", &application("shop", "", &source, spec))]);
+        let expected = [format!("warning {rule} Application/shop")];
+        assert_eq!(
+            all_findings(&project.report("")),
+            expected[..usize::from(!rule.is_empty())],
+            "{job}"
+        );
     }
 }
 

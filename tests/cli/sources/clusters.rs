@@ -69,6 +69,23 @@ fn a_set_whose_clusters_are_unknown_is_guessed_until_a_secret_or_the_config_show
 }
 
 #[test]
+fn what_a_known_chart_installs_does_not_rest_on_a_made_up_cluster() {
+    let chart = "repoURL: 'https://example.com/prometheus-community', chart: kube-prometheus-stack, targetRevision: 45.0.0";
+    let set = on_prod("shop").replace(&format!("repoURL: '{URL}', path: 'shop'"), chart);
+    let project = repository(&[("set.yaml", &set)]);
+    assert_eq!(
+        project.alarms(""),
+        ["warning crd-too-large Application/shop-wavelint-guess-1368"]
+    );
+    project.edit(
+        "set.yaml",
+        "project: default",
+        "project: default, syncPolicy: {syncOptions: [ServerSideApply=true]}",
+    );
+    assert_eq!(project.alarms(""), [""; 0]);
+}
+
+#[test]
 fn what_the_assumed_local_cluster_lacks_is_a_skip_and_no_finding() {
     for path in ["sites/{{name}}", "sites/{{metadata.labels.stage}}"] {
         let project = repository(&[(
