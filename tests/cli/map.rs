@@ -83,6 +83,18 @@ fn a_large_map_is_folded_to_fit_a_comment() {
 }
 
 #[test]
+fn a_map_is_folded_once_its_arrows_would_be_a_tangle() {
+    for (shops, is_folded) in [(20, false), (100, true)] {
+        let diagram = shops_behind_one_token(shops).run("graph --map").out;
+        assert_eq!(
+            diagram.matches(" -> ").count() < shops,
+            is_folded,
+            "{diagram}"
+        );
+    }
+}
+
+#[test]
 fn a_red_arrow_names_its_secret() {
     let subject = |name: &str| format!(">needs Secret/{name}</text>");
     assert!(

@@ -13,12 +13,14 @@ use crate::text::{clipped, counted, listed};
 /// By default, Mermaid refuses more than 500 edges or 50,000 characters.
 const MOST_ARROWS: usize = 450;
 const MOST_BYTES: usize = 45_000;
+/// Both programs draw more than this as a tangle.
+const READABLE_ARROWS: usize = 80;
 const MOST_NAMES_IN_NODE: usize = 3;
 const MOST_SEEDS: usize = 8;
 const LONGEST_LABEL: usize = 120;
 
 /// Which apps of a column share a node.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Folding {
     Nothing,
     /// Those that nothing needs, if they have the same needs.
@@ -60,7 +62,7 @@ pub fn draw<L: Language>(maps: &[AppMap]) -> String {
             };
             diagram.add_to::<L>(&mut pieces);
         }
-        if pieces.fit() {
+        if pieces.fit() && (pieces.arrows.len() <= READABLE_ARROWS || folding == Folding::Leaves) {
             break;
         }
     }
@@ -108,6 +110,7 @@ struct MapDiagram<'m, 'b> {
 impl MapDiagram<'_, '_> {
     fn add_to<L: Language>(&self, pieces: &mut Pieces) {
         let mut nodes_of_apps: HashMap<AppId, AppId> = HashMap::default();
+        let mut columns_of_apps: HashMap<AppId, usize> = HashMap::default();
         let mut first_nodes = Vec::new();
         if let Some(subgraph) = self.seeds::<L>() {
             pieces.subgraphs.push(subgraph);
@@ -118,6 +121,7 @@ impl MapDiagram<'_, '_> {
             let mut groups: IndexMap<Option<NodeKey>, Vec<AppId>> = IndexMap::new();
             for &app in &column.apps {
                 groups.entry(keys.remove(&app)).or_default().push(app);
+                columns_of_apps.insert(app, position);
             }
             let mut nodes = String::new();
             for group in groups.values() {
@@ -135,7 +139,10 @@ impl MapDiagram<'_, '_> {
             let from = nodes_of_apps[&arrow.from];
             let to = nodes_of_apps[&arrow.to];
             if from != to && drawn.insert((from, to)) {
-                pieces.arrows.push(self.arrow::<L>(from, to, arrow));
+                let is_to_later = columns_of_apps[&to] > columns_of_apps[&from];
+                pieces
+                    .arrows
+                    .push(self.arrow::<L>([from, to], is_to_later, arrow));
             }
         }
         for pair in first_nodes.windows(2) {
@@ -214,14 +221,24 @@ impl MapDiagram<'_, '_> {
         )
     }
 
-    fn arrow<L: Language>(&self, from: AppId, to: AppId, arrow: &MapArrow) -> String {
+    fn arrow<L: Language>(
+        &self,
+        [from, to]: [AppId; 2],
+        is_to_later: bool,
+        arrow: &MapArrow,
+    ) -> String {
         let emphasis = match arrow.kind {
             ArrowKind::Parent | ArrowKind::Wait => Emphasis::Faint,
             ArrowKind::Need => Emphasis::Plain,
             ArrowKind::Hazard => Emphasis::Hazard,
         };
         let label = clipped(&arrow.subject, LONGEST_LABEL);
-        L::arrow(&self.node_id(from), &self.node_id(to), &label, emphasis)
+        let draw = if is_to_later {
+            L::arrow_to_later
+        } else {
+            L::arrow
+        };
+        draw(&self.node_id(from), &self.node_id(to), &label, emphasis)
     }
 
     fn node_id(&self, app: AppId) -> String {

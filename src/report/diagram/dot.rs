@@ -31,6 +31,16 @@ impl Language for Dot {
         }
     }
 
+    fn arrow_to_later(from: &str, to: &str, label: &str, emphasis: Emphasis) -> String {
+        let style = style(emphasis)
+            .map(|style| format!("{style}, "))
+            .unwrap_or_default();
+        format!(
+            "  {to} -> {from} [dir=back, {style}label=\"{}\"];\n",
+            escape(label)
+        )
+    }
+
     fn hidden_arrow(from: &str, to: &str) -> String {
         format!("  {from} -> {to} [style=invis];\n")
     }

@@ -34,6 +34,16 @@ impl Language for Mermaid {
         }
     }
 
+    /// Mermaid cannot put a head on the start alone, so the label shows the direction.
+    fn arrow_to_later(from: &str, to: &str, label: &str, emphasis: Emphasis) -> String {
+        let line = match emphasis {
+            Emphasis::Plain => "---",
+            Emphasis::Hazard => "===",
+            Emphasis::Faint => "-.-",
+        };
+        format!("  {to} {line}|\"{} →\"| {from}\n", escape(label))
+    }
+
     fn hidden_arrow(from: &str, to: &str) -> String {
         format!("  {from} ~~~ {to}\n")
     }

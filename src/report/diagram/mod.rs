@@ -17,6 +17,8 @@ pub trait Language {
     fn subgraph_start(id: &str, label: &str) -> String;
     fn node(id: &str, label: &str, emphasis: Emphasis) -> String;
     fn arrow(from: &str, to: &str, label: &str, emphasis: Emphasis) -> String;
+    /// An arrow to something in a later wave. As a plain one, it would pull that wave to the left.
+    fn arrow_to_later(from: &str, to: &str, label: &str, emphasis: Emphasis) -> String;
     /// An arrow that is not drawn, but puts `from` to the right of `to`.
     fn hidden_arrow(from: &str, to: &str) -> String;
 }

@@ -1,6 +1,6 @@
 //! The graph of each unit's resources. Those with no arrow are counted rather than drawn.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use typed_index_collections::TiSlice;
 
 use super::{Emphasis, Language};
@@ -29,6 +29,7 @@ fn draw_unit<L: Language>(unit: UnitId, plan: &UnitPlan, is_one_of_several: bool
     linked.extend(plan.arrows.iter().flat_map(|arrow| [arrow.from, arrow.to]));
 
     let mut out = String::new();
+    let mut steps_of_members = HashMap::default();
     for (position, step) in plan.steps.iter().enumerate() {
         let id = format!("u{unit}s{position}");
         let title = if is_one_of_several {
@@ -40,6 +41,7 @@ fn draw_unit<L: Language>(unit: UnitId, plan: &UnitPlan, is_one_of_several: bool
         // In a large step, one node counts all tasks that are not linked.
         let mut folded = Vec::new();
         for &task in &step.tasks {
+            steps_of_members.entry(task.member).or_insert(position);
             if step.tasks.len() <= FOLD_ABOVE || linked.contains(&task.member) {
                 let label = plan.key(task.member).to_string();
                 let emphasis = Emphasis::hazard_if(highlights.has_member(task.member));
@@ -57,7 +59,13 @@ fn draw_unit<L: Language>(unit: UnitId, plan: &UnitPlan, is_one_of_several: bool
     for arrow in &plan.arrows {
         let emphasis = Emphasis::hazard_if(highlights.has_arrow(arrow));
         let [from, to] = [arrow.from, arrow.to].map(node_id);
-        out += &L::arrow(&from, &to, &arrow.label, emphasis);
+        let is_to_later = steps_of_members.get(&arrow.to) > steps_of_members.get(&arrow.from);
+        let draw = if is_to_later {
+            L::arrow_to_later
+        } else {
+            L::arrow
+        };
+        out += &draw(&from, &to, &arrow.label.replace('`', ""), emphasis);
     }
     out
 }
