@@ -6,7 +6,7 @@ use crate::report::unit_plan::{Hazard, UnitPlan};
 use crate::text::{counted, markup};
 
 pub const HOW_TO_READ: &str = "Steps run from left to right. An arrow leads to what a resource needs. \
-    Click a resource for its file and line.";
+    Click a resource for its file.";
 
 /// Text as HTML, with what is between backticks as code.
 pub fn prose(text: &str) -> String {

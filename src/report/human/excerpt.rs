@@ -146,8 +146,9 @@ fn is_line_start(spot: &Spot, offset: usize) -> bool {
 /// What the excerpt's heading calls the text that it is cut from.
 fn source_name(spot: &Spot) -> String {
     match spot.origin.as_deref() {
-        Some(Origin::File(file)) => format!("rendered from {file}"),
-        Some(Origin::Remote { name, .. }) => format!("rendered from {name}"),
+        // The heading goes on with a line number, which is not one of that file.
+        Some(Origin::File(file)) => format!("{file}, as rendered"),
+        Some(Origin::Remote { name, .. }) => format!("{name}, as rendered"),
         _ => spot.document.source.name.clone(),
     }
 }
