@@ -99,7 +99,7 @@ impl Renderer {
     pub fn output(
         &self,
         job: &RenderJob,
-        run: impl Fn(&Path) -> io::Result<ToolOutput>,
+        run: impl Fn(&Path) -> io::Result<ToolOutput> + Send,
     ) -> Result<ToolOutput, InputError> {
         if self.progress.is_finished() {
             self.progress.reset();
@@ -120,7 +120,8 @@ impl Renderer {
             .clone()
             .or_else(|| entry.as_ref()?.load().map(Ok));
         let attempt = known.unwrap_or_else(|| {
-            let attempt = job.output(run).map_err(|error| error.to_string());
+            let attempt =
+                crate::parallel::apart(|| job.output(run)).map_err(|error| error.to_string());
             let is_stored = entry
                 .zip(attempt.as_ref().ok())
                 .is_some_and(|(entry, output)| entry.store(output));
