@@ -9,15 +9,15 @@ use serde_json::{Map, Value};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=rules");
-    let mut files = Vec::new();
+    let mut files = String::new();
     for path in rule_files()? {
         let text = fs::read_to_string(&path)?;
         let file: Value =
             serde_yaml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
-        files.push(file);
+        files += &format!("{file}\n");
     }
     let folder = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(folder.join("rules.json"), serde_json::to_string(&files)?)?;
+    fs::write(folder.join("rules.jsonl"), files)?;
     fs::write(folder.join("api.txt"), api_table()?)?;
     Ok(())
 }

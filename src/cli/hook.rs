@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::files::Snapshot;
+use crate::files::Revision;
 use crate::programs::git;
 use crate::yaml::InputError;
 
@@ -36,15 +36,15 @@ impl HookChange {
     }
 
     /// The files as they are after the change, without untracked drafts and ignored files.
-    pub fn files(&self, root: &Path, disk: &Snapshot) -> Result<Snapshot, InputError> {
+    pub fn files(&self, root: &Path) -> Result<Revision, InputError> {
         match self {
-            Self::Staged => disk
-                .of_index(root)
-                .map_err(|error| InputError::new("the git index", error)),
+            Self::Staged => {
+                Revision::of_index(root).map_err(|error| InputError::new("the git index", error))
+            }
             Self::Range { to, .. } => {
                 let tree = git::tree_of(root, to)
                     .map_err(|cause| InputError::new("PRE_COMMIT_TO_REF", cause))?;
-                disk.of_tree(root, tree.as_deref().unwrap_or(to))
+                Revision::of_tree(root, tree.as_deref().unwrap_or(to))
                     .map_err(|error| InputError::new(to, error))
             }
         }

@@ -55,11 +55,16 @@ pub fn hook(mut flags: LintFlags, colour: ColorChoice) -> Result<Status, InputEr
     if flags.input.from.is_none() && flags.input.from_git.is_none() {
         flags.input.from_git = change.as_ref().map(|change| change.base().into());
     }
-    let loaded = Settings::for_lint(&flags, Trust::WorkTree).and_then(|mut settings| {
-        // A fix is written to the work tree, and so is worked out from that.
-        if let Some((change, root)) = change.as_ref().zip(root).filter(|_| !flags.fixing.fix) {
+    // A fix is written to the work tree, and so is worked out from that.
+    let staged = change.as_ref().zip(root).filter(|_| !flags.fixing.fix);
+    let (settings, staged) = rayon::join(
+        || Settings::for_lint(&flags, Trust::WorkTree),
+        || staged.map(|(change, root)| change.files(&root)),
+    );
+    let loaded = settings.and_then(|mut settings| {
+        if let Some(staged) = staged {
             let loader = &mut settings.pipeline.loader;
-            *loader = loader.with_files(change.files(&root, &loader.context.files)?);
+            *loader = loader.with_files(loader.context.files.with_revision(staged?));
         }
         Ok((settings.load_quietly()?, settings))
     });

@@ -44,12 +44,20 @@ impl Tree<'_> {
             tracked: self.tracked(folder),
             honours_ignore_rules: reach != Reach::Everything && !holds_only_tracked,
             way: Vec::new(),
-            list: FileList::default(),
+            files: Vec::new(),
+            gaps: Vec::new(),
         };
         walk.add(folder.into(), self.files.target(self.root, folder), false);
         let Walk {
-            mut list, tracked, ..
+            files,
+            gaps,
+            tracked,
+            ..
         } = walk;
+        let mut list = FileList {
+            files: files.into_iter().collect(),
+            gaps,
+        };
         for path in tracked.iter().flat_map(|tracked| tracked.absent.keys()) {
             if path.starts_with(folder)
                 && (reach != Reach::OwnFiles || path.parent() == Some(folder))
@@ -80,7 +88,8 @@ struct Walk<'a> {
     honours_ignore_rules: bool,
     /// The real paths of the folders that lead to the present one.
     way: Vec<PathBuf>,
-    list: FileList,
+    files: Vec<PathBuf>,
+    gaps: Vec<(PathBuf, Gap)>,
 }
 
 impl Walk<'_> {
@@ -89,7 +98,7 @@ impl Walk<'_> {
         let gap = match target {
             Target::File(_) if is_in_doubt => Gap::MaybeIgnored,
             Target::File(_) => {
-                self.list.files.insert(path);
+                self.files.push(path);
                 return;
             }
             Target::Folder(real) if self.way.contains(&real) => Gap::SymlinkLoop,
@@ -102,14 +111,14 @@ impl Walk<'_> {
                 Gap::Unreadable("cannot be read: a symlink that is broken or loops".into())
             }
         };
-        self.list.gaps.push((path, gap));
+        self.gaps.push((path, gap));
     }
 
     fn add_folder(&mut self, folder: PathBuf, real_folder: PathBuf, is_ignored: bool) {
         let files = self.tree.files;
         let entries = match files.entries(&real_folder) {
             Ok(entries) => entries,
-            Err(cause) => return self.list.gaps.push((folder, Gap::Unreadable(cause))),
+            Err(cause) => return self.gaps.push((folder, Gap::Unreadable(cause))),
         };
         let rules = if self.honours_ignore_rules {
             files.disk.ignore_rules(&real_folder)

@@ -24,5 +24,6 @@ pub use manifests::{
 pub use namer::Namer;
 pub use namer::working_folder;
 pub use reads::Reads;
+pub use revision::Revision;
 pub use snapshot::{Parsing, Reach, Snapshot, Target};
 pub use tree::{FoundPath, LEAVES_REPOSITORY, Tree};

@@ -34,7 +34,16 @@ struct Blob {
 }
 
 impl Revision {
-    pub fn new(root: &Path, entries: Vec<GitEntry>) -> io::Result<Self> {
+    /// The files that are staged.
+    pub fn of_index(root: &Path) -> io::Result<Self> {
+        Self::new(root, git_objects::of_index(root)?)
+    }
+
+    pub fn of_tree(root: &Path, tree: &str) -> io::Result<Self> {
+        Self::new(root, git_objects::of_tree(root, tree)?)
+    }
+
+    fn new(root: &Path, entries: Vec<GitEntry>) -> io::Result<Self> {
         let mut revision = Self {
             root: root.into(),
             ..Self::default()
@@ -52,6 +61,8 @@ impl Revision {
         tracked: &mut TrackedFiles,
     ) -> io::Result<()> {
         let reader = Arc::new(Mutex::new(BlobReader::start(root)?));
+        // Paths are slow to compare, and a set is built from a sorted list with few comparisons.
+        let mut present = Vec::new();
         for entry in entries {
             let path = root.join(&entry.path);
             if entry.is_submodule() {
@@ -73,7 +84,7 @@ impl Revision {
                 kind = FileKind::Symlink(String::from_utf8_lossy(&target).as_ref().into());
             }
             add_entry(&mut self.folders, &path, kind);
-            tracked.present.insert(path.clone());
+            present.push(path.clone());
             self.blobs.insert(
                 path,
                 Blob {
@@ -82,6 +93,7 @@ impl Revision {
                 },
             );
         }
+        tracked.present.append(&mut present.into_iter().collect());
         Ok(())
     }
 

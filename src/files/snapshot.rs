@@ -15,7 +15,6 @@ use super::revision::{Blobs, Revision};
 use crate::downloads::Downloads;
 use crate::memo::{Memo, locked};
 use crate::paths::is_within;
-use crate::programs::git_objects;
 use crate::yaml::{Document, InputError};
 
 /// As many as Linux follows.
@@ -150,24 +149,15 @@ impl Snapshot {
         earlier
     }
 
-    /// The files that are staged, in place of the work tree at `root`.
-    pub fn of_index(&self, root: &Path) -> std::io::Result<Self> {
-        Ok(self.with_revision(Revision::new(root, git_objects::of_index(root)?)?))
-    }
-
-    /// The files of a git tree, in place of the work tree at `root` and under their usual names.
-    pub fn of_tree(&self, root: &Path, tree: &str) -> std::io::Result<Self> {
-        Ok(self.with_revision(Revision::new(root, git_objects::of_tree(root, tree)?)?))
-    }
-
     /// The files of a git tree, in place of the work tree at `root`. Messages put `name` before their paths.
     pub fn of_revision(&self, root: &Path, tree: &str, name: &str) -> std::io::Result<Self> {
-        let mut earlier = self.of_tree(root, tree)?;
+        let mut earlier = self.with_revision(Revision::of_tree(root, tree)?);
         Arc::make_mut(&mut earlier.namer).revision = Some(name.into());
         Ok(earlier)
     }
 
-    fn with_revision(&self, revision: Revision) -> Self {
+    /// The files of the revision, in place of its work tree and under their usual names.
+    pub fn with_revision(&self, revision: Revision) -> Self {
         Self {
             revision: Some(Arc::new(revision)),
             edits: Arc::default(),

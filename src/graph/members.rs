@@ -92,8 +92,9 @@ impl<'w> Members<'w> {
     pub fn options(&self, id: MemberId) -> SyncOptions {
         let member = &self[id];
         let old = self.live_copy(&member.key());
-        let live = old.map(|old| Directives::of(old.annotations()).options);
         let own = member.directives.options;
+        let changed = old.filter(|old| !old.is_copy_of(member.resource));
+        let live = changed.map(|old| Directives::of(old.annotations()).options);
         own.in_force(live.unwrap_or_default(), self.unit.options(), self.version)
     }
 

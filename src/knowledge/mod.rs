@@ -63,7 +63,7 @@ pub struct Knowledge {
 }
 
 /// All files in `rules/`, as `build.rs` embeds them.
-const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/rules.json"));
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/rules.jsonl"));
 
 impl Knowledge {
     /// The user's files take precedence over the built-in ones.
@@ -72,9 +72,11 @@ impl Knowledge {
         for source in user_sources {
             files.push(handwritten::read(source)?);
         }
-        let built_in: Vec<KnowledgeFile> = serde_json::from_str(BUILT_IN)
-            .expect("the test `built_in_rule_files_are_valid` names the file and line");
-        files.extend(built_in);
+        let built_in: Vec<&str> = BUILT_IN.lines().collect();
+        files.extend(crate::parallel::map(&built_in, |json| {
+            serde_json::from_str(json)
+                .expect("the test `built_in_rule_files_are_valid` names the file and line")
+        }));
         let mut controllers = Vec::new();
         for file in &files {
             for facts in file.controller.iter().chain(&file.controllers).cloned() {

@@ -21,8 +21,9 @@ const POD_FIELDS: &str = "metadata.name metadata.namespace metadata.uid metadata
 
 /// What the value must be, if it is not that.
 pub fn mismatch(format: Format, node: Node) -> Option<String> {
-    let is_unset = format != Format::Quantity && (node.str().is_empty() || node.int() == Some(0));
-    (!is_unset && !fits(format, node.str(), whole_number(node)) && !node.is_opaque())
+    let is_unset =
+        || format != Format::Quantity && (node.str().is_empty() || node.int() == Some(0));
+    (!fits(format, node.str(), whole_number(node)) && !is_unset() && !node.is_opaque())
         .then(|| format!("must be {}", in_words(format)))
 }
 
@@ -148,7 +149,9 @@ fn has_plain_ends(text: &str) -> bool {
 }
 
 fn is_word(text: &str) -> bool {
-    has_only(text, "-") && has_plain_ends(text) && !text.contains(char::is_uppercase)
+    has_only(text, "-")
+        && has_plain_ends(text)
+        && !text.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
 fn is_subdomain(text: &str) -> bool {

@@ -41,7 +41,15 @@ impl<'d, 's> Walk<'d, 's> {
     }
 
     pub fn value(&mut self, node: Node<'d>, old: Node<'d>, schema: &'s Schema) {
-        if node.is_null() || node.is_opaque() {
+        let known = self.faults.len();
+        self.known_value(node, old, schema);
+        if self.faults.len() > known && node.is_opaque() {
+            self.faults.truncate(known);
+        }
+    }
+
+    fn known_value(&mut self, node: Node<'d>, old: Node<'d>, schema: &'s Schema) {
+        if node.is_null() {
             return;
         }
         if let Some(expected) = other_type(node, schema) {

@@ -9,12 +9,11 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
 use super::{Clusters, Fault, Refusal, SetFault};
 use crate::kube::{Name, Object, Origin};
+use crate::memo::Lazy;
 use crate::yaml::Node;
 use generators::GeneratorRunner;
 use parameters::Style;
@@ -132,7 +131,7 @@ impl Expansion {
             return self.note(set, Obstacle::UnknownClusters);
         }
         let template = template::for_generator(set, generator);
-        let origin = Arc::new(Origin::Generator(set.spot()));
+        let origin = Lazy::from(Origin::Generator(set.spot()));
         for parameters in results {
             match template::render(set, &template, runner.style, &parameters) {
                 Ok(application) if !self.names.insert(application.written.name) => {

@@ -26,9 +26,10 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     if unit.members.unit.application_set().is_some() {
         return Vec::new();
     }
+    let own: Vec<&Member> = unit.members.own().collect();
+    let judged = crate::parallel::map(&own, |member| schemas::judge(unit.members, member));
     let mut findings = Vec::new();
-    for member in unit.members.own() {
-        let (faults, definition) = schemas::judge(unit.members, member);
+    for (member, (faults, definition)) in own.into_iter().zip(judged) {
         let subject = Subject {
             members: unit.members,
             member,

@@ -1,7 +1,6 @@
 //! Reads the sources of one Application.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::sites;
 use crate::argo::application::{Application, ApplicationSource};
@@ -10,6 +9,7 @@ use crate::discover::discovery::{Guess, UnplacedUnit};
 use crate::discover::resolve::{Remarks, Resolution, Resolver, Unresolved};
 use crate::files::FoundPath;
 use crate::kube::{Name, Object, Origin};
+use crate::memo::Lazy;
 use crate::opaque;
 use crate::render::{
     Claims, MadeUp, Reading, ResolvedSource, SkipReason, SourceReader, SourceResult,
@@ -323,7 +323,7 @@ fn trace_to(remote: &RemoteUse, objects: &mut [Object]) {
             Some(Origin::Manifest(written)) => written.document.source.name.clone(),
             Some(Origin::Generator(_)) | None => object.document.source.name.clone(),
         };
-        object.origin = Some(Arc::new(Origin::Remote {
+        object.origin = Some(Lazy::from(Origin::Remote {
             anchor: remote.spot.clone(),
             name,
         }));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use regex_lite::{Captures, Regex};
 
 use super::{Key, Labels, Name};
+use crate::memo::Lazy;
 use crate::opaque;
 use crate::yaml::{self, Document, Field, InputError, Node};
 
@@ -25,8 +26,8 @@ pub struct Object {
     root: u32,
     /// Its key as written. The namespace may be missing, and the cluster always is.
     pub written: Key,
-    /// Where it came from, if it was rendered or generated.
-    pub origin: Option<Arc<Origin>>,
+    /// Where it came from, if it was rendered or generated. Most objects are never asked.
+    pub origin: Option<Lazy<Origin>>,
     /// Its chart gives it only once the cluster serves an API that the chart tests for.
     pub awaits_its_api: bool,
     /// The keys of a Secret whose values its chart generates anew in each render.
@@ -34,7 +35,7 @@ pub struct Object {
 }
 
 /// Where a rendered or generated object came from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Origin {
     /// A manifest that kustomize transformed.
     Manifest(Object),
@@ -52,7 +53,7 @@ pub struct Spot {
     pub document: Arc<Document>,
     /// The byte offset in the document's source.
     pub offset: usize,
-    pub origin: Option<Arc<Origin>>,
+    pub origin: Option<Lazy<Origin>>,
 }
 
 /// An object with the key that it has in its destination cluster and namespace.

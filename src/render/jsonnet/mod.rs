@@ -7,11 +7,10 @@ mod evaluator;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
+use std::{fs, io};
 
 use regex_lite::Regex;
 
@@ -23,6 +22,7 @@ use super::sources::DirectorySource;
 use super::tools::{Complaint, ComplaintKind, RenderJob, Rendered, Renderer, ToolOutput};
 use super::unread::Unread;
 use crate::kube::{Object, Origin};
+use crate::memo::Lazy;
 use crate::programs::process::{self, Exit};
 use crate::yaml::InputError;
 use evaluator::{Failure, PROGRAM_MARK, TASK_FILE, Task, VARIABLE};
@@ -112,7 +112,7 @@ pub fn read(
             .and_then(|position| {
                 materials.name_of(task.programs.get(position.parse::<usize>().ok()?)?)
             });
-        object.origin = name.map(|name| Arc::new(Origin::File(name)));
+        object.origin = name.map(|name| Lazy::from(Origin::File(name)));
     }
     Ok(objects)
 }

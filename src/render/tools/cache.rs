@@ -17,7 +17,7 @@ use crate::yaml::StoredDocument;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// It changes whenever entries come to hold more or the parser reads a text differently, so that older ones are not used.
-const FORMAT: u8 = 7;
+const FORMAT: u8 = 8;
 const EXTENSION: &str = "render";
 
 /// What a tool printed, or why it failed.

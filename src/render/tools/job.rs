@@ -63,15 +63,17 @@ impl RenderJob<'_> {
                 .filter(|_| self.uses_helm)
                 .filter_map(Tool::release)
                 .collect();
-            let parsed = self
-                .text_of(rendered)
-                .and_then(|source| yaml::parse(&source, Schemas::Skip));
-            rendered.documents = parsed.ok().map(|documents| {
-                documents
-                    .iter()
-                    .map(|document| StoredDocument::of(document))
-                    .collect()
-            });
+            if let Ok(source) = self.text_of(&rendered.yaml)
+                && let Ok(documents) = yaml::parse(&source, Schemas::Skip)
+            {
+                rendered.documents = Some(
+                    documents
+                        .iter()
+                        .map(|document| StoredDocument::of(document))
+                        .collect(),
+                );
+                rendered.yaml = source.text().into();
+            }
         }
         Ok(output)
     }
@@ -116,21 +118,30 @@ impl RenderJob<'_> {
         }
     }
 
-    fn text_of(&self, rendered: &Rendered) -> Result<Arc<SourceText>, InputError> {
-        SourceText::decode(format!("{} (rendered)", self.name), None, &rendered.yaml).map(Arc::new)
+    fn name_of_output(&self) -> String {
+        format!("{} (rendered)", self.name)
+    }
+
+    fn text_of(&self, output: &[u8]) -> Result<Arc<SourceText>, InputError> {
+        SourceText::decode(self.name_of_output(), None, output).map(Arc::new)
     }
 
     pub fn objects(&self, output: ToolOutput) -> Result<Vec<Object>, InputError> {
         let rendered = output.map_err(|complaint| self.error(&complaint))?;
-        let documents = self
-            .text_of(&rendered)
-            .and_then(|source| match rendered.documents {
-                Some(stored) => Ok(stored
+        let documents = match rendered.documents {
+            Some(stored) => {
+                let text = String::from_utf8(rendered.yaml)
+                    .map_err(|error| InputError::new(&self.name, error))?;
+                let source = Arc::new(SourceText::from_text(self.name_of_output(), text));
+                Ok(stored
                     .into_iter()
                     .map(|document| document.restore(&source))
-                    .collect()),
-                None => yaml::parse(&source, Schemas::Skip),
-            });
+                    .collect())
+            }
+            None => self
+                .text_of(&rendered.yaml)
+                .and_then(|source| yaml::parse(&source, Schemas::Skip)),
+        };
         let mut objects = documents
             .and_then(|documents| objects_in(&documents))
             .map_err(|error| error.of_kind(ErrorKind::Render))?;

@@ -1,12 +1,12 @@
 //! Traces a rendered object back to the file that it comes from, and for a download, to the line that brings that in.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::files::objects_of_build;
-use crate::kube::{ORIGIN_ANNOTATION, Object, Origin};
+use crate::kube::{Key, ORIGIN_ANNOTATION, Object, Origin};
+use crate::memo::Lazy;
 use crate::paths::normalized;
 use crate::render::layout::Part;
 use crate::render::materials::Materials;
@@ -44,7 +44,7 @@ pub fn add_for_chart(objects: &mut [Object], chart: &Path, materials: &Materials
             .helm_template()
             .and_then(part_of)
             .or(materials.part_at(&chart.join("Chart.yaml")));
-        object.origin = part.map(|part| Arc::new(origin_of(part, materials)));
+        object.origin = part.map(|part| Lazy::from(origin_of(part, materials)));
     }
 }
 
@@ -91,7 +91,7 @@ fn aliases_in(materials: &Materials, chart: &Path) -> HashMap<String, String> {
 
 /// `kustomization` is the place of the file that was built.
 pub fn add_for_kustomization(objects: &mut [Object], kustomization: &Path, materials: &Materials) {
-    let mut contents: HashMap<PathBuf, Vec<Object>> = HashMap::default();
+    let mut contents = HashMap::default();
     let mut charts = charts_among(materials, Path::new(""));
     charts.retain(|(_, folder)| {
         materials
@@ -106,17 +106,25 @@ pub fn add_for_kustomization(objects: &mut [Object], kustomization: &Path, mater
         else {
             continue;
         };
-        let mut origin = origin_of(part, materials);
-        if matches!(origin, Origin::File(_)) {
-            let read = || objects_of_build(part.home.tree(materials.context), &part.path);
-            if let Some(written) = written_object(
-                object,
-                contents.entry(part.path.clone()).or_insert_with(read),
-            ) {
-                origin = Origin::Manifest(written.clone());
-            }
+        let in_file = origin_of(part, materials);
+        if !matches!(in_file, Origin::File(_)) {
+            object.origin = Some(Lazy::from(in_file));
+            continue;
         }
-        object.origin = Some(Arc::new(origin));
+        let written = contents.entry(part.path.clone()).or_insert_with(|| {
+            let (files, root, path) = (
+                materials.context.files.clone(),
+                part.home.root.clone(),
+                part.path.clone(),
+            );
+            Lazy::new(move || objects_of_build(files.tree(&root), &path))
+        });
+        let (written, key) = (written.clone(), object.written);
+        object.origin = Some(Lazy::new(move || {
+            written_object(key, &written)
+                .cloned()
+                .map_or(in_file.clone(), Origin::Manifest)
+        }));
     }
 }
 
@@ -150,9 +158,8 @@ fn origin_place(
     )))
 }
 
-/// The object in a file that `built` was made from. Kustomize may have added a prefix or a suffix to its name.
-fn written_object<'c>(built: &Object, written: &'c [Object]) -> Option<&'c Object> {
-    let key = built.written;
+/// The object in a file that the one with this key was built from. Kustomize may have added a prefix or a suffix.
+fn written_object(key: Key, written: &[Object]) -> Option<&Object> {
     let candidates = written.iter().filter(|object| {
         object.written.kind == key.kind && key.name.contains(&*object.written.name)
     });
