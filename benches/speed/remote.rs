@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 
-use super::{Bench, WAVELINT, inputs, median, milliseconds, row, side_by_side};
+use super::{Bench, WAVELINT, inputs, median, milliseconds, row};
 
 const CHARTS: usize = 30;
 
@@ -23,22 +23,22 @@ pub fn measure(bench: &Bench) {
         bench.write(&format!("remote/apps/{n}.yaml"), &application);
     }
     bench.run("helm", "repo index served");
+    bench.run(WAVELINT, "fetch remote");
+    measure_hook(bench);
+
     log_calls_of(bench, "helm");
     log_calls_of(bench, "kustomize");
     let lint = || bench.lint("remote --fail-on-skip");
-
     // The first render fills the cache.
-    bench.run(WAVELINT, "fetch remote");
     lint();
     assert!(bench.read("calls").contains("helm"));
     bench.write("calls", "");
     let time = median((0..7).map(|_| milliseconds(lint)).collect());
     let calls = bench.read("calls").lines().count();
     row(
-        "The same with 30 remote charts in place of kustomizations, warm",
+        "A warm `lint` there",
         &format!("{time:.0} ms; {calls} calls of helm or kustomize"),
     );
-    measure_hook(bench);
 }
 
 /// A commit that changes one line of one kustomization, which is all that must be rendered again.
@@ -53,18 +53,22 @@ fn measure_hook(bench: &Bench) {
     }
     let file = "remote/src/99/0.yaml";
     let hook = || {
-        bench.write(file, &(bench.read(file) + "# changed\n"));
-        bench.run("git", "-C remote add .");
         let mut command = bench.command(WAVELINT);
-        command
-            .current_dir(bench.folder.join("remote"))
-            .args(["hook", "--render"]);
+        command.current_dir(bench.folder.join("remote")).arg("hook");
         assert_eq!(command.status().unwrap().code(), Some(0));
     };
-    let (with_hook, render) =
-        side_by_side(7, hook, || bench.run("kustomize", "build remote/src/99"));
+    let round = |_| {
+        bench.write(file, &(bench.read(file) + "# changed\n"));
+        bench.run("git", "-C remote add .");
+        let render = || bench.run("kustomize", "build remote/src/99");
+        (milliseconds(hook), milliseconds(render))
+    };
+    // The first round fills the cache.
+    round(0);
+    let (hooks, renders) = (1..=11).map(round).unzip();
+    let (with_hook, render) = (median(hooks), median(renders));
     row(
-        "The hook there after a commit of one line",
+        "With 30 remote charts in place of kustomizations, the hook after a commit of one line",
         &format!("{with_hook:.0} ms, of which the render takes {render:.0} ms"),
     );
 }

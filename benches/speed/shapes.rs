@@ -77,12 +77,13 @@ fn workload(name: &str, namespace: &str, wave: usize, first: &str) -> String {
     let service = object("v1", "Service", name, namespace, wave);
     format!(
         "{deployment}spec:
+  selector: {{matchLabels: {{app: {name}}}}}
   template:
     metadata: {{labels: {{app: {name}}}}}
     spec:
-      initContainers: [{{image: tools, {first}}}]
-      containers: [{{image: app}}]
-{service}spec: {{selector: {{app: {name}}}}}
+      initContainers: [{{name: first, image: tools, {first}}}]
+      containers: [{{name: app, image: app}}]
+{service}spec: {{selector: {{app: {name}}}, ports: [{{port: 80}}]}}
 "
     )
 }
@@ -98,7 +99,10 @@ fn chained_applications(count: usize) -> Files {
     for n in 0..count {
         let name = format!("app-{n}");
         let child = object("argoproj.io/v1alpha1", "Application", &name, "argocd", n);
-        let spec = format!("spec: {{source: {}}}\n", source(&name));
+        let spec = format!(
+            "spec: {{project: default, destination: {{name: in-cluster}}, source: {}}}\n",
+            source(&name)
+        );
         let reads_next = format!("envFrom: [{{secretRef: {{name: app-{}}}}}]", n + 1);
         let content =
             workload(&name, "shop", 0, &reads_next) + &object("v1", "Secret", &name, "shop", 0);
@@ -126,9 +130,12 @@ fn webhook(n: usize, namespace_selector: &str) -> String {
     let backend = workload(&name, "hooks", 0, "");
     format!(
         "{backend}{configuration}webhooks:
-- clientConfig: {{service: {{name: {name}, namespace: hooks}}}}
+- name: {name}.example.com
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  clientConfig: {{service: {{name: {name}, namespace: hooks}}}}
   namespaceSelector: {namespace_selector}
-  rules: [{{operations: [CREATE], apiGroups: [apps], resources: [deployments]}}]
+  rules: [{{operations: [CREATE], apiGroups: [apps], apiVersions: [v1], resources: [deployments]}}]
 "
     )
 }
