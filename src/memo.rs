@@ -39,6 +39,10 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
             .clone()
     }
 
+    pub fn has(&self, key: &K) -> bool {
+        locked(&self.0).contains_key(key)
+    }
+
     pub fn clear(&self) {
         locked(&self.0).clear();
     }

@@ -101,6 +101,23 @@ impl Revision {
         self.folders.get(folder).cloned().unwrap_or_default()
     }
 
+    /// Reads files that will be asked for next. Any error is left for then.
+    pub fn read_ahead<'p>(&self, paths: impl Iterator<Item = &'p Path>, known: &Blobs) {
+        let blobs: Vec<&Blob> = paths
+            .filter_map(|path| self.blobs.get(path))
+            .filter(|blob| !known.has(&blob.id))
+            .collect();
+        for blobs in blobs.chunk_by(|one, next| Arc::ptr_eq(&one.reader, &next.reader)) {
+            let ids: Vec<&str> = blobs.iter().map(|blob| blob.id.as_str()).collect();
+            let contents = locked(&blobs[0].reader).read_all(&ids, MAX_INPUT_BYTES as u64);
+            for (id, bytes) in ids.into_iter().zip(contents.unwrap_or_default()) {
+                known
+                    .get_or(id, || bytes.map(Content::new).map_err(cause_of))
+                    .ok();
+            }
+        }
+    }
+
     pub fn file(&self, path: &Path, known: &Blobs) -> Readable<Content> {
         let blob = self
             .blobs

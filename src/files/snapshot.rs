@@ -228,6 +228,13 @@ impl Snapshot {
         Ok(entries)
     }
 
+    /// A hint that these files are read next. Git gives many at once much faster than one by one.
+    pub fn read_ahead<'p>(&self, paths: impl Iterator<Item = &'p Path>) {
+        if let Some(revision) = &self.revision {
+            revision.read_ahead(paths, &self.blobs);
+        }
+    }
+
     /// What the file at a real path holds.
     pub(super) fn content(&self, path: &Path) -> Readable<Content> {
         match (self.edits.files.get(path), self.revision_at(path)) {

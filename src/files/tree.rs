@@ -81,6 +81,7 @@ impl Tree<'_> {
     /// Whether git ignores a file and does not track it, so that Argo CD never sees it.
     pub fn is_never_committed(self, file: &Path) -> bool {
         let is_untracked = self.is_file(file)
+            && self.files.revision_at(file).is_none()
             && self
                 .tracked(file)
                 .is_some_and(|tracked| !tracked.holds(file));

@@ -9,6 +9,8 @@ use super::git;
 
 const SYMLINK_MODE: &str = "120000";
 
+/// So many fit into the smallest pipe, so that writing them cannot wait for git while git waits for its reader.
+const IDS_IN_A_PIPE: usize = 60;
 pub const LACKING: &str = "this partial clone lacks its content";
 
 /// A file, a symlink or a submodule.
@@ -83,7 +85,29 @@ impl BlobReader {
 
     /// It is an error of the kind `FileTooLarge` if the blob has more than `max_bytes`.
     pub fn read(&mut self, id: &str, max_bytes: u64) -> io::Result<Vec<u8>> {
-        self.requests.write_all(format!("{id}\n").as_bytes())?;
+        self.ask(&[id])?;
+        self.answer(max_bytes)
+    }
+
+    /// Asking for many at once saves a turn of both processes for each.
+    pub fn read_all(
+        &mut self,
+        ids: &[&str],
+        max_bytes: u64,
+    ) -> io::Result<Vec<io::Result<Vec<u8>>>> {
+        let mut contents = Vec::new();
+        for some in ids.chunks(IDS_IN_A_PIPE) {
+            self.ask(some)?;
+            contents.extend(some.iter().map(|_| self.answer(max_bytes)));
+        }
+        Ok(contents)
+    }
+
+    fn ask(&mut self, ids: &[&str]) -> io::Result<()> {
+        self.requests.write_all((ids.join("\n") + "\n").as_bytes())
+    }
+
+    fn answer(&mut self, max_bytes: u64) -> io::Result<Vec<u8>> {
         let mut header = String::new();
         self.answers.read_line(&mut header)?;
         let size = header

@@ -29,15 +29,19 @@ pub fn findings(world: &World, inventory: &Inventory) -> Vec<(Finding, Vec<Key>)
         if unlucky.unfinished().next().is_none() {
             return Vec::new();
         }
-        let surest_first = [Outlook::LUCKY, Outlook::QUICK, Outlook::UNLUCKY];
-        let mut outlooks = surest_first.to_vec();
+        let mut surer = vec![Outlook::LUCKY, Outlook::QUICK];
         if world.has_live() {
-            let with_live = surest_first.map(Outlook::with_live);
-            outlooks.splice(..0, with_live);
+            surer.splice(
+                ..0,
+                [Outlook::LUCKY, Outlook::QUICK, Outlook::UNLUCKY].map(Outlook::with_live),
+            );
         }
         let mut findings = Vec::new();
-        for outlook in outlooks {
-            let timeline = Timeline::run(setting, outlook);
+        for timeline in surer
+            .into_iter()
+            .map(|outlook| Timeline::run(setting, outlook))
+            .chain([unlucky])
+        {
             for RebuildStall { stall, .. } in stalls::find(&timeline) {
                 findings.push((
                     describe(&timeline, &stall),

@@ -31,6 +31,9 @@ pub struct Materials<'a> {
 impl<'a> Materials<'a> {
     pub fn read(layout: Layout, tree: Tree<'a>, context: &'a Context) -> Result<Self, Unread> {
         let rendering = permission(context)?;
+        context
+            .files
+            .read_ahead(layout.parts.values().map(|part| part.path.as_path()));
         let mut files = BTreeMap::new();
         for (place, part) in layout.parts {
             let bytes = part.bytes(context)?;

@@ -90,15 +90,17 @@ pub fn place(
     }
 
     let old_units: Vec<Unit> = before
-        .into_iter()
+        .into_par_iter()
         .map(|unit| place_unit(unit, &scopes, context))
         .collect();
-    for (unit, earlier) in units.into_iter().zip(counterparts) {
-        inventory.units.push(Unit {
-            earlier,
-            ..place_unit(unit, &scopes, context)
-        });
-    }
+    let place = |(unit, earlier)| Unit {
+        earlier,
+        ..place_unit(unit, &scopes, context)
+    };
+    inventory
+        .units
+        .raw
+        .par_extend(units.into_par_iter().zip(counterparts).map(place));
     family::link_children(&mut inventory.units);
     family::mark_shadowed(&mut inventory.units);
 
