@@ -7,6 +7,8 @@ use crate::yaml::Node;
 
 pub const GROUP: &str = "argoproj.io";
 
+pub const KINDS: [&str; 3] = ["Application", "ApplicationSet", "AppProject"];
+
 pub fn is_application(key: &Key) -> bool {
     key.is(GROUP, "Application")
 }

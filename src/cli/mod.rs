@@ -47,6 +47,7 @@ pub fn main() -> ExitCode {
         say(&format!("error: {error}"));
         Status::Incomplete
     });
+    crate::programs::scratch::clean_up();
     status.exit_code()
 }
 

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::argo::application;
 use crate::kube::pod::split_image;
 use crate::kube::{Key, KindKey, Name};
 use crate::memo::Memo;
@@ -191,15 +192,37 @@ impl Knowledge {
         in_group.min_by_key(|named| (named.is_bare, named.group.len()))
     }
 
-    /// The kind of one of Kubernetes' own groups that the key's kind is a misspelling of.
+    /// The kind of Kubernetes or Argo CD that the key's kind is a misspelling of.
     pub fn meant_kind(&self, key: &Key) -> Option<&str> {
-        if key.group.contains('.') || !self.kind(key).filed.is_empty() {
+        if !key.group.contains('.') {
+            let entries = self.files().flat_map(|file| &file.kinds);
+            let in_group = entries.filter(|entry| key.group == entry.group.as_str());
+            let kinds = in_group.flat_map(|entry| &entry.kinds).map(String::as_str);
+            return self
+                .kind(key)
+                .filed
+                .is_empty()
+                .then(|| nearest(&key.kind, kinds))
+                .flatten();
+        }
+        let apis = self.files().flat_map(|file| &file.built_in.apis);
+        let in_group = apis.filter(|api| api.version.split('/').next() == Some(&key.group));
+        let of_argo = application::KINDS
+            .into_iter()
+            .filter(|_| key.group == application::GROUP);
+        let kinds: Vec<&str> = in_group
+            .flat_map(|api| &api.kinds)
+            .map(String::as_str)
+            .chain(of_argo)
+            .collect();
+        if kinds.contains(&key.kind.as_str()) {
             return None;
         }
-        let entries = self.files().flat_map(|file| &file.kinds);
-        let in_group = entries.filter(|entry| key.group == entry.group.as_str());
-        let kinds = in_group.flat_map(|entry| &entry.kinds);
-        nearest(&key.kind, kinds.map(String::as_str))
+        // These groups gain kinds, so only a slip of one letter or of case counts.
+        let written = key.kind.to_lowercase();
+        kinds
+            .into_iter()
+            .find(|meant| strsim::damerau_levenshtein(&meant.to_lowercase(), &written) <= 1)
     }
 
     /// Whether a cluster serves this API group without any CRD being installed.

@@ -27,13 +27,18 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 
 fn clean_up_and_exit() {
     let _stopped = RUNNING.write();
+    clean_up();
+    std::process::exit(INTERRUPTED);
+}
+
+/// For the end of a run, in which much is never dropped.
+pub fn clean_up() {
     for &group in locked(&GROUPS).iter() {
         kill_group(group);
     }
     for folder in locked(&FOLDERS).iter() {
         fs::remove_dir_all(folder).ok();
     }
-    std::process::exit(INTERRUPTED);
 }
 
 /// A folder that only the user can read, since it may hold copies of secret files. It goes when it is dropped.

@@ -48,6 +48,7 @@ impl<'d, 's> Walk<'d, 's> {
         }
     }
 
+    /// Few values are opaque, so that is asked only of one that has a fault.
     fn known_value(&mut self, node: Node<'d>, old: Node<'d>, schema: &'s Schema) {
         if node.is_null() {
             return;

@@ -41,8 +41,8 @@ impl Given<'_> {
 
     /// Whether the kind is served before any sync. Argo CD's own kinds are, or nothing would sync.
     pub fn has_kind(&self, kind: KindKey) -> bool {
-        let is_argo_kind = kind.group == application::GROUP
-            && matches!(&*kind.kind, "Application" | "ApplicationSet" | "AppProject");
+        let is_argo_kind =
+            kind.group == application::GROUP && application::KINDS.contains(&kind.kind.as_str());
         let provided = &self.assumptions.provided_groups;
         is_argo_kind
             || self.knowledge.is_built_in_group(&kind.group)

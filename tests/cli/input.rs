@@ -201,3 +201,37 @@ fn a_kind_that_is_as_near_to_node_as_to_pod_is_taken_for_node() {
     let run = Project::new().pipe("{apiVersion: v1, kind: Nod, metadata: {name: a}}", "lint -");
     assert!(run.screen().contains("did you mean `Node`?"));
 }
+
+#[test]
+fn a_slip_in_a_kind_of_kubernetes_or_argo_cd_is_refused() {
+    for (api, kind, meant) in [
+        ("argoproj.io/v1alpha1", "APPLICATION", Some("Application")),
+        ("argoproj.io/v1alpha1", "Aplication", Some("Application")),
+        (
+            "argoproj.io/v1alpha1",
+            "ApplicationSets",
+            Some("ApplicationSet"),
+        ),
+        ("networking.k8s.io/v1", "Ingres", Some("Ingress")),
+        (
+            "rbac.authorization.k8s.io/v1",
+            "Clusterrole",
+            Some("ClusterRole"),
+        ),
+        ("argoproj.io/v1alpha1", "AppProject", None),
+        ("argoproj.io/v1alpha1", "ApplicationRollout", None),
+        ("networking.k8s.io/v1", "IngressPolicy", None),
+        ("example.com/v1", "Aplication", None),
+    ] {
+        let run = Project::new().pipe(
+            &format!("{{apiVersion: {api}, kind: {kind}, metadata: {{name: a}}}}"),
+            "lint -",
+        );
+        let told = run
+            .err
+            .split("did you mean `")
+            .nth(1)
+            .and_then(|rest| rest.split('`').next());
+        assert_eq!(told, meant, "{kind}");
+    }
+}

@@ -40,6 +40,27 @@ fn lint_alone_never_asks_a_server() {
 }
 
 #[test]
+fn downloads_without_a_cache_folder_are_removed_at_the_end() {
+    let upstream = with_hazard();
+    let project = syncing(&upstream.url("base.git"), "v1.0.0");
+    let temporary = tempfile::tempdir().unwrap();
+    let mut command = project.command("wavelint");
+    for variable in [
+        "WAVELINT_CACHE_DIR",
+        "XDG_CACHE_HOME",
+        "LOCALAPPDATA",
+        "HOME",
+    ] {
+        command.env_remove(variable);
+    }
+    command
+        .env("TMPDIR", temporary.path())
+        .args(["lint", "--allow-network"]);
+    assert_eq!(crate::support::finish(&mut command, "").code, 1);
+    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn a_moving_revision_is_renewed_by_fetch_and_its_age_is_told() {
     let upstream = with_hazard();
     let project = syncing(&upstream.url("base.git"), "main");
