@@ -131,6 +131,8 @@ pub struct Unit {
     pub children: Vec<Child>,
     /// Some of its sources could not be read.
     pub is_partial: bool,
+    /// The change leaves those alone, so nothing that the unit has lost can have gone there.
+    pub has_untouched_gaps: bool,
     /// It was built with a made-up cluster or value.
     pub is_guessed: bool,
     /// It comes from a chart that nothing installs, so its real values may be other ones.
@@ -180,6 +182,11 @@ impl Unit {
     /// Whether a later copy of its Application takes the place of its own.
     pub fn is_shadowed(&self) -> bool {
         self.kind.owner().is_some() && self.standing == Standing::Unsynced
+    }
+
+    /// Whether what it had at the base and seems to lack now may be in a part that was not read.
+    pub fn may_hide_resources(&self) -> bool {
+        self.is_partial && !self.has_untouched_gaps
     }
 
     pub fn options(&self) -> SyncOptions {

@@ -19,6 +19,8 @@ pub struct ChangeSet<'w> {
     /// None unless what is live is the base revision of the input.
     pub commit: Option<Commit>,
     pub removals: Removals<'w>,
+    /// The deleted Applications and ApplicationSets that take along resources which were not read.
+    pub unread_cascades: HashSet<Key>,
     of_units: TiVec<UnitId, UnitChanges<'w>>,
 }
 
@@ -38,6 +40,7 @@ impl<'w> ChangeSet<'w> {
         let mut changes = Self {
             commit: environment.commit,
             removals: Removals::default(),
+            unread_cascades: HashSet::default(),
             of_units: facts.units.iter().map(|_| UnitChanges::default()).collect(),
         };
         if environment.live.is_empty() {
@@ -55,6 +58,7 @@ impl<'w> ChangeSet<'w> {
         let mut cascade = Cascade {
             sides,
             removals: Removals::default(),
+            unread_cascades: HashSet::default(),
             policy_before: &policies[0],
         };
         let departed = Departed::of(sides);
@@ -97,6 +101,7 @@ impl<'w> ChangeSet<'w> {
         }
         Self {
             removals: cascade.removals,
+            unread_cascades: cascade.unread_cascades,
             ..changes
         }
     }
@@ -111,7 +116,7 @@ impl<'w> ChangeSet<'w> {
     ) {
         let sides = cascade.sides;
         let unit = &sides.facts.units[id];
-        if unit.is_partial || unit.is_shadowed() {
+        if unit.may_hide_resources() || unit.is_shadowed() {
             return;
         }
         // Argo CD does not track CRDs, so it never prunes them.

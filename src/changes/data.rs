@@ -3,8 +3,9 @@
 use crate::facts::Catalog;
 use crate::knowledge::Knowledge;
 use crate::knowledge::template::ObjectScope;
-use crate::kube::{KindKey, Resource};
+use crate::kube::{KindKey, Labels, Resource, Selector, quantity};
 
+#[derive(Clone)]
 pub struct Data {
     /// As in `10Gi`.
     pub size: Option<String>,
@@ -49,23 +50,47 @@ pub fn data_in(
 
 /// None unless the claim is for a volume that was made by hand. Such a volume is retained by default.
 fn has_retained_volume(claim: &Resource, live: &Catalog<()>) -> Option<bool> {
-    let (name, class) = (
-        claim.at("spec.volumeName"),
-        claim.at("spec.storageClassName"),
-    );
-    let is_bound =
-        |volume: &&Resource| match (name.filled(), volume.at("spec.claimRef.name").filled()) {
-            (Some(name), _) => volume.key.name == name,
-            (None, Some(reserved_for)) => claim.key.name == reserved_for,
-            (None, None) => {
-                class.filled().is_some() && volume.at("spec.storageClassName").is(class.str())
-            }
-        };
-    let mut volumes = live
-        .of_kind(KindKey::new(claim.key.cluster, "", "PersistentVolume"))
-        .map(|volume| volume.resource);
-    let written = volumes.find(is_bound).map(|volume| {
-        !["Delete", "Recycle"].contains(&volume.at("spec.persistentVolumeReclaimPolicy").str())
+    let volumes = live.of_kind(KindKey::new(claim.key.cluster, "", "PersistentVolume"));
+    let retained: Vec<bool> = volumes
+        .filter(|volume| may_bind(claim, volume.resource, live))
+        .map(|volume| {
+            let policy = volume.resource.at("spec.persistentVolumeReclaimPolicy");
+            !["Delete", "Recycle"].contains(&policy.str())
+        })
+        .collect();
+    if retained.is_empty() {
+        return claim.at("spec.storageClassName").is("").then_some(true);
+    }
+    Some(!retained.contains(&false))
+}
+
+fn may_bind(claim: &Resource, volume: &Resource, live: &Catalog<()>) -> bool {
+    if let Some(name) = claim.at("spec.volumeName").filled() {
+        return volume.key.name == name;
+    }
+    let reservation = volume.at("spec.claimRef");
+    if let Some(name) = reservation.get("name").filled() {
+        let namespace = &claim.key.namespace;
+        return claim.key.name == name
+            && (namespace.is_empty() || reservation.get("namespace").is(namespace));
+    }
+    let class = claim.at("spec.storageClassName").filled();
+    let is_large_enough = quantity(volume.at("spec.capacity.storage").str())
+        >= quantity(claim.at("spec.resources.requests.storage").str());
+    let has_modes = claim.at("spec.accessModes").texts().all(|mode| {
+        volume
+            .at("spec.accessModes")
+            .texts()
+            .any(|offered| offered == mode)
     });
-    written.or(class.is("").then_some(true))
+    let is_taken = || {
+        let mut claims = live.of_kind(claim.key.kind_key());
+        claims.any(|other| other.resource.at("spec.volumeName").is(&volume.key.name))
+    };
+    class.is_some_and(|class| volume.at("spec.storageClassName").is(class))
+        && is_large_enough
+        && has_modes
+        && Selector::of(claim.at("spec.selector"))
+            .matches(&Labels::of(volume.at("metadata.labels")))
+        && !is_taken()
 }

@@ -41,19 +41,33 @@ pub fn refuses_to_empty(unit: &Unit) -> bool {
 
 /// Whether the Application's resources are deleted with it, however it is deleted.
 pub fn cascades(application: &Object) -> bool {
-    let mut finalizers = application.at("metadata.finalizers").texts();
-    finalizers.any(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER))
+    names_resources_finalizer(application.at("metadata.finalizers"))
 }
 
 /// The same for an Application of the `holder`. An ApplicationSet adds the finalizer to those that have none at all.
 pub fn has_finalizer(application: &Object, holder: Option<&Unit>) -> bool {
-    let adds_it = |set: &Object| {
-        !set.at("spec.syncPolicy.preserveResourcesOnDeletion")
-            .is_true()
-    };
     cascades(application)
         || (application.at("metadata.finalizers").is_empty()
-            && holder.and_then(Unit::application_set).is_some_and(adds_it))
+            && holder
+                .and_then(Unit::application_set)
+                .is_some_and(adds_finalizer))
+}
+
+/// The same for the Applications of a set that could not be expanded.
+pub fn generates_finalizers(set: &Object) -> bool {
+    let written = set.at("spec.template.metadata.finalizers");
+    names_resources_finalizer(written) || (written.is_empty() && adds_finalizer(set))
+}
+
+fn adds_finalizer(set: &Object) -> bool {
+    !set.at("spec.syncPolicy.preserveResourcesOnDeletion")
+        .is_true()
+}
+
+fn names_resources_finalizer(finalizers: Node) -> bool {
+    finalizers
+        .texts()
+        .any(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER))
 }
 
 /// Kubernetes deletes what an ApplicationSet owns. Its policy prevents that only if the controller gets to act first.

@@ -9,6 +9,5 @@ mod set_policy;
 
 pub use change_set::ChangeSet;
 pub use data::{Data, data_in};
-pub use deletion::{Trigger, is_spared};
-pub use deletion::{cascades, has_finalizer};
+pub use deletion::{Trigger, cascades, has_finalizer, is_spared};
 pub use removal::{Fate, Removal, Sides};

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
@@ -43,6 +44,7 @@ pub type Removals<'w> = IndexMap<Key, Removal<'w>, RandomState>;
 pub(super) struct Cascade<'a, 'w> {
     pub sides: Sides<'a, 'w>,
     pub removals: Removals<'w>,
+    pub unread_cascades: HashSet<Key>,
     pub policy_before: &'a ControllerPolicy,
 }
 
@@ -80,6 +82,9 @@ impl<'w> Cascade<'_, 'w> {
                 );
             }
             return;
+        }
+        if self.takes_unread(old, removal) {
+            self.unread_cascades.insert(old.key);
         }
         for (holder, held) in self.taken_along(old, removal) {
             let needs_confirmation = is_application(&old.key)
@@ -125,12 +130,10 @@ impl<'w> Cascade<'_, 'w> {
                 .filter(|(_, held)| held.key.home() == old.key)
                 .collect();
         }
-        let takes_along = if is_set(&old.key) {
-            deletion::takes_its_applications(old, removal.holder, self.policy_before)
-        } else {
-            is_application(&old.key) && deletion::has_finalizer(old, removal.holder)
-        };
-        let own = self.sides.earlier_unit_of(old).filter(|_| takes_along);
+        let own = self
+            .sides
+            .earlier_unit_of(old)
+            .filter(|_| self.takes_its_own(old, removal));
         let goes = |held: &Resource| {
             is_set(&old.key) || !deletion::is_spared(held, Some(old), self.sides.earlier_version)
         };
@@ -138,6 +141,27 @@ impl<'w> Cascade<'_, 'w> {
             .flat_map(all_of)
             .filter(|(_, held)| goes(held) && self.sides.live.has(&held.key))
             .collect()
+    }
+
+    /// Whether it is an Application or an ApplicationSet, and what it has goes with it.
+    fn takes_its_own(&self, old: &Resource, removal: Removal) -> bool {
+        if is_set(&old.key) {
+            deletion::takes_its_applications(old, removal.holder, self.policy_before)
+        } else {
+            is_application(&old.key) && deletion::has_finalizer(old, removal.holder)
+        }
+    }
+
+    fn takes_unread(&self, old: &Resource, removal: Removal) -> bool {
+        let unit_name = if is_set(&old.key) {
+            old.written.to_string()
+        } else {
+            old.key.name.to_string()
+        };
+        let unread = &self.sides.facts.environment.stand_ins_before.unread;
+        self.takes_its_own(old, removal)
+            && (is_application(&old.key) || deletion::generates_finalizers(old))
+            && unread.iter().any(|unit| unit.name == unit_name)
     }
 }
 

@@ -8,6 +8,7 @@ mod dump;
 mod exclusions;
 mod finding;
 mod grade;
+mod losses;
 mod new_hazards;
 mod phrases;
 mod projects;
@@ -26,6 +27,8 @@ mod updates;
 
 pub use finding::{ApplicationOption, Finding, Mention, MentionRole, Order, Place, Repair, Risk};
 pub use grade::{Grade, Severity, When};
+pub use losses::{LossCause, loss_through};
 pub use references::has_like;
 pub use rule::Rule;
 pub use run::{of_dump, of_order, of_unit, of_world};
+pub use updates::forced_change;

@@ -29,7 +29,7 @@ macro_rules! with_each_rule {
             JobNeverEnds             "job-never-ends"             StopsSync     Certain   [Content(job_never_ends::check)];
             NeedDeletedFirst         "need-deleted-first"         Disrupts      Certain   [Content(need_deleted_first::check)];
             JobTtlRace               "job-ttl-race"               Disrupts      Likely    [Order(job_ttl_race::check)];
-            ImmutableFieldChanged    "immutable-field-changed"    StopsSync     Certain   [Content(immutable_field_changed::check), Content(immutable_field_changed::check_replaced_jobs)];
+            ImmutableFieldChanged    "immutable-field-changed"    StopsSync     Certain   [Content(immutable_field_changed::check), Content(immutable_field_changed::check_replaced_jobs), Content(immutable_field_changed::check_replaced_claims)];
             LeftoverHook             "leftover-hook"              StopsSync     Certain   [Content(leftover_hook::check), Content(leftover_hook::check_after_failure)];
             PruneBlocked             "prune-blocked"              StopsSync     Certain   [Order(prune_blocked::check), Order(prune_blocked::check_finalizers), Content(prune_blocked::check_confirmations)];
             PrunedWhileNeeded        "pruned-while-needed"        Disrupts      Certain   [Order(pruned_while_needed::check), Content(pruned_while_needed::check_keys)];

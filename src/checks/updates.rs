@@ -8,6 +8,7 @@ use super::finding::{Finding, Mention};
 use super::grade::When;
 use super::rule::Rule;
 use crate::argo::application::Application;
+use crate::changes::data_in;
 use crate::checks::schemas;
 use crate::confidence::Confidence;
 use crate::graph::{Member, Members};
@@ -31,7 +32,7 @@ pub struct Update<'a> {
 #[derive(Clone, Copy)]
 pub struct RefusedChange<'a> {
     pub path: &'a str,
-    difference: Difference<'a>,
+    pub difference: Difference<'a>,
 }
 
 /// The hooks, and the members that may have changed, whose live object is still there when they are applied.
@@ -66,6 +67,23 @@ pub fn updates<'a>(members: &'a Members) -> Vec<Update<'a>> {
     updates
 }
 
+/// The refused change for which `Force=true` deletes the member and creates it again.
+pub fn forced_change<'a>(
+    members: &'a Members,
+    member: &'a Member<'a>,
+) -> Option<RefusedChange<'a>> {
+    if !members.options(member.id).recreates() || member.directives.is_hook {
+        return None;
+    }
+    let update = Update {
+        member,
+        old: members.live_copy(&member.key())?,
+        members,
+        confidence: Confidence::Certain,
+    };
+    update.refused_change()
+}
+
 impl<'a> Update<'a> {
     pub fn refused_change(self) -> Option<RefusedChange<'a>> {
         // `kubectl auth reconcile` deletes a binding whose role changes, and creates it anew.
@@ -96,7 +114,9 @@ impl<'a> Update<'a> {
             .flat_map(|entry| &entry.immutable)
             .filter(|field| !is_kept(&field.path.text))
             .find_map(|field| self.change_of(field, &comparison))
-            .or_else(|| self.shrunk_claim())
+            .or_else(|| self.resized_claim())
+            .or_else(|| self.dropped_stored_version())
+            .or_else(|| self.exposed_headless_service())
             .or_else(|| self.changed_immutable_data())
     }
 
@@ -131,6 +151,12 @@ impl<'a> Update<'a> {
                 (is_known && !is_kept && !fault.is_unchanged)
                     .then(|| self.finding(Rule::ImmutableFieldChanged, change, message))
             })
+    }
+
+    /// Whether data is deleted along with the live object.
+    pub fn holds_data(self) -> bool {
+        let world = self.members.world;
+        data_in(self.old, false, &world.live, world.knowledge).is_some()
     }
 
     /// Whether new pods take the place of the old ones.
@@ -214,12 +240,67 @@ impl<'a> Update<'a> {
         Some(RefusedChange { path, difference })
     }
 
-    fn shrunk_claim(self) -> Option<RefusedChange<'a>> {
+    /// A claim never shrinks, and grows only if its class allows that.
+    fn resized_claim(self) -> Option<RefusedChange<'a>> {
+        if !self.old.key.is_claim() {
+            return None;
+        }
         let path = "spec.resources.requests.storage";
         let difference = self.values_at(path);
-        let shrinks = self.old.key.is_claim()
-            && quantity(difference.new.str())? < quantity(difference.old.str())?;
-        shrinks.then_some(RefusedChange { path, difference })
+        let (new, old) = (
+            quantity(difference.new.str())?,
+            quantity(difference.old.str())?,
+        );
+        let is_refused = new < old || (new > old && self.has_class_of_fixed_size());
+        is_refused.then_some(RefusedChange { path, difference })
+    }
+
+    /// Only a class that the claim names, and that this very revision has, is sure to be its own.
+    fn has_class_of_fixed_size(self) -> bool {
+        let name = self.old.at("spec.storageClassName").str();
+        let key = self.old.key.global("storage.k8s.io", "StorageClass", name);
+        self.members.world.all.with_key(&key).next().is_some()
+            && self.members.world.all.with_key(&key).all(|class| {
+                class.resource.at("provisioner").exists()
+                    && !class.resource.at("allowVolumeExpansion").is_true()
+            })
+    }
+
+    /// A version stays in `status.storedVersions` of a CRD until someone has migrated its objects and removed it.
+    fn dropped_stored_version(self) -> Option<RefusedChange<'a>> {
+        if !self.old.key.is_crd() {
+            return None;
+        }
+        let path = "spec.versions";
+        let versions = self.values_at(path);
+        let stored = versions
+            .old
+            .items()
+            .find(|version| version.get("storage").is_true())?
+            .get("name");
+        let is_kept = versions
+            .new
+            .items()
+            .any(|version| version.get("name").is(stored.str()));
+        let difference = Difference {
+            new: versions.new.items().next()?.get("name"),
+            old: stored,
+        };
+        (!is_kept).then_some(RefusedChange { path, difference })
+    }
+
+    /// A Service keeps `clusterIP: None` when the field is left out, and no NodePort or LoadBalancer may have that.
+    fn exposed_headless_service(self) -> Option<RefusedChange<'a>> {
+        let path = "spec.clusterIP";
+        let service_type = self.member.resource.at("spec.type");
+        let difference = Difference {
+            new: service_type,
+            old: self.old.at(path),
+        };
+        let is_refused = self.old.key.is("", "Service")
+            && difference.old.is("None")
+            && ["NodePort", "LoadBalancer"].contains(&service_type.str());
+        is_refused.then_some(RefusedChange { path, difference })
     }
 
     /// For a Secret or ConfigMap with `immutable: true`.
@@ -250,7 +331,17 @@ fn stored_data(resource: &Resource) -> BTreeMap<&str, String> {
     let [data, string_data, binary_data] = resource.data_maps();
     let mut stored = BTreeMap::new();
     for (key, value) in data.entries().chain(binary_data.entries()) {
-        stored.insert(key.str(), value.str().trim_end().into());
+        let text = value.str();
+        // Line breaks mean nothing in base64.
+        let is_base64 = resource.key.is_secret() || binary_data.get(key.str()).exists();
+        stored.insert(
+            key.str(),
+            if is_base64 {
+                text.replace(['\r', '\n'], "")
+            } else {
+                text.into()
+            },
+        );
     }
     for (key, value) in string_data.entries() {
         stored.insert(key.str(), BASE64_STANDARD.encode(value.str()));

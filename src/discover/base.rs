@@ -120,6 +120,7 @@ impl<'a> Comparison<'a> {
             }
         }
         now.errors.extend(self.lacking(now));
+        mark_untouched_gaps(now);
     }
 
     /// A manifest that drops out of a kustomization is in no unit, so only the files tell that it is still there.
@@ -185,6 +186,23 @@ impl<'a> Comparison<'a> {
             before.name(path),
             format!("is not in this clone, so the change cannot be judged; {remedy}"),
         ))
+    }
+}
+
+/// A new error may be a further gap in any unit.
+fn mark_untouched_gaps(now: &mut Inventory) {
+    let (untouched, others): (Vec<&Skipped>, _) = now
+        .skipped
+        .iter()
+        .partition(|skipped| skipped.inputs.is_some() && !skipped.is_changed);
+    let [untouched, others] = [untouched, others].map(|skips| {
+        let labels = skips.iter().map(|skipped| skipped.label());
+        labels.collect::<HashSet<String>>()
+    });
+    for unit in now.units.iter_mut().filter(|unit| unit.is_partial) {
+        let label = unit.label();
+        unit.has_untouched_gaps =
+            now.errors.is_empty() && untouched.contains(&label) && !others.contains(&label);
     }
 }
 

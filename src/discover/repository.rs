@@ -22,6 +22,7 @@ pub struct Repository<'a> {
     context: &'a Context,
     /// The [`repository_id`] of each git remote.
     remotes: OnceLock<Vec<String>>,
+    tags: OnceLock<Vec<String>>,
     /// By [`repository_id`].
     evidence: HashMap<String, Evidence>,
 }
@@ -58,6 +59,7 @@ impl<'a> Repository<'a> {
                 .collect(),
             context,
             remotes: OnceLock::new(),
+            tags: OnceLock::new(),
             evidence: HashMap::default(),
         }
     }
@@ -137,6 +139,20 @@ impl<'a> Repository<'a> {
         })
     }
 
+    /// Whether a revision of this repository is taken never to change. `v1.2` may name a branch or a tag, so git is
+    /// asked. A tag without a number, such as `stable`, moves.
+    pub fn is_pinned(&self, remote: &Remote) -> bool {
+        let is_numbered_tag = |revision: &str| {
+            revision.contains(|character: char| character.is_ascii_digit())
+                && self
+                    .tags
+                    .get_or_init(|| git::tags(self.top()))
+                    .iter()
+                    .any(|tag| tag == revision)
+        };
+        remote.is_pinned() || remote.version().is_some_and(is_numbered_tag)
+    }
+
     /// Where the paths of the repository at `url` may start. Empty for one that is neither this one nor mapped.
     pub fn roots_of(&self, url: &str) -> &[PathBuf] {
         let id = repository_id(url);
@@ -172,7 +188,8 @@ impl<'a> Repository<'a> {
         let remote = Remote::git(url, revision);
         let local = self.find(url, path);
         let is_ours = !self.roots_of(url).is_empty();
-        let is_settled = self.context.options.mapped_folder(url).is_some() || !remote.is_pinned();
+        let is_settled =
+            self.context.options.mapped_folder(url).is_some() || !self.is_pinned(&remote);
         match local {
             Some(found) if is_settled => return Lookup::Local(found),
             None if is_ours && is_default_branch(revision) => return Lookup::Missing(None),

@@ -144,7 +144,7 @@ fn of_unit(world: &World, id: UnitId, at_base: &HashMap<Key, &Resource>) -> AppP
     let members = Members::of(world, id, &[]);
     let is_dump = |earlier: &Unit| earlier.resources.iter().any(|old| old.is_dumped());
     let mut resources = earlier
-        .filter(|earlier| !unit.is_partial && !is_dump(earlier))
+        .filter(|earlier| !unit.may_hide_resources() && !is_dump(earlier))
         .map(|earlier| departed(world, earlier))
         .unwrap_or_default();
     resources.retain(|change| unit.find(&change.key).is_none());
@@ -206,6 +206,7 @@ fn of_unit(world: &World, id: UnitId, at_base: &HashMap<Key, &Resource>) -> AppP
             is_syncing,
         ));
     }
+    resource::note_losses(&members, &mut resources);
     resource::note_stale_readers(&members, &mut resources);
 
     let versions_of = |unit: &Unit| fields::source_versions(&unit.remotes);

@@ -7,6 +7,7 @@ use super::model::{Action, FieldChange, ResourceChange, VersionChange};
 use crate::argo::Unit;
 use crate::argo::application::is_application_or_set;
 use crate::changes::{Fate, Removal, Trigger, data_in};
+use crate::checks::{LossCause, forced_change, loss_through};
 use crate::graph::{Member, Members};
 use crate::knowledge::template::ObjectScope;
 use crate::kube::{Key, Resource};
@@ -95,6 +96,7 @@ pub fn of_member(
         None => Action::Create,
         Some(_) if is_syncing && options.replace && options.recreates() => Action::Recreate,
         Some(_) if fields.is_empty() => return None,
+        Some(_) if forced_change(members, member).is_some() => Action::Recreate,
         Some(old) if replaces_pods(member, old, &fields) => Action::Restart,
         Some(_) => Action::Update,
     };
@@ -133,6 +135,33 @@ fn replaces_pods(member: &Member, old: &Resource, fields: &[FieldChange]) -> boo
             .kind
             .pod_path
             .is_some_and(|path| fields.iter().any(|field| field.path.starts_with(path)))
+}
+
+/// Shows what is deleted because a resource becomes a hook, or is scaled down.
+pub fn note_losses(members: &Members, changes: &mut Vec<ResourceChange>) {
+    for member in members.own() {
+        let Some(loss) = loss_through(members, member) else {
+            continue;
+        };
+        let remark = match loss.cause {
+            LossCause::NewHook => format!("in each sync, because {} is a hook", member.key()),
+            LossCause::ScaleDown => format!("{} is scaled down", member.key()),
+            LossCause::ForcedReplace | LossCause::ForcedChange(_) => continue,
+        };
+        for (key, data) in loss.holders {
+            let action = members
+                .unit
+                .find(&key)
+                .map_or(Action::Delete, |_| Action::Recreate);
+            changes.retain(|change| change.key != key);
+            changes.push(ResourceChange {
+                holds_data: true,
+                size: data.size,
+                remark: Some(remark.clone()),
+                ..ResourceChange::new(key, action)
+            });
+        }
+    }
 }
 
 /// Says of each changed ConfigMap or Secret which of its readers keep running with what they have read.

@@ -56,6 +56,11 @@ pub fn remotes(root: &Path) -> Vec<String> {
     settings.map(|(_, url)| url.into()).collect()
 }
 
+pub fn tags(root: &Path) -> Vec<String> {
+    let listed = output(root, &["tag", "--list", "--no-column"]).unwrap_or_default();
+    listed.lines().map(String::from).collect()
+}
+
 /// What a commit in a working tree would hold, with the files of its submodules.
 #[derive(Default)]
 pub struct TrackedFiles {

@@ -9,7 +9,7 @@ use crate::support::repository_file;
 const LAYERS: [&str; 34] = [
     "ids", "memo", "parallel", "globs", "opaque", "text", "paths", "confidence", "yaml", "shell", "lua", "go_template",
     "kube", "argo", "knowledge", "validation", "options", "programs", "downloads", "files", "render", "discover", "facts",
-    "changes", "world", "graph", "sync", "preview", "checks", "rebuild", "fix", "lint", "report", "cli",
+    "changes", "world", "graph", "sync", "checks", "preview", "rebuild", "fix", "lint", "report", "cli",
 ];
 const LAYERS_WITH_IO: [&str; 7] = [
     "programs",

@@ -1,11 +1,12 @@
 //! A change that deletes a claim, a database or anything else that holds data.
 
-use crate::argo::application::{is_application, is_set};
-use crate::argo::{Directives, annotation};
-use crate::changes::{Data, data_in, has_finalizer};
+use crate::argo::annotation;
+use crate::argo::application::is_set;
+use crate::changes::{Data, data_in};
 use crate::checks::deletions::{Deletion, deletions};
 use crate::checks::finding::{Finding, Mention};
 use crate::checks::grade::{Impact, When};
+use crate::checks::losses::{Loss, LossCause, loss_through};
 use crate::checks::rule::Rule;
 use crate::confidence::Confidence;
 use crate::graph::Member;
@@ -95,80 +96,80 @@ fn acknowledgement(key: &Key) -> String {
     )
 }
 
-/// An Application that takes along resources which were not read.
+/// An Application or an ApplicationSet that takes along resources which were not read.
 fn of_unread_application(world: &World, deletion: Deletion) -> Option<Finding> {
     let key = deletion.old.key;
-    let was_unread = world
-        .environment
-        .stand_ins_before
-        .unread
-        .iter()
-        .any(|unread| key.name == unread.name.as_str());
-    if !is_application(&key) || !was_unread || !has_finalizer(deletion.old, deletion.removal.holder)
-    {
+    if !world.changes.unread_cascades.contains(&key) {
         return None;
     }
-    let finding = deletion
-        .finding(
-            Rule::DataDeleted,
-            ", whose finalizer deletes resources that were not read",
+    let (remark, remedy) = if is_set(&key) {
+        (
+            ", and with it Applications that are not known and their resources",
+            "List its clusters under `clusters` in .wavelint.yaml to see what they are.",
         )
-        .confidence(if deletion.successor_of(key).is_some() {
-            Confidence::Likely
-        } else {
-            Confidence::Possible
-        })
+    } else {
+        (
+            ", whose finalizer deletes resources that were not read",
+            "`wavelint fetch --from-git` shows what they are, if they come from a download.",
+        )
+    };
+    let finding = deletion
+        .finding(Rule::DataDeleted, remark)
+        .confidence(Confidence::Likely)
         .effect(format!("{}Any data in them is lost.", deletion.condition()))
-        .help(format!(
-            "`wavelint fetch --from-git` shows what they are. {}",
-            acknowledgement(&key)
-        ));
+        .help(format!("{remedy} {}", acknowledgement(&key)));
     Some(finding)
 }
 
-/// A resource that stays in Git, and loses data through the way in which it is updated.
+/// A resource that stays in Git, and loses data through the way in which it is applied.
 fn of_update(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
+    let Loss { cause, holders } = loss_through(unit.members, member)?;
     let (new, key) = (member.resource, member.key());
-    let old = unit
-        .world
-        .changes
-        .held_before(member.unit, &key)
-        .filter(|old| !old.is_copy_of(new))?;
-    let is_scaled_away = new
-        .at("spec.persistentVolumeClaimRetentionPolicy.whenScaled")
-        .is("Delete")
-        && new.replicas() < old.replicas();
-    let data = data_in(old, is_scaled_away, &unit.world.live, unit.world.knowledge)
-        .filter(|data| !data.is_retained)?;
-    let options = unit.members.options(member.id);
-    let was = Directives::of(old.annotations());
-    let (subject, message, help) =
-        if options.replace && options.recreates() && old.differs_from(new) {
-            (
-                Mention::whole(new, "is deleted and created again"),
-                format!("`Force=true,Replace=true` deletes {key} and creates it again"),
-                "Remove these options.",
-            )
-        } else if member.directives.delete.before_creation && !was.is_hook {
-            (
-                Mention::whole(new, "is now a hook"),
-                format!("{key} becomes a hook, so each sync deletes it and creates it again"),
-                "Order it with a sync wave, and not as a hook.",
-            )
-        } else if is_scaled_away {
-            (
-                Mention::at(new, new.at("spec.replicas"), "fewer replicas"),
-                format!("scaling {key} down deletes the claims of the pods that go"),
-                "First sync a commit that sets `whenScaled: Retain`.",
-            )
-        } else {
-            return None;
-        };
-    let size = size_remark(&data);
-    Some(
-        Finding::new(Rule::DataDeleted, subject, message + &size)
-            .when(When::OnUpdate)
-            .effect("The data is lost.")
-            .help(format!("{help} {}", acknowledgement(&key))),
+    let (subject, message, help) = match cause {
+        LossCause::ForcedReplace => (
+            Mention::whole(new, "is deleted and created again"),
+            format!("`Force=true,Replace=true` deletes {key} and creates it again"),
+            "Remove these options.",
+        ),
+        LossCause::ForcedChange(path) => (
+            Mention::at(new, new.at(path), "is immutable"),
+            format!("`{path}` changes, so `Force=true` deletes {key} and creates it again"),
+            "Undo the change, or create a second one under a new name and move the data.",
+        ),
+        LossCause::NewHook if key.is_namespace() => (
+            Mention::whole(new, "is now a hook"),
+            format!(
+                "{key} becomes a hook, so each sync deletes it, and with it {}",
+                holders[0].0
+            ),
+            "Order it with a sync wave, and not as a hook.",
+        ),
+        LossCause::NewHook => (
+            Mention::whole(new, "is now a hook"),
+            format!("{key} becomes a hook, so each sync deletes it and creates it again"),
+            "Order it with a sync wave, and not as a hook.",
+        ),
+        LossCause::ScaleDown => (
+            Mention::at(new, new.at("spec.replicas"), "fewer replicas"),
+            format!("scaling {key} down deletes the claims of the pods that go"),
+            "First sync a commit that sets `whenScaled: Retain`.",
+        ),
+    };
+    // Unless it changes, it is deleted only by a later sync that applies it anyway.
+    let old = unit.world.changes.held_before(member.unit, &key);
+    let is_now = cause != LossCause::ForcedReplace || old.is_some_and(|old| old.differs_from(new));
+    let finding = Finding::new(
+        Rule::DataDeleted,
+        subject,
+        message + &size_remark(&holders[0].1),
     )
+    .confidence(Confidence::certain_if(is_now))
+    .when(When::OnUpdate)
+    .effect(if is_now {
+        "The data is lost."
+    } else {
+        "The data is lost in each sync that applies it."
+    })
+    .help(format!("{help} {}", acknowledgement(&key)));
+    Some(finding)
 }

@@ -2,7 +2,7 @@
 
 use crate::argo::annotation;
 use crate::checks::grade::When;
-use crate::checks::updates::{Update, updates};
+use crate::checks::updates::{RefusedChange, Update, updates};
 use crate::checks::{Finding, Mention, Repair, Rule};
 use crate::confidence::Confidence;
 use crate::graph::{Member, MemberId};
@@ -40,10 +40,16 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             continue;
         };
         let message = format!("`{}` of {key} changes, but is immutable", change.path);
+        if key.is_crd() && change.path == "spec.versions" {
+            findings.push(of_dropped_version(update, change));
+            continue;
+        }
         let can_force = unit.members.version.has_force_option();
         let help = if key.is_claim() {
-            "Create a PersistentVolumeClaim under a new name and move the data.".into()
-        } else if !is_disposable(update) && key.kind == "StatefulSet" {
+            "Create a PersistentVolumeClaim under a new name and move the data. A claim can grow only if its StorageClass has `allowVolumeExpansion: true`.".into()
+        } else if !is_disposable(update) && key.kind != "StatefulSet" {
+            "Undo the change, or create a second one under a new name and move the data. Deleting this one deletes what it holds.".into()
+        } else if !is_disposable(update) {
             "Delete it once with `kubectl delete --cascade=orphan`, and sync. Any other way \
              of deleting it also deletes its PersistentVolumeClaims."
                 .into()
@@ -124,6 +130,57 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
     findings
 }
 
+/// A replace sends a claim without the name of the volume that it was bound to.
+pub fn check_replaced_claims(unit: ScheduledUnit) -> Vec<Finding> {
+    const PATH: &str = "spec.volumeName";
+    let application = unit.members.unit.application();
+    let is_refused = |member: &&Member| {
+        let options = unit.members.options(member.id);
+        let delete = member.directives.delete;
+        member.key().is_claim()
+            && options.replace
+            && !options.force
+            && !delete.before_creation
+            && !delete.on_success
+            && member.resource.at(PATH).is_empty()
+            && !application.is_some_and(|own| own.keeps_live_value(&member.key(), PATH))
+    };
+    let describe = |member: &Member| {
+        let claim = member.resource;
+        let is_changed = unit
+            .members
+            .live_copy(&claim.key)
+            .is_some_and(|old| old.differs_from(claim));
+        let is_passed_over =
+            !is_changed && application.is_some_and(|own| own.has_option("ApplyOutOfSyncOnly=true"));
+        let message = format!(
+            "{} has `Replace=true`, so Argo CD tries to replace it without the immutable `{PATH}` that Kubernetes filled in",
+            claim.key
+        );
+        Finding::new(Rule::ImmutableFieldChanged, Mention::whole(claim, "synced with Replace=true"), message)
+            .confidence(Confidence::Likely)
+            .when(if is_passed_over { When::Later } else { When::OnUpdate })
+            .effect("Once the claim is bound, the API server refuses it in every sync that includes it.")
+            .help("Set `Replace=true` only on the resources that need it. Do not add `Force=true`, which deletes the data.")
+    };
+    unit.members
+        .own()
+        .filter(is_refused)
+        .map(describe)
+        .collect()
+}
+
+fn of_dropped_version(update: Update, change: RefusedChange) -> Finding {
+    let message = format!(
+        "{} drops {}, the version in which its objects are stored",
+        update.member.key(),
+        change.difference.old.str()
+    );
+    update.finding(Rule::ImmutableFieldChanged, change, message).help(
+        "First sync a release that has both versions and stores the new one. Then migrate the objects, and remove the old version from `status.storedVersions`.",
+    )
+}
+
 fn no_force(unit: ScheduledUnit) -> String {
     format!(
         "Argo CD {} ignores `Force=true`, which was added in v2.10.10 and v2.11.1.",
@@ -143,4 +200,5 @@ fn is_disposable(update: Update) -> bool {
         && !key.is("", "PersistentVolume")
         && !owns_claims(update.member.resource)
         && !owns_claims(update.old)
+        && !update.holds_data()
 }

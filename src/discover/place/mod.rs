@@ -224,6 +224,7 @@ fn place_unit(unit: UnplacedUnit, scopes: &Scopes, context: &Context) -> Unit {
         shadowed,
         children: Vec::new(),
         is_partial: unit.is_partial,
+        has_untouched_gaps: false,
         file_in: unit.file_in,
         standing: unit.standing,
         is_guessed: unit.made_up.is_some(),

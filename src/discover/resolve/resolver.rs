@@ -108,7 +108,7 @@ impl Resolver<'_> {
                 let remote = Remote::git(url, &source.git_revision());
                 // The working tree only stands for a tag or a commit, which may have what it lacks.
                 if remarks.faults.iter().any(Fault::is_about_missing_file)
-                    && remote.is_pinned()
+                    && self.repository.is_pinned(&remote)
                     && self.context.options.mapped_folder(url).is_none()
                 {
                     remarks.faults.clear();

@@ -90,6 +90,28 @@ fn the_work_tree_does_not_stand_for_a_tag_that_the_change_brings_in() {
 }
 
 #[test]
+fn git_tells_a_numbered_tag_from_a_branch() {
+    for (command, revision, code) in [
+        ("tag", "release-41", 2),
+        ("branch", "release-41", 0),
+        ("tag", "stable", 0),
+    ] {
+        let project = committed(&[]);
+        project.tool(&format!("git {command} {revision}"));
+        project.edit(
+            "apps.yaml",
+            "path: shop",
+            &format!("path: shop, targetRevision: {revision}"),
+        );
+        assert_eq!(
+            project.run("lint --from-git HEAD").code,
+            code,
+            "{command} {revision}"
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs kustomize"]
 fn the_part_that_was_read_may_change_beside_an_unread_base() {
     let listing =

@@ -315,20 +315,24 @@ fn an_update_can_delete_data_too() {
             "replicas: {replicas}\n  persistentVolumeClaimRetentionPolicy: {{whenScaled: {policy}}}"
         ))
     };
-    for (before, after, expected) in [
-        (
-            claim("data", ""),
-            claim("data", "sync-options=Force=true+Replace=true"),
-            "error",
-        ),
-        (claim("data", ""), claim("data", "PreSync"), "error"),
-        (claim("data", ""), claim("data", "1"), ""),
-        (scaled(2, "Delete"), scaled(1, "Delete"), "error"),
-        (scaled(2, "Retain"), scaled(1, "Retain"), ""),
-    ] {
+    let forced = claim("data", "sync-options=Force=true");
+    let recreated = "shop recreate PersistentVolumeClaim/data";
+    let updated = "shop update PersistentVolumeClaim/data";
+    #[rustfmt::skip]
+    let table = [
+        (claim("data", ""), claim("data", "sync-options=Force=true+Replace=true"), "error", recreated),
+        (forced.clone(), forced.replace("Many", "Once"), "error", recreated),
+        (forced.clone(), forced.replace("10Gi", "20Gi"), "", updated),
+        (claim("data", ""), claim("data", "PreSync"), "error", recreated),
+        (claim("data", ""), claim("data", "1"), "", updated),
+        (scaled(2, "Delete"), scaled(1, "Delete"), "error", "shop delete PersistentVolumeClaim/data-db-1"),
+        (scaled(2, "Retain"), scaled(1, "Retain"), "", "shop update StatefulSet/db"),
+    ];
+    for (before, after, expected, action) in table {
         let project = shop(&[&before]);
         hold(&project, "shop", &[&after]);
         assert_eq!(level(&project), expected, "{after}");
+        assert_eq!(actions(&project)[0], action);
     }
     let project = shop(&[&scaled(1, "Retain"), &mounting("data-db-0")]);
     project.edit("shop/all.yaml", "replicas: 1", "replicas: 0");
@@ -367,6 +371,114 @@ fn a_cascade_into_what_was_not_read_is_not_silent() {
     let project = repository(&[&remote], &[]);
     project.edit("apps/all.yaml", "name: all", "name: every");
     assert_eq!(level(&project), "warning");
+}
+
+#[test]
+fn removing_what_was_not_read_is_a_warning_if_it_cascades() {
+    let remote = |application: String| {
+        application.replace("path: shop", "chart: shop, targetRevision: 1.0.0")
+    };
+    let for_unknown_clusters = |policy| {
+        set("all", "", policy).replace(
+            "list: {elements: []}",
+            "clusters: {selector: {matchLabels: {env: prod}}}",
+        )
+    };
+    for (owner, expected) in [
+        (remote(cascading("shop")), "warning"),
+        (remote(application("shop", "", "shop", PRUNING)), ""),
+        (for_unknown_clusters(""), "warning"),
+        (
+            for_unknown_clusters("preserveResourcesOnDeletion: true"),
+            "",
+        ),
+    ] {
+        let project = repository(&[&owner], &[&claim("data", "")]);
+        hold(&project, "apps", &[]);
+        assert_eq!(level(&project), expected, "{owner}");
+    }
+}
+
+#[test]
+fn an_unread_source_hides_a_prune_only_if_it_changes_too() {
+    let with_chart = application("shop", "", "shop", PRUNING).replace(
+        "source: {repoURL: https://git.example.com/ops.git, path: shop}",
+        "sources: [{repoURL: https://git.example.com/ops.git, path: shop}, {repoURL: https://charts.example.com, chart: db, targetRevision: 1.0.0}]",
+    );
+    let project = repository(&[&with_chart], &[&claim("data", ""), &mounting("data")]);
+    hold(&project, "shop", &[&workload("Deployment/web", "", IDLE)]);
+    assert_eq!(level(&project), "error");
+    assert!(actions(&project).contains(&"shop delete PersistentVolumeClaim/data".into()));
+
+    project.edit("apps/all.yaml", "1.0.0", "2.0.0");
+    assert_eq!(level(&project), "");
+    assert_eq!(project.run("lint --from-git HEAD").code, 2);
+}
+
+#[test]
+fn a_volume_retains_only_the_data_of_a_claim_that_it_can_bind() {
+    let volume = |more: &str| {
+        let spec = format!(
+            "spec: {{storageClassName: disk, accessModes: [ReadWriteMany], capacity: {{storage: 10Gi}}, {more}}}"
+        );
+        object("v1", "PersistentVolume/disk", "", &spec)
+    };
+    let of_class = |name, more: &str| {
+        claim(name, "").replace(
+            "spec: {",
+            &format!("spec: {{storageClassName: disk, {more}"),
+        )
+    };
+    let mark = core("ConfigMap/mark", "");
+    for (volume, beside, expected) in [
+        (volume(""), &mark, "note"),
+        (
+            volume("claimRef: {name: data, namespace: shop}"),
+            &mark,
+            "note",
+        ),
+        (
+            volume("claimRef: {name: data, namespace: blog}"),
+            &mark,
+            "error",
+        ),
+        (volume("").replace("10Gi", "1Gi"), &mark, "error"),
+        (volume("").replace("Many", "Once"), &mark, "error"),
+        (volume(""), &of_class("logs", "volumeName: disk, "), "error"),
+    ] {
+        let project = shop(&[&volume, beside, &of_class("data", ""), &mounting("data")]);
+        hold(
+            &project,
+            "shop",
+            &[&volume, beside, &workload("Deployment/web", "", IDLE)],
+        );
+        assert_eq!(level(&project), expected, "{volume}{beside}");
+    }
+}
+
+#[test]
+fn a_forced_replace_of_data_is_told_before_the_sync_that_carries_it_out() {
+    let forced = claim("data", "sync-options=Force=true+Replace=true");
+    let project = shop(&[&core("ConfigMap/mark", "")]);
+    hold(&project, "shop", &[&forced]);
+    assert_eq!(level(&project), "warning");
+    project.commit();
+    assert_eq!(level(&project), "note");
+}
+
+#[test]
+fn a_namespace_that_becomes_a_hook_takes_its_claims_along() {
+    let project = shop(&[&core("Namespace/shop", ""), &claim("data", "")]);
+    hold(
+        &project,
+        "shop",
+        &[&core("Namespace/shop", "PreSync"), &claim("data", "")],
+    );
+    assert_eq!(level(&project), "error");
+    assert_eq!(
+        actions(&project)[0],
+        "shop recreate PersistentVolumeClaim/data"
+    );
 }
 
 #[test]
