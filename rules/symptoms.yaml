@@ -49,9 +49,13 @@ symptoms:
     rules: [webhook-not-ready]
     step: Put the workload that serves the webhook in an earlier sync wave.
   - see: '`field is immutable`'
-    messages: [field is immutable, updates to statefulset spec for fields other than]
+    messages: [field is immutable, spec is immutable, updates to statefulset spec for fields other than]
     rules: [immutable-field-changed, leftover-hook]
-    step: Set `Force=true,Replace=true` on the resource, or give it a new name.
+    step: Undo the change. Only if the resource holds no data, rename it or set `Force=true,Replace=true`, which both delete it.
+  - see: '`auto-sync will wipe out all resources`'
+    messages: [will wipe out all resources]
+    rules: [emptied-application]
+    step: Find out why the source is empty before you set `allowEmpty`.
   - see: '`metadata.annotations: Too long`'
     messages: ['annotations: Too long']
     rules: [crd-too-large, object-too-large]

@@ -85,12 +85,11 @@ impl Redaction {
             }
         }
         // A default password is often just the name of the product.
-        values.retain(|value| {
-            value.len() >= SHORTEST_SOUGHT_VALUE
-                && !objects
-                    .clone()
-                    .any(|object| object.written.name.contains(value.as_str()))
-        });
+        values.retain(|value| value.len() >= SHORTEST_SOUGHT_VALUE);
+        if !values.is_empty() {
+            let public: Vec<&str> = objects.flat_map(names_and_images).collect();
+            values.retain(|value| !public.iter().any(|text| text.contains(value.as_str())));
+        }
         Self { values }
     }
 
@@ -116,6 +115,17 @@ impl Redaction {
     }
 }
 
+/// The object's own name, and the name and the image of each of its containers.
+fn names_and_images(object: &Object) -> impl Iterator<Item = &str> {
+    let containers = object
+        .document
+        .nodes()
+        .filter(|node| node.get("image").is_string());
+    let of_containers =
+        containers.flat_map(|container| ["name", "image"].map(|field| container.get(field).str()));
+    of_containers.chain([object.written.name.as_str()])
+}
+
 struct Hider<'a> {
     values: &'a BTreeSet<String>,
     secret_nodes: HashSet<u32>,
@@ -124,6 +134,12 @@ struct Hider<'a> {
 
 impl Hider<'_> {
     fn copy(&self, name: &str, node: Node) -> Value {
+        // In `password: {abc}`, YAML takes the value for a key.
+        let has_bare_key = || node.entries().any(|(_, value)| value.is_null());
+        let is_data = ["data", "stringData"].contains(&name);
+        if !is_data && self.secret_nodes.contains(&node.index()) && has_bare_key() {
+            return HIDDEN.into();
+        }
         if node.is_map() {
             // A slip of the pen can make a Secret's value part of a key.
             let shown = |key: &str| {

@@ -94,7 +94,13 @@ pub fn json_of(text: &str) -> Option<serde_json::Value> {
 /// YAML that Kubernetes reads as this value. serde_yaml leaves a string such as `on` unquoted, and JSON is YAML too.
 pub fn write(value: &serde_json::Value) -> String {
     let text = typed::write(value);
-    if json_of(&text).as_ref() == Some(value) {
+    let is_faithful = |document: &Arc<Document>| {
+        let mut entries = document.nodes().flat_map(Node::pairs);
+        document.root().to_json() == *value && entries.all(|(key, _)| key.is_string())
+    };
+    if parse_text(&text, Schemas::Keep)
+        .is_ok_and(|documents| documents.first().is_some_and(is_faithful))
+    {
         text
     } else {
         format!("{value:#}\n")

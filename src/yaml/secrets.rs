@@ -13,6 +13,8 @@ const SECRET_KEYS: [&str; 3] = [
     "secretGenerator",
 ];
 
+/// The fields of a Secret that hold none of its values.
+const PUBLIC_FIELDS: [&str; 6] = ["apiVersion", "kind", "metadata", "type", "immutable", "<<"];
 /// The option with which `kubectl create secret` takes a value on its command line.
 const LITERAL_OPTION: &str = "--from-literal";
 
@@ -130,6 +132,15 @@ fn find_secrets_below<'d>(node: Node<'d>, secrets: &mut Vec<Node<'d>>) {
         hide(value, secrets);
     }
     let kind = node.get("kind").str();
+    // A misspelt `stringData` or a lost indent leaves a value in a field that a Secret does not have.
+    if kind == "Secret" && node.get("metadata").exists() {
+        for (_, value) in node
+            .pairs()
+            .filter(|(key, _)| !PUBLIC_FIELDS.contains(&key.str()))
+        {
+            hide(value, secrets);
+        }
+    }
     // The entries are read as written, because a repeated key that loses is still in the text.
     for (key, value) in node.pairs() {
         hide_if_secret(kind, key, value, secrets);

@@ -62,6 +62,9 @@ fn each_state_of_an_application_is_told_with_its_next_step_and_no_value() {
     let table = [
         (running("10:00"), 1, "Terminate the sync"),
         (running("11:58"), 0, "warning[stuck-application]"),
+        (failed("`helm template . --set db.password=hunter2 --include-crds` failed: no widgets"), 1, "failed: no widgets"),
+        (failed("spec.uid: field is immutable"), 1, "Only if the resource holds no data"),
+        ("conditions: [{type: SyncError, message: auto-sync will wipe out all resources}]".into(), 1, "allowEmpty"),
         (failed("metadata.annotations: Too long"), 1, "ServerSideApply=true"),
         (failed("error when patching {\"data\":{\"a\":\"hunter2\"}}: out of widgets"), 1, "does not know this cause"),
         ("conditions: [{type: ComparisonError, message: 'cannot reach https://me:hunter2@git.example.com'}]".into(), 1, "cannot be synced"),
@@ -82,6 +85,38 @@ fn each_state_of_an_application_is_told_with_its_next_step_and_no_value() {
             "{}",
             run.screen()
         );
+    }
+}
+
+#[test]
+fn a_stuck_deletion_and_a_failed_application_set_are_told() {
+    let deleted_at = |time: &str| {
+        format!(
+            "kind: Application, metadata: {{name: shop, deletionTimestamp: '2026-01-01T{time}:00Z'}}, status: {{reconciledAt: '2026-01-01T12:00:00Z'}}"
+        )
+    };
+    let set = |status: &str| {
+        format!(
+            "kind: ApplicationSet, metadata: {{name: all}}, status: {{conditions: [{{type: ErrorOccurred, status: '{status}'}}]}}"
+        )
+    };
+    for (fields, expected) in [
+        (
+            deleted_at("10:00"),
+            "error stuck-application Application/shop",
+        ),
+        (
+            deleted_at("11:59"),
+            "warning stuck-application Application/shop",
+        ),
+        (set("True"), "error stuck-application ApplicationSet/all"),
+        (set("False"), ""),
+    ] {
+        let dump = format!("{{apiVersion: argoproj.io/v1alpha1, {fields}}}");
+        let report = Project::with(&[("dump.yaml", &dump)])
+            .run("triage dump.yaml --format json")
+            .json();
+        assert_eq!(findings(&report).join(""), expected);
     }
 }
 

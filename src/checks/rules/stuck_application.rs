@@ -1,4 +1,4 @@
-//! An Application of a dump that is failed, stuck or degraded, whatever the cause.
+//! An Application or ApplicationSet of a dump that is failed, stuck or degraded, whatever the cause.
 
 use std::sync::LazyLock;
 
@@ -18,10 +18,11 @@ use crate::yaml::Node;
 const PATIENCE_SECONDS: i64 = 600;
 const MOST_PODS: usize = 3;
 
-/// A message of the API server can quote a whole object or patch, and one of git a URL with a password.
+/// A message of the API server can quote a whole object or patch, one of git a URL with a password, and one of the
+/// repo-server the values on helm's command line.
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r#"(?s)(?:\{\\?"|map\[|&?[\w.]+\{).*[}\]]|://[^/\s]*@|(?:Invalid value|Value):\s*"[^"]*""#,
+        r#"(?s)(?:\{\\?"|map\[|&?[\w.]+\{).*[}\]]|://[^/\s]*@|(?:Invalid value|Value):\s*"[^"]*"|--set(?:-\w+)?\s(?:.*` failed|.*)"#,
     )
     .expect("the pattern is valid")
 });
@@ -36,11 +37,27 @@ struct Trouble<'w> {
 }
 
 pub fn check(world: &World) -> Vec<Finding> {
-    let applications = all_of(world, application::GROUP, "Application").map(|entry| entry.resource);
     let now = dump::newest_time(world);
-    applications
-        .filter_map(|application| Some(describe(world, application, trouble_of(application, now)?)))
+    let of_kind = |kind| all_of(world, application::GROUP, kind).map(|entry| entry.resource);
+    let of_applications = of_kind("Application")
+        .filter_map(|application| Some((application, trouble_of(application, now)?)));
+    let of_sets = of_kind("ApplicationSet").filter_map(|set| Some((set, trouble_of_set(set)?)));
+    of_applications
+        .chain(of_sets)
+        .map(|(owner, trouble)| describe(world, owner, trouble))
         .collect()
+}
+
+fn trouble_of_set(set: &Resource) -> Option<Trouble<'_>> {
+    let mut conditions = set.at("status.conditions").items();
+    let error = conditions
+        .find(|item| item.get("type").is("ErrorOccurred") && item.get("status").is("True"))?;
+    Some(Trouble {
+        state: "cannot generate its Applications",
+        field: error.get("type"),
+        message: error.get("message").str(),
+        is_recent: false,
+    })
 }
 
 fn trouble_of(application: &Resource, now: Option<i64>) -> Option<Trouble<'_>> {
@@ -49,9 +66,13 @@ fn trouble_of(application: &Resource, now: Option<i64>) -> Option<Trouble<'_>> {
         application.at("status.operationState"),
     );
     let (phase, health) = (operation.get("phase"), status.at("health.status"));
+    // After an operation that has failed, a SyncError only repeats its message.
     let error = status.get("conditions").items().find(|item| {
-        item.get("type").str().ends_with("Error") && !item.get("type").is("SyncError")
+        let is_repeated =
+            item.get("type").is("SyncError") && !matches!(phase.str(), "" | "Succeeded");
+        item.get("type").str().ends_with("Error") && !is_repeated
     });
+    let deletion = application.at("metadata.deletionTimestamp");
     let has_recovered = status.at("sync.status").is("Synced") && health.is("Healthy");
     let is_recent = |start: Node| {
         dump::seconds(start.str())
@@ -64,6 +85,12 @@ fn trouble_of(application: &Resource, now: Option<i64>) -> Option<Trouble<'_>> {
             error.get("type"),
             error.get("message"),
             false,
+        ),
+        _ if deletion.exists() => (
+            "is still being deleted",
+            deletion,
+            deletion.absent(),
+            is_recent(deletion),
         ),
         (_, "Failed" | "Error", _) if !has_recovered => {
             ("has failed to sync", phase, operation.get("message"), false)
@@ -186,9 +213,11 @@ fn describe(world: &World, application: &Resource, trouble: Trouble) -> Finding 
             symptom.step,
             listed(symptom.rules.iter().map(|rule| format!("`{rule}`")), 4)
         ),
-        None => format!(
-            "wavelint does not know this cause. Start with `argocd app get {}` and the events of its resources.",
-            shell_word(&application.key.name)
+        None if trouble.field.is_same_as(application.at("metadata.deletionTimestamp")) => {
+            "Look for a finalizer on each of its resources that is left, and for the controller that should remove it.".into()
+        }
+        None => format!( "wavelint does not know this cause. Start with `argocd {} get {}` and the events of its resources.",
+            if application::is_set(&application.key) { "appset" } else { "app" }, shell_word(&application.key.name)
         ),
     };
     // The lines around a message would show what was taken out of it.
@@ -215,12 +244,10 @@ fn describe(world: &World, application: &Resource, trouble: Trouble) -> Finding 
 }
 
 fn without_values(message: &str) -> String {
-    let hidden = QUOTED.replace_all(message, |found: &regex_lite::Captures| {
-        if found[0].starts_with("://") {
-            "://"
-        } else {
-            "…"
-        }
+    let hidden = QUOTED.replace_all(message, |found: &regex_lite::Captures| match &found[0] {
+        text if text.starts_with("://") => "://",
+        text if text.ends_with("` failed") => "…` failed",
+        _ => "…",
     });
     clipped(hidden.trim().trim_end_matches('.'), 500).into()
 }

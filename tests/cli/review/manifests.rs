@@ -34,6 +34,34 @@ fn it_prints_one_application_with_its_secrets_hidden() {
 }
 
 #[test]
+fn a_default_password_leaves_the_image_of_that_name_alone() {
+    let project = shop(&[
+        &login().replace(PASSWORD, "postgres"),
+        &workload(
+            "Deployment/db",
+            "",
+            "containers: [{name: main, image: 'postgres:16'}]",
+        ),
+    ]);
+    let printed = project.run("render --application shop").out;
+    assert!(
+        printed.contains("postgres:16") && printed.contains("password: <hidden>"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_key_that_yaml_reads_as_a_switch_stays_text() {
+    let project = shop(&[&object("v1", "ConfigMap/point", "", "data: {'y': a}")]);
+    assert!(
+        project
+            .run("render --application shop")
+            .out
+            .contains("\"y\": \"a\"")
+    );
+}
+
+#[test]
 fn it_writes_a_file_for_each_and_overwrites_only_its_own() {
     let project = shop(&[&login()]);
     for _ in 0..2 {
@@ -118,12 +146,14 @@ fn a_credential_is_hidden_in_each_way_that_people_write_one() {
             &format!("containers: [{{name: main, image: app, env: {env}}}]"),
         ));
     }
-    manifests.push(object(
-        "v1",
-        "Secret/shown",
-        "",
+    for fields in [
         "stringData: {password:hunter2}\nspec: {data: {a: hunter2}}",
-    ));
+        "stringdata: {dsn: hunter2}",
+        "stringData:\nlicense: hunter2",
+        "stringData:\n  dsn: {hunter2}",
+    ] {
+        manifests.push(object("v1", "Secret/shown", "", fields));
+    }
     for manifest in manifests {
         let project = Project::with(&[("it.yaml", &manifest)]);
         let screen = project.run("render").screen() + &project.run("lint").screen();
