@@ -195,6 +195,7 @@ sources:
     groups: [external-secrets.io, generators.external-secrets.io]
     controller: External Secrets
     dropped: [{api: external-secrets.io/v1beta1, since: 0.17.0, unless: crds.unsafeServeV1Beta1}]
+    added: [{api: external-secrets.io/v1, since: 0.16.0, address: "*external-secrets*/external-secrets*"}]
     crd-switches: {installCRDs: true}
     ships:
       - {group: cert-manager.io, kind: Certificate, switches: {webhook.create: true, webhook.certManager.enabled: false,
@@ -226,6 +227,7 @@ sources:
            "github.com/kubernetes-sigs/gateway-api/config/crd/standard",
            "github.com/kubernetes-sigs/gateway-api/config/crd/experimental"]
     groups: [gateway.networking.k8s.io]
+    added: [{api: gateway.networking.k8s.io/v1, since: 1.0.0, address: "*"}]
 
   # grafana/grafana-operator: deploy/helm/grafana-operator
   - charts: [grafana-operator]

@@ -26,7 +26,14 @@ core.PodSpec:
   needs: [containers]
   properties:
     containers: &by-name {unique: [[name]]}
-    initContainers: *by-name
+    initContainers:
+      unique: [[name]]
+      items:
+        refuses:
+          - {with: livenessProbe, unless: [restartPolicy=Always], why: &not-sidecar "for an init container without `restartPolicy: Always`"}
+          - {with: readinessProbe, unless: [restartPolicy=Always], why: *not-sidecar}
+          - {with: startupProbe, unless: [restartPolicy=Always], why: *not-sidecar}
+          - {with: lifecycle, unless: [restartPolicy=Always], why: *not-sidecar}
     volumes: *by-name
     serviceAccountName: &subdomain {is: subdomain}
     priorityClassName: *subdomain
@@ -231,6 +238,12 @@ core.Secret:
       when: [type=kubernetes.io/dockerconfigjson]
       unless: ["*.~=.dockerconfigjson"]
       why: the key `.dockerconfigjson` for this type
+    - {lacking: data, when: [type=kubernetes.io/basic-auth], unless: ["*.~=username|password"], why: the key `username` or `password` for this type}
+    - {lacking: data, when: [type=kubernetes.io/ssh-auth], unless: ["*.~=ssh-privatekey"], why: the key `ssh-privatekey` for this type}
+    - lacking: metadata.annotations
+      when: [type=kubernetes.io/service-account-token]
+      unless: ["metadata.annotations.~=kubernetes.io/service-account.name"]
+      why: "`kubernetes.io/service-account.name` for this type"
 core.ServiceAccount: {settled: true}
 core.ScopedResourceSelectorRequirement: {needs: [scopeName, operator], refuses: *values-fit-operator}
 core.LimitRangeItem: {needs: [type]}

@@ -106,6 +106,8 @@ pub struct StandIn {
     pub ships: Vec<KindKey>,
     /// The API versions that it no longer serves.
     pub dropped: Vec<String>,
+    /// Those that only its later releases serve.
+    pub upcoming: Vec<String>,
 }
 
 impl StandIn {

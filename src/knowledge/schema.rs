@@ -124,6 +124,8 @@ pub struct KnownSource {
     pub ships: Vec<ShippedKind>,
     /// The API versions that its CRDs no longer serve.
     pub dropped: Vec<DroppedApi>,
+    /// The API versions that its older releases do not serve.
+    pub added: Vec<AddedApi>,
     /// Set if the source installs Argo CD itself.
     pub argo_cd: Option<ArgoSource>,
 }
@@ -160,6 +162,18 @@ pub struct DroppedApi {
     pub since: String,
     /// A chart value that turns the API version back on.
     pub unless: Option<String>,
+}
+
+/// An API version that a source serves only from some release on.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddedApi {
+    /// The API version, written as in `apiVersion`.
+    pub api: String,
+    /// The first version of the chart or manifests that serves it.
+    pub since: String,
+    /// The `host/path/name` of upstream's source, with `*` as a wildcard. Another of that name has other versions.
+    pub address: String,
 }
 
 /// How to find the version and settings of an Argo CD install without downloading it.

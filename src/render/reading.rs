@@ -269,8 +269,9 @@ impl Builder<'_> {
             traits.made_up = Some(MadeUp::PluginOutput);
         }
         // A Component may patch or copy from objects that only a kustomization which includes it has.
+        let mut may_lack_names = !closure.plugins.is_empty();
         if !gaps.is_empty() || is_component {
-            closure.loosen(context);
+            may_lack_names |= closure.loosen(context);
         }
         let mut build = KustomizeBuild {
             folder: &source.folder,
@@ -289,6 +290,12 @@ impl Builder<'_> {
             need(BuildOption::LoadOutsideRoot);
             build.may_load_outside_root = true;
             built = self.renderer.kustomize(&build);
+        }
+        if let Err(Unread::Failed(error)) = &mut built
+            && error.kind == ErrorKind::Duplicate
+            && may_lack_names
+        {
+            error.kind = ErrorKind::Render;
         }
         with_gaps(built, gaps)
     }

@@ -1,5 +1,7 @@
 //! What Kubernetes checks between distant fields of its own kinds, which no schema of one type can say.
 
+use std::net::Ipv4Addr;
+
 use foldhash::HashSet;
 
 use super::fault::{Fault, Problem};
@@ -22,6 +24,11 @@ pub fn faults(object: &Object) -> Vec<Fault<'_>> {
         }
         ("", "Pod") => check_pod(object, "spec", &mut faults),
         ("", "Service") => faults.extend(unnamed_port(object)),
+        ("autoscaling", "HorizontalPodAutoscaler") => faults.extend(inverted_replicas(object)),
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => {
+            faults.extend(misnamed_definition(object))
+        }
+        ("networking.k8s.io", "Ingress") => faults.extend(address_as_host(object)),
         ("rbac.authorization.k8s.io", _) => faults.extend(misnamed_account(object)),
         _ => {}
     }
@@ -96,14 +103,24 @@ fn check_pod<'d>(object: &'d Object, path: &str, faults: &mut Vec<Fault<'d>>) {
             }
             for (resource, request) in container.at("resources.requests").entries() {
                 let limit = container.at("resources.limits").get(resource.str());
-                if quantity(request.str())
-                    .zip(quantity(limit.str()))
-                    .is_some_and(|(request, limit)| request > limit)
-                {
+                if let Some(text) = misfit_of_request(resource.str(), request, limit) {
                     add(
                         &format!("resources.requests.{}", resource.str()),
                         request,
-                        Problem::Value("must not be above its limit".into()),
+                        Problem::Value(text.into()),
+                    );
+                }
+            }
+            for (position, port) in container.get("ports").items().enumerate() {
+                let host_port = port.get("hostPort");
+                let numbers = host_port.int().zip(port.get("containerPort").int());
+                if pod.get("hostNetwork").is_true()
+                    && numbers.is_some_and(|(host, own)| host != 0 && host != own)
+                {
+                    add(
+                        &format!("ports[{position}].hostPort"),
+                        host_port,
+                        Problem::Value("must equal `containerPort` with `hostNetwork`".into()),
                     );
                 }
             }
@@ -114,6 +131,62 @@ fn check_pod<'d>(object: &'d Object, path: &str, faults: &mut Vec<Fault<'d>>) {
                 .filter_map(|container| container.get("name").filled()),
         );
     }
+}
+
+fn misfit_of_request(resource: &str, request: Node, limit: Node) -> Option<&'static str> {
+    let (requested, limited) = (quantity(request.str())?, quantity(limit.str()));
+    // Such as GPUs, which cannot be overcommitted.
+    let is_extended = resource.contains('/') && !resource.contains("kubernetes.io/");
+    if is_extended && limited != Some(requested) && !limit.is_opaque() {
+        return Some("needs a limit that equals it");
+    }
+    (requested > limited?).then_some("must not be above its limit")
+}
+
+fn inverted_replicas(autoscaler: &Object) -> Option<Fault<'_>> {
+    let (least, most) = (
+        autoscaler.at("spec.minReplicas"),
+        autoscaler.at("spec.maxReplicas"),
+    );
+    // Zero is refused as a missing value.
+    (1..least.int()?).contains(&most.int()?).then(|| {
+        Fault::new(
+            "spec.maxReplicas",
+            most,
+            Problem::Value("must not be below `minReplicas`".into()),
+        )
+    })
+}
+
+fn address_as_host(ingress: &Object) -> Option<Fault<'_>> {
+    let hosts = ingress
+        .at("spec.rules")
+        .items()
+        .map(|rule| rule.get("host"));
+    let (position, host) = hosts
+        .enumerate()
+        .find(|(_, host)| host.str().parse::<Ipv4Addr>().is_ok())?;
+    Some(Fault::new(
+        format!("spec.rules[{position}].host"),
+        host,
+        Problem::Value("must be a name, not an IP address".into()),
+    ))
+}
+
+fn misnamed_definition(crd: &Object) -> Option<Fault<'_>> {
+    let name = crd.at("metadata.name");
+    let expected = format!(
+        "{}.{}",
+        crd.at("spec.names.plural").filled()?,
+        crd.at("spec.group").filled()?
+    );
+    (!name.is(&expected) && !name.is_opaque() && !crate::opaque::is_opaque(&expected)).then(|| {
+        Fault::new(
+            "metadata.name",
+            name,
+            Problem::Value("must be `spec.names.plural`, a dot and `spec.group`".into()),
+        )
+    })
 }
 
 fn unnamed_port(service: &Object) -> Option<Fault<'_>> {

@@ -184,17 +184,16 @@ impl<'d, 's> Walk<'d, 's> {
         for rule in &schema.refuses {
             self.combination(node, rule);
         }
-        if unknown.is_empty() {
+        // A field that is newer than the table may be a further choice, and a near miss is told as such.
+        let is_explained = |key: &Node| {
+            self.may_be_newer(key.str(), schema) || self.hint(node, key.str(), schema).is_some()
+        };
+        if !unknown.iter().any(is_explained) {
             self.choice(node, schema);
         }
         for key in unknown {
             let hint = self.hint(node, key.str(), schema);
-            let is_word = key.str().starts_with(char::is_lowercase)
-                && key.str().chars().all(char::is_alphanumeric);
-            let may_be_newer = self.dialect != Dialect::Crd
-                && is_word
-                && !schema.settled
-                && !self.is_near_known(key.str(), schema);
+            let may_be_newer = self.may_be_newer(key.str(), schema);
             self.add(
                 key.str(),
                 key,
@@ -202,6 +201,14 @@ impl<'d, 's> Walk<'d, 's> {
                 Problem::Unknown { hint, may_be_newer },
             );
         }
+    }
+
+    fn may_be_newer(&self, key: &str, schema: &Schema) -> bool {
+        let is_word = key.starts_with(char::is_lowercase) && key.chars().all(char::is_alphanumeric);
+        self.dialect != Dialect::Crd
+            && is_word
+            && !schema.settled
+            && !self.is_near_known(key, schema)
     }
 
     fn is_near_known(&self, key: &str, schema: &Schema) -> bool {

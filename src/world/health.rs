@@ -137,9 +137,14 @@ impl<'r> HealthCheck<'r> {
             .as_object_mut()
             .and_then(|fields| fields.shift_remove("status"));
         object["metadata"]["generation"] = 1.into();
+        if !resource.key.namespace.is_empty() {
+            object["metadata"]["namespace"] = resource.key.namespace.as_str().into();
+        }
         let run = |status| lua::run(&self.script, self.has_open_libs, &object, &status);
         let waiting = run(waiting_status());
-        if waiting.answer == Answer::Unknown {
+        // What it stumbles over before it reads the status may be a default, or something else that a live object has.
+        let stumbles_early = matches!(waiting.answer, Answer::Crash(_)) && !waiting.reads_status;
+        if waiting.answer == Answer::Unknown || stumbles_early {
             self.is_given_up
                 .store(waiting.is_past_limit, Ordering::Relaxed);
             return Behaviour::Gates;

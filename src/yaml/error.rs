@@ -21,10 +21,12 @@ pub enum ErrorKind {
     NotAnObject,
     /// It is a kustomization or a Component, which is built and not applied.
     Kustomization,
-    /// Kustomize or helm failed, or gave what is no manifest.
+    /// Kustomize or helm failed or gave what is no manifest, and a missing value or download may be why.
     Render,
     /// Kustomize refused a file outside its kustomization's folder.
     OutsideRoot,
+    /// A kustomization has one object twice.
+    Duplicate,
     /// Kustomize or helm cannot be run at all.
     MissingTool,
     Other,

@@ -77,6 +77,113 @@ fn a_built_in_kind_is_checked_beyond_its_schema() {
 }
 
 #[test]
+fn fields_that_contradict_each_other_are_refused() {
+    let pod = |spec: &str| workload("Deployment/web", "", spec);
+    let ports = |host| {
+        pod(&format!(
+            "hostNetwork: true, containers: [{{name: main, image: app, ports: [{{containerPort: 80, hostPort: {host}}}]}}]"
+        ))
+    };
+    let init = |more| {
+        pod(&format!(
+            "initContainers: [{{name: init, image: app, readinessProbe: {{tcpSocket: {{port: 80}}}}, {more}}}], {IDLE}"
+        ))
+    };
+    let autoscaler = |least| {
+        let spec = format!(
+            "spec: {{minReplicas: {least}, maxReplicas: 2, scaleTargetRef: {{kind: Deployment, name: web}}}}"
+        );
+        object("autoscaling/v2", "HorizontalPodAutoscaler/web", "", &spec)
+    };
+    let ingress = |host, backend| {
+        let spec = format!(
+            "spec: {{rules: [{{host: {host}, http: {{paths: [{{path: /, pathType: Prefix, backend: {{{backend}}}}}]}}}}]}}"
+        );
+        object("networking.k8s.io/v1", "Ingress/web", "", &spec)
+    };
+    let backend = "service: {name: web, port: {number: 80}}";
+    let secret = |key| {
+        object(
+            "v1",
+            "Secret/login",
+            "",
+            &format!("type: kubernetes.io/basic-auth\nstringData: {{{key}: a}}"),
+        )
+    };
+    #[rustfmt::skip]
+    let table = [
+        (web("", "resources: {requests: {example.com/gpu: 1}}"), "error needs a limit that equals it"),
+        (web("", "resources: {requests: {example.com/gpu: 1}, limits: {example.com/gpu: 1}}"), ""),
+        (ports(81), "error must equal `containerPort`"),
+        (ports(80), ""),
+        (init(""), "error for an init container"),
+        (init("restartPolicy: Always"), ""),
+        (autoscaler(3), "error must not be below `minReplicas`"),
+        (autoscaler(2), ""),
+        (ingress("10.0.0.1", backend), "error not an IP address"),
+        (ingress("example.com", "serviceName: web, servicePort: 80"), "error needs one of"),
+        (ingress("example.com", backend), ""),
+        (secret("user"), "warning `username` or `password`"),
+        (secret("username"), ""),
+        (definition("").replace("shelves.example", "shelf.example"), "error `spec.names.plural`"),
+    ];
+    for (manifest, wanted) in table {
+        check(lint(&[&manifest], ""), wanted);
+    }
+}
+
+#[test]
+fn an_update_is_refused_for_what_the_server_keeps_of_the_old_object() {
+    let claim = |at, size| {
+        let spec = format!(
+            "spec: {{storageClassName: disk, accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}"
+        );
+        object("v1", "PersistentVolumeClaim/data", at, &spec)
+    };
+    let with_class = |size, grows| {
+        let fields = format!("provisioner: example.com/disk\nallowVolumeExpansion: {grows}");
+        format!(
+            "{}---\n{}",
+            claim("", size),
+            object("storage.k8s.io/v1", "StorageClass/disk", "", &fields)
+        )
+    };
+    let service = |spec| {
+        object(
+            "v1",
+            "Service/db",
+            "",
+            &format!("spec: {{ports: [{{port: 80}}], {spec}}}"),
+        )
+    };
+    let settings = |value| {
+        object(
+            "v1",
+            "ConfigMap/settings",
+            "",
+            &format!("immutable: true\ndata: {{a: \"{value}\"}}"),
+        )
+    };
+    let replaced = claim("sync-options=Replace=true", "1Gi");
+    let bound = replaced.replace("spec: {", "spec: {volumeName: disk, ");
+    #[rustfmt::skip]
+    let table = [
+        (with_class("1Gi", false), with_class("2Gi", false), "error allowVolumeExpansion"),
+        (with_class("1Gi", false), with_class("2Gi", true), ""),
+        (claim("", "1Gi"), claim("", "2Gi"), ""),
+        (claim("", "1Gi"), replaced, "warning `spec.volumeName`"),
+        (bound.clone(), bound, ""),
+        (service("clusterIP: None"), service("type: LoadBalancer"), "error `spec.clusterIP`"),
+        (service(""), service("type: LoadBalancer"), ""),
+        (settings("b\\n"), settings("b"), "error `data`"),
+        (definition(""), definition("").replace("name: v1", "name: v2"), "error drops v1"),
+    ];
+    for (old, new, wanted) in table {
+        check(upgrade(&[&old], &[&new]), wanted);
+    }
+}
+
+#[test]
 fn an_unknown_field_fails_only_on_the_server_side_and_only_if_it_cannot_be_new() {
     let table = [
         ("", "comand: [a]", "warning Did you mean `command`?"),

@@ -72,6 +72,16 @@ fn a_script_is_run_on_each_resource_that_the_sync_waits_for() {
         ),
         (suspends, "cold: false", None),
         (
+            "local size = 'is ' .. obj.spec.size return {status = obj.status and 'Healthy' or 'Progressing'}",
+            "",
+            None,
+        ),
+        (
+            "return {status = obj.metadata.namespace == 'shop' and 'Healthy' or 'Suspended'}",
+            "",
+            None,
+        ),
+        (
             "hs = {status = 'Healthy'}",
             "",
             Some("warning gate-never-opens Oven/main"),

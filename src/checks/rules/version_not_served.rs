@@ -156,13 +156,19 @@ fn by_crd(world: &World, member: &Member, mut definitions: Vec<Entry<UnitId>>) -
 
 fn by_stand_in(world: &World, member: &Member, servers: &[&StandIn]) -> Option<Unserved> {
     let server = servers.first()?;
-    let is_dropped = servers
+    let is_among = |apis: &[String]| apis.iter().any(|api| api == api_of(member));
+    let is_unserved = servers
         .iter()
-        .all(|stand_in| stand_in.dropped.iter().any(|api| api == api_of(member)));
+        .all(|stand_in| is_among(&stand_in.dropped) || is_among(&stand_in.upcoming));
+    let verb = if is_among(&server.dropped) {
+        "no longer serves"
+    } else {
+        "does not serve yet"
+    };
     let is_synced = server.owner.is_some() == world.units[member.unit].kind.owner().is_some();
-    is_dropped.then(|| Unserved {
+    is_unserved.then(|| Unserved {
         confidence: Confidence::likely_if(is_synced),
-        cause: format!("{} no longer serves", server.source),
+        cause: format!("{} {verb}", server.source),
         help: "Move it to a version that this release serves. The source was not read; `wavelint \
              fetch` downloads it."
             .into(),

@@ -4,6 +4,7 @@ mod application;
 mod ledger;
 mod leftovers;
 mod listing;
+mod missing_values;
 mod roots;
 mod search;
 mod sites;

@@ -99,7 +99,7 @@ fn read_one(search: &Search, folder: &Path, install: Install) -> Root {
     };
     if root.guess.is_some()
         && matches!(root.reading.result, SourceResult::Failed(_))
-        && let Some(reading) = sites::with_required_values(&install.source, search.context)
+        && let Some(reading) = super::missing_values::filled_in(&install.source, search.context)
             .map(|filled| search.read(&filled))
             .filter(|reading| reading.result.is_read())
     {

@@ -1,19 +1,15 @@
 //! How a chart is installed that no Application installs: as the config says, or else once for each site's values.
 
-use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
-
-use crate::argo::{HelmParameter, HelmSettings};
+use crate::argo::HelmSettings;
 use crate::discover::discovery::Guess;
 use crate::files::{FoundPath, Tree};
 use crate::kube::Name;
-use crate::opaque;
+
 use crate::options::DeclaredChart;
 use crate::paths::normalized;
-use crate::render::{Context, HelmFile, HelmSource, ResolvedSource, helm_values};
+use crate::render::{Context, HelmFile, HelmSource, ResolvedSource};
 
 /// The release name, unless the config gives one.
 const DEFAULT_RELEASE: &str = "release";
@@ -96,42 +92,6 @@ pub fn files_of_sites(tree: Tree, chart: &Path) -> Vec<(Name, String)> {
     files.sort_by_key(|(site, _)| site.as_str());
     files.dedup_by_key(|(site, _)| *site);
     files
-}
-
-/// A value that is given to `required`, before it or through a pipe.
-static REQUIRED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\brequired\s+(?:"(?:[^"\\]|\\.)*"|`[^`]*`|\([^()]*\))\s+\(?\$?\.Values\.([\w.]+)|\.Values\.([\w.]+)\)?\s*\|\s*required\b"#).expect("the pattern is valid")
-});
-
-/// The same chart with a made-up word for each value that it requires and lacks. None if there is no such value.
-pub fn with_required_values(source: &ResolvedSource, context: &Context) -> Option<ResolvedSource> {
-    let ResolvedSource::Chart(chart) = source else {
-        return None;
-    };
-    let (tree, values) = (context.tree(&chart.root), chart.values(context)?);
-    let mut names = BTreeSet::new();
-    for file in tree.files_under(&chart.folder.join("templates")).ok()? {
-        let bytes = tree.read(&file).ok()?;
-        names.extend(
-            REQUIRED
-                .captures_iter(&String::from_utf8_lossy(&bytes))
-                .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str().to_string())),
-        );
-    }
-    names.retain(|name| {
-        let value = helm_values::at(&values, name);
-        value.is_null() || value == ""
-    });
-    let mut filled = chart.clone();
-    filled
-        .settings
-        .parameters
-        .extend(names.into_iter().map(|name| HelmParameter {
-            name,
-            value: opaque::MADE_UP.into(),
-            force_string: true,
-        }));
-    (filled != *chart).then_some(ResolvedSource::Chart(filled))
 }
 
 fn install(

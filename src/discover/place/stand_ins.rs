@@ -116,6 +116,7 @@ fn plain(unit: &OutlinedUnit, groups: &[String], controller: &Option<String>) ->
         withheld_groups: Vec::new(),
         ships: Vec::new(),
         dropped: Vec::new(),
+        upcoming: Vec::new(),
     }
 }
 
@@ -146,6 +147,13 @@ fn of_known(
         .dropped
         .iter()
         .filter(|dropped| is_dropped(dropped, used));
+    let upcoming = known.added.iter().filter(|added| {
+        let is_new_enough = used
+            .remote
+            .version()
+            .and_then(|version| is_at_least(version, &added.since));
+        is_new_enough == Some(false) && wildcard(&added.address, &used.address())
+    });
     let release_namespace = used.namespace.as_deref().map(Name::new).or(unit.namespace);
     StandIn {
         source: used.remote.to_string(),
@@ -174,6 +182,7 @@ fn of_known(
             .map(|shipped| KindKey::new(unit.cluster, &shipped.group, &shipped.kind))
             .collect(),
         dropped: dropped.map(|dropped| dropped.api.clone()).collect(),
+        upcoming: upcoming.map(|added| added.api.clone()).collect(),
         ..plain(unit, groups, &known.controller)
     }
 }

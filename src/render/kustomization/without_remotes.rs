@@ -168,8 +168,9 @@ impl Closure {
                 .any(|files| !files.entries("generators").is_empty())
     }
 
-    /// Takes out, or makes harmless, all that fails when the object that it is for is not there.
-    pub fn loosen(&mut self, context: &Context) {
+    /// Takes out, or makes harmless, all that fails when the object that it is for is not there. Returns whether
+    /// a replacement went, which may have given an object its name.
+    pub fn loosen(&mut self, context: &Context) -> bool {
         let local = self.local_objects(context);
         // An inner kustomization may have added a prefix or a suffix to the name. What a local chart gives is not known.
         let is_local = |kind: &str, name: &Value| {
@@ -179,6 +180,7 @@ impl Closure {
             })
         };
         let mut contents = Vec::new();
+        let mut drops_replacement = false;
         for files in self.files_of_each(context) {
             let mut content = files.followed.content.clone();
             let mut set = |name: &str, items: Vec<Value>| {
@@ -222,10 +224,10 @@ impl Closure {
                     &replacement["source"]["name"],
                 )
             };
-            set(
-                "replacements",
-                replacements(files).into_iter().filter(has_source).collect(),
-            );
+            let (local, others): (Vec<_>, Vec<_>) =
+                replacements(files).into_iter().partition(has_source);
+            drops_replacement |= !others.is_empty();
+            set("replacements", local);
             set("patchesStrategicMerge", Vec::new());
             content["patches"] = targeted_patches(files).into();
             contents.push(content);
@@ -233,6 +235,7 @@ impl Closure {
         for (followed, content) in self.kustomizations.iter_mut().zip(contents) {
             followed.content = content;
         }
+        drops_replacement
     }
 
     /// The kind and name of each object that a file or a generator gives.

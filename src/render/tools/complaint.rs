@@ -35,6 +35,9 @@ pub enum ComplaintKind {
     /// A patch or a replacement is for an object that the build does not have.
     MissingTarget,
     OutsideRoot,
+    Duplicate,
+    /// Helm reads every template before it looks at a value.
+    InvalidTemplate,
     Other,
 }
 
@@ -45,9 +48,11 @@ const OBJECT: &str = r"([A-Z]\w*)\.[\w.\[\]-]+(/[\w.:-]+?)\.(?:\[noNs\]|[a-z0-9-
 /// It replaces `{template}` only if a template file has that text, and `{field}` only if it resembles a known field.
 /// The first row that matches counts.
 #[rustfmt::skip]
-const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 34] = {
-    use ComplaintKind::{InvalidYaml, MissingFile, MissingTarget, Other, OutsideRoot};
+const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 36] = {
+    use ComplaintKind::{Duplicate, InvalidTemplate, InvalidYaml, MissingFile, MissingTarget, Other, OutsideRoot};
     [
+        (r#"Error: parse error at \([^)]*\): function "(\w+)" not defined"#, "a template calls the unknown function `{template}`", InvalidTemplate),
+        (r"Error: parse error at \(", "a template is not valid", InvalidTemplate),
         (r"execution error at \(", "a template stops with `fail` or `required`", Other),
         (r"at <(\$?[\w.]+)>:\s*nil pointer", "a template reads `{template}`, but its parent value is not set", Other),
         (r#"function "(\w+)" not defined"#, "a template calls the unknown function `{template}`", Other),
@@ -65,7 +70,7 @@ const KNOWN_FAULTS: [(&str, &str, ComplaintKind); 34] = {
         (r"validation: (chart\.metadata\.\w+)", "`{}` in Chart.yaml is missing or not valid", Other),
         (r"failed parsing --set", "a parameter is not valid", Other),
         (r"cycle detected", "kustomizations include each other", Other),
-        (r"already registered id: OBJECT", "{} is defined twice", Other),
+        (r"already registered id: OBJECT", "{} is defined twice", Duplicate),
         (r"no (?:resource )?matches (?:for Id|strategic merge patch) .?OBJECT", "a patch targets {}, which is not among the resources", MissingTarget),
         (r"failed to find unique target|no matches for|no resource matches", "a patch targets an object that is not among the resources", MissingTarget),
         (r"does not exist; cannot merge or replace", "a generator merges into an object that is not among the resources", MissingTarget),

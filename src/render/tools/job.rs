@@ -179,10 +179,11 @@ impl RenderJob<'_> {
             complaint.cause.clone()
         };
         let cause = format!("{} failed{whereabouts}: {said}", self.tool_name);
-        let kind = if complaint.kind == ComplaintKind::OutsideRoot {
-            ErrorKind::OutsideRoot
-        } else {
-            ErrorKind::Render
+        let kind = match complaint.kind {
+            ComplaintKind::OutsideRoot => ErrorKind::OutsideRoot,
+            ComplaintKind::Duplicate => ErrorKind::Duplicate,
+            ComplaintKind::InvalidTemplate => ErrorKind::Other,
+            _ => ErrorKind::Render,
         };
         InputError::new(&self.name, cause).of_kind(kind)
     }

@@ -146,3 +146,43 @@ fn nothing_is_missing_that_an_unread_source_could_supply() {
     project.write("shop.yaml", application("shop", "", &both, ""));
     assert_eq!(rules(), "");
 }
+
+#[test]
+#[ignore = "needs kustomize and helm"]
+fn a_fault_that_no_download_would_cure_is_an_error() {
+    let mark = core("ConfigMap/mark", "");
+    let twice = "resources: [a.yaml, b.yaml, 'https://example.com/queue.yaml']";
+    let renaming = "replacements: [{source: {kind: Service, name: queue}, targets: []}]";
+    let chart = "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies: [{name: common, repository: 'https://charts.example.com', version: 1.0.0}]";
+    let kustomization = |text: &str| {
+        Project::with(&[
+            ("kustomization.yaml", text),
+            ("a.yaml", &mark),
+            ("b.yaml", &mark),
+        ])
+    };
+    let with_template =
+        |text: &str| Project::with(&[("Chart.yaml", chart), ("templates/a.yaml", text)]);
+    for (project, cause) in [
+        (
+            kustomization(twice),
+            Some("ConfigMap/mark is defined twice"),
+        ),
+        (kustomization(&format!("{twice}\n{renaming}")), None),
+        (
+            with_template("legend: {{pod}}"),
+            Some("the unknown function `pod`"),
+        ),
+        (with_template("{{ include \"common.all\" . }}"), None),
+    ] {
+        let run = project.run("lint");
+        let is_skipped = run.screen().contains("wavelint fetch");
+        assert!(
+            cause.map_or(is_skipped && !run.err.contains(" failed"), |cause| run
+                .err
+                .contains(cause)),
+            "{}",
+            run.screen()
+        );
+    }
+}

@@ -258,3 +258,16 @@ fn a_chart_that_installs_itself_from_another_address_gives_each_application_once
     );
     assert!(project.alarms("--render").is_empty());
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_that_reads_values_from_outside_is_checked_as_a_guess() {
+    let project = repository(&[("README.md", "Charts")]);
+    let template = web_with_secret_in("1") + "stringData:\n  region: {{ .Values.cloud.region }}";
+    add_chart(&project, "shop", "", &template);
+    assert_eq!(skipped(&project), ["guessed shop"]);
+    assert_eq!(
+        project.alarms(""),
+        ["warning need-in-later-wave Deployment/web"]
+    );
+}
