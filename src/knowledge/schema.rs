@@ -92,6 +92,7 @@ pub struct SecretTools {
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SopsGenerator {
+    /// Its `kind`, or the name of the program that its `config.kubernetes.io/function` annotation runs.
     pub kind: String,
     /// The field that lists files of manifests.
     pub manifests: Option<String>,

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::fault::{Fault, Problem};
 use super::formats;
 use crate::knowledge::api::Format;
-use crate::kube::{Labels, Object, Selector, quantity};
+use crate::kube::{Labels, Object, Selector, quantity, secret_data};
 use crate::yaml::Node;
 
 pub fn faults(object: &Object) -> Vec<Fault<'_>> {
@@ -23,6 +23,7 @@ pub fn faults(object: &Object) -> Vec<Fault<'_>> {
             check_pod(object, "spec.jobTemplate.spec.template.spec", &mut faults)
         }
         ("", "Pod") => check_pod(object, "spec", &mut faults),
+        ("", "ConfigMap" | "Secret") => faults.extend(excess_of_data(object)),
         ("", "Service") => faults.extend(unnamed_port(object)),
         ("autoscaling", "HorizontalPodAutoscaler") => faults.extend(inverted_replicas(object)),
         ("apiextensions.k8s.io", "CustomResourceDefinition") => {
@@ -187,6 +188,32 @@ fn misnamed_definition(crd: &Object) -> Option<Fault<'_>> {
             Problem::Value("must be `spec.names.plural`, a dot and `spec.group`".into()),
         )
     })
+}
+
+fn excess_of_data(object: &Object) -> Option<Fault<'_>> {
+    const MOST_BYTES: usize = 1 << 20;
+    let bytes_in = |field| {
+        object
+            .at(field)
+            .entries()
+            .map(|(_, value)| value.str().len())
+            .sum::<usize>()
+    };
+    let bytes = if !object.written.is_secret() {
+        // Base64 writes three bytes as four characters.
+        bytes_in("data") + bytes_in("binaryData") / 4 * 3
+    } else if bytes_in("data") + bytes_in("stringData") > MOST_BYTES {
+        secret_data(object).values().map(Vec::len).sum()
+    } else {
+        return None;
+    };
+    let text = format!(
+        "has {} KiB, and may have at most 1024",
+        bytes.div_ceil(1024)
+    );
+    // The report must not show a value.
+    (bytes > MOST_BYTES)
+        .then(|| Fault::new("data", object.at("metadata.name"), Problem::Value(text)))
 }
 
 fn unnamed_port(service: &Object) -> Option<Fault<'_>> {

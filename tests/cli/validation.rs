@@ -101,6 +101,14 @@ fn fields_that_contradict_each_other_are_refused() {
         );
         object("networking.k8s.io/v1", "Ingress/web", "", &spec)
     };
+    let filled = |id, length| {
+        object(
+            "v1",
+            id,
+            SERVER_SIDE,
+            &format!("data: {{a: {}}}", "a".repeat(length)),
+        )
+    };
     let backend = "service: {name: web, port: {number: 80}}";
     let secret = |key| {
         object(
@@ -125,6 +133,10 @@ fn fields_that_contradict_each_other_are_refused() {
         (ingress("example.com", backend), ""),
         (secret("user"), "warning `username` or `password`"),
         (secret("username"), ""),
+        (filled("ConfigMap/pages", 1 << 20), ""),
+        (filled("ConfigMap/pages", (1 << 20) + 4), "error has 1025 KiB"),
+        (filled("Secret/pages", (1 << 20) + 4), ""),
+        (filled("Secret/pages", 2 << 20), "error has 1536 KiB"),
         (definition("").replace("shelves.example", "shelf.example"), "error `spec.names.plural`"),
     ];
     for (manifest, wanted) in table {

@@ -8,8 +8,10 @@ use crate::files::Tree;
 use crate::knowledge::schema::SecretTools;
 use crate::opaque;
 use crate::render::sops;
+use crate::yaml;
 
 const BEHAVIOR: &str = "kustomize.config.k8s.io/behavior";
+const FUNCTION: &str = "config.kubernetes.io/function";
 const NEEDS_HASH: &str = "kustomize.config.k8s.io/needs-hash";
 
 /// One thing that takes a generator's place.
@@ -27,10 +29,10 @@ pub fn replacements(
     folder: &Path,
     tools: &SecretTools,
 ) -> Option<Vec<Replacement>> {
-    let generator = tools
-        .generators
-        .iter()
-        .find(|generator| configuration["kind"] == generator.kind)?;
+    let program = program_of(configuration);
+    let generator = tools.generators.iter().find(|generator| {
+        configuration["kind"] == generator.kind || program.as_ref() == Some(&generator.kind)
+    })?;
     let file = |name: &str| {
         tree.relative_to(folder, name)
             .filter(|path| tree.is_file(path))
@@ -95,6 +97,18 @@ pub fn replacements(
         replacements.push(secret(entry, data.into_iter()));
     }
     Some(replacements)
+}
+
+/// Kustomize runs the program of an exec function whatever the generator's kind is.
+fn program_of(configuration: &Value) -> Option<String> {
+    let function = yaml::json_of(configuration["metadata"]["annotations"][FUNCTION].as_str()?)?;
+    Some(
+        function["exec"]["path"]
+            .as_str()?
+            .rsplit('/')
+            .next()?
+            .into(),
+    )
 }
 
 /// `data` has each key with a text that changes when its value does.

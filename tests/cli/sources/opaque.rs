@@ -41,6 +41,21 @@ fn the_secret_of_a_ksops_generator_keeps_its_name_and_wave() {
 
 #[test]
 #[ignore = "needs kustomize"]
+fn a_generator_is_known_by_the_program_that_it_runs() {
+    for (program, expected) in [("/usr/local/bin/ksops", &DEADLOCK[..]), ("minter", &[])] {
+        let function = format!("config.kubernetes.io/function=exec: {{path: {program}}}");
+        let generator = object(
+            "example.com/v1",
+            "Decrypter/secrets",
+            &function,
+            "files: [login.enc.yaml]",
+        );
+        assert_eq!(with_generator(&generator, "1").alarms(""), expected);
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize"]
 fn another_generator_costs_only_its_own_output() {
     let project = with_generator(&object("example.com/v1", "Minter/secrets", "", ""), "1");
     project.write("shop/web.yaml", web_with_secret_in("1"));
