@@ -89,6 +89,24 @@ impl Remote {
         }
     }
 
+    /// Whether both are the same chart, repository or file, in any version and from any mirror.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.short_name() == other.short_name()
+    }
+
+    fn short_name(&self) -> &str {
+        match self {
+            Self::Chart { name, .. } => name,
+            Self::Git { url, .. } | Self::File { url } => {
+                let path = Url::parse(url).path;
+                path.rsplit('/')
+                    .next()
+                    .unwrap_or(path)
+                    .trim_end_matches(".git")
+            }
+        }
+    }
+
     /// Whether it is taken never to change. A tag such as `stable` moves, so only the form of the version counts.
     pub fn is_pinned(&self) -> bool {
         self.version().is_some_and(names_one_release)

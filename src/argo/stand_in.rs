@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::application::Application;
-use super::{Plugin, Version, install};
+use super::{Plugin, Remote, Version, install};
 use crate::kube::{Key, KindKey, Name, Object, Spot};
 use crate::text::wildcard;
 
@@ -25,6 +25,9 @@ pub struct UnreadUnit {
     pub destination: Option<Key>,
     /// If all that was not read is well-known sources, the only API groups that it has CRDs of.
     pub groups: Option<Vec<Name>>,
+    pub cluster: Name,
+    /// Those of its remote sources that were not read.
+    pub remotes: Vec<Remote>,
 }
 
 /// A map with annotations for Argo CD in the values of a chart that was not read. Some resource probably gets them.

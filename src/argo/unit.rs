@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use typed_index_collections::TiVec;
+use typed_index_collections::{TiSlice, TiVec};
 
 use super::SyncOptions;
 use super::application::{Application, identity};
@@ -187,6 +187,16 @@ impl Unit {
     /// Whether what it had at the base and seems to lack now may be in a part that was not read.
     pub fn may_hide_resources(&self) -> bool {
         self.is_partial && !self.has_untouched_gaps
+    }
+
+    /// The units of the Applications that it holds, also through an ApplicationSet.
+    pub fn applications_below<'u>(&self, units: &'u TiSlice<UnitId, Unit>) -> Vec<&'u Unit> {
+        let children = self.children.iter().map(|child| &units[child.unit]);
+        let below = |child: &'u Unit| match child.kind {
+            UnitKind::ApplicationSet(_) => child.applications_below(units),
+            _ => vec![child],
+        };
+        children.flat_map(below).collect()
     }
 
     pub fn options(&self) -> SyncOptions {

@@ -1,13 +1,14 @@
 //! Compares each unit with its earlier self.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use typed_index_collections::TiVec;
 
 use super::deletion::{self, Trigger};
+use super::departed::{self, Departed};
 use super::removal::{Cascade, Fate, Removal, Removals, Sides, products};
 use super::set_policy::ControllerPolicy;
-use crate::argo::application::is_application_or_set;
-use crate::argo::{Phase, Standing, Unit, UnitId, UnitKind, install};
+use crate::argo::application::Application;
+use crate::argo::{Directives, Phase, Remote, Unit, UnitId, UnitKind, install};
 use crate::discover::Commit;
 use crate::facts::Entry;
 use crate::kube::{Key, Resource};
@@ -30,6 +31,8 @@ struct UnitChanges<'w> {
     earlier: Option<&'w Unit>,
     /// The live objects that it held and no longer does.
     pruned: Vec<Entry<'w, ()>>,
+    /// The sources that it no longer has, and whose resources it prunes although they were not read.
+    dropped_unread: Vec<&'w Remote>,
     /// It has lost all of its resources, and so does not sync.
     is_emptied: bool,
 }
@@ -50,6 +53,7 @@ impl<'w> ChangeSet<'w> {
             changes.of_units[id].earlier = environment
                 .earlier_self(unit)
                 .filter(|old| is_earlier_self(old, unit, environment.commit.is_some()));
+            changes.of_units[id].dropped_unread = dropped_unread(sides, unit);
         }
         let policies = [
             ControllerPolicy::of(sides.live, &environment.stand_ins_before),
@@ -72,31 +76,10 @@ impl<'w> ChangeSet<'w> {
             }
             remove_old_targets(id, &mut cascade);
         }
-        // With its last file a folder is no unit any more, so another one answers for the Applications that it had.
-        let heir = facts
-            .own_units()
-            .min_by_key(|(_, unit)| unit.standing != Standing::Synced);
-        if let Some((unit, _)) =
-            heir.filter(|_| changes.commit.is_some_and(|commit| !commit.has_new_skip))
-        {
-            for &folder in &departed.folders {
-                for old in folder
-                    .resources
-                    .iter()
-                    .filter(|old| is_application_or_set(&old.key) && !sides.all.has(&old.key))
-                {
-                    cascade.remove(
-                        old,
-                        Removal {
-                            unit,
-                            source: old.key,
-                            parent: None,
-                            holder: Some(folder),
-                            fate: Fate::Deleted,
-                            trigger: Trigger::Unknown,
-                        },
-                    );
-                }
+        if let Some(commit) = changes.commit {
+            departed::remove_own_applications(&mut cascade);
+            if !commit.has_new_skip {
+                departed.remove_applications_of_folders(&mut cascade);
             }
         }
         Self {
@@ -191,6 +174,12 @@ impl<'w> ChangeSet<'w> {
         match unit.kind {
             _ if heirs.is_empty() => Some(Fate::Deleted),
             _ if heirs.iter().any(had_it_too) => None,
+            _ if heirs
+                .iter()
+                .all(|&heir| is_created_after_prune(sides, unit, heir, key)) =>
+            {
+                Some(Fate::Deleted)
+            }
             // Nothing can take over an Application that another ApplicationSet owns.
             UnitKind::ApplicationSet(_) => Some(Fate::Deleted),
             UnitKind::Application(_) => Some(Fate::Contested),
@@ -201,6 +190,10 @@ impl<'w> ChangeSet<'w> {
     /// The live objects that the unit held and no longer does, whether or not they may be deleted.
     pub fn pruned(&self, unit: UnitId) -> &[Entry<'w, ()>] {
         &self.of_units[unit].pruned
+    }
+
+    pub fn dropped_unread(&self, unit: UnitId) -> &[&'w Remote] {
+        &self.of_units[unit].dropped_unread
     }
 
     pub fn is_emptied(&self, unit: UnitId) -> bool {
@@ -243,6 +236,50 @@ impl<'w> ChangeSet<'w> {
     }
 }
 
+/// Whether the sync that prunes an object also creates its heir, which can then only come too late.
+fn is_created_after_prune(sides: Sides, unit: &Unit, heir: UnitId, pruned: &Key) -> bool {
+    let Some(child) = unit.children.iter().find(|child| child.unit == heir) else {
+        return false;
+    };
+    let new = &unit.resources[child.resource];
+    let is_pruned_first = |old: Entry<()>| {
+        let own = old.facts.directives;
+        !own.options.prune_last
+            && !unit.options().prune_last
+            && own.wave <= Directives::of(new.annotations()).wave
+    };
+    unit.application().is_some()
+        && !sides.live.has(&new.key)
+        && sides.live.get(pruned).is_some_and(is_pruned_first)
+}
+
+fn dropped_unread<'w>(sides: Sides<'_, 'w>, unit: &Unit) -> Vec<&'w Remote> {
+    if !unit.application().is_some_and(Application::may_prune) || unit.is_shadowed() {
+        return Vec::new();
+    }
+    let unread = &sides.facts.environment.stand_ins_before.unread;
+    let mut namesakes = unread
+        .iter()
+        .filter(|old| old.name == unit.name && old.cluster == unit.cluster);
+    // Of several with one name, it is not known which this one was.
+    let Some(old) = namesakes.next().filter(|_| namesakes.next().is_none()) else {
+        return Vec::new();
+    };
+    let is_other_unit = |earlier: &Unit| !earlier.is_partial;
+    if sides
+        .facts
+        .environment
+        .earlier_self(unit)
+        .is_some_and(is_other_unit)
+    {
+        return Vec::new();
+    }
+    old.remotes
+        .iter()
+        .filter(|old| !unit.remotes.iter().any(|new| new.is_like(old)))
+        .collect()
+}
+
 /// An owner that is given a new target deletes the old one.
 fn remove_old_targets(unit: UnitId, cascade: &mut Cascade) {
     let sides = cascade.sides;
@@ -271,48 +308,6 @@ fn remove_old_targets(unit: UnitId, cascade: &mut Cascade) {
                 },
             );
         }
-    }
-}
-
-/// The earlier units that no Application claimed, and that have no counterpart now.
-#[derive(Default)]
-struct Departed<'w> {
-    /// The files that were units of their own, each under a unit of the same folder that prunes what they held.
-    files: HashMap<UnitId, Vec<&'w Unit>>,
-    folders: Vec<&'w Unit>,
-}
-
-impl<'w> Departed<'w> {
-    fn of(sides: Sides<'_, 'w>) -> Self {
-        let mut departed = Self::default();
-        let mut staying = HashSet::default();
-        let mut heirs = HashMap::default();
-        for (id, unit) in sides.facts.own_units() {
-            staying.extend(unit.earlier);
-            if let Some(folder) = &unit.file_in {
-                heirs.entry(folder).or_insert(id);
-            }
-        }
-        let environment = sides.facts.environment;
-        for (position, old) in environment.earlier_units.iter().enumerate() {
-            if staying.contains(&position)
-                || !old.is_in(environment.name)
-                || old.kind.owner().is_some()
-            {
-                continue;
-            }
-            match old.file_in.as_ref().and_then(|folder| heirs.get(folder)) {
-                Some(&heir) if environment.commit.is_some() => {
-                    departed.files.entry(heir).or_default().push(old)
-                }
-                _ => departed.folders.push(old),
-            }
-        }
-        departed
-    }
-
-    fn files_left_to(&self, heir: UnitId) -> impl Iterator<Item = &'w Unit> {
-        self.files.get(&heir).into_iter().flatten().copied()
     }
 }
 

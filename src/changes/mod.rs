@@ -4,6 +4,7 @@
 mod change_set;
 mod data;
 mod deletion;
+mod departed;
 mod removal;
 mod set_policy;
 

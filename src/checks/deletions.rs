@@ -123,6 +123,9 @@ impl<'w> Deletion<'w> {
             ),
             (None, Some(_)) => format!("{unit} no longer generates {source}"),
             (None, None) if is_set(&source) && !is_alone => format!("removing {source}"),
+            (None, None) if !self.is_pruned_by_unit(source) => {
+                format!("removing its manifest deletes {source}")
+            }
             (None, None) => format!("{unit} prunes {source}"),
         };
         for (position, pair) in chain.windows(2).enumerate() {
@@ -138,6 +141,12 @@ impl<'w> Deletion<'w> {
             };
         }
         story
+    }
+
+    /// Another unit answers for what a unit had that is gone itself.
+    fn is_pruned_by_unit(self, key: Key) -> bool {
+        let pruned = self.world.changes.pruned(self.removal.unit);
+        pruned.iter().any(|old| old.key() == key)
     }
 
     fn verb(self) -> &'static str {

@@ -1,7 +1,7 @@
 //! The data that a sync deletes through the way in which it applies a resource that stays in Git.
 
 use super::updates::forced_change;
-use crate::argo::Directives;
+
 use crate::changes::{Data, data_in};
 use crate::graph::{Member, Members};
 use crate::kube::{Key, KindKey, Resource};
@@ -21,7 +21,7 @@ pub enum LossCause<'a> {
     ForcedReplace,
     /// `Force=true`, and a change to this immutable field.
     ForcedChange(&'a str),
-    /// It is now a hook, which is deleted before each sync creates it.
+    /// It is now a hook, which each sync deletes.
     NewHook,
     /// A StatefulSet with `whenScaled: Delete` gets fewer replicas.
     ScaleDown,
@@ -31,13 +31,28 @@ pub fn loss_through<'a>(members: &'a Members, member: &'a Member<'a>) -> Option<
     let (world, new) = (members.world, member.resource);
     let old = world.changes.held_before(member.unit, &member.key());
     let options = members.options(member.id);
-    let was_plain = |old: &Resource| !Directives::of(old.annotations()).is_hook;
+    // A Namespace is also there if `CreateNamespace=true` has made it.
+    let was_plain = world
+        .live
+        .get(&new.key)
+        .map_or(new.key.is_namespace(), |live| {
+            !live.facts.directives.is_hook
+        });
+    let is_deleted_hook =
+        member.directives.delete.before_creation || member.directives.delete.on_success;
+    let keeps_replicas = || {
+        members
+            .unit
+            .application()
+            .is_some_and(|own| own.keeps_live_value(&new.key, "spec.replicas"))
+    };
     let is_scaled_down = |old: &Resource| {
         new.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled")
             .is("Delete")
             && new.replicas() < old.replicas()
+            && !keeps_replicas()
     };
-    let cause = if member.directives.delete.before_creation && old.is_some_and(was_plain) {
+    let cause = if is_deleted_hook && was_plain {
         LossCause::NewHook
     } else if options.replace && options.recreates() && !member.directives.is_hook {
         LossCause::ForcedReplace
@@ -61,6 +76,17 @@ pub fn loss_through<'a>(members: &'a Members, member: &'a Member<'a>) -> Option<
                 .entries()
                 .filter(|entry| entry.key().home() == old.key);
             held.filter_map(|entry| Some((entry.key(), lost(entry.resource, true)?)))
+                .collect()
+        }
+        LossCause::NewHook if old.key.is_crd() => {
+            let is_defined = |key: Key| {
+                world
+                    .live
+                    .definitions(key.kind_key())
+                    .any(|crd| crd.key() == old.key)
+            };
+            let held = world.live.entries().filter(|entry| is_defined(entry.key()));
+            held.filter_map(|entry| Some((entry.key(), lost(entry.resource, false)?)))
                 .collect()
         }
         LossCause::ScaleDown => {

@@ -64,9 +64,9 @@ macro_rules! with_each_rule {
             BrokenHealthCheck        "broken-health-check"        StopsSync     Likely    [World(broken_health_check::check), Content(broken_health_check::check_gates)];
             SecretRegenerated        "secret-regenerated"         Disrupts      Certain   [Content(secret_regenerated::check)];
             RestartDuringSync        "restart-during-sync"        Disrupts      Certain   [Content(restart_during_sync::check)];
-            ControllerPruned         "controller-pruned"          LocksOut      Certain   [Order(controller_pruned::check), Content(controller_pruned::check_deletions)];
+            ControllerPruned         "controller-pruned"          LocksOut      Certain   [Order(controller_pruned::check), Content(controller_pruned::check_deletions), Content(controller_pruned::check_stopped)];
             ArgocdSecretReplaced     "argocd-secret-replaced"     Disrupts      Certain   [Objects(argocd_secret_replaced::check)];
-            ArgocdSettingsHidden     "argocd-settings-hidden"     LocksOut      Certain   [Content(argocd_settings_hidden::check)];
+            ArgocdSettingsHidden     "argocd-settings-hidden"     LocksOut      Certain   [Content(argocd_settings_hidden::check), Content(argocd_settings_hidden::check_deletions)];
             ControllerUnbound        "controller-unbound"         LocksOut      Likely    [Content(controller_unbound::check)];
             RepoServerOutage         "repo-server-outage"         Disrupts      Certain   [Stalls, Races];
             BrokenSharding           "broken-sharding"            Disrupts      Certain   [Content(broken_sharding::check)];

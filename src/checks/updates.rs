@@ -255,15 +255,20 @@ impl<'a> Update<'a> {
         is_refused.then_some(RefusedChange { path, difference })
     }
 
-    /// Only a class that the claim names, and that this very revision has, is sure to be its own.
+    /// Without a class, its volume was made by hand. Any other counts only if the claim names it and the input has it.
     fn has_class_of_fixed_size(self) -> bool {
-        let name = self.old.at("spec.storageClassName").str();
-        let key = self.old.key.global("storage.k8s.io", "StorageClass", name);
-        self.members.world.all.with_key(&key).next().is_some()
-            && self.members.world.all.with_key(&key).all(|class| {
-                class.resource.at("provisioner").exists()
-                    && !class.resource.at("allowVolumeExpansion").is_true()
-            })
+        let name = self.old.at("spec.storageClassName");
+        let key = self
+            .old
+            .key
+            .global("storage.k8s.io", "StorageClass", name.str());
+        let mut classes = self.members.world.all.with_key(&key).peekable();
+        name.is("")
+            || (classes.peek().is_some()
+                && classes.all(|class| {
+                    class.resource.at("provisioner").exists()
+                        && !class.resource.at("allowVolumeExpansion").is_true()
+                }))
     }
 
     /// A version stays in `status.storedVersions` of a CRD until someone has migrated its objects and removed it.

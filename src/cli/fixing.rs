@@ -11,6 +11,7 @@ use crate::checks::Risk;
 use crate::discover::Inventory;
 use crate::files::Namer;
 use crate::fix::{Change, FileEdit, Overlay, RoutedFixes};
+use crate::kube::{Object, Origin};
 use crate::lint::{Outcome, Pipeline, ProvenFixes, Reported, Trouble};
 use crate::paths::relative_text;
 use crate::render::kustomization;
@@ -60,6 +61,9 @@ fn explain_withheld(unit: &Unit, changes: &[Change], trouble: &Trouble) {
              changes only this Application or source"
         ),
         Trouble::Breaks(error) => format!("the edit would cause this error: {error}"),
+        Trouble::Generates(application) => format!(
+            "an ApplicationSet would generate {application} from the Component's folder; exclude that in its generator"
+        ),
         Trouble::Conflicts => {
             "the edit conflicts with the fix for another Application or source; run again after \
              that fix is applied"
@@ -214,7 +218,10 @@ fn how_to_sync(overlay: &Overlay, unit: &Unit, namer: &Namer) -> String {
             namer.name(&file.unwrap_or(folder.clone()))
         );
     }
-    match unit.kind.owner().zip(
+    // The source of a generated Application is in a template that others share.
+    let is_written =
+        |owner: &&Object| !matches!(owner.origin.as_deref(), Some(Origin::Generator(_)));
+    match unit.kind.owner().filter(is_written).zip(
         unit.application()
             .and_then(|application| application.sources().into_iter().next()),
     ) {

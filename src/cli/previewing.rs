@@ -93,7 +93,13 @@ pub fn render(mut flags: RenderFlags) -> Result<Status, InputError> {
     }
     let texts = units
         .par_iter()
-        .map(|unit| manifests::of(unit, flags.show_secrets))
+        .map(|unit| {
+            manifests::of(
+                unit,
+                &unit.applications_below(&inventory.units),
+                flags.show_secrets,
+            )
+        })
         .collect::<Vec<_>>();
     match &flags.output_dir {
         Some(folder) => write_files(&settings, &units, texts, folder, flags.show_secrets)?,

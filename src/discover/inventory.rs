@@ -112,6 +112,21 @@ impl Inventory {
         }
     }
 
+    /// An Application that a set generates here, and none does in the `other`.
+    pub fn generated_beyond(&self, other: &Self) -> Option<Key> {
+        let known: HashSet<Key> = other.generated().collect();
+        self.generated().find(|key| !known.contains(key))
+    }
+
+    pub fn generated(&self) -> impl Iterator<Item = Key> {
+        let sets = self
+            .units
+            .iter()
+            .filter(|unit| unit.application_set().is_some());
+        sets.flat_map(|set| &set.resources)
+            .map(|application| application.key)
+    }
+
     pub fn has_no_resources(&self) -> bool {
         self.units.iter().all(|unit| unit.resources.is_empty())
     }

@@ -18,6 +18,8 @@ pub const HIDDEN: &str = "<hidden>";
 /// A shorter value would be found in much that has nothing to do with it.
 const SHORTEST_SOUGHT_VALUE: usize = 6;
 
+/// The same for a word that may be any part of a value.
+const SHORTEST_SOUGHT_WORD: usize = 12;
 /// In any kind, a field whose name ends in one of these holds a credential.
 const CREDENTIAL_FIELDS: [&str; 9] = [
     "pass",
@@ -70,6 +72,8 @@ fn without_credentials(text: &str) -> String {
 /// Hides Secret values and credentials, also where a chart has copied one into another object.
 pub struct Redaction {
     values: BTreeSet<String>,
+    /// All values of the Secrets that the unit's Applications sync.
+    synced: Vec<String>,
 }
 
 impl Redaction {
@@ -90,7 +94,21 @@ impl Redaction {
             let public: Vec<&str> = objects.flat_map(names_and_images).collect();
             values.retain(|value| !public.iter().any(|text| text.contains(value.as_str())));
         }
-        Self { values }
+        Self {
+            values,
+            synced: Vec::new(),
+        }
+    }
+
+    /// An Application may give its chart a value for one of these Secrets, under any name.
+    pub fn with_synced<'o>(mut self, objects: impl Iterator<Item = &'o Object>) -> Self {
+        let values = objects
+            .filter(|object| object.written.is_secret())
+            .flat_map(|secret| secret_data(secret).into_values());
+        self.synced = values
+            .filter_map(|value| String::from_utf8(value).ok())
+            .collect();
+        self
     }
 
     /// A function that copies any node of the object, given the name of its field.
@@ -102,6 +120,11 @@ impl Redaction {
         };
         let hider = Hider {
             values: &self.values,
+            synced: if object.written.group == "argoproj.io" {
+                &self.synced
+            } else {
+                &[]
+            },
             secret_nodes,
             key: object.written,
         };
@@ -128,6 +151,7 @@ fn names_and_images(object: &Object) -> impl Iterator<Item = &str> {
 
 struct Hider<'a> {
     values: &'a BTreeSet<String>,
+    synced: &'a [String],
     secret_nodes: HashSet<u32>,
     key: Key,
 }
@@ -174,7 +198,7 @@ impl Hider<'_> {
                 HIDDEN.into()
             }
             Value::String(text) => {
-                let text = without_credentials(&text);
+                let text = self.without_synced(without_credentials(&text));
                 self.values
                     .iter()
                     .fold(text, |text, value| text.replace(value, HIDDEN))
@@ -182,6 +206,16 @@ impl Hider<'_> {
             }
             other => other,
         }
+    }
+
+    fn without_synced(&self, text: String) -> String {
+        let words =
+            text.split(|character: char| character.is_whitespace() || "\"'".contains(character));
+        let secret = words.filter(|word| {
+            word.len() >= SHORTEST_SOUGHT_WORD
+                && self.synced.iter().any(|value| value.contains(word))
+        });
+        secret.fold(text.clone(), |text, word| text.replace(word, HIDDEN))
     }
 
     fn names_credential(&self, field: &str) -> bool {

@@ -175,6 +175,25 @@ impl Pipeline {
         outcome: &'a Outcome,
         folder: &Path,
     ) -> Result<Vec<Overlay<'a>>, InputError> {
-        fix::overlays(&inventory.units, &outcome.fixes, folder, self.files())
+        let overlays = fix::overlays(&inventory.units, &outcome.fixes, folder, self.files())?;
+        if overlays.is_empty() || inventory.generated().next().is_none() {
+            return Ok(overlays);
+        }
+        let files = overlays.iter().flat_map(|overlay| &overlay.files);
+        let loader = self.with_edits(files.map(|file| {
+            (
+                self.files().namer.absolute(&file.path),
+                file.text.clone().into_bytes(),
+            )
+        }));
+        match self.load_with(&loader)?.generated_beyond(inventory) {
+            Some(application) => Err(InputError::new(
+                folder.to_string_lossy(),
+                format!(
+                    "an ApplicationSet would generate {application} from it, so nothing was written; choose another folder with --patch-dir"
+                ),
+            )),
+            None => Ok(overlays),
+        }
     }
 }

@@ -41,6 +41,8 @@ pub enum Trouble {
     Breaks(InputError),
     /// The unit's kustomization overrides the Component, or its chart the values.
     Overridden(UnitId),
+    /// A generator would make this Application of the folder that it adds.
+    Generates(Key),
     /// It does not go together with the fix of another unit.
     Conflicts,
 }
@@ -380,6 +382,10 @@ impl<'a> Trial<'a> {
                 .iter()
                 .find(|error| !self.inventory.errors.contains(error));
             troubles.push((String::new(), Trouble::Breaks(new.unwrap_or(error).clone())));
+            return Ok(troubles);
+        }
+        if let Some(application) = edited.generated_beyond(self.inventory) {
+            troubles.push((String::new(), Trouble::Generates(application)));
             return Ok(troubles);
         }
         let after = pipeline.lint(&edited)?;

@@ -149,12 +149,20 @@ fn of_unit(world: &World, id: UnitId, at_base: &HashMap<Key, &Resource>) -> AppP
         .unwrap_or_default();
     resources.retain(|change| unit.find(&change.key).is_none());
 
-    let redaction = Redaction::among(
-        earlier
+    let objects_on_both_sides = |unit| {
+        let sides = world
+            .environment
+            .earlier_self(unit)
             .into_iter()
-            .chain([unit])
-            .flat_map(|unit| &unit.resources)
-            .map(|resource| &resource.object),
+            .chain([unit]);
+        sides
+            .flat_map(|side| &side.resources)
+            .map(|resource| &resource.object)
+    };
+    let redaction = Redaction::among(objects_on_both_sides(unit)).with_synced(
+        unit.applications_below(world.units)
+            .into_iter()
+            .flat_map(objects_on_both_sides),
     );
     let in_order: IndexSet<MemberId> = Schedule::of(&members)
         .tasks()

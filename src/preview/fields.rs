@@ -15,6 +15,7 @@ use crate::kube::{
     FieldDifference, HIDDEN, ORIGIN_ANNOTATION, Object, Redaction, Resource, Segment, differences,
     secret_data,
 };
+use crate::validation;
 use crate::yaml::{self, Node};
 
 /// The labels and annotations that every bump of a chart touches.
@@ -97,7 +98,14 @@ fn secret_keys<'o>(old: &'o Object, new: &'o Object) -> Vec<(&'o str, FieldChang
     };
     let keys: BTreeSet<&str> = before.keys().chain(now.keys()).copied().collect();
     let change = |key| FieldChange {
-        path: format!("data[{key}]"),
+        path: format!(
+            "data[{}]",
+            if validation::is_data_key(key) {
+                key
+            } else {
+                HIDDEN
+            }
+        ),
         from: before.get(key).map(|_| HIDDEN.into()),
         to: now.get(key).map(|_| HIDDEN.into()),
         is_routine: false,

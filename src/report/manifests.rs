@@ -9,8 +9,10 @@ use crate::graph::kind_rank;
 use crate::kube::{HIDDEN, ORIGIN_ANNOTATION, Redaction, Resource};
 use crate::yaml;
 
-pub fn of(unit: &Unit, shows_secrets: bool) -> String {
-    let redaction = Redaction::among(unit.resources.iter().map(|resource| &resource.object));
+pub fn of(unit: &Unit, below: &[&Unit], shows_secrets: bool) -> String {
+    let synced = below.iter().flat_map(|unit| &unit.resources);
+    let redaction = Redaction::among(unit.resources.iter().map(|resource| &resource.object))
+        .with_synced(synced.map(|resource| &resource.object));
     let mut in_order: Vec<&Resource> = unit.resources.iter().collect();
     in_order.sort_by_key(|resource| kind_rank(&resource.key));
     let mut text = String::new();

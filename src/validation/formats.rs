@@ -49,9 +49,7 @@ fn fits(format: Format, text: &str, number: Option<i64>) -> bool {
         Format::QualifiedName => is_qualified_name(text),
         Format::AnnotationKey => is_qualified_name(&text.to_lowercase()),
         Format::LabelValue => is_label_value(text),
-        Format::DataKey => {
-            text.len() <= 253 && has_only(text, "-_.") && text != "." && !text.starts_with("..")
-        }
+        Format::DataKey => is_data_key(text),
         Format::Variable => text
             .bytes()
             .all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
@@ -160,6 +158,10 @@ fn is_subdomain(text: &str) -> bool {
 
 fn is_label_value(text: &str) -> bool {
     text.len() <= 63 && has_only(text, "-_.") && has_plain_ends(text)
+}
+
+pub fn is_data_key(text: &str) -> bool {
+    text.len() <= 253 && has_only(text, "-_.") && text != "." && !text.starts_with("..")
 }
 
 fn is_qualified_name(text: &str) -> bool {

@@ -15,6 +15,7 @@ use crate::yaml::Node;
 use walk::Walk;
 
 pub use fault::{Fault, Hint, Problem};
+pub use formats::is_data_key;
 pub use schedule::is_valid as is_schedule;
 pub use stored::{Comparison, Difference};
 

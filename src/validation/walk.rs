@@ -8,6 +8,7 @@ use super::fault::{Fault, Hint, Problem};
 use super::{Dialect, expressions, formats, stored};
 use crate::knowledge::api::{Choice, Combination, Schema};
 use crate::knowledge::template::{ObjectScope, applies};
+use crate::kube::HIDDEN;
 use crate::opaque;
 use crate::text::{clipped, listed, nearest};
 use crate::yaml::Node;
@@ -133,8 +134,11 @@ impl<'d, 's> Walk<'d, 's> {
                     .keys_are
                     .and_then(|format| formats::mismatch(format, key))
                 {
+                    // A value that has run over its line becomes a key.
+                    let is_secret = self.maps[0].0.get("kind").is("Secret") && self.maps.len() == 2;
+                    let shown = if is_secret { HIDDEN } else { key.str() };
                     self.add(
-                        key.str(),
+                        shown,
                         key,
                         key.absent(),
                         Problem::Value(format!("is a key, and {text}")),

@@ -1,10 +1,14 @@
-//! A ConfigMap of Argo CD without the label by which Argo CD finds it.
+//! A ConfigMap of Argo CD that is pruned, or lacks the label by which Argo CD finds it.
 
+use crate::argo::UnitId;
 use crate::argo::install::{PART_OF_LABEL, is_labelled_as_argo};
+use crate::checks::deletions::{Deletion, deletions};
 use crate::checks::grade::Impact;
 use crate::checks::{Finding, Mention, Rule};
 use crate::confidence::Confidence;
+use crate::facts::Entry;
 use crate::graph::Member;
+use crate::knowledge::schema::ArgoProgram;
 use crate::sync::ScheduledUnit;
 use crate::text::clipped;
 
@@ -89,4 +93,41 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
     ))
     .related(others.iter().map(|other| Mention::listed(other.resource)));
     vec![finding]
+}
+
+/// The settings without which the controller does nothing are deleted, while it stays.
+pub fn check_deletions(unit: ScheduledUnit) -> Vec<Finding> {
+    let world = unit.world;
+    let vital = world
+        .knowledge
+        .files()
+        .flat_map(|file| &file.labelled_settings)
+        .next();
+    let is_lost = |deletion: &Deletion| {
+        let key = deletion.old.key;
+        let is_reader = |entry: Entry<UnitId>| {
+            entry.key().home() == key.home() && entry.facts.runs(ArgoProgram::ApplicationController)
+        };
+        key.is("", "ConfigMap")
+            && vital.is_some_and(|name| key.name == name.as_str())
+            && deletion.removal.parent.is_none()
+            && !world.all.provides(&key)
+            && world.unit_entries(unit.members.unit_id).any(is_reader)
+    };
+    let describe = |deletion: Deletion| {
+        deletion
+            .finding(
+                Rule::ArgocdSettingsHidden,
+                ", without which Argo CD syncs nothing",
+            )
+            .effect(format!(
+                "{}No later sync runs, not even the one that would bring it back.",
+                deletion.condition()
+            ))
+            .help("Keep it, even if it is empty.")
+    };
+    deletions(world, unit.members.unit_id)
+        .filter(is_lost)
+        .map(describe)
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! An application controller that deletes itself, for good or before its successor runs.
+//! An application controller that deletes or stops itself, for good or before its successor runs.
 
 use crate::argo::application::{identity, is_application};
 use crate::argo::{ArgoInstall, Unit, UnitId, install};
@@ -6,7 +6,8 @@ use crate::changes::has_finalizer;
 use crate::checks::deletions::{Deletion, deletions};
 use crate::checks::grade::When;
 use crate::checks::phrases::in_its_step;
-use crate::checks::{Finding, Order, Rule};
+use crate::checks::{Finding, Mention, Order, Rule};
+use crate::confidence::Confidence;
 use crate::facts::Entry;
 use crate::graph::MemberId;
 use crate::knowledge::schema::ArgoProgram;
@@ -101,6 +102,69 @@ pub fn check_deletions(unit: ScheduledUnit) -> Vec<Finding> {
     let finding = deletion.finding(Rule::ControllerPruned, remark).effect(format!("{}{effect}", deletion.condition()))
         .help("Keep it. To rename or move it, first sync a commit that takes the finalizer off its Application, or gives its resources `Prune=false,Delete=false`.");
     vec![finding]
+}
+
+/// A change to the unit that leaves it without a running controller, although no object that was read is deleted.
+pub fn check_stopped(unit: ScheduledUnit) -> Vec<Finding> {
+    let (world, id) = (unit.world, unit.members.unit_id);
+    let is_running = |entry: Entry<UnitId>| {
+        entry.facts.runs(ArgoProgram::ApplicationController) && entry.resource.replicas() > 0
+    };
+    if world.changes.commit.is_none()
+        || world.argo.is_managed_from_outside()
+        || world.stand_ins.unread_argo().next().is_some()
+    {
+        return Vec::new();
+    }
+    let finding = scaled_to_zero(unit).or_else(|| dropped_install(world, id));
+    let finding = finding.filter(|_| !world.entries().any(is_running));
+    Vec::from_iter(finding.map(|finding| finding.when(When::OnUpdate)))
+}
+
+fn scaled_to_zero(unit: ScheduledUnit) -> Option<Finding> {
+    let holder = unit.members.unit;
+    let application = holder.application()?;
+    let controller = holder.resources.iter().find(|new| {
+        new.replicas() == 0
+            && unit
+                .world
+                .changes
+                .held_before(unit.members.unit_id, &new.key)
+                .is_some_and(|old| is_own_controller(old, Some(holder)))
+            && !application.keeps_live_value(&new.key, "spec.replicas")
+    })?;
+    let subject = Mention::at(controller, controller.at("spec.replicas"), "no replica");
+    let message = format!(
+        "{} is scaled to 0, and is Argo CD's own controller",
+        controller.key
+    );
+    let finding = Finding::new(Rule::ControllerPruned, subject, message)
+        .effect("Argo CD stops itself, and nothing is left to sync a fix.")
+        .help("Keep a replica. To pause the syncs, use a sync window.");
+    Some(finding)
+}
+
+fn dropped_install(world: &World, id: UnitId) -> Option<Finding> {
+    let unit = &world.units[id];
+    let owner = unit
+        .kind
+        .owner()
+        .filter(|_| !world.changes.dropped_unread(id).is_empty())?;
+    world
+        .environment
+        .stand_ins_before
+        .unread_argo()
+        .find(|install| install.unit == unit.name)?;
+    let subject = Mention::object(owner, owner.name_offset(), "prunes it");
+    let message = format!(
+        "{} no longer has the source that installs Argo CD itself",
+        owner.written
+    );
+    let finding = Finding::new(Rule::ControllerPruned, subject, message)
+        .confidence(Confidence::Likely)
+        .effect(GONE)
+        .help("Keep that source, or put another install of Argo CD in its place.");
+    Some(finding)
 }
 
 const GONE: &str = "Argo CD deletes itself, and nothing is left to sync a fix.";

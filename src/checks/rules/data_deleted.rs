@@ -12,6 +12,7 @@ use crate::confidence::Confidence;
 use crate::graph::Member;
 use crate::kube::Key;
 use crate::sync::ScheduledUnit;
+use crate::text::listed;
 use crate::world::World;
 
 pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
@@ -30,6 +31,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
             .own()
             .filter_map(|member| of_update(unit, member)),
     );
+    findings.extend(of_dropped_sources(unit));
     findings
 }
 
@@ -121,6 +123,32 @@ fn of_unread_application(world: &World, deletion: Deletion) -> Option<Finding> {
     Some(finding)
 }
 
+/// An Application that stays, and prunes what came from a source that was not read.
+fn of_dropped_sources(unit: ScheduledUnit) -> Option<Finding> {
+    let dropped = unit.world.changes.dropped_unread(unit.members.unit_id);
+    let owner = unit
+        .members
+        .unit
+        .kind
+        .owner()
+        .filter(|_| !dropped.is_empty())?;
+    let subject = Mention::object(owner, owner.name_offset(), "prunes them");
+    let message = format!(
+        "{} no longer has {}, whose resources were not read",
+        owner.written,
+        listed(dropped, 3)
+    );
+    let finding = Finding::new(Rule::DataDeleted, subject, message)
+        .confidence(Confidence::Likely)
+        .when(When::OnUpdate)
+        .effect("Those that no other source of it has are pruned, and any data in them is lost.")
+        .help(format!(
+            "`wavelint fetch --from-git` shows what they are. {}",
+            acknowledgement(&owner.written)
+        ));
+    Some(finding)
+}
+
 /// A resource that stays in Git, and loses data through the way in which it is applied.
 fn of_update(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
     let Loss { cause, holders } = loss_through(unit.members, member)?;
@@ -136,7 +164,7 @@ fn of_update(unit: ScheduledUnit, member: &Member) -> Option<Finding> {
             format!("`{path}` changes, so `Force=true` deletes {key} and creates it again"),
             "Undo the change, or create a second one under a new name and move the data.",
         ),
-        LossCause::NewHook if key.is_namespace() => (
+        LossCause::NewHook if holders[0].0 != key => (
             Mention::whole(new, "is now a hook"),
             format!(
                 "{key} becomes a hook, so each sync deletes it, and with it {}",

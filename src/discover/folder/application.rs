@@ -105,11 +105,12 @@ pub fn read(
             outcome.claims = Claims::default();
         }
         if !matches!(outcome.result, SourceResult::Read(_)) {
+            let destination = application.namespace().unwrap_or("");
             whole
                 .unit
                 .unread
                 .settings
-                .push(source.node.to_json().to_string());
+                .push(format!("{} {destination}", source.node.to_json()));
         }
         if !outcome.result.is_read() {
             whole.unread_files.extend(outcome.claims.owned().cloned());

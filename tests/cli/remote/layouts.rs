@@ -315,7 +315,7 @@ fn an_upgrade_is_judged_against_the_earlier_download_and_fixed_in_the_kustomizat
     let upstream = Upstream::new();
     upstream
         .files
-        .write("v1.0.0/install.yaml", core("ConfigMap/argocd-cm", ""));
+        .write("v1.0.0/install.yaml", core("ConfigMap/argocd-rbac-cm", ""));
     upstream.files.write("v2.0.0/install.yaml", SELF_MANAGED);
     let project = repository(&[
         (

@@ -202,3 +202,40 @@ fn a_change_to_what_was_not_read_is_not_called_none() {
     );
     assert_eq!(run.code, 2);
 }
+
+#[test]
+fn a_value_that_an_application_passes_to_a_secret_is_hidden_under_any_name() {
+    let application = application(
+        "shop",
+        "",
+        "shop",
+        &format!("{PRUNING}, info: [{{name: license, value: {PASSWORD}}}]"),
+    );
+    let secret = object(
+        "v1",
+        "Secret/license",
+        "",
+        &format!("stringData: {{file: 'code = {PASSWORD}', 'hunter3/a+': ''}}"),
+    );
+    let project = repository(&[&application], &[&secret]);
+    for file in ["apps/all.yaml", "shop/all.yaml"] {
+        project.write(
+            file,
+            project
+                .read(file)
+                .replace("hunter2", "hunter4")
+                .replace("hunter3", "hunter5"),
+        );
+    }
+    for command in [
+        "changes --fields",
+        "lint --from-git HEAD --format markdown",
+        "render --application root",
+    ] {
+        let screen = project.run(command).screen();
+        assert!(
+            screen.contains("license") && !screen.contains("hunter"),
+            "{screen}"
+        );
+    }
+}

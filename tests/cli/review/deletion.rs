@@ -365,6 +365,30 @@ fn argo_cd_may_not_delete_itself() {
 }
 
 #[test]
+fn argo_cd_may_not_stop_itself() {
+    let own = with_spec(&controller("StatefulSet", "", "v3.1.0", ""), "replicas: 2");
+    let [settings, other] = ["ConfigMap/argocd-cm", "ConfigMap/other"].map(|id| core(id, ""));
+    let scaled = |replicas| own.replace("replicas: 2", replicas);
+    let table: [(&[&str], &str); 4] = [
+        (
+            &[&scaled("replicas: 0"), &settings],
+            "error controller-pruned StatefulSet/argocd-application-controller",
+        ),
+        (&[&scaled("replicas: 1"), &settings], ""),
+        (
+            &[&own, &other],
+            "error argocd-settings-hidden ConfigMap/argocd-cm",
+        ),
+        (&[&own, &settings], ""),
+    ];
+    for (after, expected) in table {
+        let project = shop(&[&own, &settings, &other]);
+        hold(&project, "shop", after);
+        assert_eq!(project.alarms("--from-git HEAD").join(", "), expected);
+    }
+}
+
+#[test]
 fn a_cascade_into_what_was_not_read_is_not_silent() {
     let remote = set("all", "{name: shop}", "")
         .replace("path: '{{name}}'", "chart: shop, targetRevision: 1.0.0");
@@ -413,6 +437,112 @@ fn an_unread_source_hides_a_prune_only_if_it_changes_too() {
     project.edit("apps/all.yaml", "1.0.0", "2.0.0");
     assert_eq!(level(&project), "");
     assert_eq!(project.run("lint --from-git HEAD").code, 2);
+}
+
+#[test]
+fn dropping_an_unread_source_is_a_warning() {
+    let local = "{repoURL: https://git.example.com/ops.git, path: shop}";
+    let with_chart = |name: &str, policy| {
+        let chart = format!(
+            "{{repoURL: https://charts.example.com, chart: {name}, targetRevision: 7.0.0}}"
+        );
+        let sources = format!("sources: [{local}, {chart}]");
+        application("shop", "", "shop", policy).replace(&format!("source: {local}"), &sources)
+    };
+    let keeping = "syncPolicy: {automated: {}, syncOptions: [CreateNamespace=true]}";
+    let table: [(&str, &str, &[&str]); 3] = [
+        ("db", PRUNING, &["warning data-deleted Application/shop"]),
+        (
+            "argo-cd",
+            PRUNING,
+            &[
+                "warning controller-pruned Application/shop",
+                "warning data-deleted Application/shop",
+            ],
+        ),
+        ("db", keeping, &[]),
+    ];
+    for (chart, policy, expected) in table {
+        let project = repository(
+            &[&with_chart(chart, policy)],
+            &[&core("ConfigMap/mark", "")],
+        );
+        assert_eq!(level(&project), "");
+        hold(
+            &project,
+            "apps",
+            &[&application("shop", "", "shop", policy)],
+        );
+        assert_eq!(
+            project.alarms("--from-git HEAD"),
+            expected,
+            "{chart} {policy}"
+        );
+    }
+}
+
+#[test]
+fn an_unread_chart_is_changed_by_a_new_namespace() {
+    let remote = cascading("shop").replace("path: shop", "chart: shop, targetRevision: 1.0.0");
+    let project = repository(&[&remote], &[]);
+    assert_eq!(project.run("lint --from-git HEAD").code, 0);
+    project.edit("apps/all.yaml", "namespace: shop", "namespace: store");
+    assert_eq!(project.run("lint --from-git HEAD").code, 2);
+}
+
+#[test]
+fn a_root_that_syncs_its_own_manifest_prunes_itself() {
+    let root = application("root", "", "apps", PRUNING).replacen("metadata:\n", FINALIZER, 1);
+    let lasting = [core("ConfigMap/mark", ""), cascading("shop")].join("---\n");
+    let project = Project::with(&[
+        ("apps/root.yaml", &root),
+        ("apps/all.yaml", &lasting),
+        ("shop/all.yaml", &claim("data", "")),
+    ]);
+    project.commit();
+    project.edit("apps/root.yaml", "name: root", "name: platform");
+    assert_eq!(level(&project), "error");
+
+    // The old one then has no source, and so prunes nothing.
+    project.edit("apps/root.yaml", "path: apps", "path: platform");
+    project.tool("mv apps platform");
+    assert_eq!(level(&project), "");
+}
+
+#[test]
+fn a_set_comes_too_late_for_the_application_that_the_same_sync_prunes() {
+    let late = cascading("shop").replace(
+        "  name: shop\n",
+        "  name: shop\n  annotations: {argocd.argoproj.io/sync-options: PruneLast=true}\n",
+    );
+    for (application, expected) in [(cascading("shop"), "error"), (late, "warning")] {
+        let project = repository(&[&application], &[&claim("data", "")]);
+        let set = set("all", "{name: shop}", "").replacen(
+            "name: all",
+            "name: all\n  namespace: argocd",
+            1,
+        );
+        hold(&project, "apps", &[&set]);
+        assert_eq!(level(&project), expected);
+    }
+}
+
+#[test]
+fn a_scale_down_that_argo_cd_passes_over_deletes_nothing() {
+    let policy = PRUNING.replace(
+        "CreateNamespace=true",
+        "CreateNamespace=true, RespectIgnoreDifferences=true",
+    );
+    let ignoring = format!(
+        "{policy}, ignoreDifferences: [{{group: apps, kind: StatefulSet, jsonPointers: [/spec/replicas]}}]"
+    );
+    let database = with_spec(
+        &workload("StatefulSet/db", "", IDLE),
+        "replicas: 3\n  volumeClaimTemplates: [{metadata: {name: data}}]\n  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}",
+    );
+    let project = repository(&[&application("shop", "", "shop", &ignoring)], &[&database]);
+    project.edit("shop/all.yaml", "replicas: 3", "replicas: 1");
+    assert_eq!(level(&project), "");
 }
 
 #[test]
@@ -467,18 +597,44 @@ fn a_forced_replace_of_data_is_told_before_the_sync_that_carries_it_out() {
 }
 
 #[test]
-fn a_namespace_that_becomes_a_hook_takes_its_claims_along() {
-    let project = shop(&[&core("Namespace/shop", ""), &claim("data", "")]);
-    hold(
-        &project,
-        "shop",
-        &[&core("Namespace/shop", "PreSync"), &claim("data", "")],
-    );
-    assert_eq!(level(&project), "error");
-    assert_eq!(
-        actions(&project)[0],
-        "shop recreate PersistentVolumeClaim/data"
-    );
+fn a_namespace_or_a_crd_that_becomes_a_hook_takes_data_along() {
+    let crd = |at| {
+        let spec = "spec: {group: postgresql.cnpg.io, scope: Namespaced, names: {kind: Cluster, plural: clusters}}";
+        object(
+            "apiextensions.k8s.io/v1",
+            "CustomResourceDefinition/clusters.postgresql.cnpg.io",
+            at,
+            spec,
+        )
+    };
+    let namespace = |at| core("Namespace/shop", at);
+    let data = claim("data", "");
+    let database = object("postgresql.cnpg.io/v1", "Cluster/data", "", "");
+    for (before, after, holder, expected) in [
+        (namespace(""), namespace("PreSync"), &data, "error"),
+        (
+            namespace(""),
+            namespace("PreSync,hook-delete-policy=HookSucceeded"),
+            &data,
+            "error",
+        ),
+        (
+            core("ConfigMap/mark", ""),
+            namespace("PreSync"),
+            &data,
+            "error",
+        ),
+        (crd(""), crd("PreSync"), &database, "error"),
+        (crd(""), crd("PreSync"), &data, ""),
+    ] {
+        let project = shop(&[&before, holder]);
+        hold(&project, "shop", &[&after, holder]);
+        assert_eq!(level(&project), expected, "{after}");
+        assert_eq!(
+            actions(&project)[0].starts_with("shop recreate"),
+            !expected.is_empty()
+        );
+    }
 }
 
 #[test]

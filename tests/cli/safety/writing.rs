@@ -283,3 +283,40 @@ fn a_patch_matches_no_object_that_is_added_later() {
         assert!(!document.contains("sync-wave"), "{document}");
     }
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn no_fix_writes_a_folder_that_a_generator_makes_an_application_of() {
+    let url = "https://git.example.com/ops.git";
+    let spec = format!(
+        "spec: {{generators: [{{git: {{repoURL: '{url}', revision: HEAD, directories: [{{path: 'teams/*/*'}}]}}}}], \
+         template: {{metadata: {{name: '{{{{path.basename}}}}'}}, spec: {{project: default, \
+         source: {{repoURL: '{url}', path: '{{{{path}}}}'}}, destination: {{name: in-cluster, namespace: blog}}}}}}}}"
+    );
+    let deadlock = [
+        workload("Deployment/web", "", &reading("login")),
+        core("Secret/login", "1"),
+    ];
+    let project = Project::with(&[
+        (
+            "set.yaml",
+            &object("argoproj.io/v1alpha1", "ApplicationSet/all", "", &spec),
+        ),
+        ("shop.yaml", &application("shop", "", "teams/shop", "")),
+        ("teams/shop/kustomization.yaml", "resources: [all.yaml]"),
+        ("teams/shop/all.yaml", &deadlock.join("---\n")),
+        ("teams/news/blog/all.yaml", &core("ConfigMap/blog", "")),
+    ]);
+    project.commit();
+    for flags in ["--fix", "--emit-patch --patch-dir teams/news/overlay"] {
+        let run = project.run(&format!("lint {flags}"));
+        assert!(
+            run.err.contains("would generate Application/"),
+            "{}",
+            run.screen()
+        );
+        assert_eq!(project.tool("git status --short"), "");
+    }
+    assert_eq!(project.run("lint --emit-patch").code, 1);
+    assert_eq!(project.tool("git status --short"), "?? wavelint-overlay/\n");
+}
