@@ -15,7 +15,12 @@ pub fn check(world: &World) -> Vec<Finding> {
     let mut findings = Vec::new();
     for refusal in &world.environment.refusals {
         if let Fault::Source(fault) = &refusal.fault {
-            findings.push(describe(refusal, fault));
+            let mut finding = describe(refusal, fault);
+            // One `directory` block is behind all of them.
+            if matches!(fault, SourceFault::KustomizationAsManifest(_)) {
+                finding.cause = Some(refusal.owner.written);
+            }
+            findings.push(finding);
         }
     }
     findings

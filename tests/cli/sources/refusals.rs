@@ -218,3 +218,19 @@ fn a_file_that_the_working_tree_lacks_may_exist_at_a_tag() {
     assert!(project.alarms("").is_empty());
     assert_eq!(skipped(&project), ["other-repository shop"]);
 }
+
+#[test]
+fn all_kustomizations_that_a_directory_source_applies_are_one_finding() {
+    let kustomization =
+        "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []";
+    let project = repository(&[
+        ("app.yaml", &shop("directory: {recurse: true}")),
+        ("shop/mark.yaml", &core("ConfigMap/mark", "")),
+        ("shop/a/kustomization.yaml", kustomization),
+        ("shop/b/kustomization.yaml", kustomization),
+    ]);
+    assert_eq!(
+        project.alarms("--no-render"),
+        ["error invalid-source Application/shop"]
+    );
+}
