@@ -74,3 +74,14 @@ fn outside_of(tree: &AppTree, app: AppId, members: Option<&Vec<MemberId>>) -> Ve
     outside.retain(is_outside);
     outside
 }
+
+/// Whether a root needs the project that it brings itself. Whoever applies that root must then apply the project too.
+pub fn comes_with_root(tree: &AppTree, project: MemberId) -> bool {
+    let key = tree.members.key(project);
+    let above = std::iter::successors(Some(tree.holder(project)), |&app| tree.apps[app].parent);
+    let root = above
+        .filter_map(|app| tree.apps[app].unit)
+        .filter_map(|unit| tree.members.world.units[unit].kind.owner())
+        .last();
+    key.is(GROUP, "AppProject") && root.is_some_and(|root| root.at("spec.project").is(&key.name))
+}

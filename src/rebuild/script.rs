@@ -5,7 +5,7 @@ use typed_index_collections::{TiSlice, TiVec};
 
 use super::app::AppId;
 use super::app_tree::{self, AppTree};
-use super::prerequisites::{Prerequisites, project_of};
+use super::prerequisites::{Prerequisites, comes_with_root, project_of};
 use super::skips::Skips;
 use crate::argo::Retry;
 use crate::argo::application::is_application_or_set;
@@ -122,7 +122,9 @@ fn preconditions(
         projects.unwrap_or_default(),
         prerequisites.registrations(tree, app),
     ] {
-        if let [only] = copies[..] {
+        if let [only] = copies[..]
+            && !comes_with_root(tree, only)
+        {
             actions.push(Action::Precondition(Requirement {
                 member,
                 need: Need::new(Fact::Exists(graph.members.key(only)), Via::Field, 0),

@@ -437,3 +437,38 @@ fn the_steps_of_a_rolling_sync_count_only_if_progressive_syncs_are_on() {
     assert_eq!(bootstrap(&ignored)["verdict"], "converges");
     assert_eq!(ignored.report(".")["summary"]["errors"], 0);
 }
+
+#[test]
+fn nothing_waits_for_the_project_that_the_root_itself_needs() {
+    let in_project =
+        |application: String| application.replace("project: default", "project: platform");
+    let spec = "spec: {sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}], clusterResourceWhitelist: [{group: '*', kind: '*'}]}";
+    let crd = object(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition/widgets.example.com",
+        "",
+        "spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}}",
+    );
+    let settings = vec![
+        object("argoproj.io/v1alpha1", "AppProject/platform", "", spec),
+        object("example.com/v1", "Widget/one", "", ""),
+    ];
+    let project = repository(
+        &[automated("settings", ""), in_project(automated("crds", ""))],
+        &[("settings", settings), ("crds", vec![crd])],
+    );
+    let has_stall = || {
+        project
+            .alarms("")
+            .iter()
+            .any(|alarm| alarm.starts_with("error"))
+    };
+    assert!(has_stall());
+    project.write("root.yaml", in_project(project.read("root.yaml")));
+    assert!(!has_stall(), "{:?}", project.alarms(""));
+    assert!(
+        seeds(&bootstrap(&project))
+            .iter()
+            .any(|seed| seed.ends_with("/platform"))
+    );
+}
