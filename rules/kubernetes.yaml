@@ -157,6 +157,8 @@ kinds:
     pod: spec.template
     health: {}
     immutable: [spec.selector, spec.serviceName, spec.volumeClaimTemplates, spec.podManagementPolicy=OrderedReady]
+    # The server drops these.
+    mutable: ["spec.volumeClaimTemplates[].kind", "spec.volumeClaimTemplates[].apiVersion"]
     needs: [{group: storage.k8s.io, kind: StorageClass, name: "{spec.volumeClaimTemplates[].spec.storageClassName}"}]
   - group: apps
     kinds: [DaemonSet, ReplicaSet]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::manifests::{IDLE, application, object, workload};
+use crate::support::manifests::{IDLE, application, object, with_spec, workload};
 use crate::support::{Project, items, lint, string, upgrade};
 
 const SERVER_SIDE: &str = "sync-options=ServerSideApply=true";
@@ -177,6 +177,12 @@ fn an_update_is_refused_for_what_the_server_keeps_of_the_old_object() {
         )
     };
     let replaced = claim("sync-options=Replace=true", "1Gi");
+    let set = |kind, size| {
+        let claims = format!(
+            "volumeClaimTemplates: [{{kind: {kind}, metadata: {{name: data}}, spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: {size}}}}}}}}}]"
+        );
+        with_spec(&workload("StatefulSet/db", "", IDLE), &claims)
+    };
     let bound = replaced.replace("spec: {", "spec: {volumeName: disk, ");
     #[rustfmt::skip]
     let table = [
@@ -185,6 +191,8 @@ fn an_update_is_refused_for_what_the_server_keeps_of_the_old_object() {
         (claim("", "1Gi"), claim("", "2Gi"), ""),
         (claim("", "1Gi"), replaced, "warning `spec.volumeName`"),
         (bound.clone(), bound, ""),
+        (set("Claim", "1Gi"), set("PersistentVolumeClaim", "1Gi"), ""),
+        (set("Claim", "1Gi"), set("Claim", "2Gi"), "error `spec.volumeClaimTemplates`"),
         (service("clusterIP: None"), service("type: LoadBalancer"), "error `spec.clusterIP`"),
         (service(""), service("type: LoadBalancer"), ""),
         (settings("b\\n"), settings("b"), "error `data`"),
