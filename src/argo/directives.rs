@@ -126,6 +126,10 @@ pub struct DeletePolicy {
 }
 
 impl DeletePolicy {
+    /// Whether the hook is deleted even if no sync fails.
+    pub fn deletes_in_each_sync(self) -> bool {
+        self.before_creation || self.on_success
+    }
     /// The policy of a hook. Argo CD's annotation and Helm's both count.
     fn of_hook(argo_policy: &str, helm_policy: &str) -> Self {
         let before_creation = has_value(argo_policy, "BeforeHookCreation")

@@ -199,6 +199,12 @@ impl Unit {
         children.flat_map(below).collect()
     }
 
+    /// Whether its Application leaves a field of a live object as it is, whatever the manifest says.
+    pub fn keeps_live_value(&self, key: &Key, path: &str) -> bool {
+        self.application()
+            .is_some_and(|own| own.keeps_live_value(key, path))
+    }
+
     pub fn options(&self) -> SyncOptions {
         let application = self.application();
         application.map(Application::options).unwrap_or_default()

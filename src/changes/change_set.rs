@@ -253,6 +253,7 @@ fn is_created_after_prune(sides: Sides, unit: &Unit, heir: UnitId, pruned: &Key)
         && sides.live.get(pruned).is_some_and(is_pruned_first)
 }
 
+/// The remote sources that the unit had at the base, that were not read there, and that it no longer has.
 fn dropped_unread<'w>(sides: Sides<'_, 'w>, unit: &Unit) -> Vec<&'w Remote> {
     if !unit.application().is_some_and(Application::may_prune) || unit.is_shadowed() {
         return Vec::new();
@@ -265,13 +266,9 @@ fn dropped_unread<'w>(sides: Sides<'_, 'w>, unit: &Unit) -> Vec<&'w Remote> {
     let Some(old) = namesakes.next().filter(|_| namesakes.next().is_none()) else {
         return Vec::new();
     };
-    let is_other_unit = |earlier: &Unit| !earlier.is_partial;
-    if sides
-        .facts
-        .environment
-        .earlier_self(unit)
-        .is_some_and(is_other_unit)
-    {
+    // If this one was read in full, the unread sources are a namesake's.
+    let earlier = sides.facts.environment.earlier_self(unit);
+    if earlier.is_some_and(|earlier| !earlier.is_partial) {
         return Vec::new();
     }
     old.remotes

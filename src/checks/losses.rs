@@ -1,10 +1,10 @@
 //! The data that a sync deletes through the way in which it applies a resource that stays in Git.
 
 use super::updates::forced_change;
-
 use crate::changes::{Data, data_in};
 use crate::graph::{Member, Members};
 use crate::kube::{Key, KindKey, Resource};
+use crate::world::World;
 
 /// So many claims of one StatefulSet are named.
 const MAX_CLAIMS: usize = 100;
@@ -28,76 +28,71 @@ pub enum LossCause<'a> {
 }
 
 pub fn loss_through<'a>(members: &'a Members, member: &'a Member<'a>) -> Option<Loss<'a>> {
-    let (world, new) = (members.world, member.resource);
-    let old = world.changes.held_before(member.unit, &member.key());
+    let new = member.resource;
+    let old = members.world.changes.held_before(member.unit, &new.key);
     let options = members.options(member.id);
-    // A Namespace is also there if `CreateNamespace=true` has made it.
-    let was_plain = world
-        .live
-        .get(&new.key)
-        .map_or(new.key.is_namespace(), |live| {
-            !live.facts.directives.is_hook
-        });
-    let is_deleted_hook =
-        member.directives.delete.before_creation || member.directives.delete.on_success;
-    let keeps_replicas = || {
-        members
-            .unit
-            .application()
-            .is_some_and(|own| own.keeps_live_value(&new.key, "spec.replicas"))
-    };
-    let is_scaled_down = |old: &Resource| {
-        new.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled")
-            .is("Delete")
-            && new.replicas() < old.replicas()
-            && !keeps_replicas()
-    };
-    let cause = if is_deleted_hook && was_plain {
+    let cause = if becomes_hook(members.world, member) {
         LossCause::NewHook
     } else if options.replace && options.recreates() && !member.directives.is_hook {
         LossCause::ForcedReplace
     } else if let Some(change) = forced_change(members, member) {
         LossCause::ForcedChange(change.path)
-    } else if old.is_some_and(is_scaled_down) {
+    } else if old.is_some_and(|old| scales_claims_away(members, old, new)) {
         LossCause::ScaleDown
     } else {
         return None;
     };
+    let holders = holders(members.world, cause, old.unwrap_or(new), new);
+    (!holders.is_empty()).then_some(Loss { cause, holders })
+}
 
-    let old = old.unwrap_or(new);
+fn becomes_hook(world: &World, member: &Member) -> bool {
+    if !member.directives.delete.deletes_in_each_sync() {
+        return false;
+    }
+    match world.live.get(&member.key()) {
+        Some(live) => !live.facts.directives.is_hook,
+        // `CreateNamespace=true` may have made it.
+        None => member.key().is_namespace(),
+    }
+}
+
+fn scales_claims_away(members: &Members, old: &Resource, new: &Resource) -> bool {
+    new.at("spec.persistentVolumeClaimRetentionPolicy.whenScaled")
+        .is("Delete")
+        && new.replicas() < old.replicas()
+        && !members.unit.keeps_live_value(&new.key, "spec.replicas")
+}
+
+/// What is deleted and holds data that is not retained.
+fn holders(world: &World, cause: LossCause, old: &Resource, new: &Resource) -> Vec<(Key, Data)> {
     let lost = |resource: &Resource, with_claims| {
-        data_in(resource, with_claims, &world.live, world.knowledge)
-            .filter(|data| !data.is_retained)
+        let data = data_in(resource, with_claims, &world.live, world.knowledge)?;
+        (!data.is_retained).then_some((resource.key, data))
     };
-    let holders: Vec<(Key, Data)> = match cause {
-        LossCause::NewHook if old.key.is_namespace() => {
-            let held = world
-                .live
-                .entries()
-                .filter(|entry| entry.key().home() == old.key);
-            held.filter_map(|entry| Some((entry.key(), lost(entry.resource, true)?)))
-                .collect()
-        }
-        LossCause::NewHook if old.key.is_crd() => {
-            let is_defined = |key: Key| {
+    let live = world.live.entries().map(|entry| entry.resource);
+    match cause {
+        LossCause::NewHook if old.key.is_namespace() => live
+            .filter(|held| held.key.home() == old.key)
+            .filter_map(|held| lost(held, true))
+            .collect(),
+        LossCause::NewHook if old.key.is_crd() => live
+            .filter(|held| {
                 world
                     .live
-                    .definitions(key.kind_key())
+                    .definitions(held.key.kind_key())
                     .any(|crd| crd.key() == old.key)
-            };
-            let held = world.live.entries().filter(|entry| is_defined(entry.key()));
-            held.filter_map(|entry| Some((entry.key(), lost(entry.resource, false)?)))
-                .collect()
-        }
-        LossCause::ScaleDown => {
-            let data = lost(old, true)?;
-            dropped_claims(old, new)
+            })
+            .filter_map(|held| lost(held, false))
+            .collect(),
+        LossCause::ScaleDown => match lost(old, true) {
+            Some((_, data)) => dropped_claims(old, new)
                 .map(|claim| (claim, data.clone()))
-                .collect()
-        }
-        _ => vec![(old.key, lost(old, false)?)],
-    };
-    (!holders.is_empty()).then_some(Loss { cause, holders })
+                .collect(),
+            None => Vec::new(),
+        },
+        _ => Vec::from_iter(lost(old, false)),
+    }
 }
 
 /// The claims of the pods that a StatefulSet no longer has.

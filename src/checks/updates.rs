@@ -107,9 +107,7 @@ impl<'a> Update<'a> {
             is_dump: self.old.is_dumped(),
             passed_over: &passed_over,
         };
-        let application = self.members.unit.application();
-        let is_kept =
-            |path| application.is_some_and(|own| own.keeps_live_value(&self.old.key, path));
+        let is_kept = |path| self.members.unit.keeps_live_value(&self.old.key, path);
         entries_for(roots[0])
             .flat_map(|entry| &entry.immutable)
             .filter(|field| !is_kept(&field.path.text))
@@ -125,7 +123,6 @@ impl<'a> Update<'a> {
         if Schema::built_in(self.old).is_some() {
             return None;
         }
-        let application = self.members.unit.application();
         schemas::judge(self.members, self.member)
             .0
             .into_iter()
@@ -135,8 +132,10 @@ impl<'a> Update<'a> {
                 };
                 // A dump has values that a controller has filled in, which an apply leaves alone.
                 let is_known = !self.old.is_dumped() || old.text().is_some();
-                let is_kept =
-                    application.is_some_and(|own| own.keeps_live_value(&self.old.key, &fault.path));
+                let is_kept = self
+                    .members
+                    .unit
+                    .keeps_live_value(&self.old.key, &fault.path);
                 let change = RefusedChange {
                     path: "",
                     difference: Difference {

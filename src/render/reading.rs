@@ -155,13 +155,7 @@ impl Builder<'_> {
             .collect();
         let made = MadeFile {
             file: (source.folder.join(file), text),
-            left_out: traits
-                .outline
-                .remotes
-                .iter()
-                .filter(|used| !used.is_read)
-                .map(|used| used.remote.clone())
-                .collect(),
+            left_out: traits.outline.unread_remotes(),
         };
         let mut result = self.kustomization(source, Some(made), traits)?;
         // The file is not in the repository, so the template is the place to look.
@@ -360,13 +354,11 @@ impl Builder<'_> {
                 .claims
                 .cover_chart(self.context.tree(&source.root), folder);
         }
-        let remotes = &plan.dependencies.remotes;
-        traits.outline.remotes.clone_from(remotes);
-        let left_out: Vec<Remote> = remotes
-            .iter()
-            .filter(|used| !used.is_read)
-            .map(|used| used.remote.clone())
-            .collect();
+        traits
+            .outline
+            .remotes
+            .clone_from(&plan.dependencies.remotes);
+        let left_out = traits.outline.unread_remotes();
 
         let obtained = plan.materials()?;
         if self.context.surveys_values {

@@ -2,7 +2,7 @@
 
 use crate::argo::Patch;
 use crate::argo::plugin::Plugin;
-use crate::argo::remote::RemoteUse;
+use crate::argo::remote::{Remote, RemoteUse};
 use crate::kube::Object;
 use crate::yaml::{ErrorKind, InputError};
 
@@ -233,6 +233,10 @@ pub struct Outline {
 }
 
 impl Outline {
+    pub fn unread_remotes(&self) -> Vec<Remote> {
+        let unread = self.remotes.iter().filter(|used| !used.is_read);
+        unread.map(|used| used.remote.clone()).collect()
+    }
     pub fn add(&mut self, other: Self) {
         self.remotes.extend(other.remotes);
         self.patches.extend(other.patches);

@@ -141,7 +141,9 @@ fn of_dropped_sources(unit: ScheduledUnit) -> Option<Finding> {
     let finding = Finding::new(Rule::DataDeleted, subject, message)
         .confidence(Confidence::Likely)
         .when(When::OnUpdate)
-        .effect("Those that no other source of it has are pruned, and any data in them is lost.")
+        .effect(
+            "Argo CD prunes them, unless another source has them too. Any data in them is lost.",
+        )
         .help(format!(
             "`wavelint fetch --from-git` shows what they are. {}",
             acknowledgement(&owner.written)

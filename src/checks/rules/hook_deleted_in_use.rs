@@ -56,8 +56,7 @@ pub fn check(unit: ScheduledUnit) -> Vec<Finding> {
 }
 
 fn is_deleted(members: &Members, id: MemberId) -> bool {
-    let policy = members[id].directives.delete;
-    members.is_own(id) && (policy.on_success || policy.before_creation)
+    members.is_own(id) && members[id].directives.delete.deletes_in_each_sync()
 }
 
 /// A pod that mounts no token does not notice that its account is replaced.

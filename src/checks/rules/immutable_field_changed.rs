@@ -92,9 +92,7 @@ pub fn check_replaced_jobs(unit: ScheduledUnit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for member in unit.members.own().filter(is_replaced_job) {
         let job = member.resource;
-        let delete = member.directives.delete;
-        let is_gone_by_then = delete.before_creation
-            || delete.on_success
+        let is_gone_by_then = member.directives.delete.deletes_in_each_sync()
             || job.has_generated_name()
             || job.at("spec.ttlSecondsAfterFinished").exists();
         if is_gone_by_then
@@ -136,14 +134,12 @@ pub fn check_replaced_claims(unit: ScheduledUnit) -> Vec<Finding> {
     let application = unit.members.unit.application();
     let is_refused = |member: &&Member| {
         let options = unit.members.options(member.id);
-        let delete = member.directives.delete;
         member.key().is_claim()
             && options.replace
             && !options.force
-            && !delete.before_creation
-            && !delete.on_success
+            && !member.directives.delete.deletes_in_each_sync()
             && member.resource.at(PATH).is_empty()
-            && !application.is_some_and(|own| own.keeps_live_value(&member.key(), PATH))
+            && !unit.members.unit.keeps_live_value(&member.key(), PATH)
     };
     let describe = |member: &Member| {
         let claim = member.resource;

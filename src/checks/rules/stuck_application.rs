@@ -216,8 +216,10 @@ fn describe(world: &World, application: &Resource, trouble: Trouble) -> Finding 
         None if trouble.field.is_same_as(application.at("metadata.deletionTimestamp")) => {
             "Look for a finalizer on each of its resources that is left, and for the controller that should remove it.".into()
         }
-        None => format!( "wavelint does not know this cause. Start with `argocd {} get {}` and the events of its resources.",
-            if application::is_set(&application.key) { "appset" } else { "app" }, shell_word(&application.key.name)
+        None => format!(
+            "wavelint does not know this cause. Start with `argocd {} get {}` and the events of its resources.",
+            if application::is_set(&application.key) { "appset" } else { "app" },
+            shell_word(&application.key.name)
         ),
     };
     // The lines around a message would show what was taken out of it.

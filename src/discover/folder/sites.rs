@@ -6,7 +6,6 @@ use crate::argo::HelmSettings;
 use crate::discover::discovery::Guess;
 use crate::files::{FoundPath, Tree};
 use crate::kube::Name;
-
 use crate::options::DeclaredChart;
 use crate::paths::normalized;
 use crate::render::{Context, HelmFile, HelmSource, ResolvedSource};

@@ -36,13 +36,7 @@ pub fn of<'u>(
                     .map(|name| Key::namespace_named(unit.cluster, &name)),
                 groups: unread_groups(unit, knowledge).filter(|_| declared.is_empty()),
                 cluster: unit.cluster,
-                remotes: unit
-                    .outline
-                    .remotes
-                    .iter()
-                    .filter(|used| !used.is_read)
-                    .map(|used| used.remote.clone())
-                    .collect(),
+                remotes: unit.outline.unread_remotes(),
             });
         }
         for used in &unit.outline.remotes {
